@@ -1,0 +1,109 @@
+//! Collections without spare capacity: a large fleet holds hundreds of thousands of them.
+
+use std::fmt;
+use std::ops::Deref;
+
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Text, nullable};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct List<T>(Box<[T]>);
+
+impl<T> List<T> {
+    pub fn retain(&mut self, keep: impl FnMut(&mut T) -> bool) {
+        let mut items = std::mem::take(&mut self.0).into_vec();
+        items.retain_mut(keep);
+        self.0 = items.into();
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Box::default())
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> FromIterator<T> for List<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self(items.into_iter().collect())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        nullable(deserializer).map(Self)
+    }
+}
+
+/// A small map of strings: labels, annotations or a node selector.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels(List<(Text, Text)>);
+
+impl Labels {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.iter().find_map(|(candidate, value)| (candidate == key).then_some(value))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    /// Reads a map, but only the values of the keys that pass `keep`.
+    pub(super) fn filtered<'de, D: Deserializer<'de>>(input: D, keep: fn(&str) -> bool) -> Result<Self, D::Error> {
+        input.deserialize_any(Entries(keep))
+    }
+}
+
+impl FromIterator<(Text, Text)> for Labels {
+    fn from_iter<I: IntoIterator<Item = (Text, Text)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+impl Serialize for Labels {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Labels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::filtered(deserializer, |_| true)
+    }
+}
+
+struct Entries(fn(&str) -> bool);
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Labels;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a map of strings")
+    }
+
+    fn visit_unit<E>(self) -> Result<Labels, E> {
+        Ok(Labels::default())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Labels, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(key) = map.next_key::<Text>()? {
+            if self.0(&key) {
+                entries.push((key, map.next_value()?));
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(Labels(List(entries.into())))
+    }
+}

@@ -1,0 +1,165 @@
+//! Where a pod may run, and for how long: taints, tolerations and node affinity.
+
+use serde::{Deserialize, Serialize};
+
+use super::{HasMeta, List, Node, PodSpec, Span, Text, Time};
+
+pub const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
+pub const NOT_READY: &str = "node.kubernetes.io/not-ready";
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Taint {
+    pub key: Text,
+    pub value: Text,
+    pub effect: Text,
+    pub time_added: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Toleration {
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub key: Text,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub operator: Text,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub value: Text,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub effect: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toleration_seconds: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Affinity {
+    pub node_affinity: Option<NodeAffinity>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct NodeAffinity {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    pub required: Option<NodeSelector>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct NodeSelector {
+    #[serde(rename = "nodeSelectorTerms")]
+    pub terms: List<Term>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Term {
+    pub match_expressions: List<Requirement>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub match_fields: List<Requirement>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Requirement {
+    pub key: Text,
+    pub operator: Text,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub values: List<Text>,
+}
+
+impl Taint {
+    pub fn no_execute(key: &str) -> Self {
+        Self { key: key.into(), effect: "NoExecute".into(), ..Self::default() }
+    }
+}
+
+impl Toleration {
+    pub fn covers(&self, taint: &Taint) -> bool {
+        (self.effect.is_empty() || self.effect == taint.effect)
+            && (self.key.is_empty() || self.key == taint.key)
+            && (self.operator == "Exists" || self.value == taint.value)
+    }
+}
+
+impl Requirement {
+    pub(super) fn matches(&self, value: Option<&str>) -> bool {
+        let listed = value.is_some_and(|value| self.values.iter().any(|candidate| candidate == value));
+        let numbers = || Some((value?.parse::<i64>().ok()?, self.values.first()?.parse::<i64>().ok()?));
+        match self.operator.as_str() {
+            "In" => listed,
+            "NotIn" => !listed,
+            "Exists" => value.is_some(),
+            "DoesNotExist" => value.is_none(),
+            "Gt" => numbers().is_some_and(|(value, bound)| value > bound),
+            "Lt" => numbers().is_some_and(|(value, bound)| value < bound),
+            _ => false,
+        }
+    }
+}
+
+impl PodSpec {
+    /// How long the pod stays under a NoExecute taint; `None` is for ever. As in Kubernetes, only the first
+    /// toleration that fits counts.
+    pub fn endures(&self, taint: &Taint) -> Option<Span> {
+        match self.tolerations.iter().find(|toleration| toleration.covers(taint)) {
+            Some(toleration) => toleration.toleration_seconds.map(|seconds| Span::seconds(seconds.max(0))),
+            None => Some(Span::ZERO),
+        }
+    }
+
+    /// The alternatives of the required node affinity, if there is one.
+    pub fn affinity_terms(&self) -> Option<&[Term]> {
+        Some(&self.affinity.as_ref()?.node_affinity.as_ref()?.required.as_ref()?.terms)
+    }
+
+    /// Whether the node selector and the required node affinity allow this node.
+    pub fn selects(&self, node: &Node) -> bool {
+        let labels = &node.metadata.labels;
+        let term_fits = |term: &Term| {
+            term.match_expressions.iter().all(|rule| rule.matches(labels.get(&rule.key)))
+                && term.match_fields.iter().all(|rule| rule.matches(Some(node.name())))
+        };
+        self.node_selector.iter().all(|(key, value)| labels.get(key) == Some(value))
+            && self.affinity_terms().is_none_or(|terms| terms.iter().any(term_fits))
+    }
+
+    /// Whether the scheduler could choose this node, capacity aside.
+    pub fn may_be_scheduled_on(&self, node: &Node) -> bool {
+        let tolerated = |taint| self.tolerations.iter().any(|toleration| toleration.covers(taint));
+        node.spec.unschedulable != Some(true)
+            && self.selects(node)
+            && node.spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule").all(tolerated)
+    }
+
+    /// These tolerations, changed so that no outage evicts the pod.
+    pub fn tolerations_for_any_outage(&self) -> Vec<Toleration> {
+        let for_ever = [UNREACHABLE, NOT_READY].map(|key| Toleration {
+            key: key.into(),
+            operator: "Exists".into(),
+            effect: "NoExecute".into(),
+            ..Toleration::default()
+        });
+        let is_replaced = |old: &Toleration| for_ever.iter().any(|new| new.key == old.key && new.effect == old.effect);
+        // The new ones go first, because the first toleration that fits decides.
+        for_ever.iter().chain(self.tolerations.iter().filter(|old| !is_replaced(old))).cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn the_first_fitting_toleration_decides() {
+        let taint = Taint::no_execute(UNREACHABLE);
+        let endures = |tolerations| from_value::<PodSpec>(json!({"tolerations": tolerations})).unwrap().endures(&taint);
+        let limited = json!({"key": UNREACHABLE, "operator": "Exists", "tolerationSeconds": 20});
+        assert_eq!(endures(json!([])), Some(Span::ZERO));
+        assert_eq!(endures(json!([limited, {"operator": "Exists"}])), Some(Span::seconds(20)));
+        assert_eq!(endures(json!([{"operator": "Exists"}, limited])), None);
+        assert_eq!(endures(json!([{"operator": "Exists", "effect": "NoSchedule"}])), Some(Span::ZERO));
+    }
+}

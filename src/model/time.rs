@@ -1,0 +1,165 @@
+//! Points and lengths of time, to the second, as the Kubernetes API has them.
+
+use std::fmt;
+use std::ops::{Add, Sub};
+use std::str::FromStr;
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::Text;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(i64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Span(i64);
+
+impl Time {
+    pub const fn from_unix(seconds: i64) -> Self {
+        Self(seconds)
+    }
+
+    pub const fn unix(self) -> i64 {
+        self.0
+    }
+
+    /// This machine's clock. Verdicts use the data's own time instead, wherever it has one.
+    pub fn local_now() -> Self {
+        SystemTime::now().into()
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_second(self.0).unwrap_or(if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    }
+
+    pub fn format(self, pattern: &str) -> String {
+        self.timestamp().strftime(pattern).to_string()
+    }
+}
+
+impl Span {
+    pub const ZERO: Self = Self(0);
+    pub const MINUTE: Self = Self::minutes(1);
+
+    pub const fn seconds(seconds: i64) -> Self {
+        Self(seconds)
+    }
+
+    pub const fn minutes(minutes: i64) -> Self {
+        Self(minutes * 60)
+    }
+
+    pub const fn as_seconds(self) -> i64 {
+        self.0
+    }
+}
+
+impl From<Timestamp> for Time {
+    fn from(timestamp: Timestamp) -> Self {
+        Self(timestamp.as_second())
+    }
+}
+
+impl From<SystemTime> for Time {
+    fn from(time: SystemTime) -> Self {
+        Timestamp::try_from(time).map(Self::from).unwrap_or_default()
+    }
+}
+
+impl From<std::time::Duration> for Span {
+    fn from(duration: std::time::Duration) -> Self {
+        Self(i64::try_from(duration.as_secs()).unwrap_or(i64::MAX))
+    }
+}
+
+impl FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse::<Timestamp>().map(Self::from).map_err(|_| "expected an RFC 3339 time, such as 2026-01-31T09:00:00Z")
+    }
+}
+
+impl Sub for Time {
+    type Output = Span;
+
+    fn sub(self, earlier: Self) -> Span {
+        Span(self.0.saturating_sub(earlier.0))
+    }
+}
+
+impl Add<Span> for Time {
+    type Output = Self;
+
+    fn add(self, span: Span) -> Self {
+        Self(self.0.saturating_add(span.0))
+    }
+}
+
+impl Sub<Span> for Time {
+    type Output = Self;
+
+    fn sub(self, span: Span) -> Self {
+        Self(self.0.saturating_sub(span.0))
+    }
+}
+
+impl Add for Span {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.timestamp().fmt(formatter)
+    }
+}
+
+/// The two largest units, as in kubectl's AGE column. A clock that runs ahead gives `0s`, not a negative age.
+impl fmt::Display for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = self.0.max(0);
+        let ((large, large_unit), (small, small_unit)) = match seconds {
+            ..60 => ((seconds, 's'), (0, 's')),
+            60..3600 => ((seconds / 60, 'm'), (seconds % 60, 's')),
+            3600..86400 => ((seconds / 3600, 'h'), (seconds % 3600 / 60, 'm')),
+            _ => ((seconds / 86400, 'd'), (seconds % 86400 / 3600, 'h')),
+        };
+        write!(formatter, "{large}{large_unit}")?;
+        if small > 0 { write!(formatter, "{small}{small_unit}") } else { Ok(()) }
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Text::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_read_like_kubectl_ages() {
+        let shown = [-5, 59, 60, 328, 3600, 7380, 90_000].map(|seconds| Span::seconds(seconds).to_string());
+        assert_eq!(shown, ["0s", "59s", "1m", "5m28s", "1h", "2h3m", "1d1h"]);
+    }
+
+    #[test]
+    fn absurd_spans_do_not_overflow() {
+        let far = "2026-01-01T08:00:00.5+08:00".parse::<Time>().unwrap() + Span::seconds(i64::MAX);
+        assert!(far.to_string().starts_with("9999"));
+    }
+}

@@ -1,0 +1,62 @@
+//! Release numbers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::model::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version {
+    pub major: u16,
+    pub minor: u16,
+    pub patch: u16,
+}
+
+impl Version {
+    pub const fn new(major: u16, minor: u16, patch: u16) -> Self {
+        Self { major, minor, patch }
+    }
+
+    /// The number at the start of a Kubernetes version, such as `v1.30.2+k3s1` or `v1.29.5-eks-1552ad0`.
+    pub fn leading(text: &str) -> Option<Self> {
+        text.split(['-', '+']).next()?.parse().ok()
+    }
+
+    /// A development build has no version: it can be on either side of any fix.
+    pub fn of_edgecore(node: &Node) -> Option<Self> {
+        node.edgecore_version()?.parse().ok()
+    }
+}
+
+impl FromStr for Version {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers: Option<Vec<u16>> =
+            text.strip_prefix('v').unwrap_or(text).split('.').map(|part| part.parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[major @ 1.., minor, patch]) => Ok(Self::new(major, minor, patch)),
+            _ => Err("expected a release such as v1.23.1"),
+        }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "v{}.{}.{}", self.major, self.minor, self.patch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_releases_parse() {
+        assert_eq!("v1.12.1".parse(), Ok(Version::new(1, 12, 1)));
+        for odd in ["", "latest", "v1.12", "v0.0.0", "v1.15.0-beta.0.62+ea6701da320177-dirty", "v0.0.0-master+$Format:%h$"] {
+            assert!(odd.parse::<Version>().is_err(), "{odd}");
+        }
+        assert_eq!(Version::leading("v1.30.2+k3s1"), Some(Version::new(1, 30, 2)));
+    }
+}
