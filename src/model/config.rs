@@ -8,7 +8,7 @@ use super::{HasMeta, Meta};
 #[serde(default, rename_all = "camelCase")]
 pub struct Plain {
     pub metadata: Meta,
-    /// This field is ours: a saved snapshot has it in place of the ConfigMap's data.
+    #[serde(skip)]
     pub cloudcore_settings: Option<CloudcoreSettings>,
 }
 

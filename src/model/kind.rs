@@ -19,6 +19,8 @@ pub static POD: Kind = Kind::fixed("", "Pod");
 pub static EVENT: Kind = Kind::fixed("", "Event");
 pub static CONFIG_MAP: Kind = Kind::fixed("", "ConfigMap");
 pub static SECRET: Kind = Kind::fixed("", "Secret");
+pub static NAMESPACE: Kind = Kind::fixed("", "Namespace");
+pub static DEFINITION: Kind = Kind::fixed("apiextensions.k8s.io", "CustomResourceDefinition");
 pub static LEASE: Kind = Kind::fixed("coordination.k8s.io", "Lease");
 pub static SIGNING_REQUEST: Kind = Kind::fixed("certificates.k8s.io", "CertificateSigningRequest");
 pub static DAEMON_SET: Kind = Kind::fixed("apps", "DaemonSet");
@@ -91,11 +93,14 @@ fn group_of(api_version: &str) -> &str {
 }
 
 /// A kind with what it takes to ask the API for it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Resource {
+    #[serde(flatten)]
     pub kind: Kind,
     pub api_version: Text,
     pub plural: Text,
+    #[serde(default)]
     pub short_names: Vec<Text>,
     pub namespaced: bool,
 }
@@ -151,10 +156,20 @@ impl Catalog {
         self.iter().find(|resource| resource.kind == *kind)
     }
 
+    /// For the kinds that have a constant here, all of which are built in.
+    pub fn built_in(kind: &Kind) -> Resource {
+        Self::default().get(kind).cloned().unwrap_or_else(|| Resource::guess("v1", kind.clone(), true))
+    }
+
     pub fn learn(&mut self, resource: Resource) {
         if self.get(&resource.kind).is_none() {
             self.0.push(resource);
         }
+    }
+
+    pub fn replace(&mut self, resource: Resource) {
+        self.0.retain(|known| known.kind != resource.kind);
+        self.0.push(resource);
     }
 
     /// Resolves a record's `objectAPIVersion` and `objectKind`. Without a version, only the core group or a kind

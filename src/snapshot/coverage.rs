@@ -131,6 +131,15 @@ impl Coverage {
         self.0.get(kind).is_some_and(|extent| extent.complete || extent.filtered || !extent.namespaces.is_empty())
     }
 
+    pub fn is_complete(&self, kind: &Kind) -> bool {
+        self.0.get(kind).is_some_and(|extent| extent.complete)
+    }
+
+    /// Whether anything explains why this kind is missing.
+    pub fn has_gap(&self, kind: &Kind) -> bool {
+        self.0.get(kind).is_some_and(|extent| extent.gap.is_some())
+    }
+
     pub fn is_filtered(&self, kind: &Kind) -> bool {
         self.0.get(kind).is_some_and(|extent| extent.filtered)
     }

@@ -18,7 +18,7 @@ use crate::sync::Version;
 
 pub const NODE_LEASES: &str = "kube-node-lease";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub objects: Objects,
     pub coverage: Coverage,
@@ -38,11 +38,12 @@ pub struct Snapshot {
     pub notes: Vec<String>,
 }
 
-/// What the operator told us about a cloudcore that cannot be seen.
-#[derive(Clone, Debug)]
+/// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
+#[derive(Clone, Debug, Default)]
 pub struct CloudcoreHints {
-    pub namespace: Text,
+    pub namespace: Option<Text>,
     pub version: Option<Version>,
+    pub settings: Option<CloudcoreSettings>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,9 +55,9 @@ pub struct Origin {
     pub flags: Vec<String>,
 }
 
-impl Default for CloudcoreHints {
-    fn default() -> Self {
-        Self { namespace: "kubeedge".into(), version: None }
+impl CloudcoreHints {
+    pub fn namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("kubeedge")
     }
 }
 
@@ -88,12 +89,13 @@ impl Snapshot {
     }
 
     pub fn cloudcore_pods(&self) -> impl Iterator<Item = &Pod> {
-        let pods = self.objects.pods.in_namespace(&self.cloudcore.namespace).iter();
+        let pods = self.objects.pods.in_namespace(self.cloudcore.namespace()).iter();
         pods.filter(|pod| pod.meta().labels.get("kubeedge") == Some("cloudcore"))
     }
 
     pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {
-        self.objects.plain(&kind::CONFIG_MAP)?.get(&self.cloudcore.namespace, "cloudcore")?.cloudcore_settings
+        let config_map = || self.objects.plain(&kind::CONFIG_MAP)?.get(self.cloudcore.namespace(), "cloudcore");
+        self.cloudcore.settings.or_else(|| config_map()?.cloudcore_settings)
     }
 
     /// From the flag, or the image tag if all replicas agree on one.

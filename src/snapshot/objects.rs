@@ -11,7 +11,7 @@ use crate::model::{
     CloudcoreSettings, Event, HasMeta, Kind, Lease, Meta, Node, Plain, Pod, Record, Text, Workload, kind,
 };
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Objects {
     pub nodes: Table<Node>,
     pub pods: Table<Pod>,
@@ -68,7 +68,7 @@ impl Objects {
         } else {
             let object = self.plain.entry(kind.clone()).or_default().push(parse(json)?);
             if *kind == kind::CONFIG_MAP && object.name() == "cloudcore" {
-                object.cloudcore_settings = CloudcoreSettings::from_config_map(json).or(object.cloudcore_settings);
+                object.cloudcore_settings = CloudcoreSettings::from_config_map(json);
             }
             object.meta()
         })
@@ -137,14 +137,17 @@ impl Objects {
         each_table!(self, iter_mut, mut, |_kind, table| table.seal());
     }
 
-    pub fn len(&self) -> usize {
+    /// Both kinds of record count as ObjectSyncs.
+    pub fn count(&self, wanted: &Kind) -> usize {
         let mut count = 0;
-        each_table!(self, iter,, |_kind, table| count += table.len());
+        each_table!(self, iter,, |kind, table| count += if kind == wanted { table.len() } else { 0 });
         count
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        let mut is_empty = true;
+        each_table!(self, iter,, |_kind, table| is_empty &= table.is_empty());
+        is_empty
     }
 
     pub fn absorb(&mut self, other: Self) {

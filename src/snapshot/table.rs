@@ -5,7 +5,7 @@ use std::ops::Deref;
 use crate::model::HasMeta;
 
 /// Look-ups are valid only after [`Table::seal`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table<T>(Vec<T>);
 
 fn key<T: HasMeta>(object: &T) -> (&str, &str) {

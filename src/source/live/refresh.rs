@@ -1,0 +1,93 @@
+//! Reading chosen objects again, consistently, with a number of requests that is bounded by kinds and pages.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::AtomicUsize;
+
+use super::CONNECTIONS;
+use super::list::{PAGE, Query};
+use crate::cluster::Api;
+use crate::model::{Kind, Meta, Resource, kind};
+use crate::parallel;
+use crate::snapshot::{Key, Snapshot};
+
+/// Reading this many objects one by one costs the server less than one page of a consistent list.
+const SINGLES_PER_PAGE: usize = 4;
+
+pub struct Refresh<'a> {
+    api: &'a Api,
+    keeps_originals: bool,
+}
+
+impl<'a> Refresh<'a> {
+    pub fn new(api: &'a Api) -> Self {
+        Self { api, keeps_originals: false }
+    }
+
+    pub fn for_repair(api: &'a Api) -> Self {
+        Self { api, keeps_originals: true }
+    }
+
+    /// Afterwards each of these objects is as the server has it now, or absent, or unknown if its read failed.
+    pub fn run(&self, snapshot: &mut Snapshot, keys: &BTreeSet<Key>) {
+        // Records first: an object read after its record is at least as new, so it cannot seem gone or behind.
+        let (records, others): (Vec<_>, Vec<_>) = keys.iter().partition(|key| key.kind.is_record());
+        for keys in [records, others] {
+            self.stage(snapshot, &keys);
+        }
+        snapshot.now = snapshot.now.max(self.api.now().unwrap_or_default());
+    }
+
+    fn stage(&self, snapshot: &mut Snapshot, keys: &[&Key]) {
+        let mut by_kind = BTreeMap::<&Kind, Vec<&Key>>::new();
+        for key in keys {
+            by_kind.entry(&key.kind).or_default().push(key);
+        }
+        let mut reads = Vec::new();
+        for (kind, keys) in &by_kind {
+            let Some(resource) = snapshot.catalog.get(kind) else { continue };
+            // A selection of pods does not show how many there are, but nearly every pod has a record.
+            let size = if **kind == kind::POD { snapshot.objects.records.len() / 3 } else { 0 }.max(snapshot.objects.count(kind));
+            reads.extend(self.reads(resource, keys, SINGLES_PER_PAGE * (1 + size / PAGE)));
+        }
+        if reads.is_empty() {
+            return;
+        }
+        let outcomes = parallel::map(&reads, CONNECTIONS, |(query, keys)| {
+            query.run(self.api, &AtomicUsize::new(0), &|meta| includes(keys, meta))
+        });
+        snapshot.objects.retain(|kind, meta| !by_kind.get(kind).is_some_and(|keys| includes(keys, meta)));
+        for ((query, keys), outcome) in reads.iter().zip(outcomes) {
+            keys.iter().for_each(|key| snapshot.coverage.mark_unreadable(key));
+            match outcome {
+                Ok(listing) => {
+                    keys.iter().filter(|_| listing.is_complete()).for_each(|key| snapshot.coverage.cover_object(key));
+                    listing.report_odd_objects(&query.resource.kind, snapshot);
+                    snapshot.objects.absorb(listing.objects);
+                }
+                Err(failure) => {
+                    snapshot.coverage.explain_gap(&query.resource.kind, &failure.to_string());
+                    snapshot.fail(format!("{}: {failure}", query.resource.plural));
+                }
+            }
+        }
+        snapshot.objects.seal();
+    }
+
+    /// One request for each object, or for each namespace, or for all: the narrowest that stays within `budget`.
+    fn reads<'k>(&self, resource: &Resource, keys: &'k [&'k Key], budget: usize) -> Vec<(Query, &'k [&'k Key])> {
+        let query = |namespace: &str| Query { keeps_originals: self.keeps_originals, ..Query::new(resource.clone(), namespace) };
+        let namespaces: Vec<_> = keys.chunk_by(|a, b| a.namespace == b.namespace).collect();
+        if keys.len() <= budget {
+            keys.chunks(1).map(|one| (query(&one[0].namespace).named(&one[0].name), one)).collect()
+        } else if namespaces.len() <= budget {
+            namespaces.into_iter().map(|keys| (query(&keys[0].namespace), keys)).collect()
+        } else {
+            vec![(query(""), keys)]
+        }
+    }
+}
+
+/// `keys` are of one kind, and sorted.
+fn includes(keys: &[&Key], meta: &Meta) -> bool {
+    keys.binary_search_by(|key| (&key.namespace, &key.name).cmp(&(&meta.namespace, &meta.name))).is_ok()
+}

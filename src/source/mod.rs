@@ -1,0 +1,10 @@
+//! Everything that turns a cluster or a file into a [`Snapshot`](crate::snapshot::Snapshot), and a snapshot into a file.
+
+mod anonymize;
+pub mod files;
+mod input;
+mod json;
+mod limits;
+pub mod live;
+mod log;
+pub mod saved;
