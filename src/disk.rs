@@ -1,7 +1,7 @@
 //! Files that are either whole or not there.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -27,7 +27,19 @@ pub fn create_new(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
     sync_folder(path)
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// A file of ours that a person may have saved again, in UTF-16 or with a byte order mark.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    const LARGEST: u64 = 1 << 30;
+    let mut text = String::new();
+    let decoder =
+        encoding_rs_io::DecodeReaderBytesBuilder::new().bom_override(true).strip_bom(true).build(File::open(path)?);
+    match decoder.take(LARGEST).read_to_string(&mut text)? as u64 {
+        LARGEST => Err(io::Error::other("it is larger than 1 GiB")),
+        _ => Ok(text),
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

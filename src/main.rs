@@ -1,1 +1,34 @@
-fn main(){}
+//! `kubectl edge`: finds, explains and repairs faults in KubeEdge fleets.
+
+mod check;
+mod cli;
+mod cluster;
+mod command;
+mod disk;
+mod error;
+mod fleet;
+mod model;
+mod parallel;
+mod render;
+mod repair;
+mod report;
+mod snapshot;
+mod source;
+mod sync;
+mod terminal;
+#[cfg(test)]
+mod testing;
+mod view;
+mod words;
+
+use std::process::ExitCode;
+
+/// Of everything that is printed or stored as JSON. It changes only if a field loses its meaning.
+const API_VERSION: &str = "kubectl-edge/v1";
+
+fn main() -> ExitCode {
+    ExitCode::from(command::run(std::env::args_os().collect()).unwrap_or_else(|error| {
+        terminal::say(format!("error: {error}"));
+        error::Exit::CouldNotRun.status()
+    }))
+}

@@ -24,7 +24,9 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
 pub fn written(outcome: io::Result<()>) -> Result<()> {
     match outcome {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => READER_GONE.store(true, Ordering::Relaxed),
-        Err(error) => return Err(Error::new(format!("cannot write the output: {}", plain(&error)), "check where it goes")),
+        Err(error) => {
+            return Err(Error::new(format!("cannot write the output: {}", plain(&error)), "check where it goes"));
+        }
         Ok(()) => {}
     }
     Ok(())

@@ -136,7 +136,8 @@ impl Api {
         self.stream(call, |body| {
             let mut json = Vec::new();
             body.take(SMALL_ANSWER).read_to_end(&mut json)?;
-            serde_json::from_slice(&json).map_err(|error| if error.is_eof() { Failure::CutShort } else { Failure::Garbled })
+            serde_json::from_slice(&json)
+                .map_err(|error| if error.is_eof() { Failure::CutShort } else { Failure::Garbled })
         })
     }
 
@@ -149,7 +150,12 @@ impl Api {
             let outcome = self.send(call).and_then(|mut body| read(&mut body));
             if self.verbose {
                 let result = outcome.as_ref().err().map_or_else(|| "ok".into(), ToString::to_string);
-                terminal::say(format!("{} {}: {result} in {} ms", call.method, call.url, started.elapsed().as_millis()));
+                terminal::say(format!(
+                    "{} {}: {result} in {} ms",
+                    call.method,
+                    call.url,
+                    started.elapsed().as_millis()
+                ));
             }
             match outcome {
                 Err(failure) if failure.is(401) && attempt < ATTEMPTS && self.renew(generation)? => {}
@@ -229,13 +235,19 @@ fn client(target: &Target, deadline: Instant, silent: bool) -> Result<Client> {
     config.auth_info = plugin::credentials(target, deadline, silent)?;
     let _context = super::runtime()?.enter();
     Client::try_from(config).map_err(|error| match error {
-        kube::Error::Auth(_) => Error::new("the credentials in the kubeconfig cannot be loaded", "check its token file or auth provider"),
-        kube::Error::ProxyProtocolUnsupported { .. } => Error::new("the proxy's protocol is unknown", "use http, https or socks5"),
+        kube::Error::Auth(_) => {
+            Error::new("the credentials in the kubeconfig cannot be loaded", "check its token file or auth provider")
+        }
+        kube::Error::ProxyProtocolUnsupported { .. } => {
+            Error::new("the proxy's protocol is unknown", "use http, https or socks5")
+        }
         error if format!("{error:?}").contains("CertVersion") => Error::new(
             "the client certificate is X.509 v1, which rustls refuses",
             "run `kubectl proxy` and pass its URL to --server",
         ),
-        error => Error::new(format!("cannot set up the connection: {error}"), "check the certificates in the kubeconfig"),
+        error => {
+            Error::new(format!("cannot set up the connection: {error}"), "check the certificates in the kubeconfig")
+        }
     })
 }
 

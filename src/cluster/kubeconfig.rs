@@ -49,5 +49,8 @@ fn unusable(path: &Path, error: &KubeconfigError) -> Error {
         }
         other => other.to_string(),
     };
-    Error::new(format!("cannot read kubeconfig {}: {problem}", path.display()), "fix it, or name another with --kubeconfig")
+    Error::new(
+        format!("cannot read kubeconfig {}: {problem}", path.display()),
+        "fix it, or name another with --kubeconfig",
+    )
 }

@@ -23,7 +23,8 @@ pub fn credentials(target: &Target, deadline: Instant, silent: bool) -> Result<A
     let Some(plugin) = user.exec.take() else { return Ok(user) };
     // Arguments and environment may be secret, so messages name only the program.
     let program = plugin.command.clone().unwrap_or_default();
-    let failed = |problem: String, next_step: &str| Error::new(format!("credential plugin {program} {problem}"), next_step);
+    let failed =
+        |problem: String, next_step: &str| Error::new(format!("credential plugin {program} {problem}"), next_step);
 
     let finished = super::runtime()?.block_on(async {
         let child = command(&program, &plugin, target, silent).spawn()?;
@@ -54,7 +55,8 @@ pub fn credentials(target: &Target, deadline: Instant, silent: bool) -> Result<A
 fn command(program: &str, plugin: &ExecConfig, target: &Target, silent: bool) -> Command {
     let may_ask = !matches!(plugin.interactive_mode, Some(ExecInteractiveMode::Never));
     let interactive = may_ask && !silent && std::io::stdin().is_terminal();
-    let mut request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
+    let mut request =
+        json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
     if plugin.provide_cluster_info {
         request["spec"]["cluster"] = json!({
             "server": target.server(),

@@ -9,7 +9,9 @@ use crate::error::{Error, Result};
 
 pub fn choose(configured: Option<&str>, server: &Uri) -> Result<Option<Uri>> {
     let variable = |name: &str| {
-        [name.to_owned(), name.to_lowercase()].iter().find_map(|name| std::env::var(name).ok().filter(|v| !v.is_empty()))
+        [name.to_owned(), name.to_lowercase()]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|v| !v.is_empty()))
     };
     let from_environment = || {
         let proxy = variable(if server.scheme_str() == Some("http") { "HTTP_PROXY" } else { "HTTPS_PROXY" })?;

@@ -55,10 +55,11 @@ impl Target {
         config.headers.push((http::header::USER_AGENT, agent));
 
         let mut extensions = cluster.extensions.into_iter().flatten();
-        let plugin_config = extensions.find(|each| each.name == "client.authentication.k8s.io/exec").map(|each| each.extension);
+        let plugin_config =
+            extensions.find(|each| each.name == "client.authentication.k8s.io/exec").map(|each| each.extension);
         let mut target = Self { config, authority, plugin_config, origin: Origin::default() };
         let label = context.clone().unwrap_or_else(|| if in_cluster { "in-cluster".into() } else { target.server() });
-        target.origin = Origin { label, flags: flags.to_repeat(context.as_deref(), &target.server()), context };
+        target.origin = Origin { label, flags: flags.to_repeat(context.as_deref(), &target.server()) };
         Ok(target)
     }
 
@@ -73,7 +74,8 @@ impl Target {
 
 fn select(file: &Kubeconfig, context: Option<&str>, flags: &ConnectionFlags) -> Result<(Cluster, AuthInfo)> {
     fn named<'a, T>(what: &str, name: &str, all: &'a [T], name_of: fn(&T) -> &str) -> Result<&'a T> {
-        let unknown = || Error::unknown(what, name, all.iter().map(name_of), &format!("see `kubectl config get-{what}s`"));
+        let unknown =
+            || Error::unknown(what, name, all.iter().map(name_of), &format!("see `kubectl config get-{what}s`"));
         all.iter().find(|each| name_of(each) == name).ok_or_else(unknown)
     }
     let context = context.map(|name| named("context", name, &file.contexts, |each| &each.name)).transpose()?;
@@ -90,7 +92,11 @@ fn select(file: &Kubeconfig, context: Option<&str>, flags: &ConnectionFlags) -> 
 }
 
 /// The pod's own cluster, but only if nothing at all hints at another.
-fn from_service_account(file: &Kubeconfig, context: Option<&str>, flags: &ConnectionFlags) -> Result<(Cluster, AuthInfo)> {
+fn from_service_account(
+    file: &Kubeconfig,
+    context: Option<&str>,
+    flags: &ConnectionFlags,
+) -> Result<(Cluster, AuthInfo)> {
     if let Some(context) = context {
         return Err(Error::new(format!("context {context:?} names no server"), "check it with `kubectl config view`"));
     }
@@ -159,7 +165,9 @@ fn authority(cluster: &Cluster) -> Result<Option<Vec<u8>>> {
     let given = |text: &&String| !text.is_empty();
     if let Some(data) = cluster.certificate_authority_data.as_ref().filter(given) {
         let decoded = BASE64_STANDARD.decode(data.split_whitespace().collect::<String>());
-        return decoded.map(Some).map_err(|_| Error::new("certificate-authority-data is not base64", "fix the kubeconfig"));
+        return decoded
+            .map(Some)
+            .map_err(|_| Error::new("certificate-authority-data is not base64", "fix the kubeconfig"));
     }
     let read = |path: &String| {
         std::fs::read(path).map_err(|error| {

@@ -64,7 +64,8 @@ impl Kind {
 
     pub fn new(api_version: &str, name: &str) -> Self {
         // The two Event APIs are views of the same objects.
-        let group = if name == "Event" && api_version.starts_with("events.k8s.io/") { "" } else { group_of(api_version) };
+        let group =
+            if name == "Event" && api_version.starts_with("events.k8s.io/") { "" } else { group_of(api_version) };
         Self { group: group.into(), name: name.into() }
     }
 
@@ -107,7 +108,13 @@ pub struct Resource {
 
 impl Resource {
     pub fn guess(api_version: &str, kind: Kind, namespaced: bool) -> Self {
-        Self { plural: kind.plural().into(), kind, api_version: api_version.into(), short_names: Vec::new(), namespaced }
+        Self {
+            plural: kind.plural().into(),
+            kind,
+            api_version: api_version.into(),
+            short_names: Vec::new(),
+            namespaced,
+        }
     }
 
     /// The URL path of the collection. An empty namespace means all of them.
@@ -188,7 +195,8 @@ impl Catalog {
         let (name, group) = typed.split_once('.').map_or((typed.as_str(), None), |(name, group)| (name, Some(group)));
         self.iter().find(|resource| {
             let in_group = |group: &str| {
-                resource.kind.group == group || group.split_once('.').is_some_and(|(_, rest)| resource.kind.group == rest)
+                resource.kind.group == group
+                    || group.split_once('.').is_some_and(|(_, rest)| resource.kind.group == rest)
             };
             (resource.is_spelled(name) || resource.short_names.iter().any(|short| short == name))
                 && group.is_none_or(in_group)

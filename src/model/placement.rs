@@ -132,6 +132,11 @@ impl PodSpec {
             && node.spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule").all(tolerated)
     }
 
+    /// Whether both want one of the node's ports.
+    pub fn shares_a_host_port_with(&self, other: &Self) -> bool {
+        self.host_ports().any(|port| other.host_ports().any(|theirs| theirs == port))
+    }
+
     /// These tolerations, changed so that no outage evicts the pod.
     pub fn tolerations_for_any_outage(&self) -> Vec<Toleration> {
         let for_ever = [UNREACHABLE, NOT_READY].map(|key| Toleration {

@@ -50,6 +50,8 @@ impl Snapshot {
             nodes.filter_map(|node| Version::leading(node.kubelet_version())).max()
         };
         system_leases.iter().any(|lease| lease.name().contains("apiserver-"))
-            || newest_kubelet(false).or_else(|| newest_kubelet(true)).is_some_and(|version| version >= WRITE_TIMES_FIXED)
+            || newest_kubelet(false)
+                .or_else(|| newest_kubelet(true))
+                .is_some_and(|version| version >= WRITE_TIMES_FIXED)
     }
 }

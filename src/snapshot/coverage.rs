@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Kind, Text};
+use crate::model::{Catalog, Kind, Text, kind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lookup<T> {
@@ -119,6 +119,21 @@ impl Coverage {
             ours.objects.extend(theirs.objects);
             ours.unreadable.extend(theirs.unreadable);
             ours.gap = ours.gap.take().or(theirs.gap);
+        }
+    }
+
+    /// Of namespaced kinds, only this namespace stays covered. Node Leases are always kept.
+    pub fn narrow_to(&mut self, catalog: &Catalog, namespace: &str) {
+        for (kind, extent) in
+            self.0.iter_mut().filter(|(kind, _)| catalog.get(kind).is_none_or(|resource| resource.namespaced))
+        {
+            let is_kept = |each: &str| each == namespace || (*kind == kind::LEASE && each == super::NODE_LEASES);
+            if std::mem::take(&mut extent.complete) {
+                extent.namespaces.extend([namespace, super::NODE_LEASES].map(Text::from));
+            }
+            extent.namespaces.retain(|each| is_kept(each));
+            extent.objects.retain(|(each, _)| is_kept(each));
+            extent.unreadable.retain(|(each, _)| is_kept(each));
         }
     }
 

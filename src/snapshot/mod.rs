@@ -7,6 +7,8 @@ mod objects;
 mod sighting;
 mod table;
 
+use std::collections::BTreeSet;
+
 pub use coverage::{Coverage, Key, Lookup};
 pub use edge_store::{EdgeObject, EdgeStore};
 pub use objects::{Objects, OddObject};
@@ -50,7 +52,6 @@ pub struct CloudcoreHints {
 pub struct Origin {
     /// The context's name, or the files'.
     pub label: String,
-    pub context: Option<String>,
     /// Flags that make a pasted command reach the same cluster.
     pub flags: Vec<String>,
 }
@@ -110,6 +111,29 @@ impl Snapshot {
             let first = versions.next()??;
             versions.all(|other| other == Some(first)).then_some(first)
         })
+    }
+
+    /// Drops the objects of other namespaces and the pods and records of other nodes, and what was known through them.
+    pub fn narrow_to(&mut self, namespace: &str, nodes: &[String]) {
+        if !namespace.is_empty() {
+            let shared = ["", NODE_LEASES, self.cloudcore.namespace(), namespace].map(Text::from);
+            self.objects.events.retain(|event| event.about.kind == "Node" || event.namespace() == namespace);
+            self.objects.records.retain(|record| ["", namespace].contains(&record.namespace()));
+            self.objects.retain(|kind, meta| *kind == kind::EVENT || shared.contains(&meta.namespace));
+            self.history.retain(|sighting| shared.contains(&sighting.namespace));
+            self.coverage.narrow_to(&self.catalog, namespace);
+        }
+        if !nodes.is_empty() {
+            let is_wanted = |node: &str| nodes.iter().any(|wanted| wanted == node);
+            self.objects.records.retain(|record| is_wanted(record.node()));
+            self.edge_stores.retain(|store| is_wanted(&store.node));
+            let named: BTreeSet<_> =
+                self.objects.records.iter().map(|record| record.spec.object_name.clone()).collect();
+            let cloudcore = self.cloudcore.namespace();
+            self.objects
+                .pods
+                .retain(|pod| is_wanted(pod.node()) || named.contains(pod.name()) || pod.namespace() == cloudcore);
+        }
     }
 
     pub fn fail(&mut self, failure: String) {

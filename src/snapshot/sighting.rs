@@ -95,9 +95,20 @@ impl Sighting {
         self.source.is_empty()
     }
 
+    /// Where it was seen, for evidence.
+    pub fn seen_in(&self) -> &str {
+        self.source.non_empty().unwrap_or("an Event")
+    }
+
+    /// The last time up to `limit` at which it is known to have happened.
+    pub fn latest_until(&self, limit: Time) -> Option<Time> {
+        [self.last, self.first].into_iter().flatten().find(|time| *time <= limit)
+    }
+
     pub fn from_event(event: &Event) -> Option<Self> {
         let about = &event.about;
-        let path = if about.kind == "Node" { about.name.to_string() } else { format!("{}/{}", about.namespace, about.name) };
+        let path =
+            if about.kind == "Node" { about.name.to_string() } else { format!("{}/{}", about.namespace, about.name) };
         let mut sighting = Self::from_event_parts(&event.reason, &about.kind, &path, &event.message)?;
         if sighting.node.is_empty() {
             sighting.node = event.source.host.clone();
@@ -120,7 +131,9 @@ impl Sighting {
             ("Pod", "TaintManagerEviction") if message.starts_with("Marking") => {
                 Self::of_pod(Signal::PodEvicted, word_after("Pod ").unwrap_or(path), "")
             }
-            (_, "FailedDaemonPod") => Self::of_pod(Signal::DaemonPodFailed, word_after(" pod ")?, word_after(" node ")?),
+            (_, "FailedDaemonPod") => {
+                Self::of_pod(Signal::DaemonPodFailed, word_after(" pod ")?, word_after(" node ")?)
+            }
             (_, "SuccessfulCreate") => {
                 let namespace = path.split_once('/')?.0;
                 Self::of_pod(Signal::PodCreated, &format!("{namespace}/{}", word_after("Created pod: ")?), "")

@@ -5,21 +5,51 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use serde_json::{Map, Value, json};
 
-use crate::check::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS, RUNTIME_PHRASES, SHUTDOWN_PHRASE};
+use crate::check::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
+use crate::fleet::{RUNTIME_PHRASES, SHUTDOWN_PHRASE};
 use crate::model::{IGNORE_ANNOTATION, TUNNEL_ANNOTATION, Time};
 use crate::snapshot::{Sighting, Signal};
 
 const VOCABULARY: &[&str] = &[
-    "apiVersion", "cloudcoreVersion", "effect", "gap", "group", "kind", "kubeletVersion", "kubernetesVersion", "nodeUid",
-    "objectAPIVersion", "objectKind", "objectResourceVersion", "operator", "phase", "plural", "reason", "resourceVersion",
-    "shortNames", "signal", "status", "type", "uid",
+    "apiVersion",
+    "cloudcoreVersion",
+    "effect",
+    "gap",
+    "group",
+    "kind",
+    "kubeletVersion",
+    "kubernetesVersion",
+    "nodeUid",
+    "objectAPIVersion",
+    "objectKind",
+    "objectResourceVersion",
+    "operator",
+    "phase",
+    "plural",
+    "reason",
+    "resourceVersion",
+    "shortNames",
+    "signal",
+    "status",
+    "type",
+    "uid",
 ];
 /// Names that are the same in every cluster, and that checks look for.
 const COMMON_NAMES: &[&str] = &[
-    "", "cloudcore", "default", "false", "kube-node-lease", "kube-root-ca.crt", "kube-system", "kubeedge", "metadata.name",
-    "true", "tunnelport",
+    "",
+    "cloudcore",
+    "default",
+    "false",
+    "kube-node-lease",
+    "kube-root-ca.crt",
+    "kube-system",
+    "kubeedge",
+    "metadata.name",
+    "true",
+    "tunnelport",
 ];
-const COMMON_DOMAINS: &[&str] = &["kubernetes.io", "node.kubernetes.io", "node-role.kubernetes.io", "topology.kubernetes.io"];
+const COMMON_DOMAINS: &[&str] =
+    &["kubernetes.io", "node.kubernetes.io", "node-role.kubernetes.io", "topology.kubernetes.io"];
 
 /// Aliases are numbered in order of appearance. A hash could be reversed by guessing names.
 #[derive(Default)]
@@ -33,7 +63,8 @@ impl Aliases {
     pub fn apply(&mut self, object: &mut Value) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let (kind, name) = (text(&object["kind"]), text(&object["metadata"]["name"]));
-        let message = (kind == "Event").then(|| self.event_message(&text(&object["reason"]), &text(&object["message"])));
+        let message =
+            (kind == "Event").then(|| self.event_message(&text(&object["reason"]), &text(&object["message"])));
         self.walk("", object);
         if let Some(message) = message {
             object["message"] = message.into();
@@ -61,8 +92,12 @@ impl Aliases {
                     "failures" => "a read failed".into(),
                     "notes" => "A note was removed from this anonymized snapshot.".into(),
                     "message" => known_phrases(text),
-                    "image" if text.contains("cloudcore") => format!("cloudcore:{}", release_tag(text).unwrap_or("unknown")),
-                    "objects" | "unreadable" if let Some((node, uid)) = as_record_name(text) => self.record_name(node, uid),
+                    "image" if text.contains("cloudcore") => {
+                        format!("cloudcore:{}", release_tag(text).unwrap_or("unknown"))
+                    }
+                    "objects" | "unreadable" if let Some((node, uid)) = as_record_name(text) => {
+                        self.record_name(node, uid)
+                    }
                     _ => self.name(text),
                 }
             }
@@ -74,8 +109,13 @@ impl Aliases {
         let value = match key {
             TUNNEL_ANNOTATION => self.tunnel_record(value),
             IGNORE_ANNOTATION => {
-                let codes: Vec<_> = value.split(',').map(str::trim).filter(|code| crate::check::find(code).is_ok()).collect();
-                if value == "false" || !codes.is_empty() { codes.first().map_or(value.into(), |_| codes.join(",")) } else { "true".into() }
+                let codes: Vec<_> =
+                    value.split(',').map(str::trim).filter(|code| crate::check::find(code).is_ok()).collect();
+                if value == "false" || !codes.is_empty() {
+                    codes.first().map_or(value.into(), |_| codes.join(","))
+                } else {
+                    "true".into()
+                }
             }
             _ => self.name(value),
         };
@@ -97,7 +137,9 @@ impl Aliases {
         };
         let [namespace, pod, node] = [&seen.namespace, &seen.name, &seen.node].map(|name| self.name(name));
         match (seen.signal, reason) {
-            (Signal::DaemonPodFailed, _) => format!("Found failed daemon pod {namespace}/{pod} on node {node}, will try to kill it"),
+            (Signal::DaemonPodFailed, _) => {
+                format!("Found failed daemon pod {namespace}/{pod} on node {node}, will try to kill it")
+            }
             (_, "Scheduled") => format!("Assigned to {node}"),
             (_, "SuccessfulCreate") => format!("Created pod: {pod}"),
             (_, "TaintManagerEviction") => format!("Marking for deletion Pod {namespace}/{pod}"),

@@ -119,7 +119,11 @@ fn located(input: &Input, outcome: Result<(), OddObject>) -> Result<(), Stop> {
     }
 }
 
-fn sequence(input: &mut Input, [open, close]: [u8; 2], mut element: impl FnMut(&mut Input) -> Result<(), Stop>) -> Result<(), Stop> {
+fn sequence(
+    input: &mut Input,
+    [open, close]: [u8; 2],
+    mut element: impl FnMut(&mut Input) -> Result<(), Stop>,
+) -> Result<(), Stop> {
     expect(input, open)?;
     if input.next_visible() != Some(close) {
         element(input)?;
@@ -269,7 +273,8 @@ mod tests {
 
     #[test]
     fn the_type_is_that_of_the_top_level() {
-        let found = TypeMeta::of(br#"{"involvedObject": {"kind": "Pod"}, "count": 2, "kind" : "Event", "apiVersion": "v1"}"#);
+        let found =
+            TypeMeta::of(br#"{"involvedObject": {"kind": "Pod"}, "count": 2, "kind" : "Event", "apiVersion": "v1"}"#);
         assert_eq!(found, TypeMeta { api_version: "v1".into(), kind: "Event".into() });
     }
 }

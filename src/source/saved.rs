@@ -70,7 +70,10 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
         }
         start.to_string()
     };
-    let head = finished(json!({"apiVersion": API_VERSION, "kind": "Snapshot", "version": VERSION}), serde_json::to_value(head)?);
+    let head = finished(
+        json!({"apiVersion": API_VERSION, "kind": "Snapshot", "version": VERSION}),
+        serde_json::to_value(head)?,
+    );
     write!(out, "{},\"items\":[", head.strip_suffix('}').unwrap_or(&head))?;
     let mut separator = "\n";
     snapshot.objects.for_each_as_json(|kind, object| {

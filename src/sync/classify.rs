@@ -26,6 +26,21 @@ pub enum Wedge {
     Ahead,
 }
 
+impl Class {
+    /// The code of the finding that a record of this class gives.
+    pub fn code(self) -> Option<&'static str> {
+        Some(match self {
+            Self::NodeGone => "sync-node-gone",
+            Self::DisconnectLoop => "sync-disconnect-loop",
+            Self::ObjectGone => "sync-object-gone",
+            Self::Replaced => "sync-uid-mismatch",
+            Self::Wedged(_) => "sync-wedged",
+            Self::Behind => "sync-behind",
+            Self::Unknown | Self::Healthy => return None,
+        })
+    }
+}
+
 /// How much a class means in this record's circumstances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -53,11 +68,21 @@ pub struct Classifier<'a> {
     snapshot: &'a Snapshot,
     cloudcore: Option<Version>,
     reliable_write_times: bool,
+    allowed_lag: Span,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, cloudcore: snapshot.cloudcore_version(), reliable_write_times: snapshot.write_times_are_reliable() }
+        Self {
+            snapshot,
+            cloudcore: snapshot.cloudcore_version(),
+            reliable_write_times: snapshot.write_times_are_reliable(),
+            allowed_lag: Span::MINUTE,
+        }
+    }
+
+    pub fn allowing_lag(self, allowed_lag: Span) -> Self {
+        Self { allowed_lag, ..self }
     }
 
     /// The release of the cloudcore that serves this node. Where it cannot be read, the node's own stands in.
@@ -95,7 +120,10 @@ impl<'a> Classifier<'a> {
                 && written.is_none_or(|written| is_valid(written, seconds))
         });
         let has_heartbeat = Version::of_edgecore(node).is_some_and(|release| release < release::EDGE_LEASES_SINCE)
-            && node.ready_condition().and_then(|ready| ready.heartbeat).is_some_and(|at| is_valid(at, DEFAULT_VALIDITY));
+            && node
+                .ready_condition()
+                .and_then(|ready| ready.heartbeat)
+                .is_some_and(|at| is_valid(at, DEFAULT_VALIDITY));
         node.is_ready() && (has_lease || has_heartbeat)
     }
 
@@ -116,7 +144,9 @@ impl<'a> Classifier<'a> {
             (Acknowledged::NotANumber, _) => Class::Wedged(Wedge::NotANumber),
             (Acknowledged::Version(_), None) => Class::Unknown,
             (Acknowledged::Version(held), Some(live)) if held > live => Class::Wedged(Wedge::Ahead),
-            (Acknowledged::Version(held), Some(live)) if held < live && self.is_acknowledged(assessment) => Class::Behind,
+            (Acknowledged::Version(held), Some(live)) if held < live && self.is_acknowledged(assessment) => {
+                Class::Behind
+            }
             (Acknowledged::Version(_), Some(_)) => Class::Healthy,
         }
     }
@@ -160,7 +190,7 @@ impl<'a> Classifier<'a> {
 
     fn lag_is_young(&self, assessment: &Assessment) -> bool {
         let changed = assessment.target.present().and_then(|live| live.changed().or(live.created));
-        self.is_within(changed, Span::MINUTE) || self.is_within(assessment.node_since(), Span::MINUTE)
+        self.is_within(changed, self.allowed_lag) || self.is_within(assessment.node_since(), self.allowed_lag)
     }
 
     fn doubt_about_lag(&self, assessment: &Assessment) -> Option<&'static str> {

@@ -159,7 +159,8 @@ mod tests {
 
     #[test]
     fn a_defect_ends_with_its_fix() {
-        let affected = [v(11, 3), v(12, 0), v(12, 1), v(12, 2), v(13, 5), v(14, 0)].map(|r| IGNORED_POD_DELETE.affects(r));
+        let affected =
+            [v(11, 3), v(12, 0), v(12, 1), v(12, 2), v(13, 5), v(14, 0)].map(|r| IGNORED_POD_DELETE.affects(r));
         assert_eq!(affected, [false, true, true, false, true, false]);
         assert_eq!(IGNORED_POD_DELETE.fix_for(v(13, 2)), Some(v(14, 0)));
     }

@@ -35,7 +35,7 @@ impl FromStr for Version {
         let numbers: Option<Vec<u16>> =
             text.strip_prefix('v').unwrap_or(text).split('.').map(|part| part.parse().ok()).collect();
         match numbers.as_deref() {
-            Some(&[major @ 1.., minor, patch]) => Ok(Self::new(major, minor, patch)),
+            Some(&[major, minor, patch]) if major > 0 => Ok(Self::new(major, minor, patch)),
             _ => Err("expected a release such as v1.23.1"),
         }
     }
@@ -54,7 +54,9 @@ mod tests {
     #[test]
     fn only_plain_releases_parse() {
         assert_eq!("v1.12.1".parse(), Ok(Version::new(1, 12, 1)));
-        for odd in ["", "latest", "v1.12", "v0.0.0", "v1.15.0-beta.0.62+ea6701da320177-dirty", "v0.0.0-master+$Format:%h$"] {
+        for odd in
+            ["", "latest", "v1.12", "v0.0.0", "v1.15.0-beta.0.62+ea6701da320177-dirty", "v0.0.0-master+$Format:%h$"]
+        {
             assert!(odd.parse::<Version>().is_err(), "{odd}");
         }
         assert_eq!(Version::leading("v1.30.2+k3s1"), Some(Version::new(1, 30, 2)));

@@ -18,7 +18,11 @@ pub struct Place {
 pub enum Role {
     Any,
     /// All objects of one kind in one namespace, or in the cluster if the namespace is empty.
-    List { resource: Resource, namespace: Text, in_bundle: bool },
+    List {
+        resource: Resource,
+        namespace: Text,
+        in_bundle: bool,
+    },
     /// The collector's errors for one kind, or for custom resources.
     Errors(Option<Kind>),
     ServerVersion,
@@ -81,7 +85,9 @@ fn in_bundle(parts: &[&str]) -> Option<Role> {
     };
     Some(match (folders, stem.strip_suffix("-errors")) {
         (_, Some("custom-resources")) => Role::Errors(None),
-        ([], Some(kind)) => Catalog::default().find(kind).map_or(Role::Unrelated, |found| Role::Errors(Some(found.kind.clone()))),
+        ([], Some(kind)) => {
+            Catalog::default().find(kind).map_or(Role::Unrelated, |found| Role::Errors(Some(found.kind.clone())))
+        }
         (["custom-resources"], _) => list(stem, "", true).unwrap_or(Role::Any),
         (["custom-resources", kind], _) => list(kind, stem, true).unwrap_or(Role::Any),
         ([], _) => list(stem, "", true).unwrap_or(Role::Unrelated),

@@ -109,8 +109,14 @@ fn stopped(gathered: &mut Gathered, name: &str, stop: Stop) -> Result<Content> {
             gathered.bundle.is_cut = true;
             return Ok(Content::Useful);
         }
-        Stop::Io(error) => Error::new(format!("cannot read {name}: {}", plain(&error)), "check the file, or save it again"),
-        Stop::Syntax { line, problem } => Error::new(format!("{name}:{line}: {problem}"), "fix the file, or save it again"),
-        Stop::Limit { line, limit } => Error::new(format!("{name}:{line}: {limit}"), "that is past the limit for input"),
+        Stop::Io(error) => {
+            Error::new(format!("cannot read {name}: {}", plain(&error)), "check the file, or save it again")
+        }
+        Stop::Syntax { line, problem } => {
+            Error::new(format!("{name}:{line}: {problem}"), "fix the file, or save it again")
+        }
+        Stop::Limit { line, limit } => {
+            Error::new(format!("{name}:{line}: {limit}"), "that is past the limit for input")
+        }
     })
 }

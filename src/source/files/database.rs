@@ -75,7 +75,9 @@ fn store_in(bytes: &[u8]) -> rusqlite::Result<Option<EdgeStore>> {
         }
     })?;
     let mut own_patch = None;
-    each_row(&database, "meta", |key, _| own_patch = own_patch.take().or(key.split_once("/nodepatch/").map(|(_, node)| node.into())))?;
+    each_row(&database, "meta", |key, _| {
+        own_patch = own_patch.take().or(key.split_once("/nodepatch/").map(|(_, node)| node.into()))
+    })?;
 
     // A metaserver client can bring in other nodes and their pods, so the surest signs come first.
     let only = |kind: &Kind| {
@@ -113,7 +115,8 @@ fn parse<T: for<'de> Deserialize<'de>>(value: &[u8]) -> Option<T> {
 fn identify(catalog: &Catalog, row_type: &str, namespace: &str, name: &str, value: &[u8]) -> Option<EdgeObject> {
     let stated = TypeMeta::of(value);
     let own_kind = Kind::new(&stated.api_version, &stated.kind);
-    let is_own = !stated.kind.is_empty() && (stated.kind.eq_ignore_ascii_case(row_type) || own_kind.plural() == row_type);
+    let is_own =
+        !stated.kind.is_empty() && (stated.kind.eq_ignore_ascii_case(row_type) || own_kind.plural() == row_type);
     let kind = if is_own { own_kind } else { catalog.resolve("", row_type)?.kind.clone() };
     let is_cluster_scoped = namespace == "null" || catalog.get(&kind).is_some_and(|resource| !resource.namespaced);
     let meta = parse::<Plain>(value).unwrap_or_default().metadata;

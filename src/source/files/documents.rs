@@ -59,7 +59,9 @@ impl<'a> Documents<'a> {
         match &self.place.role {
             Role::Errors(kind) if document.head != b"{}" => self.collector_failed(kind.clone()),
             Role::Errors(_) => {}
-            Role::ServerVersion => self.gathered.snapshot.kubernetes_version = head()["string"].as_str().map(Text::from),
+            Role::ServerVersion => {
+                self.gathered.snapshot.kubernetes_version = head()["string"].as_str().map(Text::from)
+            }
             _ if saved::is_snapshot(type_meta) => return self.saved_snapshot(document),
             _ if type_meta.api_version.starts_with("kubectl-edge/") || type_meta.kind == "Table" => {}
             _ if document.is_list => {
@@ -71,7 +73,10 @@ impl<'a> Documents<'a> {
             }
             _ if type_meta.kind == "Status" && head()["status"] == "Failure" => {
                 self.lists += 1;
-                self.gathered.snapshot.fail(format!("{name} holds an error from the API server (HTTP {})", head()["code"].as_u64().unwrap_or(0)));
+                self.gathered.snapshot.fail(format!(
+                    "{name} holds an error from the API server (HTTP {})",
+                    head()["code"].as_u64().unwrap_or(0)
+                ));
             }
             _ if type_meta.kind.is_empty() => drop(self.watch_event(&document.head)),
             // Kubeconfigs and the like have a kind too.
@@ -117,8 +122,14 @@ impl<'a> Documents<'a> {
     }
 
     fn kind_of(&self, type_meta: &TypeMeta) -> Kind {
-        let known = || self.gathered.snapshot.catalog.resolve("", &type_meta.kind).map(|resource| resource.kind.clone());
-        type_meta.api_version.is_empty().then(known).flatten().unwrap_or_else(|| Kind::new(&type_meta.api_version, &type_meta.kind))
+        let known =
+            || self.gathered.snapshot.catalog.resolve("", &type_meta.kind).map(|resource| resource.kind.clone());
+        type_meta
+            .api_version
+            .is_empty()
+            .then(known)
+            .flatten()
+            .unwrap_or_else(|| Kind::new(&type_meta.api_version, &type_meta.kind))
     }
 
     fn add(&mut self, type_meta: &TypeMeta, json: &[u8], is_in_list: bool) -> Result<(), OddObject> {
@@ -128,7 +139,11 @@ impl<'a> Documents<'a> {
         match snapshot.objects.add(&kind, json) {
             Ok(meta) => {
                 if !tally.kinds.contains_key(&kind) {
-                    snapshot.catalog.learn(Resource::guess(&type_meta.api_version, kind.clone(), !meta.namespace.is_empty()));
+                    snapshot.catalog.learn(Resource::guess(
+                        &type_meta.api_version,
+                        kind.clone(),
+                        !meta.namespace.is_empty(),
+                    ));
                 }
                 let (namespaces, count) = tally.kinds.entry(kind).or_default();
                 *count += 1;
@@ -170,7 +185,10 @@ impl<'a> Documents<'a> {
         self.cover(&list, 1);
         if let Role::List { resource, namespace, in_bundle } = &self.place.role
             && !list.spoiled.contains(&resource.kind)
-            && list.kinds.iter().all(|(kind, (seen, _))| *kind == resource.kind && seen.iter().all(|each| each == namespace))
+            && list
+                .kinds
+                .iter()
+                .all(|(kind, (seen, _))| *kind == resource.kind && seen.iter().all(|each| each == namespace))
         {
             self.gathered.snapshot.coverage.cover(&resource.kind, namespace);
             if *in_bundle && resource.kind == kind::POD {
@@ -186,14 +204,19 @@ impl<'a> Documents<'a> {
         for kind in self.list.kinds.keys() {
             self.gathered.snapshot.coverage.mark_unreadable(&Key::new(kind, field("namespace"), field("name")));
         }
-        self.report_odd(format!("{} was left out: it has no kind", Some(field("name")).filter(|name| !name.is_empty()).unwrap_or("an item")));
+        self.report_odd(format!(
+            "{} was left out: it has no kind",
+            Some(field("name")).filter(|name| !name.is_empty()).unwrap_or("an item")
+        ));
     }
 
     fn cover(&mut self, tally: &Tally, at_least: usize) {
         let snapshot = &mut self.gathered.snapshot;
         for (kind, (namespaces, count)) in tally.kinds.iter().filter(|(kind, _)| !tally.spoiled.contains(kind)) {
             let is_namespaced = snapshot.catalog.get(kind).is_some_and(|resource| resource.namespaced);
-            for namespace in namespaces.iter().filter(|namespace| *count >= at_least && namespace.is_empty() != is_namespaced) {
+            for namespace in
+                namespaces.iter().filter(|namespace| *count >= at_least && namespace.is_empty() != is_namespaced)
+            {
                 snapshot.coverage.cover(kind, namespace);
             }
         }
@@ -227,14 +250,17 @@ impl<'a> Documents<'a> {
         self.list = Tally::default();
         self.lists += 1;
         let is_first = self.gathered.captured.is_none();
-        let captured = saved::restore(&document.head, &mut self.gathered.snapshot, is_first).map_err(std::io::Error::other)?;
+        let captured =
+            saved::restore(&document.head, &mut self.gathered.snapshot, is_first).map_err(std::io::Error::other)?;
         self.gathered.captured = self.gathered.captured.max(Some(captured));
         Ok(())
     }
 
     fn collector_failed(&mut self, kind: Option<Kind>) {
         self.gathered.bundle.lacks_custom_resources |= kind.is_none();
-        for kind in kind.map_or_else(|| vec![kind::OBJECT_SYNC.clone(), kind::CLUSTER_OBJECT_SYNC.clone()], |kind| vec![kind]) {
+        for kind in
+            kind.map_or_else(|| vec![kind::OBJECT_SYNC.clone(), kind::CLUSTER_OBJECT_SYNC.clone()], |kind| vec![kind])
+        {
             self.gathered.snapshot.coverage.explain_gap(&kind, "the bundle's collector reported errors");
         }
     }

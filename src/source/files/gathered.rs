@@ -31,6 +31,11 @@ impl Gathered {
         }
     }
 
+    /// Files name no cluster, but remedies still carry the connection flags that were given.
+    pub fn paste_with(&mut self, flags: Vec<String>) {
+        self.snapshot.origin.flags = flags;
+    }
+
     pub fn into_snapshot(mut self, now: Option<Time>) -> Result<Snapshot> {
         let has_state = !self.snapshot.objects.is_empty();
         if self.has_unconfirmed && !self.snapshot.coverage.is_empty() {
@@ -38,11 +43,16 @@ impl Gathered {
         }
         let mut snapshot = self.snapshot;
         snapshot.confirmed = self.captured.is_some() && snapshot.confirmed && !self.has_unconfirmed;
-        self.glimpsed.retain(|kind, meta| self.is_deleted.get(&Key::new(kind, &meta.namespace, &meta.name)) != Some(&true));
+        self.glimpsed
+            .retain(|kind, meta| self.is_deleted.get(&Key::new(kind, &meta.namespace, &meta.name)) != Some(&true));
         add_where_unknown(&mut snapshot, self.glimpsed);
         let is_blank = snapshot.objects.is_empty() && snapshot.history.is_empty() && snapshot.edge_stores.is_empty();
         if is_blank && self.log_lines == 0 && self.captured.is_none() {
-            let cause = snapshot.failures.first().cloned().unwrap_or_else(|| format!("{} holds no objects", snapshot.origin.label));
+            let cause = snapshot
+                .failures
+                .first()
+                .cloned()
+                .unwrap_or_else(|| format!("{} holds no objects", snapshot.origin.label));
             return Err(Error::new(cause, format!("save the output of `{DUMP_COMMAND}`")));
         }
 

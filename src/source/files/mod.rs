@@ -44,9 +44,13 @@ pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
 }
 
 pub fn demo() -> Result<Gathered> {
+    from_bytes("demo", include_bytes!("demo.json"))
+}
+
+pub fn from_bytes(name: &str, mut bytes: &[u8]) -> Result<Gathered> {
     let mut gathered = Gathered::default();
-    content::read(&mut gathered, &mut &include_bytes!("demo.json")[..], &Place::loose("demo"), 0)?;
-    gathered.snapshot.origin.label = "demo".into();
+    complain(name, content::read(&mut gathered, &mut bytes, &Place::loose(name), 0)?)?;
+    gathered.snapshot.origin.label = name.into();
     Ok(gathered)
 }
 
@@ -68,7 +72,10 @@ fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Conte
         return content::read(gathered, &mut File::open(path).map_err(unreadable)?, &Place::on_disk(path), 0);
     }
     if depth > limits::FOLDERS.amount {
-        return Err(Error::new(format!("{}: {}", path.display(), limits::FOLDERS.breach), "name a folder further down"));
+        return Err(Error::new(
+            format!("{}: {}", path.display(), limits::FOLDERS.breach),
+            "name a folder further down",
+        ));
     }
     let mut entries = path.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>).map_err(unreadable)?;
     entries.sort_by_key(std::fs::DirEntry::file_name);

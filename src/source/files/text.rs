@@ -21,7 +21,8 @@ static API_JSON_START: LazyLock<Regex> =
 static TABLE_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(NAMESPACE|NAME|LAST SEEN|Name:)\s{2,}\S"));
 
 pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result<Content, Stop> {
-    let mut text = Text { documents: Documents::new(gathered, place), log: LogReader::new(&place.name), seen: Content::Empty };
+    let mut text =
+        Text { documents: Documents::new(gathered, place), log: LogReader::new(&place.name), seen: Content::Empty };
     let outcome = text.read(input).and_then(|()| input.finish());
     let Text { documents, log, seen } = text;
     let has_documents = documents.finish(outcome.is_ok());
@@ -62,7 +63,9 @@ impl Text<'_> {
     fn starts_json(&self, ahead: &[u8]) -> bool {
         // Logs are full of broken JSON, so among log lines only what looks like the API's own counts.
         let start = if self.log.lines() > 0 { &API_JSON_START } else { &JSON_START };
-        matches!(ahead.trim_ascii_start().first(), Some(b'{' | b'[')) && start.is_match(ahead) && !log::is_json_line(ahead)
+        matches!(ahead.trim_ascii_start().first(), Some(b'{' | b'['))
+            && start.is_match(ahead)
+            && !log::is_json_line(ahead)
     }
 
     fn json(&mut self, input: &mut Input) -> Result<(), Stop> {
@@ -70,7 +73,8 @@ impl Text<'_> {
         if document.type_meta.kind.is_empty() && !document.is_list {
             self.log.read_line(&document.head);
         }
-        self.seen = self.seen.max(if document.type_meta.kind == "Table" { Content::Table } else { Content::Unrecognised });
+        self.seen =
+            self.seen.max(if document.type_meta.kind == "Table" { Content::Table } else { Content::Unrecognised });
         self.documents.end_of(&document)
     }
 

@@ -69,7 +69,10 @@ impl Candidate {
     }
 
     pub fn is_document(&self) -> bool {
-        self.has(b"apiVersion") || self.has(b"items") || self.has(b"metadata") || (self.has(b"type") && self.has(b"object"))
+        self.has(b"apiVersion")
+            || self.has(b"items")
+            || self.has(b"metadata")
+            || (self.has(b"type") && self.has(b"object"))
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
@@ -87,17 +90,29 @@ impl Candidate {
         };
         options.alias_limits.max_total_replayed_events = limits::YAML_ALIASES.amount;
         let mut top = Top { type_meta: TypeMeta::default(), is_list: false, on_item };
-        let head = serde_saphyr::with_deserializer_from_str_with_options(&text, options, |yaml| yaml.deserialize_any(&mut top));
+        let head = serde_saphyr::with_deserializer_from_str_with_options(&text, options, |yaml| {
+            yaml.deserialize_any(&mut top)
+        });
         // kubectl sorts keys, so a list that has no `kind` has lost its end, as has an object without `metadata`.
         let lacks_its_end = match self.has(b"items") {
-            true => !self.has(b"kind") || (self.is_last && !top.type_meta.kind.ends_with("List") && !text.ends_with('\n')),
+            true => {
+                !self.has(b"kind") || (self.is_last && !top.type_meta.kind.ends_with("List") && !text.ends_with('\n'))
+            }
             false => self.is_last && self.has(b"apiVersion") && !self.has(b"metadata") && !text.ends_with('\n'),
         };
         match head.map_err(|error| self.stop_for(&error)) {
-            Err(Stop::Syntax { line, .. }) if self.is_last && line + 1 >= self.first_line + self.lines().count() && !text.ends_with('\n') => Err(Stop::CutShort),
+            Err(Stop::Syntax { line, .. })
+                if self.is_last && line + 1 >= self.first_line + self.lines().count() && !text.ends_with('\n') =>
+            {
+                Err(Stop::CutShort)
+            }
             Err(stop) => Err(stop),
             Ok(_) if lacks_its_end => Err(Stop::CutShort),
-            Ok(head) => Ok(Document { type_meta: top.type_meta, is_list: top.is_list, head: Value::from(head).to_string().into() }),
+            Ok(head) => Ok(Document {
+                type_meta: top.type_meta,
+                is_list: top.is_list,
+                head: Value::from(head).to_string().into(),
+            }),
         }
     }
 

@@ -12,12 +12,17 @@ use crate::parallel;
 use crate::snapshot::Snapshot;
 
 /// Adds the kinds that records name and the catalog lacks.
-pub(super) fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
-    let spellings: BTreeSet<_> = snapshot.objects.records.iter().map(|each| (&each.spec.object_api_version, &each.spec.object_kind)).collect();
-    let unresolved = spellings.into_iter().filter(|(version, kind)| !kind.is_empty() && snapshot.catalog.resolve(version, kind).is_none());
+pub fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
+    let spellings: BTreeSet<_> =
+        snapshot.objects.records.iter().map(|each| (&each.spec.object_api_version, &each.spec.object_kind)).collect();
+    let unresolved = spellings
+        .into_iter()
+        .filter(|(version, kind)| !kind.is_empty() && snapshot.catalog.resolve(version, kind).is_none());
     let versions: BTreeSet<_> = unresolved.map(|(version, _)| version.non_empty().unwrap_or("v1").to_owned()).collect();
     let versions: Vec<String> = versions.into_iter().filter(|version| is_api_version(version)).collect();
-    for (version, outcome) in versions.iter().zip(parallel::map(&versions, CONNECTIONS, |version| served_for(api, version))) {
+    for (version, outcome) in
+        versions.iter().zip(parallel::map(&versions, CONNECTIONS, |version| served_for(api, version)))
+    {
         match outcome {
             Ok(resources) => resources.into_iter().for_each(|resource| snapshot.catalog.learn(resource)),
             Err(failure) if failure.is(404) => {}
@@ -28,7 +33,9 @@ pub(super) fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
 
 /// Anybody who can write a record chooses this text, and it becomes part of a URL.
 fn is_api_version(text: &str) -> bool {
-    let is_word = |part: &str| part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
+    let is_word = |part: &str| {
+        part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
+    };
     text.split('/').count() <= 2 && text.split('/').all(is_word)
 }
 
@@ -46,7 +53,10 @@ fn served_for(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
 fn resources_of(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
     let root = if version.contains('/') { "apis" } else { "api" };
     let list: APIResourceList = api.json(&Call::get(format!("/{root}/{version}")))?;
-    let listable = list.resources.into_iter().filter(|each| !each.name.contains('/') && each.verbs.iter().any(|verb| verb == "list"));
+    let listable = list
+        .resources
+        .into_iter()
+        .filter(|each| !each.name.contains('/') && each.verbs.iter().any(|verb| verb == "list"));
     Ok(listable
         .map(|each| Resource {
             kind: Kind::new(version, &each.kind),
@@ -62,9 +72,12 @@ fn resources_of(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
 pub fn resolve_typed(api: &Api, typed: &str) -> Result<Catalog> {
     let mut catalog = Catalog::default();
     if catalog.find(typed).is_none() {
-        let groups: APIGroupList = api.json(&Call::get("/apis")).map_err(|failure| failure.fatal(&api.target.server()))?;
-        let versions = groups.groups.into_iter().flat_map(|group| group.preferred_version.into_iter().chain(group.versions));
-        let mut versions: Vec<String> = std::iter::once("v1".into()).chain(versions.map(|each| each.group_version)).collect();
+        let groups: APIGroupList =
+            api.json(&Call::get("/apis")).map_err(|failure| failure.fatal(&api.target.server()))?;
+        let versions =
+            groups.groups.into_iter().flat_map(|group| group.preferred_version.into_iter().chain(group.versions));
+        let mut versions: Vec<String> =
+            std::iter::once("v1".into()).chain(versions.map(|each| each.group_version)).collect();
         versions.dedup();
         // A group that is down cannot be the one that was meant, or the kind will be reported as unknown.
         let found = parallel::map(&versions, CONNECTIONS, |version| resources_of(api, version).unwrap_or_default());

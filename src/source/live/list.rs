@@ -66,6 +66,10 @@ impl Query {
         Self { name: Some(name.into()), ..self.selecting(&format!("metadata.name={}", escaped(name))) }
     }
 
+    pub fn only_names(self) -> Self {
+        Self { whole: false, cached: true, ..self }
+    }
+
     pub fn on_node(self, node: &str) -> Self {
         self.selecting(&format!("spec.nodeName={}", escaped(node)))
     }
@@ -86,14 +90,25 @@ impl Query {
         if listing.odd.is_empty() { Ok(listing) } else { Err(Failure::Garbled) }
     }
 
-    pub(super) fn run(&self, api: &Api, progress: &AtomicUsize, keep: &dyn Fn(&Meta) -> bool) -> Result<Listing, Failure> {
+    pub(super) fn run(
+        &self,
+        api: &Api,
+        progress: &AtomicUsize,
+        keep: &dyn Fn(&Meta) -> bool,
+    ) -> Result<Listing, Failure> {
         let (mut listing, mut token, mut restarts) = (Listing::default(), String::new(), 0);
         loop {
             // A list that keeps expiring is asked for in one piece.
             let mut call = self.call().with("limit", &if restarts < 2 { PAGE.to_string() } else { String::new() });
-            call = call.with("continue", &token).with("resourceVersion", if self.cached && token.is_empty() { "0" } else { "" });
+            call = call
+                .with("continue", &token)
+                .with("resourceVersion", if self.cached && token.is_empty() { "0" } else { "" });
             if !self.whole {
-                call = call.accepting(if self.resource.kind.group.is_empty() { METADATA_ONLY } else { METADATA_IF_POSSIBLE });
+                call = call.accepting(if self.resource.kind.group.is_empty() {
+                    METADATA_ONLY
+                } else {
+                    METADATA_IF_POSSIBLE
+                });
             }
             let (mut page, next) = match api.stream(&call, |body| self.page(&mut Input::new(body), progress)) {
                 // The pages so far are of a version that the server has forgotten.

@@ -10,7 +10,9 @@ use crate::source::log::{self, LogReader};
 pub(super) fn read(api: &Api, snapshot: &mut Snapshot) {
     let pods: Vec<Pod> = snapshot.cloudcore_pods().filter(|pod| pod.is_running()).cloned().collect();
     if pods.is_empty() {
-        snapshot.notes.push("No cloudcore pod is running, so --logs read nothing. Give a host service's log with -f and --live.".into());
+        snapshot.notes.push(
+            "No cloudcore pod is running, so --logs read nothing. Give a host service's log with -f and --live.".into(),
+        );
     }
     let outcomes = parallel::map(&pods, super::CONNECTIONS, |pod| {
         let call = Call::get(format!("{}/log", Catalog::built_in(&kind::POD).path_of(pod.namespace(), pod.name())));

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use k8s_openapi::apimachinery::pkg::version::Info;
 
-pub use discovery::resolve_typed;
+pub use discovery::{learn_record_kinds, resolve_typed};
 pub use refresh::Refresh;
 pub use watch::watch;
 
@@ -45,8 +45,14 @@ pub struct Needs {
     pub cloudcore_logs: bool,
     /// Kinds beyond the built-in ones that the command has already resolved.
     pub resources: Vec<Resource>,
-    /// Consistent reads only, records before all else, and each record's whole JSON.
-    pub for_repair: bool,
+    /// Kinds to list whether or not a record names them.
+    pub lists: Vec<Kind>,
+    /// The ConfigMaps and Secrets, if any pod that was read uses one.
+    pub used_by_pods: bool,
+    /// No cache, and records before all else.
+    pub consistent: bool,
+    /// Each record's untouched JSON, for a backup.
+    pub whole_records: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -114,7 +120,9 @@ impl Reader<'_> {
     fn read(&mut self) -> Result<(), Failure> {
         match self.api.json::<Info>(&Call::get("/version")) {
             Ok(info) => self.snapshot.kubernetes_version = Text::from(info.git_version).non_empty().map(Text::from),
-            Err(failure @ (Failure::Unreachable(_) | Failure::Tls(_) | Failure::Credentials(_) | Failure::TimedOut)) => return Err(failure),
+            Err(
+                failure @ (Failure::Unreachable(_) | Failure::Tls(_) | Failure::Credentials(_) | Failure::TimedOut),
+            ) => return Err(failure),
             Err(failure) if failure.is(401) => return Err(failure),
             Err(_) => {}
         }
@@ -122,7 +130,7 @@ impl Reader<'_> {
         self.needs.resources.iter().for_each(|resource| self.snapshot.catalog.learn(resource.clone()));
 
         let (records, others) = (self.record_queries(), self.other_queries());
-        if self.needs.for_repair {
+        if self.needs.consistent {
             // An object that is read after its record cannot seem to be gone just because it is new.
             self.run(records);
             self.run(others);
@@ -142,20 +150,30 @@ impl Reader<'_> {
 
     fn query(&self, kind: &Kind, namespace: &str) -> Query {
         let resource = self.snapshot.catalog.get(kind).cloned().unwrap_or_else(|| Catalog::built_in(kind));
-        Query { cached: !self.needs.for_repair, keeps_originals: self.needs.for_repair, ..Query::new(resource, namespace) }
+        Query {
+            cached: !self.needs.consistent,
+            keeps_originals: self.needs.whole_records,
+            ..Query::new(resource, namespace)
+        }
     }
 
     fn record_queries(&self) -> Vec<Query> {
         let is_scoped = !self.needs.namespace.is_empty();
-        let cluster_records = Query { optional: is_scoped && self.needs.for_repair, ..self.query(&kind::CLUSTER_OBJECT_SYNC, "") };
-        if self.needs.records { vec![self.query(&kind::OBJECT_SYNC, &self.needs.namespace), cluster_records] } else { Vec::new() }
+        let cluster_records =
+            Query { optional: is_scoped && self.needs.consistent, ..self.query(&kind::CLUSTER_OBJECT_SYNC, "") };
+        if self.needs.records {
+            vec![self.query(&kind::OBJECT_SYNC, &self.needs.namespace), cluster_records]
+        } else {
+            Vec::new()
+        }
     }
 
     fn other_queries(&self) -> Vec<Query> {
         let (needs, cloudcore) = (self.needs, self.snapshot.cloudcore.namespace());
         let namespace = needs.namespace.as_str();
         let mut queries = if needs.pods == Pods::None { Vec::new() } else { self.pod_queries() };
-        let has_cloudcore_pods = queries.iter().any(|pods| pods.is_unfiltered() && ["", cloudcore].contains(&namespace));
+        let has_cloudcore_pods =
+            queries.iter().any(|pods| pods.is_unfiltered() && ["", cloudcore].contains(&namespace));
         queries.push(self.query(&kind::NODE, ""));
         if needs.leases {
             queries.push(self.query(&kind::LEASE, NODE_LEASES));
@@ -164,9 +182,14 @@ impl Reader<'_> {
             queries.push(self.query(&kind::EVENT, namespace));
             // Kubernetes files the events of nodes under `default`.
             if !["", "default"].contains(&namespace) {
-                queries.push(Query { optional: true, ..self.query(&kind::EVENT, "default").selecting("involvedObject.kind=Node") });
+                queries.push(Query {
+                    optional: true,
+                    ..self.query(&kind::EVENT, "default").selecting("involvedObject.kind=Node")
+                });
             }
         }
+        let unread = needs.lists.iter().filter(|kind| **kind != kind::NODE);
+        queries.extend(unread.map(|kind| self.query(kind, namespace)));
         if needs.workloads {
             queries.extend(kind::WORKLOADS.map(|kind| self.query(kind, namespace)));
         }
@@ -201,6 +224,11 @@ impl Reader<'_> {
         for key in self.unknown_targets() {
             namespaces.entry(key.kind).or_default().insert(key.namespace);
         }
+        for pod in self.snapshot.objects.pods.iter().filter(|_| self.needs.used_by_pods) {
+            for used in pod.spec.uses() {
+                namespaces.entry(used.kind.clone()).or_default().insert(pod.metadata.namespace.clone());
+            }
+        }
         let mut queries = Vec::new();
         for (kind, namespaces) in &namespaces {
             let only = namespaces.first().filter(|_| namespaces.len() == 1).map(Text::as_str);
@@ -223,8 +251,13 @@ impl Reader<'_> {
         let classifier = Classifier::new(&self.snapshot);
         let is_wanted = |key: &Key| !matches!(&self.needs.targets, Targets::Of(kinds) if !kinds.contains(&key.kind));
         let records = self.snapshot.objects.records.iter();
-        let assessments = records.filter(|record| self.needs.wants_node(record.node())).map(|record| classifier.assess(record));
-        assessments.filter(|each| each.target.is_unknown()).filter_map(|each| each.target_key()).filter(is_wanted).collect()
+        let assessments =
+            records.filter(|record| self.needs.wants_node(record.node())).map(|record| classifier.assess(record));
+        assessments
+            .filter(|each| each.target.is_unknown())
+            .filter_map(|each| each.target_key())
+            .filter(is_wanted)
+            .collect()
     }
 
     fn run(&mut self, queries: Vec<Query>) {
@@ -249,7 +282,9 @@ impl Reader<'_> {
         } else if query.labels.is_empty() {
             snapshot.coverage.mark_filtered(kind);
         }
-        if let Some(config_map) = listing.objects.plain(&kind::CONFIG_MAP).and_then(|all| all.first()).filter(|_| query.whole) {
+        if let Some(config_map) =
+            listing.objects.plain(&kind::CONFIG_MAP).and_then(|all| all.first()).filter(|_| query.whole)
+        {
             snapshot.cloudcore.settings = config_map.cloudcore_settings;
         }
         snapshot.objects.absorb(listing.objects);
@@ -261,9 +296,13 @@ impl Reader<'_> {
             return;
         }
         if failure.is(404) && !kind.group.is_empty() {
-            snapshot.coverage.explain_gap(kind, if kind.is_record() { "the CRD is not installed" } else { "not served" });
+            snapshot
+                .coverage
+                .explain_gap(kind, if kind.is_record() { "the CRD is not installed" } else { "not served" });
             if *kind == kind::OBJECT_SYNC {
-                snapshot.notes.push("KubeEdge's CRDs are not installed here, so only nodes and pods were checked.".into());
+                snapshot
+                    .notes
+                    .push("KubeEdge's CRDs are not installed here, so only nodes and pods were checked.".into());
             }
             return;
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::CONNECTIONS;
 use super::list::{PAGE, Query};
-use crate::cluster::Api;
+use crate::cluster::{Api, Failure};
 use crate::model::{Kind, Meta, Resource, kind};
 use crate::parallel;
 use crate::snapshot::{Key, Snapshot};
@@ -28,16 +28,16 @@ impl<'a> Refresh<'a> {
     }
 
     /// Afterwards each of these objects is as the server has it now, or absent, or unknown if its read failed.
-    pub fn run(&self, snapshot: &mut Snapshot, keys: &BTreeSet<Key>) {
+    /// Failures are noted in the snapshot, and the first is returned as well.
+    pub fn run(&self, snapshot: &mut Snapshot, keys: &BTreeSet<Key>) -> Option<Failure> {
         // Records first: an object read after its record is at least as new, so it cannot seem gone or behind.
         let (records, others): (Vec<_>, Vec<_>) = keys.iter().partition(|key| key.kind.is_record());
-        for keys in [records, others] {
-            self.stage(snapshot, &keys);
-        }
+        let [of_records, of_others] = [records, others].map(|keys| self.stage(snapshot, &keys));
         snapshot.now = snapshot.now.max(self.api.now().unwrap_or_default());
+        of_records.or(of_others)
     }
 
-    fn stage(&self, snapshot: &mut Snapshot, keys: &[&Key]) {
+    fn stage(&self, snapshot: &mut Snapshot, keys: &[&Key]) -> Option<Failure> {
         let mut by_kind = BTreeMap::<&Kind, Vec<&Key>>::new();
         for key in keys {
             by_kind.entry(&key.kind).or_default().push(key);
@@ -46,12 +46,14 @@ impl<'a> Refresh<'a> {
         for (kind, keys) in &by_kind {
             let Some(resource) = snapshot.catalog.get(kind) else { continue };
             // A selection of pods does not show how many there are, but nearly every pod has a record.
-            let size = if **kind == kind::POD { snapshot.objects.records.len() / 3 } else { 0 }.max(snapshot.objects.count(kind));
+            let size = if **kind == kind::POD { snapshot.objects.records.len() / 3 } else { 0 }
+                .max(snapshot.objects.count(kind));
             reads.extend(self.reads(resource, keys, SINGLES_PER_PAGE * (1 + size / PAGE)));
         }
         if reads.is_empty() {
-            return;
+            return None;
         }
+        let mut first_failure = None;
         let outcomes = parallel::map(&reads, CONNECTIONS, |(query, keys)| {
             query.run(self.api, &AtomicUsize::new(0), &|meta| includes(keys, meta))
         });
@@ -67,15 +69,20 @@ impl<'a> Refresh<'a> {
                 Err(failure) => {
                     snapshot.coverage.explain_gap(&query.resource.kind, &failure.to_string());
                     snapshot.fail(format!("{}: {failure}", query.resource.plural));
+                    first_failure.get_or_insert(failure);
                 }
             }
         }
         snapshot.objects.seal();
+        first_failure
     }
 
     /// One request for each object, or for each namespace, or for all: the narrowest that stays within `budget`.
     fn reads<'k>(&self, resource: &Resource, keys: &'k [&'k Key], budget: usize) -> Vec<(Query, &'k [&'k Key])> {
-        let query = |namespace: &str| Query { keeps_originals: self.keeps_originals, ..Query::new(resource.clone(), namespace) };
+        let query = |namespace: &str| Query {
+            keeps_originals: self.keeps_originals,
+            ..Query::new(resource.clone(), namespace)
+        };
         let namespaces: Vec<_> = keys.chunk_by(|a, b| a.namespace == b.namespace).collect();
         if keys.len() <= budget {
             keys.chunks(1).map(|one| (query(&one[0].namespace).named(&one[0].name), one)).collect()

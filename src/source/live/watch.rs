@@ -57,7 +57,8 @@ fn follow(
     api.stream(&call.with("timeoutSeconds", SECONDS_PER_WATCH), |body| {
         let mut input = Input::new(body);
         while input.next_visible().is_some() {
-            let event: Value = serde_json::from_slice(&json::document(&mut input, &mut |_, _| Ok(()))?.head).unwrap_or_default();
+            let event: Value =
+                serde_json::from_slice(&json::document(&mut input, &mut |_, _| Ok(()))?.head).unwrap_or_default();
             // An error event has no version, and the empty one leads to a new list.
             *version = event["object"]["metadata"]["resourceVersion"].as_str().unwrap_or_default().into();
             let mut objects = Objects::default();

@@ -15,10 +15,13 @@ pub const PLACEHOLDER_YEAR: i16 = 2000;
 
 static HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d)(?:\.\d+)?\s+(?:\d+\s+)?[\w./-]+:\d+\] ?"));
-static FULL_TIME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)"));
+static FULL_TIME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)"));
 static HOST: LazyLock<Regex> = LazyLock::new(|| pattern(r" ([\w.-]+) (?:kubelet|edgecore|k3s)(?:\[\d+\])?: $"));
 static JSON_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^\s*\{ ?"(ts|time|@?timestamp|level|severity|caller|logger|msg|log|stream|v|_[A-Z_]+|MESSAGE|PRIORITY|SYSLOG_\w+)""#)
+    pattern(
+        r#"^\s*\{ ?"(ts|time|@?timestamp|level|severity|caller|logger|msg|log|stream|v|_[A-Z_]+|MESSAGE|PRIORITY|SYSLOG_\w+)""#,
+    )
 });
 
 /// Whether this JSON is a line of a log, which may be cut, rather than the start of a document.
@@ -63,7 +66,8 @@ impl<'a> Line<'a> {
     }
 
     fn from_json(fields: &Map<String, Value>) -> Option<Self> {
-        let time = ["ts", "time", "timestamp", "__REALTIME_TIMESTAMP"].iter().find_map(|key| time_in(fields.get(*key)?));
+        let time =
+            ["ts", "time", "timestamp", "__REALTIME_TIMESTAMP"].iter().find_map(|key| time_in(fields.get(*key)?));
         // Docker's and journald's JSON hold a line of text.
         if let Some(inner) = fields.get("log").or(fields.get("MESSAGE")).and_then(Value::as_str) {
             let inner = Line::parse(inner.as_bytes());
@@ -87,6 +91,7 @@ impl<'a> Line<'a> {
 /// Loggers count in seconds, milliseconds or microseconds, which only the size of the number tells apart.
 fn time_in(value: &Value) -> Option<Time> {
     let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
-    let in_seconds = |number: f64| [1.0, 1e3, 1e6, 1e9].iter().map(|unit| number / unit).find(|seconds| *seconds < 1e11);
+    let in_seconds =
+        |number: f64| [1.0, 1e3, 1e6, 1e9].iter().map(|unit| number / unit).find(|seconds| *seconds < 1e11);
     number.and_then(in_seconds).map(|seconds| Time::from_unix(seconds as i64)).or_else(|| value.as_str()?.parse().ok())
 }

@@ -52,20 +52,29 @@ impl LogReader {
         }
         let subject = [&sighting.node, &sighting.namespace, &sighting.name, &sighting.uid].map(Text::clone);
         let previous = self.latest.get(&subject).map(|index| &mut self.sightings[*index]);
-        let is_recent = |last: Option<Time>| last.zip(self.time).is_none_or(|(last, time)| (Span::ZERO..=Span::MINUTE).contains(&(time - last)));
+        let is_recent = |last: Option<Time>| {
+            last.zip(self.time).is_none_or(|(last, time)| (Span::ZERO..=Span::MINUTE).contains(&(time - last)))
+        };
         // Each time-out ends another group of pods, and a failed pod is logged once and then sent as an Event.
         let may_repeat = sighting.signal != Signal::ShutdownTimedOut;
         match previous.filter(|previous| may_repeat && previous.signal == sighting.signal && is_recent(previous.last)) {
             Some(run) => (run.last, run.count) = (self.time, run.count.saturating_add(1)),
             None => {
                 self.latest.insert(subject, self.sightings.len());
-                self.sightings.push(Sighting { first: self.time, last: self.time, source: self.source.clone(), ..sighting });
+                self.sightings.push(Sighting {
+                    first: self.time,
+                    last: self.time,
+                    source: self.source.clone(),
+                    ..sighting
+                });
             }
         }
     }
 
     pub fn finish(mut self) -> Vec<Sighting> {
-        for sighting in self.sightings.iter_mut().filter(|each| is_told_by_the_node(each.signal) && each.node.is_empty()) {
+        for sighting in
+            self.sightings.iter_mut().filter(|each| is_told_by_the_node(each.signal) && each.node.is_empty())
+        {
             sighting.node = self.own_node.clone();
         }
         self.sightings
@@ -74,7 +83,10 @@ impl LogReader {
 
 fn is_told_by_the_node(signal: Signal) -> bool {
     use Signal::*;
-    matches!(signal, PodRejected | ShutdownStarted | ShutdownKillingPod | ShutdownKilledPod | ShutdownTimedOut | ShutdownEnded)
+    matches!(
+        signal,
+        PodRejected | ShutdownStarted | ShutdownKillingPod | ShutdownKilledPod | ShutdownTimedOut | ShutdownEnded
+    )
 }
 
 /// How to choose the year that klog leaves out.
@@ -93,7 +105,9 @@ pub fn put_in_order(history: &mut [Sighting], year: Year) {
     };
     let civil = |time: Time| jiff::tz::TimeZone::UTC.to_datetime(time.timestamp());
     let dated = |time: Time| {
-        let in_year = |year| Some(Time::from(jiff::tz::TimeZone::UTC.to_timestamp(civil(time).with().year(year).build().ok()?).ok()?));
+        let in_year = |year| {
+            Some(Time::from(jiff::tz::TimeZone::UTC.to_timestamp(civil(time).with().year(year).build().ok()?).ok()?))
+        };
         let years = (0..9).map(|back| civil(latest).year() - back).filter(|_| civil(time).year() == PLACEHOLDER_YEAR);
         years.filter_map(in_year).find(|candidate| *candidate <= latest).unwrap_or(time)
     };
@@ -110,7 +124,8 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
-    const TIMEOUT: &str = "E1231 23:59:58.288529      96 node_session.go:174] timeout to receive keepalive for node edge-a";
+    const TIMEOUT: &str =
+        "E1231 23:59:58.288529      96 node_session.go:174] timeout to receive keepalive for node edge-a";
 
     fn read(lines: &str) -> Vec<Sighting> {
         let mut reader = LogReader::new("test.log");
@@ -139,7 +154,8 @@ mod tests {
 
     #[test]
     fn a_log_may_cross_new_year() {
-        let history = read(&format!("{TIMEOUT}\nI0101 00:00:03.1 96 handler.go:1] edge node edge-a for project p connected"));
+        let history =
+            read(&format!("{TIMEOUT}\nI0101 00:00:03.1 96 handler.go:1] edge node edge-a for project p connected"));
         assert_eq!(history[1].first.unwrap() - history[0].first.unwrap(), Span::seconds(5));
     }
 

@@ -94,12 +94,14 @@ fn controller_manager(message: &Message) -> Option<Sighting> {
     if message.starts("Found failed daemon pod ") && message.0.contains(", will") {
         return Sighting::from_event_parts("FailedDaemonPod", "DaemonSet", "", message.0);
     }
-    let is_not_ready = message.starts("Recording status change event message") && message.field("status") == Some("NodeNotReady");
+    let is_not_ready =
+        message.starts("Recording status change event message") && message.field("status") == Some("NodeNotReady");
     let not_ready = (message.between("Recording status change NodeNotReady event message for node ", ""))
         .or_else(|| is_not_ready.then(|| message.field("node"))?)
         .or_else(|| message.between("Node ", " is unresponsive as of"))
         .or_else(|| message.field_of("Node is unresponsive", "node"));
-    let ready = message.between("Node ", " is healthy again").or_else(|| message.field_of("Node is healthy again", "node"));
+    let ready =
+        message.between("Node ", " is healthy again").or_else(|| message.field_of("Node is healthy again", "node"));
     let unready_pod = (message.field_of("Updating ready status of pod to false", "pod"))
         .or_else(|| message.between("Updating ready status of pod ", " to false"));
     let is_eviction = message.starts("Deleting pod") && message.0.contains("taint-eviction");
@@ -122,9 +124,12 @@ fn kubelet(message: &Message) -> Option<Sighting> {
     ];
     if let Some(step) = message.0.strip_prefix("Shutdown manager ") {
         let (_, signal) = SHUTDOWN.iter().find(|(start, _)| step.starts_with(start))?;
-        return Some(message.field("pod").map_or(Sighting::of_node(*signal, ""), |pod| Sighting::of_pod(*signal, pod, "")));
+        return Some(
+            message.field("pod").map_or(Sighting::of_node(*signal, ""), |pod| Sighting::of_pod(*signal, pod, "")),
+        );
     }
-    let pod = (message.field_of("Predicate failed on Pod", "pod")).or_else(|| message.field_of("Pod admission denied", "pod"))?;
+    let pod = (message.field_of("Predicate failed on Pod", "pod"))
+        .or_else(|| message.field_of("Pod admission denied", "pod"))?;
     let reason = message.field("reason").unwrap_or_default();
     Some(Sighting { reason: reason.into(), ..Sighting::of_pod(Signal::PodRejected, pod, "") })
 }

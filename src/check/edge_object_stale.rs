@@ -1,0 +1,68 @@
+use super::{Check, Finding, Need, Severity, edge_copy, record};
+use crate::fleet::Fleet;
+use crate::model::{HasMeta, Pod, kind};
+use crate::snapshot::{EdgeStore, Key};
+use crate::sync::Assessment;
+use crate::words::short_uid;
+
+pub static CHECK: Check = Check {
+    code: "edge-object-stale",
+    severity: "warning",
+    summary: "The record says delivered, but the edge's copy is missing or older.",
+    meaning: "The cloud believes that the node is current, so it will not send the object again. While the node is \
+        offline, pods there see the old content or cannot mount it.",
+    mechanism: "The edge deletes everything except pods by name. When an object is re-created during an outage, the old \
+        one's delete can arrive after the new one, and remove it. A device that rejoins with an older or empty \
+        database has the same effect.",
+    releases: "All.",
+    look_alikes: "A database that was copied before the change was delivered. Records newer than the copy are not compared.",
+    fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is sent to every node that holds it.",
+    needs: &[Need::EdgeDatabase, Need::RECORDS],
+    run,
+};
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let stores = fleet.snapshot.edge_stores.iter();
+    let delivered = stores.flat_map(|store| edge_copy::delivered(fleet, store).map(move |each| (store, each)));
+    delivered
+        .filter_map(|(store, (assessment, key, version))| finding(fleet, store, assessment, key, version))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment, key: Key, version: u64) -> Option<Finding> {
+    // The edge keeps no row for a pod that it is done with, nor for other nodes' pods that a client watches.
+    let runs_there = |pod: &Pod| pod.is_active() && !pod.is_mirror() && store.node == pod.node();
+    if key.kind == kind::POD && !fleet.snapshot.pod(&key.namespace, &key.name).present().is_some_and(runs_there) {
+        return None;
+    }
+    let held = match store.stored(&key.kind, &key.namespace, &key.name) {
+        None => "has no row for it".into(),
+        Some(copy) if !copy.uid.is_empty() && copy.uid != assessment.record.object_uid() => {
+            format!("holds UID {}", short_uid(&copy.uid))
+        }
+        Some(copy) => format!("holds version {}", copy.resource_version.filter(|held| *held < version)?),
+    };
+    let message = format!("Its record says delivered, but the copy on {} is missing or older.", store.node);
+    let mut finding = edge_copy::finding(fleet, store, Severity::Warning, key, message)
+        .fact(format!("the record has acknowledged version {version}, and table meta {held}"))
+        .remedy("Have it sent again.", [record::resync_command(fleet, assessment)]);
+    finding.record = Some(assessment.record.name().into());
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::Scene;
+
+    #[test]
+    fn an_older_copy_is_stale_unless_the_whole_database_is_older() {
+        let with_pod_at = |version| Scene::healthy().edge_holds("Pod", "web", version);
+        assert_eq!(
+            with_pod_at(10).edge_holds("ConfigMap", "settings", 7).only("edge-object-stale").object.name,
+            "settings"
+        );
+        assert_eq!(with_pod_at(10).only("edge-object-stale").object.name, "settings");
+        with_pod_at(10).edge_holds("ConfigMap", "settings", 10).assert_none("edge-object-stale");
+        with_pod_at(8).edge_holds("ConfigMap", "settings", 7).assert_none("edge-object-stale");
+    }
+}

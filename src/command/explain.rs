@@ -1,0 +1,25 @@
+use crate::check::{self, CHECKS};
+use crate::cli::{ExplainArgs, ExplainFormat};
+use crate::error::{Exit, Result};
+use crate::render::explanation::{self, Explanation};
+use crate::render::{self, Items};
+use crate::terminal;
+
+pub fn run(args: &ExplainArgs) -> Result<Exit> {
+    let chosen = args.code.as_deref().map(check::find).transpose()?;
+    let items = || {
+        Items::new(
+            "ExplanationList",
+            chosen.map_or(CHECKS.to_vec(), |check| vec![check]).into_iter().map(Explanation::of).collect(),
+        )
+    };
+    terminal::print(match (args.output, chosen.map(Explanation::of)) {
+        (ExplainFormat::Json, _) => render::json(&items()),
+        (ExplainFormat::Yaml, _) => render::yaml(&items()),
+        (ExplainFormat::Markdown, Some(one)) => one.markdown(),
+        (ExplainFormat::Markdown, None) => explanation::manual(),
+        (ExplainFormat::Table | ExplainFormat::Wide, Some(one)) => one.text(),
+        (ExplainFormat::Table | ExplainFormat::Wide, None) => explanation::index(),
+    })?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,47 @@
+use super::list;
+use super::reader::{Reader, unknown_node};
+use crate::cli::{ForecastArgs, Format, GlobalFlags};
+use crate::error::{Error, Exit, Result};
+use crate::fleet::Fleet;
+use crate::model::{HasMeta, Node, kind};
+use crate::source::live::{Needs, Pods};
+use crate::view::{Forecast, Outage};
+use crate::{render, terminal};
+
+pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {
+    let mut reader = Reader::open(&args.source, global)?;
+    // The other nodes' pods are read too: they hold the host ports that a replacement may need.
+    let names = [std::mem::take(&mut reader.scope.nodes), args.names.clone()].concat();
+    let snapshot = reader.read(&Needs { pods: Pods::Placed, workloads: true, consistent: true, ..Needs::default() })?;
+    if let Some(name) = names.iter().find(|name| snapshot.node(name).present().is_none()) {
+        return Err(unknown_node(&snapshot, name));
+    }
+    let is_wanted = |node: &&Node| {
+        let is_named = if names.is_empty() { node.is_edge() } else { names.iter().any(|name| name == node.name()) };
+        is_named && args.selector.as_ref().is_none_or(|selector| selector.matches(&node.metadata.labels))
+    };
+    let nodes: Vec<_> = snapshot.objects.nodes.iter().filter(is_wanted).collect();
+    if nodes.is_empty() {
+        // A gate must not pass because of a typing error.
+        let cause = if snapshot.coverage.has_list(&kind::NODE) {
+            "no edge node matches".into()
+        } else {
+            snapshot.coverage.gap(&kind::NODE)
+        };
+        return Err(Error::new(format!("there is nothing to forecast ({cause})"), "name the nodes, or check -l"));
+    }
+    let outage = Outage {
+        nodes,
+        length: args.offline.into(),
+        detection: args.node_monitor_grace_period.into(),
+        namespace: global.namespace(),
+    };
+    let forecast = Forecast::new(&Fleet::new(&snapshot), &outage);
+    list::warn_of(&forecast.gaps);
+    terminal::print(match args.output {
+        Format::Json => render::json(&forecast),
+        Format::Yaml => render::yaml(&forecast),
+        format => render::forecast::table(&forecast, format == Format::Wide),
+    })?;
+    Ok(forecast.exit())
+}

@@ -1,0 +1,132 @@
+//! One way to get a snapshot, whether from the cluster, from files, or from both.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::settle;
+use crate::cli::{ConnectionFlags, GlobalFlags, SourceFlags};
+use crate::cluster::Api;
+use crate::error::{Error, Result};
+use crate::fleet::Thresholds;
+use crate::model::{HasMeta, Text, kind};
+use crate::report::Scope;
+use crate::snapshot::{CloudcoreHints, Key, Snapshot};
+use crate::source::files::{self, Gathered};
+use crate::source::live::{self, Needs, Refresh};
+use crate::terminal;
+
+pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);
+
+pub struct Reader<'a> {
+    flags: &'a SourceFlags,
+    pub api: Option<Api>,
+    files: Option<Gathered>,
+    pub scope: Scope,
+    pub thresholds: Thresholds,
+    pub settle: Duration,
+}
+
+impl<'a> Reader<'a> {
+    pub fn open(flags: &'a SourceFlags, global: &GlobalFlags) -> Result<Self> {
+        Self::open_with(flags, global.namespace(), &global.connection)
+    }
+
+    pub fn open_with(flags: &'a SourceFlags, namespace: &str, connection: &ConnectionFlags) -> Result<Self> {
+        let read_files = || terminal::with_progress(|| "Reading the files".into(), || files::read(&flags.files));
+        let mut files =
+            if flags.demo { Some(files::demo()?) } else { (!flags.files.is_empty()).then(read_files).transpose()? };
+        let is_live = files.is_none() || flags.live;
+        if is_live && flags.now.is_some() {
+            return Err(Error::new("--now is for files; a live cluster has its own clock", "leave it out"));
+        }
+        if let Some(files) = &mut files {
+            files.paste_with(connection.to_repeat(connection.context.as_deref(), ""));
+        }
+        Ok(Self {
+            flags,
+            api: is_live.then(|| Api::connect(connection)).transpose()?,
+            files,
+            scope: Scope { namespace: namespace.into(), nodes: flags.nodes.clone() },
+            thresholds: Thresholds::default(),
+            settle: flags.settle.unwrap_or_default(),
+        })
+    }
+
+    /// The cluster, for a flag that makes no sense without one.
+    pub fn live_for(&self, flag: &str) -> Result<&Api> {
+        self.api.as_ref().ok_or_else(|| {
+            Error::new(format!("{flag} needs a live cluster"), "leave out -f and --demo, or add --live to -f")
+        })
+    }
+
+    /// Files can be read once, and a cluster again and again.
+    pub fn read(&mut self, needs: &Needs) -> Result<Snapshot> {
+        let (namespace, version) =
+            (self.flags.cloudcore_namespace.as_deref().map(Text::from), self.flags.cloudcore_version);
+        let Some(api) = &self.api else {
+            let mut snapshot = self.files.take().unwrap_or_default().into_snapshot(self.flags.now)?;
+            snapshot.cloudcore.namespace = namespace.or(snapshot.cloudcore.namespace);
+            snapshot.cloudcore.version = version.or(snapshot.cloudcore.version);
+            return Ok(snapshot);
+        };
+        let needs = Needs { namespace: self.scope.namespace.clone(), nodes: self.scope.nodes.clone(), ..needs.clone() };
+        let mut snapshot = live::read(api, &needs, CloudcoreHints { namespace, version, settings: None })?;
+        if let Some(files) = &self.files {
+            files::merge_into_live(&mut snapshot, files.clone());
+            let unread = held_at_the_edge(&snapshot, &self.scope);
+            Refresh::new(api).run(&mut snapshot, &unread);
+        }
+        Ok(snapshot)
+    }
+
+    /// Also checks `--node`, and reads the suspects again, so that nothing stale or in flight looks like a fault.
+    pub fn read_confirmed(&mut self, needs: &Needs) -> Result<Snapshot> {
+        let mut snapshot = self.read(needs)?;
+        self.check_nodes(&snapshot)?;
+        if let Some(api) = &self.api {
+            settle::confirm(api, &mut snapshot, &self.scope, self.thresholds, self.settle);
+        }
+        Ok(snapshot)
+    }
+
+    /// A deleted node is still a fair thing to ask about while anything names it.
+    pub fn check_nodes(&self, snapshot: &Snapshot) -> Result<()> {
+        let is_named = |node: &str| {
+            snapshot.objects.records.iter().any(|record| record.node() == node)
+                || snapshot.objects.pods.iter().any(|pod| pod.node() == node)
+                || snapshot.objects.events.iter().any(|event| event.about.name == node)
+                || snapshot.history.iter().any(|sighting| sighting.node == node)
+        };
+        self.scope
+            .nodes
+            .iter()
+            .find(|node| snapshot.node(node).is_absent() && !is_named(node))
+            .map_or(Ok(()), |node| Err(unknown_node(snapshot, node)))
+    }
+}
+
+pub fn unknown_node(snapshot: &Snapshot, name: &str) -> Error {
+    match snapshot.coverage.has_list(&kind::NODE) {
+        true => Error::unknown(
+            "node",
+            name,
+            snapshot.objects.nodes.iter().map(HasMeta::name),
+            "`kubectl edge nodes --all` lists them",
+        ),
+        false => Error::new(
+            format!("node {name:?} cannot be looked up ({})", snapshot.coverage.gap(&kind::NODE)),
+            "include the nodes, or get the right to list them",
+        ),
+    }
+}
+
+/// The pods in an edge database that a selection by node has left unknown.
+fn held_at_the_edge(snapshot: &Snapshot, scope: &Scope) -> BTreeSet<Key> {
+    let held = snapshot.edge_stores.iter().flat_map(|store| store.stored.iter().chain(&store.watched));
+    let pods = held.filter(|object| {
+        object.kind == kind::POD && snapshot.coverage.is_filtered(&kind::POD) && scope.has_namespace(&object.namespace)
+    });
+    pods.filter(|pod| snapshot.pod(&pod.namespace, &pod.name).is_unknown())
+        .map(|pod| Key::new(&kind::POD, &pod.namespace, &pod.name))
+        .collect()
+}

@@ -1,0 +1,51 @@
+use std::io::{self, BufWriter, Write};
+
+use flate2::write::GzEncoder;
+
+use super::list;
+use super::reader::{DEFAULT_SETTLE, Reader};
+use crate::cli::{GlobalFlags, SnapshotArgs};
+use crate::error::{Error, Exit, Result, plain};
+use crate::source::live::Needs;
+use crate::source::saved;
+use crate::{disk, terminal};
+
+pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
+    let destination = args.destination.as_ref().filter(|path| path.as_os_str() != "-");
+    let is_an_input = |path: &&std::path::PathBuf| {
+        args.source
+            .files
+            .iter()
+            .any(|input| input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input)))
+    };
+    if let Some(path) = destination.filter(is_an_input) {
+        return Err(Error::new(
+            format!("{} is also an input, and a snapshot keeps only part of it", path.display()),
+            "name another file",
+        ));
+    }
+    let mut reader = Reader::open(&args.source, global)?;
+    if args.logs {
+        reader.live_for("--logs")?;
+    }
+    reader.settle = args.source.settle.unwrap_or(DEFAULT_SETTLE);
+    let mut snapshot = reader.read_confirmed(&Needs { cloudcore_logs: args.logs, ..Needs::everything() })?;
+    snapshot.narrow_to(&reader.scope.namespace, &reader.scope.nodes);
+    let write = |out: &mut dyn Write| saved::write(&snapshot, args.anonymize, out);
+    let Some(path) = destination else {
+        let mut stdout = BufWriter::new(io::stdout().lock());
+        terminal::written(write(&mut stdout).and_then(|()| stdout.flush()))?;
+        return Ok(list::finish(&snapshot));
+    };
+    let written = disk::replace(path, |file| match path.extension().is_some_and(|extension| extension == "gz") {
+        true => {
+            let mut packed = GzEncoder::new(file, flate2::Compression::default());
+            write(&mut packed).and_then(|()| packed.finish()).map(drop)
+        }
+        false => write(file),
+    });
+    written
+        .map_err(|error| Error::new(format!("cannot write {}: {}", path.display(), plain(&error)), "check the path"))?;
+    terminal::say(format!("Saved the state of {} as {}.", snapshot.now, path.display()));
+    Ok(list::finish(&snapshot))
+}

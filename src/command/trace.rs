@@ -1,0 +1,65 @@
+use super::object::Wanted;
+use super::reader::Reader;
+use super::{list, wait};
+use crate::cli::{Format, GlobalFlags, TraceArgs};
+use crate::error::{Exit, Result};
+use crate::fleet::Fleet;
+use crate::model::kind;
+use crate::source::live::{Needs, Pods};
+use crate::view::{Trace, Traced};
+use crate::words::some_of;
+use crate::{render, terminal};
+
+pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
+    let mut reader = Reader::open(&args.source, global)?;
+    if args.wait.is_some() {
+        reader.live_for("--wait")?;
+    }
+    let wanted = Wanted::new(&mut reader, &args.object)?;
+    let mounted = [&kind::CONFIG_MAP, &kind::SECRET];
+    let needs = wanted.needs(match wanted.kind() {
+        Some(kind) if kind.is_workload() => {
+            Needs { pods: Pods::All, lists: [kind::REPLICA_SET.clone()].into(), used_by_pods: true, ..Needs::default() }
+        }
+        Some(kind) if mounted.contains(&kind) => Needs { pods: Pods::Placed, ..Needs::default() },
+        _ => Needs::default(),
+    });
+    // A gate that runs right after `kubectl apply` must not be answered from a cache that is older than that.
+    let needs = Needs { consistent: true, ..needs };
+    let mut look = || {
+        let snapshot = reader.read(&needs);
+        reader.api.iter().for_each(|api| api.restart_clock());
+        let snapshot = snapshot?;
+        reader.check_nodes(&snapshot)?;
+        let key = wanted.locate(&snapshot, &reader.scope.namespace)?;
+        Ok(Trace::new(
+            &Fleet::new(&snapshot),
+            &Traced { key: &key, scope: &reader.scope, skip_offline: args.skip_offline },
+        ))
+    };
+    // A wrong name is refused at once, not waited for.
+    let mut trace = look()?;
+    if let Some(limit) = args.wait {
+        let mut first = Some(trace);
+        let awaited = |trace: &Trace| {
+            (trace.exit() != Exit::Success)
+                .then(|| some_of(trace.missing_on().into_iter().chain(trace.gaps.iter().map(String::as_str)), 10))
+        };
+        trace = wait::until(limit, |_| first.take().map_or_else(&mut look, Ok), awaited)?;
+    }
+    list::warn_of(&trace.gaps);
+    if trace.items.is_empty() {
+        terminal::say(if trace.exit() == Exit::Success && trace.skipped_offline.is_empty() {
+            format!("No edge node has or needs {}.", trace.object)
+        } else {
+            trace.verdict()
+        });
+    }
+    terminal::print(match args.output {
+        Format::Json => render::json(&trace),
+        Format::Yaml => render::yaml(&trace),
+        _ if trace.items.is_empty() => String::new(),
+        format => render::trace::table(&trace, format == Format::Wide),
+    })?;
+    Ok(trace.exit())
+}

@@ -1,0 +1,128 @@
+//! `--only`, `--ignore` and the annotation: findings that are counted, but neither shown nor failed on.
+
+use std::collections::HashSet;
+
+use wildmatch::WildMatch;
+
+use crate::check::{self, Finding, Severity};
+use crate::error::{Error, Result};
+use crate::fleet::{Fleet, Subject};
+use crate::model::{IGNORE_ANNOTATION, Meta};
+
+#[derive(Default)]
+pub struct Ignores {
+    only: Vec<&'static str>,
+    rules: Vec<(&'static str, Option<WildMatch>)>,
+}
+
+impl Ignores {
+    /// Each of `ignore` is `CODE` or `CODE=GLOB`.
+    pub fn new(only: &[String], ignore: &[String]) -> Result<Self> {
+        let rule = |text: &String| match text.split_once('=') {
+            Some((_, "")) => {
+                Err(Error::new(format!("the ignore rule {text:?} has no pattern"), "write CODE or CODE=NAMESPACE/NAME"))
+            }
+            Some((code, glob)) => Ok((check::find(code)?.code, Some(WildMatch::new(glob)))),
+            None => Ok((check::find(text)?.code, None)),
+        };
+        let only = only.iter().map(|code| Ok(check::find(code)?.code)).collect::<Result<_>>()?;
+        Ok(Self { only, rules: ignore.iter().map(rule).collect::<Result<_>>()? })
+    }
+
+    /// Whether `--only` lets this code through.
+    pub fn reports(&self, code: &str) -> bool {
+        self.only.is_empty() || self.only.contains(&code)
+    }
+
+    /// The ignored findings, and the others.
+    pub fn split(&self, fleet: &Fleet, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>) {
+        let is_marked = |subject: &Subject, code| meta_of(fleet, subject).is_some_and(|meta| marks(meta, code));
+        let expected_outages: HashSet<_> = (findings.iter())
+            .filter(|finding| finding.code == "node-offline" && is_marked(&finding.object, finding.code))
+            .map(|finding| finding.id.clone())
+            .collect();
+        findings.into_iter().partition(|finding| {
+            // What merely follows from a node that is meant to be off is expected too. An error never is.
+            let merely_follows = finding.severity < Severity::Error
+                && finding.caused_by.as_ref().is_some_and(|cause| expected_outages.contains(cause));
+            !self.reports(finding.code)
+                || self.matches(finding)
+                || merely_follows
+                || is_marked(&finding.object, finding.code) && is_about_its_object(finding)
+        })
+    }
+
+    fn matches(&self, finding: &Finding) -> bool {
+        let object = &finding.object;
+        let fits = |glob: &WildMatch| {
+            glob.matches(&format!("{}/{}", object.namespace, object.name)) || glob.matches(&object.name)
+        };
+        self.rules.iter().any(|(code, glob)| *code == finding.code && glob.as_ref().is_none_or(fits))
+    }
+}
+
+/// A record of a marked Node harms the node that holds the record, which is not marked.
+fn is_about_its_object(finding: &Finding) -> bool {
+    finding.object.kind != "Node" || finding.record.is_none()
+}
+
+fn meta_of<'a>(fleet: &Fleet<'a>, subject: &Subject) -> Option<&'a Meta> {
+    let resource = fleet.snapshot.catalog.resolve("", &subject.kind)?;
+    fleet.snapshot.objects.meta(&resource.kind, &subject.namespace, &subject.name)
+}
+
+/// The value is `true`, or a list of codes.
+fn marks(meta: &Meta, code: &str) -> bool {
+    meta.annotations
+        .get(IGNORE_ANNOTATION)
+        .is_some_and(|value| value == "true" || value.split(',').any(|each| each.trim() == code))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::report::{Policy, Report};
+    use crate::testing::Scene;
+
+    fn outage() -> Scene {
+        Scene::healthy().offline("edge-a", 900).terminating("web", 100).record("edge-a", "ConfigMap", "settings", "")
+    }
+
+    fn shown(scene: &Scene, ignore: &[&str]) -> (Vec<&'static str>, usize) {
+        let ignores = Ignores::new(&[], &ignore.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
+        let report = Report::new(&Fleet::new(&scene.snapshot()), &Policy { ignores, ..Policy::default() });
+        assert!(
+            report
+                .findings
+                .iter()
+                .flat_map(|each| &each.caused_by)
+                .all(|cause| report.findings.iter().any(|each| each.id == *cause))
+        );
+        (report.findings.iter().map(|finding| finding.code).collect(), report.summary.ignored)
+    }
+
+    #[test]
+    fn a_rule_ignores_exactly_what_it_matches() {
+        assert_eq!(
+            shown(&outage(), &["node-offline=edge-?", "sync-wedged=other/*"]),
+            (vec!["sync-wedged", "pod-stuck-terminating"], 1)
+        );
+        assert_eq!(shown(&outage(), &["sync-wedged=plant/set*"]), (vec!["node-offline", "pod-stuck-terminating"], 1));
+    }
+
+    #[test]
+    fn a_node_that_is_meant_to_be_off_still_shows_its_errors() {
+        let scene = outage().patch("Node", "edge-a", json!({"metadata": {"annotations": {IGNORE_ANNOTATION: "true"}}}));
+        assert_eq!(shown(&scene, &[]), (vec!["sync-wedged"], 2));
+    }
+
+    #[test]
+    fn the_annotation_may_name_codes() {
+        let marked = |codes| {
+            outage().patch("ConfigMap", "settings", json!({"metadata": {"annotations": {IGNORE_ANNOTATION: codes}}}))
+        };
+        assert_eq!([shown(&marked("sync-behind, sync-wedged"), &[]).1, shown(&marked("sync-behind"), &[]).1], [1, 0]);
+    }
+}

@@ -1,0 +1,325 @@
+//! What happened on each node: Events, joined with what only the objects and the logs tell.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::row::{Cell, Column, Row, always, if_room, in_wide};
+use crate::fleet::{Fleet, NodeState, Subject};
+use crate::model::{Event, HasMeta, Node, Pod, Span, Text, Time, kind};
+use crate::render::Tone;
+use crate::report::Scope;
+use crate::snapshot::{Sighting, Signal};
+
+/// Kubernetes files several of these as Normal.
+const TROUBLE: [&str; 15] = [
+    "NodeNotReady",
+    "Shutdown",
+    "TaintAdded",
+    "PodFailed",
+    "Disconnected",
+    "KeepaliveTimeout",
+    "NodeLimitReached",
+    "DroppedAsDeleted",
+    "DeleteSent",
+    "FailedDaemonPod",
+    "PodRejected",
+    "ShutdownTimedOut",
+    "RemovingNode",
+    "Evicted",
+    "NodeDeleted",
+];
+/// Two sources date the same thing this far apart.
+const SAME_MOMENT: Span = Span::seconds(6);
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    /// The Event's, or one made of the object and the reason.
+    name: String,
+    /// Of a series, its latest.
+    pub time: Option<Time>,
+    pub first_time: Option<Time>,
+    pub count: u32,
+    #[serde(serialize_with = "Text::or_null")]
+    pub node: Text,
+    r#type: &'static str,
+    pub reason: Text,
+    pub object: Subject,
+    message: String,
+    /// `event`, `object`, or the name of a log.
+    source: Text,
+}
+
+impl Entry {
+    fn new(time: Option<Time>, node: &str, reason: &str, object: Subject, message: impl Into<String>) -> Self {
+        Self {
+            name: format!("{}.{reason}", object.name),
+            time,
+            first_time: time,
+            count: 1,
+            node: node.into(),
+            r#type: if TROUBLE.contains(&reason) { "Warning" } else { "Normal" },
+            reason: reason.into(),
+            object,
+            message: message.into(),
+            source: "object".into(),
+        }
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.r#type == "Warning"
+    }
+
+    pub fn description(&self) -> String {
+        let object = if self.object.kind == "Node" || self.message.contains(self.object.path().as_str()) {
+            String::new()
+        } else {
+            self.object.to_string()
+        };
+        let repeats = match self.first_time {
+            _ if self.count < 2 => String::new(),
+            Some(first) => format!(" (x{} since {})", self.count, first.format("%T")),
+            None => format!(" (x{})", self.count),
+        };
+        let colon = if object.is_empty() || self.message.is_empty() { "" } else { ": " };
+        format!("{object}{colon}{}{repeats}", self.message)
+    }
+
+    /// What makes it news to somebody who has seen the others.
+    pub fn identity(&self) -> (String, Text, String, u32, Option<Time>) {
+        (self.name.clone(), self.object.namespace.clone(), self.message.clone(), self.count, self.time)
+    }
+}
+
+/// Sorted by node, then by time.
+pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
+    let whereabouts = Whereabouts::of(fleet);
+    let mut entries: Vec<_> =
+        fleet.snapshot.objects.events.iter().filter_map(|event| of_event(event, &whereabouts)).collect();
+    let mut known = HashMap::<_, Vec<_>>::new();
+    let mut is_new = |entry: &Entry| {
+        let times = known
+            .entry((
+                entry.object.name.clone(),
+                entry.reason.clone(),
+                (entry.reason == "TaintAdded").then(|| entry.message.clone()),
+            ))
+            .or_default();
+        let is_near =
+            |other: &Time| entry.first_time.is_some_and(|time| (time - *other).max(*other - time) <= SAME_MOMENT);
+        let is_new = entry.source == "event" || !times.iter().any(is_near);
+        times.extend(entry.time.into_iter().chain(entry.first_time));
+        is_new
+    };
+    entries.extend(
+        fleet
+            .snapshot
+            .objects
+            .nodes
+            .iter()
+            .filter(|node| scope.has_node(node.name()))
+            .flat_map(|node| of_node(fleet, node)),
+    );
+    entries.extend(fleet.pods().filter(|pod| !pod.node().is_empty()).flat_map(of_pod));
+    entries.extend(fleet.snapshot.history.iter().filter_map(|sighting| of_sighting(sighting, &whereabouts)));
+    entries.retain(|entry| {
+        scope.has_node(&entry.node)
+            && (entry.object.namespace.is_empty() || scope.has_namespace(&entry.object.namespace))
+            && is_new(entry)
+    });
+    // Within one second, the node's own news explains its pods', and a failure explains the replacement.
+    let rank = |entry: &Entry| {
+        (
+            entry.object.kind != "Node",
+            !entry.is_warning(),
+            entry.reason != "SuccessfulDelete",
+            entry.reason == "Scheduled",
+        )
+    };
+    entries.sort_by(|a, b| {
+        (a.node.is_empty(), &a.node, a.time, rank(a)).cmp(&(b.node.is_empty(), &b.node, b.time, rank(b)))
+    });
+    entries
+}
+
+/// Which node a pod is or was on. A record or an Event can remember a pod that is gone.
+struct Whereabouts<'a>(HashMap<&'a str, &'a str>, &'a Fleet<'a>);
+
+impl<'a> Whereabouts<'a> {
+    fn of(fleet: &'a Fleet<'a>) -> Self {
+        let of_records = fleet
+            .records
+            .iter()
+            .filter(|each| each.is_of(&kind::POD))
+            .map(|each| (each.record.object_uid(), each.record.node()));
+        Self(
+            of_records
+                .chain(fleet.pods().map(|pod| (pod.metadata.uid.as_str(), pod.node())))
+                .filter(|(uid, _)| !uid.is_empty())
+                .collect(),
+            fleet,
+        )
+    }
+
+    fn node_of(&self, namespace: &str, name: &str, uid: &str) -> Option<&'a str> {
+        let by_name = || self.1.snapshot.objects.pods.get(namespace, name).filter(|_| uid.is_empty()).map(Pod::node);
+        let by_history = || self.1.history.of_pod(namespace, name).find_map(|sighting| sighting.node.non_empty());
+        self.0.get(uid).copied().or_else(by_name).or_else(by_history)
+    }
+}
+
+fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry> {
+    let (about, sighting) = (&event.about, Sighting::from_event(event));
+    let named_pod =
+        event.message.split_once(" pod: ").map(|(_, name)| name).or(sighting.as_ref().map(|each| each.name.as_str()));
+    let node = match about.kind.as_str() {
+        "Node" => Some(about.name.as_str()),
+        // An Event from the taint manager names no UID.
+        "Pod" => {
+            event.source.host.non_empty().or_else(|| whereabouts.node_of(&about.namespace, &about.name, &about.uid))
+        }
+        _ => sighting
+            .as_ref()
+            .and_then(|each| each.node.non_empty())
+            .or_else(|| whereabouts.node_of(&about.namespace, named_pod?, "")),
+    };
+    let is_eviction = sighting.as_ref().is_some_and(|each| each.signal == Signal::PodEvicted);
+    // With no node, only what an outage could have caused is of interest.
+    let node = node
+        .filter(|node| !node.is_empty())
+        .or((is_eviction || TROUBLE.contains(&event.reason.as_str())).then_some(""))?;
+    let object = Subject::new(&about.kind, if about.kind == "Node" { "" } else { &about.namespace }, &about.name);
+    let mut entry = Entry::new(event.last_seen(), node, &event.reason, object, event.message.as_str());
+    if event.r#type == "Warning" || is_eviction {
+        entry.r#type = "Warning";
+    }
+    Some(Entry {
+        name: event.name().into(),
+        first_time: event.first_seen(),
+        count: event.count(),
+        source: "event".into(),
+        ..entry
+    })
+}
+
+fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
+    let entry = |time: Option<Time>, reason, message: &str| {
+        time.map(|_| Entry::new(time, node.name(), reason, Subject::node(node.name()), message))
+    };
+    let state = match fleet.state_of(node) {
+        NodeState::Ready => entry(node.state_since(), "NodeReady", "The node became Ready"),
+        _ => entry(node.state_since(), "NodeNotReady", "The node stopped being Ready"),
+    };
+    let taints = node
+        .spec
+        .taints
+        .iter()
+        .map(|taint| entry(taint.time_added, "TaintAdded", &format!("{}:{}", taint.key, taint.effect)));
+    let others = [
+        entry(node.metadata.created, "NodeCreated", "The Node was created"),
+        entry(fleet.last_contact(node).filter(|_| !node.is_ready()), "LastContact", "The node was last heard from"),
+        entry(fleet.shutdown_of(node), "Shutdown", "The node announced its shutdown"),
+        state,
+        entry(node.metadata.deletion_timestamp, "NodeDeleted", "The Node is being deleted"),
+    ];
+    others.into_iter().chain(taints).flatten().collect()
+}
+
+fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
+    let entry =
+        |time: Time, reason, message: &str| Entry::new(Some(time), pod.node(), reason, Subject::pod(pod), message);
+    let failed =
+        pod.ended().filter(|_| pod.status.phase == "Failed").map(|time| entry(time, "PodFailed", &pod.status.reason));
+    let deleted = pod
+        .metadata
+        .deletion_requested()
+        .or(pod.metadata.deletion_timestamp)
+        .map(|time| entry(time, "PodDeleted", "Terminating since"));
+    failed.into_iter().chain(deleted)
+}
+
+fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Option<Entry> {
+    let (reason, message) = match sighting.signal {
+        Signal::NodeNotReady => ("NodeNotReady", "The controller found the node unresponsive"),
+        Signal::NodeReady => ("NodeReady", "The controller found the node healthy again"),
+        Signal::NodeRemoved => ("RemovingNode", "The controller saw the Node deleted"),
+        Signal::Connected => ("Connected", "It connected to cloudcore"),
+        Signal::Disconnected => ("Disconnected", "Its session with cloudcore ended"),
+        Signal::KeepaliveTimeout => ("KeepaliveTimeout", "cloudcore got no keepalive in time"),
+        Signal::NodeLimitReached => ("NodeLimitReached", "cloudcore refused it, at its node limit"),
+        Signal::DroppedAsDeleted => ("DroppedAsDeleted", "cloudcore closed its session, believing it deleted"),
+        Signal::DeleteSent => ("DeleteSent", "cloudcore sent a delete"),
+        Signal::WatchAdded => ("WatchAdded", "a watch saw it added"),
+        Signal::WatchDeleted => ("WatchDeleted", "a watch saw it deleted"),
+        Signal::PodCreated => ("SuccessfulCreate", "created"),
+        Signal::PodNotReady => ("NodeNotReady", "marked not ready"),
+        Signal::PodRejected => ("PodRejected", "refused at admission"),
+        Signal::PodEvicted => ("TaintManagerEviction", "evicted"),
+        Signal::DaemonPodFailed => ("FailedDaemonPod", "found failed by its controller"),
+        Signal::ShutdownStarted => ("Shutdown", "The kubelet began its shutdown"),
+        Signal::ShutdownKillingPod => ("ShutdownKillingPod", "the kubelet began to stop it"),
+        Signal::ShutdownKilledPod => ("ShutdownKilledPod", "stopped"),
+        Signal::ShutdownTimedOut => ("ShutdownTimedOut", "The time for a group of pods ran out"),
+        Signal::ShutdownEnded => ("ShutdownEnded", "The kubelet finished its shutdown"),
+        Signal::RecordNotRemoved | Signal::PodStarted => return None,
+    };
+    let node = sighting
+        .node
+        .non_empty()
+        .or_else(|| whereabouts.node_of(&sighting.namespace, &sighting.name, ""))
+        .unwrap_or_default();
+    let object = if sighting.name.is_empty() {
+        Subject::node(node)
+    } else {
+        Subject::new(&sighting.kind, &sighting.namespace, &sighting.name)
+    };
+    // A state that the controller logs every few seconds is one entry, at its start.
+    let is_state = matches!(
+        sighting.signal,
+        Signal::NodeNotReady | Signal::DaemonPodFailed | Signal::PodNotReady | Signal::PodEvicted
+    );
+    let entry = Entry::new(if is_state { sighting.first } else { sighting.last }, node, reason, object, message);
+    Some(Entry {
+        first_time: sighting.first,
+        count: if is_state { 1 } else { sighting.count },
+        source: sighting.source.clone(),
+        ..entry
+    })
+}
+
+impl Row for Entry {
+    const KIND: &'static str = "EventList";
+    const NOUN: &'static str = "events";
+    const COLUMNS: &'static [Column] = &[
+        always("NODE"),
+        always("TIME"),
+        if_room("TYPE"),
+        always("REASON"),
+        always("OBJECT"),
+        if_room("COUNT"),
+        in_wide("SOURCE"),
+        if_room("MESSAGE"),
+    ];
+
+    fn cells(&self) -> Vec<Cell> {
+        vec![
+            Cell::text(&self.node),
+            Cell::maybe(self.time),
+            Cell::text(self.r#type),
+            Cell::text(&self.reason).toned(if self.is_warning() { Tone::Warning } else { Tone::Plain }),
+            Cell::text(self.object.reference()),
+            Cell::text(self.count),
+            Cell::text(&self.source),
+            Cell::text(&self.message),
+        ]
+    }
+
+    fn reference(&self) -> String {
+        format!("event/{}", self.name)
+    }
+
+    fn has_problem(&self) -> bool {
+        self.is_warning()
+    }
+}
