@@ -128,7 +128,6 @@ fn outage_before(fleet: &Fleet, failure: &Failure) -> Option<Vec<String>> {
     let facts = [
         went_down.map(|time| format!("{} was not Ready at {}", failure.node, fleet.when(time))),
         came_back
-            .or(ready_since)
             .filter(|back| Some(*back) >= went_down)
             .map(|time| format!("it was Ready again at {}", fleet.when(time))),
     ];

@@ -4,7 +4,6 @@ use super::{Check, Finding, Need, Severity, edge_copy};
 use crate::fleet::{Fleet, quoted};
 use crate::model::{Catalog, kind};
 use crate::snapshot::{EdgeObject, EdgeStore, Key};
-use crate::words::short_uid;
 
 pub static CHECK: Check = Check {
     code: "edge-ghost-pod",
@@ -45,7 +44,7 @@ fn finding(fleet: &Fleet, store: &EdgeStore, pod: &EdgeObject) -> Finding {
     let severity = if doubt.is_some() { Severity::Info } else { Severity::Error };
     let message = format!("{} still runs it, and the cloud has neither the pod nor a record to stop it.", store.node);
     edge_copy::finding(fleet, store, severity, Key::new(&kind::POD, &pod.namespace, &pod.name), message)
-        .fact(format!("table meta holds it with UID {}", short_uid(&pod.uid)))
+        .fact(format!("table meta holds it with UID {}", pod.uid))
         .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
         .resting_on(Key::new(&kind::OBJECT_SYNC, &pod.namespace, &name))
         .remedy(

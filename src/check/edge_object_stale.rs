@@ -3,7 +3,6 @@ use crate::fleet::Fleet;
 use crate::model::{HasMeta, Pod, kind};
 use crate::snapshot::{EdgeStore, Key};
 use crate::sync::Assessment;
-use crate::words::short_uid;
 
 pub static CHECK: Check = Check {
     code: "edge-object-stale",
@@ -38,7 +37,7 @@ fn finding(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment, key: Key, 
     let held = match store.stored(&key.kind, &key.namespace, &key.name) {
         None => "has no row for it".into(),
         Some(copy) if !copy.uid.is_empty() && copy.uid != assessment.record.object_uid() => {
-            format!("holds UID {}", short_uid(&copy.uid))
+            format!("holds UID {}", copy.uid)
         }
         Some(copy) => format!("holds version {}", copy.resource_version.filter(|held| *held < version)?),
     };

@@ -2,7 +2,6 @@ use super::{Check, Finding, Need, Severity, edge_copy};
 use crate::fleet::Fleet;
 use crate::model::kind;
 use crate::snapshot::Key;
-use crate::words::short_uid;
 
 pub static CHECK: Check = Check {
     code: "edge-watch-stale",
@@ -34,10 +33,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
                     key,
                     format!("It is deleted, but the metaserver on {} still serves it.", store.node),
                 )
-                .fact(format!(
-                    "table meta_v2 holds UID {}, of which the cloud has no object or record",
-                    short_uid(&object.uid)
-                ))
+                .fact(format!("table meta_v2 holds UID {}, of which the cloud has no object or record", object.uid))
                 .remedy(
                     "If a client on the node is misled, remove the row there while edgecore is stopped.",
                     ["kubectl edge explain edge-watch-stale".into()],

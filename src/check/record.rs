@@ -6,7 +6,6 @@ use crate::model::{HasMeta, kind};
 use crate::repair::policy::{self, Decision};
 use crate::snapshot::Key;
 use crate::sync::{Assessment, Class, Standing};
-use crate::words::short_uid;
 
 pub(super) fn suspects<'f, 'a>(fleet: &'f Fleet<'a>, code: &'static str) -> impl Iterator<Item = &'f Assessment<'a>> {
     fleet.records.iter().filter(move |each| each.class.code() == Some(code) && each.standing != Standing::Quiet)
@@ -26,8 +25,7 @@ pub(super) fn finding(fleet: &Fleet, assessment: &Assessment, severity: Severity
     }
     let created = record.metadata.created.map(|time| format!(", created {}", fleet.when(time))).unwrap_or_default();
     let status = record.status.object_resource_version.as_str();
-    finding = finding
-        .fact(format!("the record is for UID {} and has status {status:?}{created}", short_uid(record.object_uid())));
+    finding = finding.fact(format!("the record is for UID {} and has status {status:?}{created}", record.object_uid()));
     match assessment.standing {
         Standing::Waiting => finding.perhaps_because([Cause::on_node("node-offline", node)]),
         Standing::Unproven(doubt) => finding.fact(format!("not proven: {doubt}")),

@@ -36,7 +36,22 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::Scene;
+    use serde_json::json;
+
+    use crate::check::Severity;
+    use crate::testing::{Scene, ago};
+
+    #[test]
+    fn a_young_record_counts_only_if_the_node_is_known_to_have_been_deleted() {
+        let young = json!({"metadata": {"creationTimestamp": ago(20)}});
+        let scene =
+            Scene::healthy().record("new", "ConfigMap", "settings", "0").patch("ObjectSync", "new.uid-settings", young);
+        assert_eq!(scene.only("sync-node-gone").severity, Severity::Info);
+        assert_eq!(
+            scene.event("RemovingNode", "Node", "new", 90, "").only("sync-node-gone").severity,
+            Severity::Warning
+        );
+    }
 
     #[test]
     fn a_node_is_gone_only_if_the_nodes_were_listed() {

@@ -5,7 +5,7 @@ use crate::fleet::{Fleet, Subject};
 use crate::model::kind;
 use crate::snapshot::{Sighting, Signal};
 use crate::sync::{Assessment, Standing, release};
-use crate::words::{count, short_uid};
+use crate::words::count;
 
 pub static CHECK: Check = Check {
     code: "sync-uid-mismatch",
@@ -62,7 +62,7 @@ fn from_record(fleet: &Fleet, assessment: &Assessment) -> Finding {
     };
     let live = assessment.target.present().map(|live| {
         let created = live.created.map(|time| format!(", created {}", fleet.when(time))).unwrap_or_default();
-        format!("the live object has UID {}{created}", short_uid(&live.uid))
+        format!("the live object has UID {}{created}", live.uid)
     });
     let finding = record::finding(fleet, assessment, Severity::Error, message)
         .facts(live)
@@ -120,7 +120,7 @@ fn from_history(fleet: &Fleet, subject: Subject, sightings: &[&Sighting]) -> Opt
         .first
         .zip(last.last)
         .map(|(first, last)| format!(", from {} to {}", first.format("%T"), last.format("%T")));
-    let uid = first.uid.non_empty().map(|uid| format!(" of UID {}", short_uid(uid)));
+    let uid = first.uid.non_empty().map(|uid| format!(" of UID {uid}"));
     let severity = if is_loop { Severity::Error } else { Severity::Info };
     let finding = Finding::new(
         severity,

@@ -90,7 +90,7 @@ impl<'a> Tree<'a> {
     fn counted(&self, page: &mut Page, run: &[&'a Finding], follows_one: bool, indent: usize) {
         let name = |finding: &&Finding| match indent == 0 && finding.object.kind != "Node" {
             true => finding.place(),
-            false if finding.object.kind == "Node" => finding.object.name.to_string(),
+            false if finding.object.kind == "Node" && finding.record.is_none() => finding.object.name.to_string(),
             false => finding.object.to_string(),
         };
         let names = some_of(run.iter().map(name), LONGEST_LIST);

@@ -24,7 +24,12 @@ pub fn table<R: Row>(rows: &[R], layout: Layout) -> String {
     let wanted = (0..R::COLUMNS.len()).filter(|index| layout.is_wide || R::COLUMNS[*index].shown != Shown::InWide);
     let mut columns: Vec<(usize, usize)> = wanted.map(|index| (index, natural(index))).collect();
     if let Some(width) = terminal::width().filter(|_| !layout.is_wide) {
-        fit(&mut columns, width, |index| R::COLUMNS[index].shown == Shown::IfRoom);
+        let says_little = |index: usize| {
+            let mut texts = cells.iter().map(|row| row[index].text.as_str());
+            let first = texts.next().unwrap_or_default();
+            (first == "-" || R::COLUMNS[index].header == "NAMESPACE") && texts.all(|text| text == first)
+        };
+        fit(&mut columns, width, |index| if says_little(index) { Shown::IfRoom } else { R::COLUMNS[index].shown });
     }
     let mut table = Table::new();
     table.load_style(presets::NOTHING).force_no_tty();
@@ -45,14 +50,17 @@ pub fn table<R: Row>(rows: &[R], layout: Layout) -> String {
     table.trim_fmt() + "\n"
 }
 
-fn fit(columns: &mut Vec<(usize, usize)>, width: usize, is_spare: impl Fn(usize) -> bool) {
+fn fit(columns: &mut Vec<(usize, usize)>, width: usize, shown: impl Fn(usize) -> Shown) {
+    let shown: Vec<Shown> = (0..=columns.last().map_or(0, |(index, _)| *index)).map(shown).collect();
     let total =
         |columns: &[(usize, usize)]| columns.iter().map(|(_, width)| width + GAP).sum::<usize>().saturating_sub(GAP);
     while total(columns) > width {
-        if let Some(spare) = columns.iter().rposition(|(index, _)| is_spare(*index)) {
+        if let Some(spare) = columns.iter().rposition(|(index, _)| shown[*index] == Shown::IfRoom) {
             columns.remove(spare);
-        } else if let Some((_, widest)) =
-            columns.iter_mut().filter(|(_, width)| *width > SHORTEST).max_by_key(|(_, width)| *width)
+        } else if let Some((_, widest)) = columns
+            .iter_mut()
+            .filter(|(index, width)| shown[*index] == Shown::AsName && *width > SHORTEST)
+            .max_by_key(|(_, width)| *width)
         {
             *widest -= 1;
         } else {
@@ -96,7 +104,7 @@ mod tests {
     #[test]
     fn spare_columns_go_before_names_are_cut() {
         let mut columns = vec![(0, 60), (1, 10), (2, 20)];
-        fit(&mut columns, 50, |index| index == 2);
+        fit(&mut columns, 50, |index| if index == 2 { Shown::IfRoom } else { Shown::AsName });
         assert_eq!(columns, [(0, 38), (1, 10)]);
         assert_eq!(shortened("aggregator-7dd55945cf-tb9vk", 14), "aggrega…-tb9vk");
     }

@@ -142,7 +142,11 @@ impl Step {
     }
 
     pub fn place(&self) -> String {
-        if self.node.is_empty() { self.object.to_string() } else { format!("{} on {}", self.object, self.node) }
+        if self.node.is_empty() || self.object == Subject::node(&self.node) {
+            self.object.to_string()
+        } else {
+            format!("{} on {}", self.object, self.node)
+        }
     }
 }
 

@@ -57,6 +57,7 @@ pub fn plan(fleet: &Fleet, filter: &Filter, owed: &[Resend]) -> Plan {
             }
         }
     }
+    steps.sort_by(|a, b| (&a.node, &a.object).cmp(&(&b.node, &b.object)));
     let fresh = resends
         .into_iter()
         .map(|resend| (resend, "at \"0\", unless it exists by then, so that the live object is sent again"));

@@ -1,5 +1,7 @@
 //! The one classifier behind `doctor`, the views and the repairs.
 
+use std::collections::{HashMap, HashSet};
+
 use super::{Version, release};
 use crate::model::{Acknowledged, HasMeta, Kind, Meta, Node, Record, Resource, Span, Time, kind};
 use crate::snapshot::{Key, Lookup, Snapshot};
@@ -69,6 +71,8 @@ pub struct Classifier<'a> {
     cloudcore: Option<Version>,
     reliable_write_times: bool,
     allowed_lag: Span,
+    /// The nodes of which the last news is that the controller saw them deleted.
+    removed_nodes: HashSet<&'a str>,
 }
 
 impl<'a> Classifier<'a> {
@@ -78,6 +82,7 @@ impl<'a> Classifier<'a> {
             cloudcore: snapshot.cloudcore_version(),
             reliable_write_times: snapshot.write_times_are_reliable(),
             allowed_lag: Span::MINUTE,
+            removed_nodes: removed_nodes(snapshot),
         }
     }
 
@@ -212,6 +217,8 @@ impl<'a> Classifier<'a> {
         let just_written = self.is_within(meta.written, Span::MINUTE);
         let just_created = self.is_within(assessment.target.present().and_then(|live| live.created), IN_FLIGHT);
         match assessment.class {
+            // The doubt would be that the node joined after the nodes were listed.
+            Class::NodeGone if self.removed_nodes.contains(assessment.record.node()) => None,
             _ if self.is_within(meta.created, Span::MINUTE) => Some("the record is under a minute old"),
             Class::Wedged(Wedge::Ahead) if just_written || meta.written.is_none() || !self.reliable_write_times => {
                 Some("the object may have changed while the dump was being written")
@@ -226,6 +233,13 @@ impl<'a> Classifier<'a> {
             _ => None,
         }
     }
+}
+
+fn removed_nodes(snapshot: &Snapshot) -> HashSet<&str> {
+    let mut events: Vec<_> = snapshot.objects.events.iter().filter(|event| event.about.kind == "Node").collect();
+    events.sort_by_key(|event| event.last_seen());
+    let latest: HashMap<_, _> = events.into_iter().map(|event| (event.about.name.as_str(), &event.reason)).collect();
+    latest.into_iter().filter(|(_, reason)| **reason == "RemovingNode").map(|(node, _)| node).collect()
 }
 
 impl<'a> Assessment<'a> {

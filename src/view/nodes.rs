@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::row::{Cell, Column, Row, always, if_room, in_wide};
+use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use super::syncs::Counts;
 use super::{Entry, SyncRow, SyncState, timeline};
 use crate::check::{Finding, Severity};
@@ -120,10 +120,10 @@ impl Row for NodeRow {
     const KIND: &'static str = "NodeList";
     const NOUN: &'static str = "nodes";
     const COLUMNS: &'static [Column] = &[
-        always("NAME"),
+        name("NAME"),
         always("STATE"),
         always("SINCE"),
-        if_room("CONTACT"),
+        if_room("SEEN"),
         if_room("VERSION"),
         always("PODS"),
         always("OK/WAIT/STALE"),
@@ -131,6 +131,8 @@ impl Row for NodeRow {
         in_wide("CLOUDCORE"),
         in_wide("ADDRESS"),
     ];
+    const ALIASES: &'static [(&'static str, &'static str)] =
+        &[("contact", "SEEN"), ("lastcontact", "SEEN"), ("records", "OK/WAIT/STALE")];
 
     fn cells(&self) -> Vec<Cell> {
         let age = |time: Option<Time>| Cell::span(time.map(|time| self.now - time));

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::SyncState;
-use super::row::{Cell, Column, Row, always, if_room, in_wide};
+use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{HasMeta, Node, Pod, Text, Time};
 use crate::render::Tone;
@@ -71,9 +71,7 @@ fn state_of(pod: &Pod, node: Lookup<&Node>) -> (String, Tone) {
     let is_out_of_sight = node.is_absent() || node.present().is_some_and(|node| !node.is_ready());
     let is_terminating = pod.metadata.is_terminating();
     match is_out_of_sight && !pod.has_finished() {
-        true if is_terminating && pod.was_seen_by_node() => {
-            (format!("Terminating, last seen {reported}"), Tone::Warning)
-        }
+        true if is_terminating && pod.was_seen_by_node() => ("Terminating, may still run".into(), Tone::Warning),
         _ if is_terminating => ("Terminating".into(), Tone::Warning),
         true if pod.was_seen_by_node() => (format!("unknown, last seen {reported}"), Tone::Warning),
         true => ("Pending, never seen".into(), Tone::Warning),
@@ -86,12 +84,12 @@ impl Row for PodRow {
     const KIND: &'static str = "PodList";
     const NOUN: &'static str = "pods";
     const COLUMNS: &'static [Column] = &[
-        always("NAMESPACE"),
-        always("NAME"),
-        always("NODE"),
+        name("NAMESPACE"),
+        name("NAME"),
+        name("NODE"),
         always("STATE"),
         always("SYNC"),
-        if_room("EVICTION"),
+        always("EVICTION"),
         if_room("OWNER"),
         in_wide("RESTARTS"),
         in_wide("AGE"),

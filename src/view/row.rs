@@ -13,6 +13,9 @@ pub trait Row: Serialize {
     const NOUN: &'static str;
     const COLUMNS: &'static [Column];
 
+    /// Other names that `--sort-by` takes, with the header that each stands for.
+    const ALIASES: &'static [(&'static str, &'static str)] = &[];
+
     /// One for each column.
     fn cells(&self) -> Vec<Cell>;
     /// For `-o name`.
@@ -28,6 +31,8 @@ pub struct Column {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shown {
     Always,
+    /// Shortened on a narrow terminal.
+    AsName,
     /// Dropped on a narrow terminal, from the right.
     IfRoom,
     InWide,
@@ -35,6 +40,10 @@ pub enum Shown {
 
 pub(super) const fn always(header: &'static str) -> Column {
     Column { header, shown: Shown::Always }
+}
+
+pub(super) const fn name(header: &'static str) -> Column {
+    Column { header, shown: Shown::AsName }
 }
 
 pub(super) const fn if_room(header: &'static str) -> Column {
@@ -85,7 +94,8 @@ impl Cell {
 pub fn sort_by_column<R: Row>(rows: &mut [R], name: &str) -> Result<()> {
     let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
     let headers = || R::COLUMNS.iter().map(|column| column.header);
-    let index = headers().position(|header| letters(header) == letters(name));
+    let wanted = R::ALIASES.iter().find(|(alias, _)| *alias == letters(name)).map_or(name, |(_, header)| header);
+    let index = headers().position(|header| letters(header) == letters(wanted));
     let index = index.ok_or_else(|| {
         Error::unknown(
             "column",

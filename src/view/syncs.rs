@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
-use super::row::{Cell, Column, Row, always, if_room, in_wide};
+use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, Span, Text, Time};
 use crate::render::Tone;
@@ -147,9 +147,9 @@ impl Row for SyncRow {
     const KIND: &'static str = "SyncList";
     const NOUN: &'static str = "sync records";
     const COLUMNS: &'static [Column] = &[
-        always("NODE"),
-        always("KIND"),
-        always("OBJECT"),
+        name("NODE"),
+        name("KIND"),
+        name("OBJECT"),
         always("ACKED"),
         always("LIVE"),
         always("STATE"),
@@ -228,8 +228,8 @@ impl Row for SummaryRow {
     const KIND: &'static str = "SyncSummaryList";
     const NOUN: &'static str = SyncRow::NOUN;
     const COLUMNS: &'static [Column] = &[
-        always("NODE"),
-        always("KIND"),
+        name("NODE"),
+        name("KIND"),
         always("TOTAL"),
         always("DELIVERED"),
         always("WAITING"),

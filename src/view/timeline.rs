@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::row::{Cell, Column, Row, always, if_room, in_wide};
+use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use crate::fleet::{Fleet, NodeState, Subject};
 use crate::model::{Event, HasMeta, Node, Pod, Span, Text, Time, kind};
 use crate::render::Tone;
@@ -235,7 +235,7 @@ fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
         .metadata
         .deletion_requested()
         .or(pod.metadata.deletion_timestamp)
-        .map(|time| entry(time, "PodDeleted", "Terminating since"));
+        .map(|time| entry(time, "PodDeleted", "marked for deletion"));
     failed.into_iter().chain(deleted)
 }
 
@@ -292,11 +292,11 @@ impl Row for Entry {
     const KIND: &'static str = "EventList";
     const NOUN: &'static str = "events";
     const COLUMNS: &'static [Column] = &[
-        always("NODE"),
+        name("NODE"),
         always("TIME"),
         if_room("TYPE"),
         always("REASON"),
-        always("OBJECT"),
+        name("OBJECT"),
         if_room("COUNT"),
         in_wide("SOURCE"),
         if_room("MESSAGE"),

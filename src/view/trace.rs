@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::row::{Cell, Column, Row, always, if_room, in_wide};
+use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use super::syncs;
 use crate::check::Remedy;
 use crate::error::Exit;
@@ -342,8 +342,8 @@ impl Row for Delivery {
     const KIND: &'static str = "Trace";
     const NOUN: &'static str = "deliveries";
     const COLUMNS: &'static [Column] = &[
-        always("NODE"),
-        always("OBJECT"),
+        name("NODE"),
+        name("OBJECT"),
         always("STATE"),
         if_room("SINCE"),
         in_wide("ACKED"),

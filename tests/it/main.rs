@@ -1,0 +1,24 @@
+//! The binary, run as an operator runs it. The `live_*` modules start a real control plane for each test.
+
+mod documents;
+mod edge_player;
+mod evidence;
+mod files;
+mod health_check;
+mod live_connection;
+mod live_controllers;
+mod live_doctor;
+mod live_faults;
+mod live_plugin;
+mod live_prune;
+mod live_restore_resync;
+mod live_views;
+mod picture;
+mod proxy;
+mod recordings;
+mod stored;
+#[path = "../support/mod.rs"]
+mod support;
+mod views;
+
+const NONE: [&str; 0] = [];
