@@ -53,12 +53,12 @@ impl Failure {
     }
 
     pub(super) fn from_transport(error: &kube::Error) -> Self {
-        if matches!(error, kube::Error::Auth(_)) {
+        let chain = || std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+        if matches!(error, kube::Error::Auth(_)) || chain().any(|error| error.is::<kube::client::AuthError>()) {
             // The identity provider's answer, which the error quotes, may hold a token.
             return Self::Credentials(Error::new("the credentials cannot be loaded or renewed", "log in again"));
         }
-        let chain = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-        let root = chain.last().map(ToString::to_string).unwrap_or_default();
+        let root = chain().last().map(ToString::to_string).unwrap_or_default();
         let root = root.split(" (os error").next().unwrap_or_default().to_owned();
         if root.contains("certificate") || root.contains("Certificate") || root.contains("corrupt message") {
             Self::Tls(root)

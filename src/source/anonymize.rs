@@ -14,12 +14,10 @@ const VOCABULARY: &[&str] = &[
     "apiVersion",
     "cloudcoreVersion",
     "effect",
-    "gap",
     "group",
     "kind",
     "kubeletVersion",
     "kubernetesVersion",
-    "nodeUid",
     "objectAPIVersion",
     "objectKind",
     "objectResourceVersion",
@@ -32,7 +30,6 @@ const VOCABULARY: &[&str] = &[
     "signal",
     "status",
     "type",
-    "uid",
 ];
 /// Names that are the same in every cluster, and that checks look for.
 const COMMON_NAMES: &[&str] = &[
@@ -75,7 +72,12 @@ impl Aliases {
     }
 
     fn record_name(&mut self, node: &str, uid: &str) -> String {
-        format!("{}.{uid}", self.name(node))
+        format!("{}.{}", self.name(node), self.uid(uid))
+    }
+
+    /// A real UID is random and tells nothing, but a kubelet's Events give the node's name as its UID.
+    fn uid(&mut self, uid: &str) -> String {
+        if is_uuid(uid) { uid.into() } else { self.name(uid) }
     }
 
     fn walk(&mut self, field: &str, value: &mut Value) {
@@ -90,6 +92,9 @@ impl Aliases {
             Value::String(text) => {
                 *text = match field {
                     "failures" => "a read failed".into(),
+                    "gap" if text == "forbidden" => return,
+                    "gap" => "not read".into(),
+                    "uid" | "nodeUid" => self.uid(text),
                     "notes" => "A note was removed from this anonymized snapshot.".into(),
                     "message" => known_phrases(text),
                     "image" if text.contains("cloudcore") => {
@@ -167,7 +172,11 @@ impl Aliases {
 }
 
 fn as_record_name(text: &str) -> Option<(&str, &str)> {
-    text.rsplit_once('.').filter(|(_, uid)| uid.len() == 36 && uid.chars().all(|c| c.is_ascii_hexdigit() || c == '-'))
+    text.rsplit_once('.').filter(|(_, uid)| is_uuid(uid))
+}
+
+fn is_uuid(text: &str) -> bool {
+    text.len() == 36 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
 }
 
 fn release_tag(image: &str) -> Option<&str> {

@@ -117,7 +117,7 @@ fn a_baseline_fails_only_on_what_is_new_and_resolves_only_what_was_checked() {
     let later = against("-f $R/ghost-pod/cluster.json").exits(1);
     assert!(later.each("resolved", &["/id"]).contains(&"node-offline:Node/edge-b".into()));
     assert_eq!(against("-f $R/healthy/cloudcore.log").each("resolved", &["/id"]), NONE);
-    shell.run("edge doctor --demo --baseline $R/healthy/cluster.json").refuses("not a report");
+    shell.run("edge doctor --demo --baseline $R/healthy/cluster.json").refuses("not a JSON report");
 }
 
 #[test]

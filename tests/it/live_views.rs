@@ -18,7 +18,7 @@ fn the_lists_say_the_same_live_as_from_a_snapshot() {
     let view = |command: &str| cluster.shell.run(&format!("edge {command} -o json")).exits(0);
     for command in [
         "nodes",
-        "nodes edge-b",
+        "nodes --node edge-b",
         "pods",
         "pods --node edge-b",
         "syncs",

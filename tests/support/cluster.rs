@@ -36,7 +36,9 @@ impl Cluster {
     fn try_to_start() -> Result<Self, String> {
         let (shell, [etcd, peer, port]) = (Shell::new(), [(); 3].map(|()| free_port()));
         let folder = shell.folder().to_owned();
-        shell.write("sa.key", rcgen::KeyPair::generate().unwrap().serialize_pem());
+        let key = rcgen::KeyPair::generate().unwrap();
+        shell.write("sa.key", key.serialize_pem());
+        shell.write("sa.pub", key.public_key_pem());
         shell.write("tokens.csv", format!("{ADMIN},admin,1,system:masters\n{GUEST},guest,2\n"));
         let flags = |text: String| {
             text.split_whitespace().map(|flag| flag.replace("DIR", folder.to_str().unwrap())).collect::<Vec<_>>()
@@ -49,7 +51,7 @@ impl Cluster {
             "--etcd-servers=http://127.0.0.1:{etcd} --cert-dir=DIR --bind-address=127.0.0.1 --advertise-address=127.0.0.1
              --endpoint-reconciler-type=none --secure-port={port} --token-auth-file=DIR/tokens.csv --authorization-mode=RBAC
              --disable-admission-plugins=ServiceAccount,TaintNodesByCondition --service-cluster-ip-range=10.96.0.0/16
-             --service-account-key-file=DIR/sa.key --service-account-signing-key-file=DIR/sa.key
+             --service-account-key-file=DIR/sa.pub --service-account-signing-key-file=DIR/sa.key
              --service-account-issuer=https://kubernetes.default.svc"
         ));
         let servers =
