@@ -194,7 +194,7 @@ Examples:
   kubectl edge trace cm/settings -n plant
   kubectl apply -f agent.yaml && kubectl edge trace ds/agent --wait 5m --skip-offline
 
-Exit status: 0 it has arrived everywhere, 1 not yet, 2 could not run, 3 unknown.")]
+Exit status: 0 it has arrived everywhere, 1 not yet, 2 could not run, 3 a read failed.")]
 pub struct TraceArgs {
     /// The object; for a workload, its pods and their ConfigMaps and Secrets
     #[arg(value_name = "KIND/NAME", num_args = 1..=2, required = true)]

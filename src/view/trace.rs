@@ -64,6 +64,8 @@ pub struct Trace {
     pub advice: Vec<Remedy>,
     /// Why rows may be missing.
     pub gaps: Vec<String>,
+    #[serde(skip)]
+    has_failed_reads: bool,
 }
 
 pub struct Traced<'a> {
@@ -99,14 +101,20 @@ impl Trace {
             items,
             skipped_offline,
             gaps,
+            has_failed_reads: !snapshot.failures.is_empty(),
         }
     }
 
+    fn is_known_to_be_missing(&self) -> bool {
+        self.items.iter().any(|item| !matches!(item.state, Arrival::Delivered | Arrival::Unknown))
+    }
+
     pub fn exit(&self) -> Exit {
-        match self.items.iter().any(|item| !matches!(item.state, Arrival::Delivered | Arrival::Unknown)) {
+        match self.is_known_to_be_missing() {
             true => Exit::Findings,
             false if self.arrived => Exit::Success,
-            false => Exit::Incomplete,
+            false if self.has_failed_reads => Exit::Incomplete,
+            false => Exit::Findings,
         }
     }
 
@@ -134,7 +142,7 @@ impl Trace {
         };
         match self.exit() {
             Exit::Success => format!("{reached}.{skipped}"),
-            Exit::Findings => format!("{reached}; waiting for {}.{skipped}", some_of(missing, 5)),
+            _ if self.is_known_to_be_missing() => format!("{reached}; waiting for {}.{skipped}", some_of(missing, 5)),
             _ => format!("It is unknown whether {} has arrived everywhere.{skipped}", self.object),
         }
     }
@@ -246,13 +254,8 @@ fn without_record(fleet: &Fleet, node: &str, key: &Key, user: &Pod) -> (Arrival,
         _ if snapshot.record(node, &key.namespace, &live.uid).is_unknown() => {
             (Arrival::Unknown, snapshot.coverage.gap(&kind::OBJECT_SYNC))
         }
-        // Some names never get a record, but a pod that runs has what it started with.
-        _ if user.is_running()
-            && (key.kind == kind::POD
-                || live.changed().is_some_and(|changed| Some(changed) <= user.status.start_time)) =>
-        {
-            (Arrival::Delivered, "no record, but the pod runs".into())
-        }
+        // Some names never get a record. A pod that runs has arrived, but says nothing of the version of what it mounts.
+        _ if user.is_running() && key.kind == kind::POD => (Arrival::Delivered, "no record, but it runs".into()),
         Some(node) if !node.is_ready() => (Arrival::Waiting, "node offline, no record".into()),
         _ if fleet.is_older(user.metadata.created.max(live.changed()), fleet.thresholds.pod_undelivered) => {
             (Arrival::Overdue, "no record".into())
