@@ -97,9 +97,9 @@ fn watch(api: Api, mut snapshot: Snapshot, scope: &Scope, args: &EventsArgs, sta
                 if sender.send(Ok(objects)).is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             };
             let report = |failure: &Failure| {
-                is_of_events
-                    .then(|| terminal::say(format!("warning: the watch was dropped ({failure}); resuming")))
-                    .unwrap_or_default()
+                if is_of_events {
+                    terminal::say(format!("warning: the watch was dropped ({failure}); resuming"));
+                }
             };
             match live::watch(&api, &query, forward, report) {
                 Err(failure) if is_of_events => drop(sender.send(Err(failure))),

@@ -2,6 +2,7 @@
 
 use super::input::{Input, Stop, line_breaks};
 use super::limits;
+use super::scanner::{Scanner, TooDeep};
 use crate::model::Text;
 use crate::snapshot::OddObject;
 
@@ -174,39 +175,6 @@ fn unfinished(input: &mut Input) -> Stop {
             located(input, Err(OddObject::from_syntax(&error))).err().unwrap_or(Stop::CutShort)
         }
         _ => input.early_end(),
-    }
-}
-
-struct TooDeep;
-
-/// Finds the end of a value by its brackets and quotes, and can go on where it stopped when more bytes come.
-#[derive(Default)]
-struct Scanner {
-    position: usize,
-    depth: usize,
-    in_string: bool,
-}
-
-impl Scanner {
-    fn end_of_value(&mut self, bytes: &[u8]) -> Result<Option<usize>, TooDeep> {
-        if !matches!(bytes.first(), Some(b'{' | b'[' | b'"')) {
-            return Ok(bytes.iter().position(|byte| b",]}: \t\r\n".contains(byte)));
-        }
-        while let Some(&byte) = bytes.get(self.position) {
-            self.position += 1;
-            match (self.in_string, byte) {
-                (true, b'\\') => self.position += 1,
-                (_, b'"') => self.in_string = !self.in_string,
-                (false, b'{' | b'[') if self.depth == limits::NESTING.amount => return Err(TooDeep),
-                (false, b'{' | b'[') => self.depth += 1,
-                (false, b'}' | b']') => self.depth -= 1,
-                _ => continue,
-            }
-            if self.depth == 0 && !self.in_string {
-                return Ok(Some(self.position));
-            }
-        }
-        Ok(None)
     }
 }
 

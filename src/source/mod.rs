@@ -8,3 +8,4 @@ mod limits;
 pub mod live;
 mod log;
 pub mod saved;
+mod scanner;

@@ -1,0 +1,899 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_kubectl_edge_global_optspecs
+    string join \n n/namespace= A/all-namespaces color= kubeconfig= context= cluster= user= s/server= tls-server-name= certificate-authority= insecure-skip-tls-verify= client-certificate= client-key= token= username= password= as= as-uid= as-group= disable-compression= cache-dir= timeout= request-timeout= v/verbose= h/help V/version
+end
+
+function __fish_kubectl_edge_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_kubectl_edge_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_kubectl_edge_using_subcommand
+    set -l cmd (__fish_kubectl_edge_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s V -l version -d 'Print version'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "doctor" -d 'Say what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "nodes" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "node" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List the pods on edge nodes, with a state that can be believed'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List the pods on edge nodes, with a state that can be believed'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the sync records, decoded'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the sync records, decoded'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "trace" -d 'Say whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Say what an outage would break, and how to prevent it'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Say what a finding code means, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, safe to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the sync records that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Have an object delivered again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+junit\t''
+prometheus\t''
+markdown\t''
+nagios\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Replace this file in one step, instead of printing' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l fail-on -d 'The least severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
+warning\t''
+error\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Report only these codes; repeat it, or use commas' -r -f -a "node-offline\t''
+sync-uid-mismatch\t''
+sync-node-gone\t''
+sync-object-gone\t''
+sync-behind\t''
+sync-wedged\t''
+sync-disconnect-loop\t''
+daemonset-pod-failed-on-reconnect\t''
+pod-stale-after-shutdown\t''
+pod-stuck-terminating\t''
+pod-node-gone\t''
+mirror-pod-node-gone\t''
+edge-ghost-pod\t''
+edge-object-stale\t''
+edge-watch-silent\t''
+edge-watch-stale\t''
+cloudcore-unavailable\t''
+cloudcore-misconfigured\t''
+node-label-invalid\t''
+pod-undelivered\t''
+pod-eviction-loop\t''
+pod-rejected\t''
+pod-unready-after-reconnect\t''
+daemonset-not-for-edge\t''
+tunnel-broken\t''
+version-defect\t''
+version-skew\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report this code, or with CODE=NAMESPACE/NAME only the objects that match that glob' -r -f -a "node-offline\t''
+sync-uid-mismatch\t''
+sync-node-gone\t''
+sync-object-gone\t''
+sync-behind\t''
+sync-wedged\t''
+sync-disconnect-loop\t''
+daemonset-pod-failed-on-reconnect\t''
+pod-stale-after-shutdown\t''
+pod-stuck-terminating\t''
+pod-node-gone\t''
+mirror-pod-node-gone\t''
+edge-ghost-pod\t''
+edge-object-stale\t''
+edge-watch-silent\t''
+edge-watch-stale\t''
+cloudcore-unavailable\t''
+cloudcore-misconfigured\t''
+node-label-invalid\t''
+pod-undelivered\t''
+pod-eviction-loop\t''
+pod-rejected\t''
+pod-unready-after-reconnect\t''
+daemonset-not-for-edge\t''
+tunnel-broken\t''
+version-defect\t''
+version-skew\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config folder]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that this earlier `-o json` report lacks' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until healthy, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; the exit status tells'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the cloudcore pods\' logs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l all-contexts -d 'Check every context of the kubeconfig'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l all -d 'Include the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l all -d 'Include the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l all -d 'Include the pods on other nodes, and on none'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l all -d 'Include the pods on other nodes, and on none'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l kind -d 'Only records of objects of these kinds' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l state -d 'Only records in these states' -r -f -a "delivered\t''
+in-flight\t''
+waiting\t''
+behind\t''
+wedged\t''
+uid-mismatch\t''
+object-gone\t''
+node-gone\t''
+disconnect-loop\t''
+unknown\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l summary -d 'Count the records by node and kind'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l kind -d 'Only records of objects of these kinds' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l state -d 'Only records in these states' -r -f -a "delivered\t''
+in-flight\t''
+waiting\t''
+behind\t''
+wedged\t''
+uid-mismatch\t''
+object-gone\t''
+node-gone\t''
+disconnect-loop\t''
+unknown\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l summary -d 'Count the records by node and kind'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l since -d 'Only what is newer than this' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s w -l watch -d 'Keep printing what happens'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l problems -d 'Only what needs a look'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l wait -d 'Wait until it has arrived, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l skip-offline -d 'Leave out the nodes that are offline'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l offline -d 'How long they stay offline' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Only the nodes that match this label selector' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-monitor-grace-period -d 'How long kube-controller-manager takes to notice an outage' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+markdown\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l anonymize -d 'Replace names and addresses, consistently'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l logs -d 'Include what the cloudcore pods\' recent logs show'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l kind -d 'Delete only records of objects of these kinds' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l code -d 'Delete only records with these finding codes' -r -f -a "node-offline\t''
+sync-uid-mismatch\t''
+sync-node-gone\t''
+sync-object-gone\t''
+sync-behind\t''
+sync-wedged\t''
+sync-disconnect-loop\t''
+daemonset-pod-failed-on-reconnect\t''
+pod-stale-after-shutdown\t''
+pod-stuck-terminating\t''
+pod-node-gone\t''
+mirror-pod-node-gone\t''
+edge-ghost-pod\t''
+edge-object-stale\t''
+edge-watch-silent\t''
+edge-watch-stale\t''
+cloudcore-unavailable\t''
+cloudcore-misconfigured\t''
+node-label-invalid\t''
+pod-undelivered\t''
+pod-eviction-loop\t''
+pod-rejected\t''
+pod-unready-after-reconnect\t''
+daemonset-not-for-edge\t''
+tunnel-broken\t''
+version-defect\t''
+version-skew\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state folder]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Stop at the plan; `server` also has the API server check each write' -r -f -a "none\t''
+client\t''
+server\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l include-pending-deletes -d 'Also delete the records that are the only order to remove a pod or a Secret from its node'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s y -l yes -d 'Do not ask'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node -d 'Restore only the records of these nodes' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l dry-run -d 'Stop at the plan; `server` also has the API server check each write' -r -f -a "none\t''
+client\t''
+server\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s y -l yes -d 'Do not ask'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wait -d 'Follow the acknowledgements, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l dry-run -d 'Stop at the plan; `server` also has the API server check each write' -r -f -a "none\t''
+client\t''
+server\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every wedged record, and change no object'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Say what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List the pods on edge nodes, with a state that can be believed'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the sync records, decoded'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Say whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "forecast" -d 'Say what an outage would break, and how to prevent it'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "explain" -d 'Say what a finding code means, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "snapshot" -d 'Save what doctor reads, safe to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "prune-objectsync" -d 'Delete the sync records that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "resync" -d 'Have an object delivered again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
