@@ -9,6 +9,8 @@ use crate::proxy::{Fault, Proxy};
 use crate::support::cluster::Cluster;
 use crate::support::run::Run;
 
+type FaultAndCause = (fn() -> Fault, &'static str);
+
 /// A healthy fleet, each of whose records would look orphaned if its list came back short.
 fn healthy() -> (Cluster, Proxy) {
     let cluster = Cluster::start();
@@ -37,7 +39,7 @@ fn assert_nothing_is_pruned(cluster: &Cluster, proxy: &Proxy, flags: &str) {
 #[test]
 fn a_lasting_fault_on_one_kind_is_status_3_with_its_cause() {
     let (cluster, proxy) = healthy();
-    let faults: [(fn() -> Fault, &str); 9] = [
+    let faults: [FaultAndCause; 9] = [
         (|| Fault::Status(500), "HTTP 500"),
         (|| Fault::Status(503), "HTTP 503"),
         (|| Fault::Status(403), "forbidden"),
@@ -62,7 +64,7 @@ fn a_lasting_fault_on_one_kind_is_status_3_with_its_cause() {
 #[test]
 fn a_fault_on_everything_is_status_2() {
     let (cluster, proxy) = healthy();
-    let faults: [(fn() -> Fault, &str); 4] = [
+    let faults: [FaultAndCause; 4] = [
         (|| Fault::Status(401), "log in again"),
         (|| Fault::Status(503), "HTTP 503"),
         (|| Fault::Html(502), "not the Kubernetes API"),
