@@ -304,3 +304,19 @@ fn remedies_pasted_from_doctor_clear_their_findings() {
     }
     assert_eq!(cluster.shell.run("edge doctor --settle 0 -o json").exits(0).findings(), NONE);
 }
+
+#[test]
+fn the_remedy_for_a_ghost_creates_a_record_that_prune_then_keeps() {
+    let cluster = Cluster::start();
+    cluster.edge_node("edge-b", "v1.23.1");
+    let doctor = "edge doctor --live -f $R/ghost-pod/edgecore-edge-b.db --settle 0 -o json";
+    let ghosts = || cluster.shell.run(&format!("{doctor} --only edge-ghost-pod"));
+    let remedies = ghosts().exits(1).each("findings", &["/object/name", "/remedy/commands/0"]);
+    let command = remedies.iter().find_map(|line| line.strip_prefix("logger-1 ")).unwrap();
+    cluster.shell.run(command).exits(0).says("edge-b.05c15e87-a1c2-4742-9da2-bae238ba6efd created");
+
+    let left = ghosts().each("findings", &["/object/name"]);
+    assert_eq!((left.len(), left.contains(&"logger-1".into())), (remedies.len() - 1, false));
+    let prune = cluster.shell.run("edge prune-objectsync --yes --settle 0 -o json").exits(0);
+    assert_eq!(prune.each("items", &["/object/name", "/action"]), ["logger-1 keep"]);
+}
