@@ -12,7 +12,7 @@ type Metric = (&'static str, &'static str, fn(&Report) -> Samples);
 
 const METRICS: [Metric; 8] = [
     ("findings", "Findings by code, severity and node.", findings),
-    ("summary_findings", "Findings by severity, also when there are none.", |report| {
+    ("findings_by_severity", "Findings by severity, also when there are none.", |report| {
         let counts =
             [("error", report.summary.error), ("warning", report.summary.warning), ("info", report.summary.info)];
         counts.map(|(severity, count)| (vec![("severity", severity.into())], count as i64)).into()
