@@ -64,7 +64,6 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
         if let (Value::Object(start), Value::Object(rest)) = (&mut start, rest) {
             start.extend(rest);
         }
-        prune(&mut start);
         if let Some(aliases) = &mut aliases {
             aliases.apply(&mut start);
         }
@@ -76,7 +75,8 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
     );
     write!(out, "{},\"items\":[", head.strip_suffix('}').unwrap_or(&head))?;
     let mut separator = "\n";
-    snapshot.objects.for_each_as_json(|kind, object| {
+    snapshot.objects.for_each_as_json(|kind, mut object| {
+        prune(&mut object);
         let api_version = snapshot.catalog.get(kind).map(|resource| &resource.api_version);
         let item = finished(json!({"apiVersion": api_version, "kind": kind.name}), object);
         write!(out, "{}{item}", std::mem::replace(&mut separator, ",\n"))
@@ -85,6 +85,7 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
 }
 
 /// Drops what is empty, except where empty means something: the edge label's value is the empty string.
+/// It suits only objects, whose fields all have defaults. The head has fields that must be there even when empty.
 fn prune(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(prune),
@@ -96,7 +97,7 @@ fn prune(value: &mut Value) {
                 Value::Null => false,
                 Value::String(text) => !text.is_empty(),
                 Value::Array(items) => !items.is_empty(),
-                Value::Object(inner) => !inner.is_empty() || key == "cloudcoreSettings",
+                Value::Object(inner) => !inner.is_empty(),
                 _ => true,
             }
         }),

@@ -182,3 +182,16 @@ fn a_closed_pipe_is_no_error() {
         assert_eq!((output.status.code(), output.stderr), (Some(status), Vec::new()), "{command}");
     }
 }
+
+/// Found by fuzzing.
+#[test]
+fn a_snapshot_with_an_object_of_no_api_version_opens_again() {
+    let shell = Shell::new();
+    let mut all = items("uid-mismatch");
+    all.push(json!({"kind": "Gauge", "metadata": {"name": "heat", "uid": "u"}}));
+    shell.write("dump", list(&all).to_string());
+    for flag in ["", "--anonymize"] {
+        let run = shell.run(&format!("edge snapshot -f dump {flag} | edge doctor -o json -f -")).exits(1);
+        assert_eq!(run.each("findings", &["/code"]), ["sync-uid-mismatch"]);
+    }
+}
