@@ -32,6 +32,8 @@ fn a_log_gives_its_finding_behind_any_prefix_and_among_prose() {
             );
             assert_eq!(shell.run("edge doctor -o json -f log").exits(1).findings(), [finding], "{prefix}");
         }
+        shell.write("log", text(log).replace('\n', "\r"));
+        assert_eq!(shell.run("edge doctor -o json -f log").exits(1).findings(), [finding], "bare carriage returns");
     }
 }
 

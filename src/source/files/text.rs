@@ -102,7 +102,8 @@ impl Text<'_> {
     }
 
     fn line(&mut self, line: &[u8]) {
-        self.log.read_line(line);
+        // A log whose lines end in a bare carriage return would otherwise pass as one harmless line.
+        line.split(|byte| *byte == b'\r').for_each(|part| self.log.read_line(part));
         if self.seen < Content::Table && !line.trim_ascii().is_empty() {
             self.seen = if TABLE_HEADER.is_match(line) { Content::Table } else { Content::Unrecognised };
         }
