@@ -16,7 +16,7 @@ use crate::source::live::{self, Needs, Pods, Query};
 use crate::view::{self, Entry, Row, Uptime};
 use crate::{render, terminal};
 
-const CAVEAT: &str = "Events expire, by default after an hour, and edge nodes send none unless reportEvent is on.";
+const CAVEAT: &str = "Events expire, by default after an hour, and by default edge nodes send none.";
 
 pub fn run(args: &EventsArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;

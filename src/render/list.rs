@@ -70,7 +70,7 @@ fn fit(columns: &mut Vec<(usize, usize)>, width: usize, shown: impl Fn(usize) ->
 }
 
 /// Generated names differ at their end, so the cut is in the middle.
-fn shortened(text: &str, width: usize) -> String {
+pub(super) fn shortened(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.into();
     }

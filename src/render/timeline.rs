@@ -67,12 +67,12 @@ pub fn strips(uptimes: &[Uptime], start: Time, end: Time) -> String {
             Some(false) => Tone::Bad.paint(&"░".repeat(run.len())),
             None => Tone::Faint.paint(&"·".repeat(run.len())),
         });
-        let name: String = uptime.node.chars().take(label).collect();
+        let name = super::list::shortened(&uptime.node, label);
         page.block(&format!("{name:label$}  {}\n", runs.collect::<String>()));
     }
     let pattern = if end - start < Span::minutes(24 * 60) { "%T" } else { "%F" };
     let (from, to) = (start.format(pattern), end.format(pattern));
-    let legend = if length > 46 { "█ up  ░ down  · unknown" } else { "" };
+    let legend = if length > 44 { "█ up  ░ down  · unknown" } else { "" };
     let room = (length as usize).saturating_sub(from.len() + to.len());
     page.block(&format!("{:label$}  {}\n\n", "", Tone::Faint.paint(&format!("{from}{legend:^room$}{to}"))));
     page.finish()

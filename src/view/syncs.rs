@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
-use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
+use super::row::{Cell, Column, Row, always, in_wide, name};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, Span, Text, Time};
 use crate::render::Tone;
@@ -153,7 +153,7 @@ impl Row for SyncRow {
         always("ACKED"),
         always("LIVE"),
         always("STATE"),
-        if_room("SINCE"),
+        always("SINCE"),
         in_wide("NAME"),
     ];
 
