@@ -6,7 +6,7 @@ use crate::cli::{ConnectionFlags, DoctorArgs, GlobalFlags, ReportFormat};
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Fleet;
 use crate::render::{self, Shape, nagios};
-use crate::report::{Baseline, Checked, Config, Ignores, Policy, Report, Scope};
+use crate::report::{Baseline, Checked, Config, Ignores, Policy, Report};
 use crate::source::live::Needs;
 use crate::words::some_of;
 use crate::{cluster, disk, parallel, terminal};
@@ -41,7 +41,6 @@ impl<'a> Doctor<'a> {
     fn new(args: &'a DoctorArgs, global: &'a GlobalFlags) -> Result<Self> {
         let config = Config::load(args.config.as_deref())?;
         let policy = Policy {
-            scope: Scope { namespace: global.namespace().into(), nodes: args.source.nodes.clone() },
             ignores: Ignores::new(
                 if args.only.is_empty() { &config.only } else { &args.only },
                 &[config.ignore.as_slice(), &args.ignore].concat(),
@@ -131,7 +130,7 @@ impl<'a> Doctor<'a> {
             reader.settle = settle;
             let snapshot = reader.read_confirmed(&Needs { cloudcore_logs: args.logs, ..Needs::everything() });
             reader.api.iter().for_each(|api| api.restart_clock());
-            Ok(Report::new(&Fleet::with_thresholds(&snapshot?, reader.thresholds), &self.policy))
+            Ok(Report::new(&Fleet::with_thresholds(&snapshot?, reader.thresholds), &reader.scope, &self.policy))
         };
         let Some(limit) = args.wait else { return look(settle) };
         wait::until(

@@ -10,9 +10,11 @@ use crate::{render, terminal};
 
 pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.source, global)?;
-    // The other nodes' pods are read too: they hold the host ports that a replacement may need.
-    let names = [std::mem::take(&mut reader.scope.nodes), args.names.clone()].concat();
+    reader.scope.nodes.extend(args.names.iter().cloned());
+    // From a cluster, the other nodes' pods are read too: they hold the host ports that a replacement may need.
+    let unselected = if reader.api.is_some() { std::mem::take(&mut reader.scope.nodes) } else { Vec::new() };
     let snapshot = reader.read(&Needs { pods: Pods::Placed, workloads: true, consistent: true, ..Needs::default() })?;
+    let names = [unselected, reader.scope.nodes].concat();
     if let Some(name) = names.iter().find(|name| snapshot.node(name).present().is_none()) {
         return Err(unknown_node(&snapshot, name));
     }

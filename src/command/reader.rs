@@ -14,6 +14,7 @@ use crate::snapshot::{CloudcoreHints, Key, Snapshot};
 use crate::source::files::{self, Gathered};
 use crate::source::live::{self, Needs, Refresh};
 use crate::terminal;
+use crate::words::some_of;
 
 pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);
 
@@ -67,6 +68,7 @@ impl<'a> Reader<'a> {
             let mut snapshot = self.files.take().unwrap_or_default().into_snapshot(self.flags.now)?;
             snapshot.cloudcore.namespace = namespace.or(snapshot.cloudcore.namespace);
             snapshot.cloudcore.version = version.or(snapshot.cloudcore.version);
+            self.scope.nodes = nodes_to_judge(&snapshot, &self.scope.nodes)?;
             return Ok(snapshot);
         };
         let needs = Needs { namespace: self.scope.namespace.clone(), nodes: self.scope.nodes.clone(), ..needs.clone() };
@@ -103,6 +105,23 @@ impl<'a> Reader<'a> {
             .find(|node| snapshot.node(node).is_absent() && !is_named(node))
             .map_or(Ok(()), |node| Err(unknown_node(snapshot, node)))
     }
+}
+
+/// The nodes that were asked for, or none for all. A snapshot that was saved for some nodes can speak only of those.
+fn nodes_to_judge(snapshot: &Snapshot, asked: &[String]) -> Result<Vec<String>> {
+    let saved = &snapshot.only_nodes;
+    if saved.is_empty() {
+        return Ok(asked.to_vec());
+    }
+    let limit = format!("snapshot was saved for {}", some_of(saved, 5));
+    if let Some(other) = asked.iter().find(|node| !saved.iter().any(|each| each == node.as_str())) {
+        return Err(Error::new(format!("the {limit}, not for {other}"), "save one without --node"));
+    }
+    if !asked.is_empty() {
+        return Ok(asked.to_vec());
+    }
+    terminal::say(format!("The {limit}, so other nodes are left out."));
+    Ok(saved.iter().map(Text::to_string).collect())
 }
 
 pub fn unknown_node(snapshot: &Snapshot, name: &str) -> Error {

@@ -113,5 +113,6 @@ fn is_needed(fleet: &Fleet, assessment: &Assessment) -> Option<bool> {
     let is_used = pods
         .any(|pod| pod.spec.uses().any(|used| assessment.is_of(used.kind) && used.name == assessment.object_name()));
     let coverage = &fleet.snapshot.coverage;
-    (is_used || (coverage.has_list(&kind::POD) && !coverage.has_gap(&kind::POD))).then_some(is_used)
+    let were_listed = coverage.covers(&kind::POD, assessment.namespace()) || coverage.is_filtered(&kind::POD);
+    (is_used || (were_listed && !coverage.has_gap(&kind::POD))).then_some(is_used)
 }

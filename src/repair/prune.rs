@@ -121,6 +121,27 @@ mod tests {
         prop::collection::vec((prop::sample::select(&NODES[..]), prop::sample::select(&KINDS[..]), truths), 1..12)
     }
 
+    #[test]
+    fn pods_of_another_namespace_do_not_show_that_a_secret_is_unused() {
+        let scene = Scene::healthy().release("edge-a", "v1.12.0").object("Secret", "login", json!({}));
+        let scene = scene.record_of_uid("edge-a", "Secret", "login", "old", "10");
+        let deletes = |scene: &Scene| {
+            let filter = Filter {
+                scope: Scope::default(),
+                kinds: Vec::new(),
+                codes: Vec::new(),
+                pending_deletes: PendingDeletes::Keep,
+            };
+            plan(&Fleet::new(&scene.snapshot()), &filter, &[])
+                .items
+                .iter()
+                .filter(|step| step.action == Action::Delete)
+                .count()
+        };
+        assert_eq!(deletes(&scene), 1);
+        assert_eq!(deletes(&scene.without_kind("Pod").cloudcore_pod("cloudcore-1", "v1.12.0")), 0);
+    }
+
     proptest! {
         #![proptest_config(seeded())]
 

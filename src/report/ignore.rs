@@ -83,7 +83,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::report::{Policy, Report};
+    use crate::report::{Policy, Report, Scope};
     use crate::testing::Scene;
 
     fn outage() -> Scene {
@@ -92,7 +92,8 @@ mod tests {
 
     fn shown(scene: &Scene, ignore: &[&str]) -> (Vec<&'static str>, usize) {
         let ignores = Ignores::new(&[], &ignore.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
-        let report = Report::new(&Fleet::new(&scene.snapshot()), &Policy { ignores, ..Policy::default() });
+        let report =
+            Report::new(&Fleet::new(&scene.snapshot()), &Scope::default(), &Policy { ignores, ..Policy::default() });
         assert!(
             report
                 .findings

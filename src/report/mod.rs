@@ -35,7 +35,6 @@ pub enum FailOn {
 /// What the user wants to hear of.
 #[derive(Default)]
 pub struct Policy {
-    pub scope: Scope,
     pub ignores: Ignores,
     pub fail_on: FailOn,
     pub baseline: Option<Baseline>,
@@ -97,21 +96,21 @@ pub struct Checked {
 }
 
 impl Report {
-    pub fn new(fleet: &Fleet, policy: &Policy) -> Self {
+    pub fn new(fleet: &Fleet, scope: &Scope, policy: &Policy) -> Self {
         let snapshot = fleet.snapshot;
-        let in_scope = policy.scope.select(fleet, check::run(fleet));
+        let in_scope = scope.select(fleet, check::run(fleet));
         let (ignored, mut findings) = policy.ignores.split(fleet, in_scope);
         adopt_orphans(&mut findings, &ignored);
-        let mut skipped = check::skipped(fleet, |node| policy.scope.has_node(node));
+        let mut skipped = check::skipped(fleet, |node| scope.has_node(node));
         let source = Text::from(snapshot.origin.label.as_str());
         let resolved = policy.baseline.as_ref().map(|baseline| {
             baseline.mark(&source, &mut findings);
-            baseline.resolved(fleet, &policy.scope, findings.iter().chain(&ignored), &skipped)
+            baseline.resolved(fleet, scope, findings.iter().chain(&ignored), &skipped)
         });
         skipped.retain(|each| policy.ignores.reports(each.code));
 
         let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-        let nodes = || snapshot.edge_nodes().filter(|node| policy.scope.has_node(node.name()));
+        let nodes = || snapshot.edge_nodes().filter(|node| scope.has_node(node.name()));
         let waiting = |node| fleet.records_of(node).filter(|each| each.standing == Standing::Waiting).count();
         let edge_nodes = nodes().map(|node| EdgeNode {
             name: node.metadata.name.clone(),

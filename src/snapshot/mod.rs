@@ -24,6 +24,8 @@ pub const NODE_LEASES: &str = "kube-node-lease";
 pub struct Snapshot {
     pub objects: Objects,
     pub coverage: Coverage,
+    /// The nodes that it was saved for. Unless this is empty, `coverage` does not hold for the pods and records of others.
+    pub only_nodes: BTreeSet<Text>,
     pub catalog: Catalog,
     /// What logs and watches showed, oldest first.
     pub history: Vec<Sighting>,
@@ -113,7 +115,7 @@ impl Snapshot {
         })
     }
 
-    /// Drops the objects of other namespaces and the pods and records of other nodes, and what was known through them.
+    /// Drops the objects of other namespaces and the pods and records of other nodes, and notes what is left.
     pub fn narrow_to(&mut self, namespace: &str, nodes: &[String]) {
         if !namespace.is_empty() {
             let shared = ["", NODE_LEASES, self.cloudcore.namespace(), namespace].map(Text::from);
@@ -124,6 +126,7 @@ impl Snapshot {
             self.coverage.narrow_to(&self.catalog, namespace);
         }
         if !nodes.is_empty() {
+            self.only_nodes = nodes.iter().map(|node| node.as_str().into()).collect();
             let is_wanted = |node: &str| nodes.iter().any(|wanted| wanted == node);
             self.objects.records.retain(|record| is_wanted(record.node()));
             self.edge_stores.retain(|store| is_wanted(&store.node));

@@ -1,5 +1,6 @@
 //! The file that `snapshot` writes: a head that says what was read and when, then one object to a line.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ struct Head {
     cloudcore_settings: Option<CloudcoreSettings>,
     #[serde(default)]
     coverage: Coverage,
+    #[serde(default)]
+    only_nodes: BTreeSet<Text>,
     /// The kinds that are not built in.
     #[serde(default)]
     resources: Vec<Resource>,
@@ -53,6 +56,7 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
         cloudcore_version: snapshot.cloudcore.version.map(|version| version.to_string().into()),
         cloudcore_settings: snapshot.cloudcore_settings(),
         coverage: snapshot.coverage.clone(),
+        only_nodes: snapshot.only_nodes.clone(),
         resources: snapshot.catalog.iter().filter(|resource| built_in.get(&resource.kind).is_none()).cloned().collect(),
         failures: texts(&snapshot.failures),
         notes: texts(&snapshot.notes),
@@ -120,6 +124,7 @@ pub(super) fn restore(head: &[u8], snapshot: &mut Snapshot, is_first: bool) -> R
     snapshot.cloudcore.version = head.cloudcore_version.and_then(|version| version.parse().ok());
     snapshot.cloudcore.settings = head.cloudcore_settings;
     snapshot.coverage.merge(head.coverage);
+    snapshot.only_nodes.extend(head.only_nodes);
     head.resources.into_iter().for_each(|resource| snapshot.catalog.replace(resource));
     head.failures.iter().for_each(|failure| snapshot.fail(failure.to_string()));
     snapshot.notes.extend(head.notes.iter().map(Text::to_string));

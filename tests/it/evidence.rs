@@ -140,3 +140,23 @@ fn a_support_bundle_covers_what_it_really_holds() {
     shell.write("bundle/cluster-resources/pods/plant.json", r#"{"kind": "PodList", "apiVersion": "v1", "items": []}"#);
     assert!(shell.run(gone).findings().len() > 10);
 }
+
+#[test]
+fn a_snapshot_of_one_node_says_nothing_of_the_others() {
+    let shell = Shell::new();
+    for node in ["edge-a", "edge-b"] {
+        shell.run(&format!("edge snapshot -f $R/offline/cluster.json --node {node} {node}.json")).exits(0);
+    }
+    let with_database = shell.run("edge doctor -o json -f edge-a.json -f $R/offline/edgecore-edge-b.db");
+    assert_eq!(with_database.exits(0).says("saved for edge-a, so other nodes are left out").findings(), NONE);
+    assert_eq!(shell.run("edge nodes -o json -f edge-a.json").each("items", &["/name"]), ["edge-a"]);
+    for command in
+        ["doctor --node edge-b", "nodes edge-b", "forecast edge-b --offline 1h", "trace cm/sensor-config --node edge-b"]
+    {
+        shell.run(&format!("edge {command} -f edge-a.json")).refuses("saved for edge-a, not for edge-b");
+    }
+    let whole = shell.run("edge doctor -o json -f $R/offline/cluster.json --node edge-a --node edge-b").findings();
+    assert_eq!(shell.run("edge doctor -o json -f edge-a.json -f edge-b.json").findings(), whole);
+    let anonymous = shell.run("edge snapshot -f edge-b.json --anonymize | edge nodes -o json -f -");
+    assert_eq!(anonymous.each("items", &["/state"]), ["offline"]);
+}

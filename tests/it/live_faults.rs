@@ -170,3 +170,18 @@ fn only_the_servers_clock_counts() {
     proxy.set(|_| Fault::Skew(3600));
     assert_eq!(doctor(&cluster, "").exits(1).findings(), ["pod-undelivered new error"]);
 }
+
+#[test]
+fn an_object_that_is_asked_for_by_name_and_is_not_understood_is_not_gone() {
+    let (cluster, proxy) = healthy();
+    cluster.delivered("edge-0", &cluster.object("ConfigMap", "cloudcore"));
+    proxy.fail("/configmaps?fieldSelector=metadata.name%3Dcloudcore", || {
+        Fault::Text(
+            r#"{"kind":"ConfigMapList","items":[{"metadata":{"namespace":"plant","name":"cloudcore","labels":7}}]}"#,
+        )
+    });
+    let run = cluster.shell.run("edge snapshot --kubeconfig proxied --settle 0 --cloudcore-namespace plant saved");
+    run.exits(3).says("could not be understood");
+    let states = cluster.shell.run("edge syncs -f saved --kind configmap -o json").each("items", &["/state"]);
+    assert_eq!(states, ["delivered"]);
+}

@@ -274,14 +274,15 @@ impl Reader<'_> {
     fn accept(&mut self, query: &Query, listing: Listing) {
         self.has_answer = true;
         let (snapshot, kind) = (&mut self.snapshot, &query.resource.kind);
-        listing.report_odd_objects(kind, snapshot);
-        if let Some(name) = &query.name {
+        if let Some(name) = query.name.as_ref().filter(|_| listing.is_complete()) {
             snapshot.coverage.cover_object(&Key::new(kind, &query.namespace, name));
         } else if query.is_unfiltered() && listing.is_complete() {
             snapshot.coverage.cover(kind, &query.namespace);
-        } else if query.labels.is_empty() {
+        } else if query.name.is_none() && query.labels.is_empty() {
             snapshot.coverage.mark_filtered(kind);
         }
+        // After the covering, which would forget that an object could not be read.
+        listing.report_odd_objects(kind, snapshot);
         if let Some(config_map) =
             listing.objects.plain(&kind::CONFIG_MAP).and_then(|all| all.first()).filter(|_| query.whole)
         {
