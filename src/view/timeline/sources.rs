@@ -1,153 +1,17 @@
-//! What happened on each node: Events, joined with what only the objects and the logs tell.
+//! The entries that an Event, a Node, a Pod or a log gives.
 
 use std::collections::HashMap;
 
-use serde::Serialize;
-
-use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
+use super::entry::{Entry, TROUBLE};
 use crate::fleet::{Fleet, NodeState, Subject};
-use crate::model::{Event, HasMeta, Node, Pod, Span, Text, Time, kind};
-use crate::render::Tone;
-use crate::report::Scope;
+use crate::model::{Event, HasMeta, Node, Pod, Time, kind};
 use crate::snapshot::{Sighting, Signal};
 
-/// Kubernetes files several of these as Normal.
-const TROUBLE: [&str; 15] = [
-    "NodeNotReady",
-    "Shutdown",
-    "TaintAdded",
-    "PodFailed",
-    "Disconnected",
-    "KeepaliveTimeout",
-    "NodeLimitReached",
-    "DroppedAsDeleted",
-    "DeleteSent",
-    "FailedDaemonPod",
-    "PodRejected",
-    "ShutdownTimedOut",
-    "RemovingNode",
-    "Evicted",
-    "NodeDeleted",
-];
-/// Two sources date the same thing this far apart.
-const SAME_MOMENT: Span = Span::seconds(6);
-
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Entry {
-    /// The Event's, or one made of the object and the reason.
-    name: String,
-    /// Of a series, its latest.
-    pub time: Option<Time>,
-    pub first_time: Option<Time>,
-    pub count: u32,
-    #[serde(serialize_with = "Text::or_null")]
-    pub node: Text,
-    r#type: &'static str,
-    pub reason: Text,
-    pub object: Subject,
-    message: String,
-    /// `event`, `object`, or the name of a log.
-    source: Text,
-}
-
-impl Entry {
-    fn new(time: Option<Time>, node: &str, reason: &str, object: Subject, message: impl Into<String>) -> Self {
-        Self {
-            name: format!("{}.{reason}", object.name),
-            time,
-            first_time: time,
-            count: 1,
-            node: node.into(),
-            r#type: if TROUBLE.contains(&reason) { "Warning" } else { "Normal" },
-            reason: reason.into(),
-            object,
-            message: message.into(),
-            source: "object".into(),
-        }
-    }
-
-    pub fn is_warning(&self) -> bool {
-        self.r#type == "Warning"
-    }
-
-    pub fn description(&self) -> String {
-        let object = if self.object.kind == "Node" || self.message.contains(self.object.path().as_str()) {
-            String::new()
-        } else {
-            self.object.to_string()
-        };
-        let repeats = match self.first_time {
-            _ if self.count < 2 => String::new(),
-            Some(first) => format!(" (x{} since {})", self.count, first.format("%T")),
-            None => format!(" (x{})", self.count),
-        };
-        let colon = if object.is_empty() || self.message.is_empty() { "" } else { ": " };
-        format!("{object}{colon}{}{repeats}", self.message)
-    }
-
-    /// What makes it news to somebody who has seen the others.
-    pub fn identity(&self) -> (String, Text, String, u32, Option<Time>) {
-        (self.name.clone(), self.object.namespace.clone(), self.message.clone(), self.count, self.time)
-    }
-}
-
-/// Sorted by node, then by time.
-pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
-    let whereabouts = Whereabouts::of(fleet);
-    let mut entries: Vec<_> =
-        fleet.snapshot.objects.events.iter().filter_map(|event| of_event(event, &whereabouts)).collect();
-    let mut known = HashMap::<_, Vec<_>>::new();
-    let mut is_new = |entry: &Entry| {
-        let times = known
-            .entry((
-                entry.object.name.clone(),
-                entry.reason.clone(),
-                (entry.reason == "TaintAdded").then(|| entry.message.clone()),
-            ))
-            .or_default();
-        let is_near =
-            |other: &Time| entry.first_time.is_some_and(|time| (time - *other).max(*other - time) <= SAME_MOMENT);
-        let is_new = entry.source == "event" || !times.iter().any(is_near);
-        times.extend(entry.time.into_iter().chain(entry.first_time));
-        is_new
-    };
-    entries.extend(
-        fleet
-            .snapshot
-            .objects
-            .nodes
-            .iter()
-            .filter(|node| scope.has_node(node.name()))
-            .flat_map(|node| of_node(fleet, node)),
-    );
-    entries.extend(fleet.pods().filter(|pod| !pod.node().is_empty()).flat_map(of_pod));
-    entries.extend(fleet.snapshot.history.iter().filter_map(|sighting| of_sighting(sighting, &whereabouts)));
-    entries.retain(|entry| {
-        scope.has_node(&entry.node)
-            && (entry.object.namespace.is_empty() || scope.has_namespace(&entry.object.namespace))
-            && is_new(entry)
-    });
-    // Within one second, the node's own news explains its pods', and a failure explains the replacement.
-    let rank = |entry: &Entry| {
-        (
-            entry.object.kind != "Node",
-            !entry.is_warning(),
-            entry.reason != "SuccessfulDelete",
-            entry.reason == "Scheduled",
-        )
-    };
-    entries.sort_by(|a, b| {
-        (a.node.is_empty(), &a.node, a.time, rank(a)).cmp(&(b.node.is_empty(), &b.node, b.time, rank(b)))
-    });
-    entries
-}
-
 /// Which node a pod is or was on. A record or an Event can remember a pod that is gone.
-struct Whereabouts<'a>(HashMap<&'a str, &'a str>, &'a Fleet<'a>);
+pub(super) struct Whereabouts<'a>(HashMap<&'a str, &'a str>, &'a Fleet<'a>);
 
 impl<'a> Whereabouts<'a> {
-    fn of(fleet: &'a Fleet<'a>) -> Self {
+    pub(super) fn of(fleet: &'a Fleet<'a>) -> Self {
         let of_records = fleet
             .records
             .iter()
@@ -169,7 +33,7 @@ impl<'a> Whereabouts<'a> {
     }
 }
 
-fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry> {
+pub(super) fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry> {
     let (about, sighting) = (&event.about, Sighting::from_event(event));
     let named_pod =
         event.message.split_once(" pod: ").map(|(_, name)| name).or(sighting.as_ref().map(|each| each.name.as_str()));
@@ -203,7 +67,7 @@ fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry> {
     })
 }
 
-fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
+pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
     let entry = |time: Option<Time>, reason, message: &str| {
         time.map(|_| Entry::new(time, node.name(), reason, Subject::node(node.name()), message))
     };
@@ -226,7 +90,7 @@ fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
     others.into_iter().chain(taints).flatten().collect()
 }
 
-fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
+pub(super) fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
     let entry =
         |time: Time, reason, message: &str| Entry::new(Some(time), pod.node(), reason, Subject::pod(pod), message);
     let failed =
@@ -239,7 +103,7 @@ fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
     failed.into_iter().chain(deleted)
 }
 
-fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Option<Entry> {
+pub(super) fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Option<Entry> {
     let (reason, message) = match sighting.signal {
         Signal::NodeNotReady => ("NodeNotReady", "The controller found the node unresponsive"),
         Signal::NodeReady => ("NodeReady", "The controller found the node healthy again"),
@@ -286,40 +150,4 @@ fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Option<Entry> 
         source: sighting.source.clone(),
         ..entry
     })
-}
-
-impl Row for Entry {
-    const KIND: &'static str = "EventList";
-    const NOUN: &'static str = "events";
-    const COLUMNS: &'static [Column] = &[
-        name("NODE"),
-        always("TIME"),
-        if_room("TYPE"),
-        always("REASON"),
-        name("OBJECT"),
-        if_room("COUNT"),
-        in_wide("SOURCE"),
-        if_room("MESSAGE"),
-    ];
-
-    fn cells(&self) -> Vec<Cell> {
-        vec![
-            Cell::text(&self.node),
-            Cell::maybe(self.time),
-            Cell::text(self.r#type),
-            Cell::text(&self.reason).toned(if self.is_warning() { Tone::Warning } else { Tone::Plain }),
-            Cell::text(self.object.reference()),
-            Cell::text(self.count),
-            Cell::text(&self.source),
-            Cell::text(&self.message),
-        ]
-    }
-
-    fn reference(&self) -> String {
-        format!("event/{}", self.name)
-    }
-
-    fn has_problem(&self) -> bool {
-        self.is_warning()
-    }
 }
