@@ -2,7 +2,7 @@
 
 mod check;
 mod cli;
-mod cluster;
+mod client;
 mod command;
 mod disk;
 mod error;

@@ -7,7 +7,7 @@ use clap::{Arg, Command, CommandFactory, Parser};
 
 use crate::check::CHECKS;
 use crate::cli::{Cli, ConnectionFlags};
-use crate::cluster::{self, Api};
+use crate::client::{self, Api};
 use crate::error::{Exit, Result};
 use crate::model::{Catalog, Kind, kind, printable};
 use crate::source::live::Query;
@@ -76,8 +76,8 @@ fn values(arg: &Arg, connection: impl Fn() -> Option<ConnectionFlags>) -> Option
         "CODE" => CHECKS.iter().map(|check| (check.code.into(), check.summary.into())).collect(),
         "CONTEXT" => bare(
             connection()
-                .and_then(|flags| cluster::load_kubeconfig(flags.kubeconfig.as_deref()).ok())
-                .map(|file| cluster::context_names(&file)),
+                .and_then(|flags| client::load_kubeconfig(flags.kubeconfig.as_deref()).ok())
+                .map(|file| client::context_names(&file)),
         ),
         "NODE" => bare(connection().and_then(|flags| names(&flags, &kind::NODE))),
         "NAMESPACE" => bare(connection().and_then(|flags| names(&flags, &kind::NAMESPACE))),

@@ -9,7 +9,7 @@ use crate::render::{self, Shape, nagios};
 use crate::report::{Baseline, Checked, Config, Ignores, Policy, Report};
 use crate::source::live::Needs;
 use crate::words::some_of;
-use crate::{cluster, disk, parallel, terminal};
+use crate::{client, disk, parallel, terminal};
 
 const CLUSTERS_AT_ONCE: usize = 32;
 
@@ -85,7 +85,7 @@ impl<'a> Doctor<'a> {
                 "leave them out when checking several",
             ));
         }
-        let known = cluster::context_names(&cluster::load_kubeconfig(connection.kubeconfig.as_deref())?);
+        let known = client::context_names(&client::load_kubeconfig(connection.kubeconfig.as_deref())?);
         if let Some(unknown) = self.args.contexts.iter().find(|name| !known.contains(name)) {
             return Err(Error::unknown(
                 "context",

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use super::list;
 use super::reader::Reader;
 use crate::cli::{EventsArgs, Format, GlobalFlags};
-use crate::cluster::{Api, Failure};
+use crate::client::{Api, Failure};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{Catalog, Span, Time, kind};

@@ -5,7 +5,7 @@ use super::reader::{DEFAULT_SETTLE, Reader};
 use super::settle::Suspects;
 use super::{list, object, repair};
 use crate::cli::{GlobalFlags, PruneArgs};
-use crate::cluster::Api;
+use crate::client::Api;
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::{self, Fleet, Thresholds};
 use crate::model::kind;

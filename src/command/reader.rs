@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::settle;
 use crate::cli::{ConnectionFlags, GlobalFlags, SourceFlags};
-use crate::cluster::Api;
+use crate::client::Api;
 use crate::error::{Error, Result};
 use crate::fleet::Thresholds;
 use crate::model::{HasMeta, Text, kind};

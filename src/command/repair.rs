@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::cli::{DryRun, Format, RepairFlags};
-use crate::cluster::{Api, Call};
+use crate::client::{Api, Call};
 use crate::error::{Error, Exit, Result};
 use crate::model::{Catalog, Text, kind};
 use crate::repair::apply::Writer;

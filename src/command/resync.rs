@@ -5,7 +5,7 @@ use super::object::Wanted;
 use super::reader::Reader;
 use super::{list, repair, wait};
 use crate::cli::{GlobalFlags, ResyncArgs};
-use crate::cluster::Api;
+use crate::client::Api;
 use crate::error::{Error, Exit, Result};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, kind};
@@ -75,7 +75,7 @@ fn follow(api: &Api, mut snapshot: Snapshot, plan: &Plan, scope: &Scope, limit: 
     let moved: Vec<(Key, Key, String)> =
         moved.filter_map(|each| Some((each.record_key(), each.target_key()?, each.record.node().into()))).collect();
     api.restart_clock();
-    let unreadable = |failure: crate::cluster::Failure| Err(failure.fatal(&api.target.server()));
+    let unreadable = |failure: crate::client::Failure| Err(failure.fatal(&api.target.server()));
     Refresh::new(api)
         .run(&mut snapshot, &moved.iter().map(|(_, object, _)| object.clone()).collect())
         .map_or(Ok(()), unreadable)?;

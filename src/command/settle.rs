@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use crate::check::{self, Finding};
-use crate::cluster::Api;
+use crate::client::Api;
 use crate::fleet::{Fleet, Thresholds};
 use crate::model::{Acknowledged, HasMeta};
 use crate::report::Scope;

@@ -4,7 +4,7 @@ use http::Method;
 use serde_json::json;
 
 use super::{Done, Writer, skipped};
-use crate::cluster::Failure;
+use crate::client::Failure;
 use crate::fleet::Fleet;
 use crate::model::{Catalog, HasMeta, Record, kind};
 use crate::repair::policy::{self, Decision, Ground};

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::policy::PendingDeletes;
 use super::{Action, Journal, Outcome, Plan, Step, Work};
-use crate::cluster::{self, Api, Failure};
+use crate::client::{self, Api, Failure};
 use crate::error::Result;
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
 use crate::source::live::Refresh;
@@ -61,7 +61,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn apply(&self, plan: &mut Plan) -> Result<()> {
-        cluster::on_interrupt(|| {
+        client::on_interrupt(|| {
             INTERRUPTED.store(true, Ordering::Relaxed);
             terminal::say("Interrupted: finishing the writes that have begun.");
         })?;

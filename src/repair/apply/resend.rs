@@ -7,7 +7,7 @@ use http::Method;
 use serde_json::json;
 
 use super::{Done, Writer, skipped};
-use crate::cluster::Failure;
+use crate::client::Failure;
 use crate::model::{Acknowledged, Catalog, kind};
 use crate::repair::{Action, Outcome, Plan, Resend, Work};
 use crate::snapshot::Key;

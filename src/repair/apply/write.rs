@@ -4,7 +4,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::{Done, Writer, skipped};
-use crate::cluster::{Call, Failure};
+use crate::client::{Call, Failure};
 use crate::model::{Catalog, Plain, RESYNC_ANNOTATION, Record, Resource, Text};
 use crate::repair::restore::is_half_restored;
 use crate::repair::{FIELD_MANAGER, Outcome, Step};

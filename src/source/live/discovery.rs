@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResourceList};
 
 use super::CONNECTIONS;
-use crate::cluster::{Api, Call, Failure};
+use crate::client::{Api, Call, Failure};
 use crate::error::Result;
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::parallel;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
 
-use crate::cluster::{Api, Call, Failure};
+use crate::client::{Api, Call, Failure};
 use crate::model::{Kind, Meta, Resource, Text};
 use crate::snapshot::{Key, Objects, OddObject, Snapshot};
 use crate::source::input::{Input, Stop};

@@ -1,6 +1,6 @@
 //! `--logs`: the recent logs of the cloudcore pods.
 
-use crate::cluster::{Api, Call};
+use crate::client::{Api, Call};
 use crate::model::{Catalog, HasMeta, Pod, kind};
 use crate::parallel;
 use crate::snapshot::Snapshot;

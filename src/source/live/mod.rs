@@ -20,7 +20,7 @@ pub use watch::watch;
 
 use self::list::Listing;
 pub use self::list::Query;
-use crate::cluster::{Api, Call, Failure};
+use crate::client::{Api, Call, Failure};
 use crate::error::Result;
 use crate::model::{Catalog, Kind, Text, Time, kind};
 use crate::snapshot::{CloudcoreHints, Key, NODE_LEASES, Snapshot};

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::CONNECTIONS;
 use super::list::{PAGE, Query};
-use crate::cluster::{Api, Failure};
+use crate::client::{Api, Failure};
 use crate::model::{Kind, Meta, Resource, kind};
 use crate::parallel;
 use crate::snapshot::{Key, Snapshot};

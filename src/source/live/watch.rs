@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Query;
-use crate::cluster::{Api, Failure};
+use crate::client::{Api, Failure};
 use crate::snapshot::Objects;
 use crate::source::input::Input;
 use crate::source::json;
