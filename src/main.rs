@@ -1,19 +1,19 @@
 //! `kubectl edge`: finds, explains and repairs faults in KubeEdge fleets.
 
-mod check;
+mod checks;
 mod cli;
 mod client;
+mod collect;
 mod command;
 mod disk;
 mod error;
 mod fleet;
 mod model;
+mod output;
 mod parallel;
-mod render;
 mod repair;
 mod report;
 mod snapshot;
-mod source;
 mod sync;
 mod terminal;
 #[cfg(test)]

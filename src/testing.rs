@@ -3,11 +3,11 @@
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::check::{self, Finding};
+use crate::checks::{self, Finding};
+use crate::collect::files;
 use crate::fleet::Fleet;
 use crate::model::{Catalog, EDGE_LABEL, NOT_READY, Span, Time, UNREACHABLE};
 use crate::snapshot::{EdgeObject, EdgeStore, Snapshot};
-use crate::source::files;
 
 /// 2026-12-25T12:00:00Z.
 pub const NOW: Time = Time::from_unix(1_798_200_000);
@@ -222,7 +222,7 @@ impl Scene {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        check::run(&Fleet::new(&self.snapshot()))
+        checks::run(&Fleet::new(&self.snapshot()))
     }
 
     pub fn codes(&self) -> Vec<&'static str> {

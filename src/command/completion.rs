@@ -3,11 +3,11 @@ use clap::builder::PossibleValuesParser;
 
 use crate::cli::{Cli, CompletionArgs};
 use crate::error::{Exit, Result};
-use crate::{check, terminal};
+use crate::{checks, terminal};
 
 pub fn run(args: &CompletionArgs) -> Result<Exit> {
     let with_codes = |arg: clap::Arg| match arg.get_value_names().is_some_and(|names| names == ["CODE"]) {
-        true => arg.value_parser(PossibleValuesParser::new(check::codes())),
+        true => arg.value_parser(PossibleValuesParser::new(checks::codes())),
         false => arg,
     };
     let (mut command, mut script) =

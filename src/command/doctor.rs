@@ -3,11 +3,11 @@ use std::time::Duration;
 use super::reader::{DEFAULT_SETTLE, Reader};
 use super::wait;
 use crate::cli::{ConnectionFlags, DoctorArgs, GlobalFlags, ReportFormat};
+use crate::collect::live::Needs;
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Fleet;
-use crate::render::{self, Shape, nagios};
+use crate::output::{self, Shape, nagios};
 use crate::report::{Baseline, Checked, Config, Ignores, Policy, Report};
-use crate::source::live::Needs;
 use crate::words::some_of;
 use crate::{client, disk, parallel, terminal};
 
@@ -56,7 +56,7 @@ impl<'a> Doctor<'a> {
         let (clusters, text) = if !args.all_contexts && args.contexts.is_empty() {
             let report = self.check(&self.global.connection)?;
             let clusters = vec![Checked { context: report.source.to_string(), report: Ok(report) }];
-            let text = render::reports(&clusters, Shape::One, args.output);
+            let text = output::reports(&clusters, Shape::One, args.output);
             (clusters, text)
         } else {
             // A person sees each cluster as it is done, rather than when the slowest has timed out.
@@ -66,9 +66,9 @@ impl<'a> Doctor<'a> {
             let clusters =
                 parallel::map(&self.contexts()?, CLUSTERS_AT_ONCE, |context| self.check_context(context, shows_each));
             let text = if shows_each {
-                render::cluster_summary(&clusters)
+                output::cluster_summary(&clusters)
             } else {
-                render::reports(&clusters, Shape::Several, args.output)
+                output::reports(&clusters, Shape::Several, args.output)
             };
             (clusters, text)
         };
@@ -109,7 +109,7 @@ impl<'a> Doctor<'a> {
             Err(error) => terminal::say(format!("error: {context}: {error}")),
             // A failure to print comes up again with the summary.
             Ok(report) if shows_it => {
-                drop(terminal::print(render::report_table(report, self.args.output == ReportFormat::Wide) + "\n"))
+                drop(terminal::print(output::report_table(report, self.args.output == ReportFormat::Wide) + "\n"))
             }
             Ok(_) => {}
         }

@@ -6,15 +6,15 @@ use super::list;
 use super::reader::Reader;
 use crate::cli::{EventsArgs, Format, GlobalFlags};
 use crate::client::{Api, Failure};
+use crate::collect::live::{self, Needs, Pods, Query};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{Catalog, Span, Time, kind};
-use crate::render::list::{Layout, table};
+use crate::output::list::{Layout, table};
 use crate::report::Scope;
 use crate::snapshot::{Objects, Snapshot};
-use crate::source::live::{self, Needs, Pods, Query};
 use crate::view::{self, Entry, Row, Uptime};
-use crate::{render, terminal};
+use crate::{output, terminal};
 
 const CAVEAT: &str = "Events expire, by default after an hour, and by default edge nodes send none.";
 
@@ -42,7 +42,7 @@ pub fn run(args: &EventsArgs, global: &GlobalFlags) -> Result<Exit> {
         if terminal::stdout_is_terminal() {
             terminal::print(strips(&everything, start, snapshot.now))?;
         }
-        terminal::print(render::timeline::timelines(&entries))?;
+        terminal::print(output::timeline::timelines(&entries))?;
         list::finish(&snapshot)
     } else {
         list::show(entries, &args.list, &snapshot, &kind::EVENT)?
@@ -75,7 +75,7 @@ fn strips(entries: &[Entry], start: Option<Time>, now: Time) -> String {
         start.or(earliest(|_| true).max(Some(now - Span::minutes(60)).min(earliest(Entry::is_warning).or(Some(now)))));
     start
         .filter(|start| *start < now && !uptimes.is_empty())
-        .map(|start| render::timeline::strips(&uptimes, start, now))
+        .map(|start| output::timeline::strips(&uptimes, start, now))
         .unwrap_or_default()
 }
 
@@ -131,9 +131,9 @@ fn watch(api: Api, mut snapshot: Snapshot, scope: &Scope, args: &EventsArgs, sta
 fn line_of(entry: Entry, args: &EventsArgs) -> String {
     match args.list.format() {
         None => entry.reference() + "\n",
-        Some(Format::Json) => render::json_line(&entry),
-        Some(Format::Yaml) => format!("---\n{}", render::yaml(&entry)),
+        Some(Format::Json) => output::json_line(&entry),
+        Some(Format::Yaml) => format!("---\n{}", output::yaml(&entry)),
         Some(Format::Wide) => table(&[entry], Layout { is_wide: true, has_headers: false }),
-        Some(Format::Table) => render::timeline::watched(&entry),
+        Some(Format::Table) => output::timeline::watched(&entry),
     }
 }

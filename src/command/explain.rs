@@ -1,12 +1,12 @@
-use crate::check::{self, CHECKS};
+use crate::checks::{self, CHECKS};
 use crate::cli::{ExplainArgs, ExplainFormat};
 use crate::error::{Exit, Result};
-use crate::render::explanation::{self, Explanation};
-use crate::render::{self, Items};
+use crate::output::explanation::{self, Explanation};
+use crate::output::{self, Items};
 use crate::terminal;
 
 pub fn run(args: &ExplainArgs) -> Result<Exit> {
-    let chosen = args.code.as_deref().map(check::find).transpose()?;
+    let chosen = args.code.as_deref().map(checks::find).transpose()?;
     let items = || {
         Items::new(
             "ExplanationList",
@@ -14,8 +14,8 @@ pub fn run(args: &ExplainArgs) -> Result<Exit> {
         )
     };
     terminal::print(match (args.output, chosen.map(Explanation::of)) {
-        (ExplainFormat::Json, _) => render::json(&items()),
-        (ExplainFormat::Yaml, _) => render::yaml(&items()),
+        (ExplainFormat::Json, _) => output::json(&items()),
+        (ExplainFormat::Yaml, _) => output::yaml(&items()),
         (ExplainFormat::Markdown, Some(one)) => one.markdown(),
         (ExplainFormat::Markdown, None) => explanation::manual(),
         (ExplainFormat::Table | ExplainFormat::Wide, Some(one)) => one.text(),

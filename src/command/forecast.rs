@@ -1,12 +1,12 @@
 use super::list;
 use super::reader::{Reader, unknown_node};
 use crate::cli::{ForecastArgs, Format, GlobalFlags};
+use crate::collect::live::{Needs, Pods};
 use crate::error::{Error, Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Node, kind};
-use crate::source::live::{Needs, Pods};
 use crate::view::{Forecast, Outage};
-use crate::{render, terminal};
+use crate::{output, terminal};
 
 pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.source, global)?;
@@ -41,9 +41,9 @@ pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {
     let forecast = Forecast::new(&Fleet::new(&snapshot), &outage);
     list::warn_of(&forecast.gaps);
     terminal::print(match args.output {
-        Format::Json => render::json(&forecast),
-        Format::Yaml => render::yaml(&forecast),
-        format => render::forecast::table(&forecast, format == Format::Wide),
+        Format::Json => output::json(&forecast),
+        Format::Yaml => output::yaml(&forecast),
+        format => output::forecast::table(&forecast, format == Format::Wide),
     })?;
     Ok(forecast.exit())
 }

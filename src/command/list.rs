@@ -3,8 +3,8 @@
 use crate::cli::{Format, ListFlags};
 use crate::error::{Error, Exit, Result};
 use crate::model::{Kind, Labels};
-use crate::render::list::{Layout, table};
-use crate::render::{self, Items};
+use crate::output::list::{Layout, table};
+use crate::output::{self, Items};
 use crate::snapshot::Snapshot;
 use crate::terminal;
 use crate::view::{self, Row};
@@ -44,8 +44,8 @@ pub fn show<R: Row>(mut rows: Vec<R>, flags: &ListFlags, snapshot: &Snapshot, ki
 fn text_of<R: Row>(rows: Vec<R>, flags: &ListFlags) -> String {
     match flags.format() {
         None => rows.iter().map(|row| row.reference() + "\n").collect(),
-        Some(Format::Json) => render::json(&Items::new(R::KIND, rows)),
-        Some(Format::Yaml) => render::yaml(&Items::new(R::KIND, rows)),
+        Some(Format::Json) => output::json(&Items::new(R::KIND, rows)),
+        Some(Format::Yaml) => output::yaml(&Items::new(R::KIND, rows)),
         Some(_) if rows.is_empty() => String::new(),
         Some(format) => table(&rows, Layout { is_wide: format == Format::Wide, has_headers: !flags.no_headers }),
     }

@@ -28,7 +28,7 @@ use clap::{CommandFactory, FromArgMatches};
 
 use crate::cli::{Cli, Color, Command};
 use crate::error::{Exit, Result};
-use crate::render::nagios;
+use crate::output::nagios;
 use crate::terminal;
 
 /// Returns the exit status.

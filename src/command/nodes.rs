@@ -2,14 +2,14 @@ use std::collections::HashMap;
 
 use super::list;
 use super::reader::{Reader, unknown_node};
-use crate::check;
+use crate::checks;
 use crate::cli::{Format, GlobalFlags, NodesArgs};
+use crate::collect::live::Needs;
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Node, kind};
-use crate::render::{self, Items};
+use crate::output::{self, Items};
 use crate::report::Ignores;
-use crate::source::live::Needs;
 use crate::terminal;
 use crate::view::{NodeDetail, NodeRow, Row};
 
@@ -19,7 +19,7 @@ pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     // A node's findings can come from any check.
     let snapshot = reader.read_confirmed(&Needs::everything())?;
     let (fleet, scope) = (Fleet::new(&snapshot), &reader.scope);
-    let (ignored, mut findings) = Ignores::default().split(&fleet, scope.select(&fleet, check::run(&fleet)));
+    let (ignored, mut findings) = Ignores::default().split(&fleet, scope.select(&fleet, checks::run(&fleet)));
     crate::report::adopt_orphans(&mut findings, &ignored);
     if let Some(name) = args.names.iter().find(|name| snapshot.node(name).present().is_none()) {
         return Err(unknown_node(&snapshot, name));
@@ -36,11 +36,11 @@ pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     if let Some(format) = args.list.format().filter(|_| !args.names.is_empty()) {
         let details: Vec<_> = nodes.map(|node| NodeDetail::new(&fleet, node, &scope.namespace, &findings)).collect();
         terminal::print(match format {
-            Format::Json => render::json(&Items::new(NodeRow::KIND, details)),
-            Format::Yaml => render::yaml(&Items::new(NodeRow::KIND, details)),
+            Format::Json => output::json(&Items::new(NodeRow::KIND, details)),
+            Format::Yaml => output::yaml(&Items::new(NodeRow::KIND, details)),
             _ => details
                 .iter()
-                .map(|detail| render::describe_node(detail, format == Format::Wide))
+                .map(|detail| output::describe_node(detail, format == Format::Wide))
                 .collect::<Vec<_>>()
                 .join("\n"),
         })?;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::reader::Reader;
+use crate::collect::live::{self, Needs, Query, Targets};
 use crate::error::{Error, Result};
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::snapshot::{Key, Snapshot};
-use crate::source::live::{self, Needs, Query, Targets};
 use crate::sync::Classifier;
 use crate::words::some_of;
 

@@ -1,10 +1,10 @@
 use super::list;
 use super::reader::Reader;
 use crate::cli::{GlobalFlags, PodsArgs};
+use crate::collect::live::{Needs, Pods, Targets};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Pod, kind};
-use crate::source::live::{Needs, Pods, Targets};
 use crate::view::PodRow;
 
 pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {

@@ -6,6 +6,7 @@ use super::settle::Suspects;
 use super::{list, object, repair};
 use crate::cli::{GlobalFlags, PruneArgs};
 use crate::client::Api;
+use crate::collect::live::{Needs, Pods, Refresh};
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::{self, Fleet, Thresholds};
 use crate::model::kind;
@@ -14,9 +15,8 @@ use crate::repair::policy::PendingDeletes;
 use crate::repair::prune::{self, Filter};
 use crate::repair::{Backup, ClusterId, Journal, Plan, Work};
 use crate::snapshot::{Key, NODE_LEASES, Snapshot};
-use crate::source::live::{Needs, Pods, Refresh};
 use crate::sync::Classifier;
-use crate::{check, disk, terminal};
+use crate::{checks, disk, terminal};
 
 pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
     let codes = args.codes.iter().map(|code| record_code(code)).collect::<Result<_>>()?;
@@ -73,7 +73,7 @@ pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
 }
 
 fn record_code(code: &str) -> Result<&'static str> {
-    let code = check::find(code)?.code;
+    let code = checks::find(code)?.code;
     if code.starts_with("sync-") {
         Ok(code)
     } else {

@@ -6,13 +6,13 @@ use std::time::Duration;
 use super::settle;
 use crate::cli::{ConnectionFlags, GlobalFlags, SourceFlags};
 use crate::client::Api;
+use crate::collect::files::{self, Gathered};
+use crate::collect::live::{self, Needs, Refresh};
 use crate::error::{Error, Result};
 use crate::fleet::Thresholds;
 use crate::model::{HasMeta, Text, kind};
 use crate::report::Scope;
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
-use crate::source::files::{self, Gathered};
-use crate::source::live::{self, Needs, Refresh};
 use crate::terminal;
 use crate::words::some_of;
 

@@ -8,7 +8,7 @@ use crate::error::{Error, Exit, Result};
 use crate::model::{Catalog, Text, kind};
 use crate::repair::apply::Writer;
 use crate::repair::{ClusterId, Plan};
-use crate::{render, terminal};
+use crate::{output, terminal};
 
 pub fn cluster_id(api: &Api) -> Result<ClusterId> {
     let server = api.target.server();
@@ -41,9 +41,9 @@ pub fn conduct(
     plan.dry_run = writer.is_none() || flags.dry_run != DryRun::None;
     let (is_for_people, is_wide) = (matches!(flags.output, Format::Table | Format::Wide), flags.output == Format::Wide);
     if is_for_people {
-        terminal::print(render::plan::plan(plan, is_wide))?;
+        terminal::print(output::plan::plan(plan, is_wide))?;
     } else if !plan.dry_run {
-        terminal::say_styled(&render::plan::plan(plan, is_wide));
+        terminal::say_styled(&output::plan::plan(plan, is_wide));
     }
     let writer = writer.filter(|_| plan.has_work() && flags.dry_run != DryRun::Client);
     if let Some(mut writer) = writer {
@@ -54,15 +54,15 @@ pub fn conduct(
         }
         writer.apply(plan)?;
         if is_for_people {
-            terminal::print(render::plan::outcome(plan, is_wide))?;
+            terminal::print(output::plan::outcome(plan, is_wide))?;
         }
     }
     if plan.dry_run && plan.has_work() {
         terminal::say("This is only a plan: nothing was changed.");
     }
     match flags.output {
-        Format::Json => terminal::print(render::json(plan))?,
-        Format::Yaml => terminal::print(render::yaml(plan))?,
+        Format::Json => terminal::print(output::json(plan))?,
+        Format::Yaml => terminal::print(output::yaml(plan))?,
         Format::Table | Format::Wide => {}
     }
     Ok(plan.exit())

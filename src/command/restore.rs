@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::reader::Reader;
 use super::{list, repair};
 use crate::cli::{GlobalFlags, RestoreArgs, SourceFlags};
+use crate::collect::live::{self, Needs, Refresh};
 use crate::error::{Error, Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Record, kind};
@@ -12,7 +13,6 @@ use crate::repair::Backup;
 use crate::repair::apply::Writer;
 use crate::repair::restore::{self, Candidate};
 use crate::snapshot::Key;
-use crate::source::live::{self, Needs, Refresh};
 use crate::sync::Classifier;
 
 pub fn run(args: &RestoreArgs, global: &GlobalFlags) -> Result<Exit> {

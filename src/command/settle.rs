@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use crate::check::{self, Finding};
+use crate::checks::{self, Finding};
 use crate::client::Api;
+use crate::collect::live::Refresh;
 use crate::fleet::{Fleet, Thresholds};
 use crate::model::{Acknowledged, HasMeta};
 use crate::report::Scope;
 use crate::snapshot::{Key, Snapshot};
-use crate::source::live::Refresh;
 use crate::sync::{Class, Classifier, Standing};
 use crate::terminal;
 
@@ -48,7 +48,7 @@ impl Suspects {
 pub fn confirm(api: &Api, snapshot: &mut Snapshot, scope: &Scope, thresholds: Thresholds, settle: Duration) {
     let findings_in = |snapshot: &Snapshot| {
         let fleet = Fleet::with_thresholds(snapshot, thresholds);
-        scope.select(&fleet, check::run(&fleet))
+        scope.select(&fleet, checks::run(&fleet))
     };
     let mut findings = findings_in(snapshot);
     let suspects = Suspects::of(snapshot, thresholds);

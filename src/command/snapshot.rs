@@ -5,9 +5,9 @@ use flate2::write::GzEncoder;
 use super::list;
 use super::reader::{DEFAULT_SETTLE, Reader};
 use crate::cli::{GlobalFlags, SnapshotArgs};
+use crate::collect::live::Needs;
+use crate::collect::saved;
 use crate::error::{Error, Exit, Result, plain};
-use crate::source::live::Needs;
-use crate::source::saved;
 use crate::{disk, terminal};
 
 pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {

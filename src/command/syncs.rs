@@ -1,10 +1,10 @@
 use super::reader::Reader;
 use super::{list, object};
 use crate::cli::{GlobalFlags, SyncsArgs};
+use crate::collect::live::{Needs, Targets};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, kind};
-use crate::source::live::{Needs, Targets};
 use crate::view::{Row, SummaryRow, SyncRow};
 
 pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {

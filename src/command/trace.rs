@@ -2,13 +2,13 @@ use super::object::Wanted;
 use super::reader::Reader;
 use super::{list, wait};
 use crate::cli::{Format, GlobalFlags, TraceArgs};
+use crate::collect::live::{Needs, Pods};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::kind;
-use crate::source::live::{Needs, Pods};
 use crate::view::{Trace, Traced};
 use crate::words::some_of;
-use crate::{render, terminal};
+use crate::{output, terminal};
 
 pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.source, global)?;
@@ -56,10 +56,10 @@ pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
         });
     }
     terminal::print(match args.output {
-        Format::Json => render::json(&trace),
-        Format::Yaml => render::yaml(&trace),
+        Format::Json => output::json(&trace),
+        Format::Yaml => output::yaml(&trace),
         _ if trace.items.is_empty() => String::new(),
-        format => render::trace::table(&trace, format == Format::Wide),
+        format => output::trace::table(&trace, format == Format::Wide),
     })?;
     Ok(trace.exit())
 }

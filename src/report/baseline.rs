@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
-use crate::check::{Finding, Severity, Skipped};
+use crate::checks::{Finding, Severity, Skipped};
 use crate::error::{Error, Result, plain};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Text, kind};

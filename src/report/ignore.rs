@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use wildmatch::WildMatch;
 
-use crate::check::{self, Finding, Severity};
+use crate::checks::{self, Finding, Severity};
 use crate::error::{Error, Result};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{IGNORE_ANNOTATION, Meta};
@@ -22,10 +22,10 @@ impl Ignores {
             Some((_, "")) => {
                 Err(Error::new(format!("the ignore rule {text:?} has no pattern"), "write CODE or CODE=NAMESPACE/NAME"))
             }
-            Some((code, glob)) => Ok((check::find(code)?.code, Some(WildMatch::new(glob)))),
-            None => Ok((check::find(text)?.code, None)),
+            Some((code, glob)) => Ok((checks::find(code)?.code, Some(WildMatch::new(glob)))),
+            None => Ok((checks::find(text)?.code, None)),
         };
-        let only = only.iter().map(|code| Ok(check::find(code)?.code)).collect::<Result<_>>()?;
+        let only = only.iter().map(|code| Ok(checks::find(code)?.code)).collect::<Result<_>>()?;
         Ok(Self { only, rules: ignore.iter().map(rule).collect::<Result<_>>()? })
     }
 

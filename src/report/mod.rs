@@ -15,7 +15,7 @@ pub use scope::Scope;
 use serde::Serialize;
 
 use crate::API_VERSION;
-use crate::check::{self, Finding, Severity, Skipped};
+use crate::checks::{self, Finding, Severity, Skipped};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Text, Time, kind};
@@ -98,10 +98,10 @@ pub struct Checked {
 impl Report {
     pub fn new(fleet: &Fleet, scope: &Scope, policy: &Policy) -> Self {
         let snapshot = fleet.snapshot;
-        let in_scope = scope.select(fleet, check::run(fleet));
+        let in_scope = scope.select(fleet, checks::run(fleet));
         let (ignored, mut findings) = policy.ignores.split(fleet, in_scope);
         adopt_orphans(&mut findings, &ignored);
-        let mut skipped = check::skipped(fleet, |node| scope.has_node(node));
+        let mut skipped = checks::skipped(fleet, |node| scope.has_node(node));
         let source = Text::from(snapshot.origin.label.as_str());
         let resolved = policy.baseline.as_ref().map(|baseline| {
             baseline.mark(&source, &mut findings);
@@ -139,7 +139,7 @@ impl Report {
                 .then(|| edge_nodes.collect()),
             failed_reads: texts(&snapshot.failures),
             notes: texts(&snapshot.notes),
-            asked_for: check::codes().filter(|code| policy.ignores.reports(code)).collect(),
+            asked_for: checks::codes().filter(|code| policy.ignores.reports(code)).collect(),
             findings,
             skipped,
             ignored,
@@ -210,7 +210,7 @@ impl Report {
         ];
         let counts: Vec<_> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
         // From a log or a few objects, no findings is not yet health.
-        let saw_the_fleet = self.edge_nodes.is_some() && self.skipped.len() * 2 < check::CHECKS.len();
+        let saw_the_fleet = self.edge_nodes.is_some() && self.skipped.len() * 2 < checks::CHECKS.len();
         let opening = match self.exit() {
             Exit::Findings => "Needs attention",
             Exit::Incomplete | Exit::CouldNotRun => "Health is not established, because a read failed",

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::Finding;
+use crate::checks::Finding;
 use crate::fleet::Fleet;
 use crate::model::HasMeta;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 
-use crate::check::Remedy;
+use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Subject};
 use crate::model::{HasMeta, Node, Pod, Span, Taint, Text, Time, UNREACHABLE, kind};

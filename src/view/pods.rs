@@ -6,7 +6,7 @@ use super::SyncState;
 use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{HasMeta, Node, Pod, Text, Time};
-use crate::render::Tone;
+use crate::output::Tone;
 use crate::snapshot::Lookup;
 
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::model::Span;
-use crate::render::Tone;
+use crate::output::Tone;
 
 pub trait Row: Serialize {
     /// Of the JSON document.

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::row::{Cell, Column, Row, always, in_wide, name};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, Span, Text, Time};
-use crate::render::Tone;
+use crate::output::Tone;
 use crate::sync::{Assessment, Class, Standing};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::{Done, Writer, skipped};
 use crate::client::Failure;
+use crate::collect::live::Query;
 use crate::fleet::Fleet;
 use crate::model::{Catalog, HasMeta, Record, kind};
 use crate::repair::policy::{self, Decision, Ground};
 use crate::repair::{Outcome, Resend};
 use crate::snapshot::{Key, NODE_LEASES, Snapshot};
-use crate::source::live::Query;
 use crate::sync::Classifier;
 
 impl Writer<'_> {

@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use super::policy::PendingDeletes;
 use super::{Action, Journal, Outcome, Plan, Step, Work};
 use crate::client::{self, Api, Failure};
+use crate::collect::live::Refresh;
 use crate::error::Result;
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
-use crate::source::live::Refresh;
 use crate::{parallel, terminal};
 
 const WORKERS: usize = 16;

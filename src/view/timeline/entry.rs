@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::fleet::Subject;
 use crate::model::{Text, Time};
-use crate::render::Tone;
+use crate::output::Tone;
 use crate::view::row::{Cell, Column, Row, always, if_room, in_wide, name};
 
 /// Kubernetes files several of these as Normal.

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use self::arrival::{delivery, holders, rollout};
 use self::delivery::{Arrival, Delivery};
-use crate::check::Remedy;
+use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Kind, Text, kind};
