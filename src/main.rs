@@ -8,13 +8,13 @@ mod command;
 mod disk;
 mod error;
 mod fleet;
+mod kubeedge;
 mod model;
 mod output;
 mod parallel;
 mod repair;
 mod report;
 mod snapshot;
-mod sync;
 mod terminal;
 #[cfg(test)]
 mod testing;

@@ -1,7 +1,7 @@
 use super::{Check, Finding, Need, Severity};
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::Version;
 use crate::model::HasMeta;
-use crate::sync::Version;
 
 pub static CHECK: Check = Check {
     code: "cloudcore-misconfigured",

@@ -1,8 +1,8 @@
 use super::{Check, Finding, Need, Severity};
+use crate::fleet::Class;
 use crate::fleet::{Fleet, NodeState, Subject};
 use crate::model::{HasMeta, IGNORE_ANNOTATION, Node, Pod, Span, Time, kind};
 use crate::snapshot::Key;
-use crate::sync::Class;
 
 pub static CHECK: Check = Check {
     code: "cloudcore-unavailable",

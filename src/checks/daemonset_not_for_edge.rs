@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Check, Finding, Need, Severity};
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::{Version, release};
 use crate::model::{EDGE_LABEL, HasMeta, Node, Pod, Span};
-use crate::sync::{Version, release};
 use crate::words::count;
 
 pub static CHECK: Check = Check {

@@ -1,8 +1,8 @@
 use super::{Cause, Check, Finding, Need, Severity};
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::{Version, release};
 use crate::model::{Node, Pod, Span, Time};
 use crate::snapshot::{Lookup, Sighting, Signal};
-use crate::sync::{Version, release};
 
 pub static CHECK: Check = Check {
     code: "daemonset-pod-failed-on-reconnect",

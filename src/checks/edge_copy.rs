@@ -1,10 +1,10 @@
 //! What the `edge-*` checks share: an edge database and the cloud's state are of two different moments.
 
 use super::{Finding, Severity};
+use crate::fleet::{Assessment, Class, IN_FLIGHT};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, Span, kind};
 use crate::snapshot::{EdgeObject, EdgeStore, Key, Lookup};
-use crate::sync::{Assessment, Class, IN_FLIGHT};
 
 /// The records that say "delivered" of a version which the copy is new enough to hold.
 pub(super) fn delivered<'f, 'a>(

@@ -1,8 +1,8 @@
 use super::{Check, Finding, Need, Severity, edge_copy, record};
+use crate::fleet::Assessment;
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Pod, kind};
 use crate::snapshot::{EdgeStore, Key};
-use crate::sync::Assessment;
 
 pub static CHECK: Check = Check {
     code: "edge-object-stale",

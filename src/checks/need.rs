@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::CHECKS;
+use crate::fleet::Class;
 use crate::fleet::Fleet;
 use crate::model::{Kind, kind};
-use crate::sync::Class;
 
 pub(super) enum Need {
     List(&'static Kind),

@@ -1,8 +1,8 @@
 use super::{Check, Finding, Need, Severity};
+use crate::fleet::IN_FLIGHT;
 use crate::fleet::{Fleet, Subject};
 use crate::model::Pod;
 use crate::snapshot::Lookup;
-use crate::sync::IN_FLIGHT;
 
 pub static CHECK: Check = Check {
     code: "pod-node-gone",

@@ -1,7 +1,7 @@
 use super::{Check, Finding, Need, Severity};
+use crate::fleet::IN_FLIGHT;
 use crate::fleet::{Fleet, Subject};
 use crate::model::{HasMeta, Node, Pod};
-use crate::sync::IN_FLIGHT;
 
 pub static CHECK: Check = Check {
     code: "pod-unready-after-reconnect",

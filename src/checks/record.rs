@@ -1,11 +1,11 @@
 //! What the `sync-*` checks share: the step from a record's assessment to a finding.
 
 use super::{Cause, Finding, Severity};
+use crate::fleet::policy::{self, Decision};
+use crate::fleet::{Assessment, Class, Standing};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{HasMeta, kind};
-use crate::repair::policy::{self, Decision};
 use crate::snapshot::Key;
-use crate::sync::{Assessment, Class, Standing};
 
 pub(super) fn suspects<'f, 'a>(fleet: &'f Fleet<'a>, code: &'static str) -> impl Iterator<Item = &'f Assessment<'a>> {
     fleet.records.iter().filter(move |each| each.class.code() == Some(code) && each.standing != Standing::Quiet)

@@ -1,7 +1,7 @@
 use super::{Check, Finding, Need, Severity, record};
 use crate::fleet::Fleet;
+use crate::fleet::{Assessment, Standing};
 use crate::model::Acknowledged;
-use crate::sync::{Assessment, Standing};
 
 pub static CHECK: Check = Check {
     code: "sync-behind",

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use super::{Check, Finding, Need, Severity, record};
+use crate::fleet::Assessment;
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Span, kind};
 use crate::snapshot::{Lookup, Sighting, Signal};
-use crate::sync::Assessment;
 
 pub static CHECK: Check = Check {
     code: "sync-disconnect-loop",

@@ -1,6 +1,6 @@
 use super::{Check, Finding, Need, Severity, record};
 use crate::fleet::Fleet;
-use crate::sync::Standing;
+use crate::fleet::Standing;
 
 pub static CHECK: Check = Check {
     code: "sync-object-gone",

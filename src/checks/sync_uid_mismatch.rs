@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use super::{Check, Finding, Need, Severity, record};
+use crate::fleet::{Assessment, Standing};
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::release;
 use crate::model::kind;
 use crate::snapshot::{Sighting, Signal};
-use crate::sync::{Assessment, Standing, release};
 use crate::words::count;
 
 pub static CHECK: Check = Check {

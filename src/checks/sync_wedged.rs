@@ -1,6 +1,6 @@
 use super::{Check, Finding, Need, Severity, record};
 use crate::fleet::Fleet;
-use crate::sync::{Class, Wedge};
+use crate::fleet::{Class, Wedge};
 
 pub static CHECK: Check = Check {
     code: "sync-wedged",

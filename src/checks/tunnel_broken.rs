@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::{Check, Finding, Need, Severity};
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::{Version, release};
 use crate::model::{HasMeta, Node, Span, TUNNEL_ANNOTATION, Text, kind};
-use crate::sync::{Version, release};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {

@@ -1,8 +1,9 @@
 use super::{Check, Finding, Need, Severity};
+use crate::fleet::Class;
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::Version;
+use crate::kubeedge::release::{self, Defect};
 use crate::model::{HasMeta, Node, Pod, kind};
-use crate::sync::release::{self, Defect};
-use crate::sync::{Class, Version};
 
 pub static CHECK: Check = Check {
     code: "version-defect",

@@ -1,7 +1,7 @@
 use super::{Check, Finding, Need, Severity};
 use crate::fleet::Fleet;
+use crate::kubeedge::{Version, release};
 use crate::model::{HasMeta, Node};
-use crate::sync::{Version, release};
 
 pub static CHECK: Check = Check {
     code: "version-skew",

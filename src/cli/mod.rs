@@ -15,8 +15,8 @@ pub use reading::{
 };
 pub use repair::{DryRun, PruneArgs, RepairFlags, RestoreArgs, ResyncArgs};
 
+use crate::kubeedge::Version;
 use crate::model::Time;
-use crate::sync::Version;
 
 /// Finds, explains and safely repairs faults in KubeEdge fleets.
 #[derive(Parser)]

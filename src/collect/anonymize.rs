@@ -180,7 +180,7 @@ fn is_uuid(text: &str) -> bool {
 }
 
 fn release_tag(image: &str) -> Option<&str> {
-    Some(image.split('@').next()?.rsplit_once(':')?.1).filter(|tag| tag.parse::<crate::sync::Version>().is_ok())
+    Some(image.split('@').next()?.rsplit_once(':')?.1).filter(|tag| tag.parse::<crate::kubeedge::Version>().is_ok())
 }
 
 fn known_phrases(message: &str) -> String {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::reader::Reader;
 use crate::collect::live::{self, Needs, Query, Targets};
 use crate::error::{Error, Result};
+use crate::fleet::Classifier;
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::snapshot::{Key, Snapshot};
-use crate::sync::Classifier;
 use crate::words::some_of;
 
 /// `KIND/NAME` or `KIND NAME`.

@@ -8,14 +8,14 @@ use crate::cli::{GlobalFlags, PruneArgs};
 use crate::client::Api;
 use crate::collect::live::{Needs, Pods, Refresh};
 use crate::error::{Error, Exit, Result, plain};
+use crate::fleet::Classifier;
+use crate::fleet::policy::PendingDeletes;
 use crate::fleet::{self, Fleet, Thresholds};
 use crate::model::kind;
 use crate::repair::apply::Writer;
-use crate::repair::policy::PendingDeletes;
 use crate::repair::prune::{self, Filter};
 use crate::repair::{Backup, ClusterId, Journal, Plan, Work};
 use crate::snapshot::{Key, NODE_LEASES, Snapshot};
-use crate::sync::Classifier;
 use crate::{checks, disk, terminal};
 
 pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {

@@ -7,13 +7,13 @@ use super::{list, repair};
 use crate::cli::{GlobalFlags, RestoreArgs, SourceFlags};
 use crate::collect::live::{self, Needs, Refresh};
 use crate::error::{Error, Exit, Result};
+use crate::fleet::Classifier;
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Record, kind};
 use crate::repair::Backup;
 use crate::repair::apply::Writer;
 use crate::repair::restore::{self, Candidate};
 use crate::snapshot::Key;
-use crate::sync::Classifier;
 
 pub fn run(args: &RestoreArgs, global: &GlobalFlags) -> Result<Exit> {
     let backup = Backup::read(&args.backup)?;

@@ -8,13 +8,13 @@ use crate::cli::{GlobalFlags, ResyncArgs};
 use crate::client::Api;
 use crate::collect::live::{Needs, Refresh};
 use crate::error::{Error, Exit, Result};
+use crate::fleet::Classifier;
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, kind};
 use crate::repair::apply::Writer;
 use crate::repair::{Action, Outcome, Plan, resync};
 use crate::report::Scope;
 use crate::snapshot::{Key, Snapshot};
-use crate::sync::Classifier;
 use crate::terminal;
 use crate::words::some_of;
 

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use crate::checks::{self, Finding};
 use crate::client::Api;
 use crate::collect::live::Refresh;
+use crate::fleet::{Class, Classifier, Standing};
 use crate::fleet::{Fleet, Thresholds};
 use crate::model::{Acknowledged, HasMeta};
 use crate::report::Scope;
 use crate::snapshot::{Key, Snapshot};
-use crate::sync::{Class, Classifier, Standing};
 use crate::terminal;
 
 /// Fresh reads can bring new findings to light, which are then confirmed in their turn.

@@ -1,13 +1,16 @@
 //! A snapshot with its records classified and its objects indexed: what checks, views and repair plans are given.
 
+mod classify;
 mod history;
 mod node_state;
 mod paste;
+pub mod policy;
 mod subject;
 mod survival;
 
 use std::collections::HashMap;
 
+pub use classify::{Assessment, Class, Classifier, IN_FLIGHT, Standing, Wedge};
 pub use history::History;
 pub use node_state::{NodeState, RUNTIME_PHRASES, SHUTDOWN_PHRASE};
 pub use paste::{kubectl, quoted};
@@ -15,7 +18,6 @@ pub use subject::Subject;
 
 use crate::model::{HasMeta, Node, Pod, Span, Time, Workload, kind};
 use crate::snapshot::Snapshot;
-use crate::sync::{Assessment, Classifier};
 
 /// How long each condition must have lasted before it is a finding.
 #[derive(Clone, Copy, Debug, PartialEq)]

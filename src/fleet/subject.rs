@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::fleet::Assessment;
 use crate::model::{HasMeta, Meta, Pod, Text};
-use crate::sync::Assessment;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Subject {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::page::{Page, Tone};
 use crate::checks::{CHECKS, Check};
-use crate::sync::release::{COMPATIBILITY, DEFECTS};
+use crate::kubeedge::release::{COMPATIBILITY, DEFECTS};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -12,9 +12,9 @@ use sha2::{Digest, Sha256};
 use super::ClusterId;
 use super::backup::hex;
 use crate::disk;
+use crate::fleet::Assessment;
 use crate::model::{Record, Resource, Text};
 use crate::snapshot::Key;
-use crate::sync::Assessment;
 
 const PREFIX: &str = "pending-resend-";
 const VERSION: u64 = 1;

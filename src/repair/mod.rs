@@ -4,7 +4,6 @@ pub mod apply;
 mod backup;
 mod journal;
 mod plan;
-pub mod policy;
 pub mod prune;
 pub mod restore;
 pub mod resync;

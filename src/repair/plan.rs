@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Resend;
-use super::policy::Ground;
 use crate::error::Exit;
+use crate::fleet::Assessment;
 use crate::fleet::Subject;
+use crate::fleet::policy::Ground;
 use crate::model::{Record, Resource, Text};
 use crate::snapshot::Snapshot;
-use crate::sync::Assessment;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::policy::{self, Decision, Ground, PendingDeletes};
 use super::{Plan, Resend, Step, Work};
+use crate::fleet::policy::{self, Decision, Ground, PendingDeletes};
+use crate::fleet::{Assessment, Class, Standing};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, Kind};
 use crate::report::Scope;
 use crate::snapshot::Lookup;
-use crate::sync::{Assessment, Class, Standing};
 
 pub struct Filter {
     pub scope: Scope,

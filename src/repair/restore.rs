@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::{FIELD_MANAGER, Plan, Step, Work};
 use crate::fleet::Fleet;
+use crate::fleet::{Assessment, Class};
+use crate::kubeedge::release;
 use crate::model::{Acknowledged, Record};
 use crate::snapshot::Key;
-use crate::sync::{Assessment, Class, release};
 
 /// A record of the backup, and the one that has its name in the cluster now.
 pub struct Candidate {

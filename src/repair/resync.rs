@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Plan, Step, Work};
+use crate::fleet::{Assessment, Class, Standing, Wedge};
 use crate::fleet::{Fleet, Subject};
 use crate::model::RESYNC_ANNOTATION;
 use crate::report::Scope;
 use crate::snapshot::Key;
-use crate::sync::{Assessment, Class, Standing, Wedge};
 use crate::words::some_of;
 
 /// With no `object`, or with `only_wedged`, no object is changed.

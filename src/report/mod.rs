@@ -18,8 +18,8 @@ use crate::API_VERSION;
 use crate::checks::{self, Finding, Severity, Skipped};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
+use crate::fleet::Standing;
 use crate::model::{HasMeta, Text, Time, kind};
-use crate::sync::Standing;
 use crate::words::count;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize)]

@@ -1,8 +1,8 @@
 //! What time it is according to the data, and which of the data's times can be trusted.
 
 use super::{NODE_LEASES, Snapshot};
+use crate::kubeedge::Version;
 use crate::model::{HasMeta, Lease, Node, Span, Time};
-use crate::sync::Version;
 
 /// Before this release, `managedFields[].time` stood still when only a value changed.
 const WRITE_TIMES_FIXED: Version = Version::new(1, 25, 0);

@@ -15,8 +15,8 @@ pub use objects::{Objects, OddObject};
 pub use sighting::{Sighting, Signal};
 pub use table::Table;
 
+use crate::kubeedge::Version;
 use crate::model::{Catalog, CloudcoreSettings, HasMeta, Kind, Lease, Meta, Node, Pod, Record, Text, Time, kind};
-use crate::sync::Version;
 
 pub const NODE_LEASES: &str = "kube-node-lease";
 

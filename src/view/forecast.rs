@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Subject};
+use crate::kubeedge::{Version, release};
 use crate::model::{HasMeta, Node, Pod, Span, Taint, Text, Time, UNREACHABLE, kind};
-use crate::sync::{Version, release};
 use crate::words::count;
 
 const ZONE_LABELS: [&str; 2] = ["topology.kubernetes.io/region", "topology.kubernetes.io/zone"];

@@ -6,10 +6,10 @@ use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
 use super::row::{Cell, Column, Row, always, in_wide, name};
+use crate::fleet::{Assessment, Class, Standing};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, Span, Text, Time};
 use crate::output::Tone;
-use crate::sync::{Assessment, Class, Standing};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum SyncState {

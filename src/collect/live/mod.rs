@@ -22,9 +22,9 @@ use self::list::Listing;
 pub use self::list::Query;
 use crate::client::{Api, Call, Failure};
 use crate::error::Result;
+use crate::fleet::Classifier;
 use crate::model::{Catalog, Kind, Text, Time, kind};
 use crate::snapshot::{CloudcoreHints, Key, NODE_LEASES, Snapshot};
-use crate::sync::Classifier;
 use crate::{parallel, terminal};
 
 /// kube speaks HTTP/1.1, so each list in progress is a connection of its own.

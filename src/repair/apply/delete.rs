@@ -6,12 +6,12 @@ use serde_json::json;
 use super::{Done, Writer, skipped};
 use crate::client::Failure;
 use crate::collect::live::Query;
+use crate::fleet::Classifier;
 use crate::fleet::Fleet;
+use crate::fleet::policy::{self, Decision, Ground};
 use crate::model::{Catalog, HasMeta, Record, kind};
-use crate::repair::policy::{self, Decision, Ground};
 use crate::repair::{Outcome, Resend};
 use crate::snapshot::{Key, NODE_LEASES, Snapshot};
-use crate::sync::Classifier;
 
 impl Writer<'_> {
     pub(super) fn delete(&self, record: &Record, ground: Ground) -> Result<Done, Failure> {

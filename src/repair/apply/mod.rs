@@ -7,11 +7,11 @@ mod write;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use super::policy::PendingDeletes;
 use super::{Action, Journal, Outcome, Plan, Step, Work};
 use crate::client::{self, Api, Failure};
 use crate::collect::live::Refresh;
 use crate::error::Result;
+use crate::fleet::policy::PendingDeletes;
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
 use crate::{parallel, terminal};
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Traced;
 use super::delivery::{Arrival, Delivery};
+use crate::fleet::{Assessment, Class, Standing};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, Pod, Text, kind};
 use crate::snapshot::{Key, Lookup};
-use crate::sync::{Assessment, Class, Standing};
 use crate::view::syncs;
 use crate::words::short_uid;
 

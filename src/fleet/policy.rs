@@ -1,9 +1,10 @@
 //! Which records may be deleted. The first rule that fits decides.
 
 use crate::fleet::Fleet;
+use crate::fleet::{Assessment, Class, Standing};
+use crate::kubeedge::release;
 use crate::model::{HasMeta, kind};
 use crate::snapshot::Lookup;
-use crate::sync::{Assessment, Class, Standing, release};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PendingDeletes {

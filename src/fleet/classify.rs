@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Version, release};
+use crate::kubeedge::{Version, release};
 use crate::model::{Acknowledged, HasMeta, Kind, Meta, Node, Record, Resource, Span, Time, kind};
 use crate::snapshot::{Key, Lookup, Snapshot};
 

@@ -1,0 +1,6 @@
+//! Facts about KubeEdge.
+
+pub mod release;
+mod version;
+
+pub use version::Version;
