@@ -1,5 +1,6 @@
 //! `kubectl edge`: finds, explains and repairs faults in KubeEdge fleets.
 
+mod analysis;
 mod checks;
 mod cli;
 mod client;
@@ -13,12 +14,10 @@ mod model;
 mod output;
 mod parallel;
 mod repair;
-mod report;
 mod snapshot;
 mod terminal;
 #[cfg(test)]
 mod testing;
-mod view;
 mod words;
 
 use std::process::ExitCode;

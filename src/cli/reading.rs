@@ -6,9 +6,9 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 
 use super::{Format, SourceFlags, parse_duration};
+use crate::analysis::SyncState;
+use crate::analysis::report::FailOn;
 use crate::model::Selector;
-use crate::report::FailOn;
-use crate::view::SyncState;
 
 /// Say what is wrong, why, and what to run
 #[derive(Args)]

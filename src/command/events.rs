@@ -4,6 +4,8 @@ use std::sync::{Arc, mpsc};
 
 use super::list;
 use super::reader::Reader;
+use crate::analysis::report::Scope;
+use crate::analysis::{self, Entry, Row, Uptime};
 use crate::cli::{EventsArgs, Format, GlobalFlags};
 use crate::client::{Api, Failure};
 use crate::collect::live::{self, Needs, Pods, Query};
@@ -11,9 +13,7 @@ use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{Catalog, Span, Time, kind};
 use crate::output::list::{Layout, table};
-use crate::report::Scope;
 use crate::snapshot::{Objects, Snapshot};
-use crate::view::{self, Entry, Row, Uptime};
 use crate::{output, terminal};
 
 const CAVEAT: &str = "Events expire, by default after an hour, and by default edge nodes send none.";
@@ -54,7 +54,7 @@ pub fn run(args: &EventsArgs, global: &GlobalFlags) -> Result<Exit> {
 }
 
 fn chosen(snapshot: &Snapshot, scope: &Scope, args: &EventsArgs) -> Vec<Entry> {
-    let mut entries = view::timeline(&Fleet::new(snapshot), scope);
+    let mut entries = analysis::timeline(&Fleet::new(snapshot), scope);
     entries.retain(|entry| {
         list::selects(&args.list, snapshot.node(&entry.node).present().map(|node| &node.metadata.labels))
     });

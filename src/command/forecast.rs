@@ -1,11 +1,11 @@
 use super::list;
 use super::reader::{Reader, unknown_node};
+use crate::analysis::{Forecast, Outage};
 use crate::cli::{ForecastArgs, Format, GlobalFlags};
 use crate::collect::live::{Needs, Pods};
 use crate::error::{Error, Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Node, kind};
-use crate::view::{Forecast, Outage};
 use crate::{output, terminal};
 
 pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {

@@ -1,5 +1,6 @@
 //! What the four lists share: filtering, sorting, printing, and saying what could not be read.
 
+use crate::analysis::{self, Row};
 use crate::cli::{Format, ListFlags};
 use crate::error::{Error, Exit, Result};
 use crate::model::{Kind, Labels};
@@ -7,7 +8,6 @@ use crate::output::list::{Layout, table};
 use crate::output::{self, Items};
 use crate::snapshot::Snapshot;
 use crate::terminal;
-use crate::view::{self, Row};
 
 /// A list of something that could not be read is an error, not an empty list.
 pub fn require(snapshot: &Snapshot, kind: &Kind, is_empty: bool) -> Result<()> {
@@ -27,7 +27,7 @@ pub fn show<R: Row>(mut rows: Vec<R>, flags: &ListFlags, snapshot: &Snapshot, ki
     require(snapshot, kind, rows.is_empty())?;
     rows.retain(|row| !flags.problems || row.has_problem());
     if let Some(column) = &flags.sort_by {
-        view::sort_by_column(&mut rows, column)?;
+        analysis::sort_by_column(&mut rows, column)?;
     }
     if rows.is_empty() {
         let why = if snapshot.coverage.has_list(kind) {

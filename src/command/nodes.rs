@@ -2,6 +2,8 @@ use std::collections::HashMap;
 
 use super::list;
 use super::reader::{Reader, unknown_node};
+use crate::analysis::report::Ignores;
+use crate::analysis::{NodeDetail, NodeRow, Row};
 use crate::checks;
 use crate::cli::{Format, GlobalFlags, NodesArgs};
 use crate::collect::live::Needs;
@@ -9,9 +11,7 @@ use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Node, kind};
 use crate::output::{self, Items};
-use crate::report::Ignores;
 use crate::terminal;
-use crate::view::{NodeDetail, NodeRow, Row};
 
 pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;
@@ -20,7 +20,7 @@ pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     let snapshot = reader.read_confirmed(&Needs::everything())?;
     let (fleet, scope) = (Fleet::new(&snapshot), &reader.scope);
     let (ignored, mut findings) = Ignores::default().split(&fleet, scope.select(&fleet, checks::run(&fleet)));
-    crate::report::adopt_orphans(&mut findings, &ignored);
+    crate::analysis::report::adopt_orphans(&mut findings, &ignored);
     if let Some(name) = args.names.iter().find(|name| snapshot.node(name).present().is_none()) {
         return Err(unknown_node(&snapshot, name));
     }

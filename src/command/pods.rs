@@ -1,11 +1,11 @@
 use super::list;
 use super::reader::Reader;
+use crate::analysis::PodRow;
 use crate::cli::{GlobalFlags, PodsArgs};
 use crate::collect::live::{Needs, Pods, Targets};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Pod, kind};
-use crate::view::PodRow;
 
 pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::settle;
+use crate::analysis::report::Scope;
 use crate::cli::{ConnectionFlags, GlobalFlags, SourceFlags};
 use crate::client::Api;
 use crate::collect::files::{self, Gathered};
@@ -11,7 +12,6 @@ use crate::collect::live::{self, Needs, Refresh};
 use crate::error::{Error, Result};
 use crate::fleet::Thresholds;
 use crate::model::{HasMeta, Text, kind};
-use crate::report::Scope;
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
 use crate::terminal;
 use crate::words::some_of;

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use crate::analysis::report::Scope;
 use crate::checks::{self, Finding};
 use crate::client::Api;
 use crate::collect::live::Refresh;
 use crate::fleet::{Class, Classifier, Standing};
 use crate::fleet::{Fleet, Thresholds};
 use crate::model::{Acknowledged, HasMeta};
-use crate::report::Scope;
 use crate::snapshot::{Key, Snapshot};
 use crate::terminal;
 

@@ -1,11 +1,11 @@
 use super::reader::Reader;
 use super::{list, object};
+use crate::analysis::{Row, SummaryRow, SyncRow};
 use crate::cli::{GlobalFlags, SyncsArgs};
 use crate::collect::live::{Needs, Targets};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, kind};
-use crate::view::{Row, SummaryRow, SyncRow};
 
 pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;

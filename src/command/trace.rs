@@ -1,12 +1,12 @@
 use super::object::Wanted;
 use super::reader::Reader;
 use super::{list, wait};
+use crate::analysis::{Trace, Traced};
 use crate::cli::{Format, GlobalFlags, TraceArgs};
 use crate::collect::live::{Needs, Pods};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::kind;
-use crate::view::{Trace, Traced};
 use crate::words::some_of;
 use crate::{output, terminal};
 

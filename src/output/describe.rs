@@ -4,7 +4,7 @@ use super::findings::Tree;
 use super::list::{self, Layout};
 use super::page::{Page, Tone};
 use super::timeline;
-use crate::view::NodeDetail;
+use crate::analysis::NodeDetail;
 
 const LATEST_ENTRIES: usize = 15;
 const WAITING_ROWS: usize = 20;

@@ -2,7 +2,7 @@
 
 use super::page::{Page, Tone};
 use super::report_table::tone_of;
-use crate::view::Forecast;
+use crate::analysis::Forecast;
 use crate::words::{count, some_of};
 
 const PODS_SHOWN: usize = 4;

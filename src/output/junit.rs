@@ -1,8 +1,8 @@
 //! JUnit XML: a suite for each cluster, and a case for each finding, quiet check, skipped check and failed read.
 
+use crate::analysis::report::{Checked, Report};
 use crate::checks::{self, Finding};
 use crate::model::printable;
-use crate::report::{Checked, Report};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {

@@ -4,8 +4,8 @@ use comfy_table::{Attribute, Color, Table, presets};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Tone;
+use crate::analysis::{Cell, Row, Shown};
 use crate::terminal;
-use crate::view::{Cell, Row, Shown};
 
 const GAP: usize = 2;
 /// Any shorter, and a name is no longer recognised.

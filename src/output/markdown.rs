@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::Shape;
+use crate::analysis::report::{Checked, Report};
 use crate::checks::Severity;
 use crate::model::printable;
-use crate::report::{Checked, Report};
 
 pub(super) fn render(clusters: &[Checked], shape: Shape) -> String {
     let mut text = String::from("# kubectl edge doctor\n");

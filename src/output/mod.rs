@@ -22,8 +22,8 @@ pub use page::Tone;
 pub use report_table::{cluster_summary, report_table};
 use serde::Serialize;
 
+use crate::analysis::report::{Checked, Report, Summary};
 use crate::cli::ReportFormat;
-use crate::report::{Checked, Report, Summary};
 
 /// Whether one cluster was asked for, or a list of them. A list of one keeps the form of a list.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,10 +1,10 @@
 //! The convention of Nagios plugins: one line with performance data, and exit statuses of their own.
 
 use super::Shape;
+use crate::analysis::report::{Checked, Summary};
 use crate::checks::Severity;
 use crate::error::Exit;
 use crate::model::printable;
-use crate::report::{Checked, Summary};
 use crate::words::some_of;
 
 pub const UNKNOWN: u8 = 3;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Shape;
+use crate::analysis::report::{Checked, Report};
 use crate::checks;
 use crate::model::printable;
-use crate::report::{Checked, Report};
 
 type Samples = Vec<(Vec<(&'static str, String)>, i64)>;
 type Metric = (&'static str, &'static str, fn(&Report) -> Samples);

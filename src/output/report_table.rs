@@ -2,8 +2,8 @@
 
 use super::findings::Tree;
 use super::page::{Page, Tone};
+use crate::analysis::report::{Checked, Report};
 use crate::error::Exit;
-use crate::report::{Checked, Report};
 use crate::words::{count, some_of};
 
 pub fn report_table(report: &Report, is_wide: bool) -> String {

@@ -3,8 +3,8 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Page, Tone};
+use crate::analysis::{Entry, Uptime};
 use crate::model::{Span, Time};
-use crate::view::{Entry, Uptime};
 
 /// `entries` are sorted by node, then by time.
 pub fn timelines(all: &[Entry]) -> String {

@@ -3,7 +3,7 @@
 use super::list::{self, Layout};
 use super::page::{Page, Tone};
 use super::report_table::tone_of;
-use crate::view::Trace;
+use crate::analysis::Trace;
 
 pub fn table(trace: &Trace, is_wide: bool) -> String {
     let mut page = Page::new();

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Plan, Resend, Step, Work};
+use crate::analysis::report::Scope;
 use crate::fleet::policy::{self, Decision, Ground, PendingDeletes};
 use crate::fleet::{Assessment, Class, Standing};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, Kind};
-use crate::report::Scope;
 use crate::snapshot::Lookup;
 
 pub struct Filter {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Plan, Step, Work};
+use crate::analysis::report::Scope;
 use crate::fleet::{Assessment, Class, Standing, Wedge};
 use crate::fleet::{Fleet, Subject};
 use crate::model::RESYNC_ANNOTATION;
-use crate::report::Scope;
 use crate::snapshot::Key;
 use crate::words::some_of;
 

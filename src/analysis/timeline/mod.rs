@@ -8,9 +8,9 @@ use std::collections::HashMap;
 pub use entry::Entry;
 
 use self::sources::{Whereabouts, of_event, of_node, of_pod, of_sighting};
+use crate::analysis::report::Scope;
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Span, Time};
-use crate::report::Scope;
 
 /// Two sources date the same thing this far apart.
 const SAME_MOMENT: Span = Span::seconds(6);

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
+use crate::analysis::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use crate::fleet::Subject;
 use crate::model::{Text, Time};
 use crate::output::Tone;
-use crate::view::row::{Cell, Column, Row, always, if_room, in_wide, name};
 
 /// Kubernetes files several of these as Normal.
 pub(super) const TROUBLE: [&str; 15] = [

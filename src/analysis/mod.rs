@@ -3,6 +3,7 @@
 mod forecast;
 mod nodes;
 mod pods;
+pub mod report;
 mod row;
 mod syncs;
 mod timeline;

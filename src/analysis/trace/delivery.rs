@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
+use crate::analysis::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use crate::fleet::Subject;
 use crate::model::{Span, Text, Time};
 use crate::output::Tone;
-use crate::view::row::{Cell, Column, Row, always, if_room, in_wide, name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Traced;
 use super::delivery::{Arrival, Delivery};
+use crate::analysis::syncs;
 use crate::fleet::{Assessment, Class, Standing};
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Acknowledged, HasMeta, Pod, Text, kind};
 use crate::snapshot::{Key, Lookup};
-use crate::view::syncs;
 use crate::words::short_uid;
 
 /// Each node with each object that it has or should have, and the pod that needs it there.

@@ -5,11 +5,11 @@ use serde::Serialize;
 use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use super::syncs::Counts;
 use super::{Entry, SyncRow, SyncState, timeline};
+use crate::analysis::report::Scope;
 use crate::checks::{Finding, Severity};
 use crate::fleet::{Fleet, NodeState};
 use crate::model::{HasMeta, Node, Text, Time, kind};
 use crate::output::Tone;
-use crate::report::Scope;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -83,7 +83,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::report::{Policy, Report, Scope};
+    use crate::analysis::report::{Policy, Report, Scope};
     use crate::testing::Scene;
 
     fn outage() -> Scene {

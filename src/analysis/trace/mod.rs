@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use self::arrival::{delivery, holders, rollout};
 use self::delivery::{Arrival, Delivery};
+use crate::analysis::report::Scope;
 use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Subject};
 use crate::model::{Kind, Text, kind};
-use crate::report::Scope;
 use crate::snapshot::Key;
 use crate::words::{count, some_of};
 
