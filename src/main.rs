@@ -5,7 +5,7 @@ mod checks;
 mod cli;
 mod client;
 mod collect;
-mod command;
+
 mod disk;
 mod error;
 mod fleet;
@@ -15,7 +15,6 @@ mod output;
 mod parallel;
 mod repair;
 mod snapshot;
-mod terminal;
 #[cfg(test)]
 mod testing;
 mod words;
@@ -26,8 +25,8 @@ use std::process::ExitCode;
 const API_VERSION: &str = "kubectl-edge/v1";
 
 fn main() -> ExitCode {
-    ExitCode::from(command::run(std::env::args_os().collect()).unwrap_or_else(|error| {
-        terminal::say(format!("error: {error}"));
+    ExitCode::from(cli::commands::run(std::env::args_os().collect()).unwrap_or_else(|error| {
+        cli::terminal::say(format!("error: {error}"));
         error::Exit::CouldNotRun.status()
     }))
 }

@@ -1,9 +1,11 @@
 //! The command line: clap types only.
 
+pub mod commands;
 mod connection;
 mod duration;
 mod reading;
 mod repair;
+pub mod terminal;
 
 use std::path::PathBuf;
 

@@ -13,9 +13,9 @@ use tokio::runtime::Runtime;
 use super::body::Body;
 use super::{Failure, Target, plugin};
 use crate::cli::ConnectionFlags;
+use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::model::{Span, Time};
-use crate::terminal;
 
 /// A connection that is silent for this long is dead, and is tried again while there is still time.
 const STALL: Duration = Duration::from_secs(45);

@@ -12,8 +12,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 use super::Target;
+use crate::cli::terminal;
 use crate::error::{Error, Result, plain};
-use crate::terminal;
 
 const ANSWER_LIMIT: u64 = 1 << 20;
 

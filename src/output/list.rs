@@ -5,7 +5,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Tone;
 use crate::analysis::{Cell, Row, Shown};
-use crate::terminal;
+use crate::cli::terminal;
 
 const GAP: usize = 2;
 /// Any shorter, and a name is no longer recognised.

@@ -4,8 +4,8 @@ use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::checks::Severity;
+use crate::cli::terminal;
 use crate::model::printable;
-use crate::terminal;
 
 /// Longer lines of prose are hard to read, however wide the terminal is.
 const WIDEST: usize = 110;

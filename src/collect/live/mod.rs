@@ -20,12 +20,13 @@ pub use watch::watch;
 
 use self::list::Listing;
 pub use self::list::Query;
+use crate::cli::terminal;
 use crate::client::{Api, Call, Failure};
 use crate::error::Result;
 use crate::fleet::Classifier;
 use crate::model::{Catalog, Kind, Text, Time, kind};
+use crate::parallel;
 use crate::snapshot::{CloudcoreHints, Key, NODE_LEASES, Snapshot};
-use crate::{parallel, terminal};
 
 /// kube speaks HTTP/1.1, so each list in progress is a connection of its own.
 const CONNECTIONS: usize = 8;

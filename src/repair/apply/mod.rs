@@ -8,12 +8,13 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::{Action, Journal, Outcome, Plan, Step, Work};
+use crate::cli::terminal;
 use crate::client::{self, Api, Failure};
 use crate::collect::live::Refresh;
 use crate::error::Result;
 use crate::fleet::policy::PendingDeletes;
+use crate::parallel;
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
-use crate::{parallel, terminal};
 
 const WORKERS: usize = 16;
 /// After this many steps in a row got no answer, the server is taken to be down.

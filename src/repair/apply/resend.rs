@@ -7,11 +7,11 @@ use http::Method;
 use serde_json::json;
 
 use super::{Done, Writer, skipped};
+use crate::cli::terminal;
 use crate::client::Failure;
 use crate::model::{Acknowledged, Catalog, kind};
 use crate::repair::{Action, Outcome, Plan, Resend, Work};
 use crate::snapshot::Key;
-use crate::terminal;
 
 /// One pass of the sync controller, and a second for its delete to be acknowledged.
 const LAST_DELETE: Duration = Duration::from_secs(6);

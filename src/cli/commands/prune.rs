@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use super::reader::{DEFAULT_SETTLE, Reader};
 use super::settle::Suspects;
 use super::{list, object, repair};
+use crate::cli::terminal;
 use crate::cli::{GlobalFlags, PruneArgs};
 use crate::client::Api;
 use crate::collect::live::{Needs, Pods, Refresh};
@@ -16,7 +17,7 @@ use crate::repair::apply::Writer;
 use crate::repair::prune::{self, Filter};
 use crate::repair::{Backup, ClusterId, Journal, Plan, Work};
 use crate::snapshot::{Key, NODE_LEASES, Snapshot};
-use crate::{checks, disk, terminal};
+use crate::{checks, disk};
 
 pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
     let codes = args.codes.iter().map(|code| record_code(code)).collect::<Result<_>>()?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::settle;
 use crate::analysis::report::Scope;
+use crate::cli::terminal;
 use crate::cli::{ConnectionFlags, GlobalFlags, SourceFlags};
 use crate::client::Api;
 use crate::collect::files::{self, Gathered};
@@ -13,7 +14,6 @@ use crate::error::{Error, Result};
 use crate::fleet::Thresholds;
 use crate::model::{HasMeta, Text, kind};
 use crate::snapshot::{CloudcoreHints, Key, Snapshot};
-use crate::terminal;
 use crate::words::some_of;
 
 pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);

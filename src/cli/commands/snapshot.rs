@@ -4,11 +4,12 @@ use flate2::write::GzEncoder;
 
 use super::list;
 use super::reader::{DEFAULT_SETTLE, Reader};
+use crate::cli::terminal;
 use crate::cli::{GlobalFlags, SnapshotArgs};
 use crate::collect::live::Needs;
 use crate::collect::saved;
+use crate::disk;
 use crate::error::{Error, Exit, Result, plain};
-use crate::{disk, terminal};
 
 pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
     let destination = args.destination.as_ref().filter(|path| path.as_os_str() != "-");

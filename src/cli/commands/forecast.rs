@@ -1,12 +1,13 @@
 use super::list;
 use super::reader::{Reader, unknown_node};
 use crate::analysis::{Forecast, Outage};
+use crate::cli::terminal;
 use crate::cli::{ForecastArgs, Format, GlobalFlags};
 use crate::collect::live::{Needs, Pods};
 use crate::error::{Error, Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Node, kind};
-use crate::{output, terminal};
+use crate::output;
 
 pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.source, global)?;

@@ -5,13 +5,13 @@ use super::reader::{Reader, unknown_node};
 use crate::analysis::report::Ignores;
 use crate::analysis::{NodeDetail, NodeRow, Row};
 use crate::checks;
+use crate::cli::terminal;
 use crate::cli::{Format, GlobalFlags, NodesArgs};
 use crate::collect::live::Needs;
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{HasMeta, Node, kind};
 use crate::output::{self, Items};
-use crate::terminal;
 
 pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;

@@ -1,13 +1,13 @@
 //! What the four lists share: filtering, sorting, printing, and saying what could not be read.
 
 use crate::analysis::{self, Row};
+use crate::cli::terminal;
 use crate::cli::{Format, ListFlags};
 use crate::error::{Error, Exit, Result};
 use crate::model::{Kind, Labels};
 use crate::output::list::{Layout, table};
 use crate::output::{self, Items};
 use crate::snapshot::Snapshot;
-use crate::terminal;
 
 /// A list of something that could not be read is an error, not an empty list.
 pub fn require(snapshot: &Snapshot, kind: &Kind, is_empty: bool) -> Result<()> {

@@ -5,6 +5,7 @@ use super::object::Wanted;
 use super::reader::Reader;
 use super::{list, repair, wait};
 use crate::analysis::report::Scope;
+use crate::cli::terminal;
 use crate::cli::{GlobalFlags, ResyncArgs};
 use crate::client::Api;
 use crate::collect::live::{Needs, Refresh};
@@ -15,7 +16,6 @@ use crate::model::{Acknowledged, HasMeta, kind};
 use crate::repair::apply::Writer;
 use crate::repair::{Action, Outcome, Plan, resync};
 use crate::snapshot::{Key, Snapshot};
-use crate::terminal;
 use crate::words::some_of;
 
 pub fn run(args: &ResyncArgs, global: &GlobalFlags) -> Result<Exit> {

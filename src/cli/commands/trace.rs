@@ -2,13 +2,14 @@ use super::object::Wanted;
 use super::reader::Reader;
 use super::{list, wait};
 use crate::analysis::{Trace, Traced};
+use crate::cli::terminal;
 use crate::cli::{Format, GlobalFlags, TraceArgs};
 use crate::collect::live::{Needs, Pods};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::kind;
+use crate::output;
 use crate::words::some_of;
-use crate::{output, terminal};
 
 pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.source, global)?;

@@ -3,13 +3,14 @@ use std::time::Duration;
 use super::reader::{DEFAULT_SETTLE, Reader};
 use super::wait;
 use crate::analysis::report::{Baseline, Checked, Config, Ignores, Policy, Report};
+use crate::cli::terminal;
 use crate::cli::{ConnectionFlags, DoctorArgs, GlobalFlags, ReportFormat};
 use crate::collect::live::Needs;
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Fleet;
 use crate::output::{self, Shape, nagios};
 use crate::words::some_of;
-use crate::{client, disk, parallel, terminal};
+use crate::{client, disk, parallel};
 
 const CLUSTERS_AT_ONCE: usize = 32;
 

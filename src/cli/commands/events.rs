@@ -6,15 +6,16 @@ use super::list;
 use super::reader::Reader;
 use crate::analysis::report::Scope;
 use crate::analysis::{self, Entry, Row, Uptime};
+use crate::cli::terminal;
 use crate::cli::{EventsArgs, Format, GlobalFlags};
 use crate::client::{Api, Failure};
 use crate::collect::live::{self, Needs, Pods, Query};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::{Catalog, Span, Time, kind};
+use crate::output;
 use crate::output::list::{Layout, table};
 use crate::snapshot::{Objects, Snapshot};
-use crate::{output, terminal};
 
 const CAVEAT: &str = "Events expire, by default after an hour, and by default edge nodes send none.";
 

@@ -1,9 +1,10 @@
 use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 
+use crate::checks;
+use crate::cli::terminal;
 use crate::cli::{Cli, CompletionArgs};
 use crate::error::{Exit, Result};
-use crate::{checks, terminal};
 
 pub fn run(args: &CompletionArgs) -> Result<Exit> {
     let with_codes = |arg: clap::Arg| match arg.get_value_names().is_some_and(|names| names == ["CODE"]) {

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use crate::analysis::report::Scope;
 use crate::checks::{self, Finding};
+use crate::cli::terminal;
 use crate::client::Api;
 use crate::collect::live::Refresh;
 use crate::fleet::{Class, Classifier, Standing};
 use crate::fleet::{Fleet, Thresholds};
 use crate::model::{Acknowledged, HasMeta};
 use crate::snapshot::{Key, Snapshot};
-use crate::terminal;
 
 /// Fresh reads can bring new findings to light, which are then confirmed in their turn.
 const CONFIRMATIONS: usize = 3;

@@ -26,10 +26,10 @@ use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches};
 
+use crate::cli::terminal;
 use crate::cli::{Cli, Color, Command};
 use crate::error::{Exit, Result};
 use crate::output::nagios;
-use crate::terminal;
 
 /// Returns the exit status.
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
+use crate::cli::terminal;
 use crate::cli::{DryRun, Format, RepairFlags};
 use crate::client::{Api, Call};
 use crate::error::{Error, Exit, Result};
 use crate::model::{Catalog, Text, kind};
+use crate::output;
 use crate::repair::apply::Writer;
 use crate::repair::{ClusterId, Plan};
-use crate::{output, terminal};
 
 pub fn cluster_id(api: &Api) -> Result<ClusterId> {
     let server = api.target.server();

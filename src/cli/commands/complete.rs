@@ -6,12 +6,12 @@ use std::time::Duration;
 use clap::{Arg, Command, CommandFactory, Parser};
 
 use crate::checks::CHECKS;
+use crate::cli::terminal;
 use crate::cli::{Cli, ConnectionFlags};
 use crate::client::{self, Api};
 use crate::collect::live::Query;
 use crate::error::{Exit, Result};
 use crate::model::{Catalog, Kind, kind, printable};
-use crate::terminal;
 
 /// Somebody is waiting at the prompt.
 const PATIENCE: Duration = Duration::from_millis(1500);

@@ -1,9 +1,9 @@
 use crate::checks::{self, CHECKS};
+use crate::cli::terminal;
 use crate::cli::{ExplainArgs, ExplainFormat};
 use crate::error::{Exit, Result};
 use crate::output::explanation::{self, Explanation};
 use crate::output::{self, Items};
-use crate::terminal;
 
 pub fn run(args: &ExplainArgs) -> Result<Exit> {
     let chosen = args.code.as_deref().map(checks::find).transpose()?;

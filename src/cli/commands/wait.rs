@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::cli::terminal;
 use crate::error::Result;
-use crate::terminal;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
