@@ -13,6 +13,7 @@ mod kubeedge;
 mod model;
 mod output;
 mod parallel;
+mod progress;
 mod repair;
 mod snapshot;
 #[cfg(test)]
