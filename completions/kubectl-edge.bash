@@ -375,11 +375,11 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --only)
-                    COMPREPLY=($(compgen -W "node-offline sync-uid-mismatch sync-node-gone sync-object-gone sync-behind sync-wedged sync-disconnect-loop daemonset-pod-failed-on-reconnect pod-stale-after-shutdown pod-stuck-terminating pod-node-gone mirror-pod-node-gone edge-ghost-pod edge-object-stale edge-watch-silent edge-watch-stale cloudcore-unavailable cloudcore-misconfigured node-label-invalid pod-undelivered pod-eviction-loop pod-rejected pod-unready-after-reconnect daemonset-not-for-edge tunnel-broken version-defect version-skew" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "node-offline sync-uid-mismatch sync-node-gone sync-object-gone sync-behind sync-wedged sync-disconnect-loop daemonset-pod-failed-on-reconnect pod-stale-after-shutdown pod-stuck-terminating pod-node-gone mirror-pod-node-gone edge-ghost-pod edge-object-stale edge-watch-silent edge-watch-stale cloudcore-unavailable cloudcore-misconfigured node-label-invalid pod-undelivered pod-eviction-loop pod-rejected pod-unready-after-reconnect daemonset-not-for-edge tunnel-broken version-defect version-skew" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -716,7 +716,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__explain)
-            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-offline sync-uid-mismatch sync-node-gone sync-object-gone sync-behind sync-wedged sync-disconnect-loop daemonset-pod-failed-on-reconnect pod-stale-after-shutdown pod-stuck-terminating pod-node-gone mirror-pod-node-gone edge-ghost-pod edge-object-stale edge-watch-silent edge-watch-stale cloudcore-unavailable cloudcore-misconfigured node-label-invalid pod-undelivered pod-eviction-loop pod-rejected pod-unready-after-reconnect daemonset-not-for-edge tunnel-broken version-defect version-skew"
+            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1577,7 +1577,7 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --code)
-                    COMPREPLY=($(compgen -W "node-offline sync-uid-mismatch sync-node-gone sync-object-gone sync-behind sync-wedged sync-disconnect-loop daemonset-pod-failed-on-reconnect pod-stale-after-shutdown pod-stuck-terminating pod-node-gone mirror-pod-node-gone edge-ghost-pod edge-object-stale edge-watch-silent edge-watch-stale cloudcore-unavailable cloudcore-misconfigured node-label-invalid pod-undelivered pod-eviction-loop pod-rejected pod-unready-after-reconnect daemonset-not-for-edge tunnel-broken version-defect version-skew" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable" -- "${cur}"))
                     return 0
                     ;;
                 --backup)

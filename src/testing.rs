@@ -3,10 +3,13 @@
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::checks::{self, Finding};
+use crate::checks::{self};
+use crate::checks::{Finding, Selection};
 use crate::collect::files;
 use crate::fleet::Fleet;
-use crate::model::{Catalog, EDGE_LABEL, NOT_READY, Span, Time, UNREACHABLE};
+use crate::model::kinds::node::EDGE_LABEL;
+use crate::model::placement::{NOT_READY, UNREACHABLE};
+use crate::model::{Catalog, HasMeta, Span, Time};
 use crate::snapshot::{EdgeObject, EdgeStore, Snapshot};
 
 /// 2026-12-25T12:00:00Z.
@@ -216,21 +219,21 @@ impl Scene {
     pub fn snapshot(&self) -> Snapshot {
         let mut snapshot =
             files::from_bytes("scene", self.text().as_bytes()).unwrap().into_snapshot(Some(NOW)).unwrap();
-        assert_eq!(snapshot.failures, [""; 0]);
+        assert_eq!(snapshot.failures, []);
         snapshot.edge_stores.extend(self.store.clone());
         snapshot
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        checks::run(&Fleet::new(&self.snapshot()))
+        checks::run(&Fleet::new(&self.snapshot()), &Selection::all())
     }
 
     pub fn codes(&self) -> Vec<&'static str> {
-        self.findings().iter().map(|finding| finding.code).collect()
+        self.findings().iter().map(|finding| finding.code.name()).collect()
     }
 
     pub fn all(&self, code: &str) -> Vec<Finding> {
-        self.findings().into_iter().filter(|finding| finding.code == code).collect()
+        self.findings().into_iter().filter(|finding| finding.code.name() == code).collect()
     }
 
     #[track_caller]

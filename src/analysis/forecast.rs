@@ -6,9 +6,13 @@ use serde::Serialize;
 
 use crate::checks::Remedy;
 use crate::error::Exit;
-use crate::fleet::{Fleet, Subject};
-use crate::kubeedge::{Version, release};
-use crate::model::{HasMeta, Node, Pod, Span, Taint, Text, Time, UNREACHABLE, kind};
+use crate::fleet::Fleet;
+use crate::kubeedge::{Version, defect};
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::workload::STATEFUL_SET;
+use crate::model::placement::{Taint, UNREACHABLE};
+use crate::model::{HasMeta, Namespaces, ObjectRef, Span, Text, Time};
 use crate::words::count;
 
 const ZONE_LABELS: [&str; 2] = ["topology.kubernetes.io/region", "topology.kubernetes.io/zone"];
@@ -22,7 +26,7 @@ pub struct Outage<'a> {
     pub length: Span,
     /// From the last contact to the taint.
     pub detection: Span,
-    pub namespace: &'a str,
+    pub namespaces: &'a Namespaces,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -42,7 +46,7 @@ pub struct Harm {
     pub name: Text,
     namespace: Text,
     pub node: Text,
-    pub owner: Subject,
+    pub owner: ObjectRef,
     outcome: Fate,
     /// Counted from the start of the outage, or from now for a node that is already offline.
     evicted_after_seconds: Option<Span>,
@@ -76,13 +80,12 @@ impl Forecast {
         let mut oracle = Oracle {
             fleet,
             outage,
-            spare: snapshot.objects.nodes.iter().filter(|node| !is_down(node)).collect(),
+            spare: snapshot.objects.nodes().iter().filter(|node| !is_down(node)).collect(),
             placeable: HashMap::new(),
         };
         let pods = outage.nodes.iter().flat_map(|node| fleet.pods_on(node.name()).map(move |pod| (pod, *node)));
-        let pods: Vec<_> = pods
-            .filter(|(pod, _)| pod.is_active() && (outage.namespace.is_empty() || pod.namespace() == outage.namespace))
-            .collect();
+        let pods: Vec<_> =
+            pods.filter(|(pod, _)| pod.is_active() && outage.namespaces.includes(pod.namespace())).collect();
         let mut items: Vec<_> =
             pods.iter().filter_map(|(pod, node)| oracle.harm(pod, node, held_back.contains(node.name()))).collect();
         items.sort_by(|a, b| (&a.owner, &a.node, &a.name).cmp(&(&b.owner, &b.node, &b.name)));
@@ -92,9 +95,9 @@ impl Forecast {
             );
             notes.push("A patch restarts the workload's pods, so apply it while the nodes are online.".into());
         }
-        let mut gaps = snapshot.failures.clone();
-        if !snapshot.coverage.has_list(&kind::POD) && gaps.is_empty() {
-            gaps.push(snapshot.coverage.gap(&kind::POD));
+        let mut gaps = snapshot.failure_messages();
+        if !snapshot.coverage.has_list(&POD) && gaps.is_empty() {
+            gaps.push(snapshot.coverage.gap(&POD, &Namespaces::All).to_string());
         }
         Self {
             api_version: crate::API_VERSION,
@@ -133,20 +136,20 @@ struct Oracle<'a> {
     outage: &'a Outage<'a>,
     spare: Vec<&'a Node>,
     /// Pods of one owner share their rules, and a fleet has many.
-    placeable: HashMap<Subject, bool>,
+    placeable: HashMap<ObjectRef, bool>,
 }
 
 impl Oracle<'_> {
     fn harm(&mut self, pod: &Pod, node: &Node, is_held_back: bool) -> Option<Harm> {
         let fleet = self.fleet;
-        let endurance = pod.spec.endures(&Taint::no_execute(UNREACHABLE)).filter(|_| !pod.is_mirror());
+        let endurance = pod.spec.eviction_delay(&Taint::no_execute(UNREACHABLE)).filter(|_| !pod.is_mirror());
         let eviction = fleet
             .eviction_of(pod, node)
             .map(|due| (due - fleet.now).max(Span::ZERO))
             .or(endurance.map(|span| self.outage.detection + span));
         let eviction = eviction.filter(|after| *after <= self.outage.length);
         let fixed_in = Version::of_edgecore(node)
-            .and_then(|version| release::HOST_PORT_REJECTION.fix_for(version))
+            .and_then(|version| defect::HOST_PORT_REJECTION.fix_for(version))
             .filter(|_| pod.spec.host_ports().next().is_some());
         let (mut outcome, mut messages, mut remedy) = (Fate::FailsOnRestart, Vec::new(), Remedy::default());
         if let Some(after) = eviction {
@@ -172,7 +175,7 @@ impl Oracle<'_> {
         }
         (!messages.is_empty()).then(|| Harm {
             name: pod.metadata.name.clone(),
-            namespace: pod.metadata.namespace.clone(),
+            namespace: pod.metadata.namespace.clone().unwrap_or_default(),
             node: node.metadata.name.clone(),
             owner: fleet.top_owner(pod),
             outcome,
@@ -185,10 +188,10 @@ impl Oracle<'_> {
     }
 
     fn after_eviction(&mut self, pod: &Pod, after: Span, endurance: Span) -> (Fate, String) {
-        let Some(owner) = Subject::owner_of(&pod.metadata) else {
+        let Some(owner) = pod.metadata.owner() else {
             return (Fate::Lost, "nothing replaces a bare pod, so it is gone".into());
         };
-        if owner.kind == "StatefulSet" {
+        if owner.kind == STATEFUL_SET {
             return (Fate::Blocks, "it stays Terminating and blocks its StatefulSet until the node is back".into());
         }
         if self.fleet.pinned_node(pod).is_some() {
@@ -219,8 +222,13 @@ impl Oracle<'_> {
 
 /// The nodes whose evictions the controller would delay or stop, and why.
 fn held_back<'a>(fleet: &Fleet<'a>, is_down: &dyn Fn(&Node) -> bool) -> (HashSet<&'a str>, Vec<String>) {
-    let nodes: Vec<_> =
-        fleet.snapshot.objects.nodes.iter().filter(|node| node.metadata.labels.get(OUTSIDE_ZONES).is_none()).collect();
+    let nodes: Vec<_> = fleet
+        .snapshot
+        .objects
+        .nodes()
+        .iter()
+        .filter(|node| node.metadata.labels.get(OUTSIDE_ZONES).is_none())
+        .collect();
     if nodes.iter().all(|node| is_down(node)) {
         let note = "Kubernetes holds back evictions while all nodes are down, as they would be here. The pods are listed because that ends as soon as one node is Ready.";
         return (nodes.iter().map(|node| node.name()).collect(), vec![note.into()]);
@@ -255,7 +263,12 @@ mod tests {
         let nodes = nodes.iter().map(|name| snapshot.node(name).present().unwrap()).collect();
         Forecast::new(
             &Fleet::new(&snapshot),
-            &Outage { nodes, length: Span::seconds(seconds), detection: Span::seconds(40), namespace: "" },
+            &Outage {
+                nodes,
+                length: Span::seconds(seconds),
+                detection: Span::seconds(40),
+                namespaces: &Namespaces::All,
+            },
         )
     }
 

@@ -5,10 +5,12 @@ use serde::Serialize;
 use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
 use super::syncs::Counts;
 use super::{Entry, SyncRow, SyncState, timeline};
-use crate::analysis::report::Scope;
 use crate::checks::{Finding, Severity};
-use crate::fleet::{Fleet, NodeState};
-use crate::model::{HasMeta, Node, Text, Time, kind};
+use crate::fleet::{Fleet, NodeState, Nodes, Scope};
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{HasMeta, Namespaces, Text, Time};
 use crate::output::Tone;
 
 #[derive(Serialize)]
@@ -50,30 +52,30 @@ impl NodeRow {
         let pods = || {
             fleet
                 .pods_on(node.name())
-                .filter(|pod| scope.has_namespace(pod.namespace()) && pod.status.phase != "Succeeded")
+                .filter(|pod| scope.namespaces.includes(pod.namespace()) && pod.status.phase != "Succeeded")
         };
-        let records = fleet.records_of(node.name()).filter(|each| scope.has_namespace(each.record.namespace()));
+        let records = fleet.records_of(node.name()).filter(|each| scope.namespaces.includes(each.record.namespace()));
         let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
         Self {
             name: node.metadata.name.clone(),
             edge: node.is_edge(),
             state: match fleet.state_of(node) {
                 NodeState::Ready => "connected",
-                NodeState::Disconnected => "offline",
+                NodeState::Offline => "offline",
                 NodeState::ShuttingDown => "shutting down",
                 NodeState::NeverJoined => "never joined",
                 NodeState::RuntimeNotReady | NodeState::NotReady => "not ready",
             },
             since: fleet.shutdown_of(node).or(node.state_since()).or(node.metadata.created),
             last_contact: fleet.last_contact(node),
-            version: node.edgecore_version().unwrap_or(node.kubelet_version()).into(),
+            version: node.edgecore_version().or(node.kubelet_version()).unwrap_or_default().into(),
             // Of a pod on a node that is away, nobody knows whether it is ready.
-            pods: (coverage.has_list(&kind::POD)).then(|| PodCounts {
+            pods: (coverage.has_list(&POD)).then(|| PodCounts {
                 ready: pods().filter(|pod| node.is_ready() && pod.is_ready() && pod.is_active()).count(),
                 total: pods().count(),
             }),
             records: coverage
-                .has_list(&kind::OBJECT_SYNC)
+                .has_list(&OBJECT_SYNC)
                 .then(|| records.map(SyncState::of).fold(Counts::default(), Counts::plus)),
             findings: FindingCounts {
                 error: of(Severity::Error),
@@ -181,12 +183,12 @@ pub struct NodeDetail {
 }
 
 impl NodeDetail {
-    pub fn new(fleet: &Fleet, node: &Node, namespace: &str, findings: &[Finding]) -> Self {
-        let scope = Scope { namespace: namespace.into(), nodes: vec![node.name().into()] };
-        let finding_list = scope.select(fleet, findings.to_vec());
+    pub fn new(fleet: &Fleet, node: &Node, namespaces: &Namespaces, findings: &[Finding]) -> Self {
+        let scope = Scope { namespaces: namespaces.clone(), nodes: Nodes::from_names([node.name()]) };
+        let finding_list = crate::checks::in_scope(fleet, &scope, findings.to_vec());
         let own: Vec<_> =
             finding_list.iter().filter(|finding| finding.concerned_nodes().any(|each| each == node.name())).collect();
-        let records = fleet.records_of(node.name()).filter(|each| scope.has_namespace(each.record.namespace()));
+        let records = fleet.records_of(node.name()).filter(|each| scope.namespaces.includes(each.record.namespace()));
         let mut waiting: Vec<_> = records
             .map(|each| SyncRow::new(fleet, each))
             .filter(|row| row.has_problem() || row.state == SyncState::InFlight)

@@ -4,8 +4,10 @@ use serde::Serialize;
 
 use super::SyncState;
 use super::row::{Cell, Column, Row, always, if_room, in_wide, name};
-use crate::fleet::{Fleet, Subject};
-use crate::model::{HasMeta, Node, Pod, Text, Time};
+use crate::fleet::Fleet;
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::{HasMeta, ObjectRef, Text, Time};
 use crate::output::Tone;
 use crate::snapshot::Lookup;
 
@@ -21,7 +23,7 @@ pub struct PodRow {
     phase: Text,
     /// Whether the edge has its current version. `None` if it has no record.
     sync: Option<SyncState>,
-    owner: Option<Subject>,
+    owner: Option<ObjectRef>,
     eviction_at: Option<Time>,
     restarts: u32,
     created: Option<Time>,
@@ -38,8 +40,8 @@ impl PodRow {
         let owner = fleet.top_owner(pod);
         Self {
             name: pod.metadata.name.clone(),
-            namespace: pod.metadata.namespace.clone(),
-            node: pod.spec.node_name.clone(),
+            namespace: pod.metadata.namespace.clone().unwrap_or_default(),
+            node: pod.node().into(),
             state,
             phase: pod.status.phase.clone(),
             sync: match fleet.snapshot.record(pod.node(), pod.namespace(), &pod.metadata.uid) {
@@ -47,7 +49,7 @@ impl PodRow {
                 Lookup::Unknown if node.present().is_some_and(Node::is_edge) => Some(SyncState::Unknown),
                 _ => None,
             },
-            owner: (owner.kind != "Pod").then_some(owner),
+            owner: (owner.kind != POD).then_some(owner),
             eviction_at: node.present().and_then(|node| fleet.eviction_of(pod, node)),
             restarts: pod.restarts(),
             created: pod.metadata.created,
@@ -103,7 +105,7 @@ impl Row for PodRow {
             Cell::text(&self.state).toned(self.tone),
             Cell::maybe(self.sync.map(SyncState::word)).toned(self.sync.map_or(Tone::Plain, SyncState::tone)),
             Cell::span(self.eviction_at.map(|due| due - self.now)),
-            Cell::maybe(self.owner.as_ref().map(Subject::reference)),
+            Cell::maybe(self.owner.as_ref().map(ObjectRef::kubectl_name)),
             Cell::text(self.restarts),
             Cell::span(self.created.map(|created| self.now - created)),
         ]

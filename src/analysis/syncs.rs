@@ -6,9 +6,10 @@ use clap::ValueEnum;
 use serde::{Serialize, Serializer};
 
 use super::row::{Cell, Column, Row, always, in_wide, name};
-use crate::fleet::{Assessment, Class, Standing};
-use crate::fleet::{Fleet, Subject};
-use crate::model::{Acknowledged, Span, Text, Time};
+use crate::checks::Code;
+use crate::fleet::{Assessment, Class, Confidence, Fleet};
+use crate::model::kinds::record::Acknowledged;
+use crate::model::{ObjectRef, Span, Text, Time};
 use crate::output::Tone;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -29,19 +30,19 @@ pub enum SyncState {
 
 impl SyncState {
     pub fn of(assessment: &Assessment) -> Self {
-        match assessment.standing {
-            Standing::Waiting => Self::Waiting,
-            Standing::Quiet if assessment.class.code().is_some() => Self::InFlight,
+        match assessment.confidence {
+            Confidence::WaitingForNode => Self::Waiting,
+            Confidence::NoFault if crate::checks::sync::code_of(assessment.class).is_some() => Self::InFlight,
             _ => Self::of_class(assessment.class),
         }
     }
 
     fn of_class(class: Class) -> Self {
         match class {
-            Class::Healthy => Self::Delivered,
+            Class::Delivered => Self::Delivered,
             Class::Behind => Self::Behind,
             Class::Wedged(_) => Self::Wedged,
-            Class::Replaced => Self::UidMismatch,
+            Class::UidMismatch => Self::UidMismatch,
             Class::ObjectGone => Self::ObjectGone,
             Class::NodeGone => Self::NodeGone,
             Class::DisconnectLoop => Self::DisconnectLoop,
@@ -52,7 +53,7 @@ impl SyncState {
     /// A record that waits also matches what it waits with.
     pub fn matches(self, assessment: &Assessment) -> bool {
         self == Self::of(assessment)
-            || (assessment.standing == Standing::Waiting && self == Self::of_class(assessment.class))
+            || (assessment.confidence == Confidence::WaitingForNode && self == Self::of_class(assessment.class))
     }
 
     pub fn is_stale(self) -> bool {
@@ -86,13 +87,13 @@ pub struct SyncRow {
     #[serde(serialize_with = "Text::or_null")]
     namespace: Text,
     node: Text,
-    object: Subject,
+    object: ObjectRef,
     uid: Text,
     acknowledged_version: Text,
     live_version: Option<Text>,
     pub state: SyncState,
     /// What `doctor` calls it.
-    code: Option<&'static str>,
+    code: Option<Code>,
     since: Option<Time>,
     #[serde(skip)]
     age: Option<Span>,
@@ -105,14 +106,15 @@ impl SyncRow {
         let (record, since) = (assessment.record, since(assessment));
         Self {
             name: record.metadata.name.clone(),
-            namespace: record.metadata.namespace.clone(),
+            namespace: record.metadata.namespace.clone().unwrap_or_default(),
             node: record.node().into(),
-            object: Subject::target_of(assessment),
-            uid: record.object_uid().into(),
+            object: assessment.object(),
+            uid: record.uid_or_empty().into(),
             acknowledged_version: record.status.object_resource_version.clone(),
             live_version: assessment.target.present().map(|live| live.resource_version.clone()),
             state: SyncState::of(assessment),
-            code: assessment.class.code().filter(|_| assessment.standing != Standing::Quiet),
+            code: crate::checks::sync::code_of(assessment.class)
+                .filter(|_| assessment.confidence != Confidence::NoFault),
             since,
             age: since.map(|since| fleet.now - since),
             live: match assessment.target {
@@ -124,7 +126,7 @@ impl SyncRow {
         }
     }
 
-    pub fn order(&self) -> (Text, Subject) {
+    pub fn order(&self) -> (Text, ObjectRef) {
         (self.node.clone(), self.object.clone())
     }
 }
@@ -133,12 +135,12 @@ impl SyncRow {
 pub(super) fn since(assessment: &Assessment) -> Option<Time> {
     let (record, live) = (&assessment.record.metadata, assessment.target.present());
     match assessment.class {
-        Class::Healthy | Class::Wedged(_) => record.written,
+        Class::Delivered | Class::Wedged(_) => record.written,
         Class::Behind if assessment.record.acknowledged() == Acknowledged::Version(0) => {
             record.written.or(record.created)
         }
         Class::Behind => live?.changed(),
-        Class::Replaced | Class::DisconnectLoop => live?.created,
+        Class::UidMismatch | Class::DisconnectLoop => live?.created,
         Class::ObjectGone | Class::NodeGone | Class::Unknown => None,
     }
 }
@@ -214,7 +216,7 @@ impl SummaryRow {
     pub fn of(rows: &[SyncRow]) -> Vec<Self> {
         let mut groups = BTreeMap::<_, (usize, Counts)>::new();
         for row in rows {
-            let (total, counts) = groups.entry((row.node.clone(), row.object.kind.clone())).or_default();
+            let (total, counts) = groups.entry((row.node.clone(), row.object.kind.name.clone())).or_default();
             (*total, *counts) = (*total + 1, counts.plus(row.state));
         }
         groups

@@ -1,6 +1,7 @@
 //! When a node was up and when it was down, as far as its timeline tells.
 
 use super::Entry;
+use crate::model::kinds::node::NODE;
 use crate::model::{Text, Time};
 
 pub struct Uptime {
@@ -13,7 +14,7 @@ impl Uptime {
     /// `entries` are one node's.
     pub fn of(entries: &[Entry]) -> Option<Self> {
         let mut marks = Vec::new();
-        for entry in entries.iter().filter(|entry| entry.object.kind == "Node") {
+        for entry in entries.iter().filter(|entry| entry.object.kind == NODE) {
             let is_up = match entry.reason.as_str() {
                 "NodeReady" | "Connected" => true,
                 "NodeNotReady" | "Disconnected" | "KeepaliveTimeout" | "Shutdown" | "RemovingNode" => false,

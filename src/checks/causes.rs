@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{Cause, Finding};
+use super::{Finding, PossibleCause};
 
-pub(super) fn link(findings: &mut [Finding]) {
+pub(in crate::checks) fn link(findings: &mut [Finding]) {
     let mut raised = HashMap::new();
     for finding in findings.iter() {
-        let on_nodes = finding.concerned_nodes().map(|node| Cause::OnNode(finding.code, node.clone()));
-        for description in on_nodes.chain([Cause::About(finding.code, finding.object.clone())]) {
+        let on_nodes = finding.concerned_nodes().map(|node| PossibleCause::OnNode(finding.code, node.clone()));
+        for description in on_nodes.chain([PossibleCause::About(finding.code, finding.object.clone())]) {
             raised.entry(description).or_insert_with(|| finding.id.clone());
         }
     }

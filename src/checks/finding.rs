@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use crate::fleet::Subject;
-use crate::model::{HasMeta, Pod, Text, kind};
-use crate::snapshot::Key;
+use crate::checks::Code;
+use crate::model::kinds::pod::Pod;
+use crate::model::{ObjectRef, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,9 +20,9 @@ pub enum Severity {
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub id: String,
-    pub code: &'static str,
+    pub code: Code,
     pub severity: Severity,
-    pub object: Subject,
+    pub object: ObjectRef,
     pub node: Option<Text>,
     pub record: Option<Text>,
     pub caused_by: Option<String>,
@@ -36,12 +36,12 @@ pub struct Finding {
     pub nodes: Vec<Text>,
     /// What must be read again, consistently, before this is believed of a live cluster.
     #[serde(skip)]
-    pub rests_on: Vec<Key>,
+    pub rests_on: Vec<ObjectRef>,
     /// It is about a record that may only be in flight, and is worth waiting for.
     #[serde(skip)]
     pub may_settle: bool,
     #[serde(skip)]
-    pub(super) possible_causes: Vec<Cause>,
+    pub(in crate::checks) possible_causes: Vec<PossibleCause>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -52,16 +52,16 @@ pub struct Remedy {
 
 /// Describes a finding that would be the cause, if some check raises it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Cause {
-    OnNode(&'static str, Text),
-    About(&'static str, Subject),
+pub(in crate::checks) enum PossibleCause {
+    OnNode(Code, Text),
+    About(Code, ObjectRef),
 }
 
 impl Finding {
-    pub(super) fn new(severity: Severity, object: Subject, message: impl Into<String>) -> Self {
+    pub(in crate::checks) fn new(severity: Severity, object: ObjectRef, message: impl Into<String>) -> Self {
         Self {
             id: String::new(),
-            code: "",
+            code: super::node::offline::CHECK.code(),
             severity,
             object,
             node: None,
@@ -78,19 +78,19 @@ impl Finding {
         }
     }
 
-    pub(super) fn of_node(severity: Severity, node: &str, message: impl Into<String>) -> Self {
-        Self::new(severity, Subject::node(node), message).on(node).resting_on(Key::new(&kind::NODE, "", node))
+    pub(in crate::checks) fn of_node(severity: Severity, node: &str, message: impl Into<String>) -> Self {
+        Self::new(severity, ObjectRef::node(node), message).on(node).resting_on(ObjectRef::node(node))
     }
 
-    pub(super) fn of_pod(severity: Severity, pod: &Pod, message: impl Into<String>) -> Self {
-        Self::new(severity, Subject::pod(pod), message).on(pod.node()).resting_on_pods([pod])
+    pub(in crate::checks) fn of_pod(severity: Severity, pod: &Pod, message: impl Into<String>) -> Self {
+        Self::new(severity, pod.reference(), message).on(pod.node()).resting_on_pods([pod])
     }
 
-    pub(super) fn on(self, node: &str) -> Self {
+    pub(in crate::checks) fn on(self, node: &str) -> Self {
         Self { node: (!node.is_empty()).then(|| node.into()), ..self }
     }
 
-    pub(super) fn on_all<'a>(mut self, nodes: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(in crate::checks) fn on_all<'a>(mut self, nodes: impl IntoIterator<Item = &'a str>) -> Self {
         self.nodes = nodes.into_iter().map(Text::from).collect();
         self.nodes.sort();
         self.nodes.dedup();
@@ -98,45 +98,44 @@ impl Finding {
     }
 
     /// Tells apart findings of one code about one object. It becomes part of the id.
-    pub(super) fn qualified(self, qualifier: &str) -> Self {
+    pub(in crate::checks) fn qualified(self, qualifier: &str) -> Self {
         Self { id: format!(":{qualifier}"), ..self }
     }
 
-    pub(super) fn fact(self, fact: impl Into<String>) -> Self {
+    pub(in crate::checks) fn fact(self, fact: impl Into<String>) -> Self {
         self.facts([fact.into()])
     }
 
-    pub(super) fn facts(mut self, facts: impl IntoIterator<Item = String>) -> Self {
+    pub(in crate::checks) fn facts(mut self, facts: impl IntoIterator<Item = String>) -> Self {
         self.evidence.extend(facts);
         self
     }
 
-    pub(super) fn remedy(self, summary: impl Into<String>, commands: impl IntoIterator<Item = String>) -> Self {
+    pub(in crate::checks) fn remedy(
+        self,
+        summary: impl Into<String>,
+        commands: impl IntoIterator<Item = String>,
+    ) -> Self {
         Self { remedy: Remedy { summary: summary.into(), commands: commands.into_iter().collect() }, ..self }
     }
 
     /// The first of these that was raised wins.
-    pub(super) fn perhaps_because(mut self, causes: impl IntoIterator<Item = Cause>) -> Self {
+    pub(in crate::checks) fn perhaps_because(mut self, causes: impl IntoIterator<Item = PossibleCause>) -> Self {
         self.possible_causes.extend(causes);
         self
     }
 
-    pub(super) fn resting_on(mut self, key: Key) -> Self {
+    pub(in crate::checks) fn resting_on(mut self, key: ObjectRef) -> Self {
         self.rests_on.extend((!key.name.is_empty()).then_some(key));
         self
     }
 
-    pub(super) fn resting_on_pods<'a>(self, pods: impl IntoIterator<Item = &'a Pod>) -> Self {
-        pods.into_iter().fold(self, |finding, pod| {
-            finding.resting_on(Key::new(&kind::POD, pod.namespace(), pod.name())).resting_on(Key::new(
-                &kind::NODE,
-                "",
-                pod.node(),
-            ))
-        })
+    pub(in crate::checks) fn resting_on_pods<'a>(self, pods: impl IntoIterator<Item = &'a Pod>) -> Self {
+        pods.into_iter()
+            .fold(self, |finding, pod| finding.resting_on(pod.reference()).resting_on(ObjectRef::node(pod.node())))
     }
 
-    pub(super) fn raised_by(self, code: &'static str) -> Self {
+    pub(in crate::checks) fn raised_by(self, code: Code) -> Self {
         Self { id: format!("{code}:{}/{}{}", self.object.kind, self.object.path(), self.id), code, ..self }
     }
 
@@ -146,15 +145,12 @@ impl Finding {
 
     /// `Pod plant/db-0 on edge-b`.
     pub fn place(&self) -> String {
-        match self.node.as_ref().filter(|node| self.object != Subject::node(node)) {
-            Some(node) => format!("{} on {node}", self.object),
-            None => self.object.to_string(),
-        }
+        self.object.on_node(self.node.as_deref())
     }
 }
 
-impl Cause {
-    pub fn on_node(code: &'static str, node: &str) -> Self {
+impl PossibleCause {
+    pub fn on_node(code: Code, node: &str) -> Self {
         Self::OnNode(code, node.into())
     }
 }

@@ -1,63 +1,35 @@
-//! What a check must have to be complete. It always runs on what there is, and is listed as skipped if that is less.
+//! What a check or a command needs to have read. The reads of a live cluster are planned from this.
 
-use std::collections::BTreeSet;
+use crate::model::Kind;
+use crate::model::kinds::event::EVENT;
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
 
-use serde::Serialize;
-
-use super::CHECKS;
-use crate::fleet::Class;
-use crate::fleet::Fleet;
-use crate::model::{Kind, kind};
-
-pub(super) enum Need {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    /// All objects of a registered kind, in the namespaces that the command is about.
     List(&'static Kind),
-    /// The objects that the records name.
-    Targets,
-    EdgeDatabase,
-    CloudcoreSettings,
+    /// DaemonSets, Deployments, ReplicaSets and StatefulSets.
+    Workloads,
+    NodeLeases,
+    /// The records, and the objects that they name.
+    RecordTargets,
+    CloudcorePods,
+    /// cloudcore's release: from its pods, or from a flag.
     CloudcoreVersion,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Skipped {
-    pub code: &'static str,
-    pub reason: String,
+    /// cloudcore's ConfigMap.
+    CloudcoreSettings,
+    /// The ConfigMap `tunnelport`.
+    TunnelPorts,
+    /// A node's `edgecore.db`, which only a file can give.
+    EdgeDatabase,
 }
 
 impl Need {
-    pub const NODES: Self = Self::List(&kind::NODE);
-    pub const PODS: Self = Self::List(&kind::POD);
-    pub const EVENTS: Self = Self::List(&kind::EVENT);
-    pub const RECORDS: Self = Self::List(&kind::OBJECT_SYNC);
-    pub const CLUSTER_RECORDS: Self = Self::List(&kind::CLUSTER_OBJECT_SYNC);
-
-    fn lack(&self, fleet: &Fleet, unknown_targets: &BTreeSet<String>) -> Option<String> {
-        let (snapshot, coverage) = (fleet.snapshot, &fleet.snapshot.coverage);
-        match self {
-            Self::List(kind) => (!coverage.has_list(kind) || coverage.has_gap(kind)).then(|| coverage.gap(kind)),
-            Self::Targets => {
-                (!unknown_targets.is_empty()).then(|| Vec::from_iter(unknown_targets.iter().cloned()).join(", "))
-            }
-            Self::EdgeDatabase => snapshot.edge_stores.is_empty().then(|| "no edge database was given with -f".into()),
-            Self::CloudcoreSettings => snapshot
-                .cloudcore_settings()
-                .is_none()
-                .then(|| format!("no cloudcore ConfigMap was read in namespace {}", snapshot.cloudcore.namespace())),
-            Self::CloudcoreVersion => snapshot
-                .cloudcore_version()
-                .is_none()
-                .then(|| "cloudcore's version is unknown; see --cloudcore-version".into()),
-        }
-    }
-}
-
-/// `wants_node` says whose records were meant to be judged.
-pub fn skipped(fleet: &Fleet, wants_node: impl Fn(&str) -> bool) -> Vec<Skipped> {
-    let unknown = fleet.records.iter().filter(|each| each.class == Class::Unknown && wants_node(each.record.node()));
-    let unknown_targets = unknown.map(|each| each.gap(fleet.snapshot)).collect();
-    let lacking = CHECKS.iter().filter_map(|check| {
-        let reason = check.needs.iter().find_map(|need| need.lack(fleet, &unknown_targets))?;
-        Some(Skipped { code: check.code, reason })
-    });
-    lacking.collect()
+    pub const NODES: Self = Self::List(NODE.kind());
+    pub const PODS: Self = Self::List(POD.kind());
+    pub const EVENTS: Self = Self::List(EVENT.kind());
+    pub const RECORDS: Self = Self::List(OBJECT_SYNC.kind());
+    pub const CLUSTER_RECORDS: Self = Self::List(CLUSTER_OBJECT_SYNC.kind());
 }

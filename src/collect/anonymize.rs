@@ -5,10 +5,10 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use serde_json::{Map, Value, json};
 
-use crate::checks::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
-use crate::fleet::{RUNTIME_PHRASES, SHUTDOWN_PHRASE};
-use crate::model::{IGNORE_ANNOTATION, TUNNEL_ANNOTATION, Time};
-use crate::snapshot::{Sighting, Signal};
+use crate::checks::Code;
+use crate::kubeedge::names::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS, RUNTIME_PHRASES, SHUTDOWN_PHRASE};
+use crate::model::{ObjectRef, Time, annotation};
+use crate::snapshot::{Observation, Signal};
 
 const VOCABULARY: &[&str] = &[
     "apiVersion",
@@ -112,10 +112,9 @@ impl Aliases {
 
     fn entry(&mut self, key: &str, value: &str) -> (String, Value) {
         let value = match key {
-            TUNNEL_ANNOTATION => self.tunnel_record(value),
-            IGNORE_ANNOTATION => {
-                let codes: Vec<_> =
-                    value.split(',').map(str::trim).filter(|code| crate::checks::find(code).is_ok()).collect();
+            annotation::TUNNEL_PORTS => self.tunnel_record(value),
+            annotation::IGNORE => {
+                let codes: Vec<_> = value.split(',').map(str::trim).filter(|code| Code::find(code).is_some()).collect();
                 if value == "false" || !codes.is_empty() {
                     codes.first().map_or(value.into(), |_| codes.join(","))
                 } else {
@@ -124,7 +123,7 @@ impl Aliases {
             }
             _ => self.name(value),
         };
-        let is_ours = [TUNNEL_ANNOTATION, IGNORE_ANNOTATION].contains(&key);
+        let is_ours = [annotation::TUNNEL_PORTS, annotation::IGNORE].contains(&key);
         (if is_ours { key.into() } else { self.name(key) }, value.into())
     }
 
@@ -137,10 +136,15 @@ impl Aliases {
 
     /// Only the messages that checks read are kept, rebuilt from the names in them.
     fn event_message(&mut self, reason: &str, message: &str) -> String {
-        let Some(seen) = Sighting::from_event_parts(reason, "Pod", "/", message) else {
+        let Some(seen) = Observation::from_event_parts(reason, "Pod", "/", message) else {
             return if reason == "Shutdown" && message.contains("cancel") { "cancelled".into() } else { String::new() };
         };
-        let [namespace, pod, node] = [&seen.namespace, &seen.name, &seen.node].map(|name| self.name(name));
+        let [namespace, pod, node] = [
+            seen.object.as_ref().and_then(ObjectRef::namespace),
+            seen.object.as_ref().map(|pod| pod.name.as_str()),
+            seen.node_name(),
+        ]
+        .map(|name| self.name(name.unwrap_or_default()));
         match (seen.signal, reason) {
             (Signal::DaemonPodFailed, _) => {
                 format!("Found failed daemon pod {namespace}/{pod} on node {node}, will try to kill it")

@@ -3,8 +3,7 @@
 use super::input::{Input, Stop, line_breaks};
 use super::limits;
 use super::scanner::{Scanner, TooDeep};
-use crate::model::Text;
-use crate::snapshot::OddObject;
+use crate::model::{InvalidObject, Text};
 
 /// What an object says it is. Either part may be missing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,7 +20,7 @@ pub struct Document {
 }
 
 /// Takes an item, with what is known so far of the list around it. Only a syntax error in the item stops the list.
-pub type OnItem<'a> = dyn FnMut(&TypeMeta, &[u8]) -> Result<(), OddObject> + 'a;
+pub type OnItem<'a> = dyn FnMut(&TypeMeta, &[u8]) -> Result<(), InvalidObject> + 'a;
 
 impl TypeMeta {
     /// Looks only as far as it must, which in kubectl's output is the first few members.
@@ -93,7 +92,7 @@ fn member(input: &mut Input, document: &mut Document, on_item: &mut OnItem) -> R
     let length = measure(input)?;
     let value = &input.window()[..length];
     if let Err(error) = serde_json::from_slice::<serde::de::IgnoredAny>(value) {
-        return located(input, Err(OddObject::from_syntax(&error)));
+        return located(input, Err(InvalidObject::syntax(&error)));
     }
     document.type_meta.note(&key[1..key.len() - 1], value);
     let comma: &[u8] = if document.head.len() > 1 { b"," } else { b"" };
@@ -113,9 +112,11 @@ fn items(input: &mut Input, list: &TypeMeta, on_item: &mut OnItem) -> Result<(),
 }
 
 /// Turns a line within the value at the start of the window into a line of the input.
-fn located(input: &Input, outcome: Result<(), OddObject>) -> Result<(), Stop> {
+fn located(input: &Input, outcome: Result<(), InvalidObject>) -> Result<(), Stop> {
     match outcome {
-        Err(OddObject::Syntax { line, problem }) => Err(Stop::Syntax { line: input.line() + line.max(1) - 1, problem }),
+        Err(InvalidObject::Syntax { line, problem }) => {
+            Err(Stop::Syntax { line: input.line() + line.max(1) - 1, problem })
+        }
         _ => Ok(()),
     }
 }
@@ -172,7 +173,7 @@ fn unfinished(input: &mut Input) -> Stop {
     let window = input.window().trim_ascii_end();
     match serde_json::from_slice::<serde::de::IgnoredAny>(window) {
         Err(error) if error.is_syntax() && error.line() <= line_breaks(window) => {
-            located(input, Err(OddObject::from_syntax(&error))).err().unwrap_or(Stop::CutShort)
+            located(input, Err(InvalidObject::syntax(&error))).err().unwrap_or(Stop::CutShort)
         }
         _ => input.early_end(),
     }
@@ -199,7 +200,7 @@ mod tests {
     fn split(bytes: &[u8], step: usize) -> Result<(Vec<Value>, Value), Stop> {
         let mut items = Vec::new();
         let document = document(&mut Input::new(&mut Trickle(bytes, step)), &mut |_, item| {
-            serde_json::from_slice(item).map(|item| items.push(item)).map_err(|error| OddObject::from_syntax(&error))
+            serde_json::from_slice(item).map(|item| items.push(item)).map_err(|error| InvalidObject::syntax(&error))
         })?;
         Ok((items, serde_json::from_slice(&document.head).unwrap()))
     }

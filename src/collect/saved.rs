@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 use super::anonymize::Aliases;
 use super::json::TypeMeta;
 use crate::API_VERSION;
-use crate::model::{Catalog, CloudcoreSettings, Resource, Text, Time};
-use crate::snapshot::{Coverage, EdgeStore, Sighting, Snapshot};
+use crate::model::kinds::config_map::CloudcoreSettings;
+use crate::model::{Catalog, Resource, Text, Time};
+use crate::snapshot::Coverage;
+use crate::snapshot::{EdgeStore, Observation, ReadFailure, Snapshot};
 
 const VERSION: u64 = 1;
 
@@ -36,7 +38,7 @@ struct Head {
     #[serde(default)]
     notes: Vec<Text>,
     #[serde(default)]
-    history: Vec<Sighting>,
+    history: Vec<Observation>,
     #[serde(default)]
     edge_stores: Vec<EdgeStore>,
 }
@@ -58,7 +60,7 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
         coverage: snapshot.coverage.clone(),
         only_nodes: snapshot.only_nodes.clone(),
         resources: snapshot.catalog.iter().filter(|resource| built_in.get(&resource.kind).is_none()).cloned().collect(),
-        failures: texts(&snapshot.failures),
+        failures: texts(&snapshot.failure_messages()),
         notes: texts(&snapshot.notes),
         history: snapshot.history.clone(),
         edge_stores: snapshot.edge_stores.clone(),
@@ -79,7 +81,8 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
     );
     write!(out, "{},\"items\":[", head.strip_suffix('}').unwrap_or(&head))?;
     let mut separator = "\n";
-    snapshot.objects.for_each_as_json(|kind, mut object| {
+    snapshot.objects.to_json().try_for_each(|(kind, object)| {
+        let mut object = object?;
         prune(&mut object);
         let api_version = snapshot.catalog.get(kind).map(|resource| &resource.api_version);
         let item = finished(json!({"apiVersion": api_version, "kind": kind.name}), object);
@@ -126,7 +129,7 @@ pub(super) fn restore(head: &[u8], snapshot: &mut Snapshot, is_first: bool) -> R
     snapshot.coverage.merge(head.coverage);
     snapshot.only_nodes.extend(head.only_nodes);
     head.resources.into_iter().for_each(|resource| snapshot.catalog.replace(resource));
-    head.failures.iter().for_each(|failure| snapshot.fail(failure.to_string()));
+    head.failures.iter().for_each(|failure| snapshot.add_failure(ReadFailure::Saved(failure.clone())));
     snapshot.notes.extend(head.notes.iter().map(Text::to_string));
     snapshot.history.extend(head.history);
     snapshot.edge_stores.extend(head.edge_stores);

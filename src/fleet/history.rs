@@ -1,44 +1,59 @@
-//! What Events, logs and watches told, in one order and indexed by whom it concerns.
+//! What Events, logs and watches told, in order of time, and indexed by node and by pod.
 
 use std::collections::HashMap;
 
-use crate::model::Text;
-use crate::snapshot::{Sighting, Signal, Snapshot};
+use crate::model::kinds::pod::POD;
+use crate::model::{ObjectRef, Text};
+use crate::snapshot::{Observation, Signal, Snapshot};
 
+/// The indexes hold positions in `observations`.
 pub struct History {
-    all: Vec<Sighting>,
-    by_node: HashMap<Text, Vec<usize>>,
+    observations: Vec<Observation>,
+    by_node: HashMap<Option<Text>, Vec<usize>>,
     /// By name alone, because older logs leave out the namespace.
     by_pod: HashMap<Text, Vec<usize>>,
 }
 
 impl History {
     pub(super) fn of(snapshot: &Snapshot) -> Self {
-        let mut all: Vec<_> = snapshot.objects.events.iter().filter_map(Sighting::from_event).collect();
-        all.extend(snapshot.history.iter().cloned());
-        all.sort_by_key(|sighting| sighting.first);
-        let (mut by_node, mut by_pod) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-        for (index, sighting) in all.iter().enumerate() {
-            by_node.entry(sighting.node.clone()).or_default().push(index);
-            if sighting.kind == "Pod" {
-                by_pod.entry(sighting.name.clone()).or_default().push(index);
+        let events = snapshot.objects.events().iter();
+        let mut observations: Vec<_> = events.filter_map(Observation::from_event).collect();
+        observations.extend(snapshot.history.iter().cloned());
+        observations.sort_by_key(|observation| observation.first);
+
+        let mut by_node = HashMap::<_, Vec<_>>::new();
+        let mut by_pod = HashMap::<_, Vec<_>>::new();
+        for (position, observation) in observations.iter().enumerate() {
+            by_node.entry(observation.node.clone()).or_default().push(position);
+            if let Some(object) = &observation.object
+                && object.kind == POD
+            {
+                by_pod.entry(object.name.clone()).or_default().push(position);
             }
         }
-        Self { all, by_node, by_pod }
+
+        Self { observations, by_node, by_pod }
     }
 
-    pub fn all(&self, signal: Signal) -> impl Iterator<Item = &Sighting> {
-        self.all.iter().filter(move |sighting| sighting.signal == signal)
+    pub fn with_signal(&self, signal: Signal) -> impl Iterator<Item = &Observation> {
+        self.observations.iter().filter(move |observation| observation.signal == signal)
     }
 
-    pub fn of_node<'a>(&'a self, node: &str) -> impl Iterator<Item = &'a Sighting> + use<'a> {
-        self.by_node.get(node).into_iter().flatten().map(|index| &self.all[*index])
+    /// With `None`, the observations whose source does not name their node.
+    pub fn of_node<'a>(&'a self, node: Option<&str>) -> impl Iterator<Item = &'a Observation> + use<'a> {
+        self.at(self.by_node.get(&node.map(Text::from)))
     }
 
-    pub fn of_pod(&self, namespace: &str, name: &str) -> impl Iterator<Item = &Sighting> {
-        let named = self.by_pod.get(name).into_iter().flatten().map(|index| &self.all[*index]);
-        named.filter(move |sighting| {
-            sighting.namespace.is_empty() || namespace.is_empty() || sighting.namespace == namespace
+    /// A namespace that is not known, on either side, matches any.
+    pub fn of_pod<'a>(&'a self, pod: &ObjectRef) -> impl Iterator<Item = &'a Observation> + use<'a> {
+        let wanted = pod.namespace.clone();
+        self.at(self.by_pod.get(&pod.name)).filter(move |observation| {
+            let seen = observation.object.as_ref().and_then(ObjectRef::namespace);
+            seen.is_none() || wanted.is_none() || seen == wanted.as_deref()
         })
+    }
+
+    fn at<'a>(&'a self, positions: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a Observation> {
+        positions.into_iter().flatten().map(|position| &self.observations[*position])
     }
 }

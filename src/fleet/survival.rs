@@ -1,61 +1,57 @@
-//! The patch that lets a pod's workload sit out any outage.
+//! The patch that lets a pod's workload survive any outage of its node.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Fleet, Subject};
-use crate::model::{Pod, Toleration};
+use super::Fleet;
+use crate::model::ObjectRef;
+use crate::model::kinds::pod::Pod;
+use crate::model::placement::Toleration;
 
-const HOSTNAME: &str = "kubernetes.io/hostname";
+const HOSTNAME_LABEL: &str = "kubernetes.io/hostname";
 
 impl Fleet<'_> {
-    /// The node that the pod's template names, which keeps the scheduler out of it.
-    pub fn pinned_node(&self, pod: &Pod) -> Option<&str> {
-        let workload =
-            self.workload(&Subject::owner_of(&pod.metadata)?).or_else(|| self.workload(&self.top_owner(pod)))?;
-        workload.template().node_name.non_empty()
-    }
-
     /// A merge patch replaces the whole list of tolerations, so it repeats those that are to stay.
     pub fn survival_patch(&self, pod: &Pod) -> String {
         let owner = self.top_owner(pod);
-        if !["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].contains(&owner.kind.as_str()) {
+        if !owner.kind.is_workload() {
             return self.patch_of_the_pod(pod);
         }
-        let template = self.workload(&owner).map_or(&pod.spec, |workload| workload.template());
-        let mut spec = json!({});
-        if self.pinned_node(pod).is_some()
-            || (pod.condition("PodScheduled").is_none() && self.workload(&owner).is_none())
-        {
-            let hostname = self.node_of(pod).and_then(|node| node.metadata.labels.get(HOSTNAME));
-            // Without the label, the tolerations alone still end the evictions.
-            spec = hostname.map_or(spec, |hostname| json!({"nodeName": null, "nodeSelector": {HOSTNAME: hostname}}));
-        }
+
+        let workload = self.workload(&owner);
+        let template = workload.map_or(&pod.spec, |workload| workload.template());
+
+        // The scheduler leaves PodScheduled on every pod that it places.
+        let seems_pinned = workload.is_none() && pod.condition("PodScheduled").is_none();
+        let is_pinned = self.pinned_node(pod).is_some() || seems_pinned;
+        let hostname = self.node_of(pod).and_then(|node| node.metadata.labels.get(HOSTNAME_LABEL));
+
+        // Without the label, the tolerations alone still end the evictions.
+        let mut spec = match hostname {
+            Some(hostname) if is_pinned => json!({"nodeName": null, "nodeSelector": {HOSTNAME_LABEL: hostname}}),
+            _ => json!({}),
+        };
         spec["tolerations"] = json!(template.tolerations_for_any_outage());
-        self.kubectl_on(
-            &["patch"],
-            &owner,
-            &["--type=merge", "-p", &json!({"spec": {"template": {"spec": spec}}}).to_string()],
-        )
+
+        self.merge_patch(&owner, &json!({"spec": {"template": {"spec": spec}}}))
     }
 
     /// A running pod may gain tolerations and lose their time limits, but must keep every one.
     fn patch_of_the_pod(&self, pod: &Pod) -> String {
         let mut tolerations = pod.spec.tolerations_for_any_outage();
-        let is_same = |a: &Toleration, b: &Toleration| {
-            [&a.key, &a.operator, &a.value, &a.effect] == [&b.key, &b.operator, &b.value, &b.effect]
-        };
-        let dropped: Vec<_> = pod
-            .spec
-            .tolerations
-            .iter()
-            .filter(|old| !tolerations.iter().any(|new| is_same(old, new)))
-            .cloned()
-            .collect();
-        tolerations.extend(dropped);
-        self.kubectl_on(
-            &["patch"],
-            &Subject::pod(pod),
-            &["--type=merge", "-p", &json!({"spec": {"tolerations": tolerations}}).to_string()],
-        )
+        for old in pod.spec.tolerations.iter() {
+            if !tolerations.iter().any(|new| is_same_but_for_time(old, new)) {
+                tolerations.push(old.clone());
+            }
+        }
+
+        self.merge_patch(&pod.reference(), &json!({"spec": {"tolerations": tolerations}}))
     }
+
+    pub fn merge_patch(&self, object: &ObjectRef, patch: &Value) -> String {
+        self.kubectl_on(&["patch"], object, &["--type=merge", "-p", &patch.to_string()])
+    }
+}
+
+fn is_same_but_for_time(a: &Toleration, b: &Toleration) -> bool {
+    a.key == b.key && a.operator == b.operator && a.value == b.value && a.effect == b.effect
 }

@@ -1,5 +1,7 @@
-//! Facts about KubeEdge.
+//! Facts about KubeEdge: its releases, their defects, and the names that every fleet shares.
 
+pub mod defect;
+pub mod names;
 pub mod release;
 mod version;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::model::Node;
+use crate::model::kinds::node::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {
@@ -22,6 +22,13 @@ impl Version {
         text.split(['-', '+']).next()?.parse().ok()
     }
 
+    /// The release in the tag of an image, such as `kubeedge/cloudcore:v1.23.1@sha256:...`.
+    pub fn of_image(image: &str) -> Option<Self> {
+        let without_digest = image.split('@').next()?;
+        let (_, tag) = without_digest.rsplit_once(':')?;
+        tag.parse().ok()
+    }
+
     /// A development build has no version: it can be on either side of any fix.
     pub fn of_edgecore(node: &Node) -> Option<Self> {
         node.edgecore_version()?.parse().ok()
@@ -32,8 +39,10 @@ impl FromStr for Version {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers: Option<Vec<u16>> =
-            text.strip_prefix('v').unwrap_or(text).split('.').map(|part| part.parse().ok()).collect();
+        let digits = text.strip_prefix('v').unwrap_or(text);
+        let numbers: Option<Vec<u16>> = digits.split('.').map(|part| part.parse().ok()).collect();
+
+        // A build without version information calls itself v0.0.0.
         match numbers.as_deref() {
             Some(&[major, minor, patch]) if major > 0 => Ok(Self::new(major, minor, patch)),
             _ => Err("expected a release such as v1.23.1"),
@@ -54,10 +63,10 @@ mod tests {
     #[test]
     fn only_plain_releases_parse() {
         assert_eq!("v1.12.1".parse(), Ok(Version::new(1, 12, 1)));
-        for odd in
+        for other in
             ["", "latest", "v1.12", "v0.0.0", "v1.15.0-beta.0.62+ea6701da320177-dirty", "v0.0.0-master+$Format:%h$"]
         {
-            assert!(odd.parse::<Version>().is_err(), "{odd}");
+            assert!(other.parse::<Version>().is_err(), "{other}");
         }
         assert_eq!(Version::leading("v1.30.2+k3s1"), Some(Version::new(1, 30, 2)));
     }

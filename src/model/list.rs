@@ -12,10 +12,14 @@ use super::{Text, nullable};
 pub struct List<T>(Box<[T]>);
 
 impl<T> List<T> {
-    pub fn retain(&mut self, keep: impl FnMut(&mut T) -> bool) {
+    pub fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
         let mut items = std::mem::take(&mut self.0).into_vec();
-        items.retain_mut(keep);
+        items.retain(keep);
         self.0 = items.into();
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut()
     }
 }
 
@@ -60,7 +64,7 @@ impl Labels {
 
     /// Reads a map, but only the values of the keys that pass `keep`.
     pub(super) fn filtered<'de, D: Deserializer<'de>>(input: D, keep: fn(&str) -> bool) -> Result<Self, D::Error> {
-        input.deserialize_any(Entries(keep))
+        input.deserialize_any(LabelsVisitor { keep })
     }
 }
 
@@ -82,9 +86,11 @@ impl<'de> Deserialize<'de> for Labels {
     }
 }
 
-struct Entries(fn(&str) -> bool);
+struct LabelsVisitor {
+    keep: fn(&str) -> bool,
+}
 
-impl<'de> Visitor<'de> for Entries {
+impl<'de> Visitor<'de> for LabelsVisitor {
     type Value = Labels;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -98,7 +104,7 @@ impl<'de> Visitor<'de> for Entries {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Labels, A::Error> {
         let mut entries = Vec::new();
         while let Some(key) = map.next_key::<Text>()? {
-            if self.0(&key) {
+            if (self.keep)(&key) {
                 entries.push((key, map.next_value()?));
             } else {
                 map.next_value::<IgnoredAny>()?;

@@ -2,24 +2,48 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Labels, List, Span, Text, Time, nullable};
+use super::registry::ApiObject;
+use super::{Kind, Labels, List, ObjectRef, Span, Text, Time, empty_as_none, nullable};
 
-/// Marks an object, or a node with all that is on it, whose findings are expected.
-pub const IGNORE_ANNOTATION: &str = "kubectl-edge/ignore";
-/// What `resync` changes to give an object a new version.
-pub const RESYNC_ANNOTATION: &str = "kubectl-edge/resync";
-pub const TUNNEL_ANNOTATION: &str = "tunnelportrecord.kubeedge.io";
-pub(super) const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
-pub(super) const REPLICA_ANNOTATION: &str = "cloudcore";
+/// The annotations that the program reads or writes.
+pub mod annotation {
+    /// Marks an object, or a node with all that is on it, whose findings are expected.
+    pub const IGNORE: &str = "kubectl-edge/ignore";
+    /// What `resync` changes to give an object a new resourceVersion.
+    pub const RESYNC: &str = "kubectl-edge/resync";
+    /// On the ConfigMap `tunnelport`: the tunnel port of each cloudcore replica.
+    pub const TUNNEL_PORTS: &str = "tunnelportrecord.kubeedge.io";
+    /// On the mirror of a static pod.
+    pub const MIRROR: &str = "kubernetes.io/config.mirror";
+    /// On a Node: the cloudcore replica that it last connected to.
+    pub const CLOUDCORE_REPLICA: &str = "cloudcore";
 
+    /// The others are dropped while parsing, because they can hold anything:
+    /// `last-applied-configuration` repeats a Secret's data.
+    pub const KEPT: [&str; 4] = [IGNORE, TUNNEL_PORTS, MIRROR, CLOUDCORE_REPLICA];
+}
+
+/// The usual shape of a Kubernetes object.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, bound(deserialize = "Spec: Deserialize<'de> + Default, Status: Deserialize<'de> + Default"))]
+#[serde(default)]
+#[serde(bound(deserialize = "Spec: Deserialize<'de> + Default, Status: Deserialize<'de> + Default"))]
 pub struct Object<Spec, Status> {
     pub metadata: Meta,
     #[serde(deserialize_with = "nullable")]
     pub spec: Spec,
     #[serde(deserialize_with = "nullable")]
     pub status: Status,
+}
+
+/// An object of which nothing else is used, such as a Secret.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct MetadataOnly {
+    pub metadata: Meta,
+}
+
+impl ApiObject for MetadataOnly {
+    const IS_METADATA_ONLY: bool = true;
 }
 
 pub trait HasMeta {
@@ -29,8 +53,8 @@ pub trait HasMeta {
         &self.meta().name
     }
 
-    fn namespace(&self) -> &str {
-        &self.meta().namespace
+    fn namespace(&self) -> Option<&str> {
+        self.meta().namespace()
     }
 }
 
@@ -40,24 +64,31 @@ impl<Spec, Status> HasMeta for Object<Spec, Status> {
     }
 }
 
+impl HasMeta for MetadataOnly {
+    fn meta(&self) -> &Meta {
+        &self.metadata
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
     pub name: Text,
-    /// Empty for cluster-scoped objects.
-    pub namespace: Text,
+    /// `None` for a cluster-scoped object.
+    #[serde(deserialize_with = "empty_as_none")]
+    pub namespace: Option<Text>,
     pub uid: Text,
     pub resource_version: Text,
     pub generation: Option<i64>,
     #[serde(rename = "creationTimestamp")]
     pub created: Option<Time>,
-    /// When the grace period ends, not when the delete was asked for.
+    /// When the grace period ends, not when the delete was requested.
     pub deletion_timestamp: Option<Time>,
     pub deletion_grace_period_seconds: Option<i64>,
     pub labels: Labels,
-    #[serde(deserialize_with = "known_annotations")]
+    #[serde(deserialize_with = "kept_annotations")]
     pub annotations: Labels,
-    pub owner_references: List<Owner>,
+    owner_references: List<OwnerReference>,
     pub finalizers: List<Text>,
     /// The newest time in `managedFields`, which `kubectl get` leaves out by default.
     #[serde(rename = "managedFields", deserialize_with = "newest_write", serialize_with = "as_managed_fields")]
@@ -66,19 +97,40 @@ pub struct Meta {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Owner {
-    pub kind: Text,
-    pub name: Text,
-    pub controller: Option<bool>,
+struct OwnerReference {
+    kind: Text,
+    name: Text,
+    controller: Option<bool>,
 }
 
 impl Meta {
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    /// The resourceVersion as a number. cloudcore compares versions in this way too.
     pub fn version(&self) -> Option<u64> {
         self.resource_version.parse().ok()
     }
 
-    pub fn controller(&self) -> Option<&Owner> {
-        self.owner_references.iter().find(|owner| owner.controller == Some(true)).or(self.owner_references.first())
+    /// A manifest has no UID, and says nothing of what the cluster holds.
+    pub fn is_manifest(&self) -> bool {
+        self.uid.is_empty()
+    }
+
+    /// The controller, or else the first owner.
+    pub fn owner(&self) -> Option<ObjectRef> {
+        let owner = self.owner_reference()?;
+        Some(ObjectRef::new(&Kind::named(&owner.kind), self.namespace(), &owner.name))
+    }
+
+    pub fn is_owned_by(&self, kind: &Kind) -> bool {
+        self.owner_reference().is_some_and(|owner| owner.kind == kind.name)
+    }
+
+    fn owner_reference(&self) -> Option<&OwnerReference> {
+        let controller = self.owner_references.iter().find(|owner| owner.controller == Some(true));
+        controller.or(self.owner_references.first())
     }
 
     pub fn is_terminating(&self) -> bool {
@@ -91,30 +143,24 @@ impl Meta {
 
     /// The last change that left a time. A delete does not show in `managedFields`.
     pub fn changed(&self) -> Option<Time> {
-        self.written.max(self.deletion_requested())
+        Time::latest([self.written, self.deletion_requested()])
     }
 }
 
-/// Other annotations can hold anything: `last-applied-configuration` repeats a Secret's data.
-fn known_annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::Error> {
-    Labels::filtered(deserializer, Meta::keeps_annotation)
-}
-
-impl Meta {
-    pub fn keeps_annotation(key: &str) -> bool {
-        [IGNORE_ANNOTATION, TUNNEL_ANNOTATION, MIRROR_ANNOTATION, REPLICA_ANNOTATION].contains(&key)
-    }
+fn kept_annotations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::Error> {
+    Labels::filtered(deserializer, |key| annotation::KEPT.contains(&key))
 }
 
 #[derive(Deserialize, Serialize)]
-struct Write {
+struct ManagedFieldsEntry {
     time: Option<Time>,
 }
 
 fn newest_write<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Time>, D::Error> {
-    Ok(nullable::<_, Vec<Write>>(deserializer)?.iter().filter_map(|write| write.time).max())
+    let entries: Vec<ManagedFieldsEntry> = nullable(deserializer)?;
+    Ok(Time::latest(entries.iter().map(|entry| entry.time)))
 }
 
 fn as_managed_fields<S: Serializer>(time: &Option<Time>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(time.map(|time| Write { time: Some(time) }))
+    serializer.collect_seq(time.map(|time| ManagedFieldsEntry { time: Some(time) }))
 }

@@ -1,39 +1,53 @@
 //! Kubernetes objects, cut down to the fields that the checks use.
 //!
-//! The types keep the API's own shape. That makes them the allow-list: a field that is not declared here is never
-//! held in memory, and so cannot reach an output or a saved snapshot.
+//! The types keep the API's own shape. That makes them an allow-list: a field that is not declared
+//! here is never held in memory, and so cannot reach an output or a saved snapshot.
 
-mod config;
-mod event;
-pub mod kind;
+mod catalog;
+mod condition;
+mod kind;
+pub mod kinds;
+mod legacy;
 mod list;
 mod meta;
-mod node;
-mod placement;
-mod pod;
-mod record;
+mod namespaces;
+mod parse;
+pub mod placement;
+mod pod_spec;
+mod reference;
+pub mod registry;
 mod selector;
+mod table;
 mod text;
 mod time;
-mod workload;
 
-pub use config::{CloudcoreSettings, Plain};
-pub use event::Event;
-pub use kind::{Catalog, Kind, Resource};
+pub use catalog::Catalog;
+pub use condition::Condition;
+pub use kind::{Kind, Resource};
 pub use list::{Labels, List};
-pub use meta::{HasMeta, IGNORE_ANNOTATION, Meta, Object, RESYNC_ANNOTATION, TUNNEL_ANNOTATION};
-pub use node::{Condition, EDGE_LABEL, Lease, Node};
-pub use placement::{NOT_READY, Taint, Toleration, UNREACHABLE};
-pub use pod::{Pod, PodSpec};
-pub use record::{Acknowledged, Record};
+pub use meta::{HasMeta, Meta, MetadataOnly, Object, annotation};
+pub use namespaces::Namespaces;
+pub use parse::{InvalidObject, is_masked, parse_object};
+pub use pod_spec::PodSpec;
+pub use reference::ObjectRef;
 pub use selector::Selector;
+pub use table::{AnyTable, Table};
 pub use text::{Text, printable};
 pub use time::{Span, Time};
-pub use workload::Workload;
 
 use serde::{Deserialize, Deserializer};
 
 /// Reads `null` as the default value, as Go does.
-fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+fn nullable<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// Reads the empty string as `None`. The API uses it for a field that is not set.
+pub fn empty_as_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text>, D::Error> {
+    let text = Text::deserialize(deserializer)?;
+    Ok(if text.is_empty() { None } else { Some(text) })
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{HasMeta, List, Node, PodSpec, Span, Text, Time};
+use super::kinds::node::Node;
+use super::{HasMeta, List, PodSpec, Span, Text, Time};
 
 pub const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
 pub const NOT_READY: &str = "node.kubernetes.io/not-ready";
@@ -75,7 +76,7 @@ impl Taint {
 }
 
 impl Toleration {
-    pub fn covers(&self, taint: &Taint) -> bool {
+    pub fn tolerates(&self, taint: &Taint) -> bool {
         (self.effect.is_empty() || self.effect == taint.effect)
             && (self.key.is_empty() || self.key == taint.key)
             && (self.operator == "Exists" || self.value == taint.value)
@@ -99,37 +100,46 @@ impl Requirement {
 }
 
 impl PodSpec {
-    /// How long the pod stays under a NoExecute taint; `None` is for ever. As in Kubernetes, only the first
-    /// toleration that fits counts.
-    pub fn endures(&self, taint: &Taint) -> Option<Span> {
-        match self.tolerations.iter().find(|toleration| toleration.covers(taint)) {
-            Some(toleration) => toleration.toleration_seconds.map(|seconds| Span::seconds(seconds.max(0))),
-            None => Some(Span::ZERO),
-        }
+    /// How long after a NoExecute taint the pod is evicted, or `None` if it never is.
+    ///
+    /// As in Kubernetes, only the first toleration that fits counts.
+    pub fn eviction_delay(&self, taint: &Taint) -> Option<Span> {
+        let Some(toleration) = self.tolerations.iter().find(|toleration| toleration.tolerates(taint)) else {
+            return Some(Span::ZERO);
+        };
+        Some(Span::seconds(toleration.toleration_seconds?.max(0)))
     }
 
     /// The alternatives of the required node affinity, if there is one.
     pub fn affinity_terms(&self) -> Option<&[Term]> {
-        Some(&self.affinity.as_ref()?.node_affinity.as_ref()?.required.as_ref()?.terms)
+        let node_affinity = self.affinity.as_ref()?.node_affinity.as_ref()?;
+        Some(&node_affinity.required.as_ref()?.terms)
     }
 
     /// Whether the node selector and the required node affinity allow this node.
     pub fn selects(&self, node: &Node) -> bool {
         let labels = &node.metadata.labels;
-        let term_fits = |term: &Term| {
+        let fits_selector = self.node_selector.iter().all(|(key, value)| labels.get(key) == Some(value));
+
+        let fits_term = |term: &Term| {
             term.match_expressions.iter().all(|rule| rule.matches(labels.get(&rule.key)))
                 && term.match_fields.iter().all(|rule| rule.matches(Some(node.name())))
         };
-        self.node_selector.iter().all(|(key, value)| labels.get(key) == Some(value))
-            && self.affinity_terms().is_none_or(|terms| terms.iter().any(term_fits))
+        let fits_affinity = self.affinity_terms().is_none_or(|terms| terms.iter().any(fits_term));
+
+        fits_selector && fits_affinity
     }
 
     /// Whether the scheduler could choose this node, capacity aside.
     pub fn may_be_scheduled_on(&self, node: &Node) -> bool {
-        let tolerated = |taint| self.tolerations.iter().any(|toleration| toleration.covers(taint));
-        node.spec.unschedulable != Some(true)
-            && self.selects(node)
-            && node.spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule").all(tolerated)
+        let is_cordoned = node.spec.unschedulable == Some(true);
+        let mut hard_taints = node.spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule");
+
+        !is_cordoned && self.selects(node) && hard_taints.all(|taint| self.tolerates(taint))
+    }
+
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
     }
 
     /// Whether both want one of the node's ports.
@@ -139,15 +149,17 @@ impl PodSpec {
 
     /// These tolerations, changed so that no outage evicts the pod.
     pub fn tolerations_for_any_outage(&self) -> Vec<Toleration> {
-        let for_ever = [UNREACHABLE, NOT_READY].map(|key| Toleration {
+        let unlimited = [UNREACHABLE, NOT_READY].map(|key| Toleration {
             key: key.into(),
             operator: "Exists".into(),
             effect: "NoExecute".into(),
             ..Toleration::default()
         });
-        let is_replaced = |old: &Toleration| for_ever.iter().any(|new| new.key == old.key && new.effect == old.effect);
+        let is_replaced = |old: &Toleration| unlimited.iter().any(|new| new.key == old.key && new.effect == old.effect);
+        let kept = self.tolerations.iter().filter(|old| !is_replaced(old));
+
         // The new ones go first, because the first toleration that fits decides.
-        for_ever.iter().chain(self.tolerations.iter().filter(|old| !is_replaced(old))).cloned().collect()
+        unlimited.iter().chain(kept).cloned().collect()
     }
 }
 
@@ -160,11 +172,14 @@ mod tests {
     #[test]
     fn the_first_fitting_toleration_decides() {
         let taint = Taint::no_execute(UNREACHABLE);
-        let endures = |tolerations| from_value::<PodSpec>(json!({"tolerations": tolerations})).unwrap().endures(&taint);
+        let delay = |tolerations| {
+            let spec: PodSpec = from_value(json!({"tolerations": tolerations})).unwrap();
+            spec.eviction_delay(&taint)
+        };
         let limited = json!({"key": UNREACHABLE, "operator": "Exists", "tolerationSeconds": 20});
-        assert_eq!(endures(json!([])), Some(Span::ZERO));
-        assert_eq!(endures(json!([limited, {"operator": "Exists"}])), Some(Span::seconds(20)));
-        assert_eq!(endures(json!([{"operator": "Exists"}, limited])), None);
-        assert_eq!(endures(json!([{"operator": "Exists", "effect": "NoSchedule"}])), Some(Span::ZERO));
+        assert_eq!(delay(json!([])), Some(Span::ZERO));
+        assert_eq!(delay(json!([limited, {"operator": "Exists"}])), Some(Span::seconds(20)));
+        assert_eq!(delay(json!([{"operator": "Exists"}, limited])), None);
+        assert_eq!(delay(json!([{"operator": "Exists", "effect": "NoSchedule"}])), Some(Span::ZERO));
     }
 }

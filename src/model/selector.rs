@@ -21,36 +21,59 @@ impl FromStr for Selector {
         if text.trim().is_empty() {
             return Ok(Self::default());
         }
-        let mut in_set = false;
-        let terms = text.split(|c| {
-            in_set = (in_set || c == '(') && c != ')';
-            c == ',' && !in_set
+        // A comma inside `in (a,b)` does not end a term.
+        let mut is_in_set = false;
+        let terms = text.split(|character| {
+            is_in_set = (is_in_set || character == '(') && character != ')';
+            character == ',' && !is_in_set
         });
-        let parse = |term: &str| {
-            requirement(term.trim())
-                .ok_or_else(|| format!("cannot read {term:?}; write key=value, key!=value, key, !key or key in (a,b)"))
-        };
-        terms.map(parse).collect::<Result<_, _>>().map(Self)
+
+        let mut requirements = Vec::new();
+        for term in terms {
+            let requirement = parse_term(term.trim()).ok_or_else(|| {
+                format!("cannot read {term:?}; write key=value, key!=value, key, !key or key in (a,b)")
+            })?;
+            requirements.push(requirement);
+        }
+        Ok(Self(requirements))
     }
 }
 
-fn requirement(term: &str) -> Option<Requirement> {
-    let (key, operator, values) = if let Some((head, set)) = term.split_once('(') {
-        let (key, operator) = head.trim().split_once(' ')?;
-        let operator = [("in", "In"), ("notin", "NotIn")].iter().find(|(word, _)| *word == operator.trim())?.1;
-        (key, operator, set.strip_suffix(')')?.split(',').collect())
-    } else if let Some((key, operator, value)) = [("!=", "NotIn"), ("==", "In"), ("=", "In"), (">", "Gt"), ("<", "Lt")]
-        .iter()
-        .find_map(|(sign, operator)| term.split_once(sign).map(|(key, value)| (key, *operator, value)))
-    {
-        (key, operator, vec![value])
-    } else if let Some(key) = term.strip_prefix('!') {
-        (key, "DoesNotExist", Vec::new())
-    } else {
-        (term, "Exists", Vec::new())
-    };
-    let is_word = |word: &str| word.trim().chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
-    (!key.trim().is_empty() && is_word(key) && values.iter().all(|value| is_word(value))).then(|| Requirement {
+/// Longer signs come first, so that `==` is not read as `=`.
+const COMPARISONS: [(&str, &str); 5] = [("!=", "NotIn"), ("==", "In"), ("=", "In"), (">", "Gt"), ("<", "Lt")];
+
+fn parse_term(term: &str) -> Option<Requirement> {
+    if let Some((head, set)) = term.split_once('(') {
+        let (key, word) = head.trim().split_once(' ')?;
+        let operator = match word.trim() {
+            "in" => "In",
+            "notin" => "NotIn",
+            _ => return None,
+        };
+        let values: Vec<_> = set.strip_suffix(')')?.split(',').collect();
+        return requirement(key, operator, &values);
+    }
+
+    for (sign, operator) in COMPARISONS {
+        if let Some((key, value)) = term.split_once(sign) {
+            return requirement(key, operator, &[value]);
+        }
+    }
+
+    match term.strip_prefix('!') {
+        Some(key) => requirement(key, "DoesNotExist", &[]),
+        None => requirement(term, "Exists", &[]),
+    }
+}
+
+/// `None` if the key or a value has characters that no label can have.
+fn requirement(key: &str, operator: &str, values: &[&str]) -> Option<Requirement> {
+    let is_label_text = |text: &str| text.trim().chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    if key.trim().is_empty() || !is_label_text(key) || !values.iter().all(|value| is_label_text(value)) {
+        return None;
+    }
+
+    Some(Requirement {
         key: key.trim().into(),
         operator: operator.into(),
         values: values.iter().map(|value| Text::from(value.trim())).collect(),

@@ -13,8 +13,13 @@ use serde::{Deserialize, Serialize, Serializer};
 pub struct Text(CompactString);
 
 impl Text {
-    pub const fn fixed(text: &'static str) -> Self {
+    pub const fn constant(text: &'static str) -> Self {
         Self(CompactString::const_new(text))
+    }
+
+    /// `None` for the empty string.
+    pub fn optional(text: &str) -> Option<Self> {
+        if text.is_empty() { None } else { Some(text.into()) }
     }
 
     pub fn as_str(&self) -> &str {
@@ -33,18 +38,23 @@ impl Text {
 
 /// Replaces whatever could move the cursor, restyle the terminal or reorder the line.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.chars().any(is_unsafe) {
+    let is_plain_ascii = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    if is_plain_ascii || !text.chars().any(is_unprintable) {
         return Cow::Borrowed(text);
     }
-    let replace = |c| match c {
+
+    let replace = |character| match character {
         '\n' | '\r' | '\t' => ' ',
-        c if is_unsafe(c) => char::REPLACEMENT_CHARACTER,
-        c => c,
+        other if is_unprintable(other) => char::REPLACEMENT_CHARACTER,
+        other => other,
     };
     Cow::Owned(text.chars().map(replace).collect())
+}
+
+fn is_unprintable(character: char) -> bool {
+    let changes_layout = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_invalid_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    character.is_control() || changes_layout || is_invalid_in_xml
 }
 
 impl From<&str> for Text {

@@ -13,6 +13,7 @@ use super::Text;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
+/// A length of time in seconds. It is negative where a clock runs ahead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Span(i64);
 
@@ -30,8 +31,15 @@ impl Time {
         SystemTime::now().into()
     }
 
+    /// The latest of the times that are known.
+    pub fn latest(times: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        times.into_iter().flatten().max()
+    }
+
+    /// A time outside the calendar's range becomes its nearest end.
     pub fn timestamp(self) -> Timestamp {
-        Timestamp::from_second(self.0).unwrap_or(if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX })
+        let nearest_end = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
+        Timestamp::from_second(self.0).unwrap_or(nearest_end)
     }
 
     pub fn format(self, pattern: &str) -> String {
@@ -123,15 +131,26 @@ impl fmt::Display for Time {
 /// The two largest units, as in kubectl's AGE column. A clock that runs ahead gives `0s`, not a negative age.
 impl fmt::Display for Span {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        const MINUTE: i64 = 60;
+        const HOUR: i64 = 60 * MINUTE;
+        const DAY: i64 = 24 * HOUR;
+
         let seconds = self.0.max(0);
-        let ((large, large_unit), (small, small_unit)) = match seconds {
-            ..60 => ((seconds, 's'), (0, 's')),
-            60..3600 => ((seconds / 60, 'm'), (seconds % 60, 's')),
-            3600..86400 => ((seconds / 3600, 'h'), (seconds % 3600 / 60, 'm')),
-            _ => ((seconds / 86400, 'd'), (seconds % 86400 / 3600, 'h')),
+        let (large, small) = match seconds {
+            ..MINUTE => return write!(formatter, "{seconds}s"),
+            MINUTE..HOUR => ((MINUTE, 'm'), (1, 's')),
+            HOUR..DAY => ((HOUR, 'h'), (MINUTE, 'm')),
+            _ => ((DAY, 'd'), (HOUR, 'h')),
         };
-        write!(formatter, "{large}{large_unit}")?;
-        if small > 0 { write!(formatter, "{small}{small_unit}") } else { Ok(()) }
+        let (large_length, large_unit) = large;
+        let (small_length, small_unit) = small;
+
+        write!(formatter, "{}{large_unit}", seconds / large_length)?;
+        let remainder = seconds % large_length / small_length;
+        if remainder > 0 {
+            write!(formatter, "{remainder}{small_unit}")?;
+        }
+        Ok(())
     }
 }
 

@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::page::{Page, Tone};
-use crate::checks::{CHECKS, Check};
-use crate::kubeedge::release::{COMPATIBILITY, DEFECTS};
+use crate::checks::Code;
+use crate::kubeedge::defect::DEFECTS;
+use crate::kubeedge::release::COMPATIBILITY;
+use crate::model::HasMeta;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,9 +24,10 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub fn of(check: &Check) -> Self {
-        let &Check { code, severity, summary, meaning, mechanism, releases, look_alikes, fix, .. } = check;
-        let defects = DEFECTS.iter().filter(|defect| defect.codes.contains(&code));
+    pub fn of(code: Code) -> Self {
+        let crate::checks::Explanation { severity, summary, meaning, mechanism, releases, look_alikes, fix, defects } =
+            code.check().explanation;
+        let (code, defects) = (code.name(), defects.iter());
         let defects = defects
             .map(|defect| format!("In {}, {}: {}.", defect.component, defect.summary, defect.releases()))
             .collect();
@@ -65,14 +68,15 @@ impl Explanation {
 }
 
 pub fn index() -> String {
-    let (mut page, widest) = (Page::new(), CHECKS.iter().map(|check| check.code.len()).max().unwrap_or_default());
-    for check in CHECKS {
-        let code = format!("{:widest$} ", check.code);
+    let (mut page, widest) =
+        (Page::new(), Code::all().map(Code::check).map(|check| check.name.len()).max().unwrap_or_default());
+    for check in Code::all().map(Code::check) {
+        let code = format!("{:widest$} ", check.name);
         page.pieces(
             0,
             widest + 2,
             std::iter::once((Tone::Strong, code.as_str()))
-                .chain(check.summary.split(' ').map(|word| (Tone::Plain, word))),
+                .chain(check.explanation.summary.split(' ').map(|word| (Tone::Plain, word))),
         );
     }
     page.finish()
@@ -82,8 +86,12 @@ pub fn manual() -> String {
     let mut text = String::from(
         "# Finding codes\n\nThis page is the output of `kubectl edge explain -o markdown`.\n\n| Code | Meaning |\n|---|---|\n",
     );
-    text.extend(CHECKS.iter().map(|check| format!("| [`{0}`](#{0}) | {1} |\n", check.code, check.summary)));
-    text.extend(CHECKS.iter().map(|check| format!("\n{}", Explanation::of(check).markdown())));
+    text.extend(
+        Code::all()
+            .map(Code::check)
+            .map(|check| format!("| [`{0}`](#{0}) | {1} |\n", check.name, check.explanation.summary)),
+    );
+    text.extend(Code::all().map(|check| format!("\n{}", Explanation::of(check).markdown())));
     text += "\n## Known defects\n\n| Defect | Component | Effect | Releases |\n|---|---|---|---|\n";
     text.extend(DEFECTS.iter().map(|defect| {
         format!("| {} | {} | {} | {} |\n", defect.name, defect.component, defect.summary, defect.releases())

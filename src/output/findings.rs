@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use super::page::{Page, Tone};
 use crate::checks::{Finding, Severity};
+use crate::model::HasMeta;
+use crate::model::kinds::node::NODE;
 use crate::words::some_of;
 
 /// More findings of one kind than this, side by side, are a run.
@@ -64,7 +66,7 @@ impl<'a> Tree<'a> {
         let parts = [
             (Tone::Faint, branch),
             (finding.severity.into(), &severity),
-            (Tone::Strong, finding.code),
+            (Tone::Strong, finding.code.name()),
             (Tone::Plain, rest),
             (Tone::Faint, known),
         ];
@@ -88,9 +90,9 @@ impl<'a> Tree<'a> {
     }
 
     fn counted(&self, page: &mut Page, run: &[&'a Finding], follows_one: bool, indent: usize) {
-        let name = |finding: &&Finding| match indent == 0 && finding.object.kind != "Node" {
+        let name = |finding: &&Finding| match indent == 0 && finding.object.kind != NODE {
             true => finding.place(),
-            false if finding.object.kind == "Node" && finding.record.is_none() => finding.object.name.to_string(),
+            false if finding.object.kind == NODE && finding.record.is_none() => finding.object.name.to_string(),
             false => finding.object.to_string(),
         };
         let names = some_of(run.iter().map(name), LONGEST_LIST);

@@ -1,7 +1,8 @@
 //! JUnit XML: a suite for each cluster, and a case for each finding, quiet check, skipped check and failed read.
 
 use crate::analysis::report::{Checked, Report};
-use crate::checks::{self, Finding};
+use crate::checks::{Code, Finding};
+use crate::model::HasMeta;
 use crate::model::printable;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,13 +53,19 @@ fn cases(cluster: &Checked) -> Vec<Case> {
         Err(error) => return vec![case("read", "cluster", Outcome::Error, &error.to_string())],
     };
     let mut cases: Vec<_> = report.findings.iter().map(|finding| of_finding(report, finding)).collect();
-    cases.extend(report.ignored.iter().map(|finding| case(finding.code, &finding.id, Outcome::Skipped, "ignored")));
+    cases.extend(
+        report.ignored.iter().map(|finding| case(finding.code.name(), &finding.id, Outcome::Skipped, "ignored")),
+    );
     cases.extend(report.failed_reads.iter().map(|failure| case("read", failure, Outcome::Error, failure)));
     cases.extend(
-        report.skipped.iter().map(|skipped| case(skipped.code, skipped.code, Outcome::Skipped, &skipped.reason)),
+        report
+            .skipped
+            .iter()
+            .map(|skipped| case(skipped.code.name(), skipped.code.name(), Outcome::Skipped, &skipped.lack.to_string())),
     );
-    let quiet: Vec<_> = checks::codes()
-        .filter(|code| report.asked_for.contains(code) && !cases.iter().any(|case| case.class == *code))
+    let quiet: Vec<_> = Code::all()
+        .filter(|code| report.asked_for.contains(code) && !cases.iter().any(|case| case.class == code.name()))
+        .map(Code::name)
         .collect();
     cases.extend(quiet.into_iter().map(|code| case(code, code, Outcome::Passed, "")));
     cases
@@ -68,7 +75,7 @@ fn of_finding(report: &Report, finding: &Finding) -> Case {
     let message = format!("{}: {}: {}", finding.severity, finding.place(), finding.message);
     let remedy = std::iter::once(&finding.remedy.summary).chain(&finding.remedy.commands);
     Case {
-        class: finding.code,
+        class: finding.code.name(),
         name: finding.id.clone(),
         outcome: if report.is_failed_by(finding) { Outcome::Failure } else { Outcome::Passed },
         detail: std::iter::once(&message).chain(&finding.evidence).chain(remedy).cloned().collect(),

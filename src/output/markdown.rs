@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Shape;
 use crate::analysis::report::{Checked, Report};
 use crate::checks::Severity;
+use crate::model::HasMeta;
 use crate::model::printable;
 
 pub(super) fn render(clusters: &[Checked], shape: Shape) -> String {
@@ -30,7 +31,7 @@ fn section(report: &Report) -> String {
             .and_then(|id| by_id.get(id))
             .map(|cause| format!("{} {}", cause.code, cause.object.name));
         let severity = format!("{}{}", finding.severity, if finding.in_baseline { " (in the baseline)" } else { "" });
-        text += &row(&[&severity, finding.code, &finding.place(), &finding.message, &cause.unwrap_or_default()]);
+        text += &row(&[&severity, finding.code.name(), &finding.place(), &finding.message, &cause.unwrap_or_default()]);
     }
     for finding in report.findings.iter().filter(|finding| finding.severity > Severity::Info) {
         text += &format!("\n### {}: {}\n\n", finding.code, escaped(&finding.place()));

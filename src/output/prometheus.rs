@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use super::Shape;
 use crate::analysis::report::{Checked, Report};
 use crate::checks;
+use crate::checks::Code;
+use crate::model::HasMeta;
 use crate::model::printable;
 
 type Samples = Vec<(Vec<(&'static str, String)>, i64)>;
@@ -21,8 +23,8 @@ const METRICS: [Metric; 8] = [
         lone(report.summary.ignored as i64)
     }),
     ("check_skipped", "1 if this check lacked something that it needs.", |report| {
-        checks::codes()
-            .map(|code| (vec![("code", code.into())], report.skipped.iter().any(|each| each.code == code).into()))
+        Code::all()
+            .map(|code| (vec![("code", code.to_string())], report.skipped.iter().any(|each| each.code == code).into()))
             .collect()
     }),
     ("failed_reads", "Reads that failed, so that health is not established.", |report| {
@@ -54,7 +56,9 @@ fn lone(value: i64) -> Samples {
 fn findings(report: &Report) -> Samples {
     let mut counts = BTreeMap::<_, i64>::new();
     for finding in &report.findings {
-        *counts.entry((finding.code, finding.severity, finding.node.as_deref().unwrap_or_default())).or_default() += 1;
+        *counts
+            .entry((finding.code.name(), finding.severity, finding.node.as_deref().unwrap_or_default()))
+            .or_default() += 1;
     }
     let sample = |((code, severity, node), count): ((&str, checks::Severity, &str), i64)| {
         (vec![("code", code.into()), ("severity", severity.to_string()), ("node", node.into())], count)

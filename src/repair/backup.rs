@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result, plain};
-use crate::model::{Catalog, HasMeta, Record, Text, Time};
+use crate::model::kinds::record::Record;
+use crate::model::{HasMeta, Text, Time};
 use crate::{API_VERSION, disk};
 
 const KIND: &str = "ObjectSyncBackup";
@@ -89,7 +90,7 @@ impl Backup {
 /// An item of a list need not carry its own type.
 fn whole(record: &Record) -> Option<Value> {
     let mut whole: serde_json::Map<_, _> = serde_json::from_slice(record.original.as_ref()?).ok()?;
-    whole.insert("apiVersion".into(), json!(Catalog::built_in(record.kind()).api_version));
+    whole.insert("apiVersion".into(), json!(record.kind().resource().api_version));
     whole.insert("kind".into(), json!(record.kind().name));
     Some(whole.into())
 }

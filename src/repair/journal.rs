@@ -13,8 +13,8 @@ use super::ClusterId;
 use super::backup::hex;
 use crate::disk;
 use crate::fleet::Assessment;
-use crate::model::{Record, Resource, Text};
-use crate::snapshot::Key;
+use crate::model::kinds::record::Record;
+use crate::model::{ObjectRef, Resource, Text};
 
 const PREFIX: &str = "pending-resend-";
 const VERSION: u64 = 1;
@@ -40,26 +40,30 @@ impl Resend {
         let record = assessment.record;
         Some(Self {
             node: record.node().into(),
-            record_namespace: record.metadata.namespace.clone(),
+            record_namespace: record.metadata.namespace.clone().unwrap_or_default(),
             resource: assessment.resource?.clone(),
             name: record.spec.object_name.clone(),
             uid: assessment.target.present()?.uid.clone(),
-            object_api_version: record.spec.object_api_version.clone(),
+            object_api_version: record.spec.object_api_version.clone().unwrap_or_default(),
             object_kind: record.spec.object_kind.clone(),
             old_record: record.metadata.name.clone(),
         })
     }
 
-    pub fn record_key(&self) -> Key {
-        Key::new(
-            Record::kind_in(&self.record_namespace),
-            &self.record_namespace,
+    pub fn record_key(&self) -> ObjectRef {
+        ObjectRef::new(
+            Record::kind_in(self.record_namespace.non_empty()),
+            self.record_namespace.non_empty(),
             &format!("{}.{}", self.node, self.uid),
         )
     }
 
-    pub fn object_key(&self) -> Key {
-        Key::new(&self.resource.kind, if self.resource.namespaced { &self.record_namespace } else { "" }, &self.name)
+    pub fn object_key(&self) -> ObjectRef {
+        ObjectRef::new(
+            &self.resource.kind,
+            if self.resource.namespaced { self.record_namespace.non_empty() } else { None },
+            &self.name,
+        )
     }
 }
 

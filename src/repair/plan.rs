@@ -4,11 +4,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Resend;
+use crate::checks::Code;
 use crate::error::Exit;
 use crate::fleet::Assessment;
-use crate::fleet::Subject;
-use crate::fleet::policy::Ground;
-use crate::model::{Record, Resource, Text};
+use crate::fleet::delete_policy::DeleteReason;
+use crate::model::kinds::record::Record;
+use crate::model::{HasMeta, ObjectRef, Resource, Text};
 use crate::snapshot::Snapshot;
 
 #[derive(Serialize)]
@@ -37,8 +38,8 @@ pub struct Step {
     pub namespace: Text,
     #[serde(serialize_with = "Text::or_null")]
     pub node: Text,
-    pub object: Subject,
-    pub code: Option<&'static str>,
+    pub object: ObjectRef,
+    pub code: Option<Code>,
     pub action: Action,
     pub reason: String,
     pub warning: Option<String>,
@@ -63,7 +64,7 @@ pub enum Work {
     Nothing,
     Delete {
         record: Box<Record>,
-        ground: Ground,
+        ground: DeleteReason,
     },
     Create(Box<Resend>),
     /// The record as the backup has it.
@@ -118,7 +119,7 @@ impl Outcome {
 }
 
 impl Step {
-    pub fn new(name: &str, namespace: &str, object: Subject, work: Work, reason: impl Into<String>) -> Self {
+    pub fn new(name: &str, namespace: Option<&str>, object: ObjectRef, work: Work, reason: impl Into<String>) -> Self {
         let action = match work {
             Work::Nothing => Action::Keep,
             Work::Delete { .. } => Action::Delete,
@@ -129,20 +130,21 @@ impl Step {
         };
         let node = name.rsplit_once('.').filter(|_| action != Action::Annotate).map_or("", |(node, _)| node);
         let result = if action == Action::Keep { Outcome::Kept } else { Outcome::Planned };
-        let (name, namespace, node, reason) = (name.into(), namespace.into(), node.into(), reason.into());
+        let (name, namespace, node, reason) =
+            (name.into(), namespace.unwrap_or_default().into(), node.into(), reason.into());
         Self { name, namespace, node, object, code: None, action, reason, warning: None, result, detail: None, work }
     }
 
     pub fn of_record(assessment: &Assessment, work: Work, reason: impl Into<String>) -> Self {
         let meta = &assessment.record.metadata;
         Self {
-            code: assessment.class.code(),
-            ..Self::new(&meta.name, &meta.namespace, Subject::target_of(assessment), work, reason)
+            code: crate::checks::sync::code_of(assessment.class),
+            ..Self::new(&meta.name, meta.namespace(), assessment.object(), work, reason)
         }
     }
 
     pub fn place(&self) -> String {
-        if self.node.is_empty() || self.object == Subject::node(&self.node) {
+        if self.node.is_empty() || self.object == ObjectRef::node(&self.node) {
             self.object.to_string()
         } else {
             format!("{} on {}", self.object, self.node)
@@ -162,7 +164,7 @@ impl Plan {
             untouched: 0,
             backup: None,
             undo: None,
-            failed_reads: snapshot.failures.clone(),
+            failed_reads: snapshot.failure_messages(),
             notes: Vec::new(),
         }
     }

@@ -3,35 +3,45 @@
 use std::collections::BTreeSet;
 
 use super::{Plan, Resend, Step, Work};
-use crate::analysis::report::Scope;
-use crate::fleet::policy::{self, Decision, Ground, PendingDeletes};
-use crate::fleet::{Assessment, Class, Standing};
-use crate::fleet::{Fleet, Subject};
-use crate::model::{Acknowledged, HasMeta, Kind};
+use crate::checks::Code;
+use crate::fleet::delete_policy::{Decision, DeleteReason, PendingDeletes};
+use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, delete_policy};
+use crate::model::kinds::record::Acknowledged;
+use crate::model::{HasMeta, Kind};
 use crate::snapshot::Lookup;
 
 pub struct Filter {
     pub scope: Scope,
     pub kinds: Vec<Kind>,
-    pub codes: Vec<&'static str>,
+    pub codes: Vec<Code>,
     pub pending_deletes: PendingDeletes,
 }
 
 impl Filter {
-    fn allows(&self, node: &str, namespace: &str, kind: Option<&Kind>, code: Option<&str>) -> bool {
-        self.scope.has_node(node)
-            && self.scope.has_namespace(namespace)
+    fn allows(&self, node: &str, namespace: Option<&str>, kind: Option<&Kind>, code: Option<Code>) -> bool {
+        self.scope.nodes.contains(node)
+            && self.scope.namespaces.includes(namespace)
             && (self.kinds.is_empty() || kind.is_some_and(|kind| self.kinds.contains(kind)))
             && (self.codes.is_empty() || code.is_some_and(|code| self.codes.contains(&code)))
     }
 
     fn allows_record(&self, assessment: &Assessment) -> bool {
         let kind = assessment.resource.map(|resource| &resource.kind);
-        self.allows(assessment.record.node(), assessment.record.namespace(), kind, assessment.class.code())
+        self.allows(
+            assessment.record.node(),
+            assessment.record.namespace(),
+            kind,
+            crate::checks::sync::code_of(assessment.class),
+        )
     }
 
     pub fn allows_resend(&self, resend: &Resend) -> bool {
-        self.allows(&resend.node, &resend.record_namespace, Some(&resend.resource.kind), Class::Replaced.code())
+        self.allows(
+            &resend.node,
+            resend.record_namespace.non_empty(),
+            Some(&resend.resource.kind),
+            crate::checks::sync::code_of(Class::UidMismatch),
+        )
     }
 }
 
@@ -39,18 +49,18 @@ impl Filter {
 pub fn plan(fleet: &Fleet, filter: &Filter, owed: &[Resend]) -> Plan {
     let (mut steps, mut untouched, mut resends) = (Vec::new(), 0, Vec::new());
     for assessment in fleet.records.iter().filter(|each| filter.allows_record(each)) {
-        match policy::decide(fleet, assessment, filter.pending_deletes) {
-            Decision::Keep(_) if assessment.standing == Standing::Quiet && assessment.class != Class::Unknown => {
+        match delete_policy::decide(fleet, assessment, filter.pending_deletes) {
+            Decision::Keep(_) if assessment.confidence == Confidence::NoFault && assessment.class != Class::Unknown => {
                 untouched += 1
             }
-            Decision::Keep(reason) => steps.push(Step::of_record(assessment, Work::Nothing, reason)),
+            Decision::Keep(reason) => steps.push(Step::of_record(assessment, Work::Nothing, reason.to_string())),
             Decision::Delete(ground) => {
                 let mut step = Step::of_record(
                     assessment,
                     Work::Delete { record: assessment.record.clone().into(), ground },
-                    ground.reason(),
+                    ground.to_string(),
                 );
-                step.warning = (ground == Ground::PendingDelete)
+                step.warning = (ground == DeleteReason::PendingDelete)
                     .then(|| "these may be left running or stored at the edge, with no trace in the API:".into());
                 steps.push(step);
                 resends.extend(Resend::after(assessment).filter(|_| ground.resends()));
@@ -68,8 +78,8 @@ pub fn plan(fleet: &Fleet, filter: &Filter, owed: &[Resend]) -> Plan {
     let mut names = BTreeSet::new();
     for (resend, reason) in fresh.chain(unfinished).filter(|(resend, _)| names.insert(resend.record_key())) {
         let (record, object) = (resend.record_key(), resend.object_key());
-        let object = Subject::new(&object.kind.name, &object.namespace, &object.name);
-        steps.push(Step::new(&record.name, &record.namespace, object, Work::Create(resend.into()), reason));
+        let object = object.clone();
+        steps.push(Step::new(&record.name, record.namespace(), object, Work::Create(resend.into()), reason));
     }
     let mut plan = Plan::new("PruneResult", fleet.snapshot, steps);
     plan.untouched = untouched;
@@ -80,10 +90,10 @@ pub fn plan(fleet: &Fleet, filter: &Filter, owed: &[Resend]) -> Plan {
 pub fn is_still_owed(fleet: &Fleet, resend: &Resend) -> bool {
     let (snapshot, object) = (fleet.snapshot, resend.object_key());
     let is_done = snapshot
-        .record(&resend.node, &resend.record_namespace, &resend.uid)
+        .record(&resend.node, resend.record_namespace.non_empty(), &resend.uid)
         .present()
         .is_some_and(|record| record.acknowledged() != Acknowledged::Empty);
-    let is_other_object = match snapshot.find(&object.kind, &object.namespace, &object.name) {
+    let is_other_object = match snapshot.find(&object) {
         Lookup::Present(live) => live.uid != resend.uid,
         lookup => lookup.is_absent(),
     };

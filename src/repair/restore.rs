@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{FIELD_MANAGER, Plan, Step, Work};
-use crate::fleet::Fleet;
-use crate::fleet::{Assessment, Class};
-use crate::kubeedge::release;
-use crate::model::{Acknowledged, Record};
-use crate::snapshot::Key;
+use crate::fleet::{Assessment, Class, Fleet};
+use crate::kubeedge::defect;
+use crate::model::ObjectRef;
+use crate::model::kinds::record::{Acknowledged, Record};
 
 /// A record of the backup, and the one that has its name in the cluster now.
 pub struct Candidate {
@@ -18,9 +17,9 @@ pub struct Candidate {
 }
 
 /// The fleet's records are the backup's, so that the classifier says what they would do.
-pub fn plan(fleet: &Fleet, mut candidates: BTreeMap<Key, Candidate>) -> Plan {
+pub fn plan(fleet: &Fleet, mut candidates: BTreeMap<ObjectRef, Candidate>) -> Plan {
     let steps = fleet.records.iter().filter_map(|assessment| {
-        let Candidate { saved, existing } = candidates.remove(&assessment.record_key())?;
+        let Candidate { saved, existing } = candidates.remove(&assessment.record.reference())?;
         let has_status = assessment.record.acknowledged() != Acknowledged::Empty;
         let reason = match &existing {
             None => "as the backup has it, with its status",
@@ -45,15 +44,15 @@ pub(super) fn is_half_restored(record: &Record) -> bool {
 
 fn relapse(fleet: &Fleet, assessment: &Assessment) -> Option<&'static str> {
     let is_endless =
-        fleet.classifier.cloudcore_for(assessment.node).is_some_and(|version| release::ENDLESS_DELETE.affects(version));
+        fleet.classifier.cloudcore_for(assessment.node).is_some_and(|version| defect::ENDLESS_DELETE.affects(version));
     match assessment.class {
         Class::DisconnectLoop => {
             Some("this brings the disconnect loop back: cloudcore will drop the node each time it connects.")
         }
-        Class::Replaced if is_endless => {
+        Class::UidMismatch if is_endless => {
             Some("this brings the endless delete back: the edge will lose the live object every 5 seconds.")
         }
-        Class::Replaced => {
+        Class::UidMismatch => {
             Some("the object has another UID now, and this record's delete can remove it from the edge.")
         }
         _ => None,

@@ -2,29 +2,32 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Kind, Text, Time};
+use crate::model::{Kind, ObjectRef, Text, Time, empty_as_none};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EdgeStore {
     pub node: Text,
     pub node_uid: Text,
-    /// The last Lease renewal or heartbeat in the file, by the edge's clock. The copy was made at or after it.
+    /// The last Lease renewal or heartbeat in the file, by the device's clock.
+    /// The copy was made at or after it.
     pub last_contact: Option<Time>,
-    /// Table `meta`, from which the kubelet runs.
+    /// The table `meta`, from which the kubelet runs pods.
     pub stored: Vec<EdgeObject>,
-    /// Table `meta_v2`, from which the metaserver answers watches.
+    /// The table `meta_v2`, from which the metaserver answers lists and watches.
     pub watched: Vec<EdgeObject>,
 }
 
+/// One row of either table.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EdgeObject {
     #[serde(flatten)]
     pub kind: Kind,
-    #[serde(default)]
-    pub namespace: Text,
+    #[serde(default, deserialize_with = "empty_as_none", skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<Text>,
     pub name: Text,
+    /// Empty if the row could not be parsed.
     #[serde(default)]
     pub uid: Text,
     pub resource_version: Option<u64>,
@@ -36,22 +39,35 @@ pub struct EdgeObject {
 }
 
 impl EdgeStore {
-    pub fn stored(&self, kind: &Kind, namespace: &str, name: &str) -> Option<&EdgeObject> {
-        self.stored.iter().find(|object| object.is(kind, namespace, name))
+    pub fn stored(&self, object: &ObjectRef) -> Option<&EdgeObject> {
+        self.stored.iter().find(|row| row.is(object))
     }
 
-    pub fn watched(&self, kind: &Kind, namespace: &str, name: &str) -> Option<&EdgeObject> {
-        self.watched.iter().find(|object| object.is(kind, namespace, name))
+    pub fn watched(&self, object: &ObjectRef) -> Option<&EdgeObject> {
+        self.watched.iter().find(|row| row.is(object))
+    }
+
+    /// The rows of both tables.
+    pub fn rows(&self) -> impl Iterator<Item = &EdgeObject> {
+        self.stored.iter().chain(&self.watched)
     }
 
     /// The copy cannot know of anything that the cluster wrote after this version.
     pub fn newest_version(&self) -> Option<u64> {
-        self.stored.iter().chain(&self.watched).filter_map(|object| object.resource_version).max()
+        self.rows().filter_map(|row| row.resource_version).max()
     }
 }
 
 impl EdgeObject {
-    fn is(&self, kind: &Kind, namespace: &str, name: &str) -> bool {
-        self.name == name && self.namespace == namespace && self.kind == *kind
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    pub fn reference(&self) -> ObjectRef {
+        ObjectRef::new(&self.kind, self.namespace(), &self.name)
+    }
+
+    fn is(&self, object: &ObjectRef) -> bool {
+        self.name == object.name && self.namespace == object.namespace && self.kind == object.kind
     }
 }

@@ -1,147 +1,149 @@
-//! Everything that was read, from wherever, with a record of how complete it is.
+//! Everything that was read, from a cluster or from files, and how complete it is.
 
-mod clock;
+mod cloudcore;
 mod coverage;
 mod edge_store;
+mod failure;
+mod gap;
+mod lookup;
+mod narrow;
 mod objects;
-mod sighting;
-mod table;
+mod observation;
+mod times;
 
 use std::collections::BTreeSet;
 
-pub use coverage::{Coverage, Key, Lookup};
+pub use cloudcore::CloudcoreHints;
+pub use coverage::Coverage;
 pub use edge_store::{EdgeObject, EdgeStore};
-pub use objects::{Objects, OddObject};
-pub use sighting::{Sighting, Signal};
-pub use table::Table;
+pub use failure::{Cause, FileProblem, ReadFailure};
+pub use gap::{Gap, GapReason};
+pub use lookup::Lookup;
+pub use objects::Objects;
+pub use observation::{Observation, Signal, Source};
 
-use crate::kubeedge::Version;
-use crate::model::{Catalog, CloudcoreSettings, HasMeta, Kind, Lease, Meta, Node, Pod, Record, Text, Time, kind};
-
-pub const NODE_LEASES: &str = "kube-node-lease";
+use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::node::{NODE, Node};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::record::Record;
+use crate::model::registry::{ApiObject, KindOf};
+use crate::model::{Catalog, Kind, Meta, Namespaces, ObjectRef, Text, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub objects: Objects,
     pub coverage: Coverage,
-    /// The nodes that it was saved for. Unless this is empty, `coverage` does not hold for the pods and records of others.
+    /// The nodes that it was saved for, if it was saved with `--node`. `coverage` then does not
+    /// hold for the pods and records of other nodes.
     pub only_nodes: BTreeSet<Text>,
     pub catalog: Catalog,
     /// What logs and watches showed, oldest first.
-    pub history: Vec<Sighting>,
+    pub history: Vec<Observation>,
     pub edge_stores: Vec<EdgeStore>,
+    /// The time of the state, by the data's own clock.
     pub now: Time,
-    /// The suspects were confirmed with consistent reads, so the cautions about dumps do not apply.
+    /// The suspects were confirmed with consistent reads, so the doubts about dumps do not apply.
     pub confirmed: bool,
     pub kubernetes_version: Option<Text>,
     pub cloudcore: CloudcoreHints,
     pub origin: Origin,
-    /// Reads that should have worked and did not. With any of these, health is not established.
-    pub failures: Vec<String>,
-    /// What the reader should know before trusting the verdict.
+    pub failures: Vec<ReadFailure>,
+    /// What the user should know before trusting the verdict.
     pub notes: Vec<String>,
 }
 
-/// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
-#[derive(Clone, Debug, Default)]
-pub struct CloudcoreHints {
-    pub namespace: Option<Text>,
-    pub version: Option<Version>,
-    pub settings: Option<CloudcoreSettings>,
-}
-
+/// Where a snapshot came from.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
-    /// The context's name, or the files'.
+    /// The name of the context, or the names of the files.
     pub label: String,
     /// Flags that make a pasted command reach the same cluster.
     pub flags: Vec<String>,
 }
 
-impl CloudcoreHints {
-    pub fn namespace(&self) -> &str {
-        self.namespace.as_deref().unwrap_or("kubeedge")
-    }
-}
-
+/// Look-ups. Each answers present, absent or unknown.
 impl Snapshot {
-    pub fn node(&self, name: &str) -> Lookup<&Node> {
-        self.coverage.judge(self.objects.nodes.get("", name), &kind::NODE, "", name)
+    pub fn get<T: ApiObject>(&self, kind: &KindOf<T>, namespace: Option<&str>, name: &str) -> Lookup<&T> {
+        let found = self.objects.of(kind).get(namespace, name);
+        self.coverage.judge(found, kind, namespace, name)
     }
 
-    pub fn pod(&self, namespace: &str, name: &str) -> Lookup<&Pod> {
-        self.coverage.judge(self.objects.pods.get(namespace, name), &kind::POD, namespace, name)
+    /// The metadata of an object of any kind.
+    pub fn find(&self, object: &ObjectRef) -> Lookup<&Meta> {
+        let found = self.objects.meta(object);
+        self.coverage.judge(found, &object.kind, object.namespace(), &object.name)
+    }
+
+    pub fn node(&self, name: &str) -> Lookup<&Node> {
+        self.get(&NODE, None, name)
+    }
+
+    /// As [`Self::node`], where the name itself may not be known.
+    pub fn node_if_named(&self, name: Option<&str>) -> Lookup<&Node> {
+        name.map_or(Lookup::Unknown, |name| self.node(name))
+    }
+
+    pub fn pod(&self, pod: &ObjectRef) -> Lookup<&Pod> {
+        self.get(&POD, pod.namespace(), &pod.name)
     }
 
     pub fn lease(&self, node: &str) -> Lookup<&Lease> {
-        self.coverage.judge(self.objects.leases.get(NODE_LEASES, node), &kind::LEASE, NODE_LEASES, node)
+        self.get(&LEASE, Some(NODE_LEASE_NAMESPACE), node)
     }
 
     /// The record that `node` has for the object with this UID.
-    pub fn record(&self, node: &str, namespace: &str, uid: &str) -> Lookup<&Record> {
-        let name = format!("{node}.{uid}");
-        self.coverage.judge(self.objects.records.get(namespace, &name), Record::kind_in(namespace), namespace, &name)
-    }
-
-    pub fn find(&self, kind: &Kind, namespace: &str, name: &str) -> Lookup<&Meta> {
-        self.coverage.judge(self.objects.meta(kind, namespace, name), kind, namespace, name)
+    pub fn record(&self, node: &str, namespace: Option<&str>, uid: &str) -> Lookup<&Record> {
+        let record = Record::reference_for(node, namespace, uid);
+        self.get(Record::kind_in(namespace), namespace, &record.name)
     }
 
     pub fn edge_nodes(&self) -> impl Iterator<Item = &Node> {
-        self.objects.nodes.iter().filter(|node| node.is_edge())
+        self.objects.nodes().iter().filter(|node| node.is_edge())
     }
 
-    pub fn cloudcore_pods(&self) -> impl Iterator<Item = &Pod> {
-        let pods = self.objects.pods.in_namespace(self.cloudcore.namespace()).iter();
-        pods.filter(|pod| pod.meta().labels.get("kubeedge") == Some("cloudcore"))
-    }
-
-    pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {
-        let config_map = || self.objects.plain(&kind::CONFIG_MAP)?.get(self.cloudcore.namespace(), "cloudcore");
-        self.cloudcore.settings.or_else(|| config_map()?.cloudcore_settings)
-    }
-
-    /// From the flag, or the image tag if all replicas agree on one.
-    pub fn cloudcore_version(&self) -> Option<Version> {
-        let tag_of = |pod: &Pod| {
-            let mut images = pod.spec.containers.iter().map(|container| container.image.as_str());
-            let image = images.find(|image| image.contains("cloudcore"))?.split('@').next()?;
-            image.rsplit_once(':')?.1.parse::<Version>().ok()
-        };
-        self.cloudcore.version.or_else(|| {
-            let mut versions = self.cloudcore_pods().filter(|pod| pod.is_active()).map(tag_of);
-            let first = versions.next()??;
-            versions.all(|other| other == Some(first)).then_some(first)
-        })
-    }
-
-    /// Drops the objects of other namespaces and the pods and records of other nodes, and notes what is left.
-    pub fn narrow_to(&mut self, namespace: &str, nodes: &[String]) {
-        if !namespace.is_empty() {
-            let shared = ["", NODE_LEASES, self.cloudcore.namespace(), namespace].map(Text::from);
-            self.objects.events.retain(|event| event.about.kind == "Node" || event.namespace() == namespace);
-            self.objects.records.retain(|record| ["", namespace].contains(&record.namespace()));
-            self.objects.retain(|kind, meta| *kind == kind::EVENT || shared.contains(&meta.namespace));
-            self.history.retain(|sighting| shared.contains(&sighting.namespace));
-            self.coverage.narrow_to(&self.catalog, namespace);
+    /// Names a node's Lease, if it was read. What was never read need not be read again.
+    pub fn known_lease(&self, node: &str) -> Option<ObjectRef> {
+        if self.lease(node).is_unknown() {
+            return None;
         }
-        if !nodes.is_empty() {
-            self.only_nodes = nodes.iter().map(|node| node.as_str().into()).collect();
-            let is_wanted = |node: &str| nodes.iter().any(|wanted| wanted == node);
-            self.objects.records.retain(|record| is_wanted(record.node()));
-            self.edge_stores.retain(|store| is_wanted(&store.node));
-            let named: BTreeSet<_> =
-                self.objects.records.iter().map(|record| record.spec.object_name.clone()).collect();
-            let cloudcore = self.cloudcore.namespace();
-            self.objects
-                .pods
-                .retain(|pod| is_wanted(pod.node()) || named.contains(pod.name()) || pod.namespace() == cloudcore);
-        }
+        Some(ObjectRef::new(&LEASE, Some(NODE_LEASE_NAMESPACE), node))
     }
+}
 
-    pub fn fail(&mut self, failure: String) {
+/// Reads that failed.
+impl Snapshot {
+    /// Notes a failed read, and the gap that it leaves.
+    pub fn add_failure(&mut self, failure: ReadFailure) {
+        if let ReadFailure::List { kind, namespaces, cause } = &failure {
+            let reason = GapReason::ReadFailed(cause.clone());
+            self.coverage.mark_gap(kind, namespaces.clone(), reason);
+        }
         if !self.failures.contains(&failure) {
             self.failures.push(failure);
         }
+    }
+
+    /// The failure that kept objects of this kind from being listed, if there was one.
+    pub fn failure_to_list(&self, kind: &Kind) -> Option<ReadFailure> {
+        let is_invalid = |failure: &&ReadFailure| matches!(failure, ReadFailure::InvalidObjects { kind: invalid, .. } if invalid == kind);
+
+        // The gap is asked, and not the list of failures, because a saved snapshot keeps only that.
+        match self.coverage.gap(kind, &Namespaces::All).reason {
+            GapReason::ReadFailed(cause) if !self.failures.is_empty() => {
+                Some(ReadFailure::List { kind: kind.clone(), namespaces: Namespaces::All, cause })
+            }
+            _ => self.failures.iter().find(is_invalid).cloned(),
+        }
+    }
+
+    /// The failed reads in words. The same failure in several namespaces is named once.
+    pub fn failure_messages(&self) -> Vec<String> {
+        let mut messages = Vec::new();
+        for message in self.failures.iter().map(ToString::to_string) {
+            if !messages.contains(&message) {
+                messages.push(message);
+            }
+        }
+        messages
     }
 }

@@ -63,7 +63,7 @@ fn with_faults() -> Cluster {
 fn the_cluster_its_dump_and_its_snapshot_give_the_same_findings() {
     let cluster = with_faults();
     let shell = &cluster.shell;
-    let live = shell.run("kubectl edge doctor --settle 1s -o json").exits(1).says("some records name no kind");
+    let live = shell.run("kubectl edge doctor --settle 1s -o json").exits(1).says("some ObjectSyncs name no kind");
     assert_eq!(live.findings(), FAULTS);
     assert!(live.each("findings", &["/remedy/commands/0"]).iter().all(|command| command.ends_with("--context admin")));
     // In a dump, records count once they are a minute old.

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Scope;
-use crate::checks::{Finding, Severity, Skipped};
+use crate::checks::{Code, Finding, Selection, Severity, Skipped};
 use crate::error::{Error, Result, plain};
-use crate::fleet::{Fleet, Subject};
-use crate::model::{Text, kind};
+use crate::fleet::{Fleet, Scope};
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{HasMeta, Kind, ObjectRef, Text};
 use crate::{API_VERSION, disk};
 
 #[derive(Deserialize)]
@@ -31,7 +32,7 @@ pub struct Resolved {
     pub id: Text,
     pub code: Text,
     pub severity: Severity,
-    pub object: Subject,
+    pub object: ObjectRef,
     pub node: Option<Text>,
 }
 
@@ -78,22 +79,29 @@ impl Baseline {
         scope: &Scope,
         current: impl Iterator<Item = &'a Finding>,
         skipped: &[Skipped],
+        checks_run: &Selection,
     ) -> Vec<Resolved> {
         let (snapshot, current) = (fleet.snapshot, current.map(|finding| finding.id.as_str()).collect::<HashSet<_>>());
         let was_looked_for = |old: &Resolved| {
-            let is_in_scope =
-                scope.has_namespace(&old.object.namespace) && scope.has_node(old.node.as_deref().unwrap_or_default());
-            let is_checked = match skipped.iter().any(|each| old.code == each.code) {
+            let is_in_scope = scope.namespaces.includes(old.object.namespace())
+                && scope.nodes.contains(old.node.as_deref().unwrap_or_default());
+            let is_checked = match skipped.iter().any(|each| old.code == each.code.name()) {
                 // The check may lack only other kinds than this finding's.
-                true if old.code.starts_with("sync-") => {
-                    let covers = |kind| snapshot.coverage.covers(kind, &old.object.namespace);
-                    covers(&kind::OBJECT_SYNC)
-                        && covers(&kind::NODE)
-                        && snapshot.catalog.resolve("", &old.object.kind).is_some_and(|target| covers(&target.kind))
+                true if Code::find(&old.code).is_some_and(crate::checks::sync::is_record_code) => {
+                    let covers = |kind: &Kind| snapshot.coverage.covers(kind, old.object.namespace());
+                    covers(&OBJECT_SYNC)
+                        && covers(&NODE)
+                        && snapshot
+                            .catalog
+                            .resolve(None, &old.object.kind.name)
+                            .is_some_and(|target| covers(&target.kind))
                 }
                 is_skipped => !is_skipped,
             };
-            is_in_scope && is_checked && snapshot.failures.is_empty()
+            Code::find(&old.code).is_none_or(|code| checks_run.contains(code))
+                && is_in_scope
+                && is_checked
+                && snapshot.failures.is_empty()
         };
         self.findings_for(&snapshot.origin.label)
             .iter()

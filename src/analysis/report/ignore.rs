@@ -4,15 +4,17 @@ use std::collections::HashSet;
 
 use wildmatch::WildMatch;
 
-use crate::checks::{self, Finding, Severity};
+use crate::checks::{self};
+use crate::checks::{Code, Finding, Selection, Severity};
 use crate::error::{Error, Result};
-use crate::fleet::{Fleet, Subject};
-use crate::model::{IGNORE_ANNOTATION, Meta};
+use crate::fleet::Fleet;
+use crate::model::kinds::node::NODE;
+use crate::model::{HasMeta, Meta, ObjectRef, annotation};
 
 #[derive(Default)]
 pub struct Ignores {
-    only: Vec<&'static str>,
-    rules: Vec<(&'static str, Option<WildMatch>)>,
+    pub only: Selection,
+    rules: Vec<(Selection, Option<WildMatch>)>,
 }
 
 impl Ignores {
@@ -22,23 +24,25 @@ impl Ignores {
             Some((_, "")) => {
                 Err(Error::new(format!("the ignore rule {text:?} has no pattern"), "write CODE or CODE=NAMESPACE/NAME"))
             }
-            Some((code, glob)) => Ok((checks::find(code)?.code, Some(WildMatch::new(glob)))),
-            None => Ok((checks::find(text)?.code, None)),
+            Some((code, glob)) => Ok((Selection::parse(code)?, Some(WildMatch::new(glob)))),
+            None => Ok((Selection::parse(text)?, None)),
         };
-        let only = only.iter().map(|code| Ok(checks::find(code)?.code)).collect::<Result<_>>()?;
+        let only = Selection::parse_all(only)?;
         Ok(Self { only, rules: ignore.iter().map(rule).collect::<Result<_>>()? })
     }
 
     /// Whether `--only` lets this code through.
-    pub fn reports(&self, code: &str) -> bool {
-        self.only.is_empty() || self.only.contains(&code)
+    pub fn reports(&self, code: Code) -> bool {
+        self.only.contains(code)
     }
 
     /// The ignored findings, and the others.
     pub fn split(&self, fleet: &Fleet, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>) {
-        let is_marked = |subject: &Subject, code| meta_of(fleet, subject).is_some_and(|meta| marks(meta, code));
+        let is_marked = |subject: &ObjectRef, code| meta_of(fleet, subject).is_some_and(|meta| marks(meta, code));
         let expected_outages: HashSet<_> = (findings.iter())
-            .filter(|finding| finding.code == "node-offline" && is_marked(&finding.object, finding.code))
+            .filter(|finding| {
+                finding.code == checks::node::offline::CHECK.code() && is_marked(&finding.object, finding.code)
+            })
             .map(|finding| finding.id.clone())
             .collect();
         findings.into_iter().partition(|finding| {
@@ -55,27 +59,28 @@ impl Ignores {
     fn matches(&self, finding: &Finding) -> bool {
         let object = &finding.object;
         let fits = |glob: &WildMatch| {
-            glob.matches(&format!("{}/{}", object.namespace, object.name)) || glob.matches(&object.name)
+            glob.matches(&format!("{}/{}", object.namespace().unwrap_or_default(), object.name))
+                || glob.matches(&object.name)
         };
-        self.rules.iter().any(|(code, glob)| *code == finding.code && glob.as_ref().is_none_or(fits))
+        self.rules.iter().any(|(code, glob)| code.contains(finding.code) && glob.as_ref().is_none_or(fits))
     }
 }
 
 /// A record of a marked Node harms the node that holds the record, which is not marked.
 fn is_about_its_object(finding: &Finding) -> bool {
-    finding.object.kind != "Node" || finding.record.is_none()
+    finding.object.kind != NODE || finding.record.is_none()
 }
 
-fn meta_of<'a>(fleet: &Fleet<'a>, subject: &Subject) -> Option<&'a Meta> {
-    let resource = fleet.snapshot.catalog.resolve("", &subject.kind)?;
-    fleet.snapshot.objects.meta(&resource.kind, &subject.namespace, &subject.name)
+fn meta_of<'a>(fleet: &Fleet<'a>, subject: &ObjectRef) -> Option<&'a Meta> {
+    let resource = fleet.snapshot.catalog.resolve(None, &subject.kind.name)?;
+    fleet.snapshot.objects.meta(&ObjectRef { kind: resource.kind.clone(), ..subject.clone() })
 }
 
 /// The value is `true`, or a list of codes.
-fn marks(meta: &Meta, code: &str) -> bool {
+fn marks(meta: &Meta, code: Code) -> bool {
     meta.annotations
-        .get(IGNORE_ANNOTATION)
-        .is_some_and(|value| value == "true" || value.split(',').any(|each| each.trim() == code))
+        .get(annotation::IGNORE)
+        .is_some_and(|value| value == "true" || value.split(',').any(|each| each.trim() == code.name()))
 }
 
 #[cfg(test)]
@@ -83,7 +88,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::analysis::report::{Policy, Report, Scope};
+    use crate::analysis::report::{Policy, Report};
+    use crate::fleet::Scope;
     use crate::testing::Scene;
 
     fn outage() -> Scene {
@@ -92,8 +98,12 @@ mod tests {
 
     fn shown(scene: &Scene, ignore: &[&str]) -> (Vec<&'static str>, usize) {
         let ignores = Ignores::new(&[], &ignore.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
-        let report =
-            Report::new(&Fleet::new(&scene.snapshot()), &Scope::default(), &Policy { ignores, ..Policy::default() });
+        let report = Report::new(
+            &Fleet::new(&scene.snapshot()),
+            &Scope::default(),
+            &Policy { ignores, ..Policy::default() },
+            &Selection::all(),
+        );
         assert!(
             report
                 .findings
@@ -101,7 +111,7 @@ mod tests {
                 .flat_map(|each| &each.caused_by)
                 .all(|cause| report.findings.iter().any(|each| each.id == *cause))
         );
-        (report.findings.iter().map(|finding| finding.code).collect(), report.summary.ignored)
+        (report.findings.iter().map(|finding| finding.code.name()).collect(), report.summary.ignored)
     }
 
     #[test]
@@ -115,14 +125,15 @@ mod tests {
 
     #[test]
     fn a_node_that_is_meant_to_be_off_still_shows_its_errors() {
-        let scene = outage().patch("Node", "edge-a", json!({"metadata": {"annotations": {IGNORE_ANNOTATION: "true"}}}));
+        let scene =
+            outage().patch("Node", "edge-a", json!({"metadata": {"annotations": {annotation::IGNORE: "true"}}}));
         assert_eq!(shown(&scene, &[]), (vec!["sync-wedged"], 2));
     }
 
     #[test]
     fn the_annotation_may_name_codes() {
         let marked = |codes| {
-            outage().patch("ConfigMap", "settings", json!({"metadata": {"annotations": {IGNORE_ANNOTATION: codes}}}))
+            outage().patch("ConfigMap", "settings", json!({"metadata": {"annotations": {annotation::IGNORE: codes}}}))
         };
         assert_eq!([shown(&marked("sync-behind, sync-wedged"), &[]).1, shown(&marked("sync-behind"), &[]).1], [1, 0]);
     }

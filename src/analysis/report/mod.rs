@@ -3,7 +3,6 @@
 mod baseline;
 mod config;
 mod ignore;
-mod scope;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -11,15 +10,16 @@ pub use baseline::{Baseline, Resolved};
 use clap::ValueEnum;
 pub use config::Config;
 pub use ignore::Ignores;
-pub use scope::Scope;
 use serde::Serialize;
 
 use crate::API_VERSION;
-use crate::checks::{self, Finding, Severity, Skipped};
+use crate::checks::{self};
+use crate::checks::{Code, Finding, Selection, Severity, Skipped};
 use crate::error::{Exit, Result};
-use crate::fleet::Fleet;
-use crate::fleet::Standing;
-use crate::model::{HasMeta, Text, Time, kind};
+use crate::fleet::{Confidence, Fleet, Scope};
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{HasMeta, Text, Time};
 use crate::words::count;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize)]
@@ -62,7 +62,7 @@ pub struct Report {
     pub edge_nodes: Option<Vec<EdgeNode>>,
     /// The codes that `--only` leaves.
     #[serde(skip)]
-    pub asked_for: Vec<&'static str>,
+    pub asked_for: Vec<Code>,
 }
 
 #[derive(Serialize)]
@@ -96,26 +96,27 @@ pub struct Checked {
 }
 
 impl Report {
-    pub fn new(fleet: &Fleet, scope: &Scope, policy: &Policy) -> Self {
+    pub fn new(fleet: &Fleet, scope: &Scope, policy: &Policy, checks_run: &Selection) -> Self {
         let snapshot = fleet.snapshot;
-        let in_scope = scope.select(fleet, checks::run(fleet));
+        let in_scope = crate::checks::in_scope(fleet, &scope, checks::run(fleet, checks_run));
         let (ignored, mut findings) = policy.ignores.split(fleet, in_scope);
         adopt_orphans(&mut findings, &ignored);
-        let mut skipped = checks::skipped(fleet, |node| scope.has_node(node));
+        let mut skipped = checks::skipped(fleet, scope);
         let source = Text::from(snapshot.origin.label.as_str());
         let resolved = policy.baseline.as_ref().map(|baseline| {
             baseline.mark(&source, &mut findings);
-            baseline.resolved(fleet, scope, findings.iter().chain(&ignored), &skipped)
+            baseline.resolved(fleet, scope, findings.iter().chain(&ignored), &skipped, checks_run)
         });
         skipped.retain(|each| policy.ignores.reports(each.code));
 
         let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-        let nodes = || snapshot.edge_nodes().filter(|node| scope.has_node(node.name()));
-        let waiting = |node| fleet.records_of(node).filter(|each| each.standing == Standing::Waiting).count();
+        let nodes = || snapshot.edge_nodes().filter(|node| scope.nodes.contains(node.name()));
+        let waiting =
+            |node| fleet.records_of(node).filter(|each| each.confidence == Confidence::WaitingForNode).count();
         let edge_nodes = nodes().map(|node| EdgeNode {
             name: node.metadata.name.clone(),
             ready: node.is_ready(),
-            waiting_records: snapshot.coverage.has_list(&kind::OBJECT_SYNC).then(|| waiting(node.name())),
+            waiting_records: snapshot.coverage.has_list(&OBJECT_SYNC).then(|| waiting(node.name())),
         });
         let texts = |lines: &[String]| lines.iter().map(|line| Text::from(line.as_str())).collect();
         Self {
@@ -135,11 +136,11 @@ impl Report {
                 info: of(Severity::Info),
                 ignored: ignored.len(),
             },
-            edge_nodes: (snapshot.coverage.has_list(&kind::NODE) || !snapshot.objects.nodes.is_empty())
+            edge_nodes: (snapshot.coverage.has_list(&NODE) || !snapshot.objects.nodes().is_empty())
                 .then(|| edge_nodes.collect()),
-            failed_reads: texts(&snapshot.failures),
+            failed_reads: texts(&snapshot.failure_messages()),
             notes: texts(&snapshot.notes),
-            asked_for: checks::codes().filter(|code| policy.ignores.reports(code)).collect(),
+            asked_for: Code::all().filter(|code| policy.ignores.reports(*code)).collect(),
             findings,
             skipped,
             ignored,
@@ -169,12 +170,12 @@ impl Report {
         }
     }
 
-    pub fn skipped_by_reason(&self) -> Vec<(&str, Vec<&str>)> {
-        let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+    pub fn skipped_by_reason(&self) -> Vec<(String, Vec<&str>)> {
+        let mut reasons: Vec<(String, Vec<&str>)> = Vec::new();
         for skipped in &self.skipped {
-            match reasons.iter_mut().find(|(reason, _)| *reason == skipped.reason) {
-                Some((_, codes)) => codes.push(skipped.code),
-                None => reasons.push((&skipped.reason, vec![skipped.code])),
+            match reasons.iter_mut().find(|(reason, _)| *reason == skipped.lack.to_string()) {
+                Some((_, codes)) => codes.push(skipped.code.name()),
+                None => reasons.push((skipped.lack.to_string(), vec![skipped.code.name()])),
             }
         }
         reasons
@@ -210,7 +211,7 @@ impl Report {
         ];
         let counts: Vec<_> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
         // From a log or a few objects, no findings is not yet health.
-        let saw_the_fleet = self.edge_nodes.is_some() && self.skipped.len() * 2 < checks::CHECKS.len();
+        let saw_the_fleet = self.edge_nodes.is_some() && self.skipped.len() * 2 < Code::all().count();
         let opening = match self.exit() {
             Exit::Findings => "Needs attention",
             Exit::Incomplete | Exit::CouldNotRun => "Health is not established, because a read failed",

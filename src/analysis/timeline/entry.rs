@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::analysis::row::{Cell, Column, Row, always, if_room, in_wide, name};
-use crate::fleet::Subject;
-use crate::model::{Text, Time};
+use crate::model::kinds::node::NODE;
+use crate::model::{ObjectRef, Text, Time};
 use crate::output::Tone;
 
 /// Kubernetes files several of these as Normal.
@@ -39,7 +39,7 @@ pub struct Entry {
     pub node: Text,
     pub(super) r#type: &'static str,
     pub reason: Text,
-    pub object: Subject,
+    pub object: ObjectRef,
     pub(super) message: String,
     /// `event`, `object`, or the name of a log.
     pub(super) source: Text,
@@ -50,7 +50,7 @@ impl Entry {
         time: Option<Time>,
         node: &str,
         reason: &str,
-        object: Subject,
+        object: ObjectRef,
         message: impl Into<String>,
     ) -> Self {
         Self {
@@ -72,7 +72,7 @@ impl Entry {
     }
 
     pub fn description(&self) -> String {
-        let object = if self.object.kind == "Node" || self.message.contains(self.object.path().as_str()) {
+        let object = if self.object.kind == NODE || self.message.contains(self.object.path().as_str()) {
             String::new()
         } else {
             self.object.to_string()
@@ -88,7 +88,13 @@ impl Entry {
 
     /// What makes it news to somebody who has seen the others.
     pub fn identity(&self) -> (String, Text, String, u32, Option<Time>) {
-        (self.name.clone(), self.object.namespace.clone(), self.message.clone(), self.count, self.time)
+        (
+            self.name.clone(),
+            self.object.namespace.clone().unwrap_or_default(),
+            self.message.clone(),
+            self.count,
+            self.time,
+        )
     }
 }
 
@@ -112,7 +118,7 @@ impl Row for Entry {
             Cell::maybe(self.time),
             Cell::text(self.r#type),
             Cell::text(&self.reason).toned(if self.is_warning() { Tone::Warning } else { Tone::Plain }),
-            Cell::text(self.object.reference()),
+            Cell::text(self.object.kubectl_name()),
             Cell::text(self.count),
             Cell::text(&self.source),
             Cell::text(&self.message),

@@ -8,8 +8,9 @@ use std::collections::HashMap;
 pub use entry::Entry;
 
 use self::sources::{Whereabouts, of_event, of_node, of_pod, of_sighting};
-use crate::analysis::report::Scope;
-use crate::fleet::Fleet;
+
+use crate::fleet::{Fleet, Scope};
+use crate::model::kinds::node::NODE;
 use crate::model::{HasMeta, Span, Time};
 
 /// Two sources date the same thing this far apart.
@@ -19,7 +20,7 @@ const SAME_MOMENT: Span = Span::seconds(6);
 pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
     let whereabouts = Whereabouts::of(fleet);
     let mut entries: Vec<_> =
-        fleet.snapshot.objects.events.iter().filter_map(|event| of_event(event, &whereabouts)).collect();
+        fleet.snapshot.objects.events().iter().filter_map(|event| of_event(event, &whereabouts)).collect();
     let mut known = HashMap::<_, Vec<_>>::new();
     let mut is_new = |entry: &Entry| {
         let times = known
@@ -39,22 +40,22 @@ pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
         fleet
             .snapshot
             .objects
-            .nodes
+            .nodes()
             .iter()
-            .filter(|node| scope.has_node(node.name()))
+            .filter(|node| scope.nodes.contains(node.name()))
             .flat_map(|node| of_node(fleet, node)),
     );
     entries.extend(fleet.pods().filter(|pod| !pod.node().is_empty()).flat_map(of_pod));
     entries.extend(fleet.snapshot.history.iter().filter_map(|sighting| of_sighting(sighting, &whereabouts)));
     entries.retain(|entry| {
-        scope.has_node(&entry.node)
-            && (entry.object.namespace.is_empty() || scope.has_namespace(&entry.object.namespace))
+        scope.nodes.contains(&entry.node)
+            && (entry.object.namespace.is_none() || scope.namespaces.includes(entry.object.namespace()))
             && is_new(entry)
     });
     // Within one second, the node's own news explains its pods', and a failure explains the replacement.
     let rank = |entry: &Entry| {
         (
-            entry.object.kind != "Node",
+            entry.object.kind != NODE,
             !entry.is_warning(),
             entry.reason != "SuccessfulDelete",
             entry.reason == "Scheduled",

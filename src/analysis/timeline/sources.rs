@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 
 use super::entry::{Entry, TROUBLE};
-use crate::fleet::{Fleet, NodeState, Subject};
-use crate::model::{Event, HasMeta, Node, Pod, Time, kind};
-use crate::snapshot::{Sighting, Signal};
+use crate::fleet::{Fleet, NodeState};
+use crate::model::kinds::event::Event;
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::{HasMeta, ObjectRef, Time};
+use crate::snapshot::{Observation, Signal};
 
 /// Which node a pod is or was on. A record or an Event can remember a pod that is gone.
 pub(super) struct Whereabouts<'a>(HashMap<&'a str, &'a str>, &'a Fleet<'a>);
@@ -15,8 +18,8 @@ impl<'a> Whereabouts<'a> {
         let of_records = fleet
             .records
             .iter()
-            .filter(|each| each.is_of(&kind::POD))
-            .map(|each| (each.record.object_uid(), each.record.node()));
+            .filter(|each| each.is_of(&POD))
+            .map(|each| (each.record.uid_or_empty(), each.record.node()));
         Self(
             of_records
                 .chain(fleet.pods().map(|pod| (pod.metadata.uid.as_str(), pod.node())))
@@ -26,34 +29,38 @@ impl<'a> Whereabouts<'a> {
         )
     }
 
-    fn node_of(&self, namespace: &str, name: &str, uid: &str) -> Option<&'a str> {
-        let by_name = || self.1.snapshot.objects.pods.get(namespace, name).filter(|_| uid.is_empty()).map(Pod::node);
-        let by_history = || self.1.history.of_pod(namespace, name).find_map(|sighting| sighting.node.non_empty());
+    fn node_of(&self, namespace: Option<&str>, name: &str, uid: &str) -> Option<&'a str> {
+        let by_name = || self.1.snapshot.objects.pods().get(namespace, name).filter(|_| uid.is_empty()).map(Pod::node);
+        let by_history =
+            || self.1.history.of_pod(&ObjectRef::new(&POD, namespace, name)).find_map(|sighting| sighting.node_name());
         self.0.get(uid).copied().or_else(by_name).or_else(by_history)
     }
 }
 
 pub(super) fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry> {
-    let (about, sighting) = (&event.about, Sighting::from_event(event));
-    let named_pod =
-        event.message.split_once(" pod: ").map(|(_, name)| name).or(sighting.as_ref().map(|each| each.name.as_str()));
-    let node = match about.kind.as_str() {
+    let (about, sighting) = (event.object(), Observation::from_event(event));
+    let named_pod = event
+        .message
+        .split_once(" pod: ")
+        .map(|(_, name)| name)
+        .or(sighting.as_ref().and_then(|each| Some(each.object.as_ref()?.name.as_str())));
+    let node = match about.kind.name.as_str() {
         "Node" => Some(about.name.as_str()),
         // An Event from the taint manager names no UID.
-        "Pod" => {
-            event.source.host.non_empty().or_else(|| whereabouts.node_of(&about.namespace, &about.name, &about.uid))
-        }
+        "Pod" => event
+            .reporting_node()
+            .or_else(|| whereabouts.node_of(about.namespace(), &about.name, event.object_uid().unwrap_or_default())),
         _ => sighting
             .as_ref()
-            .and_then(|each| each.node.non_empty())
-            .or_else(|| whereabouts.node_of(&about.namespace, named_pod?, "")),
+            .and_then(|each| each.node_name())
+            .or_else(|| whereabouts.node_of(about.namespace(), named_pod?, "")),
     };
     let is_eviction = sighting.as_ref().is_some_and(|each| each.signal == Signal::PodEvicted);
     // With no node, only what an outage could have caused is of interest.
     let node = node
         .filter(|node| !node.is_empty())
         .or((is_eviction || TROUBLE.contains(&event.reason.as_str())).then_some(""))?;
-    let object = Subject::new(&about.kind, if about.kind == "Node" { "" } else { &about.namespace }, &about.name);
+    let object = about.clone();
     let mut entry = Entry::new(event.last_seen(), node, &event.reason, object, event.message.as_str());
     if event.r#type == "Warning" || is_eviction {
         entry.r#type = "Warning";
@@ -69,7 +76,7 @@ pub(super) fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry
 
 pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
     let entry = |time: Option<Time>, reason, message: &str| {
-        time.map(|_| Entry::new(time, node.name(), reason, Subject::node(node.name()), message))
+        time.map(|_| Entry::new(time, node.name(), reason, ObjectRef::node(node.name()), message))
     };
     let state = match fleet.state_of(node) {
         NodeState::Ready => entry(node.state_since(), "NodeReady", "The node became Ready"),
@@ -92,7 +99,7 @@ pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
 
 pub(super) fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
     let entry =
-        |time: Time, reason, message: &str| Entry::new(Some(time), pod.node(), reason, Subject::pod(pod), message);
+        |time: Time, reason, message: &str| Entry::new(Some(time), pod.node(), reason, pod.reference(), message);
     let failed =
         pod.ended().filter(|_| pod.status.phase == "Failed").map(|time| entry(time, "PodFailed", &pod.status.reason));
     let deleted = pod
@@ -103,7 +110,7 @@ pub(super) fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
     failed.into_iter().chain(deleted)
 }
 
-pub(super) fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Option<Entry> {
+pub(super) fn of_sighting(sighting: &Observation, whereabouts: &Whereabouts) -> Option<Entry> {
     let (reason, message) = match sighting.signal {
         Signal::NodeNotReady => ("NodeNotReady", "The controller found the node unresponsive"),
         Signal::NodeReady => ("NodeReady", "The controller found the node healthy again"),
@@ -129,15 +136,12 @@ pub(super) fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Opt
         Signal::RecordNotRemoved | Signal::PodStarted => return None,
     };
     let node = sighting
-        .node
-        .non_empty()
-        .or_else(|| whereabouts.node_of(&sighting.namespace, &sighting.name, ""))
+        .node_name()
+        .or_else(|| {
+            sighting.object.as_ref().and_then(|object| whereabouts.node_of(object.namespace(), &object.name, ""))
+        })
         .unwrap_or_default();
-    let object = if sighting.name.is_empty() {
-        Subject::node(node)
-    } else {
-        Subject::new(&sighting.kind, &sighting.namespace, &sighting.name)
-    };
+    let object = sighting.object.clone().unwrap_or_else(|| ObjectRef::node(node));
     // A state that the controller logs every few seconds is one entry, at its start.
     let is_state = matches!(
         sighting.signal,
@@ -147,7 +151,7 @@ pub(super) fn of_sighting(sighting: &Sighting, whereabouts: &Whereabouts) -> Opt
     Some(Entry {
         first_time: sighting.first,
         count: if is_state { 1 } else { sighting.count },
-        source: sighting.source.clone(),
+        source: sighting.seen_in().into(),
         ..entry
     })
 }

@@ -5,32 +5,35 @@ use std::collections::BTreeMap;
 use super::Traced;
 use super::delivery::{Arrival, Delivery};
 use crate::analysis::syncs;
-use crate::fleet::{Assessment, Class, Standing};
-use crate::fleet::{Fleet, Subject};
-use crate::model::{Acknowledged, HasMeta, Pod, Text, kind};
-use crate::snapshot::{Key, Lookup};
+use crate::fleet::{Assessment, Class, Confidence, Fleet, Nodes};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::record::{Acknowledged, OBJECT_SYNC};
+use crate::model::kinds::workload::REPLICA_SET;
+use crate::model::{HasMeta, Namespaces, ObjectRef, Text};
+use crate::snapshot::Lookup;
 use crate::words::short_uid;
 
 /// Each node with each object that it has or should have, and the pod that needs it there.
-pub fn holders<'a>(fleet: &Fleet<'a>, key: &Key, object: &Subject) -> BTreeMap<(&'a str, Key), Option<&'a Pod>> {
+pub fn holders<'a>(
+    fleet: &Fleet<'a>,
+    key: &ObjectRef,
+    object: &ObjectRef,
+) -> BTreeMap<(&'a str, ObjectRef), Option<&'a Pod>> {
     let is_traced = |pod: &Pod| match &key.kind {
-        kind if *kind == kind::POD => Subject::pod(pod) == *object,
-        _ => {
-            pod.is_active()
-                && (fleet.top_owner(pod) == *object || Subject::owner_of(&pod.metadata).as_ref() == Some(object))
-        }
+        kind if *kind == POD => pod.reference() == *object,
+        _ => pod.is_active() && (fleet.top_owner(pod) == *object || pod.metadata.owner().as_ref() == Some(object)),
     };
     let mut holders = BTreeMap::new();
-    for pod in fleet.snapshot.objects.pods.in_namespace(&key.namespace) {
-        if fleet.node_of(pod).is_some_and(|node| !node.is_edge()) || pod.is_mirror() && key.kind != kind::POD {
+    for pod in fleet.snapshot.objects.pods().in_namespace(key.namespace().unwrap_or_default()) {
+        if fleet.node_of(pod).is_some_and(|node| !node.is_edge()) || pod.is_mirror() && key.kind != POD {
             continue;
         }
         let is_traced = is_traced(pod);
         if is_traced {
-            holders.insert((pod.node(), Key::new(&kind::POD, pod.namespace(), pod.name())), Some(pod));
+            holders.insert((pod.node(), pod.reference()), Some(pod));
         }
-        for used in pod.spec.uses().filter(|_| pod.is_active() && !pod.node().is_empty()) {
-            let used_key = Key::new(used.kind, pod.namespace(), used.name);
+        for used in pod.spec.config_uses().into_iter().filter(|_| pod.is_active() && !pod.node().is_empty()) {
+            let used_key = ObjectRef::new(used.kind, pod.namespace(), used.name);
             if used_key == *key || (is_traced && key.kind.is_workload()) {
                 let user = holders.entry((pod.node(), used_key)).or_default();
                 *user = user.or((!used.optional).then_some(pod));
@@ -40,20 +43,20 @@ pub fn holders<'a>(fleet: &Fleet<'a>, key: &Key, object: &Subject) -> BTreeMap<(
     for assessment in fleet
         .records
         .iter()
-        .filter(|each| each.object_name() == key.name.as_str() && each.target_key().as_ref() == Some(key))
+        .filter(|each| each.object_name() == key.name.as_str() && each.resolved_object().as_ref() == Some(key))
     {
         holders.entry((assessment.record.node(), key.clone())).or_default();
     }
     holders
 }
 
-pub fn delivery(fleet: &Fleet, node: &str, key: &Key, user: Option<&Pod>) -> Option<Delivery> {
-    if fleet.snapshot.node(node).is_absent() && key.kind != kind::POD {
+pub fn delivery(fleet: &Fleet, node: &str, key: &ObjectRef, user: Option<&Pod>) -> Option<Delivery> {
+    if fleet.snapshot.node(node).is_absent() && key.kind != POD {
         return None;
     }
     let records: Vec<_> = fleet
         .records_of(node)
-        .filter(|each| each.object_name() == key.name.as_str() && each.target_key().as_ref() == Some(key))
+        .filter(|each| each.object_name() == key.name.as_str() && each.resolved_object().as_ref() == Some(key))
         .collect();
     // An older UID's record can undo the current one's delivery, so it decides.
     let record = records.iter().find(|each| !each.is_current()).or(records.first());
@@ -65,16 +68,12 @@ pub fn delivery(fleet: &Fleet, node: &str, key: &Key, user: Option<&Pod>) -> Opt
     Some(Delivery {
         name: node.into(),
         node: node.into(),
-        object: Subject::new(&key.kind.name, &key.namespace, &key.name),
+        object: key.clone(),
         state,
         detail,
         record: record.map(|each| each.record.metadata.name.clone()),
         acknowledged_version: record.map(|each| each.record.status.object_resource_version.clone()),
-        live_version: fleet
-            .snapshot
-            .find(&key.kind, &key.namespace, &key.name)
-            .present()
-            .map(|live| live.resource_version.clone()),
+        live_version: fleet.snapshot.find(&key).present().map(|live| live.resource_version.clone()),
         since,
         edge: at_the_edge(fleet, node, key),
         age: since.map(|since| fleet.now - since),
@@ -86,39 +85,39 @@ fn of_record(fleet: &Fleet, assessment: &Assessment) -> Option<(Arrival, String)
         node.state_since().map_or("node offline".into(), |since| format!("node offline for {}", fleet.now - since))
     });
     let is_first = assessment.record.acknowledged() == Acknowledged::Version(0);
-    Some(match (assessment.class, assessment.standing) {
+    Some(match (assessment.class, assessment.confidence) {
         (Class::NodeGone, _) => return None,
-        (Class::Unknown, _) => (Arrival::Unknown, assessment.gap(fleet.snapshot)),
-        (Class::Healthy, _) => (Arrival::Delivered, String::new()),
-        (Class::Replaced | Class::DisconnectLoop, _) => {
-            let older = format!("older UID {}", short_uid(assessment.record.object_uid()));
+        (Class::Unknown, _) => (Arrival::Unknown, assessment.why_unknown(fleet.snapshot).to_string()),
+        (Class::Delivered, _) => (Arrival::Delivered, String::new()),
+        (Class::UidMismatch | Class::DisconnectLoop, _) => {
+            let older = format!("older UID {}", short_uid(assessment.record.uid_or_empty()));
             (Arrival::Shadowed, offline.map_or(older.clone(), |_| format!("{older}, node offline")))
         }
         (Class::ObjectGone, _) => (Arrival::Deleting, offline.unwrap_or("delete not confirmed".into())),
-        (_, Standing::Waiting) => (Arrival::Waiting, offline.unwrap_or_default()),
-        (_, Standing::Quiet) => (Arrival::InFlight, String::new()),
+        (_, Confidence::WaitingForNode) => (Arrival::Waiting, offline.unwrap_or_default()),
+        (_, Confidence::NoFault) => (Arrival::InFlight, String::new()),
         (Class::Wedged(_), _) => (Arrival::Wedged, "its status blocks updates".into()),
-        (Class::Behind, Standing::Unproven(_)) => (Arrival::Overdue, "or changed just now".into()),
-        (Class::Behind, Standing::Fault) => {
+        (Class::Behind, Confidence::Unproven(_)) => (Arrival::Overdue, "or changed just now".into()),
+        (Class::Behind, Confidence::Confirmed) => {
             (Arrival::Overdue, if is_first { "never acknowledged" } else { "not acknowledged" }.into())
         }
     })
 }
 
-fn without_record(fleet: &Fleet, node: &str, key: &Key, user: &Pod) -> (Arrival, String) {
+fn without_record(fleet: &Fleet, node: &str, key: &ObjectRef, user: &Pod) -> (Arrival, String) {
     let snapshot = fleet.snapshot;
-    let live = match snapshot.find(&key.kind, &key.namespace, &key.name) {
+    let live = match snapshot.find(&key) {
         _ if node.is_empty() => return (Arrival::Pending, "not scheduled".into()),
         Lookup::Present(live) => live,
         Lookup::Absent => return (Arrival::Pending, "it does not exist".into()),
-        Lookup::Unknown => return (Arrival::Unknown, snapshot.coverage.gap(&key.kind)),
+        Lookup::Unknown => return (Arrival::Unknown, snapshot.coverage.gap(&key.kind, &Namespaces::All).to_string()),
     };
     match snapshot.node(node).present() {
-        _ if snapshot.record(node, &key.namespace, &live.uid).is_unknown() => {
-            (Arrival::Unknown, snapshot.coverage.gap(&kind::OBJECT_SYNC))
+        _ if snapshot.record(node, key.namespace(), &live.uid).is_unknown() => {
+            (Arrival::Unknown, snapshot.coverage.gap(&OBJECT_SYNC, &Namespaces::All).to_string())
         }
         // Some names never get a record. A pod that runs has arrived, but says nothing of the version of what it mounts.
-        _ if user.is_running() && key.kind == kind::POD => (Arrival::Delivered, "no record, but it runs".into()),
+        _ if user.is_running() && key.kind == POD => (Arrival::Delivered, "no record, but it runs".into()),
         Some(node) if !node.is_ready() => (Arrival::Waiting, "node offline, no record".into()),
         _ if fleet.is_older(user.metadata.created.max(live.changed()), fleet.thresholds.pod_undelivered) => {
             (Arrival::Overdue, "no record".into())
@@ -128,20 +127,27 @@ fn without_record(fleet: &Fleet, node: &str, key: &Key, user: &Pod) -> (Arrival,
 }
 
 /// Right after `kubectl apply`, the pods that exist are the old ones, and are all delivered.
-pub fn rollout(fleet: &Fleet, object: &Subject, traced: &Traced) -> Option<Delivery> {
+pub fn rollout(fleet: &Fleet, object: &ObjectRef, traced: &Traced) -> Option<Delivery> {
     let workload = fleet.workload(object)?;
     let is_away =
         |pod: &&Pod| fleet.node_of(pod).is_some_and(|node| !node.is_ready()) && fleet.top_owner(pod) == *object;
     let excused = if traced.skip_offline {
-        fleet.snapshot.objects.pods.in_namespace(&object.namespace).iter().filter(is_away).count()
+        fleet
+            .snapshot
+            .objects
+            .pods()
+            .in_namespace(object.namespace().unwrap_or_default())
+            .iter()
+            .filter(is_away)
+            .count()
     } else {
         0
     };
     let (updated, desired) = (workload.status.updated_replicas.unwrap_or(0), workload.desired());
     let is_manual = workload.spec.update_strategy.as_ref().is_some_and(|strategy| strategy.r#type == "OnDelete");
-    let is_rolling = object.kind != "ReplicaSet"
+    let is_rolling = object.kind != REPLICA_SET
         && !is_manual
-        && traced.scope.nodes.is_empty()
+        && (traced.scope.nodes == Nodes::All)
         && updated as usize + excused < desired as usize;
     let detail = match workload.status.observed_generation {
         // Without any status, no controller runs, or the file is a manifest; only pods could tell.
@@ -166,15 +172,14 @@ pub fn rollout(fleet: &Fleet, object: &Subject, traced: &Traced) -> Option<Deliv
     })
 }
 
-fn at_the_edge(fleet: &Fleet, node: &str, key: &Key) -> Option<String> {
+fn at_the_edge(fleet: &Fleet, node: &str, key: &ObjectRef) -> Option<String> {
     let store = fleet.snapshot.edge_stores.iter().find(|store| store.node == node)?;
-    let Some(copy) = store.stored(&key.kind, &key.namespace, &key.name) else {
+    let Some(copy) = store.stored(&key) else {
         return Some("edge holds nothing".into());
     };
-    let is_other =
-        fleet.snapshot.find(&key.kind, &key.namespace, &key.name).present().is_some_and(|live| live.uid != copy.uid);
+    let is_other = fleet.snapshot.find(&key).present().is_some_and(|live| live.uid != copy.uid);
     let version = copy.resource_version.map_or("it".into(), |version| version.to_string());
     let uid = if is_other { format!(" of UID {}", short_uid(&copy.uid)) } else { String::new() };
-    let watched = if store.watched(&key.kind, &key.namespace, &key.name).is_some() { "" } else { ", not in meta_v2" };
+    let watched = if store.watched(&key).is_some() { "" } else { ", not in meta_v2" };
     Some(format!("edge holds {version}{uid}{watched}"))
 }

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use crate::analysis::row::{Cell, Column, Row, always, if_room, in_wide, name};
-use crate::fleet::Subject;
-use crate::model::{Span, Text, Time};
+use crate::model::{ObjectRef, Span, Text, Time};
 use crate::output::Tone;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -30,7 +29,7 @@ pub struct Delivery {
     pub(super) name: Text,
     #[serde(serialize_with = "Text::or_null")]
     pub(super) node: Text,
-    pub(super) object: Subject,
+    pub(super) object: ObjectRef,
     pub(super) state: Arrival,
     pub(super) detail: String,
     pub(super) record: Option<Text>,
@@ -72,7 +71,7 @@ impl Row for Delivery {
             .collect();
         vec![
             Cell::text(&self.node),
-            Cell::text(self.object.reference()),
+            Cell::text(self.object.kubectl_name()),
             Cell::maybe(state).toned(tone),
             Cell::span(self.age),
             Cell::maybe(self.acknowledged_version.as_ref()),

@@ -9,12 +9,15 @@ use serde::Serialize;
 
 use self::arrival::{delivery, holders, rollout};
 use self::delivery::{Arrival, Delivery};
-use crate::analysis::report::Scope;
 use crate::checks::Remedy;
 use crate::error::Exit;
-use crate::fleet::{Fleet, Subject};
-use crate::model::{Kind, Text, kind};
-use crate::snapshot::Key;
+use crate::fleet::{Fleet, Scope};
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::metadata_only::{PERSISTENT_VOLUME_CLAIM, SECRET};
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{Namespaces, ObjectRef, Text};
 use crate::words::{count, some_of};
 
 #[derive(Serialize)]
@@ -22,7 +25,7 @@ use crate::words::{count, some_of};
 pub struct Trace {
     api_version: &'static str,
     kind: &'static str,
-    pub object: Subject,
+    pub object: ObjectRef,
     arrived: bool,
     pub items: Vec<Delivery>,
     pub skipped_offline: BTreeSet<Text>,
@@ -34,7 +37,7 @@ pub struct Trace {
 }
 
 pub struct Traced<'a> {
-    pub key: &'a Key,
+    pub key: &'a ObjectRef,
     pub scope: &'a Scope,
     pub skip_offline: bool,
 }
@@ -42,20 +45,24 @@ pub struct Traced<'a> {
 impl Trace {
     pub fn new(fleet: &Fleet, traced: &Traced) -> Self {
         let (key, snapshot) = (traced.key, fleet.snapshot);
-        let object = Subject::new(&key.kind.name, &key.namespace, &key.name);
+        let object = key.clone();
         let mut items: Vec<_> = holders(fleet, key, &object)
             .iter()
             .filter_map(|((node, key), user)| delivery(fleet, node, key, *user))
             .collect();
         let is_offline = |node: &str| snapshot.node(node).present().is_some_and(|node| !node.is_ready());
-        items.retain(|item| traced.scope.has_node(&item.node));
+        items.retain(|item| traced.scope.nodes.contains(&item.node));
         let skipped_offline: BTreeSet<_> =
             items.extract_if(.., |item| traced.skip_offline && is_offline(&item.node)).map(|item| item.node).collect();
         items.extend(rollout(fleet, &object, traced));
-        let needed = [&kind::NODE, &kind::OBJECT_SYNC].into_iter().chain(key.kind.is_workload().then_some(&kind::POD));
-        let mut gaps: Vec<_> =
-            needed.filter(|kind| !snapshot.coverage.has_list(kind)).map(|kind| snapshot.coverage.gap(kind)).collect();
-        gaps.extend(snapshot.failures.iter().filter(|failure| !gaps.contains(failure)).cloned().collect::<Vec<_>>());
+        let needed = [NODE.kind(), OBJECT_SYNC.kind()].into_iter().chain(key.kind.is_workload().then_some(POD.kind()));
+        let mut gaps: Vec<_> = needed
+            .filter(|kind| !snapshot.coverage.has_list(kind))
+            .map(|kind| snapshot.coverage.gap(kind, &Namespaces::All).to_string())
+            .collect();
+        gaps.extend(
+            snapshot.failure_messages().into_iter().filter(|failure| !gaps.contains(failure)).collect::<Vec<_>>(),
+        );
         let arrived = gaps.is_empty() && items.iter().all(|item| item.state == Arrival::Delivered);
         Self {
             api_version: crate::API_VERSION,
@@ -113,7 +120,7 @@ impl Trace {
     }
 }
 
-fn advice(fleet: &Fleet, items: &[Delivery], key: &Key) -> Vec<Remedy> {
+fn advice(fleet: &Fleet, items: &[Delivery], key: &ObjectRef) -> Vec<Remedy> {
     let first = |state| items.iter().find(|item| item.state == state);
     let resync = |item: &Delivery, rest: &[&str]| vec![fleet.kubectl_on(&["edge", "resync"], &item.object, rest)];
     let stuck = first(Arrival::Wedged).or(first(Arrival::Overdue)).map(|item| Remedy {
@@ -125,7 +132,7 @@ fn advice(fleet: &Fleet, items: &[Delivery], key: &Key) -> Vec<Remedy> {
         commands: vec![fleet.kubectl(&["edge", "prune-objectsync", "--node", &item.node, "--dry-run"])],
     });
     // Only what the kubelet asks for by name can be missing from the metaserver's table.
-    let is_fetched = [&kind::CONFIG_MAP, &kind::SECRET, &Kind::new("v1", "PersistentVolumeClaim")].contains(&&key.kind);
+    let is_fetched = [CONFIG_MAP.kind(), SECRET.kind(), PERSISTENT_VOLUME_CLAIM.kind()].contains(&&key.kind);
     let has_watches =
         fleet.snapshot.cloudcore_settings().is_none_or(|settings| settings.dynamic_controller == Some(true));
     let may_be_silent = |item: &&Delivery| {

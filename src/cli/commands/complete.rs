@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use clap::{Arg, Command, CommandFactory, Parser};
 
-use crate::checks::CHECKS;
+use crate::checks::Code;
 use crate::cli::terminal;
 use crate::cli::{Cli, ConnectionFlags};
 use crate::client::{self, Api};
 use crate::collect::live::Query;
 use crate::error::{Exit, Result};
-use crate::model::{Catalog, Kind, kind, printable};
+use crate::model::kinds::metadata_only::NAMESPACE;
+use crate::model::kinds::node::NODE;
+use crate::model::printable;
+use crate::model::{Catalog, HasMeta, Kind};
 
 /// Somebody is waiting at the prompt.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -73,14 +76,14 @@ fn values(arg: &Arg, connection: impl Fn() -> Option<ConnectionFlags>) -> Option
     let bare = |words: Option<Vec<String>>| words.into_iter().flatten().map(|word| (word, String::new())).collect();
     Some(match arg.get_value_names().and_then(<[_]>::first).map_or("", |name| name.as_str()) {
         "FILE" | "PATH" | "FOLDER" => return None,
-        "CODE" => CHECKS.iter().map(|check| (check.code.into(), check.summary.into())).collect(),
+        "CODE" => Code::all().map(|code| (code.name().into(), code.check().explanation.summary.into())).collect(),
         "CONTEXT" => bare(
             connection()
                 .and_then(|flags| client::load_kubeconfig(flags.kubeconfig.as_deref()).ok())
                 .map(|file| client::context_names(&file)),
         ),
-        "NODE" => bare(connection().and_then(|flags| names(&flags, &kind::NODE))),
-        "NAMESPACE" => bare(connection().and_then(|flags| names(&flags, &kind::NAMESPACE))),
+        "NODE" => bare(connection().and_then(|flags| names(&flags, &NODE))),
+        "NAMESPACE" => bare(connection().and_then(|flags| names(&flags, &NAMESPACE))),
         "KIND" | "KIND/NAME" => {
             bare(Some(Catalog::default().iter().map(|resource| resource.kind.name.to_lowercase()).collect()))
         }
@@ -106,8 +109,10 @@ fn connection(root: &Command, before: &[String]) -> Option<ConnectionFlags> {
 }
 
 fn names(flags: &ConnectionFlags, kind: &Kind) -> Option<Vec<String>> {
-    let (listing, mut names) =
-        (Query::new(Catalog::built_in(kind), "").only_names().fetch(&Api::connect(flags).ok()?).ok()?, Vec::new());
-    listing.objects.for_each(|_, meta| names.push(meta.name.to_string()));
+    let (listing, mut names) = (
+        Query::new(Catalog::default().get(kind)?.clone(), None).only_names().fetch(&Api::connect(flags).ok()?).ok()?,
+        Vec::new(),
+    );
+    listing.objects.metas().for_each(|meta| names.push(meta.name.to_string()));
     Some(names)
 }

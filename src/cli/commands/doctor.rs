@@ -3,11 +3,13 @@ use std::time::Duration;
 use super::reader::{DEFAULT_SETTLE, Reader};
 use super::wait;
 use crate::analysis::report::{Baseline, Checked, Config, Ignores, Policy, Report};
+use crate::checks::Selection;
 use crate::cli::terminal;
 use crate::cli::{ConnectionFlags, DoctorArgs, GlobalFlags, ReportFormat};
 use crate::collect::live::Needs;
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Fleet;
+use crate::model::HasMeta;
 use crate::output::{self, Shape, nagios};
 use crate::words::some_of;
 use crate::{client, disk, parallel};
@@ -131,7 +133,12 @@ impl<'a> Doctor<'a> {
             reader.settle = settle;
             let snapshot = reader.read_confirmed(&Needs { cloudcore_logs: args.logs, ..Needs::everything() });
             reader.api.iter().for_each(|api| api.restart_clock());
-            Ok(Report::new(&Fleet::with_thresholds(&snapshot?, reader.thresholds), &reader.scope, &self.policy))
+            Ok(Report::new(
+                &Fleet::with_thresholds(&snapshot?, reader.thresholds),
+                &reader.scope,
+                &self.policy,
+                &Selection::all(),
+            ))
         };
         let Some(limit) = args.wait else { return look(settle) };
         wait::until(

@@ -4,15 +4,18 @@ use std::sync::{Arc, mpsc};
 
 use super::list;
 use super::reader::Reader;
-use crate::analysis::report::Scope;
 use crate::analysis::{self, Entry, Row, Uptime};
 use crate::cli::terminal;
 use crate::cli::{EventsArgs, Format, GlobalFlags};
 use crate::client::{Api, Failure};
 use crate::collect::live::{self, Needs, Pods, Query};
 use crate::error::{Exit, Result};
-use crate::fleet::Fleet;
-use crate::model::{Catalog, Span, Time, kind};
+use crate::fleet::{Fleet, Scope};
+use crate::model::kinds::event::EVENT;
+use crate::model::kinds::lease::LEASE;
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::{Span, Time};
 use crate::output;
 use crate::output::list::{Layout, table};
 use crate::snapshot::{Objects, Snapshot};
@@ -31,7 +34,7 @@ pub fn run(args: &EventsArgs, global: &GlobalFlags) -> Result<Exit> {
     let entries: Vec<_> = everything.iter().filter(|entry| is_shown(entry, args, start)).cloned().collect();
     let is_for_people = matches!(args.list.format(), Some(Format::Table | Format::Wide)) && !args.list.no_headers;
     if let Some(api) = reader.api.take().filter(|_| args.watch) {
-        list::require(&snapshot, &kind::EVENT, true)?;
+        list::require(&snapshot, &EVENT, true)?;
         terminal::say(CAVEAT);
         return watch(api, snapshot, &reader.scope, args, start);
     }
@@ -46,7 +49,7 @@ pub fn run(args: &EventsArgs, global: &GlobalFlags) -> Result<Exit> {
         terminal::print(output::timeline::timelines(&entries))?;
         list::finish(&snapshot)
     } else {
-        list::show(entries, &args.list, &snapshot, &kind::EVENT)?
+        list::show(entries, &args.list, &snapshot, &EVENT)?
     };
     if is_for_people {
         terminal::say(CAVEAT);
@@ -81,19 +84,19 @@ fn strips(entries: &[Entry], start: Option<Time>, now: Time) -> String {
 }
 
 fn watch(api: Api, mut snapshot: Snapshot, scope: &Scope, args: &EventsArgs, start: Option<Time>) -> Result<Exit> {
-    list::warn_of(&snapshot.failures);
+    list::warn_of(&snapshot.failure_messages());
     let (api, (sender, changes)) = (Arc::new(api), mpsc::channel::<Result<Objects, Failure>>());
-    let query = |kind, namespace: &str| Query::new(Catalog::built_in(kind), namespace);
-    let mut queries = vec![query(&kind::EVENT, &scope.namespace), query(&kind::NODE, "")];
-    match scope.nodes.as_slice() {
-        [node] => queries.push(query(&kind::POD, &scope.namespace).on_node(node)),
-        _ => queries.push(query(&kind::POD, &scope.namespace)),
+    let namespace = scope.namespaces.single();
+    let mut queries = vec![Query::new(EVENT.resource(), namespace), Query::new(NODE.resource(), None)];
+    match scope.nodes.names().collect::<Vec<_>>().as_slice() {
+        [node] => queries.push(Query::new(POD.resource(), namespace).on_node(node)),
+        _ => queries.push(Query::new(POD.resource(), namespace)),
     }
     for query in queries {
         let (api, sender) = (Arc::clone(&api), sender.clone());
         // The threads end with the process.
         std::thread::spawn(move || {
-            let is_of_events = query.resource.kind == kind::EVENT;
+            let is_of_events = query.resource.kind == EVENT;
             let forward = |objects| {
                 if sender.send(Ok(objects)).is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             };
@@ -119,11 +122,11 @@ fn watch(api: Api, mut snapshot: Snapshot, scope: &Scope, args: &EventsArgs, sta
         let first = changes.recv();
         std::thread::sleep(std::time::Duration::from_millis(200));
         for change in first.into_iter().chain(changes.try_iter()) {
-            snapshot.objects.absorb(change.map_err(|failure| failure.fatal(&api.target.server()))?);
+            snapshot.objects.merge(change.map_err(|failure| failure.fatal(&api.target.server()))?);
         }
-        snapshot.objects.seal();
+        snapshot.objects.sort();
         // Leases are not watched, so what they said at the start must not date a later outage.
-        snapshot.objects.leases = Default::default();
+        snapshot.objects.retain(|kind, _| *kind != LEASE);
         snapshot.now = api.now().unwrap_or(snapshot.now);
     }
     Ok(Exit::Success)

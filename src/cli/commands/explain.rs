@@ -1,4 +1,4 @@
-use crate::checks::{self, CHECKS};
+use crate::checks::Code;
 use crate::cli::terminal;
 use crate::cli::{ExplainArgs, ExplainFormat};
 use crate::error::{Exit, Result};
@@ -6,11 +6,11 @@ use crate::output::explanation::{self, Explanation};
 use crate::output::{self, Items};
 
 pub fn run(args: &ExplainArgs) -> Result<Exit> {
-    let chosen = args.code.as_deref().map(checks::find).transpose()?;
+    let chosen = args.code.as_deref().map(Code::parse).transpose()?;
     let items = || {
         Items::new(
             "ExplanationList",
-            chosen.map_or(CHECKS.to_vec(), |check| vec![check]).into_iter().map(Explanation::of).collect(),
+            chosen.map_or(Code::all().collect(), |check| vec![check]).into_iter().map(Explanation::of).collect(),
         )
     };
     terminal::print(match (args.output, chosen.map(Explanation::of)) {

@@ -4,14 +4,14 @@ use crate::analysis::{self, Row};
 use crate::cli::terminal;
 use crate::cli::{Format, ListFlags};
 use crate::error::{Error, Exit, Result};
-use crate::model::{Kind, Labels};
+use crate::model::{Kind, Labels, Namespaces};
 use crate::output::list::{Layout, table};
 use crate::output::{self, Items};
 use crate::snapshot::Snapshot;
 
 /// A list of something that could not be read is an error, not an empty list.
 pub fn require(snapshot: &Snapshot, kind: &Kind, is_empty: bool) -> Result<()> {
-    match snapshot.failures.iter().find(|failure| failure.starts_with(&format!("{}:", kind.plural()))) {
+    match snapshot.failure_to_list(kind) {
         Some(failure) if is_empty => {
             Err(Error::new(format!("cannot list {failure}"), "check your rights and the API server"))
         }
@@ -33,7 +33,7 @@ pub fn show<R: Row>(mut rows: Vec<R>, flags: &ListFlags, snapshot: &Snapshot, ki
         let why = if snapshot.coverage.has_list(kind) {
             String::new()
         } else {
-            format!(" ({})", snapshot.coverage.gap(kind))
+            format!(" ({})", snapshot.coverage.gap(kind, &Namespaces::All).to_string())
         };
         terminal::say(format!("No {} {}found{why}.", R::NOUN, if flags.problems { "with problems " } else { "" }));
     }
@@ -53,7 +53,7 @@ fn text_of<R: Row>(rows: Vec<R>, flags: &ListFlags) -> String {
 
 /// What a list shows never fails it. A read that failed does, since the list may then be wrong.
 pub fn finish(snapshot: &Snapshot) -> Exit {
-    warn_of(&snapshot.failures);
+    warn_of(&snapshot.failure_messages());
     if snapshot.failures.is_empty() { Exit::Success } else { Exit::Incomplete }
 }
 

@@ -6,8 +6,8 @@ use super::reader::Reader;
 use crate::collect::live::{self, Needs, Query, Targets};
 use crate::error::{Error, Result};
 use crate::fleet::Classifier;
-use crate::model::{Catalog, Kind, Resource, Text};
-use crate::snapshot::{Key, Snapshot};
+use crate::model::{Catalog, HasMeta, Kind, Namespaces, ObjectRef, Resource, Text};
+use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
 /// `KIND/NAME` or `KIND NAME`.
@@ -41,11 +41,11 @@ pub fn discover(reader: &Reader, typed: &[String]) -> Result<Vec<Resource>> {
 /// In a file, a kind may be known only from the records that name it.
 pub fn kinds(snapshot: &Snapshot, typed: &[String]) -> Result<Vec<Kind>> {
     let mut catalog = snapshot.catalog.clone();
-    for spec in snapshot.objects.records.iter().map(|record| &record.spec).filter(|_| !typed.is_empty()) {
-        if catalog.resolve(&spec.object_api_version, &spec.object_kind).is_none() {
+    for spec in snapshot.objects.records().map(|record| &record.spec).filter(|_| !typed.is_empty()) {
+        if catalog.resolve(spec.object_api_version.as_deref(), &spec.object_kind).is_none() {
             catalog.learn(Resource::guess(
-                &spec.object_api_version,
-                Kind::new(&spec.object_api_version, &spec.object_kind),
+                spec.object_api_version.as_deref().unwrap_or_default(),
+                Kind::new(spec.object_api_version.as_deref().unwrap_or_default(), &spec.object_kind),
                 true,
             ));
         }
@@ -69,14 +69,15 @@ impl<'a> Wanted<'a> {
             .api
             .as_ref()
             .zip(resource.as_ref())
-            .filter(|(_, resource)| resource.namespaced && reader.scope.namespace.is_empty())
+            .filter(|(_, resource)| resource.namespaced && reader.scope.namespaces == Namespaces::All)
         {
             let mut namespaces = BTreeSet::new();
             // If this fails, so does the read that follows, which says why.
-            for listing in Query::new(resource.clone(), "").named(name).fetch(api).iter() {
-                listing.objects.for_each(|_, meta| namespaces.extend([meta.namespace.to_string()]));
+            for listing in Query::new(resource.clone(), None).named(name).fetch(api).iter() {
+                listing.objects.metas().for_each(|meta| namespaces.extend(meta.namespace.clone()));
             }
-            reader.scope.namespace = namespaces.pop_first().filter(|_| namespaces.is_empty()).unwrap_or_default();
+            reader.scope.namespaces =
+                namespaces.pop_first().filter(|_| namespaces.is_empty()).map(Namespaces::Only).unwrap_or_default();
         }
         Ok(Self { kind, name, resource })
     }
@@ -97,39 +98,42 @@ impl<'a> Wanted<'a> {
     }
 
     /// A deleted object is still found while a record names it.
-    pub fn locate(&self, snapshot: &Snapshot, namespace: &str) -> Result<Key> {
+    pub fn locate(&self, snapshot: &Snapshot, namespace: &Namespaces) -> Result<ObjectRef> {
         let resource = resolve(&snapshot.catalog, self.kind)?;
-        let (kind, in_scope) =
-            (&resource.kind, |each: &str| namespace.is_empty() || !resource.namespaced || each == namespace);
+        let (kind, in_scope) = (&resource.kind, |each: Option<&str>| !resource.namespaced || namespace.includes(each));
         let (mut namespaces, mut names) = (BTreeSet::<Text>::new(), Vec::new());
-        snapshot.objects.for_each(|each, meta| {
-            if each == kind && in_scope(&meta.namespace) {
+        snapshot.objects.metas_of(kind).for_each(|meta| {
+            if in_scope(meta.namespace()) {
                 names.push(meta.name.as_str());
-                namespaces.extend((meta.name == self.name).then(|| meta.namespace.clone()));
+                namespaces.extend((meta.name == self.name).then(|| meta.namespace.clone().unwrap_or_default()));
             }
         });
         if namespaces.is_empty() {
             let classifier = Classifier::new(snapshot);
             let records = snapshot
                 .objects
-                .records
-                .iter()
+                .records()
                 .filter(|record| record.spec.object_name == self.name)
                 .map(|record| classifier.assess(record));
             namespaces.extend(
                 records
-                    .filter(|each| each.is_of(kind) && in_scope(each.namespace()))
-                    .map(|each| each.namespace().into()),
+                    .filter(|each| each.is_of(kind) && in_scope(each.object_namespace()))
+                    .map(|each| each.object_namespace().unwrap_or_default().into()),
             );
         }
         match (namespaces.first(), namespaces.len()) {
-            (Some(only), 1) => Ok(Key::new(kind, only, self.name)),
+            (Some(only), 1) => Ok(ObjectRef::new(kind, only.non_empty(), self.name)),
             (Some(_), _) => Err(Error::new(
                 format!("{} {:?} is in several namespaces ({})", kind.name, self.name, some_of(&namespaces, 5)),
                 "choose one with -n",
             )),
             (None, _) if !snapshot.coverage.has_list(kind) => Err(Error::new(
-                format!("{} {:?} cannot be looked up ({})", kind.name, self.name, snapshot.coverage.gap(kind)),
+                format!(
+                    "{} {:?} cannot be looked up ({})",
+                    kind.name,
+                    self.name,
+                    snapshot.coverage.gap(kind, &Namespaces::All).to_string()
+                ),
                 "include that kind, or get the right to list it",
             )),
             (None, _) => Err(Error::unknown(&kind.name, self.name, names, "check the name and -n")),

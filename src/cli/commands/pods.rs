@@ -4,15 +4,16 @@ use crate::analysis::PodRow;
 use crate::cli::{GlobalFlags, PodsArgs};
 use crate::collect::live::{Needs, Pods, Targets};
 use crate::error::{Exit, Result};
-use crate::fleet::Fleet;
-use crate::model::{HasMeta, Pod, kind};
+use crate::fleet::{Fleet, Nodes};
+use crate::model::HasMeta;
+use crate::model::kinds::pod::{POD, Pod};
 
 pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;
     let snapshot = reader.read_confirmed(&Needs {
         pods: Pods::All,
         records: true,
-        targets: Targets::Of(vec![kind::POD.clone()]),
+        targets: Targets::Of(vec![POD.clone()]),
         ..Needs::default()
     })?;
     let (fleet, scope) = (Fleet::new(&snapshot), &reader.scope);
@@ -22,10 +23,10 @@ pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {
             && fleet.node_of(pod).map_or(!snapshot.node(pod.node()).is_absent(), |node| node.is_edge())
     };
     let pods = fleet.pods().filter(|pod| {
-        (args.all || !scope.nodes.is_empty() || may_be_at_the_edge(pod))
-            && scope.has_node(pod.node())
-            && scope.has_namespace(pod.namespace())
+        (args.all || !(scope.nodes == Nodes::All) || may_be_at_the_edge(pod))
+            && scope.nodes.contains(pod.node())
+            && scope.namespaces.includes(pod.namespace())
             && list::selects(&args.list, Some(&pod.metadata.labels))
     });
-    list::show(pods.map(|pod| PodRow::new(&fleet, pod)).collect(), &args.list, &snapshot, &kind::POD)
+    list::show(pods.map(|pod| PodRow::new(&fleet, pod)).collect(), &args.list, &snapshot, &POD)
 }

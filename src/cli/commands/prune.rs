@@ -4,19 +4,22 @@ use std::path::PathBuf;
 use super::reader::{DEFAULT_SETTLE, Reader};
 use super::settle::Suspects;
 use super::{list, object, repair};
+use crate::checks::Code;
 use crate::cli::terminal;
 use crate::cli::{GlobalFlags, PruneArgs};
 use crate::client::Api;
 use crate::collect::live::{Needs, Pods, Refresh};
 use crate::error::{Error, Exit, Result, plain};
-use crate::fleet::Classifier;
-use crate::fleet::policy::PendingDeletes;
-use crate::fleet::{self, Fleet, Thresholds};
-use crate::model::kind;
+use crate::fleet::delete_policy::PendingDeletes;
+use crate::fleet::{self};
+use crate::fleet::{Classifier, Fleet, Thresholds};
+use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{Namespaces, ObjectRef};
 use crate::repair::apply::Writer;
 use crate::repair::prune::{self, Filter};
 use crate::repair::{Backup, ClusterId, Journal, Plan, Work};
-use crate::snapshot::{Key, NODE_LEASES, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::{checks, disk};
 
 pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
@@ -38,7 +41,7 @@ pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
         whole_records: true,
         ..Needs::records()
     })?;
-    list::require(&snapshot, &kind::OBJECT_SYNC, snapshot.objects.records.is_empty())?;
+    list::require(&snapshot, &OBJECT_SYNC, snapshot.objects.records().next().is_none())?;
     let pending_deletes = if args.include_pending_deletes { PendingDeletes::Delete } else { PendingDeletes::Keep };
     let filter =
         Filter { scope: reader.scope.clone(), kinds: object::kinds(&snapshot, &args.kinds)?, codes, pending_deletes };
@@ -53,8 +56,10 @@ pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
     // After a prune of a deleted node nothing names it any more, so this cannot be an error.
     plan.notes.extend(reader.check_nodes(&snapshot).err().map(|error| error.to_string()));
     plan.notes.extend(reader.api.is_none().then(|| snapshot.notes.clone()).into_iter().flatten());
-    plan.notes
-        .extend((!snapshot.coverage.has_list(&kind::OBJECT_SYNC)).then(|| snapshot.coverage.gap(&kind::OBJECT_SYNC)));
+    plan.notes.extend(
+        (!snapshot.coverage.has_list(&OBJECT_SYNC))
+            .then(|| snapshot.coverage.gap(&OBJECT_SYNC, &Namespaces::All).to_string()),
+    );
     let writer = reader.api.as_ref().map(|api| {
         let mut writer = Writer::new(api, &snapshot);
         (writer.pending_deletes, writer.journal) = (pending_deletes, journal.as_ref());
@@ -73,9 +78,9 @@ pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
     Ok(exit)
 }
 
-fn record_code(code: &str) -> Result<&'static str> {
-    let code = checks::find(code)?.code;
-    if code.starts_with("sync-") {
+fn record_code(code: &str) -> Result<Code> {
+    let code = Code::parse(code)?;
+    if checks::sync::is_record_code(code) {
         Ok(code)
     } else {
         Err(Error::new(format!("{code} is not about a record"), "--code takes the sync-* codes"))
@@ -101,13 +106,13 @@ fn settle(api: &Api, snapshot: &mut Snapshot, filter: &Filter, settle: std::time
         {
             let assessment = classifier.assess(record);
             keys.extend(
-                [assessment.record_key(), Key::new(&kind::NODE, "", record.node())]
+                [assessment.record.reference(), ObjectRef::node(record.node())]
                     .into_iter()
-                    .chain(assessment.target_key()),
+                    .chain(assessment.resolved_object()),
             );
             keys.extend(
                 (!snapshot.lease(record.node()).is_unknown())
-                    .then(|| Key::new(&kind::LEASE, NODE_LEASES, record.node())),
+                    .then(|| ObjectRef::new(&LEASE, Some(NODE_LEASE_NAMESPACE), record.node())),
             );
         }
     }

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::settle;
-use crate::analysis::report::Scope;
 use crate::cli::terminal;
 use crate::cli::{ConnectionFlags, GlobalFlags, SourceFlags};
 use crate::client::Api;
 use crate::collect::files::{self, Gathered};
 use crate::collect::live::{self, Needs, Refresh};
 use crate::error::{Error, Result};
-use crate::fleet::Thresholds;
-use crate::model::{HasMeta, Text, kind};
-use crate::snapshot::{CloudcoreHints, Key, Snapshot};
+use crate::fleet::{Nodes, Scope, Thresholds};
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::{HasMeta, Namespaces, ObjectRef, Text};
+use crate::snapshot::{CloudcoreHints, Snapshot};
 use crate::words::some_of;
 
 pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);
@@ -47,7 +48,10 @@ impl<'a> Reader<'a> {
             flags,
             api: is_live.then(|| Api::connect(connection)).transpose()?,
             files,
-            scope: Scope { namespace: namespace.into(), nodes: flags.nodes.clone() },
+            scope: Scope {
+                namespaces: Text::optional(namespace).map(Namespaces::Only).unwrap_or_default(),
+                nodes: Nodes::from_names(&flags.nodes),
+            },
             thresholds: Thresholds::default(),
             settle: flags.settle.unwrap_or_default(),
         })
@@ -68,10 +72,17 @@ impl<'a> Reader<'a> {
             let mut snapshot = self.files.take().unwrap_or_default().into_snapshot(self.flags.now)?;
             snapshot.cloudcore.namespace = namespace.or(snapshot.cloudcore.namespace);
             snapshot.cloudcore.version = version.or(snapshot.cloudcore.version);
-            self.scope.nodes = nodes_to_judge(&snapshot, &self.scope.nodes)?;
+            self.scope.nodes = Nodes::from_names(nodes_to_judge(
+                &snapshot,
+                &self.scope.nodes.names().map(String::from).collect::<Vec<_>>(),
+            )?);
             return Ok(snapshot);
         };
-        let needs = Needs { namespace: self.scope.namespace.clone(), nodes: self.scope.nodes.clone(), ..needs.clone() };
+        let needs = Needs {
+            namespace: self.scope.namespaces.single().unwrap_or_default().into(),
+            nodes: self.scope.nodes.names().map(String::from).collect(),
+            ..needs.clone()
+        };
         let mut snapshot = live::read(api, &needs, CloudcoreHints { namespace, version, settings: None })?;
         if let Some(files) = &self.files {
             files::merge_into_live(&mut snapshot, files.clone());
@@ -94,14 +105,14 @@ impl<'a> Reader<'a> {
     /// A deleted node is still a fair thing to ask about while anything names it.
     pub fn check_nodes(&self, snapshot: &Snapshot) -> Result<()> {
         let is_named = |node: &str| {
-            snapshot.objects.records.iter().any(|record| record.node() == node)
-                || snapshot.objects.pods.iter().any(|pod| pod.node() == node)
-                || snapshot.objects.events.iter().any(|event| event.about.name == node)
-                || snapshot.history.iter().any(|sighting| sighting.node == node)
+            snapshot.objects.records().any(|record| record.node() == node)
+                || snapshot.objects.pods().iter().any(|pod| pod.node() == node)
+                || snapshot.objects.events().iter().any(|event| event.object().name == node)
+                || snapshot.history.iter().any(|sighting| sighting.node_name() == Some(node))
         };
         self.scope
             .nodes
-            .iter()
+            .names()
             .find(|node| snapshot.node(node).is_absent() && !is_named(node))
             .map_or(Ok(()), |node| Err(unknown_node(snapshot, node)))
     }
@@ -125,27 +136,30 @@ fn nodes_to_judge(snapshot: &Snapshot, asked: &[String]) -> Result<Vec<String>> 
 }
 
 pub fn unknown_node(snapshot: &Snapshot, name: &str) -> Error {
-    match snapshot.coverage.has_list(&kind::NODE) {
+    match snapshot.coverage.has_list(&NODE) {
         true => Error::unknown(
             "node",
             name,
-            snapshot.objects.nodes.iter().map(HasMeta::name),
+            snapshot.objects.nodes().iter().map(HasMeta::name),
             "`kubectl edge nodes --all` lists them",
         ),
         false => Error::new(
-            format!("node {name:?} cannot be looked up ({})", snapshot.coverage.gap(&kind::NODE)),
+            format!(
+                "node {name:?} cannot be looked up ({})",
+                snapshot.coverage.gap(&NODE, &Namespaces::All).to_string()
+            ),
             "include the nodes, or get the right to list them",
         ),
     }
 }
 
 /// The pods in an edge database that a selection by node has left unknown.
-fn held_at_the_edge(snapshot: &Snapshot, scope: &Scope) -> BTreeSet<Key> {
+fn held_at_the_edge(snapshot: &Snapshot, scope: &Scope) -> BTreeSet<ObjectRef> {
     let held = snapshot.edge_stores.iter().flat_map(|store| store.stored.iter().chain(&store.watched));
     let pods = held.filter(|object| {
-        object.kind == kind::POD && snapshot.coverage.is_filtered(&kind::POD) && scope.has_namespace(&object.namespace)
+        object.kind == POD && snapshot.coverage.is_filtered(&POD) && scope.namespaces.includes(object.namespace())
     });
-    pods.filter(|pod| snapshot.pod(&pod.namespace, &pod.name).is_unknown())
-        .map(|pod| Key::new(&kind::POD, &pod.namespace, &pod.name))
+    pods.filter(|pod| snapshot.pod(&pod.reference()).is_unknown())
+        .map(|pod| ObjectRef::new(&POD, pod.namespace(), &pod.name))
         .collect()
 }

@@ -6,14 +6,15 @@ use crate::cli::terminal;
 use crate::cli::{DryRun, Format, RepairFlags};
 use crate::client::{Api, Call};
 use crate::error::{Error, Exit, Result};
-use crate::model::{Catalog, Text, kind};
+use crate::model::Text;
+use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::output;
 use crate::repair::apply::Writer;
 use crate::repair::{ClusterId, Plan};
 
 pub fn cluster_id(api: &Api) -> Result<ClusterId> {
     let server = api.target.server();
-    let uid = match api.json::<Value>(&Call::get(Catalog::built_in(&kind::NAMESPACE).path_of("", "kube-system"))) {
+    let uid = match api.json::<Value>(&Call::get(NAMESPACE.resource().object_path(None, "kube-system"))) {
         Ok(namespace) => namespace["metadata"]["uid"].as_str().map(Text::from),
         Err(failure) if failure.is(403) || failure.is(404) => None,
         Err(failure) => return Err(failure.fatal(&server)),

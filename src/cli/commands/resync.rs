@@ -4,18 +4,17 @@ use std::time::Duration;
 use super::object::Wanted;
 use super::reader::Reader;
 use super::{list, repair, wait};
-use crate::analysis::report::Scope;
 use crate::cli::terminal;
 use crate::cli::{GlobalFlags, ResyncArgs};
 use crate::client::Api;
 use crate::collect::live::{Needs, Refresh};
 use crate::error::{Error, Exit, Result};
-use crate::fleet::Classifier;
-use crate::fleet::{Fleet, Subject};
-use crate::model::{Acknowledged, HasMeta, kind};
+use crate::fleet::{Classifier, Fleet, Scope};
+use crate::model::kinds::record::{Acknowledged, OBJECT_SYNC};
+use crate::model::{HasMeta, Namespaces, ObjectRef};
 use crate::repair::apply::Writer;
 use crate::repair::{Action, Outcome, Plan, resync};
-use crate::snapshot::{Key, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
 pub fn run(args: &ResyncArgs, global: &GlobalFlags) -> Result<Exit> {
@@ -24,16 +23,14 @@ pub fn run(args: &ResyncArgs, global: &GlobalFlags) -> Result<Exit> {
     let needs =
         wanted.as_ref().map_or(Needs { leases: false, ..Needs::records() }, |wanted| wanted.needs(Needs::default()));
     let snapshot = reader.read(&Needs { consistent: true, ..needs })?;
-    list::require(&snapshot, &kind::OBJECT_SYNC, true)?;
+    list::require(&snapshot, &OBJECT_SYNC, true)?;
     reader.check_nodes(&snapshot)?;
-    let key = wanted.map(|wanted| wanted.locate(&snapshot, &reader.scope.namespace)).transpose()?;
-    if let Some(key) =
-        key.as_ref().filter(|key| snapshot.find(&key.kind, &key.namespace, &key.name).present().is_none())
-    {
-        let problem = if snapshot.coverage.covers(&key.kind, &key.namespace) {
+    let key = wanted.map(|wanted| wanted.locate(&snapshot, &reader.scope.namespaces)).transpose()?;
+    if let Some(key) = key.as_ref().filter(|key| snapshot.find(&key).present().is_none()) {
+        let problem = if snapshot.coverage.covers(&key.kind, key.namespace()) {
             "it is deleted".into()
         } else {
-            snapshot.coverage.gap(&key.kind)
+            snapshot.coverage.gap(&key.kind, &Namespaces::All).to_string()
         };
         return Err(Error::new(
             format!("cannot send {} {:?} again: {problem}", key.kind.name, key.name.as_str()),
@@ -54,12 +51,12 @@ pub fn run(args: &ResyncArgs, global: &GlobalFlags) -> Result<Exit> {
 /// Waits until each record that should move has acknowledged the version that its object has now.
 fn follow(api: &Api, mut snapshot: Snapshot, plan: &Plan, scope: &Scope, limit: Duration) -> Result<Exit> {
     let classifier = Classifier::new(&snapshot);
-    let assessments = snapshot.objects.records.iter().map(|record| classifier.assess(record));
+    let assessments = snapshot.objects.records().map(|record| classifier.assess(record));
     let moved = assessments
         .filter(|each| {
             each.is_current()
                 && !each.node.is_absent()
-                && scope.has_node(each.record.node())
+                && scope.nodes.contains(each.record.node())
                 && classifier.is_acknowledged(each)
         })
         .filter(|each| {
@@ -68,12 +65,13 @@ fn follow(api: &Api, mut snapshot: Snapshot, plan: &Plan, scope: &Scope, limit: 
                 if step.action == Action::Reset {
                     step.name == each.record.name()
                 } else {
-                    step.object == Subject::target_of(each)
+                    step.object == each.object()
                 }
             })
         });
-    let moved: Vec<(Key, Key, String)> =
-        moved.filter_map(|each| Some((each.record_key(), each.target_key()?, each.record.node().into()))).collect();
+    let moved: Vec<(ObjectRef, ObjectRef, String)> = moved
+        .filter_map(|each| Some((each.record.reference(), each.resolved_object()?, each.record.node().into())))
+        .collect();
     api.restart_clock();
     let unreadable = |failure: crate::client::Failure| Err(failure.fatal(&api.target.server()));
     Refresh::new(api)
@@ -84,11 +82,9 @@ fn follow(api: &Api, mut snapshot: Snapshot, plan: &Plan, scope: &Scope, limit: 
         Refresh::new(api)
             .run(&mut snapshot, &moved.iter().map(|(record, ..)| record.clone()).collect())
             .map_or(Ok(()), unreadable)?;
-        let lags = |(record, object, _): &&(Key, Key, String)| {
-            let wanted =
-                snapshot.find(&object.kind, &object.namespace, &object.name).present().and_then(|live| live.version());
-            let held =
-                snapshot.objects.records.get(&record.namespace, &record.name).map(|record| record.acknowledged());
+        let lags = |(record, object, _): &&(ObjectRef, ObjectRef, String)| {
+            let wanted = snapshot.find(&object).present().and_then(|live| live.version());
+            let held = snapshot.objects.record(record).map(|record| record.acknowledged());
             !matches!(held, Some(Acknowledged::Version(held)) if Some(held) >= wanted)
         };
         Ok(moved.iter().filter(lags).map(|(.., node)| node.as_str()).collect::<BTreeSet<_>>())

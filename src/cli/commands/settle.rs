@@ -3,44 +3,45 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use crate::analysis::report::Scope;
-use crate::checks::{self, Finding};
+use crate::checks::{self};
+use crate::checks::{Finding, Selection};
 use crate::cli::terminal;
 use crate::client::Api;
 use crate::collect::live::Refresh;
-use crate::fleet::{Class, Classifier, Standing};
-use crate::fleet::{Fleet, Thresholds};
-use crate::model::{Acknowledged, HasMeta};
-use crate::snapshot::{Key, Snapshot};
+use crate::fleet::{Class, Classifier, Confidence, Fleet, Scope, Thresholds};
+use crate::model::ObjectRef;
+use crate::model::kinds::record::{Acknowledged, CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::snapshot::Snapshot;
 
 /// Fresh reads can bring new findings to light, which are then confirmed in their turn.
 const CONFIRMATIONS: usize = 3;
 
 /// How each suspect record stood when it was first seen.
-pub struct Suspects(HashMap<Key, (Class, Acknowledged)>);
+pub struct Suspects(HashMap<ObjectRef, (Class, Acknowledged)>);
 
 impl Suspects {
     pub fn of(snapshot: &Snapshot, thresholds: Thresholds) -> Self {
         let classifier = Classifier::new(snapshot).allowing_lag(thresholds.sync_behind);
         let suspects = snapshot
             .objects
-            .records
-            .iter()
+            .records()
             .map(|record| classifier.assess(record))
-            .filter(|each| each.standing != Standing::Quiet);
-        Self(suspects.map(|each| (each.record_key(), (each.class, each.record.acknowledged()))).collect())
+            .filter(|each| each.confidence != Confidence::NoFault);
+        Self(suspects.map(|each| (each.record.reference(), (each.class, each.record.acknowledged()))).collect())
     }
 
     /// A record that has moved since, or has only now come to look wrong, is in flight.
     pub fn mark_moving(&self, snapshot: &mut Snapshot, thresholds: Thresholds) {
-        let moving: HashSet<Key> = Self::of(snapshot, thresholds)
+        let moving: HashSet<ObjectRef> = Self::of(snapshot, thresholds)
             .0
             .into_iter()
             .filter(|(key, state)| self.0.get(key) != Some(state))
             .map(|(key, _)| key)
             .collect();
-        for record in snapshot.objects.records.iter_mut().filter(|_| !moving.is_empty()) {
-            record.in_flight |= moving.contains(&Key::new(record.kind(), record.namespace(), record.name()));
+        for kind in [&OBJECT_SYNC, &CLUSTER_OBJECT_SYNC] {
+            for record in snapshot.objects.of_mut(kind).iter_mut() {
+                record.in_flight |= moving.contains(&record.reference());
+            }
         }
     }
 }
@@ -48,7 +49,7 @@ impl Suspects {
 pub fn confirm(api: &Api, snapshot: &mut Snapshot, scope: &Scope, thresholds: Thresholds, settle: Duration) {
     let findings_in = |snapshot: &Snapshot| {
         let fleet = Fleet::with_thresholds(snapshot, thresholds);
-        scope.select(&fleet, checks::run(&fleet))
+        crate::checks::in_scope(&fleet, &scope, checks::run(&fleet, &Selection::all()))
     };
     let mut findings = findings_in(snapshot);
     let suspects = Suspects::of(snapshot, thresholds);
@@ -84,6 +85,6 @@ pub fn confirm(api: &Api, snapshot: &mut Snapshot, scope: &Scope, thresholds: Th
     }
 }
 
-fn keys_of<'a>(findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<Key> {
+fn keys_of<'a>(findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<ObjectRef> {
     findings.flat_map(|finding| finding.rests_on.iter().cloned()).collect()
 }

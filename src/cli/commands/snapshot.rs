@@ -10,6 +10,7 @@ use crate::collect::live::Needs;
 use crate::collect::saved;
 use crate::disk;
 use crate::error::{Error, Exit, Result, plain};
+use crate::fleet::Nodes;
 
 pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
     let destination = args.destination.as_ref().filter(|path| path.as_os_str() != "-");
@@ -31,7 +32,12 @@ pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
     }
     reader.settle = args.source.settle.unwrap_or(DEFAULT_SETTLE);
     let mut snapshot = reader.read_confirmed(&Needs { cloudcore_logs: args.logs, ..Needs::everything() })?;
-    snapshot.narrow_to(&reader.scope.namespace, &reader.scope.nodes);
+    if let Some(namespace) = reader.scope.namespaces.single() {
+        snapshot.narrow_to_namespace(namespace);
+    }
+    if let Nodes::Only(nodes) = &reader.scope.nodes {
+        snapshot.narrow_to_nodes(nodes);
+    }
     let write = |out: &mut dyn Write| saved::write(&snapshot, args.anonymize, out);
     let Some(path) = destination else {
         let mut stdout = BufWriter::new(io::stdout().lock());

@@ -5,7 +5,8 @@ use crate::cli::{GlobalFlags, SyncsArgs};
 use crate::collect::live::{Needs, Targets};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
-use crate::model::{HasMeta, kind};
+use crate::model::HasMeta;
+use crate::model::kinds::record::OBJECT_SYNC;
 
 pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {
     let mut reader = Reader::open(&args.list.source, global)?;
@@ -18,9 +19,9 @@ pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {
     let snapshot = reader.read_confirmed(&Needs { resources, targets, leases: false, ..Needs::records() })?;
     let (fleet, scope, kinds) = (Fleet::new(&snapshot), &reader.scope, object::kinds(&snapshot, &args.kinds)?);
     let chosen = fleet.records.iter().filter(|each| {
-        scope.has_node(each.record.node())
-            && scope.has_namespace(each.record.namespace())
-            && (kinds.is_empty() || kinds.iter().any(|kind| each.is_of(kind) || kind.name == each.kind_name()))
+        scope.nodes.contains(each.record.node())
+            && scope.namespaces.includes(each.record.namespace())
+            && (kinds.is_empty() || kinds.iter().any(|kind| each.is_of(kind) || kind.name == each.object().kind.name))
             && (args.states.is_empty() || args.states.iter().any(|state| state.matches(each)))
             && list::selects(&args.list, each.target.present().map(|live| &live.labels))
     });
@@ -28,7 +29,7 @@ pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {
     rows.sort_by_cached_key(SyncRow::order);
     if args.summary {
         rows.retain(|row| !args.list.problems || row.has_problem());
-        return list::show(SummaryRow::of(&rows), &args.list, &snapshot, &kind::OBJECT_SYNC);
+        return list::show(SummaryRow::of(&rows), &args.list, &snapshot, &OBJECT_SYNC);
     }
-    list::show(rows, &args.list, &snapshot, &kind::OBJECT_SYNC)
+    list::show(rows, &args.list, &snapshot, &OBJECT_SYNC)
 }

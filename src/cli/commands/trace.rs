@@ -7,7 +7,9 @@ use crate::cli::{Format, GlobalFlags, TraceArgs};
 use crate::collect::live::{Needs, Pods};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
-use crate::model::kind;
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::metadata_only::SECRET;
+use crate::model::kinds::workload::REPLICA_SET;
 use crate::output;
 use crate::words::some_of;
 
@@ -17,10 +19,10 @@ pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
         reader.live_for("--wait")?;
     }
     let wanted = Wanted::new(&mut reader, &args.object)?;
-    let mounted = [&kind::CONFIG_MAP, &kind::SECRET];
+    let mounted = [CONFIG_MAP.kind(), SECRET.kind()];
     let needs = wanted.needs(match wanted.kind() {
         Some(kind) if kind.is_workload() => {
-            Needs { pods: Pods::All, lists: [kind::REPLICA_SET.clone()].into(), used_by_pods: true, ..Needs::default() }
+            Needs { pods: Pods::All, lists: [REPLICA_SET.clone()].into(), used_by_pods: true, ..Needs::default() }
         }
         Some(kind) if mounted.contains(&kind) => Needs { pods: Pods::Placed, ..Needs::default() },
         _ => Needs::default(),
@@ -32,7 +34,7 @@ pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
         reader.api.iter().for_each(|api| api.restart_clock());
         let snapshot = snapshot?;
         reader.check_nodes(&snapshot)?;
-        let key = wanted.locate(&snapshot, &reader.scope.namespace)?;
+        let key = wanted.locate(&snapshot, &reader.scope.namespaces)?;
         Ok(Trace::new(
             &Fleet::new(&snapshot),
             &Traced { key: &key, scope: &reader.scope, skip_offline: args.skip_offline },

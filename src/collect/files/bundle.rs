@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Gathered;
-use crate::model::{Catalog, Kind, Resource, Text, kind};
+use crate::model::kinds::metadata_only::CUSTOM_RESOURCE_DEFINITION;
+use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::model::{Catalog, Kind, Namespaces, ObjectRef, Resource, Text};
 
 pub struct Place {
     /// For messages.
@@ -111,15 +113,21 @@ impl Gathered {
             return;
         }
         let snapshot = &mut self.snapshot;
-        snapshot.objects.seal();
+        snapshot.objects.sort();
         let is_defined = |kind: &Kind| {
-            snapshot.objects.meta(&kind::DEFINITION, "", &format!("{}.{}", kind.plural(), kind.group)).is_some()
+            snapshot
+                .objects
+                .meta(&ObjectRef::new(&CUSTOM_RESOURCE_DEFINITION, None, &format!("{}.{}", kind.plural(), kind.group)))
+                .is_some()
         };
-        if is_defined(&kind::OBJECT_SYNC) && snapshot.failures.is_empty() {
-            bundle.namespaces.iter().for_each(|namespace| snapshot.coverage.cover(&kind::OBJECT_SYNC, namespace));
+        if is_defined(&OBJECT_SYNC) && snapshot.failures.is_empty() {
+            bundle
+                .namespaces
+                .iter()
+                .for_each(|namespace| snapshot.coverage.mark_listed(&OBJECT_SYNC, Namespaces::only(namespace)));
         }
-        if is_defined(&kind::CLUSTER_OBJECT_SYNC) && snapshot.failures.is_empty() {
-            snapshot.coverage.cover(&kind::CLUSTER_OBJECT_SYNC, "");
+        if is_defined(&CLUSTER_OBJECT_SYNC) && snapshot.failures.is_empty() {
+            snapshot.coverage.mark_listed(&CLUSTER_OBJECT_SYNC, Namespaces::All);
         }
     }
 }

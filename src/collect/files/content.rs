@@ -10,6 +10,7 @@ use super::{Gathered, database, text};
 use crate::collect::input::{Input, Stop};
 use crate::collect::limits::{self, Unzipped};
 use crate::error::{Error, Result, plain};
+use crate::snapshot::{FileProblem, ReadFailure};
 
 /// What a file turned out to be, from the least use to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,7 +106,7 @@ impl Read for EndTracker<'_> {
 fn stopped(gathered: &mut Gathered, name: &str, stop: Stop) -> Result<Content> {
     Err(match stop {
         Stop::CutShort => {
-            gathered.snapshot.fail(format!("{name} is cut short"));
+            gathered.snapshot.add_failure(ReadFailure::of_file(name, FileProblem::Truncated));
             gathered.bundle.is_cut = true;
             return Ok(Content::Useful);
         }

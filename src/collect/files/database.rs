@@ -10,8 +10,11 @@ use super::content::Content;
 use crate::collect::input::Stop;
 use crate::collect::json::TypeMeta;
 use crate::collect::limits;
-use crate::model::{Catalog, Kind, Lease, Node, Plain, Pod, kind};
-use crate::snapshot::{EdgeObject, EdgeStore};
+use crate::model::kinds::lease::{LEASE, Lease};
+use crate::model::kinds::node::{NODE, Node};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::{Catalog, Kind, MetadataOnly, ObjectRef, Text};
+use crate::snapshot::{EdgeObject, EdgeStore, FileProblem, ReadFailure};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -29,7 +32,9 @@ pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, name: &str) -> Resul
     let snapshot = &mut gathered.snapshot;
     match store_in(&bytes) {
         Ok(None) => return Ok(Content::Unrecognised),
-        Ok(Some(store)) if store.node.is_empty() => snapshot.fail(format!("{name} does not say which node it is from")),
+        Ok(Some(store)) if store.node.is_empty() => {
+            snapshot.add_failure(ReadFailure::of_file(name, FileProblem::DatabaseOfUnknownNode))
+        }
         Ok(Some(store)) => {
             let is_newer = |other: &EdgeStore| other.node == store.node && other.last_contact > store.last_contact;
             if !snapshot.edge_stores.iter().any(is_newer) {
@@ -37,7 +42,7 @@ pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, name: &str) -> Resul
                 snapshot.edge_stores.push(store);
             }
         }
-        Err(_) => snapshot.fail(format!("{name} is a damaged database, perhaps copied in the middle of a write")),
+        Err(_) => snapshot.add_failure(ReadFailure::of_file(name, FileProblem::DamagedDatabase)),
     }
     Ok(Content::Useful)
 }
@@ -58,13 +63,13 @@ fn store_in(bytes: &[u8]) -> rusqlite::Result<Option<EdgeStore>> {
     let has_meta = each_row(&database, "meta", |key, value| {
         let &[namespace, row_type, name] = key.split('/').collect::<Vec<_>>().as_slice() else { return };
         let Some(object) = identify(&catalog, row_type, namespace, name, value) else { return };
-        if object.kind == kind::NODE {
+        if object.kind == NODE {
             let heartbeat = parse::<Node>(value).and_then(|node| node.ready_condition()?.heartbeat);
             store.last_contact = store.last_contact.max(heartbeat);
-        } else if object.kind == kind::LEASE {
+        } else if object.kind == LEASE {
             store.last_contact = store.last_contact.max(parse::<Lease>(value).and_then(|lease| lease.spec.renew_time));
-        } else if object.kind == kind::POD {
-            pod_nodes.extend(parse::<Pod>(value).map(|pod| pod.spec.node_name));
+        } else if object.kind == POD {
+            pod_nodes.extend(parse::<Pod>(value).map(|pod| pod.spec.node_name.unwrap_or_default()));
         }
         store.stored.push(object);
     })?;
@@ -85,8 +90,8 @@ fn store_in(bytes: &[u8]) -> rusqlite::Result<Option<EdgeStore>> {
         names.next().filter(|_| names.next().is_none())
     };
     let of_pods = pod_nodes.first().filter(|first| pod_nodes.iter().all(|node| node == *first)).cloned();
-    store.node = own_patch.or_else(|| only(&kind::NODE)).or_else(|| only(&kind::LEASE)).or(of_pods).unwrap_or_default();
-    store.node_uid = store.stored(&kind::NODE, "", &store.node).map(|node| node.uid.clone()).unwrap_or_default();
+    store.node = own_patch.or_else(|| only(&NODE)).or_else(|| only(&LEASE)).or(of_pods).unwrap_or_default();
+    store.node_uid = store.stored(&ObjectRef::node(&store.node)).map(|node| node.uid.clone()).unwrap_or_default();
     Ok(has_meta.then_some(store))
 }
 
@@ -117,16 +122,16 @@ fn identify(catalog: &Catalog, row_type: &str, namespace: &str, name: &str, valu
     let own_kind = Kind::new(&stated.api_version, &stated.kind);
     let is_own =
         !stated.kind.is_empty() && (stated.kind.eq_ignore_ascii_case(row_type) || own_kind.plural() == row_type);
-    let kind = if is_own { own_kind } else { catalog.resolve("", row_type)?.kind.clone() };
+    let kind = if is_own { own_kind } else { catalog.resolve(None, row_type)?.kind.clone() };
     let is_cluster_scoped = namespace == "null" || catalog.get(&kind).is_some_and(|resource| !resource.namespaced);
-    let meta = parse::<Plain>(value).unwrap_or_default().metadata;
+    let meta = parse::<MetadataOnly>(value).unwrap_or_default().metadata;
     Some(EdgeObject {
-        namespace: if is_cluster_scoped { "" } else { namespace }.into(),
+        namespace: if is_cluster_scoped { None } else { Text::optional(namespace) },
         name: name.into(),
         resource_version: meta.version(),
         created: meta.created,
         terminating: meta.is_terminating(),
-        mirror: kind == kind::POD && parse::<Pod>(value).is_some_and(|pod| pod.is_mirror()),
+        mirror: kind == POD && parse::<Pod>(value).is_some_and(|pod| pod.is_mirror()),
         uid: meta.uid,
         kind,
     })

@@ -9,8 +9,12 @@ use super::bundle::{Place, Role};
 use crate::collect::input::Stop;
 use crate::collect::json::{self, Document, TypeMeta};
 use crate::collect::saved;
-use crate::model::{Kind, Meta, Resource, Text, kind};
-use crate::snapshot::{Key, Objects, OddObject, Sighting, Signal};
+use crate::model::kinds::event::EVENT;
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::model::{HasMeta, InvalidObject, Kind, Meta, Namespaces, ObjectRef, Resource, Text};
+use crate::snapshot::{FileProblem, GapReason, Objects, Observation, ReadFailure, Signal, Source};
 
 /// How many odd objects of one file are named.
 const NAMED_ODDITIES: usize = 5;
@@ -41,13 +45,13 @@ impl<'a> Documents<'a> {
         Self { gathered, place, list, lone, untyped: Vec::new(), lists: 0, watch_events: 0, oddities: 0 }
     }
 
-    pub fn item(&mut self, list: &TypeMeta, json: &[u8]) -> Result<(), OddObject> {
+    pub fn item(&mut self, list: &TypeMeta, json: &[u8]) -> Result<(), InvalidObject> {
         if let Role::Errors(kind) = &self.place.role {
             self.collector_failed(kind.clone());
         } else if let Some(type_meta) = self.type_of(list, json) {
             return self.add(&type_meta, json, true);
         } else if !self.watch_event(json) && list.kind != "Table" {
-            serde_json::from_slice::<serde::de::IgnoredAny>(json).map_err(|error| OddObject::from_syntax(&error))?;
+            serde_json::from_slice::<serde::de::IgnoredAny>(json).map_err(|error| InvalidObject::syntax(&error))?;
             self.untyped.push(json.to_vec());
         }
         Ok(())
@@ -67,22 +71,22 @@ impl<'a> Documents<'a> {
             _ if document.is_list => {
                 let is_one_page = head()["metadata"]["continue"].as_str().is_some_and(|token| !token.is_empty());
                 if is_one_page {
-                    self.gathered.snapshot.fail(format!("{name} holds only one page of a list"));
+                    self.gathered.snapshot.add_failure(ReadFailure::of_file(name, FileProblem::OnePageOfList));
                 }
                 self.end_of_list(type_meta, !is_one_page);
             }
             _ if type_meta.kind == "Status" && head()["status"] == "Failure" => {
                 self.lists += 1;
-                self.gathered.snapshot.fail(format!(
-                    "{name} holds an error from the API server (HTTP {})",
-                    head()["code"].as_u64().unwrap_or(0)
+                self.gathered.snapshot.add_failure(ReadFailure::of_file(
+                    name,
+                    FileProblem::ApiError { status: head()["code"].as_u64().unwrap_or(0) },
                 ));
             }
             _ if type_meta.kind.is_empty() => drop(self.watch_event(&document.head)),
             // Kubeconfigs and the like have a kind too.
             _ if json::members(&document.head).any(|(key, _)| key == b"metadata") => {
-                if let Err(OddObject::Syntax { problem, .. }) = self.add(type_meta, &document.head, false) {
-                    self.report_odd(format!("a {} was left out: {problem}", type_meta.kind));
+                if let Err(InvalidObject::Syntax { problem, .. }) = self.add(type_meta, &document.head, false) {
+                    self.report_odd(format!("a {}", type_meta.kind), &problem);
                 }
             }
             _ => {}
@@ -97,13 +101,15 @@ impl<'a> Documents<'a> {
         self.gathered.has_unconfirmed |= !lone.kinds.is_empty() || !self.list.kinds.is_empty();
         // A list that was split into JSON Lines or YAML documents is still a dump. A few objects that somebody
         // picked out are not, and what tells them apart is that a dump has its nodes and its records.
-        let is_dump = lone.kinds.contains_key(&kind::NODE) && lone.kinds.keys().any(Kind::is_record);
+        let is_dump = lone.kinds.contains_key(&NODE) && lone.kinds.keys().any(Kind::is_record);
         if is_whole && is_dump && self.lists == 0 {
             self.cover(&lone, 2);
         }
         if self.oddities > NAMED_ODDITIES {
             let more = self.oddities - NAMED_ODDITIES;
-            self.gathered.snapshot.fail(format!("{}: {more} more objects were left out", self.place.name));
+            self.gathered
+                .snapshot
+                .add_failure(ReadFailure::of_file(&self.place.name, FileProblem::MoreObjectsLeftOut { count: more }));
         }
         is_useful
     }
@@ -123,7 +129,7 @@ impl<'a> Documents<'a> {
 
     fn kind_of(&self, type_meta: &TypeMeta) -> Kind {
         let known =
-            || self.gathered.snapshot.catalog.resolve("", &type_meta.kind).map(|resource| resource.kind.clone());
+            || self.gathered.snapshot.catalog.resolve(None, &type_meta.kind).map(|resource| resource.kind.clone());
         type_meta
             .api_version
             .is_empty()
@@ -132,7 +138,7 @@ impl<'a> Documents<'a> {
             .unwrap_or_else(|| Kind::new(&type_meta.api_version, &type_meta.kind))
     }
 
-    fn add(&mut self, type_meta: &TypeMeta, json: &[u8], is_in_list: bool) -> Result<(), OddObject> {
+    fn add(&mut self, type_meta: &TypeMeta, json: &[u8], is_in_list: bool) -> Result<(), InvalidObject> {
         let kind = self.kind_of(type_meta);
         let tally = if is_in_list { &mut self.list } else { &mut self.lone };
         let snapshot = &mut self.gathered.snapshot;
@@ -142,24 +148,23 @@ impl<'a> Documents<'a> {
                     snapshot.catalog.learn(Resource::guess(
                         &type_meta.api_version,
                         kind.clone(),
-                        !meta.namespace.is_empty(),
+                        meta.namespace.is_some(),
                     ));
                 }
                 let (namespaces, count) = tally.kinds.entry(kind).or_default();
                 *count += 1;
                 // A manifest has no UID, and says nothing of what the cluster holds.
-                if !meta.uid.is_empty() && !namespaces.contains(&meta.namespace) {
-                    namespaces.insert(meta.namespace.clone());
+                if !meta.uid.is_empty() && !namespaces.contains(meta.namespace().unwrap_or_default()) {
+                    namespaces.insert(meta.namespace.clone().unwrap_or_default());
                 }
             }
-            Err(OddObject::Shape { namespace, name: Some(name), problem }) => {
-                snapshot.coverage.mark_unreadable(&Key::new(&kind, &namespace, &name));
-                let path = if namespace.is_empty() { name.to_string() } else { format!("{namespace}/{name}") };
-                self.report_odd(format!("{} {path} was left out: {problem}", kind.name));
+            Err(InvalidObject::Shape { namespace, name: Some(name), problem }) => {
+                snapshot.coverage.mark_unreadable(&ObjectRef::new(&kind, namespace.as_deref(), &name));
+                self.report_odd(ObjectRef::new(&kind, namespace.as_deref(), &name).to_string(), problem);
             }
-            Err(OddObject::Shape { problem, .. }) => {
+            Err(InvalidObject::Shape { problem, .. }) => {
                 tally.spoiled.insert(kind.clone());
-                self.report_odd(format!("a {} was left out: {problem}", kind.name));
+                self.report_odd(format!("a {}", kind.name), problem);
             }
             Err(syntax) => return Err(syntax),
         }
@@ -190,8 +195,8 @@ impl<'a> Documents<'a> {
                 .iter()
                 .all(|(kind, (seen, _))| *kind == resource.kind && seen.iter().all(|each| each == namespace))
         {
-            self.gathered.snapshot.coverage.cover(&resource.kind, namespace);
-            if *in_bundle && resource.kind == kind::POD {
+            self.gathered.snapshot.coverage.mark_listed(&resource.kind, Namespaces::around(namespace.non_empty()));
+            if *in_bundle && resource.kind == POD {
                 self.gathered.bundle.namespaces.insert(namespace.clone());
             }
         }
@@ -202,12 +207,16 @@ impl<'a> Documents<'a> {
         let item: Value = serde_json::from_slice(json).unwrap_or_default();
         let field = |name: &str| item["metadata"][name].as_str().unwrap_or_default();
         for kind in self.list.kinds.keys() {
-            self.gathered.snapshot.coverage.mark_unreadable(&Key::new(kind, field("namespace"), field("name")));
+            self.gathered.snapshot.coverage.mark_unreadable(&ObjectRef::new(
+                kind,
+                Text::optional(field("namespace")).as_deref(),
+                field("name"),
+            ));
         }
-        self.report_odd(format!(
-            "{} was left out: it has no kind",
-            Some(field("name")).filter(|name| !name.is_empty()).unwrap_or("an item")
-        ));
+        self.report_odd(
+            Some(field("name")).filter(|name| !name.is_empty()).unwrap_or("an item").into(),
+            "it has no kind",
+        );
     }
 
     fn cover(&mut self, tally: &Tally, at_least: usize) {
@@ -217,7 +226,7 @@ impl<'a> Documents<'a> {
             for namespace in
                 namespaces.iter().filter(|namespace| *count >= at_least && namespace.is_empty() != is_namespaced)
             {
-                snapshot.coverage.cover(kind, namespace);
+                snapshot.coverage.mark_listed(kind, Namespaces::around(namespace.non_empty()));
             }
         }
     }
@@ -234,15 +243,19 @@ impl<'a> Documents<'a> {
             b"\"ADDED\"" => Some(Signal::WatchAdded),
             _ => None,
         };
-        if let Some(signal) = signal.filter(|_| kind != kind::EVENT) {
-            let sighting = Sighting::of_object(signal, &kind.name, &format!("{namespace}/{name}"), "");
-            self.gathered.snapshot.history.push(Sighting { uid, source: self.place.name.as_str().into(), ..sighting });
+        if let Some(signal) = signal.filter(|_| kind != EVENT) {
+            let sighting = Observation::of_object(signal, ObjectRef::new(&kind, namespace.as_deref(), &name));
+            self.gathered.snapshot.history.push(Observation {
+                uid: Text::optional(&uid),
+                source: Source::Stream(self.place.name.as_str().into()),
+                ..sighting
+            });
         }
-        if kind != kind::EVENT {
+        if kind != EVENT {
             let is_deleted = signal == Some(Signal::WatchDeleted);
-            self.gathered.is_deleted.insert(Key::new(&kind, &namespace, &name), is_deleted);
+            self.gathered.is_deleted.insert(ObjectRef::new(&kind, namespace.as_deref(), &name), is_deleted);
         }
-        self.gathered.glimpsed.absorb(parsed);
+        self.gathered.glimpsed.merge(parsed);
         true
     }
 
@@ -258,17 +271,18 @@ impl<'a> Documents<'a> {
 
     fn collector_failed(&mut self, kind: Option<Kind>) {
         self.gathered.bundle.lacks_custom_resources |= kind.is_none();
-        for kind in
-            kind.map_or_else(|| vec![kind::OBJECT_SYNC.clone(), kind::CLUSTER_OBJECT_SYNC.clone()], |kind| vec![kind])
-        {
-            self.gathered.snapshot.coverage.explain_gap(&kind, "the bundle's collector reported errors");
+        for kind in kind.map_or_else(|| vec![OBJECT_SYNC.clone(), CLUSTER_OBJECT_SYNC.clone()], |kind| vec![kind]) {
+            self.gathered.snapshot.coverage.mark_gap(&kind, Namespaces::All, GapReason::CollectorFailed);
         }
     }
 
-    fn report_odd(&mut self, problem: String) {
+    fn report_odd(&mut self, object: String, reason: &str) {
         self.oddities += 1;
         if self.oddities <= NAMED_ODDITIES {
-            self.gathered.snapshot.fail(format!("{}: {problem}", self.place.name));
+            self.gathered.snapshot.add_failure(ReadFailure::of_file(
+                &self.place.name,
+                FileProblem::ObjectLeftOut { object: object.into(), reason: reason.into() },
+            ));
         }
     }
 }

@@ -6,8 +6,9 @@ use super::DUMP_COMMAND;
 use super::bundle::Bundle;
 use crate::collect::log;
 use crate::error::{Error, Result};
-use crate::model::{Span, Time, kind};
-use crate::snapshot::{Key, Objects, Sighting, Snapshot};
+use crate::model::kinds::event::EVENT;
+use crate::model::{HasMeta, ObjectRef, Span, Time};
+use crate::snapshot::{Objects, Observation, Snapshot};
 
 #[derive(Clone, Default)]
 pub struct Gathered {
@@ -15,7 +16,7 @@ pub struct Gathered {
     /// Objects from a watch. Any list knows better what exists.
     pub(super) glimpsed: Objects,
     /// Whether the last that a watch said of an object was that it is deleted.
-    pub(super) is_deleted: HashMap<Key, bool>,
+    pub(super) is_deleted: HashMap<ObjectRef, bool>,
     pub(super) bundle: Bundle,
     pub(super) captured: Option<Time>,
     pub(super) modified: Option<Time>,
@@ -43,15 +44,16 @@ impl Gathered {
         }
         let mut snapshot = self.snapshot;
         snapshot.confirmed = self.captured.is_some() && snapshot.confirmed && !self.has_unconfirmed;
-        self.glimpsed
-            .retain(|kind, meta| self.is_deleted.get(&Key::new(kind, &meta.namespace, &meta.name)) != Some(&true));
+        self.glimpsed.retain(|kind, meta| {
+            self.is_deleted.get(&ObjectRef::new(kind, meta.namespace(), &meta.name)) != Some(&true)
+        });
         add_where_unknown(&mut snapshot, self.glimpsed);
         let is_blank = snapshot.objects.is_empty() && snapshot.history.is_empty() && snapshot.edge_stores.is_empty();
         if is_blank && self.log_lines == 0 && self.captured.is_none() {
             let cause = snapshot
                 .failures
                 .first()
-                .cloned()
+                .map(ToString::to_string)
                 .unwrap_or_else(|| format!("{} holds no objects", snapshot.origin.label));
             return Err(Error::new(cause, format!("save the output of `{DUMP_COMMAND}`")));
         }
@@ -75,24 +77,23 @@ impl Gathered {
 /// `--live`: the cluster is newer than any file, so files add only history and edge databases.
 pub fn merge_into_live(live: &mut Snapshot, files: Gathered) {
     let Gathered { snapshot: mut files, glimpsed, .. } = files;
-    files.objects.absorb(glimpsed);
+    files.objects.merge(glimpsed);
     files.catalog.iter().for_each(|resource| live.catalog.learn(resource.clone()));
     // Events expire, so the old ones in a file are history that the cluster has lost.
-    let mut history = Objects::default();
-    history.events = files.objects.events;
-    live.objects.absorb(history);
-    live.objects.seal();
-    live.history.extend(files.history.into_iter().map(|sighting| Sighting { after_state: false, ..sighting }));
+    files.objects.retain(|kind, _| *kind == EVENT);
+    live.objects.merge(files.objects);
+    live.objects.sort();
+    live.history.extend(files.history.into_iter().map(|sighting| Observation { after_state: false, ..sighting }));
     log::put_in_order(&mut live.history, log::Year::Before(live.now));
     live.edge_stores = files.edge_stores;
-    files.failures.into_iter().for_each(|failure| live.fail(failure));
+    files.failures.into_iter().for_each(|failure| live.add_failure(failure));
     live.notes.extend(files.notes);
     live.origin.label = format!("{} with {}", live.origin.label, files.origin.label);
 }
 
 fn add_where_unknown(snapshot: &mut Snapshot, mut objects: Objects) {
-    snapshot.objects.seal();
-    objects.retain(|kind, meta| *kind == kind::EVENT || snapshot.find(kind, &meta.namespace, &meta.name).is_unknown());
-    snapshot.objects.absorb(objects);
-    snapshot.objects.seal();
+    snapshot.objects.sort();
+    objects.retain(|kind, meta| *kind == EVENT || snapshot.find(&ObjectRef::of(kind, meta)).is_unknown());
+    snapshot.objects.merge(objects);
+    snapshot.objects.sort();
 }

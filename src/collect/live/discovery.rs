@@ -9,16 +9,16 @@ use crate::client::{Api, Call, Failure};
 use crate::error::Result;
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::parallel;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{ReadFailure, Snapshot};
 
 /// Adds the kinds that records name and the catalog lacks.
 pub fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
     let spellings: BTreeSet<_> =
-        snapshot.objects.records.iter().map(|each| (&each.spec.object_api_version, &each.spec.object_kind)).collect();
+        snapshot.objects.records().map(|each| (&each.spec.object_api_version, &each.spec.object_kind)).collect();
     let unresolved = spellings
         .into_iter()
-        .filter(|(version, kind)| !kind.is_empty() && snapshot.catalog.resolve(version, kind).is_none());
-    let versions: BTreeSet<_> = unresolved.map(|(version, _)| version.non_empty().unwrap_or("v1").to_owned()).collect();
+        .filter(|(version, kind)| !kind.is_empty() && snapshot.catalog.resolve(version.as_deref(), kind).is_none());
+    let versions: BTreeSet<_> = unresolved.map(|(version, _)| version.as_deref().unwrap_or("v1").to_owned()).collect();
     let versions: Vec<String> = versions.into_iter().filter(|version| is_api_version(version)).collect();
     for (version, outcome) in
         versions.iter().zip(parallel::map(&versions, CONNECTIONS, |version| served_for(api, version)))
@@ -26,7 +26,10 @@ pub fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
         match outcome {
             Ok(resources) => resources.into_iter().for_each(|resource| snapshot.catalog.learn(resource)),
             Err(failure) if failure.is(404) => {}
-            Err(failure) => snapshot.fail(format!("discovery of {version}: {failure}")),
+            Err(failure) => snapshot.add_failure(ReadFailure::Discovery {
+                api_version: version.as_str().into(),
+                cause: super::cause(&failure),
+            }),
         }
     }
 }

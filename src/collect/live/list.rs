@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::client::{Api, Call, Failure};
 use crate::collect::input::{Input, Stop};
 use crate::collect::json;
-use crate::model::{Kind, Meta, Resource, Text};
-use crate::snapshot::{Key, Objects, OddObject, Snapshot};
+use crate::model::{InvalidObject, Kind, Meta, ObjectRef, Resource, Text};
+use crate::snapshot::{Objects, ReadFailure, Snapshot};
 
 pub const PAGE: usize = 500;
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
@@ -35,7 +35,7 @@ pub struct Query {
 pub struct Listing {
     pub objects: Objects,
     pub resource_version: String,
-    odd: Vec<OddObject>,
+    odd: Vec<InvalidObject>,
 }
 
 fn escaped(value: &str) -> String {
@@ -43,10 +43,10 @@ fn escaped(value: &str) -> String {
 }
 
 impl Query {
-    pub fn new(resource: Resource, namespace: &str) -> Self {
+    pub fn new(resource: Resource, namespace: Option<&str>) -> Self {
         Self {
-            namespace: if resource.namespaced { namespace } else { "" }.into(),
-            whole: Objects::reads_whole(&resource.kind),
+            namespace: if resource.namespaced { namespace.unwrap_or_default() } else { "" }.into(),
+            whole: !crate::model::registry::is_metadata_only(&resource.kind),
             resource,
             name: None,
             fields: Vec::new(),
@@ -79,14 +79,14 @@ impl Query {
     }
 
     pub(super) fn call(&self) -> Call {
-        let call = Call::get(self.resource.path(&self.namespace));
+        let call = Call::get(self.resource.collection_path(self.namespace.non_empty()));
         call.with("fieldSelector", &self.fields.join(",")).with("labelSelector", &self.labels)
     }
 
     /// The objects, sorted. One that cannot be read fails the whole.
     pub fn fetch(&self, api: &Api) -> Result<Listing, Failure> {
         let mut listing = self.run(api, &AtomicUsize::new(0), &|_| true)?;
-        listing.objects.seal();
+        listing.objects.sort();
         if listing.odd.is_empty() { Ok(listing) } else { Err(Failure::Garbled) }
     }
 
@@ -119,7 +119,7 @@ impl Query {
                 outcome => outcome?,
             };
             page.objects.retain(|_, meta| keep(meta));
-            listing.objects.absorb(page.objects);
+            listing.objects.merge(page.objects);
             listing.odd.append(&mut page.odd);
             if next.is_empty() {
                 return Ok(Listing { resource_version: page.resource_version, ..listing });
@@ -135,8 +135,12 @@ impl Query {
         let keeps_original = self.keeps_originals && kind.is_record();
         let document = json::document(input, &mut |_, item| {
             progress.fetch_add(1, Ordering::Relaxed);
-            match if keeps_original { page.objects.add_whole_record(item) } else { page.objects.add(kind, item) } {
-                Err(odd @ OddObject::Shape { .. }) => page.odd.push(odd),
+            match if keeps_original {
+                page.objects.add_whole_record(item)
+            } else {
+                page.objects.add(kind, item).map(drop)
+            } {
+                Err(odd @ InvalidObject::Shape { .. }) => page.odd.push(odd),
                 Err(syntax) => return Err(syntax),
                 Ok(_) => {}
             }
@@ -168,17 +172,17 @@ impl From<Stop> for Failure {
 impl Listing {
     /// False if an object had no readable name, so that any name might be its.
     pub(super) fn is_complete(&self) -> bool {
-        self.odd.iter().all(|odd| matches!(odd, OddObject::Shape { name: Some(_), .. }))
+        self.odd.iter().all(|odd| matches!(odd, InvalidObject::Shape { name: Some(_), .. }))
     }
 
     pub(super) fn report_odd_objects(&self, kind: &Kind, snapshot: &mut Snapshot) {
         for odd in &self.odd {
-            if let OddObject::Shape { namespace, name: Some(name), .. } = odd {
-                snapshot.coverage.mark_unreadable(&Key::new(kind, namespace, name));
+            if let InvalidObject::Shape { namespace, name: Some(name), .. } = odd {
+                snapshot.coverage.mark_unreadable(&ObjectRef::new(kind, namespace.as_deref(), name));
             }
         }
         if !self.odd.is_empty() {
-            snapshot.fail(format!("{}: {} could not be understood", kind.plural(), self.odd.len()));
+            snapshot.add_failure(ReadFailure::InvalidObjects { kind: kind.clone(), count: self.odd.len() });
         }
     }
 }

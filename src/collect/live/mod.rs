@@ -24,9 +24,16 @@ use crate::cli::terminal;
 use crate::client::{Api, Call, Failure};
 use crate::error::Result;
 use crate::fleet::Classifier;
-use crate::model::{Catalog, Kind, Text, Time, kind};
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::event::EVENT;
+use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::model::kinds::workload::WORKLOADS;
+use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Resource, Text, Time};
 use crate::parallel;
-use crate::snapshot::{CloudcoreHints, Key, NODE_LEASES, Snapshot};
+use crate::snapshot::{Cause, CloudcoreHints, GapReason, ReadFailure, Snapshot};
 
 /// kube speaks HTTP/1.1, so each list in progress is a connection of its own.
 const CONNECTIONS: usize = 8;
@@ -43,6 +50,10 @@ pub fn read(api: &Api, needs: &Needs, cloudcore: CloudcoreHints) -> Result<Snaps
     api.set_deadline(deadline);
     outcome.map_err(|failure| failure.fatal(&api.target.server()))?;
     Ok(reader.snapshot)
+}
+
+fn cause(failure: &Failure) -> Cause {
+    if failure.is(403) { Cause::Forbidden } else { Cause::Other(failure.to_string().into()) }
 }
 
 struct Reader<'a> {
@@ -87,20 +98,21 @@ impl Reader<'_> {
     }
 
     fn query(&self, kind: &Kind, namespace: &str) -> Query {
-        let resource = self.snapshot.catalog.get(kind).cloned().unwrap_or_else(|| Catalog::built_in(kind));
+        let resource =
+            self.snapshot.catalog.get(kind).cloned().unwrap_or_else(|| Resource::guess("v1", kind.clone(), true));
         Query {
             cached: !self.needs.consistent,
             keeps_originals: self.needs.whole_records,
-            ..Query::new(resource, namespace)
+            ..Query::new(resource, Some(namespace))
         }
     }
 
     fn record_queries(&self) -> Vec<Query> {
         let is_scoped = !self.needs.namespace.is_empty();
         let cluster_records =
-            Query { optional: is_scoped && self.needs.consistent, ..self.query(&kind::CLUSTER_OBJECT_SYNC, "") };
+            Query { optional: is_scoped && self.needs.consistent, ..self.query(&CLUSTER_OBJECT_SYNC, "") };
         if self.needs.records {
-            vec![self.query(&kind::OBJECT_SYNC, &self.needs.namespace), cluster_records]
+            vec![self.query(&OBJECT_SYNC, &self.needs.namespace), cluster_records]
         } else {
             Vec::new()
         }
@@ -112,38 +124,38 @@ impl Reader<'_> {
         let mut queries = if needs.pods == Pods::None { Vec::new() } else { self.pod_queries() };
         let has_cloudcore_pods =
             queries.iter().any(|pods| pods.is_unfiltered() && ["", cloudcore].contains(&namespace));
-        queries.push(self.query(&kind::NODE, ""));
+        queries.push(self.query(&NODE, ""));
         if needs.leases {
-            queries.push(self.query(&kind::LEASE, NODE_LEASES));
+            queries.push(self.query(&LEASE, NODE_LEASE_NAMESPACE));
         }
         if needs.events {
-            queries.push(self.query(&kind::EVENT, namespace));
+            queries.push(self.query(&EVENT, namespace));
             // Kubernetes files the events of nodes under `default`.
             if !["", "default"].contains(&namespace) {
                 queries.push(Query {
                     optional: true,
-                    ..self.query(&kind::EVENT, "default").selecting("involvedObject.kind=Node")
+                    ..self.query(&EVENT, "default").selecting("involvedObject.kind=Node")
                 });
             }
         }
-        let unread = needs.lists.iter().filter(|kind| **kind != kind::NODE);
+        let unread = needs.lists.iter().filter(|kind| **kind != NODE);
         queries.extend(unread.map(|kind| self.query(kind, namespace)));
         if needs.workloads {
-            queries.extend(kind::WORKLOADS.map(|kind| self.query(kind, namespace)));
+            queries.extend(WORKLOADS.map(|kind| self.query(kind, namespace)));
         }
         if needs.records && !has_cloudcore_pods {
-            let pods = self.query(&kind::POD, cloudcore);
+            let pods = self.query(&POD, cloudcore);
             queries.push(Query { labels: "kubeedge=cloudcore".into(), optional: !needs.cloudcore_config, ..pods });
         }
         if needs.cloudcore_config {
-            queries.push(Query { whole: true, ..self.query(&kind::CONFIG_MAP, cloudcore).named("cloudcore") });
-            queries.push(self.query(&kind::CONFIG_MAP, cloudcore).named("tunnelport"));
+            queries.push(Query { whole: true, ..self.query(&CONFIG_MAP, cloudcore).named("cloudcore") });
+            queries.push(self.query(&CONFIG_MAP, cloudcore).named("tunnelport"));
         }
         queries
     }
 
     fn pod_queries(&self) -> Vec<Query> {
-        let mut pods = self.query(&kind::POD, &self.needs.namespace);
+        let mut pods = self.query(&POD, &self.needs.namespace);
         if self.needs.pods == Pods::Placed {
             pods = pods.selecting("spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed");
         }
@@ -160,40 +172,44 @@ impl Reader<'_> {
         discovery::learn_record_kinds(self.api, &mut self.snapshot);
         let mut namespaces = BTreeMap::<Kind, BTreeSet<Text>>::new();
         for key in self.unknown_targets() {
-            namespaces.entry(key.kind).or_default().insert(key.namespace);
+            namespaces.entry(key.kind).or_default().insert(key.namespace.unwrap_or_default());
         }
-        for pod in self.snapshot.objects.pods.iter().filter(|_| self.needs.used_by_pods) {
-            for used in pod.spec.uses() {
-                namespaces.entry(used.kind.clone()).or_default().insert(pod.metadata.namespace.clone());
+        for pod in self.snapshot.objects.pods().iter().filter(|_| self.needs.used_by_pods) {
+            for used in pod.spec.config_uses().into_iter() {
+                namespaces
+                    .entry(used.kind.clone())
+                    .or_default()
+                    .insert(pod.metadata.namespace.clone().unwrap_or_default());
             }
         }
         let mut queries = Vec::new();
         for (kind, namespaces) in &namespaces {
             let only = namespaces.first().filter(|_| namespaces.len() == 1).map(Text::as_str);
-            match *kind == kind::POD {
+            match *kind == POD {
                 true if self.needs.pods != Pods::None => {}
                 true if self.needs.selects_pods_by_node() => queries.extend(self.pod_queries()),
-                _ if self.snapshot.coverage.has_gap(kind) => {}
+                _ if self.snapshot.coverage.known_gap(kind, &Namespaces::All).is_some() => {}
                 _ => queries.push(self.query(kind, only.unwrap_or(&self.needs.namespace))),
             }
         }
         self.run(queries);
         // A record's pod is not always on the record's node, so a selection cannot show that it is gone.
-        if namespaces.contains_key(&kind::POD) && !self.snapshot.coverage.has_gap(&kind::POD) {
-            let missing = self.unknown_targets().into_iter().filter(|key| key.kind == kind::POD).collect();
+        if namespaces.contains_key(&POD) && !self.snapshot.coverage.known_gap(&POD, &Namespaces::All).is_some() {
+            let missing = self.unknown_targets().into_iter().filter(|key| key.kind == POD).collect();
             Refresh::new(self.api).run(&mut self.snapshot, &missing);
         }
     }
 
-    fn unknown_targets(&self) -> BTreeSet<Key> {
+    fn unknown_targets(&self) -> BTreeSet<ObjectRef> {
         let classifier = Classifier::new(&self.snapshot);
-        let is_wanted = |key: &Key| !matches!(&self.needs.targets, Targets::Of(kinds) if !kinds.contains(&key.kind));
-        let records = self.snapshot.objects.records.iter();
+        let is_wanted =
+            |key: &ObjectRef| !matches!(&self.needs.targets, Targets::Of(kinds) if !kinds.contains(&key.kind));
+        let records = self.snapshot.objects.records();
         let assessments =
             records.filter(|record| self.needs.wants_node(record.node())).map(|record| classifier.assess(record));
         assessments
             .filter(|each| each.target.is_unknown())
-            .filter_map(|each| each.target_key())
+            .filter_map(|each| each.resolved_object())
             .filter(is_wanted)
             .collect()
     }
@@ -206,27 +222,25 @@ impl Reader<'_> {
                 Err(failure) => self.reject(query, failure),
             }
         }
-        self.snapshot.objects.seal();
+        self.snapshot.objects.sort();
     }
 
     fn accept(&mut self, query: &Query, listing: Listing) {
         self.has_answer = true;
         let (snapshot, kind) = (&mut self.snapshot, &query.resource.kind);
         if let Some(name) = query.name.as_ref().filter(|_| listing.is_complete()) {
-            snapshot.coverage.cover_object(&Key::new(kind, &query.namespace, name));
+            snapshot.coverage.mark_requested(&ObjectRef::new(kind, query.namespace.non_empty(), name));
         } else if query.is_unfiltered() && listing.is_complete() {
-            snapshot.coverage.cover(kind, &query.namespace);
+            snapshot.coverage.mark_listed(kind, Namespaces::around(query.namespace.non_empty()));
         } else if query.name.is_none() && query.labels.is_empty() {
-            snapshot.coverage.mark_filtered(kind);
+            snapshot.coverage.mark_filtered(kind, Namespaces::around(query.namespace.non_empty()));
         }
         // After the covering, which would forget that an object could not be read.
         listing.report_odd_objects(kind, snapshot);
-        if let Some(config_map) =
-            listing.objects.plain(&kind::CONFIG_MAP).and_then(|all| all.first()).filter(|_| query.whole)
-        {
+        if let Some(config_map) = listing.objects.of(&CONFIG_MAP).first().filter(|_| query.whole) {
             snapshot.cloudcore.settings = config_map.cloudcore_settings;
         }
-        snapshot.objects.absorb(listing.objects);
+        snapshot.objects.merge(listing.objects);
     }
 
     fn reject(&mut self, query: &Query, failure: Failure) {
@@ -235,10 +249,8 @@ impl Reader<'_> {
             return;
         }
         if failure.is(404) && !kind.group.is_empty() {
-            snapshot
-                .coverage
-                .explain_gap(kind, if kind.is_record() { "the CRD is not installed" } else { "not served" });
-            if *kind == kind::OBJECT_SYNC {
+            snapshot.coverage.mark_gap(kind, Namespaces::All, GapReason::NotServed);
+            if *kind == OBJECT_SYNC {
                 snapshot
                     .notes
                     .push("KubeEdge's CRDs are not installed here, so only nodes and pods were checked.".into());
@@ -247,10 +259,17 @@ impl Reader<'_> {
         }
         // A failed look at cloudcore's namespace says nothing of the same kind elsewhere.
         if query.name.is_none() && query.labels.is_empty() {
-            snapshot.coverage.explain_gap(kind, &failure.to_string());
-            snapshot.fail(format!("{}: {failure}", query.resource.plural));
+            snapshot.add_failure(ReadFailure::List {
+                kind: kind.clone(),
+                namespaces: Namespaces::around(query.namespace.non_empty()),
+                cause: cause(&failure),
+            });
         } else {
-            snapshot.fail(format!("{} in {}: {failure}", query.resource.plural, query.namespace));
+            snapshot.add_failure(ReadFailure::Selection {
+                kind: kind.clone(),
+                namespace: query.namespace.clone(),
+                cause: cause(&failure),
+            });
         }
         self.first_failure.get_or_insert(failure);
     }

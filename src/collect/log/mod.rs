@@ -8,8 +8,8 @@ use std::collections::HashMap;
 pub use line::is_json_line;
 
 use self::line::{Line, PLACEHOLDER_YEAR};
-use crate::model::{Span, Text, Time};
-use crate::snapshot::{Sighting, Signal};
+use crate::model::{ObjectRef, Span, Text, Time};
+use crate::snapshot::{Observation, Signal, Source};
 
 pub fn pattern(source: &'static str) -> regex::bytes::Regex {
     let built = regex::bytes::RegexBuilder::new(source).unicode(false).build();
@@ -18,9 +18,9 @@ pub fn pattern(source: &'static str) -> regex::bytes::Regex {
 
 pub struct LogReader {
     source: Text,
-    sightings: Vec<Sighting>,
+    sightings: Vec<Observation>,
     /// Where the latest sighting of each subject is, so that a repeat can extend it.
-    latest: HashMap<[Text; 4], usize>,
+    latest: HashMap<(Option<Text>, Option<ObjectRef>, Option<Text>), usize>,
     /// The node that a kubelet's log is from, which most of its lines do not say.
     own_node: Text,
     time: Option<Time>,
@@ -47,10 +47,10 @@ impl LogReader {
             self.own_node = node.into();
         }
         let Some(mut sighting) = sighting else { return };
-        if is_told_by_the_node(sighting.signal) && sighting.node.is_empty() {
-            sighting.node = self.own_node.non_empty().unwrap_or(&line.host).into();
+        if is_told_by_the_node(sighting.signal) && sighting.node.is_none() {
+            sighting.node = Text::optional(self.own_node.non_empty().unwrap_or(&line.host));
         }
-        let subject = [&sighting.node, &sighting.namespace, &sighting.name, &sighting.uid].map(Text::clone);
+        let subject = (sighting.node.clone(), sighting.object.clone(), sighting.uid.clone());
         let previous = self.latest.get(&subject).map(|index| &mut self.sightings[*index]);
         let is_recent = |last: Option<Time>| {
             last.zip(self.time).is_none_or(|(last, time)| (Span::ZERO..=Span::MINUTE).contains(&(time - last)))
@@ -61,28 +61,28 @@ impl LogReader {
             Some(run) => (run.last, run.count) = (self.time, run.count.saturating_add(1)),
             None => {
                 self.latest.insert(subject, self.sightings.len());
-                self.sightings.push(Sighting {
+                self.sightings.push(Observation {
                     first: self.time,
                     last: self.time,
-                    source: self.source.clone(),
+                    source: Source::Stream(self.source.clone()),
                     ..sighting
                 });
             }
         }
     }
 
-    pub fn finish(mut self) -> Vec<Sighting> {
-        for sighting in
-            self.sightings.iter_mut().filter(|each| is_told_by_the_node(each.signal) && each.node.is_empty())
+    pub fn finish(mut self) -> Vec<Observation> {
+        for sighting in self.sightings.iter_mut().filter(|each| is_told_by_the_node(each.signal) && each.node.is_none())
         {
-            sighting.node = self.own_node.clone();
+            sighting.node = Text::optional(&self.own_node);
         }
         self.sightings
     }
 }
 
 fn is_told_by_the_node(signal: Signal) -> bool {
-    use Signal::*;
+    use crate::snapshot::Signal::*;
+
     matches!(
         signal,
         PodRejected | ShutdownStarted | ShutdownKillingPod | ShutdownKilledPod | ShutdownTimedOut | ShutdownEnded
@@ -97,7 +97,7 @@ pub enum Year {
 }
 
 /// Gives each sighting its year, and sorts them by time. Those of one second keep the order of their log.
-pub fn put_in_order(history: &mut [Sighting], year: Year) {
+pub fn put_in_order(history: &mut [Observation], year: Year) {
     // klog writes local time, which can be most of a day ahead.
     let latest = match year {
         Year::Around(time) => time + Span::minutes(183 * 24 * 60),
@@ -127,7 +127,7 @@ mod tests {
     const TIMEOUT: &str =
         "E1231 23:59:58.288529      96 node_session.go:174] timeout to receive keepalive for node edge-a";
 
-    fn read(lines: &str) -> Vec<Sighting> {
+    fn read(lines: &str) -> Vec<Observation> {
         let mut reader = LogReader::new("test.log");
         lines.lines().for_each(|line| reader.read_line(line.as_bytes()));
         let mut history = reader.finish();
@@ -147,7 +147,7 @@ mod tests {
             r#"{"ts":1798761598288.5,"caller":"session/node_session.go:174","msg":"timeout to receive keepalive for node edge-a\n"}"#.into(),
             r#"Dec 31 23:59:58 host cloudcore[96]: {"ts":1798761598.2,"msg":"timeout to receive keepalive for node edge-a"}"#.into(),
         ] {
-            let seen: Vec<_> = read(&line).into_iter().map(|each| (each.signal, each.node, each.first)).collect();
+            let seen: Vec<_> = read(&line).into_iter().map(|each| (each.signal, each.node.unwrap(), each.first)).collect();
             assert_eq!(seen, [(Signal::KeepaliveTimeout, "edge-a".into(), "2026-12-31T23:59:58Z".parse().ok())], "{line}");
         }
     }
@@ -172,7 +172,7 @@ mod tests {
             let mut reader = LogReader::new("test.log");
             reader.read_line(&[&TIMEOUT.as_bytes()[..place], &junk, &TIMEOUT.as_bytes()[place..]].concat());
             for sighting in reader.finish() {
-                prop_assert!(sighting.node.chars().all(|c| c.is_ascii_alphanumeric() || "-./:_".contains(c)));
+                prop_assert!(sighting.node.unwrap_or_default().chars().all(|c| c.is_ascii_alphanumeric() || "-./:_".contains(c)));
             }
         }
     }

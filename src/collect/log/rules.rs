@@ -1,6 +1,7 @@
 //! Which messages mean something. Each rule is tied to the start of a message, since the rest can quote anything.
 
-use crate::snapshot::{Sighting, Signal};
+use crate::model::{Kind, ObjectRef, Text};
+use crate::snapshot::{Observation, Signal};
 
 struct Message<'a>(&'a str);
 
@@ -38,10 +39,18 @@ impl<'a> Message<'a> {
     }
 }
 
-pub fn sighting_in(message: &str) -> Option<Sighting> {
+pub fn sighting_in(message: &str) -> Option<Observation> {
     let message = Message::new(message);
     let found = cloudcore(&message).or_else(|| controller_manager(&message)).or_else(|| kubelet(&message))?;
-    [&found.node, &found.namespace, &found.name].iter().all(|part| part.is_empty() || is_name(part)).then_some(found)
+    let ok = [
+        found.node_name(),
+        found.object.as_ref().and_then(ObjectRef::namespace),
+        found.object.as_ref().map(|object| object.name.as_str()),
+    ]
+    .into_iter()
+    .flatten()
+    .all(is_name);
+    ok.then_some(found)
 }
 
 pub fn own_node_in(message: &str) -> Option<&str> {
@@ -50,7 +59,7 @@ pub fn own_node_in(message: &str) -> Option<&str> {
     starts.iter().find_map(|start| message.field_of(start, "node"))
 }
 
-fn cloudcore(message: &Message) -> Option<Sighting> {
+fn cloudcore(message: &Message) -> Option<Observation> {
     const OF_NODE: [(&str, &str, Signal); 4] = [
         ("timeout to receive keepalive for node ", "", Signal::KeepaliveTimeout),
         ("Timeout to receive heart beat from edge node ", " for project", Signal::KeepaliveTimeout),
@@ -63,36 +72,48 @@ fn cloudcore(message: &Message) -> Option<Sighting> {
             "disConnected" | "disconnected" => Signal::Disconnected,
             _ => return None,
         };
-        return Some(Sighting::of_node(signal, node));
+        return Some(Observation::of_node(signal, node));
     }
     if let Some(record) = message.between("Delete ObjectSync ", " error") {
         let (node, uid) = record.rsplit_once('.')?;
-        return Some(Sighting { uid: uid.into(), ..Sighting::of_node(Signal::RecordNotRemoved, node) });
+        return Some(Observation { uid: Text::optional(uid), ..Observation::of_node(Signal::RecordNotRemoved, node) });
     }
     // With " in sync loop", this line is the ordinary delete of an object that is really gone.
     if let Some((kind, rest)) = message.0.split_once(": ").filter(|(kind, _)| kind.chars().all(char::is_alphanumeric))
         && let Some(name) = Message(rest).between("", " has been deleted in K8s, send the delete event to edge")
     {
-        return (!rest.contains(" to edge in")).then(|| Sighting::of_object(Signal::DeleteSent, kind, name, ""));
+        return (!rest.contains(" to edge in")).then(|| {
+            Observation::of_object(
+                Signal::DeleteSent,
+                match name.split_once('/') {
+                    Some((namespace, name)) => ObjectRef::new(&Kind::named(kind), Some(namespace), name),
+                    None => ObjectRef::new(&Kind::named(kind), None, name),
+                },
+            )
+        });
     }
-    OF_NODE.iter().find_map(|(before, after, signal)| Some(Sighting::of_node(*signal, message.between(before, after)?)))
+    OF_NODE
+        .iter()
+        .find_map(|(before, after, signal)| Some(Observation::of_node(*signal, message.between(before, after)?)))
 }
 
-fn controller_manager(message: &Message) -> Option<Sighting> {
+fn controller_manager(message: &Message) -> Option<Observation> {
     if message.starts("Event occurred") {
         let (reason, text) = (message.field("reason")?, message.quoted(" message=\"")?);
-        return Sighting::from_event_parts(reason, message.field("kind")?, message.field("object")?, text);
+        return Observation::from_event_parts(reason, message.field("kind")?, message.field("object")?, text);
     }
     if message.starts("Event(v1.ObjectReference{") {
         let (reason, text) = message.0.split_once(" reason: '")?.1.split_once("' ")?;
         let path = format!("{}/{}", message.quoted("Namespace:\"")?, message.quoted(" Name:\"")?);
-        return Sighting::from_event_parts(reason, message.quoted("Kind:\"")?, path.trim_start_matches('/'), text);
+        return Observation::from_event_parts(reason, message.quoted("Kind:\"")?, path.trim_start_matches('/'), text);
     }
     if message.starts("Found failed daemon pod on node") {
-        return Some(Sighting::of_pod(Signal::DaemonPodFailed, message.field("pod")?, message.field("node")?));
+        return Some(
+            Observation::of_pod(Signal::DaemonPodFailed, message.field("pod")?).on_node(message.field("node")?),
+        );
     }
     if message.starts("Found failed daemon pod ") && message.0.contains(", will") {
-        return Sighting::from_event_parts("FailedDaemonPod", "DaemonSet", "", message.0);
+        return Observation::from_event_parts("FailedDaemonPod", "DaemonSet", "", message.0);
     }
     let is_not_ready =
         message.starts("Recording status change event message") && message.field("status") == Some("NodeNotReady");
@@ -108,13 +129,13 @@ fn controller_manager(message: &Message) -> Option<Sighting> {
     let evicted_pod = (message.field_of("NoExecuteTaintManager is deleting pod", "pod"))
         .or_else(|| message.between("NoExecuteTaintManager is deleting Pod: ", ""))
         .or_else(|| is_eviction.then(|| message.field("pod"))?);
-    (not_ready.map(|node| Sighting::of_node(Signal::NodeNotReady, node)))
-        .or_else(|| Some(Sighting::of_node(Signal::NodeReady, ready?)))
-        .or_else(|| Some(Sighting::of_pod(Signal::PodNotReady, unready_pod?, "")))
-        .or_else(|| Some(Sighting::of_pod(Signal::PodEvicted, evicted_pod?, "")))
+    (not_ready.map(|node| Observation::of_node(Signal::NodeNotReady, node)))
+        .or_else(|| Some(Observation::of_node(Signal::NodeReady, ready?)))
+        .or_else(|| Some(Observation::of_pod(Signal::PodNotReady, unready_pod?)))
+        .or_else(|| Some(Observation::of_pod(Signal::PodEvicted, evicted_pod?)))
 }
 
-fn kubelet(message: &Message) -> Option<Sighting> {
+fn kubelet(message: &Message) -> Option<Observation> {
     const SHUTDOWN: [(&str, Signal); 5] = [
         ("processing shutdown event", Signal::ShutdownStarted),
         ("killing pod with gracePeriod", Signal::ShutdownKillingPod),
@@ -124,12 +145,10 @@ fn kubelet(message: &Message) -> Option<Sighting> {
     ];
     if let Some(step) = message.0.strip_prefix("Shutdown manager ") {
         let (_, signal) = SHUTDOWN.iter().find(|(start, _)| step.starts_with(start))?;
-        return Some(
-            message.field("pod").map_or(Sighting::of_node(*signal, ""), |pod| Sighting::of_pod(*signal, pod, "")),
-        );
+        return Some(message.field("pod").map_or(Observation::new(*signal), |pod| Observation::of_pod(*signal, pod)));
     }
     let pod = (message.field_of("Predicate failed on Pod", "pod"))
         .or_else(|| message.field_of("Pod admission denied", "pod"))?;
     let reason = message.field("reason").unwrap_or_default();
-    Some(Sighting { reason: reason.into(), ..Sighting::of_pod(Signal::PodRejected, pod, "") })
+    Some(Observation { reason: Text::optional(reason), ..Observation::of_pod(Signal::PodRejected, pod) })
 }

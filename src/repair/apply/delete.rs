@@ -6,21 +6,26 @@ use serde_json::json;
 use super::{Done, Writer, skipped};
 use crate::client::Failure;
 use crate::collect::live::Query;
-use crate::fleet::Classifier;
-use crate::fleet::Fleet;
-use crate::fleet::policy::{self, Decision, Ground};
-use crate::model::{Catalog, HasMeta, Record, kind};
+use crate::fleet::delete_policy::{Decision, DeleteReason};
+use crate::fleet::{Classifier, Fleet, delete_policy};
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::metadata_only::SECRET;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::Record;
+use crate::model::{HasMeta, Namespaces, ObjectRef};
 use crate::repair::{Outcome, Resend};
-use crate::snapshot::{Key, NODE_LEASES, Snapshot};
+use crate::snapshot::Snapshot;
 
 impl Writer<'_> {
-    pub(super) fn delete(&self, record: &Record, ground: Ground) -> Result<Done, Failure> {
+    pub(super) fn delete(&self, record: &Record, ground: DeleteReason) -> Result<Done, Failure> {
         let fresh = self.evidence_for(record, ground)?;
         let fleet = Fleet::new(&fresh);
         let assessment = fleet.classifier.assess(record);
         let planned = Resend::after(&Classifier::new(self.planned_on).assess(record)).filter(|_| ground.resends());
         // The user agreed to this delete on this ground, and to a new record for that UID.
-        let is_as_planned = policy::decide(&fleet, &assessment, self.pending_deletes) == Decision::Delete(ground)
+        let is_as_planned = delete_policy::decide(&fleet, &assessment, self.pending_deletes)
+            == Decision::Delete(ground)
             && planned
                 .as_ref()
                 .is_none_or(|resend| assessment.target.present().is_some_and(|live| live.uid == resend.uid));
@@ -41,8 +46,7 @@ impl Writer<'_> {
             // A delete that has a body takes its options from there alone.
             options["dryRun"] = json!(["All"]);
         }
-        match self.send(Method::DELETE, Catalog::built_in(record.kind()).path_of(&meta.namespace, &meta.name), &options)
-        {
+        match self.send(Method::DELETE, record.kind().resource().object_path(meta.namespace(), &meta.name), &options) {
             Ok(_) => Ok((Outcome::Deleted, None)),
             Err(failure) if failure.is(404) => Ok((Outcome::Deleted, Some("already gone".into()))),
             Err(failure) if failure.is(409) => {
@@ -53,24 +57,22 @@ impl Writer<'_> {
     }
 
     /// All that the verdict rests on, read consistently. The record itself is guarded by the preconditions.
-    fn evidence_for(&self, record: &Record, ground: Ground) -> Result<Snapshot, Failure> {
+    fn evidence_for(&self, record: &Record, ground: DeleteReason) -> Result<Snapshot, Failure> {
         let (planned, node) = (Classifier::new(self.planned_on).assess(record), record.node());
-        let mut keys = vec![Key::new(&kind::NODE, "", node)];
-        if ground != Ground::NodeGone {
-            keys.extend(planned.target_key());
+        let mut keys = vec![ObjectRef::node(node)];
+        if ground != DeleteReason::NodeGone {
+            keys.extend(planned.resolved_object());
             keys.extend(Resend::after(&planned).map(|resend| resend.record_key()));
         }
-        let is_endless = matches!(ground, Ground::EndlessDelete { .. });
+        let is_endless = matches!(ground, DeleteReason::EndlessDelete { .. });
         if is_endless && !self.planned_on.lease(node).is_unknown() {
-            keys.push(Key::new(&kind::LEASE, NODE_LEASES, node));
+            keys.push(ObjectRef::new(&LEASE, Some(NODE_LEASE_NAMESPACE), node));
         }
         let mut fresh = self.read_afresh(keys)?;
-        if is_endless && (planned.is_of(&kind::SECRET) || planned.is_of(&kind::CONFIG_MAP)) {
-            fresh.objects.absorb(
-                Query::new(Catalog::built_in(&kind::POD), record.namespace()).on_node(node).fetch(self.api)?.objects,
-            );
-            fresh.objects.seal();
-            fresh.coverage.mark_filtered(&kind::POD);
+        if is_endless && (planned.is_of(&SECRET) || planned.is_of(&CONFIG_MAP)) {
+            fresh.objects.merge(Query::new(POD.resource(), record.namespace()).on_node(node).fetch(self.api)?.objects);
+            fresh.objects.sort();
+            fresh.coverage.mark_filtered(&POD, Namespaces::All);
         }
         Ok(fresh)
     }

@@ -12,9 +12,10 @@ use crate::cli::terminal;
 use crate::client::{self, Api, Failure};
 use crate::collect::live::Refresh;
 use crate::error::Result;
-use crate::fleet::policy::PendingDeletes;
+use crate::fleet::delete_policy::PendingDeletes;
+use crate::model::ObjectRef;
 use crate::parallel;
-use crate::snapshot::{CloudcoreHints, Key, Snapshot};
+use crate::snapshot::{CloudcoreHints, Snapshot};
 
 const WORKERS: usize = 16;
 /// After this many steps in a row got no answer, the server is taken to be down.
@@ -138,7 +139,7 @@ impl<'a> Writer<'a> {
     }
 
     /// These objects as they are now. Any failed read fails the whole.
-    fn read_afresh(&self, keys: impl IntoIterator<Item = Key>) -> Result<Snapshot, Failure> {
+    fn read_afresh(&self, keys: impl IntoIterator<Item = ObjectRef>) -> Result<Snapshot, Failure> {
         let mut fresh = self.blank.clone();
         Refresh::for_repair(self.api).run(&mut fresh, &keys.into_iter().collect::<BTreeSet<_>>()).map_or(Ok(fresh), Err)
     }

@@ -9,9 +9,9 @@ use serde_json::json;
 use super::{Done, Writer, skipped};
 use crate::cli::terminal;
 use crate::client::Failure;
-use crate::model::{Acknowledged, Catalog, kind};
+use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::{HasMeta, ObjectRef};
 use crate::repair::{Action, Outcome, Plan, Resend, Work};
-use crate::snapshot::Key;
 
 /// One pass of the sync controller, and a second for its delete to be acknowledged.
 const LAST_DELETE: Duration = Duration::from_secs(6);
@@ -80,30 +80,27 @@ impl Writer<'_> {
 
     fn ensure_record(&self, resend: &Resend, is_last_round: bool) -> Result<Done, Failure> {
         let (key, object) = (resend.record_key(), resend.object_key());
-        let fresh = self.read_afresh([key.clone(), object.clone(), Key::new(&kind::NODE, "", &resend.node)])?;
-        let is_live = fresh
-            .find(&object.kind, &object.namespace, &object.name)
-            .present()
-            .is_some_and(|live| live.uid == resend.uid);
+        let fresh = self.read_afresh([key.clone(), object.clone(), ObjectRef::node(&resend.node)])?;
+        let is_live = fresh.find(&object).present().is_some_and(|live| live.uid == resend.uid);
         if !is_live || fresh.node(&resend.node).present().is_none() {
             return skipped("its node or its object has changed since the plan");
         }
-        let resource = Catalog::built_in(&key.kind);
-        let version = match fresh.objects.records.get(&key.namespace, &key.name) {
+        let resource = Record::kind_in(key.namespace()).resource();
+        let version = match fresh.objects.record(&key) {
             Some(record) if record.acknowledged() != Acknowledged::Empty => return skipped(IN_PLACE),
             _ if is_last_round => return Ok((Outcome::Failed, Some("something keeps removing the new record".into()))),
             Some(record) => Ok(record.metadata.resource_version.clone()),
             None => {
                 let spec = json!({"objectAPIVersion": resend.object_api_version, "objectKind": resend.object_kind, "objectName": resend.name});
                 let record = json!({"apiVersion": resource.api_version, "kind": key.kind.name, "metadata": {"name": key.name}, "spec": spec});
-                self.send(Method::POST, resource.path(&key.namespace), &record)
+                self.send(Method::POST, resource.collection_path(key.namespace()), &record)
             }
         };
         let outcome = version.and_then(|version| {
             if self.is_dry_run {
                 Ok(())
             } else {
-                self.set_status(&key.namespace, &key.name, &version, &json!({"objectResourceVersion": "0"}))
+                self.set_status(key.namespace(), &key.name, &version, &json!({"objectResourceVersion": "0"}))
             }
         });
         match outcome {

@@ -1,0 +1,4 @@
+//! Checks of cloudcore, which serves every node and namespace.
+
+pub mod misconfigured;
+pub mod unavailable;

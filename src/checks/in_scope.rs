@@ -1,0 +1,60 @@
+//! `-n` and `--node` narrow what is reported, never what is known.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Area, Finding};
+use crate::fleet::{Fleet, Nodes, Scope};
+use crate::model::HasMeta;
+
+/// The findings in scope, and their causes wherever those are.
+pub fn in_scope(fleet: &Fleet, scope: &Scope, mut findings: Vec<Finding>) -> Vec<Finding> {
+    if scope.is_whole_fleet() {
+        return findings;
+    }
+
+    let cause_of: HashMap<&str, &str> =
+        findings.iter().filter_map(|finding| Some((finding.id.as_str(), finding.caused_by.as_deref()?))).collect();
+
+    let mut kept = HashSet::new();
+    for finding in findings.iter().filter(|finding| is_in_scope(fleet, scope, finding)) {
+        let mut next = Some(finding.id.as_str());
+        while let Some(id) = next
+            && kept.insert(id.to_owned())
+        {
+            next = cause_of.get(id).copied();
+        }
+    }
+
+    findings.retain(|finding| kept.contains(&finding.id));
+    findings
+}
+
+fn is_in_scope(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool {
+    // cloudcore serves every node and namespace.
+    if finding.code.area() == Area::Cloudcore {
+        return true;
+    }
+    is_on_a_chosen_node(scope, finding) && is_in_the_namespace(fleet, scope, finding)
+}
+
+fn is_on_a_chosen_node(scope: &Scope, finding: &Finding) -> bool {
+    // A log may not say which node a line is about, so it could be any.
+    let node_is_unknown = finding.concerned_nodes().next().is_none() && finding.rests_on.is_empty();
+
+    scope.nodes == Nodes::All || node_is_unknown || finding.concerned_nodes().any(|node| scope.nodes.contains(node))
+}
+
+fn is_in_the_namespace(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool {
+    let Some(chosen) = scope.namespaces.single() else { return true };
+
+    match (finding.object.namespace(), &finding.node) {
+        (Some(namespace), _) => namespace == chosen,
+        (None, Some(node)) => namespace_uses_node(fleet, chosen, node),
+        (None, None) => true,
+    }
+}
+
+fn namespace_uses_node(fleet: &Fleet, namespace: &str, node: &str) -> bool {
+    fleet.pods_on(node).any(|pod| pod.namespace() == Some(namespace))
+        || fleet.records_of(node).any(|assessment| assessment.record.namespace() == Some(namespace))
+}

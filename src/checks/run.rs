@@ -1,0 +1,35 @@
+//! Running the checks.
+
+use std::collections::HashSet;
+
+use super::{Finding, Selection, causes};
+use crate::fleet::Fleet;
+use crate::model::kinds::pod::POD;
+
+/// The findings of these checks, worst first, each linked to its cause.
+pub fn run(fleet: &Fleet, checks: &Selection) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for code in checks.codes() {
+        findings.extend((code.check().run)(fleet).into_iter().map(|finding| finding.raised_by(code)));
+    }
+
+    drop_duplicates(&mut findings);
+    findings.sort_by(|a, b| b.severity.cmp(&a.severity).then_with(|| a.id.cmp(&b.id)));
+    causes::link(&mut findings);
+    findings
+}
+
+/// Keeps the first finding of each id, and the most specific finding of each pod.
+fn drop_duplicates(findings: &mut Vec<Finding>) {
+    let pod_rank = |finding: &Finding| finding.code.check().pod_rank;
+    findings.sort_by_key(pod_rank);
+
+    let mut ids = HashSet::new();
+    findings.retain(|finding| ids.insert(finding.id.clone()));
+
+    let mut pods = HashSet::new();
+    findings.retain(|finding| {
+        let competes_for_a_pod = pod_rank(finding).is_some() && finding.object.kind == POD;
+        !competes_for_a_pod || pods.insert(finding.object.clone())
+    });
+}

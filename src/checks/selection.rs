@@ -1,0 +1,80 @@
+//! A choice of checks, and what it takes to run them.
+
+use std::collections::BTreeSet;
+
+use super::{Area, Code, Need, node};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection(BTreeSet<Code>);
+
+impl Selection {
+    pub fn all() -> Self {
+        Code::all().collect()
+    }
+
+    /// `name` is a code or an area.
+    pub fn parse(name: &str) -> Result<Self> {
+        let is_named = |code: &Code| code.name() == name || code.area().name() == name;
+        let selection: Self = Code::all().filter(is_named).collect();
+        if !selection.0.is_empty() {
+            return Ok(selection);
+        }
+
+        let known = Code::all().map(Code::name).chain(Area::all().into_iter().map(Area::name));
+        Err(Error::unknown("code or area", name, known, "`kubectl edge explain` lists them"))
+    }
+
+    /// Each name is a code or an area. No names at all mean every check.
+    pub fn parse_all(names: &[String]) -> Result<Self> {
+        if names.is_empty() {
+            return Ok(Self::all());
+        }
+
+        let mut codes = BTreeSet::new();
+        for name in names {
+            codes.extend(Self::parse(name)?.0);
+        }
+        Ok(Self(codes))
+    }
+
+    pub fn contains(&self, code: Code) -> bool {
+        self.0.contains(&code)
+    }
+
+    /// In the order of [`Code::all`].
+    pub fn codes(&self) -> impl Iterator<Item = Code> {
+        Code::all().filter(|code| self.contains(*code))
+    }
+
+    /// These checks, and the others whose findings change what these report.
+    pub fn with_dependencies(&self) -> Self {
+        let highest_rank = self.codes().filter_map(|code| code.check().pod_rank).max();
+        let takes_pods_away = |code: Code| match (code.check().pod_rank, highest_rank) {
+            (Some(rank), Some(highest)) => rank < highest,
+            _ => false,
+        };
+        // What only follows from a node that is meant to be off is ignored with it.
+        let hides_symptoms = |code: Code| code == node::offline::CHECK.code();
+
+        Code::all().filter(|code| self.contains(*code) || takes_pods_away(*code) || hides_symptoms(*code)).collect()
+    }
+
+    /// Everything that these checks read.
+    pub fn needs(&self) -> BTreeSet<Need> {
+        let checks = self.codes().map(Code::check);
+        checks.flat_map(|check| check.needs.iter().chain(check.also_reads)).copied().collect()
+    }
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self::all()
+    }
+}
+
+impl FromIterator<Code> for Selection {
+    fn from_iter<I: IntoIterator<Item = Code>>(codes: I) -> Self {
+        Self(codes.into_iter().collect())
+    }
+}

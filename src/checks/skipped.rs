@@ -1,0 +1,149 @@
+//! The checks that lacked something that they need.
+
+use std::collections::BTreeSet;
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+
+use super::{Code, Need};
+use crate::fleet::{Class, Fleet, Scope};
+use crate::kubeedge::names::TUNNEL_PORT_CONFIG_MAP;
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::workload::WORKLOADS;
+use crate::model::{Kind, Namespaces, ObjectRef, Text};
+use crate::snapshot::{Gap, GapReason, ReadFailure, Snapshot};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skipped {
+    pub code: Code,
+    pub lack: Lack,
+}
+
+/// What a check did not have.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Lack {
+    #[error("{0}")]
+    Objects(Gap),
+    /// The objects of some records. It holds each reason once, in words.
+    #[error("{}", .0.join(", "))]
+    RecordTargets(Vec<String>),
+    #[error("no edge database was given with -f")]
+    EdgeDatabase,
+    #[error("no cloudcore ConfigMap was read in namespace {namespace}")]
+    CloudcoreSettings { namespace: Text },
+    #[error("cloudcore's version is unknown; see --cloudcore-version")]
+    CloudcoreVersion,
+}
+
+impl Skipped {
+    /// False if nothing went wrong: the cluster does not have the kind, or the check needs a file
+    /// or a flag that was not given. People are not shown such a check as skipped.
+    pub fn is_applicable(&self) -> bool {
+        match &self.lack {
+            Lack::Objects(gap) => gap.reason != GapReason::NotServed,
+            Lack::EdgeDatabase | Lack::CloudcoreVersion => false,
+            Lack::RecordTargets(_) | Lack::CloudcoreSettings { .. } => true,
+        }
+    }
+}
+
+impl Serialize for Skipped {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Skipped", 3)?;
+        fields.serialize_field("code", &self.code)?;
+        fields.serialize_field("reason", &self.lack.to_string())?;
+        fields.serialize_field("applicable", &self.is_applicable())?;
+        fields.end()
+    }
+}
+
+/// Every check that lacks something, with the first thing that it lacks.
+pub fn skipped(fleet: &Fleet, scope: &Scope) -> Vec<Skipped> {
+    let available = Available { snapshot: fleet.snapshot, scope, unknown_targets: unknown_targets(fleet, scope) };
+
+    let mut skipped = Vec::new();
+    for code in Code::all() {
+        if let Some(lack) = code.check().needs.iter().find_map(|need| available.lack(*need)) {
+            skipped.push(Skipped { code, lack });
+        }
+    }
+    skipped
+}
+
+fn unknown_targets(fleet: &Fleet, scope: &Scope) -> Vec<String> {
+    let mut reasons = BTreeSet::new();
+    for assessment in &fleet.records {
+        if assessment.class == Class::Unknown && scope.nodes.includes(assessment.record.node_name()) {
+            reasons.insert(assessment.why_unknown(fleet.snapshot).to_string());
+        }
+    }
+    reasons.into_iter().collect()
+}
+
+/// What was read, to hold against what checks need.
+struct Available<'a> {
+    snapshot: &'a Snapshot,
+    scope: &'a Scope,
+    unknown_targets: Vec<String>,
+}
+
+impl Available<'_> {
+    fn lack(&self, need: Need) -> Option<Lack> {
+        let snapshot = self.snapshot;
+        let cloudcore_namespace = snapshot.cloudcore.namespace();
+
+        match need {
+            Need::List(kind) => self.lack_of_list(kind, &self.scope.namespaces),
+            Need::Workloads => WORKLOADS.iter().find_map(|kind| self.lack_of_list(kind, &self.scope.namespaces)),
+            Need::NodeLeases => self.lack_of_list(&LEASE, &Namespaces::only(NODE_LEASE_NAMESPACE)),
+            Need::RecordTargets if !self.unknown_targets.is_empty() => {
+                Some(Lack::RecordTargets(self.unknown_targets.clone()))
+            }
+            Need::CloudcorePods => self.lack_of_cloudcore_pods(),
+            Need::CloudcoreVersion if snapshot.cloudcore_version().is_none() => {
+                self.lack_of_cloudcore_pods().or(Some(Lack::CloudcoreVersion))
+            }
+            Need::CloudcoreSettings if snapshot.cloudcore_settings().is_none() => {
+                Some(Lack::CloudcoreSettings { namespace: cloudcore_namespace.into() })
+            }
+            Need::TunnelPorts => {
+                self.lack_of_object(&ObjectRef::new(&CONFIG_MAP, Some(cloudcore_namespace), TUNNEL_PORT_CONFIG_MAP))
+            }
+            Need::EdgeDatabase if snapshot.edge_stores.is_empty() => Some(Lack::EdgeDatabase),
+            Need::RecordTargets | Need::CloudcoreVersion | Need::CloudcoreSettings | Need::EdgeDatabase => None,
+        }
+    }
+
+    fn lack_of_list(&self, kind: &Kind, namespaces: &Namespaces) -> Option<Lack> {
+        let coverage = &self.snapshot.coverage;
+        if coverage.has_list(kind) && coverage.known_gap(kind, namespaces).is_none() {
+            return None;
+        }
+        Some(Lack::Objects(coverage.gap(kind, namespaces)))
+    }
+
+    fn lack_of_object(&self, object: &ObjectRef) -> Option<Lack> {
+        if !self.snapshot.find(object).is_unknown() {
+            return None;
+        }
+        let namespaces = Namespaces::around(object.namespace());
+        Some(Lack::Objects(self.snapshot.coverage.gap(&object.kind, &namespaces)))
+    }
+
+    /// cloudcore may be a host service and have no pods, so only a failed read is a lack.
+    fn lack_of_cloudcore_pods(&self) -> Option<Lack> {
+        for failure in &self.snapshot.failures {
+            if let ReadFailure::Selection { kind, cause, .. } = failure
+                && *kind == POD
+            {
+                let reason = GapReason::ReadFailed(cause.clone());
+                return Some(Lack::Objects(Gap { kind: kind.clone(), reason }));
+            }
+        }
+
+        let namespaces = Namespaces::only(self.snapshot.cloudcore.namespace());
+        self.snapshot.coverage.known_gap(&POD, &namespaces).map(Lack::Objects)
+    }
+}

@@ -1,0 +1,43 @@
+//! Checks of ObjectSyncs, and of the copies that nodes hold.
+
+pub mod behind;
+pub mod disconnect_loop;
+pub mod edge_copy;
+pub mod edge_object_stale;
+pub mod edge_watch_silent;
+pub mod edge_watch_stale;
+pub mod node_gone;
+pub mod object_gone;
+pub mod record;
+pub mod uid_mismatch;
+pub mod wedged;
+
+use super::Code;
+use crate::fleet::{Class, Wedge};
+
+/// The code of the finding that a record of this class gives.
+pub fn code_of(class: Class) -> Option<Code> {
+    let check = match class {
+        Class::NodeGone => &node_gone::CHECK,
+        Class::DisconnectLoop => &disconnect_loop::CHECK,
+        Class::ObjectGone => &object_gone::CHECK,
+        Class::UidMismatch => &uid_mismatch::CHECK,
+        Class::Wedged(_) => &wedged::CHECK,
+        Class::Behind => &behind::CHECK,
+        Class::Unknown | Class::Delivered => return None,
+    };
+    Some(check.code())
+}
+
+/// Whether [`code_of`] gives this code for some class.
+pub fn is_record_code(code: Code) -> bool {
+    let classes = [
+        Class::NodeGone,
+        Class::DisconnectLoop,
+        Class::ObjectGone,
+        Class::UidMismatch,
+        Class::Wedged(Wedge::Empty),
+        Class::Behind,
+    ];
+    classes.into_iter().any(|class| code_of(class) == Some(code))
+}

@@ -1,0 +1,250 @@
+//! The one record classifier, behind `doctor`, the lists and the repairs.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Assessment, Class, Confidence, Doubt, Wedge};
+use crate::kubeedge::defect::{self, Defect};
+use crate::kubeedge::{Version, release};
+use crate::model::kinds::lease::LEASE;
+use crate::model::kinds::metadata_only::CERTIFICATE_SIGNING_REQUEST;
+use crate::model::kinds::node::{NODE, Node};
+use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::{HasMeta, Meta, Span, Time};
+use crate::snapshot::{Lookup, Snapshot};
+
+/// How long a healthy fleet may take to act on a change: three passes of the sync controller.
+pub const IN_FLIGHT: Span = Span::seconds(15);
+
+/// How long a sign of life holds, unless the Lease says otherwise.
+const DEFAULT_LEASE_DURATION: Span = Span::seconds(40);
+
+pub struct Classifier<'a> {
+    snapshot: &'a Snapshot,
+    cloudcore: Option<Version>,
+    reliable_write_times: bool,
+    allowed_lag: Span,
+    /// The nodes whose last Event says that they were deleted.
+    removed_nodes: HashSet<&'a str>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self {
+            snapshot,
+            cloudcore: snapshot.cloudcore_version(),
+            reliable_write_times: snapshot.write_times_are_reliable(),
+            allowed_lag: Span::MINUTE,
+            removed_nodes: removed_nodes(snapshot),
+        }
+    }
+
+    pub fn allowing_lag(self, allowed_lag: Span) -> Self {
+        Self { allowed_lag, ..self }
+    }
+
+    pub fn assess_all(&self) -> impl Iterator<Item = Assessment<'a>> {
+        self.snapshot.objects.records().map(|record| self.assess(record))
+    }
+
+    pub fn assess(&self, record: &'a Record) -> Assessment<'a> {
+        let spec = &record.spec;
+        let mut assessment = Assessment {
+            record,
+            node: self.snapshot.node_if_named(record.node_name()),
+            resource: self.snapshot.catalog.resolve(spec.object_api_version.as_deref(), &spec.object_kind),
+            target: Lookup::Unknown,
+            class: Class::Unknown,
+            confidence: Confidence::NoFault,
+        };
+
+        // Each step reads what the steps before it have filled in.
+        if let Some(object) = assessment.resolved_object() {
+            assessment.target = self.snapshot.find(&object);
+        }
+        assessment.class = self.class(&assessment);
+        assessment.confidence = self.confidence(&assessment);
+        assessment
+    }
+
+    /// The release of the cloudcore that serves this node. If unknown, the node's own stands in.
+    pub fn cloudcore_for(&self, node: Lookup<&Node>) -> Option<Version> {
+        self.cloudcore.or_else(|| Version::of_edgecore(node.present()?))
+    }
+
+    /// Whether the cloudcore that serves this node is known to have a defect.
+    pub fn cloudcore_has(&self, defect: &Defect, node: Lookup<&Node>) -> bool {
+        self.cloudcore_for(node).is_some_and(|version| defect.affects(version))
+    }
+
+    /// Ready, with a sign of life that still holds. Ready alone outlasts the link by most of a minute.
+    pub fn is_connected(&self, node: &Node) -> bool {
+        node.is_ready() && (self.has_valid_lease(node) || self.has_heartbeat_in_place_of_lease(node))
+    }
+
+    fn has_valid_lease(&self, node: &Node) -> bool {
+        let Lookup::Present(lease) = self.snapshot.lease(node.name()) else { return false };
+        let duration = lease.spec.lease_duration_seconds.map_or(DEFAULT_LEASE_DURATION, Span::seconds);
+
+        // A device's clock that runs ahead would keep a dead Lease valid, so the server's must agree.
+        let written = lease.metadata.written;
+        if self.reliable_write_times && written.is_some() && !self.is_within(written, duration) {
+            return false;
+        }
+        self.is_within(lease.spec.renew_time, duration)
+    }
+
+    fn has_heartbeat_in_place_of_lease(&self, node: &Node) -> bool {
+        let has_no_lease = Version::of_edgecore(node).is_some_and(|version| version < release::EDGE_LEASES_SINCE);
+        let heartbeat = node.ready_condition().and_then(|ready| ready.heartbeat);
+        has_no_lease && self.is_within(heartbeat, DEFAULT_LEASE_DURATION)
+    }
+
+    /// Whether the node acknowledges updates of this kind. If not, a lag means nothing.
+    pub fn is_acknowledged(&self, assessment: &Assessment) -> bool {
+        if assessment.is_of(&NODE) {
+            let cloudcore = self.cloudcore_for(assessment.node);
+            return cloudcore.is_some_and(|version| version >= release::NODE_UPDATES_ACKNOWLEDGED_SINCE);
+        }
+        !assessment.is_of(&LEASE) && !assessment.is_of(&CERTIFICATE_SIGNING_REQUEST)
+    }
+
+    fn class(&self, assessment: &Assessment) -> Class {
+        if assessment.node.is_absent() {
+            return Class::NodeGone;
+        }
+
+        match assessment.target {
+            Lookup::Unknown => Class::Unknown,
+            Lookup::Present(live) if live.is_manifest() => Class::Unknown,
+            Lookup::Present(live) if assessment.is_current() => self.compare_versions(assessment, live),
+            _ if self.would_disconnect(assessment) => Class::DisconnectLoop,
+            Lookup::Present(_) => Class::UidMismatch,
+            Lookup::Absent => Class::ObjectGone,
+        }
+    }
+
+    fn compare_versions(&self, assessment: &Assessment, live: &Meta) -> Class {
+        let acknowledged = match assessment.record.acknowledged() {
+            Acknowledged::Empty => return Class::Wedged(Wedge::Empty),
+            Acknowledged::NotANumber => return Class::Wedged(Wedge::NotANumber),
+            Acknowledged::Version(version) => version,
+        };
+        let Some(current) = live.version() else { return Class::Unknown };
+
+        if acknowledged > current {
+            Class::Wedged(Wedge::Ahead)
+        } else if acknowledged < current && self.is_acknowledged(assessment) {
+            Class::Behind
+        } else {
+            Class::Delivered
+        }
+    }
+
+    fn would_disconnect(&self, assessment: &Assessment) -> bool {
+        if !assessment.is_of(&NODE) {
+            return false;
+        }
+        match self.cloudcore_for(assessment.node) {
+            Some(version) => defect::DISCONNECT_LOOP.affects(version),
+            // Only the releases with the defect write ClusterObjectSyncs.
+            None => assessment.record.namespace().is_none(),
+        }
+    }
+
+    fn confidence(&self, assessment: &Assessment) -> Confidence {
+        let class = assessment.class;
+        if !class.is_suspect() {
+            return Confidence::NoFault;
+        }
+
+        let needs_node = matches!(class, Class::ObjectGone | Class::UidMismatch | Class::Behind);
+        if needs_node && assessment.node.present().is_some_and(|node| !node.is_ready()) {
+            return Confidence::WaitingForNode;
+        }
+        if assessment.record.in_flight || (class == Class::Behind && self.lag_is_young(assessment)) {
+            return Confidence::NoFault;
+        }
+
+        self.doubt(assessment).map_or(Confidence::Confirmed, Confidence::Unproven)
+    }
+
+    fn lag_is_young(&self, assessment: &Assessment) -> bool {
+        let changed = assessment.target.present().and_then(|live| live.changed().or(live.created));
+        self.is_within(changed, self.allowed_lag) || self.is_within(assessment.node_since(), self.allowed_lag)
+    }
+
+    fn doubt(&self, assessment: &Assessment) -> Option<Doubt> {
+        if assessment.node.is_unknown() && !matches!(assessment.class, Class::Wedged(_)) {
+            return Some(Doubt::NodeUnknown);
+        }
+        if !self.snapshot.confirmed
+            && let Some(doubt) = self.doubt_in_a_dump(assessment)
+        {
+            return Some(doubt);
+        }
+        if assessment.class == Class::Behind {
+            return self.doubt_about_lag(assessment);
+        }
+        None
+    }
+
+    /// A dump is not atomic, and cannot be read a second time.
+    fn doubt_in_a_dump(&self, assessment: &Assessment) -> Option<Doubt> {
+        let record = assessment.record;
+
+        // The doubt would be that the node joined after the nodes were listed.
+        let node_was_removed = record.node_name().is_some_and(|node| self.removed_nodes.contains(node));
+        if assessment.class == Class::NodeGone && node_was_removed {
+            return None;
+        }
+        if self.is_within(record.metadata.created, Span::MINUTE) {
+            return Some(Doubt::JustCreated);
+        }
+
+        let written = record.metadata.written;
+        let just_written = self.is_within(written, Span::MINUTE);
+        let may_be_just_written = just_written || written.is_none() || !self.reliable_write_times;
+        let object_created = assessment.target.present().and_then(|live| live.created);
+
+        match assessment.class {
+            Class::Wedged(Wedge::Ahead) if may_be_just_written => Some(Doubt::ChangedDuringDump),
+            Class::Behind if just_written && record.awaits_first_delivery() => Some(Doubt::JustReset),
+            Class::UidMismatch if self.is_within(object_created, IN_FLIGHT) => Some(Doubt::ObjectJustRecreated),
+            Class::ObjectGone | Class::UidMismatch if self.is_within(assessment.node_since(), IN_FLIGHT) => {
+                Some(Doubt::NodeJustReconnected)
+            }
+            _ => None,
+        }
+    }
+
+    fn doubt_about_lag(&self, assessment: &Assessment) -> Option<Doubt> {
+        // A first delivery has been due since the record was created, and that time is always there.
+        if assessment.record.awaits_first_delivery() {
+            None
+        } else if assessment.target.present().is_some_and(|live| live.written.is_none()) {
+            Some(Doubt::NoManagedFields)
+        } else if !self.reliable_write_times {
+            Some(Doubt::UnreliableWriteTimes)
+        } else {
+            None
+        }
+    }
+
+    /// Whether `time` is known, and at most `span` ago.
+    fn is_within(&self, time: Option<Time>, span: Span) -> bool {
+        time.is_some_and(|time| self.snapshot.now - time <= span)
+    }
+}
+
+fn removed_nodes(snapshot: &Snapshot) -> HashSet<&str> {
+    let mut events: Vec<_> = snapshot.objects.events().iter().filter(|event| event.node_name().is_some()).collect();
+    events.sort_by_key(|event| event.last_seen());
+
+    let mut last_events = HashMap::new();
+    for event in events {
+        last_events.insert(event.node_name(), event);
+    }
+
+    let removals = last_events.into_values().filter(|event| event.reason == "RemovingNode");
+    removals.filter_map(|event| event.node_name()).collect()
+}

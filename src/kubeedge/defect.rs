@@ -1,0 +1,140 @@
+//! The known defects of KubeEdge. Checks, repairs, `explain` and the docs all read this table.
+
+use super::Version;
+use super::release::v;
+
+#[derive(Debug)]
+pub struct Defect {
+    pub name: &'static str,
+    pub component: &'static str,
+    pub summary: &'static str,
+    /// One range for each release line that had it.
+    affected: &'static [Affected],
+}
+
+/// A range of releases that have a defect.
+#[derive(Debug)]
+struct Affected {
+    first: Version,
+    fixed_in: Option<Version>,
+}
+
+pub static ENDLESS_DELETE: Defect = Defect {
+    name: "endless-delete",
+    component: "cloudcore",
+    summary: "the ObjectSync of a re-created object deletes the new object on the node every 5 seconds",
+    affected: &[Affected::between(v(6, 0), v(12, 1))],
+};
+
+pub static HOST_PORT_REJECTION: Defect = Defect {
+    name: "host-port-rejection",
+    component: "edgecore",
+    summary: "a pod with a host port fails with reason NodePorts when edgecore restarts",
+    affected: &[Affected::between(v(12, 0), v(12, 2))],
+};
+
+pub static IGNORED_POD_DELETE: Defect = Defect {
+    name: "ignored-pod-delete",
+    component: "edgecore",
+    summary: "a pod that was removed during an outage keeps running until edgecore restarts",
+    affected: &[Affected::between(v(12, 0), v(12, 2)), Affected::between(v(13, 0), v(14, 0))],
+};
+
+pub static STATEFUL_POD_DELETE: Defect = Defect {
+    name: "statefulset-pod-delete",
+    component: "edgecore",
+    summary: "a deleted StatefulSet pod stays Terminating",
+    affected: &[Affected::between(v(13, 0), v(13, 1)), Affected::between(v(14, 0), v(14, 1))],
+};
+
+pub static TUNNEL_PORT_OVERWRITTEN: Defect = Defect {
+    name: "tunnel-port-overwritten",
+    component: "edgecore",
+    summary: "the node's status overwrites the tunnel port, which breaks kubectl logs and exec",
+    affected: &[Affected::between(v(12, 0), v(12, 1))],
+};
+
+pub static KUBE_PROXY_BLOCKS_START: Defect = Defect {
+    name: "kube-proxy-blocks-start",
+    component: "edgecore",
+    summary: "edgecore refuses to start while kube-proxy runs on the node",
+    affected: &[Affected::between(v(0, 0), v(19, 0))],
+};
+
+pub static DISCONNECT_LOOP: Defect = Defect {
+    name: "disconnect-loop",
+    component: "cloudcore",
+    summary: "the ClusterObjectSync of a deleted Node makes cloudcore disconnect the node that it belongs to",
+    affected: &[Affected::since(v(14, 0))],
+};
+
+pub static EMPTY_STATUS_BLOCKS: Defect = Defect {
+    name: "empty-status-blocks",
+    component: "cloudcore",
+    summary: "no update is sent, and no error is logged, while an ObjectSync has no status",
+    affected: &[Affected::since(v(12, 0))],
+};
+
+pub static DEFECTS: [&Defect; 8] = [
+    &ENDLESS_DELETE,
+    &HOST_PORT_REJECTION,
+    &IGNORED_POD_DELETE,
+    &STATEFUL_POD_DELETE,
+    &TUNNEL_PORT_OVERWRITTEN,
+    &KUBE_PROXY_BLOCKS_START,
+    &DISCONNECT_LOOP,
+    &EMPTY_STATUS_BLOCKS,
+];
+
+impl Defect {
+    pub fn affects(&self, release: Version) -> bool {
+        self.affected.iter().any(|range| range.contains(release))
+    }
+
+    /// The release to upgrade to. `None` if `release` is not affected, or if no fix is known.
+    pub fn fix_for(&self, release: Version) -> Option<Version> {
+        self.affected.iter().find(|range| range.contains(release))?.fixed_in
+    }
+
+    /// The affected releases, in words.
+    pub fn releases(&self) -> String {
+        let ranges: Vec<_> = self.affected.iter().map(Affected::describe).collect();
+        ranges.join("; ")
+    }
+}
+
+impl Affected {
+    const fn between(first: Version, fixed_in: Version) -> Self {
+        Self { first, fixed_in: Some(fixed_in) }
+    }
+
+    const fn since(first: Version) -> Self {
+        Self { first, fixed_in: None }
+    }
+
+    fn contains(&self, release: Version) -> bool {
+        self.first <= release && self.fixed_in.is_none_or(|fixed| release < fixed)
+    }
+
+    fn describe(&self) -> String {
+        match self.fixed_in {
+            Some(fixed) if self.first == v(0, 0) => format!("fixed in {fixed}"),
+            Some(fixed) => format!("from {}, fixed in {fixed}", self.first),
+            None => format!("from {}, no fix known", self.first),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_defect_ends_with_its_fix() {
+        let releases = [v(11, 3), v(12, 0), v(12, 1), v(12, 2), v(13, 5), v(14, 0)];
+        let affected = releases.map(|release| IGNORED_POD_DELETE.affects(release));
+
+        assert_eq!(affected, [false, true, true, false, true, false]);
+        assert_eq!(IGNORED_POD_DELETE.fix_for(v(13, 2)), Some(v(14, 0)));
+    }
+}

@@ -1,0 +1,45 @@
+//! Names and phrases that are the same in every fleet. An anonymized snapshot keeps them.
+
+/// Where the Helm chart and keadm install cloudcore.
+pub const DEFAULT_NAMESPACE: &str = "kubeedge";
+/// cloudcore's Deployment, its container and its ConfigMap.
+pub const CLOUDCORE: &str = "cloudcore";
+/// cloudcore's pods have this label, with the value [`CLOUDCORE`].
+pub const COMPONENT_LABEL: &str = "kubeedge";
+/// The ConfigMap in which cloudcore's replicas note their tunnel ports.
+pub const TUNNEL_PORT_CONFIG_MAP: &str = "tunnelport";
+
+/// Name prefixes of pods that cannot work without the metaserver.
+pub const METASERVER_CLIENTS: [&str; 4] =
+    ["edgemesh-agent", "edgemesh-gateway", "cilium-kubeedge", "kube-flannel-edge"];
+
+/// Name prefixes of DaemonSets that expect to reach the API server directly.
+pub const CLOUD_ONLY_DAEMON_SETS: [&str; 15] = [
+    "kube-proxy",
+    "antrea-agent",
+    "aws-node",
+    "calico-node",
+    "canal",
+    "cilium",
+    "coredns",
+    "csi-node-driver",
+    "flannel",
+    "konnectivity-agent",
+    "kube-flannel",
+    "kube-router",
+    "node-local-dns",
+    "nodelocaldns",
+    "weave-net",
+];
+
+/// In the message of a node's Ready condition during a graceful shutdown.
+pub const SHUTDOWN_PHRASE: &str = "node is shutting down";
+
+/// In that message when the container runtime or the network plugin is not ready.
+pub const RUNTIME_PHRASES: [&str; 5] = [
+    "NetworkPluginNotReady",
+    "cni plugin not initialized",
+    "container runtime",
+    "PLEG is not healthy",
+    "pleg has yet to be successful",
+];

@@ -1,0 +1,32 @@
+//! Leases. A node renews its own to show that it is alive.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::registry::{ApiNames, ApiObject, register_kind};
+use crate::model::{Object, Time};
+
+register_kind!(LEASE: Lease = ApiNames {
+    group: "coordination.k8s.io",
+    version: "v1",
+    kind: "Lease",
+    short_names: &[],
+    namespaced: true,
+});
+
+/// Where each node has a Lease of its own name.
+pub const NODE_LEASE_NAMESPACE: &str = "kube-node-lease";
+
+pub type Lease = Object<LeaseSpec, NoStatus>;
+
+impl ApiObject for Lease {}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LeaseSpec {
+    /// By the holder's clock.
+    pub renew_time: Option<Time>,
+    pub lease_duration_seconds: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct NoStatus {}

@@ -1,0 +1,10 @@
+//! One file for each kind, or for a few that share a type. A file registers its kinds itself.
+
+pub mod config_map;
+pub mod event;
+pub mod lease;
+pub mod metadata_only;
+pub mod node;
+pub mod pod;
+pub mod record;
+pub mod workload;

@@ -1,0 +1,124 @@
+//! Nodes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::placement::Taint;
+use crate::model::registry::{ApiNames, ApiObject, register_kind};
+use crate::model::{Condition, List, Object, ObjectRef, Text, Time, annotation};
+
+register_kind!(NODE: Node = ApiNames {
+    group: "",
+    version: "v1",
+    kind: "Node",
+    short_names: &["no"],
+    namespaced: false,
+});
+
+/// cloudcore serves a node only if this label is there with an empty value.
+pub const EDGE_LABEL: &str = "node-role.kubernetes.io/edge";
+
+pub type Node = Object<NodeSpec, NodeStatus>;
+
+impl ApiObject for Node {
+    fn finish_parsing(&mut self, _json: &[u8]) {
+        self.status.conditions.retain(|condition| condition.name == "Ready");
+        self.status.addresses.retain(|address| address.r#type == "InternalIP");
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct NodeSpec {
+    pub taints: List<Taint>,
+    pub unschedulable: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeStatus {
+    conditions: List<Condition>,
+    addresses: List<Address>,
+    daemon_endpoints: Option<DaemonEndpoints>,
+    node_info: Option<NodeInfo>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+struct Address {
+    r#type: Text,
+    address: Text,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DaemonEndpoints {
+    kubelet_endpoint: Option<Endpoint>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+struct Endpoint {
+    #[serde(rename = "Port", alias = "port")]
+    port: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeInfo {
+    kubelet_version: Text,
+}
+
+impl Node {
+    pub fn reference(&self) -> ObjectRef {
+        ObjectRef::of(&NODE, &self.metadata)
+    }
+
+    /// Whether it has the edge label, with any value, or runs edgecore.
+    pub fn is_edge(&self) -> bool {
+        self.metadata.labels.get(EDGE_LABEL).is_some() || self.runs_edgecore()
+    }
+
+    pub fn runs_edgecore(&self) -> bool {
+        self.edgecore_version().is_some()
+    }
+
+    pub fn kubelet_version(&self) -> Option<&str> {
+        self.status.node_info.as_ref()?.kubelet_version.non_empty()
+    }
+
+    /// The KubeEdge half of `v1.32.10-kubeedge-v1.23.1`, as it is written.
+    pub fn edgecore_version(&self) -> Option<&str> {
+        let (_, version) = self.kubelet_version()?.split_once("-kubeedge-")?;
+        Some(version)
+    }
+
+    pub fn ready_condition(&self) -> Option<&Condition> {
+        self.status.conditions.iter().find(|condition| condition.name == "Ready")
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.ready_condition().is_some_and(Condition::is_true)
+    }
+
+    /// When the node entered its present state, Ready or not.
+    pub fn state_since(&self) -> Option<Time> {
+        self.ready_condition().and_then(|ready| ready.since)
+    }
+
+    pub fn internal_ip(&self) -> Option<&str> {
+        let internal = self.status.addresses.iter().find(|address| address.r#type == "InternalIP")?;
+        internal.address.non_empty()
+    }
+
+    /// The port that the API server dials for logs and exec.
+    pub fn kubelet_port(&self) -> Option<u32> {
+        let endpoint = self.status.daemon_endpoints.as_ref()?.kubelet_endpoint.as_ref()?;
+        Some(endpoint.port.unwrap_or(0))
+    }
+
+    /// The cloudcore replica that the node last connected to.
+    /// It is set from KubeEdge 1.18, and never cleared.
+    pub fn cloudcore_replica(&self) -> Option<&str> {
+        self.metadata.annotations.get(annotation::CLOUDCORE_REPLICA)
+    }
+}

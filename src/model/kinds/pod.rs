@@ -1,0 +1,162 @@
+//! Pods.
+
+use serde::{Deserialize, Serialize};
+
+use super::node::NODE;
+use crate::model::registry::{ApiNames, ApiObject, register_kind};
+use crate::model::{Condition, Kind, List, Object, ObjectRef, PodSpec, Text, Time, annotation};
+
+register_kind!(POD: Pod = ApiNames {
+    group: "",
+    version: "v1",
+    kind: "Pod",
+    short_names: &["po"],
+    namespaced: true,
+});
+
+pub type Pod = Object<PodSpec, PodStatus>;
+
+/// The conditions that checks read.
+const KEPT_CONDITIONS: [&str; 5] = ["Ready", "ContainersReady", "PodScheduled", "DisruptionTarget", "HeldUpgrade"];
+
+/// The reasons of a Failed pod that do not mean that the kubelet refused it.
+const OTHER_FAILURE_REASONS: [&str; 7] =
+    ["Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", "DeadlineExceeded", "Preempting"];
+
+impl ApiObject for Pod {
+    fn finish_parsing(&mut self, _json: &[u8]) {
+        self.spec.drop_unused_parts();
+
+        let conditions = &mut self.status.conditions;
+        conditions.retain(|condition| KEPT_CONDITIONS.contains(&condition.name.as_str()));
+        for condition in conditions.iter_mut() {
+            condition.message = Text::default();
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: Text,
+    pub reason: Text,
+    pub message: Text,
+    pub start_time: Option<Time>,
+    #[serde(rename = "hostIP")]
+    pub host_ip: Text,
+    #[serde(rename = "podIP")]
+    pub pod_ip: Text,
+    pub conditions: List<Condition>,
+    pub container_statuses: List<ContainerStatus>,
+    pub init_container_statuses: List<ContainerStatus>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub ready: Option<bool>,
+    pub restart_count: Option<u32>,
+    pub state: Option<ContainerState>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ContainerState {
+    pub waiting: Option<StateDetail>,
+    pub terminated: Option<StateDetail>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StateDetail {
+    pub reason: Text,
+    pub finished_at: Option<Time>,
+}
+
+impl Pod {
+    pub fn reference(&self) -> ObjectRef {
+        ObjectRef::of(&POD, &self.metadata)
+    }
+
+    /// `None` until the pod is scheduled.
+    pub fn node_name(&self) -> Option<&str> {
+        self.spec.node_name.as_deref()
+    }
+
+    pub fn condition(&self, name: &str) -> Option<&Condition> {
+        self.status.conditions.iter().find(|condition| condition.name == name)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.condition("Ready").is_some_and(Condition::is_true)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.status.phase == "Running"
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.status.phase == "Failed"
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.status.phase == "Succeeded"
+    }
+
+    pub fn has_finished(&self) -> bool {
+        self.has_failed() || self.has_succeeded()
+    }
+
+    /// Neither finished nor being deleted.
+    pub fn is_active(&self) -> bool {
+        !self.has_finished() && !self.metadata.is_terminating()
+    }
+
+    /// Whether it is the API's copy of a static pod.
+    pub fn is_mirror(&self) -> bool {
+        self.metadata.annotations.get(annotation::MIRROR).is_some() || self.is_owned_by(&NODE)
+    }
+
+    pub fn is_owned_by(&self, kind: &Kind) -> bool {
+        self.metadata.is_owned_by(kind)
+    }
+
+    /// Whether a kubelet has ever reported on this pod.
+    pub fn was_seen_by_node(&self) -> bool {
+        let status = &self.status;
+        let has_left_pending = status.phase.non_empty().is_some_and(|phase| phase != "Pending");
+
+        has_left_pending
+            || status.start_time.is_some()
+            || !status.host_ip.is_empty()
+            || self.container_states().next().is_some()
+    }
+
+    /// Whether the kubelet refused to run it. Admission has many reasons, so the others are listed.
+    pub fn failed_admission(&self) -> bool {
+        let reason = self.status.reason.non_empty();
+        self.has_failed() && reason.is_some_and(|reason| !OTHER_FAILURE_REASONS.contains(&reason))
+    }
+
+    /// The best estimate of when a finished pod ended.
+    pub fn ended(&self) -> Option<Time> {
+        let container_exits = self.container_states().map(|state| state.terminated.as_ref()?.finished_at);
+        let transitions = self.status.conditions.iter().map(|condition| condition.since);
+        Time::latest(container_exits.chain(transitions).chain([self.metadata.written]))
+    }
+
+    /// Why a container is not running, such as `CrashLoopBackOff`.
+    pub fn waiting_reason(&self) -> Option<&str> {
+        self.container_states().find_map(|state| state.waiting.as_ref()?.reason.non_empty())
+    }
+
+    pub fn restarts(&self) -> u32 {
+        let counts = self.status.container_statuses.iter().filter_map(|status| status.restart_count);
+        counts.fold(0, u32::saturating_add)
+    }
+
+    fn container_states(&self) -> impl Iterator<Item = &ContainerState> {
+        let statuses = self.status.init_container_statuses.iter().chain(self.status.container_statuses.iter());
+        statuses.filter_map(|status| status.state.as_ref())
+    }
+}

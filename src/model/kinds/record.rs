@@ -1,0 +1,133 @@
+//! ObjectSyncs and ClusterObjectSyncs. The code calls both "records".
+//!
+//! A record is cloudcore's note of which version of one object one node has acknowledged.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::registry::{ApiNames, ApiObject, KindOf, register_kind};
+use crate::model::{HasMeta, Kind, Meta, ObjectRef, Text, empty_as_none, nullable};
+
+const GROUP: &str = "reliablesyncs.kubeedge.io";
+
+register_kind!(OBJECT_SYNC: Record = ApiNames {
+    group: GROUP,
+    version: "v1alpha1",
+    kind: "ObjectSync",
+    short_names: &[],
+    namespaced: true,
+});
+
+register_kind!(CLUSTER_OBJECT_SYNC: Record = ApiNames {
+    group: GROUP,
+    version: "v1alpha1",
+    kind: "ClusterObjectSync",
+    short_names: &[],
+    namespaced: false,
+});
+
+impl Kind {
+    pub fn is_record(&self) -> bool {
+        *self == OBJECT_SYNC || *self == CLUSTER_OBJECT_SYNC
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Record {
+    pub metadata: Meta,
+    #[serde(deserialize_with = "nullable")]
+    pub spec: RecordSpec,
+    #[serde(deserialize_with = "nullable")]
+    pub status: RecordStatus,
+    /// It changed while the cluster was being read. This field is ours: only a snapshot has it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_flight: bool,
+    /// The whole object as the server sent it. Only repairs keep it, for the backup.
+    #[serde(skip)]
+    pub original: Option<Box<[u8]>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RecordSpec {
+    #[serde(rename = "objectAPIVersion", deserialize_with = "empty_as_none")]
+    pub object_api_version: Option<Text>,
+    /// `Pod`. Old releases write `pod` or `pods`, or leave it empty.
+    pub object_kind: Text,
+    pub object_name: Text,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RecordStatus {
+    pub object_resource_version: Text,
+}
+
+/// What a record's status says that the node has acknowledged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acknowledged {
+    /// Version 0 means "created, and not delivered yet".
+    Version(u64),
+    Empty,
+    NotANumber,
+}
+
+impl Record {
+    /// ObjectSync in a namespace, and ClusterObjectSync outside of one.
+    pub fn kind_in(namespace: Option<&str>) -> &'static KindOf<Self> {
+        if namespace.is_some() { &OBJECT_SYNC } else { &CLUSTER_OBJECT_SYNC }
+    }
+
+    /// Names the record that `node` would have for the object with this UID.
+    pub fn reference_for(node: &str, namespace: Option<&str>, uid: &str) -> ObjectRef {
+        ObjectRef::new(Self::kind_in(namespace), namespace, &format!("{node}.{uid}"))
+    }
+
+    pub fn kind(&self) -> &'static KindOf<Self> {
+        Self::kind_in(self.namespace())
+    }
+
+    pub fn reference(&self) -> ObjectRef {
+        ObjectRef::of(self.kind(), &self.metadata)
+    }
+
+    /// `None` if the record's name is not one that cloudcore makes.
+    pub fn node_name(&self) -> Option<&str> {
+        self.split_name().map(|(node, _)| node)
+    }
+
+    /// `None` if the record's name is not one that cloudcore makes.
+    pub fn object_uid(&self) -> Option<&str> {
+        self.split_name().map(|(_, uid)| uid)
+    }
+
+    /// The name is `NODE.UID`, and a node's name may contain dots.
+    fn split_name(&self) -> Option<(&str, &str)> {
+        let (node, uid) = self.metadata.name.rsplit_once('.')?;
+        if node.is_empty() || uid.is_empty() {
+            return None;
+        }
+        Some((node, uid))
+    }
+
+    pub fn acknowledged(&self) -> Acknowledged {
+        match self.status.object_resource_version.as_str() {
+            "" => Acknowledged::Empty,
+            // Rust accepts a plus sign, and cloudcore's parser does not.
+            text if text.starts_with('+') => Acknowledged::NotANumber,
+            text => text.parse().map_or(Acknowledged::NotANumber, Acknowledged::Version),
+        }
+    }
+
+    pub fn awaits_first_delivery(&self) -> bool {
+        self.acknowledged() == Acknowledged::Version(0)
+    }
+}
+
+impl HasMeta for Record {
+    fn meta(&self) -> &Meta {
+        &self.metadata
+    }
+}
+
+impl ApiObject for Record {}

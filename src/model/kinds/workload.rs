@@ -1,0 +1,100 @@
+//! Deployments, ReplicaSets, StatefulSets and DaemonSets, which share all that is read of them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::registry::{ApiNames, ApiObject, KindOf, register_kind};
+use crate::model::{Kind, Object, PodSpec, Text, nullable};
+
+register_kind!(DAEMON_SET: Workload = ApiNames {
+    group: "apps",
+    version: "v1",
+    kind: "DaemonSet",
+    short_names: &["ds"],
+    namespaced: true,
+});
+
+register_kind!(DEPLOYMENT: Workload = ApiNames {
+    group: "apps",
+    version: "v1",
+    kind: "Deployment",
+    short_names: &["deploy"],
+    namespaced: true,
+});
+
+register_kind!(REPLICA_SET: Workload = ApiNames {
+    group: "apps",
+    version: "v1",
+    kind: "ReplicaSet",
+    short_names: &["rs"],
+    namespaced: true,
+});
+
+register_kind!(STATEFUL_SET: Workload = ApiNames {
+    group: "apps",
+    version: "v1",
+    kind: "StatefulSet",
+    short_names: &["sts"],
+    namespaced: true,
+});
+
+pub static WORKLOADS: [&KindOf<Workload>; 4] = [&DAEMON_SET, &DEPLOYMENT, &REPLICA_SET, &STATEFUL_SET];
+
+impl Kind {
+    pub fn as_workload(&self) -> Option<&'static KindOf<Workload>> {
+        WORKLOADS.into_iter().find(|workload| self == workload.kind())
+    }
+
+    pub fn is_workload(&self) -> bool {
+        self.as_workload().is_some()
+    }
+}
+
+pub type Workload = Object<WorkloadSpec, WorkloadStatus>;
+
+impl ApiObject for Workload {
+    fn finish_parsing(&mut self, _json: &[u8]) {
+        self.spec.template.spec.drop_unused_parts();
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkloadSpec {
+    pub replicas: Option<u32>,
+    #[serde(deserialize_with = "nullable")]
+    pub template: Template,
+    pub update_strategy: Option<Strategy>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Template {
+    #[serde(deserialize_with = "nullable")]
+    pub spec: PodSpec,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Strategy {
+    pub r#type: Text,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkloadStatus {
+    pub observed_generation: Option<i64>,
+    #[serde(alias = "updatedNumberScheduled")]
+    pub updated_replicas: Option<u32>,
+    pub desired_number_scheduled: Option<u32>,
+}
+
+impl Workload {
+    pub fn template(&self) -> &PodSpec {
+        &self.spec.template.spec
+    }
+
+    /// How many pods it should have.
+    pub fn desired(&self) -> u32 {
+        self.status.desired_number_scheduled.or(self.spec.replicas).unwrap_or(1)
+    }
+}

@@ -1,0 +1,66 @@
+//! The step from an object's JSON to its slim type.
+
+use serde_json::Value;
+
+use super::Text;
+use super::registry::ApiObject;
+
+/// An object that cannot be used. It holds no text of the object but its name, because values may
+/// be secret.
+#[derive(Debug)]
+pub enum InvalidObject {
+    /// The text is not JSON.
+    Syntax { line: usize, problem: String },
+    /// The JSON does not have the shape of its kind. `name` is `None` if that is unusable too.
+    Shape { namespace: Option<Text>, name: Option<Text>, problem: &'static str },
+}
+
+pub fn parse_object<T: ApiObject>(json: &[u8]) -> Result<T, InvalidObject> {
+    let mut object = match serde_json::from_slice::<T>(json) {
+        Ok(object) => object,
+        // serde's own message for a wrong type quotes the value.
+        Err(error) if error.is_data() => {
+            return Err(InvalidObject::shape(json, "a field has a value of the wrong type"));
+        }
+        Err(error) => return Err(InvalidObject::syntax(&error)),
+    };
+
+    let meta = object.meta();
+    if meta.name.is_empty() {
+        return Err(InvalidObject::shape(json, "it has no name"));
+    }
+    if is_masked(&meta.name) || is_masked(&meta.uid) || meta.namespace().is_some_and(is_masked) {
+        return Err(InvalidObject::shape(json, "its name or UID is masked"));
+    }
+
+    object.finish_parsing(json);
+    Ok(object)
+}
+
+/// Support bundles replace what they redact with `***HIDDEN***` or `***TOKEN_...***`.
+pub fn is_masked(text: &str) -> bool {
+    // The search for one character is much faster, and nearly always enough.
+    text.contains('*') && text.contains("***")
+}
+
+impl InvalidObject {
+    pub fn syntax(error: &serde_json::Error) -> Self {
+        let message = error.to_string();
+        let position = format!(" at line {} column {}", error.line(), error.column());
+        let problem = message.strip_suffix(&position).unwrap_or(&message);
+
+        Self::Syntax { line: error.line(), problem: problem.to_owned() }
+    }
+
+    fn shape(json: &[u8], problem: &'static str) -> Self {
+        let object: Value = serde_json::from_slice(json).unwrap_or_default();
+        let field = |name: &str| object["metadata"][name].as_str().and_then(Text::optional);
+
+        let namespace = field("namespace");
+        let mut name = field("name");
+        if [&namespace, &name].into_iter().flatten().any(|text| is_masked(text)) {
+            name = None;
+        }
+        Self::Shape { namespace, name, problem }
+    }
+}

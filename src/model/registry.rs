@@ -1,0 +1,169 @@
+//! The kinds that the program knows. Each is registered once, in its own file under `kinds`.
+//!
+//! Storing, merging, looking up, saving and listing all follow from the registration, so there is
+//! no second place in which a kind could be forgotten.
+
+use std::fmt::Debug;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{AnyTable, HasMeta, Kind, MetadataOnly, Resource, Table};
+
+/// The type that holds the objects of a kind.
+pub trait ApiObject: HasMeta + Clone + Debug + DeserializeOwned + Serialize + Send + Sync + 'static {
+    /// Whether the server need only send the metadata of these objects.
+    const IS_METADATA_ONLY: bool = false;
+
+    /// Runs once after parsing, to drop what no check reads. `json` is the whole object.
+    fn finish_parsing(&mut self, _json: &[u8]) {}
+}
+
+/// How the API server names a kind.
+pub struct ApiNames {
+    /// The core group is the empty string, as in the API.
+    pub group: &'static str,
+    pub version: &'static str,
+    pub kind: &'static str,
+    pub short_names: &'static [&'static str],
+    pub namespaced: bool,
+}
+
+/// A registered kind, without the type of its objects.
+pub struct Registration {
+    pub kind: Kind,
+    names: ApiNames,
+    is_metadata_only: bool,
+    new_table: fn() -> Box<dyn AnyTable>,
+}
+
+inventory::collect!(&'static Registration);
+
+/// A registered kind whose objects have the type `T`. Declare one with `register_kind!`.
+pub struct KindOf<T> {
+    pub(super) registration: Registration,
+    object_type: PhantomData<T>,
+}
+
+/// Declares a [`KindOf`] and registers it, so that neither can be done without the other.
+macro_rules! register_kind {
+    ($name:ident: $object:ty = $names:expr) => {
+        pub static $name: $crate::model::registry::KindOf<$object> = $crate::model::registry::KindOf::new($names);
+        inventory::submit!(&$name.registration);
+    };
+}
+pub(super) use register_kind;
+
+impl<T: ApiObject> KindOf<T> {
+    pub(super) const fn new(names: ApiNames) -> Self {
+        Self {
+            registration: Registration {
+                kind: Kind::constant(names.group, names.kind),
+                names,
+                is_metadata_only: T::IS_METADATA_ONLY,
+                new_table: new_table_of::<T>,
+            },
+            object_type: PhantomData,
+        }
+    }
+
+    /// The same as dereferencing, but it also works in constants.
+    pub const fn kind(&self) -> &Kind {
+        &self.registration.kind
+    }
+
+    pub fn resource(&self) -> Resource {
+        self.registration.resource()
+    }
+}
+
+impl<T> Deref for KindOf<T> {
+    type Target = Kind;
+
+    fn deref(&self) -> &Kind {
+        &self.registration.kind
+    }
+}
+
+impl<T> PartialEq<KindOf<T>> for Kind {
+    fn eq(&self, other: &KindOf<T>) -> bool {
+        *self == other.registration.kind
+    }
+}
+
+impl Registration {
+    pub fn resource(&self) -> Resource {
+        let ApiNames { group, version, short_names, namespaced, .. } = self.names;
+        let api_version = if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") };
+
+        Resource {
+            short_names: short_names.iter().map(|name| (*name).into()).collect(),
+            ..Resource::guess(&api_version, self.kind.clone(), namespaced)
+        }
+    }
+}
+
+/// Every registered kind, in no particular order.
+pub fn registrations() -> impl Iterator<Item = &'static Registration> {
+    inventory::iter::<&Registration>.into_iter().copied()
+}
+
+pub fn registration_of(kind: &Kind) -> Option<&'static Registration> {
+    registrations().find(|registration| registration.kind == *kind)
+}
+
+/// Whether nothing but the metadata is used of this kind. That holds for any unregistered kind.
+pub fn is_metadata_only(kind: &Kind) -> bool {
+    registration_of(kind).is_none_or(|registration| registration.is_metadata_only)
+}
+
+/// An empty table for the objects of `kind`.
+pub fn new_table(kind: &Kind) -> Box<dyn AnyTable> {
+    match registration_of(kind) {
+        Some(registration) => (registration.new_table)(),
+        None => new_table_of::<MetadataOnly>(),
+    }
+}
+
+fn new_table_of<T: ApiObject>() -> Box<dyn AnyTable> {
+    Box::new(Table::<T>::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
+
+    use super::*;
+
+    fn allows_listing(rule: &PolicyRule, resource: &Resource) -> bool {
+        let has_group = rule.api_groups.iter().flatten().any(|group| resource.kind.group == group.as_str());
+        let has_resource = rule.resources.iter().flatten().any(|name| resource.plural == name.as_str());
+        has_group && has_resource && rule.verbs.iter().any(|verb| verb == "list")
+    }
+
+    #[test]
+    fn the_read_only_role_may_list_every_kind() {
+        let role: ClusterRole = serde_yaml::from_str(include_str!("../../deploy/read-only.yaml")).unwrap();
+        let rules = role.rules.unwrap();
+
+        assert!(registrations().count() > 20);
+        for resource in registrations().map(Registration::resource) {
+            assert!(
+                rules.iter().any(|rule| allows_listing(rule, &resource)),
+                "deploy/read-only.yaml does not allow listing {}",
+                resource.plural
+            );
+        }
+    }
+
+    /// Owner references and logs name a kind without its group.
+    #[test]
+    fn no_two_kinds_share_a_name() {
+        let names: BTreeSet<_> = registrations().map(|registration| &registration.kind.name).collect();
+        assert_eq!(names.len(), registrations().count());
+    }
+}

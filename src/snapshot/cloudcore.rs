@@ -1,0 +1,58 @@
+//! What a snapshot shows of cloudcore: its pods, its settings and its release.
+
+use super::Snapshot;
+use crate::kubeedge::Version;
+use crate::kubeedge::names::{CLOUDCORE, COMPONENT_LABEL, DEFAULT_NAMESPACE};
+use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
+use crate::model::kinds::pod::Pod;
+use crate::model::{Kind, ObjectRef, Text};
+
+/// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
+#[derive(Clone, Debug, Default)]
+pub struct CloudcoreHints {
+    pub namespace: Option<Text>,
+    pub version: Option<Version>,
+    pub settings: Option<CloudcoreSettings>,
+}
+
+impl CloudcoreHints {
+    pub fn namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE)
+    }
+
+    /// Names cloudcore's object of this kind, such as its Deployment or its ConfigMap.
+    pub fn object(&self, kind: &Kind) -> ObjectRef {
+        ObjectRef::new(kind, Some(self.namespace()), CLOUDCORE)
+    }
+}
+
+impl Snapshot {
+    pub fn cloudcore_pods(&self) -> impl Iterator<Item = &Pod> {
+        let pods = self.objects.pods().in_namespace(self.cloudcore.namespace());
+        pods.iter().filter(|pod| pod.metadata.labels.get(COMPONENT_LABEL) == Some(CLOUDCORE))
+    }
+
+    pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {
+        self.cloudcore.settings.or_else(|| {
+            let config_map = self.objects.of(&CONFIG_MAP).get(Some(self.cloudcore.namespace()), CLOUDCORE)?;
+            config_map.cloudcore_settings
+        })
+    }
+
+    /// From the flag, or else from the image tag if all replicas have the same.
+    pub fn cloudcore_version(&self) -> Option<Version> {
+        if let Some(version) = self.cloudcore.version {
+            return Some(version);
+        }
+
+        let active_pods = self.cloudcore_pods().filter(|pod| pod.is_active());
+        let mut versions = active_pods.map(release_of);
+        let first = versions.next()??;
+        versions.all(|other| other == Some(first)).then_some(first)
+    }
+}
+
+fn release_of(pod: &Pod) -> Option<Version> {
+    let container = pod.spec.containers.iter().find(|container| container.image.contains(CLOUDCORE))?;
+    Version::of_image(&container.image)
+}

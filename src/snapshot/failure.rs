@@ -1,0 +1,67 @@
+//! Reads that should have worked and did not. With any of these, health is unknown.
+
+use crate::model::{Kind, Namespaces, Text};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ReadFailure {
+    /// A list request failed, so these objects are unknown.
+    #[error("{}: {cause}", kind.plural())]
+    List { kind: Kind, namespaces: Namespaces, cause: Cause },
+
+    /// A request for a few chosen objects failed. That says nothing of the others of their kind.
+    #[error("{} in {namespace}: {cause}", kind.plural())]
+    Selection { kind: Kind, namespace: Text, cause: Cause },
+
+    /// The server sent objects that do not have the shape of their kind.
+    #[error("{}: {count} could not be understood", kind.plural())]
+    InvalidObjects { kind: Kind, count: usize },
+
+    #[error("discovery of {api_version}: {cause}")]
+    Discovery { api_version: Text, cause: Cause },
+
+    #[error("the log of {pod}: {cause}")]
+    Log { pod: Text, cause: Cause },
+
+    #[error("{name}{problem}")]
+    File { name: Text, problem: FileProblem },
+
+    /// It failed in the run that saved a snapshot, which keeps only the description.
+    #[error("{0}")]
+    Saved(Text),
+}
+
+/// Why a request failed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Cause {
+    /// The user lacks the RBAC permission.
+    #[error("forbidden")]
+    Forbidden,
+    /// The description is for people. Nothing may decide by it.
+    #[error("{0}")]
+    Other(Text),
+}
+
+/// What is wrong with a file. Each text follows the file's name.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FileProblem {
+    #[error(" is cut short")]
+    Truncated,
+    #[error(" holds only one page of a list")]
+    OnePageOfList,
+    #[error(" holds an error from the API server (HTTP {status})")]
+    ApiError { status: u64 },
+    #[error(" is a damaged database, perhaps copied in the middle of a write")]
+    DamagedDatabase,
+    #[error(" does not say which node it is from")]
+    DatabaseOfUnknownNode,
+    #[error(": {object} was left out: {reason}")]
+    ObjectLeftOut { object: Text, reason: Text },
+    #[error(": {count} more objects were left out")]
+    MoreObjectsLeftOut { count: usize },
+}
+
+impl ReadFailure {
+    pub fn of_file(name: &str, problem: FileProblem) -> Self {
+        Self::File { name: name.into(), problem }
+    }
+}

@@ -1,0 +1,42 @@
+//! Cutting a snapshot down to one namespace or to some nodes, before it is saved.
+
+use std::collections::BTreeSet;
+
+use super::Snapshot;
+use crate::model::kinds::event::EVENT;
+use crate::model::kinds::lease::NODE_LEASE_NAMESPACE;
+use crate::model::kinds::pod::POD;
+use crate::model::{HasMeta, ObjectRef, Text};
+
+impl Snapshot {
+    /// Drops the objects of other namespaces, except those that describe nodes and cloudcore.
+    pub fn narrow_to_namespace(&mut self, namespace: &str) {
+        let kept = [namespace, NODE_LEASE_NAMESPACE, self.cloudcore.namespace()];
+        let is_kept = |other: Option<&str>| other.is_none_or(|other| kept.contains(&other));
+
+        // Kubernetes files the Events of nodes under `default`.
+        let events = self.objects.of_mut(&EVENT);
+        events.retain(|event| event.node_name().is_some() || event.namespace() == Some(namespace));
+        self.objects.retain_records(|record| record.namespace().is_none_or(|other| other == namespace));
+        self.objects.retain(|kind, meta| *kind == EVENT || is_kept(meta.namespace()));
+        self.history.retain(|observation| is_kept(observation.object.as_ref().and_then(ObjectRef::namespace)));
+
+        self.coverage.narrow_to(&self.catalog, namespace);
+    }
+
+    /// Drops the pods, records and databases of other nodes, and notes which nodes are left.
+    pub fn narrow_to_nodes(&mut self, nodes: &BTreeSet<Text>) {
+        let is_kept = |node: Option<&str>| node.is_some_and(|node| nodes.contains(node));
+
+        self.only_nodes = nodes.clone();
+        self.edge_stores.retain(|store| nodes.contains(&store.node));
+        self.objects.retain_records(|record| is_kept(record.node_name()));
+
+        // A node can have a record of a pod that runs elsewhere, and that pod must not look gone.
+        let recorded: BTreeSet<_> = self.objects.records().map(|record| record.spec.object_name.clone()).collect();
+        let cloudcore_namespace = Some(self.cloudcore.namespace());
+        self.objects.of_mut(&POD).retain(|pod| {
+            is_kept(pod.node_name()) || recorded.contains(pod.name()) || pod.namespace() == cloudcore_namespace
+        });
+    }
+}

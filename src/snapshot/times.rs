@@ -1,0 +1,83 @@
+//! What time it is according to the data, and which of the data's times can be trusted.
+
+use super::Snapshot;
+use crate::kubeedge::Version;
+use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::node::Node;
+use crate::model::{HasMeta, Span, Time};
+
+/// Before this Kubernetes release, `managedFields[].time` stood still when only a value changed.
+const WRITE_TIMES_FIXED: Version = Version::new(1, 25, 0);
+
+impl Snapshot {
+    /// The newest Lease renewal: the control plane's if there is one, because edge clocks drift.
+    pub fn newest_renewal(&self) -> Option<Time> {
+        let of_control_plane = self.renewals(|lease| self.is_control_plane_lease(lease));
+        if let Some(newest) = of_control_plane.last() {
+            return Some(*newest);
+        }
+
+        // Ready nodes renew within seconds of each other, so one far ahead has a wrong clock.
+        let of_ready_nodes = self.renewals(|lease| self.holder_of(lease).is_some_and(Node::is_ready));
+        let median = of_ready_nodes.get(of_ready_nodes.len().saturating_sub(1) / 2);
+        let is_plausible = |time: &Time| median.is_none_or(|median| *time <= *median + Span::MINUTE);
+
+        self.renewals(|_| true).into_iter().rfind(is_plausible)
+    }
+
+    /// The renewal times of the chosen Leases, oldest first.
+    fn renewals(&self, is_chosen: impl Fn(&Lease) -> bool) -> Vec<Time> {
+        let leases = self.objects.of(&LEASE).iter().filter(|lease| is_chosen(lease));
+        let mut times: Vec<_> = leases.filter_map(|lease| lease.spec.renew_time).collect();
+        times.sort_unstable();
+        times
+    }
+
+    fn is_control_plane_lease(&self, lease: &Lease) -> bool {
+        match lease.namespace() {
+            Some(NODE_LEASE_NAMESPACE) => self.holder_of(lease).is_some_and(|node| !node.is_edge() && node.is_ready()),
+            namespace => namespace == Some("kube-system"),
+        }
+    }
+
+    fn holder_of(&self, lease: &Lease) -> Option<&Node> {
+        self.node(lease.name()).present()
+    }
+
+    /// The newest time that the control plane wrote as already past.
+    pub fn newest_write(&self) -> Option<Time> {
+        let objects = &self.objects;
+        let of_metadata = objects.metas().flat_map(|meta| [meta.created, meta.changed()]);
+
+        let taints = objects.nodes().iter().flat_map(|node| node.spec.taints.iter());
+        let of_taints = taints.map(|taint| taint.time_added);
+
+        let controller_events = objects.events().iter().filter(|event| event.reporting_node().is_none());
+        let of_events = controller_events.map(|event| event.last_seen());
+
+        Time::latest(of_metadata.chain(of_taints).chain(of_events))
+    }
+
+    /// Whether `managedFields` says when an object last changed, and not only a time before that.
+    pub fn write_times_are_reliable(&self) -> bool {
+        if let Some(version) = self.kubernetes_version.as_deref().and_then(Version::leading) {
+            return version >= WRITE_TIMES_FIXED;
+        }
+
+        // A dump does not name its server. API servers have held Leases since 1.26.
+        let system_leases = self.objects.of(&LEASE).in_namespace("kube-system");
+        if system_leases.iter().any(|lease| lease.name().contains("apiserver-")) {
+            return true;
+        }
+
+        // No kubelet may be newer than the server. An edge node's kubelet version is only the one
+        // that its release was built for, so it comes last.
+        let cloud_nodes = self.objects.nodes().iter().filter(|node| !node.is_edge());
+        let newest = newest_kubelet(cloud_nodes).or_else(|| newest_kubelet(self.edge_nodes()));
+        newest.is_some_and(|version| version >= WRITE_TIMES_FIXED)
+    }
+}
+
+fn newest_kubelet<'a>(nodes: impl Iterator<Item = &'a Node>) -> Option<Version> {
+    nodes.filter_map(|node| Version::leading(node.kubelet_version()?)).max()
+}
