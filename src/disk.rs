@@ -7,10 +7,16 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// Replaces `path` in one step. Other users may read it, as a textfile collector must.
-pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     // Renaming over /dev/null or a pipe would destroy it.
-    if path.metadata().is_ok_and(|existing| !existing.is_file() && !existing.is_dir()) {
+    if path
+        .metadata()
+        .is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+    {
         return write(&mut File::create(path)?);
     }
     let file = staged(path, 0o666, write)?;
@@ -22,7 +28,10 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
 }
 
 /// Creates a private file, and fails if `path` exists.
-pub fn create_new(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+pub fn create_new(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     staged(path, 0o600, write)?.persist_noclobber(path)?;
     sync_folder(path)
 }
@@ -31,8 +40,10 @@ pub fn create_new(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
 pub fn read_text(path: &Path) -> io::Result<String> {
     const LARGEST: u64 = 1 << 30;
     let mut text = String::new();
-    let decoder =
-        encoding_rs_io::DecodeReaderBytesBuilder::new().bom_override(true).strip_bom(true).build(File::open(path)?);
+    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .bom_override(true)
+        .strip_bom(true)
+        .build(File::open(path)?);
     match decoder.take(LARGEST).read_to_string(&mut text)? as u64 {
         LARGEST => Err(io::Error::other("it is larger than 1 GiB")),
         _ => Ok(text),
@@ -40,16 +51,27 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
-#[cfg_attr(not(unix), expect(unused_variables, reason = "modes are a Unix notion"))]
-fn staged(path: &Path, mode: u32, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
+#[cfg_attr(
+    not(unix),
+    expect(unused_variables, reason = "modes are a Unix notion")
+)]
+fn staged(
+    path: &Path,
+    mode: u32,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     // tempfile's own message names the temporary file, which would only confuse.
-    let file = builder.tempfile_in(folder_of(path)).map_err(|error| io::Error::from(error.kind()))?;
+    let file = builder
+        .tempfile_in(folder_of(path))
+        .map_err(|error| io::Error::from(error.kind()))?;
     let mut writer = BufWriter::new(file.as_file());
     write(&mut writer)?;
     writer.flush()?;
@@ -60,7 +82,11 @@ fn staged(path: &Path, mode: u32, write: impl FnOnce(&mut dyn Write) -> io::Resu
 
 /// A rename survives a power cut only once its folder is synced. Windows cannot open a folder, and needs no such step.
 fn sync_folder(path: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder_of(path))?.sync_all() } else { Ok(()) }
+    if cfg!(unix) {
+        File::open(folder_of(path))?.sync_all()
+    } else {
+        Ok(())
+    }
 }
 
 pub fn state_folder() -> Option<PathBuf> {
@@ -72,7 +98,14 @@ pub fn config_folder() -> Option<PathBuf> {
 }
 
 fn user_folder(xdg: &str, windows: &str, under_home: &str) -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let variable = |name| {
+        std::env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
     let base = variable(xdg).or_else(|| variable(windows).filter(|_| cfg!(windows)));
-    Some(base.or_else(|| Some(std::env::home_dir()?.join(under_home)))?.join("kubectl-edge"))
+    Some(
+        base.or_else(|| Some(std::env::home_dir()?.join(under_home)))?
+            .join("kubectl-edge"),
+    )
 }

@@ -26,8 +26,10 @@ use std::process::ExitCode;
 const API_VERSION: &str = "kubectl-edge/v1";
 
 fn main() -> ExitCode {
-    ExitCode::from(cli::commands::run(std::env::args_os().collect()).unwrap_or_else(|error| {
-        cli::terminal::say(format!("error: {error}"));
-        error::Exit::CouldNotRun.status()
-    }))
+    ExitCode::from(
+        cli::commands::run(std::env::args_os().collect()).unwrap_or_else(|error| {
+            cli::terminal::say(format!("error: {error}"));
+            error::Exit::CouldNotRun.status()
+        }),
+    )
 }

@@ -17,7 +17,12 @@ pub const NOW: Time = Time::from_unix(1_798_200_000);
 const DAY: i64 = 86_400;
 
 pub fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(3445), cases: 256, failure_persistence: None, ..Config::default() }
+    Config {
+        rng_seed: RngSeed::Fixed(3445),
+        cases: 256,
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn ago(seconds: i64) -> String {
@@ -54,10 +59,18 @@ impl Scene {
 
     /// Nodes `edge-a` and `edge-b`. `edge-a` runs the pod `web` with the ConfigMap `settings`, both delivered.
     pub fn healthy() -> Self {
-        (Self::empty().node("edge-a").node("edge-b").pod("web", "edge-a").object("ConfigMap", "settings", json!({})))
-            .patch("Pod", "web", json!({"spec": {"volumes": [{"configMap": {"name": "settings"}}]}}))
-            .record("edge-a", "Pod", "web", "10")
-            .record("edge-a", "ConfigMap", "settings", "10")
+        (Self::empty()
+            .node("edge-a")
+            .node("edge-b")
+            .pod("web", "edge-a")
+            .object("ConfigMap", "settings", json!({})))
+        .patch(
+            "Pod",
+            "web",
+            json!({"spec": {"volumes": [{"configMap": {"name": "settings"}}]}}),
+        )
+        .record("edge-a", "Pod", "web", "10")
+        .record("edge-a", "ConfigMap", "settings", "10")
     }
 
     pub fn object(mut self, kind: &str, name: &str, rest: Value) -> Self {
@@ -67,14 +80,18 @@ impl Scene {
             "resourceVersion": "10", "creationTimestamp": ago(DAY), "managedFields": [{"time": ago(DAY)}],
         }});
         merge(&mut object, rest);
-        self.items.retain(|item| item["kind"] != kind || item["metadata"]["name"] != name);
+        self.items
+            .retain(|item| item["kind"] != kind || item["metadata"]["name"] != name);
         self.items.push(object);
         self
     }
 
     pub fn patch(mut self, kind: &str, name: &str, patch: Value) -> Self {
         merge(
-            self.items.iter_mut().find(|item| item["kind"] == kind && item["metadata"]["name"] == name).unwrap(),
+            self.items
+                .iter_mut()
+                .find(|item| item["kind"] == kind && item["metadata"]["name"] == name)
+                .unwrap(),
             patch,
         );
         self
@@ -107,7 +124,12 @@ impl Scene {
     pub fn offline(self, node: &str, seconds: i64) -> Self {
         let ready = json!({"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown", "lastTransitionTime": ago(seconds)});
         let taint = json!({"key": UNREACHABLE, "effect": "NoExecute", "timeAdded": ago(seconds)});
-        (self.patch("Node", node, json!({"spec": {"taints": [taint]}, "status": {"conditions": [ready]}}))).patch(
+        (self.patch(
+            "Node",
+            node,
+            json!({"spec": {"taints": [taint]}, "status": {"conditions": [ready]}}),
+        ))
+        .patch(
             "Lease",
             node,
             json!({"spec": {"renewTime": ago(seconds + 45)}}),
@@ -117,7 +139,8 @@ impl Scene {
     pub fn pod(self, name: &str, node: &str) -> Self {
         let tolerations = [UNREACHABLE, NOT_READY]
             .map(|key| json!({"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}));
-        let conditions = ["Ready", "PodScheduled"].map(|name| json!({"type": name, "status": "True"}));
+        let conditions =
+            ["Ready", "PodScheduled"].map(|name| json!({"type": name, "status": "True"}));
         self.object("Pod", name, json!({"spec": {"nodeName": node, "tolerations": tolerations}, "status": {"phase": "Running", "conditions": conditions}}))
     }
 
@@ -155,10 +178,23 @@ impl Scene {
         self.record_of_uid(node, kind, name, &format!("uid-{name}"), status)
     }
 
-    pub fn record_of_uid(self, node: &str, kind: &str, name: &str, uid: &str, status: &str) -> Self {
-        let api_version = Catalog::default().find(kind).map(|resource| resource.api_version.clone());
+    pub fn record_of_uid(
+        self,
+        node: &str,
+        kind: &str,
+        name: &str,
+        uid: &str,
+        status: &str,
+    ) -> Self {
+        let api_version = Catalog::default()
+            .find(kind)
+            .map(|resource| resource.api_version.clone());
         let spec = json!({"objectAPIVersion": api_version, "objectKind": kind, "objectName": name});
-        let record_kind = if kind == "Node" { "ClusterObjectSync" } else { "ObjectSync" };
+        let record_kind = if kind == "Node" {
+            "ClusterObjectSync"
+        } else {
+            "ObjectSync"
+        };
         self.object(
             record_kind,
             &format!("{node}.{uid}"),
@@ -166,7 +202,14 @@ impl Scene {
         )
     }
 
-    pub fn event(self, reason: &str, kind: &str, name: &str, seconds_ago: i64, message: &str) -> Self {
+    pub fn event(
+        self,
+        reason: &str,
+        kind: &str,
+        name: &str,
+        seconds_ago: i64,
+        message: &str,
+    ) -> Self {
         let about = json!({"kind": kind, "name": name, "namespace": if kind == "Node" { "" } else { "plant" }});
         self.object(
             "Event",
@@ -185,7 +228,10 @@ impl Scene {
     }
 
     pub fn log(self, lines: &str) -> Self {
-        Self { log: lines.into(), ..self }
+        Self {
+            log: lines.into(),
+            ..self
+        }
     }
 
     /// A row in table `meta` of `edge-a`, whose database was copied half a minute ago.
@@ -207,18 +253,27 @@ impl Scene {
     ) -> Self {
         let store = json!({"node": "edge-a", "nodeUid": "uid-edge-a", "lastContact": ago(30)});
         let row = json!({"kind": kind, "namespace": "plant", "name": name, "uid": format!("uid-{name}"), "resourceVersion": version});
-        table(self.store.get_or_insert(serde_json::from_value(store).unwrap()))
-            .push(serde_json::from_value(row).unwrap());
+        table(
+            self.store
+                .get_or_insert(serde_json::from_value(store).unwrap()),
+        )
+        .push(serde_json::from_value(row).unwrap());
         self
     }
 
     pub fn text(&self) -> String {
-        format!("{}\n{}", json!({"apiVersion": "v1", "kind": "List", "items": self.items}), self.log)
+        format!(
+            "{}\n{}",
+            json!({"apiVersion": "v1", "kind": "List", "items": self.items}),
+            self.log
+        )
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot =
-            files::from_bytes("scene", self.text().as_bytes()).unwrap().into_snapshot(Some(NOW)).unwrap();
+        let mut snapshot = files::from_bytes("scene", self.text().as_bytes())
+            .unwrap()
+            .into_snapshot(Some(NOW))
+            .unwrap();
         assert_eq!(snapshot.failures, []);
         snapshot.edge_stores.extend(self.store.clone());
         snapshot
@@ -229,17 +284,28 @@ impl Scene {
     }
 
     pub fn codes(&self) -> Vec<&'static str> {
-        self.findings().iter().map(|finding| finding.code.name()).collect()
+        self.findings()
+            .iter()
+            .map(|finding| finding.code.name())
+            .collect()
     }
 
     pub fn all(&self, code: &str) -> Vec<Finding> {
-        self.findings().into_iter().filter(|finding| finding.code.name() == code).collect()
+        self.findings()
+            .into_iter()
+            .filter(|finding| finding.code.name() == code)
+            .collect()
     }
 
     #[track_caller]
     pub fn only(&self, code: &str) -> Finding {
         let mut found = self.all(code);
-        assert_eq!(found.len(), 1, "expected one {code} among {:?}", self.codes());
+        assert_eq!(
+            found.len(),
+            1,
+            "expected one {code} among {:?}",
+            self.codes()
+        );
         found.remove(0)
     }
 

@@ -10,7 +10,11 @@ pub fn count(number: usize, noun: &str) -> String {
 /// `a, b, c and 197 more`.
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
     let mut items = items.into_iter();
-    let named: Vec<String> = items.by_ref().take(shown).map(|item| item.to_string()).collect();
+    let named: Vec<String> = items
+        .by_ref()
+        .take(shown)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
@@ -19,5 +23,8 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> 
 
 /// Enough of a UID to tell two apart.
 pub fn short_uid(uid: &str) -> &str {
-    uid.split('-').next().filter(|start| start.len() == 8 && !start.starts_with("0000")).unwrap_or(uid)
+    uid.split('-')
+        .next()
+        .filter(|start| start.len() == 8 && !start.starts_with("0000"))
+        .unwrap_or(uid)
 }

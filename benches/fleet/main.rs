@@ -23,7 +23,8 @@ struct Cost {
 
 fn main() {
     let is_wanted = |half: &str| {
-        std::env::args().any(|word| word == half) || !std::env::args().any(|word| word == "read" || word == "prune")
+        std::env::args().any(|word| word == half)
+            || !std::env::args().any(|word| word == "read" || word == "prune")
     };
     println!("| Work | Seconds | Peak MB | Ratio |\n|---|---|---|---|");
     if is_wanted("read") {
@@ -36,7 +37,10 @@ fn main() {
 
 fn read(cluster: &Cluster) {
     let planted = fill::fleet(cluster);
-    cluster.shell.run(&format!("kubectl get {KINDS} -A -o json > dump.json")).exits(0);
+    cluster
+        .shell
+        .run(&format!("kubectl get {KINDS} -A -o json > dump.json"))
+        .exits(0);
     if std::env::var_os("HOLD").is_some() {
         eprintln!(
             "For profiling, the cluster stays up until {} is deleted.",
@@ -47,26 +51,43 @@ fn read(cluster: &Cluster) {
         }
         return;
     }
-    let baseline = median(cluster, &format!("kubectl get {KINDS} -A -o json | jq '.items | length'"));
+    let baseline = median(
+        cluster,
+        &format!("kubectl get {KINDS} -A -o json | jq '.items | length'"),
+    );
     row("`kubectl get` piped to jq", baseline, String::new());
     let floor = floor(cluster);
     println!(
         "| The same lists, fetched side by side and thrown away | {floor:.2} | | {:.1} times as fast |",
         baseline.seconds / floor
     );
-    let faster = |cost: Cost, than: Cost| format!("{:.1} times as fast", than.seconds / cost.seconds);
+    let faster =
+        |cost: Cost, than: Cost| format!("{:.1} times as fast", than.seconds / cost.seconds);
     let findings = || cluster.shell.run("cat out").findings();
 
     let live = median(cluster, "edge doctor --settle 0 -o json");
     assert_eq!(findings(), planted);
     row("`doctor --settle 0`", live, faster(live, baseline));
-    let of_one = median(cluster, &format!("edge doctor --settle 0 -o json --node {}", fill::node_name(fill::FAULTY)));
+    let of_one = median(
+        cluster,
+        &format!(
+            "edge doctor --settle 0 -o json --node {}",
+            fill::node_name(fill::FAULTY)
+        ),
+    );
     assert_eq!(findings(), fill::planted_on_the_faulty_node());
-    row("`doctor --settle 0 --node X`", of_one, faster(of_one, baseline));
+    row(
+        "`doctor --settle 0 --node X`",
+        of_one,
+        faster(of_one, baseline),
+    );
 
     let jq = median(cluster, "jq '.items | length' dump.json");
     row(
-        &format!("jq on the dump ({} MB)", cluster.shell.path("dump.json").metadata().unwrap().len() / 1_000_000),
+        &format!(
+            "jq on the dump ({} MB)",
+            cluster.shell.path("dump.json").metadata().unwrap().len() / 1_000_000
+        ),
         jq,
         String::new(),
     );
@@ -92,33 +113,58 @@ fn prune(cluster: &Cluster) {
     );
     let kubectl = measure(cluster, "kubectl delete --wait=false -f orphans.json");
     assert_eq!(left(), 0);
-    row("`kubectl delete --wait=false` of 10,000 orphans", kubectl, String::new());
+    row(
+        "`kubectl delete --wait=false` of 10,000 orphans",
+        kubectl,
+        String::new(),
+    );
     fill::orphans(cluster);
     let ours = measure(cluster, "edge prune-objectsync --yes");
     assert_eq!(left(), 0);
-    row("`prune-objectsync --yes` of the same", ours, format!("{:.1} times as fast", kubectl.seconds / ours.seconds));
+    row(
+        "`prune-objectsync --yes` of the same",
+        ours,
+        format!("{:.1} times as fast", kubectl.seconds / ours.seconds),
+    );
 }
 
 fn row(work: &str, cost: Cost, ratio: String) {
-    println!("| {work} | {:.2} | {:.0} | {ratio} |", cost.seconds, cost.megabytes);
+    println!(
+        "| {work} | {:.2} | {:.0} | {ratio} |",
+        cost.seconds, cost.megabytes
+    );
 }
 
 /// The memory is that of the first program in the line. Its output is left in the file `out`.
 fn measure(cluster: &Cluster, line: &str) -> Cost {
     let started = Instant::now();
-    let run = cluster.shell.run(&format!("env time -o cost -f %M {line} > out"));
+    let run = cluster
+        .shell
+        .run(&format!("env time -o cost -f %M {line} > out"));
     let seconds = started.elapsed().as_secs_f64();
     assert!(run.status < 2, "{line}: {run:?}");
     Cost {
         seconds,
-        megabytes: cluster.shell.read("cost").lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6,
+        megabytes: cluster
+            .shell
+            .read("cost")
+            .lines()
+            .last()
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
+            * 1024.0
+            / 1e6,
     }
 }
 
 fn median(cluster: &Cluster, line: &str) -> Cost {
     let mut costs = [(); RUNS].map(|()| measure(cluster, line));
     costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    Cost { megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max), ..costs[RUNS / 2] }
+    Cost {
+        megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
+        ..costs[RUNS / 2]
+    }
 }
 
 /// From the server's cache, which is the cheapest way to have these lists as JSON.
@@ -131,7 +177,15 @@ fn floor(cluster: &Cluster) -> f64 {
         };
         let request = http::Request::get(format!("{root}/{kind}?resourceVersion=0"))
             .header("authorization", format!("Bearer {ADMIN}"));
-        assert!(cluster.http.send(request.body(Vec::new()).unwrap()).unwrap().into_body().count() > 0);
+        assert!(
+            cluster
+                .http
+                .send(request.body(Vec::new()).unwrap())
+                .unwrap()
+                .into_body()
+                .count()
+                > 0
+        );
     };
     let mut times = [(); RUNS].map(|()| {
         let started = Instant::now();

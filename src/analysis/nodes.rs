@@ -50,12 +50,19 @@ impl NodeRow {
     pub fn new(fleet: &Fleet, node: &Node, scope: &Scope, findings: &[&Finding]) -> Self {
         let coverage = &fleet.snapshot.coverage;
         let pods = || {
-            fleet
-                .pods_on(node.name())
-                .filter(|pod| scope.namespaces.includes(pod.namespace()) && pod.status.phase != "Succeeded")
+            fleet.pods_on(node.name()).filter(|pod| {
+                scope.namespaces.includes(pod.namespace()) && pod.status.phase != "Succeeded"
+            })
         };
-        let records = fleet.records_of(node.name()).filter(|each| scope.namespaces.includes(each.record.namespace()));
-        let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+        let records = fleet
+            .records_of(node.name())
+            .filter(|each| scope.namespaces.includes(each.record.namespace()));
+        let of = |severity| {
+            findings
+                .iter()
+                .filter(|finding| finding.severity == severity)
+                .count()
+        };
         Self {
             name: node.metadata.name.clone(),
             edge: node.is_edge(),
@@ -66,17 +73,28 @@ impl NodeRow {
                 NodeState::NeverJoined => "never joined",
                 NodeState::RuntimeNotReady | NodeState::NotReady => "not ready",
             },
-            since: fleet.shutdown_of(node).or(node.state_since()).or(node.metadata.created),
+            since: fleet
+                .shutdown_of(node)
+                .or(node.state_since())
+                .or(node.metadata.created),
             last_contact: fleet.last_contact(node),
-            version: node.edgecore_version().or(node.kubelet_version()).unwrap_or_default().into(),
+            version: node
+                .edgecore_version()
+                .or(node.kubelet_version())
+                .unwrap_or_default()
+                .into(),
             // Of a pod on a node that is away, nobody knows whether it is ready.
             pods: (coverage.has_list(&POD)).then(|| PodCounts {
-                ready: pods().filter(|pod| node.is_ready() && pod.is_ready() && pod.is_active()).count(),
+                ready: pods()
+                    .filter(|pod| node.is_ready() && pod.is_ready() && pod.is_active())
+                    .count(),
                 total: pods().count(),
             }),
-            records: coverage
-                .has_list(&OBJECT_SYNC)
-                .then(|| records.map(SyncState::of).fold(Counts::default(), Counts::plus)),
+            records: coverage.has_list(&OBJECT_SYNC).then(|| {
+                records
+                    .map(SyncState::of)
+                    .fold(Counts::default(), Counts::plus)
+            }),
             findings: FindingCounts {
                 error: of(Severity::Error),
                 warning: of(Severity::Warning),
@@ -99,20 +117,45 @@ impl NodeRow {
     /// For `nodes NAME`.
     pub fn fields(&self) -> Vec<(&'static str, Cell)> {
         let when = |time: Time| format!("{time} ({} ago)", self.now - time);
-        let records = self.records.map(|Counts { delivered, waiting, stale, unknown }| {
-            format!(
-                "{delivered} delivered, {waiting} waiting, {stale} stale{}",
-                if unknown > 0 { format!(", {unknown} unknown") } else { String::new() }
-            )
-        });
+        let records = self.records.map(
+            |Counts {
+                 delivered,
+                 waiting,
+                 stale,
+                 unknown,
+             }| {
+                format!(
+                    "{delivered} delivered, {waiting} waiting, {stale} stale{}",
+                    if unknown > 0 {
+                        format!(", {unknown} unknown")
+                    } else {
+                        String::new()
+                    }
+                )
+            },
+        );
         vec![
             ("Name:", Cell::text(&self.name)),
-            ("State:", self.state_cell(&self.since.map(|since| format!(" since {}", when(since))).unwrap_or_default())),
+            (
+                "State:",
+                self.state_cell(
+                    &self
+                        .since
+                        .map(|since| format!(" since {}", when(since)))
+                        .unwrap_or_default(),
+                ),
+            ),
             ("Last contact:", Cell::maybe(self.last_contact.map(when))),
             ("Version:", Cell::text(&self.version)),
             ("Address:", Cell::maybe(self.address.as_ref())),
             ("cloudcore:", Cell::maybe(self.cloudcore.as_ref())),
-            ("Pods:", Cell::known(self.pods.map(|pods| format!("{} of {} known to be ready", pods.ready, pods.total)))),
+            (
+                "Pods:",
+                Cell::known(
+                    self.pods
+                        .map(|pods| format!("{} of {} known to be ready", pods.ready, pods.total)),
+                ),
+            ),
             ("Records:", Cell::known(records)),
         ]
     }
@@ -133,8 +176,11 @@ impl Row for NodeRow {
         in_wide("CLOUDCORE"),
         in_wide("ADDRESS"),
     ];
-    const ALIASES: &'static [(&'static str, &'static str)] =
-        &[("contact", "SEEN"), ("lastcontact", "SEEN"), ("records", "OK/WAIT/STALE")];
+    const ALIASES: &'static [(&'static str, &'static str)] = &[
+        ("contact", "SEEN"),
+        ("lastcontact", "SEEN"),
+        ("records", "OK/WAIT/STALE"),
+    ];
 
     fn cells(&self) -> Vec<Cell> {
         let age = |time: Option<Time>| Cell::span(time.map(|time| self.now - time));
@@ -146,10 +192,16 @@ impl Row for NodeRow {
             age(self.since),
             age(self.last_contact),
             Cell::text(&self.version),
-            Cell::known(self.pods.map(|pods| format!("{}/{}", pods.ready, pods.total)))
-                .sorted_as(self.pods.map_or(0, |pods| pods.ready as i64)),
-            Cell::known(self.records.map(|each| format!("{}/{}/{}", each.delivered, each.waiting, each.stale)))
-                .sorted_as((records.waiting + records.stale) as i64),
+            Cell::known(
+                self.pods
+                    .map(|pods| format!("{}/{}", pods.ready, pods.total)),
+            )
+            .sorted_as(self.pods.map_or(0, |pods| pods.ready as i64)),
+            Cell::known(
+                self.records
+                    .map(|each| format!("{}/{}/{}", each.delivered, each.waiting, each.stale)),
+            )
+            .sorted_as((records.waiting + records.stale) as i64),
             Cell::text(error + warning).toned(if error > 0 {
                 Tone::Bad
             } else if warning > 0 {
@@ -184,16 +236,28 @@ pub struct NodeDetail {
 
 impl NodeDetail {
     pub fn new(fleet: &Fleet, node: &Node, namespaces: &Namespaces, findings: &[Finding]) -> Self {
-        let scope = Scope { namespaces: namespaces.clone(), nodes: Nodes::from_names([node.name()]) };
+        let scope = Scope {
+            namespaces: namespaces.clone(),
+            nodes: Nodes::from_names([node.name()]),
+        };
         let finding_list = crate::checks::in_scope(fleet, &scope, findings.to_vec());
-        let own: Vec<_> =
-            finding_list.iter().filter(|finding| finding.concerned_nodes().any(|each| each == node.name())).collect();
-        let records = fleet.records_of(node.name()).filter(|each| scope.namespaces.includes(each.record.namespace()));
+        let own: Vec<_> = finding_list
+            .iter()
+            .filter(|finding| finding.concerned_nodes().any(|each| each == node.name()))
+            .collect();
+        let records = fleet
+            .records_of(node.name())
+            .filter(|each| scope.namespaces.includes(each.record.namespace()));
         let mut waiting: Vec<_> = records
             .map(|each| SyncRow::new(fleet, each))
             .filter(|row| row.has_problem() || row.state == SyncState::InFlight)
             .collect();
         waiting.sort_by_cached_key(SyncRow::order);
-        Self { node: NodeRow::new(fleet, node, &scope, &own), waiting, history: timeline(fleet, &scope), finding_list }
+        Self {
+            node: NodeRow::new(fleet, node, &scope, &own),
+            waiting,
+            history: timeline(fleet, &scope),
+            finding_list,
+        }
     }
 }

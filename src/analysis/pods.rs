@@ -44,9 +44,14 @@ impl PodRow {
             node: pod.node().into(),
             state,
             phase: pod.status.phase.clone(),
-            sync: match fleet.snapshot.record(pod.node(), pod.namespace(), &pod.metadata.uid) {
+            sync: match fleet
+                .snapshot
+                .record(pod.node(), pod.namespace(), &pod.metadata.uid)
+            {
                 Lookup::Present(record) => Some(SyncState::of(&fleet.classifier.assess(record))),
-                Lookup::Unknown if node.present().is_some_and(Node::is_edge) => Some(SyncState::Unknown),
+                Lookup::Unknown if node.present().is_some_and(Node::is_edge) => {
+                    Some(SyncState::Unknown)
+                }
                 _ => None,
             },
             owner: (owner.kind != POD).then_some(owner),
@@ -61,9 +66,13 @@ impl PodRow {
 
 fn state_of(pod: &Pod, node: Lookup<&Node>) -> (String, Tone) {
     let (reported, tone) = match (pod.status.phase.as_str(), pod.waiting_reason()) {
-        ("Failed", _) => {
-            (pod.status.reason.non_empty().map_or("Failed".into(), |reason| format!("Failed: {reason}")), Tone::Bad)
-        }
+        ("Failed", _) => (
+            pod.status
+                .reason
+                .non_empty()
+                .map_or("Failed".into(), |reason| format!("Failed: {reason}")),
+            Tone::Bad,
+        ),
         ("Succeeded", _) => ("Completed".into(), Tone::Plain),
         (_, Some(reason)) => (reason.into(), Tone::Warning),
         ("Running", _) => ("Running".into(), Tone::Good),
@@ -73,11 +82,15 @@ fn state_of(pod: &Pod, node: Lookup<&Node>) -> (String, Tone) {
     let is_out_of_sight = node.is_absent() || node.present().is_some_and(|node| !node.is_ready());
     let is_terminating = pod.metadata.is_terminating();
     match is_out_of_sight && !pod.has_finished() {
-        true if is_terminating && pod.was_seen_by_node() => ("Terminating, may still run".into(), Tone::Warning),
+        true if is_terminating && pod.was_seen_by_node() => {
+            ("Terminating, may still run".into(), Tone::Warning)
+        }
         _ if is_terminating => ("Terminating".into(), Tone::Warning),
         true if pod.was_seen_by_node() => (format!("unknown, last seen {reported}"), Tone::Warning),
         true => ("Pending, never seen".into(), Tone::Warning),
-        false if tone == Tone::Good && !pod.is_ready() => ("Running, not ready".into(), Tone::Warning),
+        false if tone == Tone::Good && !pod.is_ready() => {
+            ("Running, not ready".into(), Tone::Warning)
+        }
         false => (reported, tone),
     }
 }
@@ -103,7 +116,8 @@ impl Row for PodRow {
             Cell::text(&self.name),
             Cell::text(&self.node),
             Cell::text(&self.state).toned(self.tone),
-            Cell::maybe(self.sync.map(SyncState::word)).toned(self.sync.map_or(Tone::Plain, SyncState::tone)),
+            Cell::maybe(self.sync.map(SyncState::word))
+                .toned(self.sync.map_or(Tone::Plain, SyncState::tone)),
             Cell::span(self.eviction_at.map(|due| due - self.now)),
             Cell::maybe(self.owner.as_ref().map(ObjectRef::kubectl_name)),
             Cell::text(self.restarts),

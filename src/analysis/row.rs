@@ -39,19 +39,31 @@ pub enum Shown {
 }
 
 pub(super) const fn always(header: &'static str) -> Column {
-    Column { header, shown: Shown::Always }
+    Column {
+        header,
+        shown: Shown::Always,
+    }
 }
 
 pub(super) const fn name(header: &'static str) -> Column {
-    Column { header, shown: Shown::AsName }
+    Column {
+        header,
+        shown: Shown::AsName,
+    }
 }
 
 pub(super) const fn if_room(header: &'static str) -> Column {
-    Column { header, shown: Shown::IfRoom }
+    Column {
+        header,
+        shown: Shown::IfRoom,
+    }
 }
 
 pub(super) const fn in_wide(header: &'static str) -> Column {
-    Column { header, shown: Shown::InWide }
+    Column {
+        header,
+        shown: Shown::InWide,
+    }
 }
 
 #[derive(Clone)]
@@ -66,7 +78,11 @@ impl Cell {
     /// Nothing shows as `-`, so that every row splits into its columns.
     pub fn text(text: impl ToString) -> Self {
         let text = text.to_string();
-        Self { number: text.parse().ok(), text: if text.is_empty() { "-".into() } else { text }, tone: Tone::Plain }
+        Self {
+            number: text.parse().ok(),
+            text: if text.is_empty() { "-".into() } else { text },
+            tone: Tone::Plain,
+        }
     }
 
     pub fn maybe(text: Option<impl ToString>) -> Self {
@@ -79,7 +95,10 @@ impl Cell {
     }
 
     pub fn span(span: Option<Span>) -> Self {
-        Self { number: span.map(Span::as_seconds), ..Self::maybe(span) }
+        Self {
+            number: span.map(Span::as_seconds),
+            ..Self::maybe(span)
+        }
     }
 
     pub fn toned(self, tone: Tone) -> Self {
@@ -87,21 +106,35 @@ impl Cell {
     }
 
     pub fn sorted_as(self, number: i64) -> Self {
-        Self { number: Some(number), ..self }
+        Self {
+            number: Some(number),
+            ..self
+        }
     }
 }
 
 pub fn sort_by_column<R: Row>(rows: &mut [R], name: &str) -> Result<()> {
-    let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+    let letters = |text: &str| {
+        text.chars()
+            .filter(char::is_ascii_alphanumeric)
+            .collect::<String>()
+            .to_lowercase()
+    };
     let headers = || R::COLUMNS.iter().map(|column| column.header);
-    let wanted = R::ALIASES.iter().find(|(alias, _)| *alias == letters(name)).map_or(name, |(_, header)| header);
+    let wanted = R::ALIASES
+        .iter()
+        .find(|(alias, _)| *alias == letters(name))
+        .map_or(name, |(_, header)| header);
     let index = headers().position(|header| letters(header) == letters(wanted));
     let index = index.ok_or_else(|| {
         Error::unknown(
             "column",
             name,
             headers(),
-            &format!("the columns are {}", headers().collect::<Vec<_>>().join(", ")),
+            &format!(
+                "the columns are {}",
+                headers().collect::<Vec<_>>().join(", ")
+            ),
         )
     })?;
     rows.sort_by_cached_key(|row| {

@@ -32,7 +32,9 @@ impl SyncState {
     pub fn of(assessment: &Assessment) -> Self {
         match assessment.confidence {
             Confidence::WaitingForNode => Self::Waiting,
-            Confidence::NoFault if crate::checks::sync::code_of(assessment.class).is_some() => Self::InFlight,
+            Confidence::NoFault if crate::checks::sync::code_of(assessment.class).is_some() => {
+                Self::InFlight
+            }
             _ => Self::of_class(assessment.class),
         }
     }
@@ -53,15 +55,21 @@ impl SyncState {
     /// A record that waits also matches what it waits with.
     pub fn matches(self, assessment: &Assessment) -> bool {
         self == Self::of(assessment)
-            || (assessment.confidence == Confidence::WaitingForNode && self == Self::of_class(assessment.class))
+            || (assessment.confidence == Confidence::WaitingForNode
+                && self == Self::of_class(assessment.class))
     }
 
     pub fn is_stale(self) -> bool {
-        !matches!(self, Self::Delivered | Self::InFlight | Self::Waiting | Self::Unknown)
+        !matches!(
+            self,
+            Self::Delivered | Self::InFlight | Self::Waiting | Self::Unknown
+        )
     }
 
     pub fn word(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+        self.to_possible_value()
+            .map(|value| value.get_name().into())
+            .unwrap_or_default()
     }
 
     pub fn tone(self) -> Tone {
@@ -111,7 +119,10 @@ impl SyncRow {
             object: assessment.object(),
             uid: record.uid_or_empty().into(),
             acknowledged_version: record.status.object_resource_version.clone(),
-            live_version: assessment.target.present().map(|live| live.resource_version.clone()),
+            live_version: assessment
+                .target
+                .present()
+                .map(|live| live.resource_version.clone()),
             state: SyncState::of(assessment),
             code: crate::checks::sync::code_of(assessment.class)
                 .filter(|_| assessment.confidence != Confidence::NoFault),
@@ -165,7 +176,11 @@ impl Row for SyncRow {
             Cell::text(&self.object.kind),
             Cell::text(self.object.path()),
             Cell::text(&self.acknowledged_version),
-            if self.live.is_empty() { Cell::maybe(self.live_version.as_ref()) } else { Cell::text(self.live) },
+            if self.live.is_empty() {
+                Cell::maybe(self.live_version.as_ref())
+            } else {
+                Cell::text(self.live)
+            },
             Cell::text(self.state.word()).toned(self.state.tone()),
             Cell::span(self.age),
             Cell::text(&self.name),
@@ -173,7 +188,15 @@ impl Row for SyncRow {
     }
 
     fn reference(&self) -> String {
-        format!("{}objectsync/{}", if self.namespace.is_empty() { "cluster" } else { "" }, self.name)
+        format!(
+            "{}objectsync/{}",
+            if self.namespace.is_empty() {
+                "cluster"
+            } else {
+                ""
+            },
+            self.name
+        )
     }
 
     fn has_problem(&self) -> bool {
@@ -216,12 +239,20 @@ impl SummaryRow {
     pub fn of(rows: &[SyncRow]) -> Vec<Self> {
         let mut groups = BTreeMap::<_, (usize, Counts)>::new();
         for row in rows {
-            let (total, counts) = groups.entry((row.node.clone(), row.object.kind.name.clone())).or_default();
+            let (total, counts) = groups
+                .entry((row.node.clone(), row.object.kind.name.clone()))
+                .or_default();
             (*total, *counts) = (*total + 1, counts.plus(row.state));
         }
         groups
             .into_iter()
-            .map(|((node, kind), (total, counts))| Self { name: format!("{node}/{kind}"), node, kind, total, counts })
+            .map(|((node, kind), (total, counts))| Self {
+                name: format!("{node}/{kind}"),
+                node,
+                kind,
+                total,
+                counts,
+            })
             .collect()
     }
 }
@@ -240,9 +271,17 @@ impl Row for SummaryRow {
     ];
 
     fn cells(&self) -> Vec<Cell> {
-        let Counts { delivered, waiting, stale, unknown } = self.counts;
+        let Counts {
+            delivered,
+            waiting,
+            stale,
+            unknown,
+        } = self.counts;
         let counts = [self.total, delivered, waiting, stale, unknown].map(Cell::text);
-        [Cell::text(&self.node), Cell::text(&self.kind)].into_iter().chain(counts).collect()
+        [Cell::text(&self.node), Cell::text(&self.kind)]
+            .into_iter()
+            .chain(counts)
+            .collect()
     }
 
     fn reference(&self) -> String {

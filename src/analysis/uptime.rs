@@ -17,7 +17,8 @@ impl Uptime {
         for entry in entries.iter().filter(|entry| entry.object.kind == NODE) {
             let is_up = match entry.reason.as_str() {
                 "NodeReady" | "Connected" => true,
-                "NodeNotReady" | "Disconnected" | "KeepaliveTimeout" | "Shutdown" | "RemovingNode" => false,
+                "NodeNotReady" | "Disconnected" | "KeepaliveTimeout" | "Shutdown"
+                | "RemovingNode" => false,
                 _ => continue,
             };
             marks.extend(entry.time.map(|time| (time, Some(is_up))));
@@ -28,13 +29,21 @@ impl Uptime {
         }
         marks.sort_by_key(|(time, _)| *time);
         let node = entries.first()?.node.clone();
-        (!node.is_empty() && !marks.is_empty()).then_some(Self { node, changes: marks })
+        (!node.is_empty() && !marks.is_empty()).then_some(Self {
+            node,
+            changes: marks,
+        })
     }
 
     /// Any moment of being down counts, so that a short outage is not lost in a long strip.
     pub fn between(&self, start: Time, end: Time) -> Option<bool> {
-        let [from, to] = [start, end].map(|limit| self.changes.partition_point(|(time, _)| *time <= limit));
+        let [from, to] =
+            [start, end].map(|limit| self.changes.partition_point(|(time, _)| *time <= limit));
         let states = &self.changes[from.saturating_sub(1)..to];
-        if states.iter().any(|(_, state)| *state == Some(false)) { Some(false) } else { states.last()?.1 }
+        if states.iter().any(|(_, state)| *state == Some(false)) {
+            Some(false)
+        } else {
+            states.last()?.1
+        }
     }
 }

@@ -84,7 +84,10 @@ impl Code {
     /// Every code, sorted by area and then by name.
     pub fn all() -> impl Iterator<Item = Self> {
         static ALL: LazyLock<Vec<Code>> = LazyLock::new(|| {
-            let mut codes: Vec<_> = inventory::iter::<&Check>.into_iter().map(|check| check.code()).collect();
+            let mut codes: Vec<_> = inventory::iter::<&Check>
+                .into_iter()
+                .map(|check| check.code())
+                .collect();
             codes.sort_by_key(|code| (code.area(), code.name()));
             codes
         });
@@ -98,7 +101,12 @@ impl Code {
     /// As [`Self::find`], with an error that offers the nearest codes.
     pub fn parse(name: &str) -> Result<Self> {
         Self::find(name).ok_or_else(|| {
-            Error::unknown("code", name, Self::all().map(Self::name), "`kubectl edge explain` lists them")
+            Error::unknown(
+                "code",
+                name,
+                Self::all().map(Self::name),
+                "`kubectl edge explain` lists them",
+            )
         })
     }
 

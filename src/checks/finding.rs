@@ -58,7 +58,11 @@ pub(in crate::checks) enum PossibleCause {
 }
 
 impl Finding {
-    pub(in crate::checks) fn new(severity: Severity, object: ObjectRef, message: impl Into<String>) -> Self {
+    pub(in crate::checks) fn new(
+        severity: Severity,
+        object: ObjectRef,
+        message: impl Into<String>,
+    ) -> Self {
         Self {
             id: String::new(),
             code: super::node::offline::CHECK.code(),
@@ -78,19 +82,37 @@ impl Finding {
         }
     }
 
-    pub(in crate::checks) fn of_node(severity: Severity, node: &str, message: impl Into<String>) -> Self {
-        Self::new(severity, ObjectRef::node(node), message).on(node).resting_on(ObjectRef::node(node))
+    pub(in crate::checks) fn of_node(
+        severity: Severity,
+        node: &str,
+        message: impl Into<String>,
+    ) -> Self {
+        Self::new(severity, ObjectRef::node(node), message)
+            .on(node)
+            .resting_on(ObjectRef::node(node))
     }
 
-    pub(in crate::checks) fn of_pod(severity: Severity, pod: &Pod, message: impl Into<String>) -> Self {
-        Self::new(severity, pod.reference(), message).on(pod.node()).resting_on_pods([pod])
+    pub(in crate::checks) fn of_pod(
+        severity: Severity,
+        pod: &Pod,
+        message: impl Into<String>,
+    ) -> Self {
+        Self::new(severity, pod.reference(), message)
+            .on(pod.node())
+            .resting_on_pods([pod])
     }
 
     pub(in crate::checks) fn on(self, node: &str) -> Self {
-        Self { node: (!node.is_empty()).then(|| node.into()), ..self }
+        Self {
+            node: (!node.is_empty()).then(|| node.into()),
+            ..self
+        }
     }
 
-    pub(in crate::checks) fn on_all<'a>(mut self, nodes: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(in crate::checks) fn on_all<'a>(
+        mut self,
+        nodes: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         self.nodes = nodes.into_iter().map(Text::from).collect();
         self.nodes.sort();
         self.nodes.dedup();
@@ -99,7 +121,10 @@ impl Finding {
 
     /// Tells apart findings of one code about one object. It becomes part of the id.
     pub(in crate::checks) fn qualified(self, qualifier: &str) -> Self {
-        Self { id: format!(":{qualifier}"), ..self }
+        Self {
+            id: format!(":{qualifier}"),
+            ..self
+        }
     }
 
     pub(in crate::checks) fn fact(self, fact: impl Into<String>) -> Self {
@@ -116,11 +141,20 @@ impl Finding {
         summary: impl Into<String>,
         commands: impl IntoIterator<Item = String>,
     ) -> Self {
-        Self { remedy: Remedy { summary: summary.into(), commands: commands.into_iter().collect() }, ..self }
+        Self {
+            remedy: Remedy {
+                summary: summary.into(),
+                commands: commands.into_iter().collect(),
+            },
+            ..self
+        }
     }
 
     /// The first of these that was raised wins.
-    pub(in crate::checks) fn perhaps_because(mut self, causes: impl IntoIterator<Item = PossibleCause>) -> Self {
+    pub(in crate::checks) fn perhaps_because(
+        mut self,
+        causes: impl IntoIterator<Item = PossibleCause>,
+    ) -> Self {
         self.possible_causes.extend(causes);
         self
     }
@@ -130,17 +164,35 @@ impl Finding {
         self
     }
 
-    pub(in crate::checks) fn resting_on_pods<'a>(self, pods: impl IntoIterator<Item = &'a Pod>) -> Self {
-        pods.into_iter()
-            .fold(self, |finding, pod| finding.resting_on(pod.reference()).resting_on(ObjectRef::node(pod.node())))
+    pub(in crate::checks) fn resting_on_pods<'a>(
+        self,
+        pods: impl IntoIterator<Item = &'a Pod>,
+    ) -> Self {
+        pods.into_iter().fold(self, |finding, pod| {
+            finding
+                .resting_on(pod.reference())
+                .resting_on(ObjectRef::node(pod.node()))
+        })
     }
 
     pub(in crate::checks) fn raised_by(self, code: Code) -> Self {
-        Self { id: format!("{code}:{}/{}{}", self.object.kind, self.object.path(), self.id), code, ..self }
+        Self {
+            id: format!(
+                "{code}:{}/{}{}",
+                self.object.kind,
+                self.object.path(),
+                self.id
+            ),
+            code,
+            ..self
+        }
     }
 
     pub fn concerned_nodes(&self) -> impl Iterator<Item = &Text> {
-        self.node.iter().filter(|node| !self.nodes.contains(node)).chain(&self.nodes)
+        self.node
+            .iter()
+            .filter(|node| !self.nodes.contains(node))
+            .chain(&self.nodes)
     }
 
     /// `Pod plant/db-0 on edge-b`.

@@ -12,11 +12,16 @@ pub fn in_scope(fleet: &Fleet, scope: &Scope, mut findings: Vec<Finding>) -> Vec
         return findings;
     }
 
-    let cause_of: HashMap<&str, &str> =
-        findings.iter().filter_map(|finding| Some((finding.id.as_str(), finding.caused_by.as_deref()?))).collect();
+    let cause_of: HashMap<&str, &str> = findings
+        .iter()
+        .filter_map(|finding| Some((finding.id.as_str(), finding.caused_by.as_deref()?)))
+        .collect();
 
     let mut kept = HashSet::new();
-    for finding in findings.iter().filter(|finding| is_in_scope(fleet, scope, finding)) {
+    for finding in findings
+        .iter()
+        .filter(|finding| is_in_scope(fleet, scope, finding))
+    {
         let mut next = Some(finding.id.as_str());
         while let Some(id) = next
             && kept.insert(id.to_owned())
@@ -41,11 +46,17 @@ fn is_on_a_chosen_node(scope: &Scope, finding: &Finding) -> bool {
     // A log may not say which node a line is about, so it could be any.
     let node_is_unknown = finding.concerned_nodes().next().is_none() && finding.rests_on.is_empty();
 
-    scope.nodes == Nodes::All || node_is_unknown || finding.concerned_nodes().any(|node| scope.nodes.contains(node))
+    scope.nodes == Nodes::All
+        || node_is_unknown
+        || finding
+            .concerned_nodes()
+            .any(|node| scope.nodes.contains(node))
 }
 
 fn is_in_the_namespace(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool {
-    let Some(chosen) = scope.namespaces.single() else { return true };
+    let Some(chosen) = scope.namespaces.single() else {
+        return true;
+    };
 
     match (finding.object.namespace(), &finding.node) {
         (Some(namespace), _) => namespace == chosen,
@@ -55,6 +66,10 @@ fn is_in_the_namespace(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool 
 }
 
 fn namespace_uses_node(fleet: &Fleet, namespace: &str, node: &str) -> bool {
-    fleet.pods_on(node).any(|pod| pod.namespace() == Some(namespace))
-        || fleet.records_of(node).any(|assessment| assessment.record.namespace() == Some(namespace))
+    fleet
+        .pods_on(node)
+        .any(|pod| pod.namespace() == Some(namespace))
+        || fleet
+            .records_of(node)
+            .any(|assessment| assessment.record.namespace() == Some(namespace))
 }

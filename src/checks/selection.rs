@@ -21,8 +21,15 @@ impl Selection {
             return Ok(selection);
         }
 
-        let known = Code::all().map(Code::name).chain(Area::all().into_iter().map(Area::name));
-        Err(Error::unknown("code or area", name, known, "`kubectl edge explain` lists them"))
+        let known = Code::all()
+            .map(Code::name)
+            .chain(Area::all().into_iter().map(Area::name));
+        Err(Error::unknown(
+            "code or area",
+            name,
+            known,
+            "`kubectl edge explain` lists them",
+        ))
     }
 
     /// Each name is a code or an area. No names at all mean every check.
@@ -57,13 +64,18 @@ impl Selection {
         // What only follows from a node that is meant to be off is ignored with it.
         let hides_symptoms = |code: Code| code == node::offline::CHECK.code();
 
-        Code::all().filter(|code| self.contains(*code) || takes_pods_away(*code) || hides_symptoms(*code)).collect()
+        Code::all()
+            .filter(|code| self.contains(*code) || takes_pods_away(*code) || hides_symptoms(*code))
+            .collect()
     }
 
     /// Everything that these checks read.
     pub fn needs(&self) -> BTreeSet<Need> {
         let checks = self.codes().map(Code::check);
-        checks.flat_map(|check| check.needs.iter().chain(check.also_reads)).copied().collect()
+        checks
+            .flat_map(|check| check.needs.iter().chain(check.also_reads))
+            .copied()
+            .collect()
     }
 }
 

@@ -61,11 +61,20 @@ impl Serialize for Skipped {
 
 /// Every check that lacks something, with the first thing that it lacks.
 pub fn skipped(fleet: &Fleet, scope: &Scope) -> Vec<Skipped> {
-    let available = Available { snapshot: fleet.snapshot, scope, unknown_targets: unknown_targets(fleet, scope) };
+    let available = Available {
+        snapshot: fleet.snapshot,
+        scope,
+        unknown_targets: unknown_targets(fleet, scope),
+    };
 
     let mut skipped = Vec::new();
     for code in Code::all() {
-        if let Some(lack) = code.check().needs.iter().find_map(|need| available.lack(*need)) {
+        if let Some(lack) = code
+            .check()
+            .needs
+            .iter()
+            .find_map(|need| available.lack(*need))
+        {
             skipped.push(Skipped { code, lack });
         }
     }
@@ -75,7 +84,8 @@ pub fn skipped(fleet: &Fleet, scope: &Scope) -> Vec<Skipped> {
 fn unknown_targets(fleet: &Fleet, scope: &Scope) -> Vec<String> {
     let mut reasons = BTreeSet::new();
     for assessment in &fleet.records {
-        if assessment.class == Class::Unknown && scope.nodes.includes(assessment.record.node_name()) {
+        if assessment.class == Class::Unknown && scope.nodes.includes(assessment.record.node_name())
+        {
             reasons.insert(assessment.why_unknown(fleet.snapshot).to_string());
         }
     }
@@ -96,23 +106,32 @@ impl Available<'_> {
 
         match need {
             Need::List(kind) => self.lack_of_list(kind, &self.scope.namespaces),
-            Need::Workloads => WORKLOADS.iter().find_map(|kind| self.lack_of_list(kind, &self.scope.namespaces)),
+            Need::Workloads => WORKLOADS
+                .iter()
+                .find_map(|kind| self.lack_of_list(kind, &self.scope.namespaces)),
             Need::NodeLeases => self.lack_of_list(&LEASE, &Namespaces::only(NODE_LEASE_NAMESPACE)),
             Need::RecordTargets if !self.unknown_targets.is_empty() => {
                 Some(Lack::RecordTargets(self.unknown_targets.clone()))
             }
             Need::CloudcorePods => self.lack_of_cloudcore_pods(),
-            Need::CloudcoreVersion if snapshot.cloudcore_version().is_none() => {
-                self.lack_of_cloudcore_pods().or(Some(Lack::CloudcoreVersion))
-            }
+            Need::CloudcoreVersion if snapshot.cloudcore_version().is_none() => self
+                .lack_of_cloudcore_pods()
+                .or(Some(Lack::CloudcoreVersion)),
             Need::CloudcoreSettings if snapshot.cloudcore_settings().is_none() => {
-                Some(Lack::CloudcoreSettings { namespace: cloudcore_namespace.into() })
+                Some(Lack::CloudcoreSettings {
+                    namespace: cloudcore_namespace.into(),
+                })
             }
-            Need::TunnelPorts => {
-                self.lack_of_object(&ObjectRef::new(&CONFIG_MAP, Some(cloudcore_namespace), TUNNEL_PORT_CONFIG_MAP))
-            }
+            Need::TunnelPorts => self.lack_of_object(&ObjectRef::new(
+                &CONFIG_MAP,
+                Some(cloudcore_namespace),
+                TUNNEL_PORT_CONFIG_MAP,
+            )),
             Need::EdgeDatabase if snapshot.edge_stores.is_empty() => Some(Lack::EdgeDatabase),
-            Need::RecordTargets | Need::CloudcoreVersion | Need::CloudcoreSettings | Need::EdgeDatabase => None,
+            Need::RecordTargets
+            | Need::CloudcoreVersion
+            | Need::CloudcoreSettings
+            | Need::EdgeDatabase => None,
         }
     }
 
@@ -129,7 +148,9 @@ impl Available<'_> {
             return None;
         }
         let namespaces = Namespaces::around(object.namespace());
-        Some(Lack::Objects(self.snapshot.coverage.gap(&object.kind, &namespaces)))
+        Some(Lack::Objects(
+            self.snapshot.coverage.gap(&object.kind, &namespaces),
+        ))
     }
 
     /// cloudcore may be a host service and have no pods, so only a failed read is a lack.
@@ -139,11 +160,17 @@ impl Available<'_> {
                 && *kind == POD
             {
                 let reason = GapReason::ReadFailed(cause.clone());
-                return Some(Lack::Objects(Gap { kind: kind.clone(), reason }));
+                return Some(Lack::Objects(Gap {
+                    kind: kind.clone(),
+                    reason,
+                }));
             }
         }
 
         let namespaces = Namespaces::only(self.snapshot.cloudcore.namespace());
-        self.snapshot.coverage.known_gap(&POD, &namespaces).map(Lack::Objects)
+        self.snapshot
+            .coverage
+            .known_gap(&POD, &namespaces)
+            .map(Lack::Objects)
     }
 }

@@ -43,16 +43,31 @@ pub struct ConnectionFlags {
     #[arg(long, global = true, hide_short_help = true, value_name = "FILE")]
     pub client_key: Option<String>,
     /// A bearer token
-    #[arg(long, global = true, hide_short_help = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        global = true,
+        hide_short_help = true,
+        allow_hyphen_values = true
+    )]
     pub token: Option<String>,
     /// A user name for basic authentication
     #[arg(long, global = true, hide_short_help = true)]
     pub username: Option<String>,
     /// Its password
-    #[arg(long, global = true, hide_short_help = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        global = true,
+        hide_short_help = true,
+        allow_hyphen_values = true
+    )]
     pub password: Option<String>,
     /// The user to impersonate
-    #[arg(long = "as", global = true, hide_short_help = true, value_name = "USER")]
+    #[arg(
+        long = "as",
+        global = true,
+        hide_short_help = true,
+        value_name = "USER"
+    )]
     pub impersonate: Option<String>,
     /// The UID to impersonate
     #[arg(long, global = true, hide_short_help = true, value_name = "UID")]
@@ -75,7 +90,11 @@ pub struct ConnectionFlags {
     pub request_timeout: Duration,
     /// Show each request and its time; kubectl's levels are accepted, as in -v=6
     #[arg(short, long, alias = "v", global = true, value_name = "LEVEL", num_args = 0..=1, require_equals = true)]
-    #[arg(default_value = "0", default_missing_value = "1", hide_default_value = true)]
+    #[arg(
+        default_value = "0",
+        default_missing_value = "1",
+        hide_default_value = true
+    )]
     pub verbose: u8,
     /// For completion: credential plugins may neither ask nor print.
     #[arg(skip)]
@@ -84,7 +103,12 @@ pub struct ConnectionFlags {
 
 impl ConnectionFlags {
     pub fn for_completion(self, timeout: Duration) -> Self {
-        Self { timeout, verbose: 0, silent: true, ..self }
+        Self {
+            timeout,
+            verbose: 0,
+            silent: true,
+            ..self
+        }
     }
 
     /// The flags that make a pasted command reach the same cluster as the same user, less those that are secret.
@@ -95,16 +119,38 @@ impl ConnectionFlags {
             ("--context", context),
             ("--cluster", self.cluster.as_deref()),
             ("--user", self.user.as_deref()),
-            ("--server", self.server.as_ref().map(|_| server).filter(|server| !server.is_empty())),
+            (
+                "--server",
+                self.server
+                    .as_ref()
+                    .map(|_| server)
+                    .filter(|server| !server.is_empty()),
+            ),
             ("--tls-server-name", self.tls_server_name.as_deref()),
-            ("--certificate-authority", self.certificate_authority.as_deref()),
+            (
+                "--certificate-authority",
+                self.certificate_authority.as_deref(),
+            ),
             ("--client-certificate", self.client_certificate.as_deref()),
             ("--client-key", self.client_key.as_deref()),
             ("--as", self.impersonate.as_deref()),
             ("--as-uid", self.as_uid.as_deref()),
         ];
-        let groups = self.as_group.iter().map(|group| ("--as-group", Some(group.as_str())));
-        let given = values.into_iter().chain(groups).filter_map(|(flag, value)| Some([flag, value?])).flatten();
-        given.chain(self.insecure_skip_tls_verify.then_some("--insecure-skip-tls-verify")).map(String::from).collect()
+        let groups = self
+            .as_group
+            .iter()
+            .map(|group| ("--as-group", Some(group.as_str())));
+        let given = values
+            .into_iter()
+            .chain(groups)
+            .filter_map(|(flag, value)| Some([flag, value?]))
+            .flatten();
+        given
+            .chain(
+                self.insecure_skip_tls_verify
+                    .then_some("--insecure-skip-tls-verify"),
+            )
+            .map(String::from)
+            .collect()
     }
 }

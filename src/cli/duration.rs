@@ -2,13 +2,23 @@
 
 use std::time::Duration;
 
-const UNITS: [(&str, f64); 5] = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86_400.0)];
+const UNITS: [(&str, f64); 5] = [
+    ("ms", 0.001),
+    ("s", 1.0),
+    ("m", 60.0),
+    ("h", 3600.0),
+    ("d", 86_400.0),
+];
 /// Far beyond any use, and far from overflowing a clock.
 const LONGEST: f64 = 3650.0 * 86_400.0;
 
 /// A bare number is seconds.
 pub fn parse(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<u32>().map(f64::from).ok().or_else(|| sum_of_parts(text));
+    let seconds = text
+        .parse::<u32>()
+        .map(f64::from)
+        .ok()
+        .or_else(|| sum_of_parts(text));
     let seconds = seconds.filter(|seconds| *seconds <= LONGEST);
     seconds
         .map(Duration::from_secs_f64)
@@ -37,7 +47,17 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        for text in ["", "-5s", "5x", "m", "1m30", "1e9s", "99999999999999d", "5 m", "..s"] {
+        for text in [
+            "",
+            "-5s",
+            "5x",
+            "m",
+            "1m30",
+            "1e9s",
+            "99999999999999d",
+            "5 m",
+            "..s",
+        ] {
             assert!(parse(text).is_err(), "{text}");
         }
     }

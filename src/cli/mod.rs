@@ -13,7 +13,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use connection::ConnectionFlags;
 pub use duration::parse as parse_duration;
 pub use reading::{
-    DoctorArgs, EventsArgs, ForecastArgs, ListFlags, NodesArgs, PodsArgs, ReportFormat, SyncsArgs, TraceArgs,
+    DoctorArgs, EventsArgs, ForecastArgs, ListFlags, NodesArgs, PodsArgs, ReportFormat, SyncsArgs,
+    TraceArgs,
 };
 pub use repair::{DryRun, PruneArgs, RepairFlags, RestoreArgs, ResyncArgs};
 
@@ -67,7 +68,13 @@ pub enum Command {
 #[command(next_display_order = 100)]
 pub struct GlobalFlags {
     /// Look only at this namespace [default: all]
-    #[arg(short, long, global = true, value_name = "NAMESPACE", allow_hyphen_values = true)]
+    #[arg(
+        short,
+        long,
+        global = true,
+        value_name = "NAMESPACE",
+        allow_hyphen_values = true
+    )]
     namespace: Option<String>,
     /// Look at all namespaces, whatever -n says
     #[arg(short = 'A', long, global = true)]
@@ -82,7 +89,10 @@ pub struct GlobalFlags {
 impl GlobalFlags {
     /// Empty for all of them.
     pub fn namespace(&self) -> &str {
-        self.namespace.as_deref().filter(|_| !self.all_namespaces).unwrap_or_default()
+        self.namespace
+            .as_deref()
+            .filter(|_| !self.all_namespaces)
+            .unwrap_or_default()
     }
 }
 
@@ -115,7 +125,12 @@ pub struct SourceFlags {
     #[arg(long, conflicts_with_all = ["files", "live"])]
     pub demo: bool,
     /// Look only at these nodes; repeat it, or use commas
-    #[arg(long = "node", value_name = "NODE", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long = "node",
+        value_name = "NODE",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     pub nodes: Vec<String>,
     /// The time at which the files were saved, in RFC 3339 [default: taken from them]
     #[arg(long, value_name = "TIME")]

@@ -40,7 +40,12 @@ pub struct DoctorArgs {
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     pub ignore: Vec<String>,
     /// Settings in YAML [default: kubectl-edge/config.yaml in the user's config folder]
-    #[arg(long, value_name = "FILE", env = "KUBECTL_EDGE_CONFIG", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "KUBECTL_EDGE_CONFIG",
+        hide_env_values = true
+    )]
     pub config: Option<PathBuf>,
     /// Fail only on findings that this earlier `-o json` report lacks
     #[arg(long, value_name = "FILE")]

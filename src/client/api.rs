@@ -35,18 +35,32 @@ pub struct Call {
 
 impl Call {
     pub fn get(path: impl Into<String>) -> Self {
-        Self { method: Method::GET, url: path.into(), accept: "application/json, */*", body: Vec::new() }
+        Self {
+            method: Method::GET,
+            url: path.into(),
+            accept: "application/json, */*",
+            body: Vec::new(),
+        }
     }
 
     /// A PATCH is a JSON merge patch.
     pub fn write(method: Method, path: String, body: &Value) -> Self {
-        Self { method, body: body.to_string().into(), ..Self::get(path) }
+        Self {
+            method,
+            body: body.to_string().into(),
+            ..Self::get(path)
+        }
     }
 
     pub fn with(mut self, name: &str, value: &str) -> Self {
         if !value.is_empty() {
-            self.url.push(if self.url.contains('?') { '&' } else { '?' });
-            self.url.extend([name, "="].into_iter().chain(form_urlencoded::byte_serialize(value.as_bytes())));
+            self.url
+                .push(if self.url.contains('?') { '&' } else { '?' });
+            self.url.extend(
+                [name, "="]
+                    .into_iter()
+                    .chain(form_urlencoded::byte_serialize(value.as_bytes())),
+            );
         }
         self
     }
@@ -87,7 +101,11 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// As in kubectl, zero means no limit.
 fn limit(duration: Duration) -> Duration {
-    if duration.is_zero() { FOR_EVER } else { duration.min(FOR_EVER) }
+    if duration.is_zero() {
+        FOR_EVER
+    } else {
+        duration.min(FOR_EVER)
+    }
 }
 
 impl Api {
@@ -103,8 +121,16 @@ impl Api {
             timeout,
             verbose: flags.verbose > 0,
             silent: flags.silent,
-            session: Mutex::new(Session { client, may_renew: true, generation: 0 }),
-            timing: Mutex::new(Timing { deadline: now + timeout, quiet_until: now, server_clock: None }),
+            session: Mutex::new(Session {
+                client,
+                may_renew: true,
+                generation: 0,
+            }),
+            timing: Mutex::new(Timing {
+                deadline: now + timeout,
+                quiet_until: now,
+                server_clock: None,
+            }),
         })
     }
 
@@ -129,27 +155,41 @@ impl Api {
 
     /// The server's clock, from the `Date` of its last answer.
     pub fn now(&self) -> Option<Time> {
-        locked(&self.timing).server_clock.map(|(time, seen)| time + Span::from(seen.elapsed()))
+        locked(&self.timing)
+            .server_clock
+            .map(|(time, seen)| time + Span::from(seen.elapsed()))
     }
 
     pub fn json<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Failure> {
         self.stream(call, |body| {
             let mut json = Vec::new();
             body.take(SMALL_ANSWER).read_to_end(&mut json)?;
-            serde_json::from_slice(&json)
-                .map_err(|error| if error.is_eof() { Failure::CutShort } else { Failure::Garbled })
+            serde_json::from_slice(&json).map_err(|error| {
+                if error.is_eof() {
+                    Failure::CutShort
+                } else {
+                    Failure::Garbled
+                }
+            })
         })
     }
 
     /// Gives `read` the body of a successful answer. If the body breaks off, `read` is called again with a new one.
-    pub fn stream<T>(&self, call: &Call, mut read: impl FnMut(&mut Body) -> Result<T, Failure>) -> Result<T, Failure> {
+    pub fn stream<T>(
+        &self,
+        call: &Call,
+        mut read: impl FnMut(&mut Body) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let mut attempt = 0;
         loop {
             attempt += 1;
             let (started, generation) = (Instant::now(), locked(&self.session).generation);
             let outcome = self.send(call).and_then(|mut body| read(&mut body));
             if self.verbose {
-                let result = outcome.as_ref().err().map_or_else(|| "ok".into(), ToString::to_string);
+                let result = outcome
+                    .as_ref()
+                    .err()
+                    .map_or_else(|| "ok".into(), ToString::to_string);
                 terminal::say(format!(
                     "{} {}: {result} in {} ms",
                     call.method,
@@ -158,7 +198,8 @@ impl Api {
                 ));
             }
             match outcome {
-                Err(failure) if failure.is(401) && attempt < ATTEMPTS && self.renew(generation)? => {}
+                Err(failure)
+                    if failure.is(401) && attempt < ATTEMPTS && self.renew(generation)? => {}
                 Err(failure) if self.wait_to_retry(call, &failure, attempt) => {}
                 outcome => return outcome,
             }
@@ -169,9 +210,19 @@ impl Api {
         let is_invited = failure.is(429) || failure.retry_after().is_some();
         // Any other failed write may have happened, and only its caller knows what that means.
         let may_repeat = failure.is_passing() && (call.method == Method::GET || is_invited);
-        let delay = failure.retry_after().unwrap_or(Duration::from_millis(100 << attempt.min(5)));
+        let delay = failure
+            .retry_after()
+            .unwrap_or(Duration::from_millis(100 << attempt.min(5)));
         let until = Instant::now() + delay;
-        if !may_repeat || attempt >= if is_invited { INVITED_ATTEMPTS } else { ATTEMPTS } || until >= self.deadline() {
+        if !may_repeat
+            || attempt
+                >= if is_invited {
+                    INVITED_ATTEMPTS
+                } else {
+                    ATTEMPTS
+                }
+            || until >= self.deadline()
+        {
             return false;
         }
         if failure.is(429) {
@@ -189,7 +240,8 @@ impl Api {
                 return Ok(false);
             }
             session.may_renew = false;
-            session.client = client(&self.target, self.deadline(), self.silent).map_err(Failure::Credentials)?;
+            session.client =
+                client(&self.target, self.deadline(), self.silent).map_err(Failure::Credentials)?;
             session.generation += 1;
         }
         Ok(true)
@@ -199,23 +251,46 @@ impl Api {
         let quiet_until = locked(&self.timing).quiet_until;
         std::thread::sleep(quiet_until.saturating_duration_since(Instant::now()));
         let deadline = self.deadline().min(Instant::now() + self.request_timeout);
-        let patience = if self.request_timeout < FOR_EVER { self.request_timeout } else { STALL };
+        let patience = if self.request_timeout < FOR_EVER {
+            self.request_timeout
+        } else {
+            STALL
+        };
         if Instant::now() >= deadline {
             return Err(Failure::TimedOut);
         }
-        let mut request = Request::builder().method(&call.method).uri(&call.url).header(header::ACCEPT, call.accept);
+        let mut request = Request::builder()
+            .method(&call.method)
+            .uri(&call.url)
+            .header(header::ACCEPT, call.accept);
         if !call.body.is_empty() {
             let is_patch = call.method == Method::PATCH;
-            let media_type = if is_patch { "application/merge-patch+json" } else { "application/json" };
+            let media_type = if is_patch {
+                "application/merge-patch+json"
+            } else {
+                "application/json"
+            };
             request = request.header(header::CONTENT_TYPE, media_type);
         }
-        let request = request.body(call.body.clone().into()).map_err(|_| Failure::Garbled)?;
+        let request = request
+            .body(call.body.clone().into())
+            .map_err(|_| Failure::Garbled)?;
         let client = locked(&self.session).client.clone();
         let limit = deadline.min(Instant::now() + patience);
-        let answer = self.runtime.block_on(async { tokio::time::timeout_at(limit.into(), client.send(request)).await });
-        let answer = answer.map_err(|_| Failure::TimedOut)?.map_err(|error| Failure::from_transport(&error))?;
+        let answer = self
+            .runtime
+            .block_on(async { tokio::time::timeout_at(limit.into(), client.send(request)).await });
+        let answer = answer
+            .map_err(|_| Failure::TimedOut)?
+            .map_err(|error| Failure::from_transport(&error))?;
         let (head, stream) = answer.into_parts();
-        let body = Body { runtime: self.runtime, stream, chunk: bytes::Bytes::new(), deadline, patience };
+        let body = Body {
+            runtime: self.runtime,
+            stream,
+            chunk: bytes::Bytes::new(),
+            deadline,
+            patience,
+        };
         if head.status.is_success() {
             locked(&self.session).may_renew = true;
             if let Some(date) = date_in(&head.headers, header::DATE) {
@@ -226,7 +301,11 @@ impl Api {
         let mut explanation = Vec::new();
         // The status line already says what matters.
         let _ = body.take(64 << 10).read_to_end(&mut explanation);
-        Err(Failure::from_answer(head.status, &explanation, retry_after(&head.headers)))
+        Err(Failure::from_answer(
+            head.status,
+            &explanation,
+            retry_after(&head.headers),
+        ))
     }
 }
 
@@ -235,29 +314,47 @@ fn client(target: &Target, deadline: Instant, silent: bool) -> Result<Client> {
     config.auth_info = plugin::credentials(target, deadline, silent)?;
     let _context = super::runtime()?.enter();
     Client::try_from(config).map_err(|error| match error {
-        kube::Error::Auth(_) => {
-            Error::new("the credentials in the kubeconfig cannot be loaded", "check its token file or auth provider")
-        }
-        kube::Error::ProxyProtocolUnsupported { .. } => {
-            Error::new("the proxy's protocol is unknown", "use http, https or socks5")
-        }
+        kube::Error::Auth(_) => Error::new(
+            "the credentials in the kubeconfig cannot be loaded",
+            "check its token file or auth provider",
+        ),
+        kube::Error::ProxyProtocolUnsupported { .. } => Error::new(
+            "the proxy's protocol is unknown",
+            "use http, https or socks5",
+        ),
         error if format!("{error:?}").contains("CertVersion") => Error::new(
             "the client certificate is X.509 v1, which rustls refuses",
             "run `kubectl proxy` and pass its URL to --server",
         ),
-        error => {
-            Error::new(format!("cannot set up the connection: {error}"), "check the certificates in the kubeconfig")
-        }
+        error => Error::new(
+            format!("cannot set up the connection: {error}"),
+            "check the certificates in the kubeconfig",
+        ),
     })
 }
 
 fn date_in(headers: &HeaderMap, name: header::HeaderName) -> Option<Time> {
-    Some(jiff::fmt::rfc2822::parse(headers.get(name)?.to_str().ok()?).ok()?.timestamp().into())
+    Some(
+        jiff::fmt::rfc2822::parse(headers.get(name)?.to_str().ok()?)
+            .ok()?
+            .timestamp()
+            .into(),
+    )
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds = headers.get(header::RETRY_AFTER)?.to_str().ok()?.trim().parse::<u32>().ok().or_else(|| {
-        (date_in(headers, header::RETRY_AFTER)? - date_in(headers, header::DATE)?).as_seconds().try_into().ok()
-    })?;
+    let seconds = headers
+        .get(header::RETRY_AFTER)?
+        .to_str()
+        .ok()?
+        .trim()
+        .parse::<u32>()
+        .ok()
+        .or_else(|| {
+            (date_in(headers, header::RETRY_AFTER)? - date_in(headers, header::DATE)?)
+                .as_seconds()
+                .try_into()
+                .ok()
+        })?;
     Some(Duration::from_secs(seconds.into()))
 }

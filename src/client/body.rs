@@ -24,7 +24,9 @@ impl Read for Body {
                 return Err(io::ErrorKind::TimedOut.into());
             }
             let limit = self.deadline.min(now + self.patience);
-            match self.runtime.block_on(async { tokio::time::timeout_at(limit.into(), self.stream.frame()).await }) {
+            match self.runtime.block_on(async {
+                tokio::time::timeout_at(limit.into(), self.stream.frame()).await
+            }) {
                 Ok(Some(Ok(frame))) => self.chunk = frame.into_data().unwrap_or_default(),
                 Ok(Some(Err(_))) => return Err(io::ErrorKind::ConnectionAborted.into()),
                 Ok(None) => return Ok(0),
@@ -39,6 +41,10 @@ impl Read for Body {
 
 impl From<io::Error> for super::Failure {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::TimedOut { Self::TimedOut } else { Self::CutShort }
+        if error.kind() == io::ErrorKind::TimedOut {
+            Self::TimedOut
+        } else {
+            Self::CutShort
+        }
     }
 }

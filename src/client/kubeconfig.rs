@@ -15,20 +15,34 @@ pub fn load(explicit: Option<&Path>) -> Result<Kubeconfig> {
     }
     let mut merged = Kubeconfig::default();
     // A file that cannot even be looked at is not missing, and must fail.
-    for path in candidates().iter().filter(|path| path.try_exists().unwrap_or(true)) {
-        merged = merged.merge(read(path)?).map_err(|error| unusable(path, &error))?;
+    for path in candidates()
+        .iter()
+        .filter(|path| path.try_exists().unwrap_or(true))
+    {
+        merged = merged
+            .merge(read(path)?)
+            .map_err(|error| unusable(path, &error))?;
     }
     Ok(merged)
 }
 
 pub fn context_names(kubeconfig: &Kubeconfig) -> Vec<String> {
-    kubeconfig.contexts.iter().map(|context| context.name.clone()).collect()
+    kubeconfig
+        .contexts
+        .iter()
+        .map(|context| context.name.clone())
+        .collect()
 }
 
 fn candidates() -> Vec<PathBuf> {
     match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-        Some(list) => std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect(),
-        None => std::env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+        Some(list) => std::env::split_paths(&list)
+            .filter(|path| !path.as_os_str().is_empty())
+            .collect(),
+        None => std::env::home_dir()
+            .map(|home| home.join(".kube").join("config"))
+            .into_iter()
+            .collect(),
     }
 }
 
@@ -44,9 +58,10 @@ fn unusable(path: &Path, error: &KubeconfigError) -> Error {
     let problem = match error {
         KubeconfigError::ReadConfig(error, _) => plain(error),
         // The parser's message quotes the file, tokens and all.
-        KubeconfigError::Parse(error) => {
-            error.location().map_or_else(|| "malformed".into(), |place| format!("malformed at line {}", place.line()))
-        }
+        KubeconfigError::Parse(error) => error.location().map_or_else(
+            || "malformed".into(),
+            |place| format!("malformed at line {}", place.line()),
+        ),
         other => other.to_string(),
     };
     Error::new(

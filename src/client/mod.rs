@@ -22,8 +22,18 @@ use crate::error::{Error, Result};
 /// Only sockets and timers live here. Callers are plain threads, which parse a body while it arrives.
 fn runtime() -> Result<&'static Runtime> {
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
-    let started = RUNTIME.get_or_init(|| Builder::new_multi_thread().worker_threads(2).enable_all().build());
-    started.as_ref().map_err(|error| Error::new(format!("cannot start threads: {error}"), "check the process limits"))
+    let started = RUNTIME.get_or_init(|| {
+        Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build()
+    });
+    started.as_ref().map_err(|error| {
+        Error::new(
+            format!("cannot start threads: {error}"),
+            "check the process limits",
+        )
+    })
 }
 
 /// Runs `handler` at the first Ctrl-C, and exits at the second.

@@ -20,29 +20,50 @@ const ANSWER_LIMIT: u64 = 1 << 20;
 /// The target's credentials, with those of its plugin in place of the plugin.
 pub fn credentials(target: &Target, deadline: Instant, silent: bool) -> Result<AuthInfo> {
     let mut user = target.config.auth_info.clone();
-    let Some(plugin) = user.exec.take() else { return Ok(user) };
+    let Some(plugin) = user.exec.take() else {
+        return Ok(user);
+    };
     // Arguments and environment may be secret, so messages name only the program.
     let program = plugin.command.clone().unwrap_or_default();
-    let failed =
-        |problem: String, next_step: &str| Error::new(format!("credential plugin {program} {problem}"), next_step);
+    let failed = |problem: String, next_step: &str| {
+        Error::new(format!("credential plugin {program} {problem}"), next_step)
+    };
 
     let finished = super::runtime()?.block_on(async {
         let child = command(&program, &plugin, target, silent).spawn()?;
-        tokio::time::timeout_at(deadline.into(), answer_of(child)).await.ok().transpose()
+        tokio::time::timeout_at(deadline.into(), answer_of(child))
+            .await
+            .ok()
+            .transpose()
     });
     let answer = match finished {
         Ok(Some((true, answer))) => serde_json::from_slice::<Value>(&answer).unwrap_or_default(),
         Ok(Some((false, _))) => return Err(failed("failed".into(), "log in again")),
-        Ok(None) => return Err(failed("did not answer in time".into(), "log in again, or raise --timeout")),
+        Ok(None) => {
+            return Err(failed(
+                "did not answer in time".into(),
+                "log in again, or raise --timeout",
+            ));
+        }
         Err(error) => {
-            let hint = plugin.install_hint.as_deref().map_or("install it, or fix the kubeconfig", str::trim);
+            let hint = plugin
+                .install_hint
+                .as_deref()
+                .map_or("install it, or fix the kubeconfig", str::trim);
             return Err(failed(format!("cannot be run: {}", plain(&error)), hint));
         }
     };
-    let field = |name: &str| answer["status"][name].as_str().filter(|value| !value.is_empty());
+    let field = |name: &str| {
+        answer["status"][name]
+            .as_str()
+            .filter(|value| !value.is_empty())
+    };
     let identity = field("clientCertificateData").zip(field("clientKeyData"));
     if field("token").is_none() && identity.is_none() {
-        return Err(failed("gave neither a token nor a certificate".into(), "run it by hand to see why"));
+        return Err(failed(
+            "gave neither a token nor a certificate".into(),
+            "run it by hand to see why",
+        ));
     }
     user.token = field("token").map(Into::into);
     if let Some((certificate, key)) = identity {
@@ -55,8 +76,7 @@ pub fn credentials(target: &Target, deadline: Instant, silent: bool) -> Result<A
 fn command(program: &str, plugin: &ExecConfig, target: &Target, silent: bool) -> Command {
     let may_ask = !matches!(plugin.interactive_mode, Some(ExecInteractiveMode::Never));
     let interactive = may_ask && !silent && std::io::stdin().is_terminal();
-    let mut request =
-        json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
+    let mut request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": {"interactive": interactive}});
     if plugin.provide_cluster_info {
         request["spec"]["cluster"] = json!({
             "server": target.server(),
@@ -67,9 +87,22 @@ fn command(program: &str, plugin: &ExecConfig, target: &Target, silent: bool) ->
         });
     }
     let mut command = Command::new(program);
-    command.args(plugin.args.iter().flatten()).env("KUBERNETES_EXEC_INFO", request.to_string()).kill_on_drop(true);
-    command.envs(plugin.env.iter().flatten().filter_map(|entry| entry.get("name").zip(entry.get("value"))));
-    command.stdout(Stdio::piped()).stdin(if interactive { Stdio::inherit() } else { Stdio::null() });
+    command
+        .args(plugin.args.iter().flatten())
+        .env("KUBERNETES_EXEC_INFO", request.to_string())
+        .kill_on_drop(true);
+    command.envs(
+        plugin
+            .env
+            .iter()
+            .flatten()
+            .filter_map(|entry| entry.get("name").zip(entry.get("value"))),
+    );
+    command.stdout(Stdio::piped()).stdin(if interactive {
+        Stdio::inherit()
+    } else {
+        Stdio::null()
+    });
     // A stuck child of the plugin must not hold our stderr open, or a script that reads it would hang.
     command.stderr(match (interactive, silent) {
         (true, _) => Stdio::inherit(),

@@ -15,7 +15,11 @@ pub enum Stop {
 impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
         // This is how gzip and tar say that they were cut.
-        if error.kind() == io::ErrorKind::UnexpectedEof { Self::CutShort } else { Self::Io(error) }
+        if error.kind() == io::ErrorKind::UnexpectedEof {
+            Self::CutShort
+        } else {
+            Self::Io(error)
+        }
     }
 }
 
@@ -33,7 +37,15 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(reader: &'a mut dyn Read) -> Self {
-        Self { reader, buffer: vec![0; 128 << 10], start: 0, end: 0, lines_dropped: 0, failure: None, has_ended: false }
+        Self {
+            reader,
+            buffer: vec![0; 128 << 10],
+            start: 0,
+            end: 0,
+            lines_dropped: 0,
+            failure: None,
+            has_ended: false,
+        }
     }
 
     pub fn window(&self) -> &[u8] {
@@ -77,7 +89,9 @@ impl<'a> Input<'a> {
 
     /// Whether the input ended because it could not be read.
     pub fn finish(&mut self) -> Result<(), Stop> {
-        self.failure.take().map_or(Ok(()), |error| Err(error.into()))
+        self.failure
+            .take()
+            .map_or(Ok(()), |error| Err(error.into()))
     }
 
     /// Why the input ended where it should not have.
@@ -127,7 +141,10 @@ impl<'a> Input<'a> {
     }
 
     pub fn past(&self, limit: &limits::Limit) -> Stop {
-        Stop::Limit { line: self.line(), limit: limit.breach }
+        Stop::Limit {
+            line: self.line(),
+            limit: limit.breach,
+        }
     }
 }
 

@@ -45,13 +45,18 @@ impl TypeMeta {
 
     /// Custom resources may have a field called `items` too.
     pub fn may_hold_items(&self) -> bool {
-        self.kind.is_empty() || self.kind.ends_with("List") || self.api_version.starts_with("kubectl-edge/")
+        self.kind.is_empty()
+            || self.kind.ends_with("List")
+            || self.api_version.starts_with("kubectl-edge/")
     }
 }
 
 /// The keys and values at the top of an object that is already in memory.
 pub fn members(object: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
-    let mut rest = object.trim_ascii_start().strip_prefix(b"{").unwrap_or_default();
+    let mut rest = object
+        .trim_ascii_start()
+        .strip_prefix(b"{")
+        .unwrap_or_default();
     std::iter::from_fn(move || {
         let mut next = || {
             rest = rest.trim_ascii_start();
@@ -65,7 +70,11 @@ pub fn members(object: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
 
 /// Reads one object or array. The items of an array, or of a list, go to `on_item`.
 pub fn document(input: &mut Input, on_item: &mut OnItem) -> Result<Document, Stop> {
-    let mut document = Document { type_meta: TypeMeta::default(), head: b"{".to_vec(), is_list: false };
+    let mut document = Document {
+        type_meta: TypeMeta::default(),
+        head: b"{".to_vec(),
+        is_list: false,
+    };
     if input.next_visible() == Some(b'[') {
         document.is_list = true;
         items(input, &document.type_meta, on_item)?;
@@ -99,7 +108,11 @@ fn member(input: &mut Input, document: &mut Document, on_item: &mut OnItem) -> R
     for part in [comma, &key, b":", input.take(length)] {
         document.head.extend_from_slice(part);
     }
-    if document.head.len() > limits::OBJECT.amount { Err(input.past(&limits::OBJECT)) } else { Ok(()) }
+    if document.head.len() > limits::OBJECT.amount {
+        Err(input.past(&limits::OBJECT))
+    } else {
+        Ok(())
+    }
 }
 
 fn items(input: &mut Input, list: &TypeMeta, on_item: &mut OnItem) -> Result<(), Stop> {
@@ -114,9 +127,10 @@ fn items(input: &mut Input, list: &TypeMeta, on_item: &mut OnItem) -> Result<(),
 /// Turns a line within the value at the start of the window into a line of the input.
 fn located(input: &Input, outcome: Result<(), InvalidObject>) -> Result<(), Stop> {
     match outcome {
-        Err(InvalidObject::Syntax { line, problem }) => {
-            Err(Stop::Syntax { line: input.line() + line.max(1) - 1, problem })
-        }
+        Err(InvalidObject::Syntax { line, problem }) => Err(Stop::Syntax {
+            line: input.line() + line.max(1) - 1,
+            problem,
+        }),
         _ => Ok(()),
     }
 }
@@ -147,7 +161,10 @@ fn expect(input: &mut Input, byte: u8) -> Result<(), Stop> {
 
 fn expected(input: &mut Input, what: &str) -> Stop {
     match input.next_visible() {
-        Some(_) => Stop::Syntax { line: input.line(), problem: format!("expected {what}") },
+        Some(_) => Stop::Syntax {
+            line: input.line(),
+            problem: format!("expected {what}"),
+        },
         None => input.early_end(),
     }
 }
@@ -160,7 +177,9 @@ fn measure(input: &mut Input) -> Result<usize, Stop> {
         match scanner.end_of_value(input.window()) {
             Ok(Some(0)) => return Err(expected(input, "a value")),
             Ok(Some(length)) => return Ok(length),
-            Ok(None) if input.window().len() > limits::OBJECT.amount => return Err(input.past(&limits::OBJECT)),
+            Ok(None) if input.window().len() > limits::OBJECT.amount => {
+                return Err(input.past(&limits::OBJECT));
+            }
             Ok(None) if input.grow() => {}
             Ok(None) => return Err(unfinished(input)),
             Err(TooDeep) => return Err(input.past(&limits::NESTING)),
@@ -173,7 +192,9 @@ fn unfinished(input: &mut Input) -> Stop {
     let window = input.window().trim_ascii_end();
     match serde_json::from_slice::<serde::de::IgnoredAny>(window) {
         Err(error) if error.is_syntax() && error.line() <= line_breaks(window) => {
-            located(input, Err(InvalidObject::syntax(&error))).err().unwrap_or(Stop::CutShort)
+            located(input, Err(InvalidObject::syntax(&error)))
+                .err()
+                .unwrap_or(Stop::CutShort)
         }
         _ => input.early_end(),
     }
@@ -199,15 +220,24 @@ mod tests {
 
     fn split(bytes: &[u8], step: usize) -> Result<(Vec<Value>, Value), Stop> {
         let mut items = Vec::new();
-        let document = document(&mut Input::new(&mut Trickle(bytes, step)), &mut |_, item| {
-            serde_json::from_slice(item).map(|item| items.push(item)).map_err(|error| InvalidObject::syntax(&error))
-        })?;
+        let document = document(
+            &mut Input::new(&mut Trickle(bytes, step)),
+            &mut |_, item| {
+                serde_json::from_slice(item)
+                    .map(|item| items.push(item))
+                    .map_err(|error| InvalidObject::syntax(&error))
+            },
+        )?;
         Ok((items, serde_json::from_slice(&document.head).unwrap()))
     }
 
     fn any_value() -> impl Strategy<Value = Value> {
         let text = r#"[a\\"{}\[\],: é\n]{0,6}"#;
-        let leaf = prop_oneof![Just(Value::Null), any::<i32>().prop_map(Value::from), text.prop_map(Value::from)];
+        let leaf = prop_oneof![
+            Just(Value::Null),
+            any::<i32>().prop_map(Value::from),
+            text.prop_map(Value::from)
+        ];
         leaf.prop_recursive(3, 24, 4, move |inner| {
             prop_oneof![
                 prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
@@ -236,7 +266,11 @@ mod tests {
 
     #[test]
     fn a_lost_quote_is_a_syntax_error_on_its_line() {
-        let stop = split(b"{\"items\": [\n{\"a\": 1},\n{\"a\": \"b,\n\"c\": 1}\n]}\n", 5).unwrap_err();
+        let stop = split(
+            b"{\"items\": [\n{\"a\": 1},\n{\"a\": \"b,\n\"c\": 1}\n]}\n",
+            5,
+        )
+        .unwrap_err();
         assert!(matches!(stop, Stop::Syntax { line: 3 | 4, .. }), "{stop:?}");
     }
 
@@ -244,6 +278,12 @@ mod tests {
     fn the_type_is_that_of_the_top_level() {
         let found =
             TypeMeta::of(br#"{"involvedObject": {"kind": "Pod"}, "count": 2, "kind" : "Event", "apiVersion": "v1"}"#);
-        assert_eq!(found, TypeMeta { api_version: "v1".into(), kind: "Event".into() });
+        assert_eq!(
+            found,
+            TypeMeta {
+                api_version: "v1".into(),
+                kind: "Event".into()
+            }
+        );
     }
 }

@@ -55,11 +55,19 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
         confirmed: snapshot.confirmed,
         kubernetes_version: snapshot.kubernetes_version.clone(),
         cloudcore_namespace: snapshot.cloudcore.namespace.clone(),
-        cloudcore_version: snapshot.cloudcore.version.map(|version| version.to_string().into()),
+        cloudcore_version: snapshot
+            .cloudcore
+            .version
+            .map(|version| version.to_string().into()),
         cloudcore_settings: snapshot.cloudcore_settings(),
         coverage: snapshot.coverage.clone(),
         only_nodes: snapshot.only_nodes.clone(),
-        resources: snapshot.catalog.iter().filter(|resource| built_in.get(&resource.kind).is_none()).cloned().collect(),
+        resources: snapshot
+            .catalog
+            .iter()
+            .filter(|resource| built_in.get(&resource.kind).is_none())
+            .cloned()
+            .collect(),
         failures: texts(&snapshot.failure_messages()),
         notes: texts(&snapshot.notes),
         history: snapshot.history.clone(),
@@ -79,13 +87,23 @@ pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::R
         json!({"apiVersion": API_VERSION, "kind": "Snapshot", "version": VERSION}),
         serde_json::to_value(head)?,
     );
-    write!(out, "{},\"items\":[", head.strip_suffix('}').unwrap_or(&head))?;
+    write!(
+        out,
+        "{},\"items\":[",
+        head.strip_suffix('}').unwrap_or(&head)
+    )?;
     let mut separator = "\n";
     snapshot.objects.to_json().try_for_each(|(kind, object)| {
         let mut object = object?;
         prune(&mut object);
-        let api_version = snapshot.catalog.get(kind).map(|resource| &resource.api_version);
-        let item = finished(json!({"apiVersion": api_version, "kind": kind.name}), object);
+        let api_version = snapshot
+            .catalog
+            .get(kind)
+            .map(|resource| &resource.api_version);
+        let item = finished(
+            json!({"apiVersion": api_version, "kind": kind.name}),
+            object,
+        );
         write!(out, "{}{item}", std::mem::replace(&mut separator, ",\n"))
     })?;
     writeln!(out, "\n]}}")
@@ -113,24 +131,45 @@ fn prune(value: &mut Value) {
 }
 
 /// Adds what the head of a saved snapshot says, and returns when it was captured.
-pub(super) fn restore(head: &[u8], snapshot: &mut Snapshot, is_first: bool) -> Result<Time, String> {
+pub(super) fn restore(
+    head: &[u8],
+    snapshot: &mut Snapshot,
+    is_first: bool,
+) -> Result<Time, String> {
     let head: Value = serde_json::from_slice(head).unwrap_or_default();
-    if let Some(version) = head["version"].as_u64().filter(|version| *version > VERSION) {
-        return Err(format!("it is a snapshot of format {version}, which needs a newer kubectl-edge"));
+    if let Some(version) = head["version"]
+        .as_u64()
+        .filter(|version| *version > VERSION)
+    {
+        return Err(format!(
+            "it is a snapshot of format {version}, which needs a newer kubectl-edge"
+        ));
     }
-    let parsed = Head::deserialize(&head).ok().filter(|_| head["version"] == VERSION);
+    let parsed = Head::deserialize(&head)
+        .ok()
+        .filter(|_| head["version"] == VERSION);
     let head = parsed.ok_or("the head of this snapshot is damaged")?;
     // Two snapshots are two moments, and nothing has confirmed one against the other.
     snapshot.confirmed = head.confirmed && is_first;
-    snapshot.kubernetes_version = head.kubernetes_version.or(snapshot.kubernetes_version.take());
+    snapshot.kubernetes_version = head
+        .kubernetes_version
+        .or(snapshot.kubernetes_version.take());
     snapshot.cloudcore.namespace = head.cloudcore_namespace;
-    snapshot.cloudcore.version = head.cloudcore_version.and_then(|version| version.parse().ok());
+    snapshot.cloudcore.version = head
+        .cloudcore_version
+        .and_then(|version| version.parse().ok());
     snapshot.cloudcore.settings = head.cloudcore_settings;
     snapshot.coverage.merge(head.coverage);
     snapshot.only_nodes.extend(head.only_nodes);
-    head.resources.into_iter().for_each(|resource| snapshot.catalog.replace(resource));
-    head.failures.iter().for_each(|failure| snapshot.add_failure(ReadFailure::Saved(failure.clone())));
-    snapshot.notes.extend(head.notes.iter().map(Text::to_string));
+    head.resources
+        .into_iter()
+        .for_each(|resource| snapshot.catalog.replace(resource));
+    head.failures
+        .iter()
+        .for_each(|failure| snapshot.add_failure(ReadFailure::Saved(failure.clone())));
+    snapshot
+        .notes
+        .extend(head.notes.iter().map(Text::to_string));
     snapshot.history.extend(head.history);
     snapshot.edge_stores.extend(head.edge_stores);
     Ok(head.captured_at)

@@ -21,7 +21,11 @@ impl Scanner {
         }
         loop {
             let rest = bytes.get(self.position..).unwrap_or_default();
-            let Some(offset) = (if self.in_string { quote_or_escape(rest) } else { quote_or_bracket(rest) }) else {
+            let Some(offset) = (if self.in_string {
+                quote_or_escape(rest)
+            } else {
+                quote_or_bracket(rest)
+            }) else {
                 self.position += rest.len();
                 return Ok(None);
             };
@@ -55,14 +59,19 @@ fn quote_or_bracket(bytes: &[u8]) -> Option<usize> {
 /// Searches eight bytes at a time. The stretches are too short for `memchr`, which also takes at most three needles.
 fn first_of(bytes: &[u8], marks: impl Fn(u64) -> u64) -> Option<usize> {
     let first_in = |word: [u8; 8]| {
-        NonZeroU64::new(marks(u64::from_le_bytes(word))).map(|marks| marks.trailing_zeros() as usize / 8)
+        NonZeroU64::new(marks(u64::from_le_bytes(word)))
+            .map(|marks| marks.trailing_zeros() as usize / 8)
     };
     let (words, tail) = bytes.as_chunks::<8>();
-    words.iter().enumerate().find_map(|(index, word)| Some(index * 8 + first_in(*word)?)).or_else(|| {
-        let mut last = [0; 8];
-        last[..tail.len()].copy_from_slice(tail);
-        Some(words.len() * 8 + first_in(last)?)
-    })
+    words
+        .iter()
+        .enumerate()
+        .find_map(|(index, word)| Some(index * 8 + first_in(*word)?))
+        .or_else(|| {
+            let mut last = [0; 8];
+            last[..tail.len()].copy_from_slice(tail);
+            Some(words.len() * 8 + first_in(last)?)
+        })
 }
 
 /// Sets the top bit of the lowest byte of `word` that equals `byte`, and none below it.

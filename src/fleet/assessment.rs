@@ -122,7 +122,10 @@ impl<'a> Assessment<'a> {
             Some(resource) => resource.kind.clone(),
             None => {
                 let spec = &self.record.spec;
-                Kind::new(spec.object_api_version.as_deref().unwrap_or("v1"), &spec.object_kind)
+                Kind::new(
+                    spec.object_api_version.as_deref().unwrap_or("v1"),
+                    &spec.object_kind,
+                )
             }
         };
         ObjectRef {
@@ -144,7 +147,9 @@ impl<'a> Assessment<'a> {
 
     /// Whether the record is of the object that exists now, and not of an earlier one of its name.
     pub fn is_current(&self) -> bool {
-        self.target.present().is_some_and(|live| self.record.object_uid() == Some(&live.uid))
+        self.target
+            .present()
+            .is_some_and(|live| self.record.object_uid() == Some(&live.uid))
     }
 
     /// For a record of the class [`Class::Unknown`].
@@ -156,7 +161,9 @@ impl<'a> Assessment<'a> {
         if self.resource.is_none() {
             return UnknownTarget::UnknownKind(spelled_kind.clone());
         }
-        let Some(object) = self.resolved_object() else { return UnknownTarget::Malformed };
+        let Some(object) = self.resolved_object() else {
+            return UnknownTarget::Malformed;
+        };
 
         if self.target.is_unknown() {
             let namespaces = Namespaces::around(object.namespace());

@@ -39,11 +39,17 @@ impl<'a> Classifier<'a> {
     }
 
     pub fn allowing_lag(self, allowed_lag: Span) -> Self {
-        Self { allowed_lag, ..self }
+        Self {
+            allowed_lag,
+            ..self
+        }
     }
 
     pub fn assess_all(&self) -> impl Iterator<Item = Assessment<'a>> {
-        self.snapshot.objects.records().map(|record| self.assess(record))
+        self.snapshot
+            .objects
+            .records()
+            .map(|record| self.assess(record))
     }
 
     pub fn assess(&self, record: &'a Record) -> Assessment<'a> {
@@ -51,7 +57,10 @@ impl<'a> Classifier<'a> {
         let mut assessment = Assessment {
             record,
             node: self.snapshot.node_if_named(record.node_name()),
-            resource: self.snapshot.catalog.resolve(spec.object_api_version.as_deref(), &spec.object_kind),
+            resource: self
+                .snapshot
+                .catalog
+                .resolve(spec.object_api_version.as_deref(), &spec.object_kind),
             target: Lookup::Unknown,
             class: Class::Unknown,
             confidence: Confidence::NoFault,
@@ -68,22 +77,30 @@ impl<'a> Classifier<'a> {
 
     /// The release of the cloudcore that serves this node. If unknown, the node's own stands in.
     pub fn cloudcore_for(&self, node: Lookup<&Node>) -> Option<Version> {
-        self.cloudcore.or_else(|| Version::of_edgecore(node.present()?))
+        self.cloudcore
+            .or_else(|| Version::of_edgecore(node.present()?))
     }
 
     /// Whether the cloudcore that serves this node is known to have a defect.
     pub fn cloudcore_has(&self, defect: &Defect, node: Lookup<&Node>) -> bool {
-        self.cloudcore_for(node).is_some_and(|version| defect.affects(version))
+        self.cloudcore_for(node)
+            .is_some_and(|version| defect.affects(version))
     }
 
     /// Ready, with a sign of life that still holds. Ready alone outlasts the link by most of a minute.
     pub fn is_connected(&self, node: &Node) -> bool {
-        node.is_ready() && (self.has_valid_lease(node) || self.has_heartbeat_in_place_of_lease(node))
+        node.is_ready()
+            && (self.has_valid_lease(node) || self.has_heartbeat_in_place_of_lease(node))
     }
 
     fn has_valid_lease(&self, node: &Node) -> bool {
-        let Lookup::Present(lease) = self.snapshot.lease(node.name()) else { return false };
-        let duration = lease.spec.lease_duration_seconds.map_or(DEFAULT_LEASE_DURATION, Span::seconds);
+        let Lookup::Present(lease) = self.snapshot.lease(node.name()) else {
+            return false;
+        };
+        let duration = lease
+            .spec
+            .lease_duration_seconds
+            .map_or(DEFAULT_LEASE_DURATION, Span::seconds);
 
         // A device's clock that runs ahead would keep a dead Lease valid, so the server's must agree.
         let written = lease.metadata.written;
@@ -94,7 +111,8 @@ impl<'a> Classifier<'a> {
     }
 
     fn has_heartbeat_in_place_of_lease(&self, node: &Node) -> bool {
-        let has_no_lease = Version::of_edgecore(node).is_some_and(|version| version < release::EDGE_LEASES_SINCE);
+        let has_no_lease =
+            Version::of_edgecore(node).is_some_and(|version| version < release::EDGE_LEASES_SINCE);
         let heartbeat = node.ready_condition().and_then(|ready| ready.heartbeat);
         has_no_lease && self.is_within(heartbeat, DEFAULT_LEASE_DURATION)
     }
@@ -103,7 +121,8 @@ impl<'a> Classifier<'a> {
     pub fn is_acknowledged(&self, assessment: &Assessment) -> bool {
         if assessment.is_of(&NODE) {
             let cloudcore = self.cloudcore_for(assessment.node);
-            return cloudcore.is_some_and(|version| version >= release::NODE_UPDATES_ACKNOWLEDGED_SINCE);
+            return cloudcore
+                .is_some_and(|version| version >= release::NODE_UPDATES_ACKNOWLEDGED_SINCE);
         }
         !assessment.is_of(&LEASE) && !assessment.is_of(&CERTIFICATE_SIGNING_REQUEST)
     }
@@ -116,7 +135,9 @@ impl<'a> Classifier<'a> {
         match assessment.target {
             Lookup::Unknown => Class::Unknown,
             Lookup::Present(live) if live.is_manifest() => Class::Unknown,
-            Lookup::Present(live) if assessment.is_current() => self.compare_versions(assessment, live),
+            Lookup::Present(live) if assessment.is_current() => {
+                self.compare_versions(assessment, live)
+            }
             _ if self.would_disconnect(assessment) => Class::DisconnectLoop,
             Lookup::Present(_) => Class::UidMismatch,
             Lookup::Absent => Class::ObjectGone,
@@ -129,7 +150,9 @@ impl<'a> Classifier<'a> {
             Acknowledged::NotANumber => return Class::Wedged(Wedge::NotANumber),
             Acknowledged::Version(version) => version,
         };
-        let Some(current) = live.version() else { return Class::Unknown };
+        let Some(current) = live.version() else {
+            return Class::Unknown;
+        };
 
         if acknowledged > current {
             Class::Wedged(Wedge::Ahead)
@@ -157,20 +180,34 @@ impl<'a> Classifier<'a> {
             return Confidence::NoFault;
         }
 
-        let needs_node = matches!(class, Class::ObjectGone | Class::UidMismatch | Class::Behind);
-        if needs_node && assessment.node.present().is_some_and(|node| !node.is_ready()) {
+        let needs_node = matches!(
+            class,
+            Class::ObjectGone | Class::UidMismatch | Class::Behind
+        );
+        if needs_node
+            && assessment
+                .node
+                .present()
+                .is_some_and(|node| !node.is_ready())
+        {
             return Confidence::WaitingForNode;
         }
-        if assessment.record.in_flight || (class == Class::Behind && self.lag_is_young(assessment)) {
+        if assessment.record.in_flight || (class == Class::Behind && self.lag_is_young(assessment))
+        {
             return Confidence::NoFault;
         }
 
-        self.doubt(assessment).map_or(Confidence::Confirmed, Confidence::Unproven)
+        self.doubt(assessment)
+            .map_or(Confidence::Confirmed, Confidence::Unproven)
     }
 
     fn lag_is_young(&self, assessment: &Assessment) -> bool {
-        let changed = assessment.target.present().and_then(|live| live.changed().or(live.created));
-        self.is_within(changed, self.allowed_lag) || self.is_within(assessment.node_since(), self.allowed_lag)
+        let changed = assessment
+            .target
+            .present()
+            .and_then(|live| live.changed().or(live.created));
+        self.is_within(changed, self.allowed_lag)
+            || self.is_within(assessment.node_since(), self.allowed_lag)
     }
 
     fn doubt(&self, assessment: &Assessment) -> Option<Doubt> {
@@ -193,7 +230,9 @@ impl<'a> Classifier<'a> {
         let record = assessment.record;
 
         // The doubt would be that the node joined after the nodes were listed.
-        let node_was_removed = record.node_name().is_some_and(|node| self.removed_nodes.contains(node));
+        let node_was_removed = record
+            .node_name()
+            .is_some_and(|node| self.removed_nodes.contains(node));
         if assessment.class == Class::NodeGone && node_was_removed {
             return None;
         }
@@ -208,9 +247,15 @@ impl<'a> Classifier<'a> {
 
         match assessment.class {
             Class::Wedged(Wedge::Ahead) if may_be_just_written => Some(Doubt::ChangedDuringDump),
-            Class::Behind if just_written && record.awaits_first_delivery() => Some(Doubt::JustReset),
-            Class::UidMismatch if self.is_within(object_created, IN_FLIGHT) => Some(Doubt::ObjectJustRecreated),
-            Class::ObjectGone | Class::UidMismatch if self.is_within(assessment.node_since(), IN_FLIGHT) => {
+            Class::Behind if just_written && record.awaits_first_delivery() => {
+                Some(Doubt::JustReset)
+            }
+            Class::UidMismatch if self.is_within(object_created, IN_FLIGHT) => {
+                Some(Doubt::ObjectJustRecreated)
+            }
+            Class::ObjectGone | Class::UidMismatch
+                if self.is_within(assessment.node_since(), IN_FLIGHT) =>
+            {
                 Some(Doubt::NodeJustReconnected)
             }
             _ => None,
@@ -221,7 +266,11 @@ impl<'a> Classifier<'a> {
         // A first delivery has been due since the record was created, and that time is always there.
         if assessment.record.awaits_first_delivery() {
             None
-        } else if assessment.target.present().is_some_and(|live| live.written.is_none()) {
+        } else if assessment
+            .target
+            .present()
+            .is_some_and(|live| live.written.is_none())
+        {
             Some(Doubt::NoManagedFields)
         } else if !self.reliable_write_times {
             Some(Doubt::UnreliableWriteTimes)
@@ -237,7 +286,12 @@ impl<'a> Classifier<'a> {
 }
 
 fn removed_nodes(snapshot: &Snapshot) -> HashSet<&str> {
-    let mut events: Vec<_> = snapshot.objects.events().iter().filter(|event| event.node_name().is_some()).collect();
+    let mut events: Vec<_> = snapshot
+        .objects
+        .events()
+        .iter()
+        .filter(|event| event.node_name().is_some())
+        .collect();
     events.sort_by_key(|event| event.last_seen());
 
     let mut last_events = HashMap::new();
@@ -245,6 +299,8 @@ fn removed_nodes(snapshot: &Snapshot) -> HashSet<&str> {
         last_events.insert(event.node_name(), event);
     }
 
-    let removals = last_events.into_values().filter(|event| event.reason == "RemovingNode");
+    let removals = last_events
+        .into_values()
+        .filter(|event| event.reason == "RemovingNode");
     removals.filter_map(|event| event.node_name()).collect()
 }

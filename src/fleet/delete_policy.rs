@@ -29,7 +29,9 @@ pub enum Decision {
 pub enum DeleteReason {
     #[error("the node does not exist")]
     NodeGone,
-    #[error("the object was deleted or re-created, and nodes never acknowledge a delete of this kind")]
+    #[error(
+        "the object was deleted or re-created, and nodes never acknowledge a delete of this kind"
+    )]
     NeverAcknowledged,
     /// `resend` is whether the node needs the live object.
     #[error("the object was re-created, and this release keeps deleting the new one on the node")]
@@ -46,7 +48,9 @@ pub enum KeepReason {
     Delivered,
     #[error("cloudcore needs the ObjectSync to send a change that is waiting")]
     ChangeWaiting,
-    #[error("the status is invalid, and a delete would not fix that; run `kubectl edge resync --wedged`")]
+    #[error(
+        "the status is invalid, and a delete would not fix that; run `kubectl edge resync --wedged`"
+    )]
     Wedged,
     #[error("the object could not be read, so its state is unknown")]
     ObjectUnknown,
@@ -60,7 +64,9 @@ pub enum KeepReason {
     SuccessorUnknown,
     #[error("the pods could not be read, so it is unknown whether the node needs the new object")]
     PodsUnknown,
-    #[error("a delete is pending; without the ObjectSync, the pod or object would stay on the device")]
+    #[error(
+        "a delete is pending; without the ObjectSync, the pod or object would stay on the device"
+    )]
     PendingDelete,
 }
 
@@ -85,7 +91,10 @@ pub fn decide(fleet: &Fleet, assessment: &Assessment, pending_deletes: PendingDe
     }
 
     // From here on, the object was deleted or re-created.
-    if assessment.is_of(&NODE) || assessment.is_of(&LEASE) || assessment.is_of(&CERTIFICATE_SIGNING_REQUEST) {
+    if assessment.is_of(&NODE)
+        || assessment.is_of(&LEASE)
+        || assessment.is_of(&CERTIFICATE_SIGNING_REQUEST)
+    {
         return Decision::Delete(DeleteReason::NeverAcknowledged);
     }
     // A pod is deleted by UID, so the record of an old pod is still what stops that pod.
@@ -128,22 +137,30 @@ fn decide_on_recreated(fleet: &Fleet, assessment: &Assessment) -> Option<Decisio
     let node = assessment.node.present()?;
     let live = assessment.target.present()?;
 
-    let successor = fleet.snapshot.record(node.name(), assessment.record.namespace(), &live.uid);
+    let successor = fleet
+        .snapshot
+        .record(node.name(), assessment.record.namespace(), &live.uid);
     if successor.is_unknown() {
         return Some(Decision::Keep(KeepReason::SuccessorUnknown));
     }
 
-    let has_defect = fleet.classifier.cloudcore_has(&defect::ENDLESS_DELETE, assessment.node);
+    let has_defect = fleet
+        .classifier
+        .cloudcore_has(&defect::ENDLESS_DELETE, assessment.node);
     if has_defect && fleet.classifier.is_connected(node) {
         return Some(match need_for_object(fleet, assessment, node) {
             Lookup::Unknown => Decision::Keep(KeepReason::PodsUnknown),
-            need => {
-                Decision::Delete(DeleteReason::EndlessDelete { resend: need.is_present() || successor.is_present() })
-            }
+            need => Decision::Delete(DeleteReason::EndlessDelete {
+                resend: need.is_present() || successor.is_present(),
+            }),
         });
     }
 
-    if successor.is_present() { Some(Decision::Delete(DeleteReason::Superseded)) } else { None }
+    if successor.is_present() {
+        Some(Decision::Delete(DeleteReason::Superseded))
+    } else {
+        None
+    }
 }
 
 /// Whether the node needs the live object. A Secret must not go to a node that has no use for it.
@@ -156,7 +173,11 @@ fn need_for_object(fleet: &Fleet, assessment: &Assessment, node: &Node) -> Looku
     let uses_object = |pod: &Pod| {
         pod.namespace() == object.namespace()
             && !pod.has_finished()
-            && pod.spec.config_uses().iter().any(|used| *used.kind == object.kind && object.name == used.name)
+            && pod
+                .spec
+                .config_uses()
+                .iter()
+                .any(|used| *used.kind == object.kind && object.name == used.name)
     };
     if fleet.pods_on(node.name()).any(uses_object) {
         return Lookup::Present(());
@@ -164,6 +185,11 @@ fn need_for_object(fleet: &Fleet, assessment: &Assessment, node: &Node) -> Looku
 
     let coverage = &fleet.snapshot.coverage;
     let namespaces = Namespaces::around(object.namespace());
-    let pods_were_read = coverage.has_list_in(&POD, &namespaces) && coverage.known_gap(&POD, &namespaces).is_none();
-    if pods_were_read { Lookup::Absent } else { Lookup::Unknown }
+    let pods_were_read =
+        coverage.has_list_in(&POD, &namespaces) && coverage.known_gap(&POD, &namespaces).is_none();
+    if pods_were_read {
+        Lookup::Absent
+    } else {
+        Lookup::Unknown
+    }
 }

@@ -24,36 +24,61 @@ impl History {
         let mut by_node = HashMap::<_, Vec<_>>::new();
         let mut by_pod = HashMap::<_, Vec<_>>::new();
         for (position, observation) in observations.iter().enumerate() {
-            by_node.entry(observation.node.clone()).or_default().push(position);
+            by_node
+                .entry(observation.node.clone())
+                .or_default()
+                .push(position);
             if let Some(object) = &observation.object
                 && object.kind == POD
             {
-                by_pod.entry(object.name.clone()).or_default().push(position);
+                by_pod
+                    .entry(object.name.clone())
+                    .or_default()
+                    .push(position);
             }
         }
 
-        Self { observations, by_node, by_pod }
+        Self {
+            observations,
+            by_node,
+            by_pod,
+        }
     }
 
     pub fn with_signal(&self, signal: Signal) -> impl Iterator<Item = &Observation> {
-        self.observations.iter().filter(move |observation| observation.signal == signal)
+        self.observations
+            .iter()
+            .filter(move |observation| observation.signal == signal)
     }
 
     /// With `None`, the observations whose source does not name their node.
-    pub fn of_node<'a>(&'a self, node: Option<&str>) -> impl Iterator<Item = &'a Observation> + use<'a> {
+    pub fn of_node<'a>(
+        &'a self,
+        node: Option<&str>,
+    ) -> impl Iterator<Item = &'a Observation> + use<'a> {
         self.at(self.by_node.get(&node.map(Text::from)))
     }
 
     /// A namespace that is not known, on either side, matches any.
-    pub fn of_pod<'a>(&'a self, pod: &ObjectRef) -> impl Iterator<Item = &'a Observation> + use<'a> {
+    pub fn of_pod<'a>(
+        &'a self,
+        pod: &ObjectRef,
+    ) -> impl Iterator<Item = &'a Observation> + use<'a> {
         let wanted = pod.namespace.clone();
-        self.at(self.by_pod.get(&pod.name)).filter(move |observation| {
-            let seen = observation.object.as_ref().and_then(ObjectRef::namespace);
-            seen.is_none() || wanted.is_none() || seen == wanted.as_deref()
-        })
+        self.at(self.by_pod.get(&pod.name))
+            .filter(move |observation| {
+                let seen = observation.object.as_ref().and_then(ObjectRef::namespace);
+                seen.is_none() || wanted.is_none() || seen == wanted.as_deref()
+            })
     }
 
-    fn at<'a>(&'a self, positions: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a Observation> {
-        positions.into_iter().flatten().map(|position| &self.observations[*position])
+    fn at<'a>(
+        &'a self,
+        positions: Option<&'a Vec<usize>>,
+    ) -> impl Iterator<Item = &'a Observation> {
+        positions
+            .into_iter()
+            .flatten()
+            .map(|position| &self.observations[*position])
     }
 }

@@ -64,6 +64,9 @@ mod tests {
 
     #[test]
     fn nothing_is_left_for_the_shell_to_expand() {
-        assert_eq!(["a$(b)", "*", "~", "a;b"].map(quoted), ["'a$(b)'", "'*'", "'~'", "'a;b'"]);
+        assert_eq!(
+            ["a$(b)", "*", "~", "a;b"].map(quoted),
+            ["'a$(b)'", "'*'", "'~'", "'a;b'"]
+        );
     }
 }

@@ -89,7 +89,9 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn pods_on_edge_nodes(&self) -> impl Iterator<Item = (&'a Pod, &'a Node)> {
-        self.snapshot.edge_nodes().flat_map(|node| self.pods_on(node.name()).map(move |pod| (pod, node)))
+        self.snapshot
+            .edge_nodes()
+            .flat_map(|node| self.pods_on(node.name()).map(move |pod| (pod, node)))
     }
 
     pub fn records_of(&self, node: &str) -> impl Iterator<Item = &Assessment<'a>> + use<'a, '_> {
@@ -110,7 +112,11 @@ impl<'a> Fleet<'a> {
     /// A time as evidence gives it: `09:05:53Z (5m ago)`, with the date unless it is today's.
     pub fn when(&self, time: Time) -> String {
         let is_today = time.format("%F") == self.now.format("%F");
-        let shown = if is_today { time.format("%TZ") } else { time.to_string() };
+        let shown = if is_today {
+            time.format("%TZ")
+        } else {
+            time.to_string()
+        };
 
         if time > self.now {
             format!("{shown} (in {})", time - self.now)

@@ -28,7 +28,9 @@ pub enum NodeState {
 
 impl Fleet<'_> {
     pub fn state_of(&self, node: &Node) -> NodeState {
-        let Some(ready) = node.ready_condition() else { return NodeState::NeverJoined };
+        let Some(ready) = node.ready_condition() else {
+            return NodeState::NeverJoined;
+        };
 
         // The kubelet gives one reason, KubeletNotReady, for every cause. Only its message tells.
         if ready.is_true() {
@@ -39,7 +41,10 @@ impl Fleet<'_> {
             NodeState::NeverJoined
         } else if !ready.is_false() {
             NodeState::Offline
-        } else if RUNTIME_PHRASES.iter().any(|phrase| ready.message.contains(phrase)) {
+        } else if RUNTIME_PHRASES
+            .iter()
+            .any(|phrase| ready.message.contains(phrase))
+        {
             NodeState::RuntimeNotReady
         } else {
             NodeState::NotReady
@@ -48,7 +53,8 @@ impl Fleet<'_> {
 
     /// It registered, and was never heard from again.
     fn only_registered(&self, node: &Node) -> bool {
-        let (Some(last_contact), Some(created)) = (self.last_contact(node), node.metadata.created) else {
+        let (Some(last_contact), Some(created)) = (self.last_contact(node), node.metadata.created)
+        else {
             return false;
         };
 
@@ -80,11 +86,17 @@ impl Fleet<'_> {
 
         // A minute later the controller overwrites the condition, and only the history remembers.
         let announced = self.last_signal(node, Signal::ShutdownStarted)?;
-        let was_ready_again = self.last_signal(node, Signal::NodeReady).is_some_and(|time| time > announced);
+        let was_ready_again = self
+            .last_signal(node, Signal::NodeReady)
+            .is_some_and(|time| time > announced);
         let last_contact = self.last_contact(node).or(ready.since);
         let was_heard_again = last_contact.is_some_and(|time| time - announced > LONGEST_SHUTDOWN);
 
-        if was_ready_again || was_heard_again { None } else { Some(announced) }
+        if was_ready_again || was_heard_again {
+            None
+        } else {
+            Some(announced)
+        }
     }
 
     fn last_signal(&self, node: &Node, signal: Signal) -> Option<Time> {
@@ -99,8 +111,14 @@ impl Fleet<'_> {
             return None;
         }
 
-        let taints = node.spec.taints.iter().filter(|taint| taint.effect == "NoExecute");
-        taints.filter_map(|taint| self.eviction_by(taint, pod, node)).min()
+        let taints = node
+            .spec
+            .taints
+            .iter()
+            .filter(|taint| taint.effect == "NoExecute");
+        taints
+            .filter_map(|taint| self.eviction_by(taint, pod, node))
+            .min()
     }
 
     fn eviction_by(&self, taint: &Taint, pod: &Pod, node: &Node) -> Option<Time> {
@@ -109,7 +127,10 @@ impl Fleet<'_> {
             (Some(shutdown), Some(unreachable)) if unreachable > shutdown => shutdown,
             _ => taint.time_added?,
         };
-        let timer_start = pod.metadata.created.map_or(tainted, |created| created.max(tainted));
+        let timer_start = pod
+            .metadata
+            .created
+            .map_or(tainted, |created| created.max(tainted));
 
         Some(timer_start + pod.spec.eviction_delay(taint)?)
     }

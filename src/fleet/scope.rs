@@ -32,7 +32,11 @@ impl Nodes {
     /// No names at all mean every node.
     pub fn from_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let names: BTreeSet<Text> = names.into_iter().map(|name| name.as_ref().into()).collect();
-        if names.is_empty() { Self::All } else { Self::Only(names) }
+        if names.is_empty() {
+            Self::All
+        } else {
+            Self::Only(names)
+        }
     }
 
     pub fn contains(&self, node: &str) -> bool {

@@ -23,11 +23,15 @@ impl Fleet<'_> {
         // The scheduler leaves PodScheduled on every pod that it places.
         let seems_pinned = workload.is_none() && pod.condition("PodScheduled").is_none();
         let is_pinned = self.pinned_node(pod).is_some() || seems_pinned;
-        let hostname = self.node_of(pod).and_then(|node| node.metadata.labels.get(HOSTNAME_LABEL));
+        let hostname = self
+            .node_of(pod)
+            .and_then(|node| node.metadata.labels.get(HOSTNAME_LABEL));
 
         // Without the label, the tolerations alone still end the evictions.
         let mut spec = match hostname {
-            Some(hostname) if is_pinned => json!({"nodeName": null, "nodeSelector": {HOSTNAME_LABEL: hostname}}),
+            Some(hostname) if is_pinned => {
+                json!({"nodeName": null, "nodeSelector": {HOSTNAME_LABEL: hostname}})
+            }
             _ => json!({}),
         };
         spec["tolerations"] = json!(template.tolerations_for_any_outage());
@@ -44,11 +48,18 @@ impl Fleet<'_> {
             }
         }
 
-        self.merge_patch(&pod.reference(), &json!({"spec": {"tolerations": tolerations}}))
+        self.merge_patch(
+            &pod.reference(),
+            &json!({"spec": {"tolerations": tolerations}}),
+        )
     }
 
     pub fn merge_patch(&self, object: &ObjectRef, patch: &Value) -> String {
-        self.kubectl_on(&["patch"], object, &["--type=merge", "-p", &patch.to_string()])
+        self.kubectl_on(
+            &["patch"],
+            object,
+            &["--type=merge", "-p", &patch.to_string()],
+        )
     }
 }
 

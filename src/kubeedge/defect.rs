@@ -37,14 +37,20 @@ pub static IGNORED_POD_DELETE: Defect = Defect {
     name: "ignored-pod-delete",
     component: "edgecore",
     summary: "a pod that was removed during an outage keeps running until edgecore restarts",
-    affected: &[Affected::between(v(12, 0), v(12, 2)), Affected::between(v(13, 0), v(14, 0))],
+    affected: &[
+        Affected::between(v(12, 0), v(12, 2)),
+        Affected::between(v(13, 0), v(14, 0)),
+    ],
 };
 
 pub static STATEFUL_POD_DELETE: Defect = Defect {
     name: "statefulset-pod-delete",
     component: "edgecore",
     summary: "a deleted StatefulSet pod stays Terminating",
-    affected: &[Affected::between(v(13, 0), v(13, 1)), Affected::between(v(14, 0), v(14, 1))],
+    affected: &[
+        Affected::between(v(13, 0), v(13, 1)),
+        Affected::between(v(14, 0), v(14, 1)),
+    ],
 };
 
 pub static TUNNEL_PORT_OVERWRITTEN: Defect = Defect {
@@ -93,7 +99,10 @@ impl Defect {
 
     /// The release to upgrade to. `None` if `release` is not affected, or if no fix is known.
     pub fn fix_for(&self, release: Version) -> Option<Version> {
-        self.affected.iter().find(|range| range.contains(release))?.fixed_in
+        self.affected
+            .iter()
+            .find(|range| range.contains(release))?
+            .fixed_in
     }
 
     /// The affected releases, in words.
@@ -105,11 +114,17 @@ impl Defect {
 
 impl Affected {
     const fn between(first: Version, fixed_in: Version) -> Self {
-        Self { first, fixed_in: Some(fixed_in) }
+        Self {
+            first,
+            fixed_in: Some(fixed_in),
+        }
     }
 
     const fn since(first: Version) -> Self {
-        Self { first, fixed_in: None }
+        Self {
+            first,
+            fixed_in: None,
+        }
     }
 
     fn contains(&self, release: Version) -> bool {

@@ -10,8 +10,12 @@ pub const COMPONENT_LABEL: &str = "kubeedge";
 pub const TUNNEL_PORT_CONFIG_MAP: &str = "tunnelport";
 
 /// Name prefixes of pods that cannot work without the metaserver.
-pub const METASERVER_CLIENTS: [&str; 4] =
-    ["edgemesh-agent", "edgemesh-gateway", "cilium-kubeedge", "kube-flannel-edge"];
+pub const METASERVER_CLIENTS: [&str; 4] = [
+    "edgemesh-agent",
+    "edgemesh-gateway",
+    "cilium-kubeedge",
+    "kube-flannel-edge",
+];
 
 /// Name prefixes of DaemonSets that expect to reach the API server directly.
 pub const CLOUD_ONLY_DAEMON_SETS: [&str; 15] = [

@@ -40,12 +40,16 @@ pub static COMPATIBILITY: [(u16, RangeInclusive<u16>); 16] = [
 
 /// `None` for a release outside the table, of which nothing is known.
 pub fn compatible_kubernetes(release: Version) -> Option<&'static RangeInclusive<u16>> {
-    let (_, range) = COMPATIBILITY.iter().find(|(minor, _)| release.major == 1 && release.minor == *minor)?;
+    let (_, range) = COMPATIBILITY
+        .iter()
+        .find(|(minor, _)| release.major == 1 && release.minor == *minor)?;
     Some(range)
 }
 
 pub fn is_newer_than_table(release: Version) -> bool {
-    COMPATIBILITY.last().is_some_and(|(newest, _)| release >= v(newest + 1, 0))
+    COMPATIBILITY
+        .last()
+        .is_some_and(|(newest, _)| release >= v(newest + 1, 0))
 }
 
 #[cfg(test)]

@@ -14,7 +14,11 @@ pub struct Version {
 
 impl Version {
     pub const fn new(major: u16, minor: u16, patch: u16) -> Self {
-        Self { major, minor, patch }
+        Self {
+            major,
+            minor,
+            patch,
+        }
     }
 
     /// The number at the start of a Kubernetes version, such as `v1.30.2+k3s1` or `v1.29.5-eks-1552ad0`.
@@ -63,11 +67,19 @@ mod tests {
     #[test]
     fn only_plain_releases_parse() {
         assert_eq!("v1.12.1".parse(), Ok(Version::new(1, 12, 1)));
-        for other in
-            ["", "latest", "v1.12", "v0.0.0", "v1.15.0-beta.0.62+ea6701da320177-dirty", "v0.0.0-master+$Format:%h$"]
-        {
+        for other in [
+            "",
+            "latest",
+            "v1.12",
+            "v0.0.0",
+            "v1.15.0-beta.0.62+ea6701da320177-dirty",
+            "v0.0.0-master+$Format:%h$",
+        ] {
             assert!(other.parse::<Version>().is_err(), "{other}");
         }
-        assert_eq!(Version::leading("v1.30.2+k3s1"), Some(Version::new(1, 30, 2)));
+        assert_eq!(
+            Version::leading("v1.30.2+k3s1"),
+            Some(Version::new(1, 30, 2))
+        );
     }
 }

@@ -10,7 +10,9 @@ pub struct Catalog(Vec<Resource>);
 
 impl Default for Catalog {
     fn default() -> Self {
-        let mut resources: Vec<_> = registry::registrations().map(Registration::resource).collect();
+        let mut resources: Vec<_> = registry::registrations()
+            .map(Registration::resource)
+            .collect();
         // Where a name fits several kinds the first one wins, and that must be the core group's.
         resources.sort_by_key(|resource| (resource.kind.group.clone(), resource.plural.clone()));
         Self(resources)
@@ -64,7 +66,8 @@ impl Catalog {
         };
 
         self.iter().find(|resource| {
-            let has_name = resource.is_spelled(name) || resource.short_names.iter().any(|short| short == name);
+            let has_name =
+                resource.is_spelled(name) || resource.short_names.iter().any(|short| short == name);
             has_name && qualifier.is_none_or(|qualifier| names_group(qualifier, &resource.kind))
         })
     }
@@ -72,7 +75,10 @@ impl Catalog {
 
 /// `qualifier` is `GROUP` or `VERSION.GROUP`.
 fn names_group(qualifier: &str, kind: &Kind) -> bool {
-    kind.group == qualifier || qualifier.split_once('.').is_some_and(|(_, group)| kind.group == group)
+    kind.group == qualifier
+        || qualifier
+            .split_once('.')
+            .is_some_and(|(_, group)| kind.group == group)
 }
 
 #[cfg(test)]
@@ -88,13 +94,21 @@ mod tests {
             assert_eq!(catalog.resolve(api_version, spelling).unwrap().kind, *POD);
         }
         assert_eq!(catalog.resolve(None, ""), None);
-        assert_eq!(catalog.resolve(Some("serving.knative.dev/v1"), "Service"), None);
+        assert_eq!(
+            catalog.resolve(Some("serving.knative.dev/v1"), "Service"),
+            None
+        );
     }
 
     #[test]
     fn typed_names_resolve_as_in_kubectl() {
         let catalog = Catalog::default();
-        for typed in ["deploy", "Deployment", "deployments.apps", "deployment.v1.apps"] {
+        for typed in [
+            "deploy",
+            "Deployment",
+            "deployments.apps",
+            "deployment.v1.apps",
+        ] {
             assert_eq!(catalog.find(typed).unwrap().kind, *DEPLOYMENT, "{typed}");
         }
         assert_eq!(catalog.find("pods.apps"), None);

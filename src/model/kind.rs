@@ -19,7 +19,10 @@ pub struct Kind {
 
 impl Kind {
     pub(super) const fn constant(group: &'static str, name: &'static str) -> Self {
-        Self { group: Text::constant(group), name: Text::constant(name) }
+        Self {
+            group: Text::constant(group),
+            name: Text::constant(name),
+        }
     }
 
     pub fn new(api_version: &str, name: &str) -> Self {
@@ -27,12 +30,16 @@ impl Kind {
         let is_event = name == "Event" && api_version.starts_with("events.k8s.io/");
         let group = if is_event { "" } else { group_of(api_version) };
 
-        Self { group: group.into(), name: name.into() }
+        Self {
+            group: group.into(),
+            name: name.into(),
+        }
     }
 
     /// For a kind that is named without its group, as in a log. A registered kind gets its group.
     pub fn named(name: &str) -> Self {
-        let registered = registry::registrations().find(|registration| registration.kind.name == name);
+        let registered =
+            registry::registrations().find(|registration| registration.kind.name == name);
         match registered {
             Some(registration) => registration.kind.clone(),
             None => Self::new("", name),
@@ -56,8 +63,14 @@ impl Kind {
             return format!("{stem}ies");
         }
 
-        let takes_es = ["s", "x", "ch", "sh"].iter().any(|ending| name.ends_with(ending));
-        if takes_es { format!("{name}es") } else { format!("{name}s") }
+        let takes_es = ["s", "x", "ch", "sh"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
+        if takes_es {
+            format!("{name}es")
+        } else {
+            format!("{name}s")
+        }
     }
 }
 
@@ -112,11 +125,18 @@ impl Resource {
     /// The URL path of the objects in one namespace, or without a namespace of all objects.
     pub fn collection_path(&self, namespace: Option<&str>) -> String {
         let root = if self.kind.is_core() { "api" } else { "apis" };
-        let Self { api_version, plural, .. } = self;
+        let Self {
+            api_version,
+            plural,
+            ..
+        } = self;
 
         match namespace {
             Some(namespace) if self.namespaced => {
-                format!("/{root}/{api_version}/namespaces/{}/{plural}", escape(namespace))
+                format!(
+                    "/{root}/{api_version}/namespaces/{}/{plural}",
+                    escape(namespace)
+                )
             }
             _ => format!("/{root}/{api_version}/{plural}"),
         }
@@ -144,8 +164,19 @@ mod tests {
     fn plurals_follow_english() {
         let plural = |name| Kind::new("x/v1", name).plural();
         assert_eq!(
-            ["ServiceAccountAccess", "NetworkPolicy", "Gateway", "Endpoints"].map(plural),
-            ["serviceaccountaccesses", "networkpolicies", "gateways", "endpoints"]
+            [
+                "ServiceAccountAccess",
+                "NetworkPolicy",
+                "Gateway",
+                "Endpoints"
+            ]
+            .map(plural),
+            [
+                "serviceaccountaccesses",
+                "networkpolicies",
+                "gateways",
+                "endpoints"
+            ]
         );
     }
 }

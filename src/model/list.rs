@@ -55,15 +55,21 @@ pub struct Labels(List<(Text, Text)>);
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.iter().find_map(|(candidate, value)| (candidate == key).then_some(value))
+        self.iter()
+            .find_map(|(candidate, value)| (candidate == key).then_some(value))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+        self.0
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     /// Reads a map, but only the values of the keys that pass `keep`.
-    pub(super) fn filtered<'de, D: Deserializer<'de>>(input: D, keep: fn(&str) -> bool) -> Result<Self, D::Error> {
+    pub(super) fn filtered<'de, D: Deserializer<'de>>(
+        input: D,
+        keep: fn(&str) -> bool,
+    ) -> Result<Self, D::Error> {
         input.deserialize_any(LabelsVisitor { keep })
     }
 }

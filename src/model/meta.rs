@@ -26,7 +26,9 @@ pub mod annotation {
 /// The usual shape of a Kubernetes object.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
-#[serde(bound(deserialize = "Spec: Deserialize<'de> + Default, Status: Deserialize<'de> + Default"))]
+#[serde(bound(
+    deserialize = "Spec: Deserialize<'de> + Default, Status: Deserialize<'de> + Default"
+))]
 pub struct Object<Spec, Status> {
     pub metadata: Meta,
     #[serde(deserialize_with = "nullable")]
@@ -91,7 +93,11 @@ pub struct Meta {
     owner_references: List<OwnerReference>,
     pub finalizers: List<Text>,
     /// The newest time in `managedFields`, which `kubectl get` leaves out by default.
-    #[serde(rename = "managedFields", deserialize_with = "newest_write", serialize_with = "as_managed_fields")]
+    #[serde(
+        rename = "managedFields",
+        deserialize_with = "newest_write",
+        serialize_with = "as_managed_fields"
+    )]
     pub written: Option<Time>,
 }
 
@@ -121,15 +127,23 @@ impl Meta {
     /// The controller, or else the first owner.
     pub fn owner(&self) -> Option<ObjectRef> {
         let owner = self.owner_reference()?;
-        Some(ObjectRef::new(&Kind::named(&owner.kind), self.namespace(), &owner.name))
+        Some(ObjectRef::new(
+            &Kind::named(&owner.kind),
+            self.namespace(),
+            &owner.name,
+        ))
     }
 
     pub fn is_owned_by(&self, kind: &Kind) -> bool {
-        self.owner_reference().is_some_and(|owner| owner.kind == kind.name)
+        self.owner_reference()
+            .is_some_and(|owner| owner.kind == kind.name)
     }
 
     fn owner_reference(&self) -> Option<&OwnerReference> {
-        let controller = self.owner_references.iter().find(|owner| owner.controller == Some(true));
+        let controller = self
+            .owner_references
+            .iter()
+            .find(|owner| owner.controller == Some(true));
         controller.or(self.owner_references.first())
     }
 

@@ -12,7 +12,11 @@ pub enum InvalidObject {
     /// The text is not JSON.
     Syntax { line: usize, problem: String },
     /// The JSON does not have the shape of its kind. `name` is `None` if that is unusable too.
-    Shape { namespace: Option<Text>, name: Option<Text>, problem: &'static str },
+    Shape {
+        namespace: Option<Text>,
+        name: Option<Text>,
+        problem: &'static str,
+    },
 }
 
 pub fn parse_object<T: ApiObject>(json: &[u8]) -> Result<T, InvalidObject> {
@@ -20,7 +24,10 @@ pub fn parse_object<T: ApiObject>(json: &[u8]) -> Result<T, InvalidObject> {
         Ok(object) => object,
         // serde's own message for a wrong type quotes the value.
         Err(error) if error.is_data() => {
-            return Err(InvalidObject::shape(json, "a field has a value of the wrong type"));
+            return Err(InvalidObject::shape(
+                json,
+                "a field has a value of the wrong type",
+            ));
         }
         Err(error) => return Err(InvalidObject::syntax(&error)),
     };
@@ -49,7 +56,10 @@ impl InvalidObject {
         let position = format!(" at line {} column {}", error.line(), error.column());
         let problem = message.strip_suffix(&position).unwrap_or(&message);
 
-        Self::Syntax { line: error.line(), problem: problem.to_owned() }
+        Self::Syntax {
+            line: error.line(),
+            problem: problem.to_owned(),
+        }
     }
 
     fn shape(json: &[u8], problem: &'static str) -> Self {
@@ -58,9 +68,17 @@ impl InvalidObject {
 
         let namespace = field("namespace");
         let mut name = field("name");
-        if [&namespace, &name].into_iter().flatten().any(|text| is_masked(text)) {
+        if [&namespace, &name]
+            .into_iter()
+            .flatten()
+            .any(|text| is_masked(text))
+        {
             name = None;
         }
-        Self::Shape { namespace, name, problem }
+        Self::Shape {
+            namespace,
+            name,
+            problem,
+        }
     }
 }

@@ -71,7 +71,11 @@ pub struct Requirement {
 
 impl Taint {
     pub fn no_execute(key: &str) -> Self {
-        Self { key: key.into(), effect: "NoExecute".into(), ..Self::default() }
+        Self {
+            key: key.into(),
+            effect: "NoExecute".into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -85,8 +89,14 @@ impl Toleration {
 
 impl Requirement {
     pub(super) fn matches(&self, value: Option<&str>) -> bool {
-        let listed = value.is_some_and(|value| self.values.iter().any(|candidate| candidate == value));
-        let numbers = || Some((value?.parse::<i64>().ok()?, self.values.first()?.parse::<i64>().ok()?));
+        let listed =
+            value.is_some_and(|value| self.values.iter().any(|candidate| candidate == value));
+        let numbers = || {
+            Some((
+                value?.parse::<i64>().ok()?,
+                self.values.first()?.parse::<i64>().ok()?,
+            ))
+        };
         match self.operator.as_str() {
             "In" => listed,
             "NotIn" => !listed,
@@ -104,7 +114,11 @@ impl PodSpec {
     ///
     /// As in Kubernetes, only the first toleration that fits counts.
     pub fn eviction_delay(&self, taint: &Taint) -> Option<Span> {
-        let Some(toleration) = self.tolerations.iter().find(|toleration| toleration.tolerates(taint)) else {
+        let Some(toleration) = self
+            .tolerations
+            .iter()
+            .find(|toleration| toleration.tolerates(taint))
+        else {
             return Some(Span::ZERO);
         };
         Some(Span::seconds(toleration.toleration_seconds?.max(0)))
@@ -119,13 +133,23 @@ impl PodSpec {
     /// Whether the node selector and the required node affinity allow this node.
     pub fn selects(&self, node: &Node) -> bool {
         let labels = &node.metadata.labels;
-        let fits_selector = self.node_selector.iter().all(|(key, value)| labels.get(key) == Some(value));
+        let fits_selector = self
+            .node_selector
+            .iter()
+            .all(|(key, value)| labels.get(key) == Some(value));
 
         let fits_term = |term: &Term| {
-            term.match_expressions.iter().all(|rule| rule.matches(labels.get(&rule.key)))
-                && term.match_fields.iter().all(|rule| rule.matches(Some(node.name())))
+            term.match_expressions
+                .iter()
+                .all(|rule| rule.matches(labels.get(&rule.key)))
+                && term
+                    .match_fields
+                    .iter()
+                    .all(|rule| rule.matches(Some(node.name())))
         };
-        let fits_affinity = self.affinity_terms().is_none_or(|terms| terms.iter().any(fits_term));
+        let fits_affinity = self
+            .affinity_terms()
+            .is_none_or(|terms| terms.iter().any(fits_term));
 
         fits_selector && fits_affinity
     }
@@ -133,18 +157,25 @@ impl PodSpec {
     /// Whether the scheduler could choose this node, capacity aside.
     pub fn may_be_scheduled_on(&self, node: &Node) -> bool {
         let is_cordoned = node.spec.unschedulable == Some(true);
-        let mut hard_taints = node.spec.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule");
+        let mut hard_taints = node
+            .spec
+            .taints
+            .iter()
+            .filter(|taint| taint.effect != "PreferNoSchedule");
 
         !is_cordoned && self.selects(node) && hard_taints.all(|taint| self.tolerates(taint))
     }
 
     pub fn tolerates(&self, taint: &Taint) -> bool {
-        self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+        self.tolerations
+            .iter()
+            .any(|toleration| toleration.tolerates(taint))
     }
 
     /// Whether both want one of the node's ports.
     pub fn shares_a_host_port_with(&self, other: &Self) -> bool {
-        self.host_ports().any(|port| other.host_ports().any(|theirs| theirs == port))
+        self.host_ports()
+            .any(|port| other.host_ports().any(|theirs| theirs == port))
     }
 
     /// These tolerations, changed so that no outage evicts the pod.
@@ -155,7 +186,11 @@ impl PodSpec {
             effect: "NoExecute".into(),
             ..Toleration::default()
         });
-        let is_replaced = |old: &Toleration| unlimited.iter().any(|new| new.key == old.key && new.effect == old.effect);
+        let is_replaced = |old: &Toleration| {
+            unlimited
+                .iter()
+                .any(|new| new.key == old.key && new.effect == old.effect)
+        };
         let kept = self.tolerations.iter().filter(|old| !is_replaced(old));
 
         // The new ones go first, because the first toleration that fits decides.
@@ -178,8 +213,14 @@ mod tests {
         };
         let limited = json!({"key": UNREACHABLE, "operator": "Exists", "tolerationSeconds": 20});
         assert_eq!(delay(json!([])), Some(Span::ZERO));
-        assert_eq!(delay(json!([limited, {"operator": "Exists"}])), Some(Span::seconds(20)));
+        assert_eq!(
+            delay(json!([limited, {"operator": "Exists"}])),
+            Some(Span::seconds(20))
+        );
         assert_eq!(delay(json!([{"operator": "Exists"}, limited])), None);
-        assert_eq!(delay(json!([{"operator": "Exists", "effect": "NoSchedule"}])), Some(Span::ZERO));
+        assert_eq!(
+            delay(json!([{"operator": "Exists", "effect": "NoSchedule"}])),
+            Some(Span::ZERO)
+        );
     }
 }

@@ -93,11 +93,18 @@ pub struct ConfigUse<'a> {
 
 impl<'a> ConfigUse<'a> {
     /// A volume or a source names a ConfigMap, a Secret, or neither.
-    fn of(config_map: &'a Option<LocalName>, secret: &'a Option<LocalName>) -> impl Iterator<Item = Self> {
+    fn of(
+        config_map: &'a Option<LocalName>,
+        secret: &'a Option<LocalName>,
+    ) -> impl Iterator<Item = Self> {
         let candidates = [(CONFIG_MAP.kind(), config_map), (SECRET.kind(), secret)];
         candidates.into_iter().filter_map(|(kind, named)| {
             let named = named.as_ref()?;
-            Some(Self { kind, name: &named.name, optional: named.optional == Some(true) })
+            Some(Self {
+                kind,
+                name: &named.name,
+                optional: named.optional == Some(true),
+            })
         })
     }
 }
@@ -110,7 +117,10 @@ impl ConfigSource {
 
 impl PodSpec {
     pub fn host_ports(&self) -> impl Iterator<Item = u32> {
-        let ports = self.containers.iter().flat_map(|container| container.ports.iter());
+        let ports = self
+            .containers
+            .iter()
+            .flat_map(|container| container.ports.iter());
         ports.filter_map(|port| port.host_port)
     }
 
@@ -119,17 +129,28 @@ impl PodSpec {
     }
 
     pub fn has_volume_claim(&self) -> bool {
-        self.volumes.iter().any(|volume| volume.persistent_volume_claim.is_some())
+        self.volumes
+            .iter()
+            .any(|volume| volume.persistent_volume_claim.is_some())
     }
 
     /// Every ConfigMap and Secret in the environment, the volumes and the image pull secrets.
     pub fn config_uses(&self) -> Vec<ConfigUse<'_>> {
         let mut sources = Vec::new();
         for container in self.containers.iter().chain(self.init_containers.iter()) {
-            sources.extend(container.env.iter().filter_map(|variable| variable.value_from.as_ref()));
+            sources.extend(
+                container
+                    .env
+                    .iter()
+                    .filter_map(|variable| variable.value_from.as_ref()),
+            );
             sources.extend(container.env_from.iter());
         }
-        for projection in self.volumes.iter().filter_map(|volume| volume.projected.as_ref()) {
+        for projection in self
+            .volumes
+            .iter()
+            .filter_map(|volume| volume.projected.as_ref())
+        {
             sources.extend(projection.sources.iter());
         }
 
@@ -141,19 +162,38 @@ impl PodSpec {
             uses.extend(ConfigUse::of(&volume.config_map, &volume.secret));
         }
         for secret in self.image_pull_secrets.iter() {
-            uses.push(ConfigUse { kind: &SECRET, name: &secret.name, optional: true });
+            uses.push(ConfigUse {
+                kind: &SECRET,
+                name: &secret.name,
+                optional: true,
+            });
         }
         uses
     }
 
     /// Drops the ports, variables and volumes that no check reads, to save memory.
     pub(super) fn drop_unused_parts(&mut self) {
-        for container in self.containers.iter_mut().chain(self.init_containers.iter_mut()) {
-            container.ports.retain(|port| port.host_port.is_some_and(|port| port > 0));
-            container.env.retain(|variable| variable.value_from.as_ref().is_some_and(ConfigSource::names_an_object));
+        for container in self
+            .containers
+            .iter_mut()
+            .chain(self.init_containers.iter_mut())
+        {
+            container
+                .ports
+                .retain(|port| port.host_port.is_some_and(|port| port > 0));
+            container.env.retain(|variable| {
+                variable
+                    .value_from
+                    .as_ref()
+                    .is_some_and(ConfigSource::names_an_object)
+            });
         }
 
-        for projection in self.volumes.iter_mut().filter_map(|volume| volume.projected.as_mut()) {
+        for projection in self
+            .volumes
+            .iter_mut()
+            .filter_map(|volume| volume.projected.as_mut())
+        {
             projection.sources.retain(ConfigSource::names_an_object);
         }
         self.volumes.retain(|volume| {

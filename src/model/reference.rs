@@ -18,12 +18,20 @@ pub struct ObjectRef {
 
 impl ObjectRef {
     pub fn new(kind: &Kind, namespace: Option<&str>, name: &str) -> Self {
-        Self { kind: kind.clone(), namespace: namespace.map(Text::from), name: name.into() }
+        Self {
+            kind: kind.clone(),
+            namespace: namespace.map(Text::from),
+            name: name.into(),
+        }
     }
 
     /// The object of this kind that has this metadata.
     pub fn of(kind: &Kind, meta: &Meta) -> Self {
-        Self { kind: kind.clone(), namespace: meta.namespace.clone(), name: meta.name.clone() }
+        Self {
+            kind: kind.clone(),
+            namespace: meta.namespace.clone(),
+            name: meta.name.clone(),
+        }
     }
 
     pub fn node(name: &str) -> Self {
@@ -75,13 +83,33 @@ struct JsonForm {
 }
 
 impl From<JsonForm> for ObjectRef {
-    fn from(JsonForm { kind, namespace, name }: JsonForm) -> Self {
-        Self { kind: Kind::named(&kind), namespace, name }
+    fn from(
+        JsonForm {
+            kind,
+            namespace,
+            name,
+        }: JsonForm,
+    ) -> Self {
+        Self {
+            kind: Kind::named(&kind),
+            namespace,
+            name,
+        }
     }
 }
 
 impl From<ObjectRef> for JsonForm {
-    fn from(ObjectRef { kind, namespace, name }: ObjectRef) -> Self {
-        Self { kind: kind.name, namespace, name }
+    fn from(
+        ObjectRef {
+            kind,
+            namespace,
+            name,
+        }: ObjectRef,
+    ) -> Self {
+        Self {
+            kind: kind.name,
+            namespace,
+            name,
+        }
     }
 }

@@ -13,7 +13,9 @@ use serde::de::DeserializeOwned;
 use super::{AnyTable, HasMeta, Kind, MetadataOnly, Resource, Table};
 
 /// The type that holds the objects of a kind.
-pub trait ApiObject: HasMeta + Clone + Debug + DeserializeOwned + Serialize + Send + Sync + 'static {
+pub trait ApiObject:
+    HasMeta + Clone + Debug + DeserializeOwned + Serialize + Send + Sync + 'static
+{
     /// Whether the server need only send the metadata of these objects.
     const IS_METADATA_ONLY: bool = false;
 
@@ -50,7 +52,8 @@ pub struct KindOf<T> {
 /// Declares a [`KindOf`] and registers it, so that neither can be done without the other.
 macro_rules! register_kind {
     ($name:ident: $object:ty = $names:expr) => {
-        pub static $name: $crate::model::registry::KindOf<$object> = $crate::model::registry::KindOf::new($names);
+        pub static $name: $crate::model::registry::KindOf<$object> =
+            $crate::model::registry::KindOf::new($names);
         inventory::submit!(&$name.registration);
     };
 }
@@ -95,8 +98,18 @@ impl<T> PartialEq<KindOf<T>> for Kind {
 
 impl Registration {
     pub fn resource(&self) -> Resource {
-        let ApiNames { group, version, short_names, namespaced, .. } = self.names;
-        let api_version = if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") };
+        let ApiNames {
+            group,
+            version,
+            short_names,
+            namespaced,
+            ..
+        } = self.names;
+        let api_version = if group.is_empty() {
+            version.to_owned()
+        } else {
+            format!("{group}/{version}")
+        };
 
         Resource {
             short_names: short_names.iter().map(|name| (*name).into()).collect(),
@@ -140,14 +153,23 @@ mod tests {
     use super::*;
 
     fn allows_listing(rule: &PolicyRule, resource: &Resource) -> bool {
-        let has_group = rule.api_groups.iter().flatten().any(|group| resource.kind.group == group.as_str());
-        let has_resource = rule.resources.iter().flatten().any(|name| resource.plural == name.as_str());
+        let has_group = rule
+            .api_groups
+            .iter()
+            .flatten()
+            .any(|group| resource.kind.group == group.as_str());
+        let has_resource = rule
+            .resources
+            .iter()
+            .flatten()
+            .any(|name| resource.plural == name.as_str());
         has_group && has_resource && rule.verbs.iter().any(|verb| verb == "list")
     }
 
     #[test]
     fn the_read_only_role_may_list_every_kind() {
-        let role: ClusterRole = serde_yaml::from_str(include_str!("../../deploy/read-only.yaml")).unwrap();
+        let role: ClusterRole =
+            serde_yaml::from_str(include_str!("../../deploy/read-only.yaml")).unwrap();
         let rules = role.rules.unwrap();
 
         assert!(registrations().count() > 20);
@@ -163,7 +185,9 @@ mod tests {
     /// Owner references and logs name a kind without its group.
     #[test]
     fn no_two_kinds_share_a_name() {
-        let names: BTreeSet<_> = registrations().map(|registration| &registration.kind.name).collect();
+        let names: BTreeSet<_> = registrations()
+            .map(|registration| &registration.kind.name)
+            .collect();
         assert_eq!(names.len(), registrations().count());
     }
 }

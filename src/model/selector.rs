@@ -10,7 +10,9 @@ pub struct Selector(Vec<Requirement>);
 
 impl Selector {
     pub fn matches(&self, labels: &Labels) -> bool {
-        self.0.iter().all(|rule| rule.matches(labels.get(&rule.key)))
+        self.0
+            .iter()
+            .all(|rule| rule.matches(labels.get(&rule.key)))
     }
 }
 
@@ -31,7 +33,9 @@ impl FromStr for Selector {
         let mut requirements = Vec::new();
         for term in terms {
             let requirement = parse_term(term.trim()).ok_or_else(|| {
-                format!("cannot read {term:?}; write key=value, key!=value, key, !key or key in (a,b)")
+                format!(
+                    "cannot read {term:?}; write key=value, key!=value, key, !key or key in (a,b)"
+                )
             })?;
             requirements.push(requirement);
         }
@@ -40,7 +44,13 @@ impl FromStr for Selector {
 }
 
 /// Longer signs come first, so that `==` is not read as `=`.
-const COMPARISONS: [(&str, &str); 5] = [("!=", "NotIn"), ("==", "In"), ("=", "In"), (">", "Gt"), ("<", "Lt")];
+const COMPARISONS: [(&str, &str); 5] = [
+    ("!=", "NotIn"),
+    ("==", "In"),
+    ("=", "In"),
+    (">", "Gt"),
+    ("<", "Lt"),
+];
 
 fn parse_term(term: &str) -> Option<Requirement> {
     if let Some((head, set)) = term.split_once('(') {
@@ -68,15 +78,25 @@ fn parse_term(term: &str) -> Option<Requirement> {
 
 /// `None` if the key or a value has characters that no label can have.
 fn requirement(key: &str, operator: &str, values: &[&str]) -> Option<Requirement> {
-    let is_label_text = |text: &str| text.trim().chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
-    if key.trim().is_empty() || !is_label_text(key) || !values.iter().all(|value| is_label_text(value)) {
+    let is_label_text = |text: &str| {
+        text.trim()
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+    };
+    if key.trim().is_empty()
+        || !is_label_text(key)
+        || !values.iter().all(|value| is_label_text(value))
+    {
         return None;
     }
 
     Some(Requirement {
         key: key.trim().into(),
         operator: operator.into(),
-        values: values.iter().map(|value| Text::from(value.trim())).collect(),
+        values: values
+            .iter()
+            .map(|value| Text::from(value.trim()))
+            .collect(),
     })
 }
 
@@ -86,12 +106,28 @@ mod tests {
 
     #[test]
     fn every_form_of_kubectl_matches() {
-        let labels: Labels = serde_json::from_str(r#"{"site": "north", "edge": "", "rack": "7"}"#).unwrap();
+        let labels: Labels =
+            serde_json::from_str(r#"{"site": "north", "edge": "", "rack": "7"}"#).unwrap();
         let matches = |text: &str| text.parse::<Selector>().unwrap().matches(&labels);
-        for text in ["", "site=north", "site==north,edge", "edge=", "!gpu", "gpu!=a", "site in (north, b),rack>6"] {
+        for text in [
+            "",
+            "site=north",
+            "site==north,edge",
+            "edge=",
+            "!gpu",
+            "gpu!=a",
+            "site in (north, b),rack>6",
+        ] {
             assert!(matches(text), "{text}");
         }
-        for text in ["site=south", "gpu", "!edge", "site notin (a,north)", "site=north,gpu=", "rack<7"] {
+        for text in [
+            "site=south",
+            "gpu",
+            "!edge",
+            "site notin (a,north)",
+            "site=north,gpu=",
+            "rack<7",
+        ] {
             assert!(!matches(text), "{text}");
         }
     }

@@ -21,13 +21,18 @@ impl<T: ApiObject> Table<T> {
     }
 
     pub fn get(&self, namespace: Option<&str>, name: &str) -> Option<&T> {
-        let position = self.0.binary_search_by(|object| sort_key(object).cmp(&(namespace, name)));
+        let position = self
+            .0
+            .binary_search_by(|object| sort_key(object).cmp(&(namespace, name)));
         position.ok().map(|index| &self.0[index])
     }
 
     pub fn in_namespace(&self, namespace: &str) -> &[T] {
-        let start = self.0.partition_point(|object| sort_key(object) < (Some(namespace), ""));
-        let length = self.0[start..].partition_point(|object| object.namespace() == Some(namespace));
+        let start = self
+            .0
+            .partition_point(|object| sort_key(object) < (Some(namespace), ""));
+        let length =
+            self.0[start..].partition_point(|object| object.namespace() == Some(namespace));
         &self.0[start..start + length]
     }
 
@@ -83,7 +88,9 @@ impl<T: ApiObject> AnyTable for Table<T> {
 
     fn merge(&mut self, other: Box<dyn AnyTable>) {
         let other: Box<dyn Any> = other;
-        let mut other = other.downcast::<Self>().expect("the registry gives each kind one type of table");
+        let mut other = other
+            .downcast::<Self>()
+            .expect("the registry gives each kind one type of table");
 
         // Moving the smaller side keeps the peak of memory down.
         if other.len() > self.len() {

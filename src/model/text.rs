@@ -19,7 +19,11 @@ impl Text {
 
     /// `None` for the empty string.
     pub fn optional(text: &str) -> Option<Self> {
-        if text.is_empty() { None } else { Some(text.into()) }
+        if text.is_empty() {
+            None
+        } else {
+            Some(text.into())
+        }
     }
 
     pub fn as_str(&self) -> &str {

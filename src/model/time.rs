@@ -38,7 +38,11 @@ impl Time {
 
     /// A time outside the calendar's range becomes its nearest end.
     pub fn timestamp(self) -> Timestamp {
-        let nearest_end = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
+        let nearest_end = if self.0 < 0 {
+            Timestamp::MIN
+        } else {
+            Timestamp::MAX
+        };
         Timestamp::from_second(self.0).unwrap_or(nearest_end)
     }
 
@@ -72,7 +76,9 @@ impl From<Timestamp> for Time {
 
 impl From<SystemTime> for Time {
     fn from(time: SystemTime) -> Self {
-        Timestamp::try_from(time).map(Self::from).unwrap_or_default()
+        Timestamp::try_from(time)
+            .map(Self::from)
+            .unwrap_or_default()
     }
 }
 
@@ -86,7 +92,9 @@ impl FromStr for Time {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse::<Timestamp>().map(Self::from).map_err(|_| "expected an RFC 3339 time, such as 2026-01-31T09:00:00Z")
+        text.parse::<Timestamp>()
+            .map(Self::from)
+            .map_err(|_| "expected an RFC 3339 time, such as 2026-01-31T09:00:00Z")
     }
 }
 
@@ -162,7 +170,9 @@ impl Serialize for Time {
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Text::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        Text::deserialize(deserializer)?
+            .parse()
+            .map_err(de::Error::custom)
     }
 }
 
@@ -172,7 +182,8 @@ mod tests {
 
     #[test]
     fn spans_read_like_kubectl_ages() {
-        let shown = [-5, 59, 60, 328, 3600, 7380, 90_000].map(|seconds| Span::seconds(seconds).to_string());
+        let shown =
+            [-5, 59, 60, 328, 3600, 7380, 90_000].map(|seconds| Span::seconds(seconds).to_string());
         assert_eq!(shown, ["0s", "59s", "1m", "5m28s", "1h", "2h3m", "1d1h"]);
     }
 

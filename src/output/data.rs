@@ -17,12 +17,22 @@ pub struct Items<Item, More = ()> {
 
 impl<Item> Items<Item> {
     pub fn new(kind: &'static str, items: Vec<Item>) -> Self {
-        Self { api_version: API_VERSION, kind, more: (), items }
+        Self {
+            api_version: API_VERSION,
+            kind,
+            more: (),
+            items,
+        }
     }
 
     /// Adds the fields of `more` before the items.
     pub fn with<More>(self, more: More) -> Items<Item, More> {
-        Items { api_version: self.api_version, kind: self.kind, more, items: self.items }
+        Items {
+            api_version: self.api_version,
+            kind: self.kind,
+            more,
+            items: self.items,
+        }
     }
 }
 

@@ -25,13 +25,39 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn of(code: Code) -> Self {
-        let crate::checks::Explanation { severity, summary, meaning, mechanism, releases, look_alikes, fix, defects } =
-            code.check().explanation;
+        let crate::checks::Explanation {
+            severity,
+            summary,
+            meaning,
+            mechanism,
+            releases,
+            look_alikes,
+            fix,
+            defects,
+        } = code.check().explanation;
         let (code, defects) = (code.name(), defects.iter());
         let defects = defects
-            .map(|defect| format!("In {}, {}: {}.", defect.component, defect.summary, defect.releases()))
+            .map(|defect| {
+                format!(
+                    "In {}, {}: {}.",
+                    defect.component,
+                    defect.summary,
+                    defect.releases()
+                )
+            })
             .collect();
-        Self { name: code, code, severity, summary, meaning, mechanism, releases, defects, look_alikes, fix }
+        Self {
+            name: code,
+            code,
+            severity,
+            summary,
+            meaning,
+            mechanism,
+            releases,
+            defects,
+            look_alikes,
+            fix,
+        }
     }
 
     fn sections(&self) -> [(&str, &str, &[String]); 6] {
@@ -47,12 +73,21 @@ impl Explanation {
 
     pub fn text(&self) -> String {
         let mut page = Page::new();
-        page.hanging(0, 2, &[(Tone::Strong, &format!("{}:", self.code)), (Tone::Plain, self.summary)]);
+        page.hanging(
+            0,
+            2,
+            &[
+                (Tone::Strong, &format!("{}:", self.code)),
+                (Tone::Plain, self.summary),
+            ],
+        );
         for (title, text, bullets) in self.sections() {
             page.gap();
             page.paragraph(0, Tone::Strong, title);
             page.paragraph(2, Tone::Plain, text);
-            bullets.iter().for_each(|bullet| page.hanging(2, 2, &[(Tone::Plain, "-"), (Tone::Plain, bullet)]));
+            bullets.iter().for_each(|bullet| {
+                page.hanging(2, 2, &[(Tone::Plain, "-"), (Tone::Plain, bullet)])
+            });
         }
         page.finish()
     }
@@ -60,7 +95,10 @@ impl Explanation {
     pub fn markdown(&self) -> String {
         let mut text = format!("## {}\n\n{}\n", self.code, self.summary);
         for (title, body, bullets) in self.sections() {
-            text += &format!("\n**{title}:** {body}\n{}", if bullets.is_empty() { "" } else { "\n" });
+            text += &format!(
+                "\n**{title}:** {body}\n{}",
+                if bullets.is_empty() { "" } else { "\n" }
+            );
             text.extend(bullets.iter().map(|bullet| format!("- {bullet}\n")));
         }
         text
@@ -68,15 +106,26 @@ impl Explanation {
 }
 
 pub fn index() -> String {
-    let (mut page, widest) =
-        (Page::new(), Code::all().map(Code::check).map(|check| check.name.len()).max().unwrap_or_default());
+    let (mut page, widest) = (
+        Page::new(),
+        Code::all()
+            .map(Code::check)
+            .map(|check| check.name.len())
+            .max()
+            .unwrap_or_default(),
+    );
     for check in Code::all().map(Code::check) {
         let code = format!("{:widest$} ", check.name);
         page.pieces(
             0,
             widest + 2,
-            std::iter::once((Tone::Strong, code.as_str()))
-                .chain(check.explanation.summary.split(' ').map(|word| (Tone::Plain, word))),
+            std::iter::once((Tone::Strong, code.as_str())).chain(
+                check
+                    .explanation
+                    .summary
+                    .split(' ')
+                    .map(|word| (Tone::Plain, word)),
+            ),
         );
     }
     page.finish()
@@ -86,21 +135,26 @@ pub fn manual() -> String {
     let mut text = String::from(
         "# Finding codes\n\nThis page is the output of `kubectl edge explain -o markdown`.\n\n| Code | Meaning |\n|---|---|\n",
     );
-    text.extend(
-        Code::all()
-            .map(Code::check)
-            .map(|check| format!("| [`{0}`](#{0}) | {1} |\n", check.name, check.explanation.summary)),
-    );
+    text.extend(Code::all().map(Code::check).map(|check| {
+        format!(
+            "| [`{0}`](#{0}) | {1} |\n",
+            check.name, check.explanation.summary
+        )
+    }));
     text.extend(Code::all().map(|check| format!("\n{}", Explanation::of(check).markdown())));
     text += "\n## Known defects\n\n| Defect | Component | Effect | Releases |\n|---|---|---|---|\n";
     text.extend(DEFECTS.iter().map(|defect| {
-        format!("| {} | {} | {} | {} |\n", defect.name, defect.component, defect.summary, defect.releases())
+        format!(
+            "| {} | {} | {} | {} |\n",
+            defect.name,
+            defect.component,
+            defect.summary,
+            defect.releases()
+        )
     }));
     text += "\n## Kubernetes compatibility\n\nAs KubeEdge's READMEs give it. Of a newer release nothing is assumed.\n\n| KubeEdge | Kubernetes |\n|---|---|\n";
-    text.extend(
-        COMPATIBILITY
-            .iter()
-            .map(|(minor, range)| format!("| 1.{minor} | 1.{} to 1.{} |\n", range.start(), range.end())),
-    );
+    text.extend(COMPATIBILITY.iter().map(|(minor, range)| {
+        format!("| 1.{minor} | 1.{} to 1.{} |\n", range.start(), range.end())
+    }));
     text
 }

@@ -19,17 +19,29 @@ pub struct Layout {
 
 pub fn table<R: Row>(rows: &[R], layout: Layout) -> String {
     let cells: Vec<Vec<Cell>> = rows.iter().map(Row::cells).collect();
-    let natural =
-        |index: usize| cells.iter().map(|row| row[index].text.width()).fold(R::COLUMNS[index].header.len(), usize::max);
-    let wanted = (0..R::COLUMNS.len()).filter(|index| layout.is_wide || R::COLUMNS[*index].shown != Shown::InWide);
+    let natural = |index: usize| {
+        cells
+            .iter()
+            .map(|row| row[index].text.width())
+            .fold(R::COLUMNS[index].header.len(), usize::max)
+    };
+    let wanted = (0..R::COLUMNS.len())
+        .filter(|index| layout.is_wide || R::COLUMNS[*index].shown != Shown::InWide);
     let mut columns: Vec<(usize, usize)> = wanted.map(|index| (index, natural(index))).collect();
     if let Some(width) = terminal::width().filter(|_| !layout.is_wide) {
         let says_little = |index: usize| {
             let mut texts = cells.iter().map(|row| row[index].text.as_str());
             let first = texts.next().unwrap_or_default();
-            (first == "-" || R::COLUMNS[index].header == "NAMESPACE") && texts.all(|text| text == first)
+            (first == "-" || R::COLUMNS[index].header == "NAMESPACE")
+                && texts.all(|text| text == first)
         };
-        fit(&mut columns, width, |index| if says_little(index) { Shown::IfRoom } else { R::COLUMNS[index].shown });
+        fit(&mut columns, width, |index| {
+            if says_little(index) {
+                Shown::IfRoom
+            } else {
+                R::COLUMNS[index].shown
+            }
+        });
     }
     let mut table = Table::new();
     table.load_style(presets::NOTHING).force_no_tty();
@@ -37,11 +49,17 @@ pub fn table<R: Row>(rows: &[R], layout: Layout) -> String {
         table.enforce_styling().style_text_only();
     }
     if layout.has_headers {
-        table.add_row(columns.iter().map(|(index, _)| styled(R::COLUMNS[*index].header, Tone::Strong)));
+        table.add_row(
+            columns
+                .iter()
+                .map(|(index, _)| styled(R::COLUMNS[*index].header, Tone::Strong)),
+        );
     }
     for row in &cells {
         table.add_row(
-            columns.iter().map(|(index, width)| styled(&shortened(&row[*index].text, *width), row[*index].tone)),
+            columns.iter().map(|(index, width)| {
+                styled(&shortened(&row[*index].text, *width), row[*index].tone)
+            }),
         );
     }
     for column in table.column_iter_mut() {
@@ -51,11 +69,21 @@ pub fn table<R: Row>(rows: &[R], layout: Layout) -> String {
 }
 
 fn fit(columns: &mut Vec<(usize, usize)>, width: usize, shown: impl Fn(usize) -> Shown) {
-    let shown: Vec<Shown> = (0..=columns.last().map_or(0, |(index, _)| *index)).map(shown).collect();
-    let total =
-        |columns: &[(usize, usize)]| columns.iter().map(|(_, width)| width + GAP).sum::<usize>().saturating_sub(GAP);
+    let shown: Vec<Shown> = (0..=columns.last().map_or(0, |(index, _)| *index))
+        .map(shown)
+        .collect();
+    let total = |columns: &[(usize, usize)]| {
+        columns
+            .iter()
+            .map(|(_, width)| width + GAP)
+            .sum::<usize>()
+            .saturating_sub(GAP)
+    };
     while total(columns) > width {
-        if let Some(spare) = columns.iter().rposition(|(index, _)| shown[*index] == Shown::IfRoom) {
+        if let Some(spare) = columns
+            .iter()
+            .rposition(|(index, _)| shown[*index] == Shown::IfRoom)
+        {
             columns.remove(spare);
         } else if let Some((_, widest)) = columns
             .iter_mut()
@@ -80,8 +108,16 @@ pub(super) fn shortened(text: &str, width: usize) -> String {
             (*used <= room).then_some(c)
         }
     };
-    let end: Vec<char> = text.chars().rev().scan(0, within((width - 1) / 2)).collect();
-    text.chars().scan(0, within(width / 2)).chain(['…']).chain(end.into_iter().rev()).collect()
+    let end: Vec<char> = text
+        .chars()
+        .rev()
+        .scan(0, within((width - 1) / 2))
+        .collect();
+    text.chars()
+        .scan(0, within(width / 2))
+        .chain(['…'])
+        .chain(end.into_iter().rev())
+        .collect()
 }
 
 fn styled(text: &str, tone: Tone) -> comfy_table::Cell {
@@ -104,8 +140,17 @@ mod tests {
     #[test]
     fn spare_columns_go_before_names_are_cut() {
         let mut columns = vec![(0, 60), (1, 10), (2, 20)];
-        fit(&mut columns, 50, |index| if index == 2 { Shown::IfRoom } else { Shown::AsName });
+        fit(&mut columns, 50, |index| {
+            if index == 2 {
+                Shown::IfRoom
+            } else {
+                Shown::AsName
+            }
+        });
         assert_eq!(columns, [(0, 38), (1, 10)]);
-        assert_eq!(shortened("aggregator-7dd55945cf-tb9vk", 14), "aggrega…-tb9vk");
+        assert_eq!(
+            shortened("aggregator-7dd55945cf-tb9vk", 14),
+            "aggrega…-tb9vk"
+        );
     }
 }

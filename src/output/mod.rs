@@ -36,8 +36,11 @@ pub fn reports(clusters: &[Checked], shape: Shape, format: ReportFormat) -> Stri
     let document = || match (shape, clusters) {
         (Shape::One, [only]) => Document::of(only),
         _ => Document::List(
-            Items::new("ReportList", clusters.iter().map(Document::of).collect())
-                .with(ListSummary { summary: Summary::of_all(clusters) }),
+            Items::new("ReportList", clusters.iter().map(Document::of).collect()).with(
+                ListSummary {
+                    summary: Summary::of_all(clusters),
+                },
+            ),
         ),
     };
     match format {
@@ -46,7 +49,10 @@ pub fn reports(clusters: &[Checked], shape: Shape, format: ReportFormat) -> Stri
                 .iter()
                 .flat_map(|cluster| &cluster.report)
                 .map(|report| report_table(report, format == ReportFormat::Wide));
-            tables.chain((shape == Shape::Several).then(|| cluster_summary(clusters))).collect::<Vec<_>>().join("\n")
+            tables
+                .chain((shape == Shape::Several).then(|| cluster_summary(clusters)))
+                .collect::<Vec<_>>()
+                .join("\n")
         }
         ReportFormat::Json => json(&document()),
         ReportFormat::Yaml => yaml(&document()),
@@ -86,7 +92,12 @@ impl<'a> Document<'a> {
     fn of(cluster: &'a Checked) -> Self {
         let (name, exit_status) = (cluster.context.as_str(), cluster.exit().status());
         match &cluster.report {
-            Ok(report) => Self::Report { report, name, verdict: report.verdict(), exit_status },
+            Ok(report) => Self::Report {
+                report,
+                name,
+                verdict: report.verdict(),
+                exit_status,
+            },
             Err(error) => Self::Failure {
                 api_version: crate::API_VERSION,
                 kind: "Failure",

@@ -11,11 +11,19 @@ pub const UNKNOWN: u8 = 3;
 const WORDS: [&str; 4] = ["OK", "WARNING", "CRITICAL", "UNKNOWN"];
 
 pub fn status(clusters: &[Checked]) -> u8 {
-    let failing = clusters.iter().flat_map(|cluster| &cluster.report).flat_map(|report| report.failing());
+    let failing = clusters
+        .iter()
+        .flat_map(|cluster| &cluster.report)
+        .flat_map(|report| report.failing());
     match failing.map(|finding| finding.severity).max() {
         Some(Severity::Error) => 2,
         Some(_) => 1,
-        None if clusters.iter().all(|cluster| cluster.exit() == Exit::Success) => 0,
+        None if clusters
+            .iter()
+            .all(|cluster| cluster.exit() == Exit::Success) =>
+        {
+            0
+        }
         None => UNKNOWN,
     }
 }
@@ -30,7 +38,15 @@ pub(super) fn render(clusters: &[Checked], shape: Shape) -> String {
         let mut words = vec![cluster.verdict()];
         if let Ok(report) = &cluster.report {
             let lists = [
-                ("", some_of(report.failing().map(|finding| format!("{} {}", finding.code, finding.object.path())), 3)),
+                (
+                    "",
+                    some_of(
+                        report
+                            .failing()
+                            .map(|finding| format!("{} {}", finding.code, finding.object.path())),
+                        3,
+                    ),
+                ),
                 ("Could not read: ", some_of(&report.failed_reads, 3)),
                 (
                     "Skipped: ",
@@ -41,27 +57,47 @@ pub(super) fn render(clusters: &[Checked], shape: Shape) -> String {
                 ),
             ];
             words.extend(
-                lists.iter().filter(|(_, list)| !list.is_empty()).map(|(label, list)| format!("{label}{list}.")),
+                lists
+                    .iter()
+                    .filter(|(_, list)| !list.is_empty())
+                    .map(|(label, list)| format!("{label}{list}.")),
             );
         }
-        if shape == Shape::Several { format!("{}: {}", cluster.context, words.join(" ")) } else { words.join(" ") }
+        if shape == Shape::Several {
+            format!("{}: {}", cluster.context, words.join(" "))
+        } else {
+            words.join(" ")
+        }
     };
-    let Summary { error, warning, info, ignored } = Summary::of_all(clusters);
+    let Summary {
+        error,
+        warning,
+        info,
+        ignored,
+    } = Summary::of_all(clusters);
     let nodes = || reports().flat_map(|report| report.edge_nodes.iter().flatten());
     let counts = [
         ("errors", error),
         ("warnings", warning),
         ("info", info),
         ("ignored", ignored),
-        ("skipped", reports().map(|report| report.skipped.len()).sum()),
+        (
+            "skipped",
+            reports().map(|report| report.skipped.len()).sum(),
+        ),
         ("edge_nodes", nodes().count()),
-        ("edge_nodes_ready", nodes().filter(|node| node.ready).count()),
+        (
+            "edge_nodes_ready",
+            nodes().filter(|node| node.ready).count(),
+        ),
     ];
     let text = escaped(&clusters.iter().map(describe).collect::<Vec<_>>().join(" "));
     format!(
         "KUBEEDGE {} - {text} | {}\n",
         WORDS[usize::from(status(clusters))],
-        counts.map(|(name, count)| format!("{name}={count};;;0")).join(" ")
+        counts
+            .map(|(name, count)| format!("{name}={count};;;0"))
+            .join(" ")
     )
 }
 

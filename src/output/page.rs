@@ -55,7 +55,10 @@ pub struct Page {
 
 impl Page {
     pub fn new() -> Self {
-        Self { text: String::new(), width: terminal::width().unwrap_or(80).min(WIDEST) }
+        Self {
+            text: String::new(),
+            width: terminal::width().unwrap_or(80).min(WIDEST),
+        }
     }
 
     pub fn paragraph(&mut self, indent: usize, tone: Tone, text: &str) {
@@ -64,12 +67,26 @@ impl Page {
 
     /// Lines after the first are indented by `hang` more. Names are never broken, so that they can be copied.
     pub fn hanging(&mut self, indent: usize, hang: usize, parts: &[(Tone, &str)]) {
-        let parts: Vec<_> = parts.iter().map(|(tone, text)| (*tone, printable(text))).collect();
-        self.pieces(indent, hang, parts.iter().flat_map(|(tone, text)| text.split(' ').map(|word| (*tone, word))));
+        let parts: Vec<_> = parts
+            .iter()
+            .map(|(tone, text)| (*tone, printable(text)))
+            .collect();
+        self.pieces(
+            indent,
+            hang,
+            parts
+                .iter()
+                .flat_map(|(tone, text)| text.split(' ').map(|word| (*tone, word))),
+        );
     }
 
     /// Breaks only between the pieces.
-    pub fn pieces<'a>(&mut self, indent: usize, hang: usize, pieces: impl Iterator<Item = (Tone, &'a str)>) {
+    pub fn pieces<'a>(
+        &mut self,
+        indent: usize,
+        hang: usize,
+        pieces: impl Iterator<Item = (Tone, &'a str)>,
+    ) {
         let mut line: Vec<(Tone, String)> = Vec::new();
         let (mut margin, mut column) = (indent, indent);
         for (tone, piece) in pieces.filter(|(_, piece)| !piece.is_empty()) {
@@ -93,7 +110,8 @@ impl Page {
 
     fn write(&mut self, margin: usize, runs: &[(Tone, String)]) {
         let runs: Vec<_> = runs.iter().map(|(tone, run)| tone.paint(run)).collect();
-        self.text.extend([" ".repeat(margin), runs.join(" "), "\n".into()]);
+        self.text
+            .extend([" ".repeat(margin), runs.join(" "), "\n".into()]);
     }
 
     /// Lines that another renderer has laid out.

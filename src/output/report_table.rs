@@ -12,20 +12,47 @@ pub fn report_table(report: &Report, is_wide: bool) -> String {
     let parts: Vec<_> = headline
         .iter()
         .enumerate()
-        .map(|(index, part)| if index + 1 < headline.len() { format!("{part} ·") } else { part.clone() })
+        .map(|(index, part)| {
+            if index + 1 < headline.len() {
+                format!("{part} ·")
+            } else {
+                part.clone()
+            }
+        })
         .collect();
     page.pieces(0, 2, parts.iter().map(|part| (Tone::Strong, part.as_str())));
     Tree::draw(&mut page, &report.findings, is_wide);
 
     page.gap();
     let mut line = |tone, label: &str, text: &str| {
-        page.hanging(0, 2, &[(tone, label), (if tone == Tone::Faint { tone } else { Tone::Plain }, text)])
+        page.hanging(
+            0,
+            2,
+            &[
+                (tone, label),
+                (
+                    if tone == Tone::Faint {
+                        tone
+                    } else {
+                        Tone::Plain
+                    },
+                    text,
+                ),
+            ],
+        )
     };
     for resolved in report.resolved.iter().flatten() {
-        line(Tone::Good, "Resolved:", &format!("{} {}", resolved.code, resolved.object));
+        line(
+            Tone::Good,
+            "Resolved:",
+            &format!("{} {}", resolved.code, resolved.object),
+        );
     }
     if !report.ignored.is_empty() {
-        let names = report.ignored.iter().map(|finding| format!("{} {}", finding.code, finding.object.path()));
+        let names = report
+            .ignored
+            .iter()
+            .map(|finding| format!("{} {}", finding.code, finding.object.path()));
         line(
             Tone::Faint,
             "Ignored:",
@@ -40,7 +67,11 @@ pub fn report_table(report: &Report, is_wide: bool) -> String {
         line(Tone::Bad, "Could not read:", failure);
     }
     for (reason, codes) in report.skipped_by_reason() {
-        line(Tone::Faint, "Skipped:", &format!("{} ({reason})", codes.join(", ")));
+        line(
+            Tone::Faint,
+            "Skipped:",
+            &format!("{} ({reason})", codes.join(", ")),
+        );
     }
     for note in &report.notes {
         line(Tone::Faint, "Note:", note);
@@ -52,13 +83,26 @@ pub fn report_table(report: &Report, is_wide: bool) -> String {
 
 pub fn cluster_summary(clusters: &[Checked]) -> String {
     let mut page = Page::new();
-    let healthy = clusters.iter().filter(|cluster| cluster.exit() == Exit::Success).count();
-    page.paragraph(0, Tone::Strong, &format!("Summary: {healthy} of {} passed.", count(clusters.len(), "cluster")));
+    let healthy = clusters
+        .iter()
+        .filter(|cluster| cluster.exit() == Exit::Success)
+        .count();
+    page.paragraph(
+        0,
+        Tone::Strong,
+        &format!(
+            "Summary: {healthy} of {} passed.",
+            count(clusters.len(), "cluster")
+        ),
+    );
     for cluster in clusters {
         page.hanging(
             2,
             2,
-            &[(Tone::Strong, &format!("{}:", cluster.context)), (tone_of(cluster.exit()), &cluster.verdict())],
+            &[
+                (Tone::Strong, &format!("{}:", cluster.context)),
+                (tone_of(cluster.exit()), &cluster.verdict()),
+            ],
         );
     }
     page.finish()

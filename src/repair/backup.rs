@@ -25,7 +25,10 @@ pub struct ClusterId {
 impl ClusterId {
     /// An address can change or be reused, so it decides only where a UID is missing.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.uid.as_ref().zip(other.uid.as_ref()).map_or(self.server == other.server, |(ours, theirs)| ours == theirs)
+        self.uid
+            .as_ref()
+            .zip(other.uid.as_ref())
+            .map_or(self.server == other.server, |(ours, theirs)| ours == theirs)
     }
 }
 
@@ -49,36 +52,63 @@ impl Backup {
                 "nothing was deleted; name a new file with --backup",
             )
         };
-        let items: Vec<Value> =
-            records.map(whole).collect::<Option<_>>().ok_or_else(|| refuse("a record was not read whole"))?;
+        let items: Vec<Value> = records
+            .map(whole)
+            .collect::<Option<_>>()
+            .ok_or_else(|| refuse("a record was not read whole"))?;
         let head = json!({"apiVersion": API_VERSION, "kind": KIND, "version": VERSION, "createdAt": now, "cluster": cluster, "sha256": checksum(&items)}).to_string();
         let written = disk::create_new(path, |file| {
-            write!(file, "{},\"items\":[", head.strip_suffix('}').unwrap_or(&head))?;
-            items
-                .iter()
-                .enumerate()
-                .try_for_each(|(index, item)| write!(file, "{}\n{item}", if index == 0 { "" } else { "," }))?;
+            write!(
+                file,
+                "{},\"items\":[",
+                head.strip_suffix('}').unwrap_or(&head)
+            )?;
+            items.iter().enumerate().try_for_each(|(index, item)| {
+                write!(file, "{}\n{item}", if index == 0 { "" } else { "," })
+            })?;
             writeln!(file, "\n]}}")
         });
         written.map_err(|error| refuse(&plain(&error)))
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let refuse =
-            |problem: &str, next_step| Error::new(format!("cannot restore {}: {problem}", path.display()), next_step);
-        let damaged = |problem| refuse(&format!("the backup is damaged ({problem})"), "use an intact copy");
-        let text = disk::read_text(path).map_err(|error| refuse(&plain(&error), "check the path"))?;
-        let file: Value = serde_json::from_str(&text)
-            .map_err(|error| damaged(if error.is_eof() { "cut short" } else { "not JSON" }))?;
+        let refuse = |problem: &str, next_step| {
+            Error::new(
+                format!("cannot restore {}: {problem}", path.display()),
+                next_step,
+            )
+        };
+        let damaged = |problem| {
+            refuse(
+                &format!("the backup is damaged ({problem})"),
+                "use an intact copy",
+            )
+        };
+        let text =
+            disk::read_text(path).map_err(|error| refuse(&plain(&error), "check the path"))?;
+        let file: Value = serde_json::from_str(&text).map_err(|error| {
+            damaged(if error.is_eof() {
+                "cut short"
+            } else {
+                "not JSON"
+            })
+        })?;
         if file["kind"] != KIND {
-            return Err(refuse("it is not a backup", "give the file that prune-objectsync wrote"));
+            return Err(refuse(
+                "it is not a backup",
+                "give the file that prune-objectsync wrote",
+            ));
         } else if file["version"] != VERSION {
-            return Err(refuse("its format version is unknown", "use a newer kubectl-edge"));
+            return Err(refuse(
+                "its format version is unknown",
+                "use a newer kubectl-edge",
+            ));
         }
         let backup = Self::deserialize(&file).map_err(|_| damaged("a field is missing"))?;
         let is_record = |item: &Value| {
-            Record::deserialize(item)
-                .is_ok_and(|record| !record.name().is_empty() && item["kind"] == record.kind().name.as_str())
+            Record::deserialize(item).is_ok_and(|record| {
+                !record.name().is_empty() && item["kind"] == record.kind().name.as_str()
+            })
         };
         match backup.sha256 == checksum(&backup.items) && backup.items.iter().all(is_record) {
             true => Ok(backup),
@@ -89,8 +119,12 @@ impl Backup {
 
 /// An item of a list need not carry its own type.
 fn whole(record: &Record) -> Option<Value> {
-    let mut whole: serde_json::Map<_, _> = serde_json::from_slice(record.original.as_ref()?).ok()?;
-    whole.insert("apiVersion".into(), json!(record.kind().resource().api_version));
+    let mut whole: serde_json::Map<_, _> =
+        serde_json::from_slice(record.original.as_ref()?).ok()?;
+    whole.insert(
+        "apiVersion".into(),
+        json!(record.kind().resource().api_version),
+    );
     whole.insert("kind".into(), json!(record.kind().name));
     Some(whole.into())
 }

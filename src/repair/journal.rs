@@ -61,7 +61,11 @@ impl Resend {
     pub fn object_key(&self) -> ObjectRef {
         ObjectRef::new(
             &self.resource.kind,
-            if self.resource.namespaced { self.record_namespace.non_empty() } else { None },
+            if self.resource.namespaced {
+                self.record_namespace.non_empty()
+            } else {
+                None
+            },
             &self.name,
         )
     }
@@ -82,11 +86,19 @@ pub struct Journal {
 
 impl Journal {
     fn entries(&self) -> impl Iterator<Item = (PathBuf, Resend)> {
-        let files = self.folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-        let files = files.filter(|file| file.file_name().to_string_lossy().starts_with(PREFIX)).map(|file| file.path());
+        let files = self
+            .folders
+            .iter()
+            .flat_map(|folder| folder.read_dir())
+            .flatten()
+            .flatten();
+        let files = files
+            .filter(|file| file.file_name().to_string_lossy().starts_with(PREFIX))
+            .map(|file| file.path());
         files.filter_map(|path| {
             let entry: Entry = serde_json::from_str(&disk::read_text(&path).ok()?).ok()?;
-            (entry.version == VERSION && entry.cluster.is_same_as(&self.cluster)).then_some((path, entry.resend))
+            (entry.version == VERSION && entry.cluster.is_same_as(&self.cluster))
+                .then_some((path, entry.resend))
         })
     }
 
@@ -95,8 +107,15 @@ impl Journal {
     }
 
     pub fn note(&self, resend: &Resend) -> io::Result<()> {
-        let name = hex(&Sha256::digest(format!("{} {} {}", self.cluster.server, resend.node, resend.uid))[..8]);
-        let entry = Entry { version: VERSION, cluster: self.cluster.clone(), resend: resend.clone() };
+        let name = hex(&Sha256::digest(format!(
+            "{} {} {}",
+            self.cluster.server, resend.node, resend.uid
+        ))[..8]);
+        let entry = Entry {
+            version: VERSION,
+            cluster: self.cluster.clone(),
+            resend: resend.clone(),
+        };
         let mut outcome = Err(io::Error::other("there is no state folder"));
         for folder in &self.folders {
             outcome = outcome.or_else(|_| {

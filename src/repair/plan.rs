@@ -119,7 +119,13 @@ impl Outcome {
 }
 
 impl Step {
-    pub fn new(name: &str, namespace: Option<&str>, object: ObjectRef, work: Work, reason: impl Into<String>) -> Self {
+    pub fn new(
+        name: &str,
+        namespace: Option<&str>,
+        object: ObjectRef,
+        work: Work,
+        reason: impl Into<String>,
+    ) -> Self {
         let action = match work {
             Work::Nothing => Action::Keep,
             Work::Delete { .. } => Action::Delete,
@@ -128,18 +134,47 @@ impl Step {
             Work::Reset { .. } => Action::Reset,
             Work::Annotate { .. } => Action::Annotate,
         };
-        let node = name.rsplit_once('.').filter(|_| action != Action::Annotate).map_or("", |(node, _)| node);
-        let result = if action == Action::Keep { Outcome::Kept } else { Outcome::Planned };
-        let (name, namespace, node, reason) =
-            (name.into(), namespace.unwrap_or_default().into(), node.into(), reason.into());
-        Self { name, namespace, node, object, code: None, action, reason, warning: None, result, detail: None, work }
+        let node = name
+            .rsplit_once('.')
+            .filter(|_| action != Action::Annotate)
+            .map_or("", |(node, _)| node);
+        let result = if action == Action::Keep {
+            Outcome::Kept
+        } else {
+            Outcome::Planned
+        };
+        let (name, namespace, node, reason) = (
+            name.into(),
+            namespace.unwrap_or_default().into(),
+            node.into(),
+            reason.into(),
+        );
+        Self {
+            name,
+            namespace,
+            node,
+            object,
+            code: None,
+            action,
+            reason,
+            warning: None,
+            result,
+            detail: None,
+            work,
+        }
     }
 
     pub fn of_record(assessment: &Assessment, work: Work, reason: impl Into<String>) -> Self {
         let meta = &assessment.record.metadata;
         Self {
             code: crate::checks::sync::code_of(assessment.class),
-            ..Self::new(&meta.name, meta.namespace(), assessment.object(), work, reason)
+            ..Self::new(
+                &meta.name,
+                meta.namespace(),
+                assessment.object(),
+                work,
+                reason,
+            )
         }
     }
 

@@ -18,7 +18,13 @@ pub struct Filter {
 }
 
 impl Filter {
-    fn allows(&self, node: &str, namespace: Option<&str>, kind: Option<&Kind>, code: Option<Code>) -> bool {
+    fn allows(
+        &self,
+        node: &str,
+        namespace: Option<&str>,
+        kind: Option<&Kind>,
+        code: Option<Code>,
+    ) -> bool {
         self.scope.nodes.contains(node)
             && self.scope.namespaces.includes(namespace)
             && (self.kinds.is_empty() || kind.is_some_and(|kind| self.kinds.contains(kind)))
@@ -48,38 +54,71 @@ impl Filter {
 /// `owed` are the records that an interrupted run meant to create.
 pub fn plan(fleet: &Fleet, filter: &Filter, owed: &[Resend]) -> Plan {
     let (mut steps, mut untouched, mut resends) = (Vec::new(), 0, Vec::new());
-    for assessment in fleet.records.iter().filter(|each| filter.allows_record(each)) {
+    for assessment in fleet
+        .records
+        .iter()
+        .filter(|each| filter.allows_record(each))
+    {
         match delete_policy::decide(fleet, assessment, filter.pending_deletes) {
-            Decision::Keep(_) if assessment.confidence == Confidence::NoFault && assessment.class != Class::Unknown => {
+            Decision::Keep(_)
+                if assessment.confidence == Confidence::NoFault
+                    && assessment.class != Class::Unknown =>
+            {
                 untouched += 1
             }
-            Decision::Keep(reason) => steps.push(Step::of_record(assessment, Work::Nothing, reason.to_string())),
+            Decision::Keep(reason) => steps.push(Step::of_record(
+                assessment,
+                Work::Nothing,
+                reason.to_string(),
+            )),
             Decision::Delete(ground) => {
                 let mut step = Step::of_record(
                     assessment,
-                    Work::Delete { record: assessment.record.clone().into(), ground },
+                    Work::Delete {
+                        record: assessment.record.clone().into(),
+                        ground,
+                    },
                     ground.to_string(),
                 );
-                step.warning = (ground == DeleteReason::PendingDelete)
-                    .then(|| "these may be left running or stored at the edge, with no trace in the API:".into());
+                step.warning = (ground == DeleteReason::PendingDelete).then(|| {
+                    "these may be left running or stored at the edge, with no trace in the API:"
+                        .into()
+                });
                 steps.push(step);
                 resends.extend(Resend::after(assessment).filter(|_| ground.resends()));
             }
         }
     }
     steps.sort_by(|a, b| (&a.node, &a.object).cmp(&(&b.node, &b.object)));
-    let fresh = resends
-        .into_iter()
-        .map(|resend| (resend, "at \"0\", unless it exists by then, so that the live object is sent again"));
+    let fresh = resends.into_iter().map(|resend| {
+        (
+            resend,
+            "at \"0\", unless it exists by then, so that the live object is sent again",
+        )
+    });
     let unfinished = owed
         .iter()
         .filter(|resend| is_still_owed(fleet, resend))
-        .map(|resend| (resend.clone(), "at \"0\", which an interrupted run did not get to"));
+        .map(|resend| {
+            (
+                resend.clone(),
+                "at \"0\", which an interrupted run did not get to",
+            )
+        });
     let mut names = BTreeSet::new();
-    for (resend, reason) in fresh.chain(unfinished).filter(|(resend, _)| names.insert(resend.record_key())) {
+    for (resend, reason) in fresh
+        .chain(unfinished)
+        .filter(|(resend, _)| names.insert(resend.record_key()))
+    {
         let (record, object) = (resend.record_key(), resend.object_key());
         let object = object.clone();
-        steps.push(Step::new(&record.name, record.namespace(), object, Work::Create(resend.into()), reason));
+        steps.push(Step::new(
+            &record.name,
+            record.namespace(),
+            object,
+            Work::Create(resend.into()),
+            reason,
+        ));
     }
     let mut plan = Plan::new("PruneResult", fleet.snapshot, steps);
     plan.untouched = untouched;
@@ -90,7 +129,11 @@ pub fn plan(fleet: &Fleet, filter: &Filter, owed: &[Resend]) -> Plan {
 pub fn is_still_owed(fleet: &Fleet, resend: &Resend) -> bool {
     let (snapshot, object) = (fleet.snapshot, resend.object_key());
     let is_done = snapshot
-        .record(&resend.node, resend.record_namespace.non_empty(), &resend.uid)
+        .record(
+            &resend.node,
+            resend.record_namespace.non_empty(),
+            &resend.uid,
+        )
         .present()
         .is_some_and(|record| record.acknowledged() != Acknowledged::Empty);
     let is_other_object = match snapshot.find(&object) {
@@ -126,14 +169,31 @@ mod tests {
 
     fn records() -> impl Strategy<Value = Vec<(&'static str, &'static str, Truth)>> {
         use Truth::*;
-        let truths =
-            prop::sample::select(vec![Healthy, Lagging, FirstDelivery, Wedged, Gone, Replaced, ReplacedAndRecorded]);
-        prop::collection::vec((prop::sample::select(&NODES[..]), prop::sample::select(&KINDS[..]), truths), 1..12)
+        let truths = prop::sample::select(vec![
+            Healthy,
+            Lagging,
+            FirstDelivery,
+            Wedged,
+            Gone,
+            Replaced,
+            ReplacedAndRecorded,
+        ]);
+        prop::collection::vec(
+            (
+                prop::sample::select(&NODES[..]),
+                prop::sample::select(&KINDS[..]),
+                truths,
+            ),
+            1..12,
+        )
     }
 
     #[test]
     fn pods_of_another_namespace_do_not_show_that_a_secret_is_unused() {
-        let scene = Scene::healthy().release("edge-a", "v1.12.0").object("Secret", "login", json!({}));
+        let scene =
+            Scene::healthy()
+                .release("edge-a", "v1.12.0")
+                .object("Secret", "login", json!({}));
         let scene = scene.record_of_uid("edge-a", "Secret", "login", "old", "10");
         let deletes = |scene: &Scene| {
             let filter = Filter {
@@ -149,7 +209,14 @@ mod tests {
                 .count()
         };
         assert_eq!(deletes(&scene), 1);
-        assert_eq!(deletes(&scene.without_kind("Pod").cloudcore_pod("cloudcore-1", "v1.12.0")), 0);
+        assert_eq!(
+            deletes(
+                &scene
+                    .without_kind("Pod")
+                    .cloudcore_pod("cloudcore-1", "v1.12.0")
+            ),
+            0
+        );
     }
 
     proptest! {

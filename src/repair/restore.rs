@@ -26,7 +26,13 @@ pub fn plan(fleet: &Fleet, mut candidates: BTreeMap<ObjectRef, Candidate>) -> Pl
             Some(existing) if has_status && is_half_restored(existing) => {
                 "its status, which an interrupted run did not get to"
             }
-            Some(_) => return Some(Step::of_record(assessment, Work::Nothing, "a record of that name exists again")),
+            Some(_) => {
+                return Some(Step::of_record(
+                    assessment,
+                    Work::Nothing,
+                    "a record of that name exists again",
+                ));
+            }
         };
         Some(Step {
             warning: relapse(fleet, assessment).map(String::from),
@@ -37,24 +43,34 @@ pub fn plan(fleet: &Fleet, mut candidates: BTreeMap<ObjectRef, Candidate>) -> Pl
 }
 
 pub(super) fn is_half_restored(record: &Record) -> bool {
-    let whole: Value = record.original.as_ref().and_then(|json| serde_json::from_slice(json).ok()).unwrap_or_default();
-    let mut writers = whole["metadata"]["managedFields"].as_array().into_iter().flatten();
-    record.acknowledged() == Acknowledged::Empty && writers.any(|writer| writer["manager"] == FIELD_MANAGER)
+    let whole: Value = record
+        .original
+        .as_ref()
+        .and_then(|json| serde_json::from_slice(json).ok())
+        .unwrap_or_default();
+    let mut writers = whole["metadata"]["managedFields"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    record.acknowledged() == Acknowledged::Empty
+        && writers.any(|writer| writer["manager"] == FIELD_MANAGER)
 }
 
 fn relapse(fleet: &Fleet, assessment: &Assessment) -> Option<&'static str> {
-    let is_endless =
-        fleet.classifier.cloudcore_for(assessment.node).is_some_and(|version| defect::ENDLESS_DELETE.affects(version));
+    let is_endless = fleet
+        .classifier
+        .cloudcore_for(assessment.node)
+        .is_some_and(|version| defect::ENDLESS_DELETE.affects(version));
     match assessment.class {
-        Class::DisconnectLoop => {
-            Some("this brings the disconnect loop back: cloudcore will drop the node each time it connects.")
-        }
-        Class::UidMismatch if is_endless => {
-            Some("this brings the endless delete back: the edge will lose the live object every 5 seconds.")
-        }
-        Class::UidMismatch => {
-            Some("the object has another UID now, and this record's delete can remove it from the edge.")
-        }
+        Class::DisconnectLoop => Some(
+            "this brings the disconnect loop back: cloudcore will drop the node each time it connects.",
+        ),
+        Class::UidMismatch if is_endless => Some(
+            "this brings the endless delete back: the edge will lose the live object every 5 seconds.",
+        ),
+        Class::UidMismatch => Some(
+            "the object has another UID now, and this record's delete can remove it from the edge.",
+        ),
         _ => None,
     }
 }

@@ -29,12 +29,16 @@ impl CloudcoreHints {
 impl Snapshot {
     pub fn cloudcore_pods(&self) -> impl Iterator<Item = &Pod> {
         let pods = self.objects.pods().in_namespace(self.cloudcore.namespace());
-        pods.iter().filter(|pod| pod.metadata.labels.get(COMPONENT_LABEL) == Some(CLOUDCORE))
+        pods.iter()
+            .filter(|pod| pod.metadata.labels.get(COMPONENT_LABEL) == Some(CLOUDCORE))
     }
 
     pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {
         self.cloudcore.settings.or_else(|| {
-            let config_map = self.objects.of(&CONFIG_MAP).get(Some(self.cloudcore.namespace()), CLOUDCORE)?;
+            let config_map = self
+                .objects
+                .of(&CONFIG_MAP)
+                .get(Some(self.cloudcore.namespace()), CLOUDCORE)?;
             config_map.cloudcore_settings
         })
     }
@@ -53,6 +57,10 @@ impl Snapshot {
 }
 
 fn release_of(pod: &Pod) -> Option<Version> {
-    let container = pod.spec.containers.iter().find(|container| container.image.contains(CLOUDCORE))?;
+    let container = pod
+        .spec
+        .containers
+        .iter()
+        .find(|container| container.image.contains(CLOUDCORE))?;
     Version::of_image(&container.image)
 }

@@ -24,7 +24,11 @@ pub struct EdgeStore {
 pub struct EdgeObject {
     #[serde(flatten)]
     pub kind: Kind,
-    #[serde(default, deserialize_with = "empty_as_none", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "empty_as_none",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub namespace: Option<Text>,
     pub name: Text,
     /// Empty if the row could not be parsed.

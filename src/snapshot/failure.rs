@@ -6,11 +6,19 @@ use crate::model::{Kind, Namespaces, Text};
 pub enum ReadFailure {
     /// A list request failed, so these objects are unknown.
     #[error("{}: {cause}", kind.plural())]
-    List { kind: Kind, namespaces: Namespaces, cause: Cause },
+    List {
+        kind: Kind,
+        namespaces: Namespaces,
+        cause: Cause,
+    },
 
     /// A request for a few chosen objects failed. That says nothing of the others of their kind.
     #[error("{} in {namespace}: {cause}", kind.plural())]
-    Selection { kind: Kind, namespace: Text, cause: Cause },
+    Selection {
+        kind: Kind,
+        namespace: Text,
+        cause: Cause,
+    },
 
     /// The server sent objects that do not have the shape of their kind.
     #[error("{}: {count} could not be understood", kind.plural())]
@@ -62,6 +70,9 @@ pub enum FileProblem {
 
 impl ReadFailure {
     pub fn of_file(name: &str, problem: FileProblem) -> Self {
-        Self::File { name: name.into(), problem }
+        Self::File {
+            name: name.into(),
+            problem,
+        }
     }
 }

@@ -31,9 +31,13 @@ impl fmt::Display for Gap {
         match &self.reason {
             GapReason::NotInInput => write!(formatter, "not in the input"),
             GapReason::Partial => write!(formatter, "not read in full"),
-            GapReason::NotServed if self.kind.is_record() => write!(formatter, "the CRD is not installed"),
+            GapReason::NotServed if self.kind.is_record() => {
+                write!(formatter, "the CRD is not installed")
+            }
             GapReason::NotServed => write!(formatter, "not served"),
-            GapReason::CollectorFailed => write!(formatter, "the bundle's collector reported errors"),
+            GapReason::CollectorFailed => {
+                write!(formatter, "the bundle's collector reported errors")
+            }
             GapReason::ReadFailed(cause) => cause.fmt(formatter),
         }
     }

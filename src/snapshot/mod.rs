@@ -63,7 +63,12 @@ pub struct Origin {
 
 /// Look-ups. Each answers present, absent or unknown.
 impl Snapshot {
-    pub fn get<T: ApiObject>(&self, kind: &KindOf<T>, namespace: Option<&str>, name: &str) -> Lookup<&T> {
+    pub fn get<T: ApiObject>(
+        &self,
+        kind: &KindOf<T>,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Lookup<&T> {
         let found = self.objects.of(kind).get(namespace, name);
         self.coverage.judge(found, kind, namespace, name)
     }
@@ -71,7 +76,8 @@ impl Snapshot {
     /// The metadata of an object of any kind.
     pub fn find(&self, object: &ObjectRef) -> Lookup<&Meta> {
         let found = self.objects.meta(object);
-        self.coverage.judge(found, &object.kind, object.namespace(), &object.name)
+        self.coverage
+            .judge(found, &object.kind, object.namespace(), &object.name)
     }
 
     pub fn node(&self, name: &str) -> Lookup<&Node> {
@@ -114,7 +120,12 @@ impl Snapshot {
 impl Snapshot {
     /// Notes a failed read, and the gap that it leaves.
     pub fn add_failure(&mut self, failure: ReadFailure) {
-        if let ReadFailure::List { kind, namespaces, cause } = &failure {
+        if let ReadFailure::List {
+            kind,
+            namespaces,
+            cause,
+        } = &failure
+        {
             let reason = GapReason::ReadFailed(cause.clone());
             self.coverage.mark_gap(kind, namespaces.clone(), reason);
         }
@@ -129,9 +140,11 @@ impl Snapshot {
 
         // The gap is asked, and not the list of failures, because a saved snapshot keeps only that.
         match self.coverage.gap(kind, &Namespaces::All).reason {
-            GapReason::ReadFailed(cause) if !self.failures.is_empty() => {
-                Some(ReadFailure::List { kind: kind.clone(), namespaces: Namespaces::All, cause })
-            }
+            GapReason::ReadFailed(cause) if !self.failures.is_empty() => Some(ReadFailure::List {
+                kind: kind.clone(),
+                namespaces: Namespaces::All,
+                cause,
+            }),
             _ => self.failures.iter().find(is_invalid).cloned(),
         }
     }

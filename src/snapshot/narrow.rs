@@ -17,9 +17,13 @@ impl Snapshot {
         // Kubernetes files the Events of nodes under `default`.
         let events = self.objects.of_mut(&EVENT);
         events.retain(|event| event.node_name().is_some() || event.namespace() == Some(namespace));
-        self.objects.retain_records(|record| record.namespace().is_none_or(|other| other == namespace));
-        self.objects.retain(|kind, meta| *kind == EVENT || is_kept(meta.namespace()));
-        self.history.retain(|observation| is_kept(observation.object.as_ref().and_then(ObjectRef::namespace)));
+        self.objects
+            .retain_records(|record| record.namespace().is_none_or(|other| other == namespace));
+        self.objects
+            .retain(|kind, meta| *kind == EVENT || is_kept(meta.namespace()));
+        self.history.retain(|observation| {
+            is_kept(observation.object.as_ref().and_then(ObjectRef::namespace))
+        });
 
         self.coverage.narrow_to(&self.catalog, namespace);
     }
@@ -30,13 +34,20 @@ impl Snapshot {
 
         self.only_nodes = nodes.clone();
         self.edge_stores.retain(|store| nodes.contains(&store.node));
-        self.objects.retain_records(|record| is_kept(record.node_name()));
+        self.objects
+            .retain_records(|record| is_kept(record.node_name()));
 
         // A node can have a record of a pod that runs elsewhere, and that pod must not look gone.
-        let recorded: BTreeSet<_> = self.objects.records().map(|record| record.spec.object_name.clone()).collect();
+        let recorded: BTreeSet<_> = self
+            .objects
+            .records()
+            .map(|record| record.spec.object_name.clone())
+            .collect();
         let cloudcore_namespace = Some(self.cloudcore.namespace());
         self.objects.of_mut(&POD).retain(|pod| {
-            is_kept(pod.node_name()) || recorded.contains(pod.name()) || pod.namespace() == cloudcore_namespace
+            is_kept(pod.node_name())
+                || recorded.contains(pod.name())
+                || pod.namespace() == cloudcore_namespace
         });
     }
 }

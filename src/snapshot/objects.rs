@@ -22,7 +22,9 @@ pub struct Objects(BTreeMap<Kind, Box<dyn AnyTable>>);
 /// What works for every kind.
 impl Objects {
     pub fn of<T: ApiObject>(&self, kind: &KindOf<T>) -> &Table<T> {
-        let Some(table) = self.0.get(kind.kind()) else { return Table::EMPTY };
+        let Some(table) = self.0.get(kind.kind()) else {
+            return Table::EMPTY;
+        };
         let table: &dyn Any = table.as_ref();
         table.downcast_ref().expect(ONE_TYPE_FOR_A_KIND)
     }
@@ -62,7 +64,9 @@ impl Objects {
     }
 
     pub fn meta(&self, object: &ObjectRef) -> Option<&Meta> {
-        self.0.get(&object.kind)?.meta(object.namespace(), &object.name)
+        self.0
+            .get(&object.kind)?
+            .meta(object.namespace(), &object.name)
     }
 
     pub fn metas_of(&self, kind: &Kind) -> impl Iterator<Item = &Meta> + use<'_> {
@@ -75,7 +79,9 @@ impl Objects {
 
     /// Every object in the API's own shape, without `apiVersion` and `kind`.
     pub fn to_json(&self) -> impl Iterator<Item = (&Kind, serde_json::Result<Value>)> {
-        self.0.iter().flat_map(|(kind, table)| table.to_json().map(move |object| (kind, object)))
+        self.0
+            .iter()
+            .flat_map(|(kind, table)| table.to_json().map(move |object| (kind, object)))
     }
 
     pub fn count(&self, kind: &Kind) -> usize {
@@ -87,7 +93,10 @@ impl Objects {
     }
 
     fn table_mut(&mut self, kind: &Kind) -> &mut dyn AnyTable {
-        self.0.entry(kind.clone()).or_insert_with(|| registry::new_table(kind)).as_mut()
+        self.0
+            .entry(kind.clone())
+            .or_insert_with(|| registry::new_table(kind))
+            .as_mut()
     }
 }
 
@@ -107,11 +116,14 @@ impl Objects {
 
     /// The ClusterObjectSyncs, and then the ObjectSyncs.
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        self.of(&CLUSTER_OBJECT_SYNC).iter().chain(self.of(&OBJECT_SYNC).iter())
+        self.of(&CLUSTER_OBJECT_SYNC)
+            .iter()
+            .chain(self.of(&OBJECT_SYNC).iter())
     }
 
     pub fn record(&self, record: &ObjectRef) -> Option<&Record> {
-        self.of(Record::kind_in(record.namespace())).get(record.namespace(), &record.name)
+        self.of(Record::kind_in(record.namespace()))
+            .get(record.namespace(), &record.name)
     }
 
     pub fn retain_records(&mut self, keep: impl Fn(&Record) -> bool) {
@@ -121,7 +133,10 @@ impl Objects {
 
     /// Adds a record together with its untouched JSON, which a backup needs.
     pub fn add_whole_record(&mut self, json: &[u8]) -> Result<(), InvalidObject> {
-        let record = Record { original: Some(json.into()), ..parse_object(json)? };
+        let record = Record {
+            original: Some(json.into()),
+            ..parse_object(json)?
+        };
         self.of_mut(record.kind()).push(record);
         Ok(())
     }

@@ -84,7 +84,10 @@ impl Observation {
     }
 
     pub fn of_object(signal: Signal, object: ObjectRef) -> Self {
-        Self { object: Some(object), ..Self::new(signal) }
+        Self {
+            object: Some(object),
+            ..Self::new(signal)
+        }
     }
 
     /// `path` is `namespace/name`, or the bare name that older logs give.
@@ -93,13 +96,23 @@ impl Observation {
             Some((namespace, name)) => (Text::optional(namespace), name),
             None => (None, path),
         };
-        let pod = Text::optional(name).map(|name| ObjectRef { kind: POD.clone(), namespace, name });
+        let pod = Text::optional(name).map(|name| ObjectRef {
+            kind: POD.clone(),
+            namespace,
+            name,
+        });
 
-        Self { object: pod, ..Self::new(signal) }
+        Self {
+            object: pod,
+            ..Self::new(signal)
+        }
     }
 
     pub fn on_node(self, node: &str) -> Self {
-        Self { node: Text::optional(node), ..self }
+        Self {
+            node: Text::optional(node),
+            ..self
+        }
     }
 
     pub fn node_name(&self) -> Option<&str> {
@@ -120,12 +133,20 @@ impl Observation {
 
     /// The last time up to `limit` at which it is known to have happened.
     pub fn latest_until(&self, limit: Time) -> Option<Time> {
-        [self.last, self.first].into_iter().flatten().find(|time| *time <= limit)
+        [self.last, self.first]
+            .into_iter()
+            .flatten()
+            .find(|time| *time <= limit)
     }
 
     pub fn from_event(event: &Event) -> Option<Self> {
         let object = event.object();
-        let observation = Self::from_event_parts(&event.reason, &object.kind.name, &object.path(), &event.message)?;
+        let observation = Self::from_event_parts(
+            &event.reason,
+            &object.kind.name,
+            &object.path(),
+            &event.message,
+        )?;
 
         Some(Self {
             node: observation.node.or(event.reporting_node().map(Text::from)),
@@ -146,19 +167,23 @@ impl Observation {
             ("Node", "NodeNotReady") => Self::of_node(Signal::NodeNotReady, path),
             ("Node", "NodeReady") => Self::of_node(Signal::NodeReady, path),
             ("Node", "RemovingNode") => Self::of_node(Signal::NodeRemoved, path),
-            ("Node", "Shutdown") if !message.contains("cancel") => Self::of_node(Signal::ShutdownStarted, path),
-            ("Pod", "NodeNotReady") => Self::of_pod(Signal::PodNotReady, path),
-            ("Pod", "Scheduled") => {
-                Self { node: word_after(" to ").and_then(Text::optional), ..Self::of_pod(Signal::PodCreated, path) }
+            ("Node", "Shutdown") if !message.contains("cancel") => {
+                Self::of_node(Signal::ShutdownStarted, path)
             }
+            ("Pod", "NodeNotReady") => Self::of_pod(Signal::PodNotReady, path),
+            ("Pod", "Scheduled") => Self {
+                node: word_after(" to ").and_then(Text::optional),
+                ..Self::of_pod(Signal::PodCreated, path)
+            },
             ("Pod", "Started") => Self::of_pod(Signal::PodStarted, path),
-            ("Pod", "Evicted" | "Preempting" | "Preempted") => Self::of_pod(Signal::PodEvicted, path),
+            ("Pod", "Evicted" | "Preempting" | "Preempted") => {
+                Self::of_pod(Signal::PodEvicted, path)
+            }
             ("Pod", "TaintManagerEviction") if message.starts_with("Marking") => {
                 Self::of_pod(Signal::PodEvicted, word_after("Pod ").unwrap_or(path))
             }
-            (_, "FailedDaemonPod") => {
-                Self::of_pod(Signal::DaemonPodFailed, word_after(" pod ")?).on_node(word_after(" node ")?)
-            }
+            (_, "FailedDaemonPod") => Self::of_pod(Signal::DaemonPodFailed, word_after(" pod ")?)
+                .on_node(word_after(" node ")?),
             (_, "SuccessfulCreate") => {
                 let (namespace, _) = path.split_once('/')?;
                 let pod = word_after("Created pod: ")?;
@@ -198,7 +223,13 @@ struct StoredObservation {
 impl From<StoredObservation> for Observation {
     fn from(stored: StoredObservation) -> Self {
         let name = stored.name.non_empty();
-        let object = name.map(|name| ObjectRef::new(&Kind::named(&stored.kind), stored.namespace.non_empty(), name));
+        let object = name.map(|name| {
+            ObjectRef::new(
+                &Kind::named(&stored.kind),
+                stored.namespace.non_empty(),
+                name,
+            )
+        });
 
         Self {
             signal: stored.signal,
@@ -218,7 +249,11 @@ impl From<StoredObservation> for Observation {
 impl From<Observation> for StoredObservation {
     fn from(observation: Observation) -> Self {
         let (kind, namespace, name) = match observation.object {
-            Some(object) => (object.kind.name, object.namespace.unwrap_or_default(), object.name),
+            Some(object) => (
+                object.kind.name,
+                object.namespace.unwrap_or_default(),
+                object.name,
+            ),
             None => Default::default(),
         };
 

@@ -18,16 +18,22 @@ impl Snapshot {
         }
 
         // Ready nodes renew within seconds of each other, so one far ahead has a wrong clock.
-        let of_ready_nodes = self.renewals(|lease| self.holder_of(lease).is_some_and(Node::is_ready));
+        let of_ready_nodes =
+            self.renewals(|lease| self.holder_of(lease).is_some_and(Node::is_ready));
         let median = of_ready_nodes.get(of_ready_nodes.len().saturating_sub(1) / 2);
-        let is_plausible = |time: &Time| median.is_none_or(|median| *time <= *median + Span::MINUTE);
+        let is_plausible =
+            |time: &Time| median.is_none_or(|median| *time <= *median + Span::MINUTE);
 
         self.renewals(|_| true).into_iter().rfind(is_plausible)
     }
 
     /// The renewal times of the chosen Leases, oldest first.
     fn renewals(&self, is_chosen: impl Fn(&Lease) -> bool) -> Vec<Time> {
-        let leases = self.objects.of(&LEASE).iter().filter(|lease| is_chosen(lease));
+        let leases = self
+            .objects
+            .of(&LEASE)
+            .iter()
+            .filter(|lease| is_chosen(lease));
         let mut times: Vec<_> = leases.filter_map(|lease| lease.spec.renew_time).collect();
         times.sort_unstable();
         times
@@ -35,7 +41,9 @@ impl Snapshot {
 
     fn is_control_plane_lease(&self, lease: &Lease) -> bool {
         match lease.namespace() {
-            Some(NODE_LEASE_NAMESPACE) => self.holder_of(lease).is_some_and(|node| !node.is_edge() && node.is_ready()),
+            Some(NODE_LEASE_NAMESPACE) => self
+                .holder_of(lease)
+                .is_some_and(|node| !node.is_edge() && node.is_ready()),
             namespace => namespace == Some("kube-system"),
         }
     }
@@ -47,12 +55,20 @@ impl Snapshot {
     /// The newest time that the control plane wrote as already past.
     pub fn newest_write(&self) -> Option<Time> {
         let objects = &self.objects;
-        let of_metadata = objects.metas().flat_map(|meta| [meta.created, meta.changed()]);
+        let of_metadata = objects
+            .metas()
+            .flat_map(|meta| [meta.created, meta.changed()]);
 
-        let taints = objects.nodes().iter().flat_map(|node| node.spec.taints.iter());
+        let taints = objects
+            .nodes()
+            .iter()
+            .flat_map(|node| node.spec.taints.iter());
         let of_taints = taints.map(|taint| taint.time_added);
 
-        let controller_events = objects.events().iter().filter(|event| event.reporting_node().is_none());
+        let controller_events = objects
+            .events()
+            .iter()
+            .filter(|event| event.reporting_node().is_none());
         let of_events = controller_events.map(|event| event.last_seen());
 
         Time::latest(of_metadata.chain(of_taints).chain(of_events))
@@ -60,13 +76,20 @@ impl Snapshot {
 
     /// Whether `managedFields` says when an object last changed, and not only a time before that.
     pub fn write_times_are_reliable(&self) -> bool {
-        if let Some(version) = self.kubernetes_version.as_deref().and_then(Version::leading) {
+        if let Some(version) = self
+            .kubernetes_version
+            .as_deref()
+            .and_then(Version::leading)
+        {
             return version >= WRITE_TIMES_FIXED;
         }
 
         // A dump does not name its server. API servers have held Leases since 1.26.
         let system_leases = self.objects.of(&LEASE).in_namespace("kube-system");
-        if system_leases.iter().any(|lease| lease.name().contains("apiserver-")) {
+        if system_leases
+            .iter()
+            .any(|lease| lease.name().contains("apiserver-"))
+        {
             return true;
         }
 
@@ -79,5 +102,7 @@ impl Snapshot {
 }
 
 fn newest_kubelet<'a>(nodes: impl Iterator<Item = &'a Node>) -> Option<Version> {
-    nodes.filter_map(|node| Version::leading(node.kubelet_version()?)).max()
+    nodes
+        .filter_map(|node| Version::leading(node.kubelet_version()?))
+        .max()
 }

@@ -33,10 +33,20 @@ pub fn meanwhile<T>(mut chore: impl FnMut() + Send, test: impl FnOnce() -> T) ->
 impl Cluster {
     /// One pass of cloudcore's sync controller, with edges that acknowledge at once. It passes over wedged records.
     pub fn acknowledge_all(&self) {
-        for record in self.records().iter().filter(|record| record["status"].is_object()) {
-            let (kind, name) =
-                (record["spec"]["objectKind"].as_str().unwrap(), record["spec"]["objectName"].as_str().unwrap());
-            let (_, live) = self.call("GET", &format!("{PLANT}/{}s/{name}", kind.to_lowercase()), &Value::Null);
+        for record in self
+            .records()
+            .iter()
+            .filter(|record| record["status"].is_object())
+        {
+            let (kind, name) = (
+                record["spec"]["objectKind"].as_str().unwrap(),
+                record["spec"]["objectName"].as_str().unwrap(),
+            );
+            let (_, live) = self.call(
+                "GET",
+                &format!("{PLANT}/{}s/{name}", kind.to_lowercase()),
+                &Value::Null,
+            );
             match live["metadata"]["uid"].as_str().is_some_and(|uid| name_of(record).ends_with(uid)) {
                 true => self.call(
                     "PATCH",
@@ -62,7 +72,9 @@ impl Cluster {
 
     pub fn record_of(&self, node: &str, object: &Value) -> Option<Value> {
         let name = format!("{node}.{}", object["metadata"]["uid"].as_str().unwrap());
-        self.records().into_iter().find(|record| name_of(record) == name)
+        self.records()
+            .into_iter()
+            .find(|record| name_of(record) == name)
     }
 
     /// Lets `guest` do anything, except with this resource.
@@ -87,8 +99,12 @@ impl Cluster {
         let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "guest"}, "rules": [rule]});
         self.shell.write("role.json", role.to_string());
         self.shell.run("kubectl apply --validate=false -f role.json && { kubectl create clusterrolebinding guest --clusterrole guest --user guest || true; }").exits(0);
-        let may =
-            |resource: &str| self.shell.run(&format!("kubectl auth can-i list {resource} -A --as guest")).status == 0;
+        let may = |resource: &str| {
+            self.shell
+                .run(&format!("kubectl auth can-i list {resource} -A --as guest"))
+                .status
+                == 0
+        };
         eventually("the role", || (may("events") && !may(denied)).then_some(()));
     }
 }

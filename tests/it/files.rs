@@ -24,14 +24,28 @@ fn yaml(value: &Value) -> String {
 #[test]
 fn every_form_gives_the_same_findings() {
     let (shell, items) = (Shell::new(), items("offline"));
-    let (pretty, as_yaml) = (serde_json::to_string_pretty(&list(&items)).unwrap(), yaml(&list(&items)));
-    let expected = shell.run("edge doctor -o json -f $R/offline/cluster.json").findings();
-    let mut older =
-        items.iter().find(|item| item["kind"] == "Node" && item["metadata"]["name"] == "edge-b").unwrap().clone();
-    (older["metadata"]["resourceVersion"], older["status"]["conditions"]) =
-        (json!("1"), json!([{"type": "Ready", "status": "True"}]));
+    let (pretty, as_yaml) = (
+        serde_json::to_string_pretty(&list(&items)).unwrap(),
+        yaml(&list(&items)),
+    );
+    let expected = shell
+        .run("edge doctor -o json -f $R/offline/cluster.json")
+        .findings();
+    let mut older = items
+        .iter()
+        .find(|item| item["kind"] == "Node" && item["metadata"]["name"] == "edge-b")
+        .unwrap()
+        .clone();
+    (
+        older["metadata"]["resourceVersion"],
+        older["status"]["conditions"],
+    ) = (json!("1"), json!([{"type": "Ready", "status": "True"}]));
     let utf16 = |text: &str| {
-        format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect()
+        format!("\u{feff}{text}")
+            .replace('\n', "\r\n")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
     };
     let forms: [(&str, Vec<u8>); 13] = [
         ("yaml", as_yaml.clone().into()),
@@ -53,20 +67,37 @@ fn every_form_gives_the_same_findings() {
     ];
     for (name, content) in forms {
         shell.write("input.txt", content);
-        assert_eq!(shell.run("edge doctor -o json -f input.txt").exits(1).findings(), expected, "{name}");
+        assert_eq!(
+            shell
+                .run("edge doctor -o json -f input.txt")
+                .exits(1)
+                .findings(),
+            expected,
+            "{name}"
+        );
     }
-    assert_eq!(shell.run("gzip < $R/offline/cluster.json | edge doctor -o json -f -").findings(), expected);
+    assert_eq!(
+        shell
+            .run("gzip < $R/offline/cluster.json | edge doctor -o json -f -")
+            .findings(),
+        expected
+    );
     items
         .chunks(40)
         .enumerate()
         .for_each(|(index, part)| shell.write(&format!("folder/{index}/part"), yaml(&list(part))));
-    assert_eq!(shell.run("edge doctor -o json -f folder").findings(), expected);
+    assert_eq!(
+        shell.run("edge doctor -o json -f folder").findings(),
+        expected
+    );
 }
 
 #[test]
 fn a_file_that_is_cut_short_never_reads_as_healthy() {
     let (shell, whole) = (Shell::new(), list(&items("healthy")));
-    shell.run("gzip < $R/healthy/cluster.json > whole.gz").exits(0);
+    shell
+        .run("gzip < $R/healthy/cluster.json > whole.gz")
+        .exits(0);
     for content in [
         whole.to_string().into_bytes(),
         yaml(&whole).into(),
@@ -84,10 +115,24 @@ fn a_file_that_is_cut_short_never_reads_as_healthy() {
 #[test]
 fn what_a_dump_lacks_is_skipped_and_never_gone() {
     let (shell, all) = (Shell::new(), items("healthy"));
-    for lacking in ["Node", "Pod", "ConfigMap", "Secret", "Service", "ObjectSync", "Event"] {
+    for lacking in [
+        "Node",
+        "Pod",
+        "ConfigMap",
+        "Secret",
+        "Service",
+        "ObjectSync",
+        "Event",
+    ] {
         shell.write(
             "partial",
-            list(&all.iter().filter(|item| item["kind"] != lacking).cloned().collect::<Vec<_>>()).to_string(),
+            list(
+                &all.iter()
+                    .filter(|item| item["kind"] != lacking)
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            )
+            .to_string(),
         );
         let run = shell
             .run("edge doctor -o json -f partial")
@@ -97,25 +142,56 @@ fn what_a_dump_lacks_is_skipped_and_never_gone() {
     }
     shell.write(
         "records",
-        list(&all.iter().filter(|item| item["kind"] == "ObjectSync").cloned().collect::<Vec<_>>()).to_string(),
+        list(
+            &all.iter()
+                .filter(|item| item["kind"] == "ObjectSync")
+                .cloned()
+                .collect::<Vec<_>>(),
+        )
+        .to_string(),
     );
-    shell.write("lone", all.iter().find(|item| item["kind"] == "Node").unwrap().to_string());
-    assert_eq!(shell.run("edge doctor -o json -f records -f lone").exits(0).findings(), NONE);
+    shell.write(
+        "lone",
+        all.iter()
+            .find(|item| item["kind"] == "Node")
+            .unwrap()
+            .to_string(),
+    );
+    assert_eq!(
+        shell
+            .run("edge doctor -o json -f records -f lone")
+            .exits(0)
+            .findings(),
+        NONE
+    );
 }
 
 #[test]
 fn one_odd_object_is_reported_and_is_not_gone() {
     let (shell, mut items) = (Shell::new(), items("healthy"));
-    items.iter_mut().find(|item| item["metadata"]["name"] == "db-0").unwrap()["spec"]["tolerations"] =
-        json!("canary-odd");
+    items
+        .iter_mut()
+        .find(|item| item["metadata"]["name"] == "db-0")
+        .unwrap()["spec"]["tolerations"] = json!("canary-odd");
     shell.write("odd", list(&items).to_string());
-    assert_eq!(shell.run("edge doctor -o json -f odd").exits(3).says("Pod plant/db-0 was left out").findings(), NONE);
+    assert_eq!(
+        shell
+            .run("edge doctor -o json -f odd")
+            .exits(3)
+            .says("Pod plant/db-0 was left out")
+            .findings(),
+        NONE
+    );
 }
 
 #[test]
 fn now_comes_from_the_flag_then_the_leases_and_never_precedes_a_write() {
     let as_of = |flag: &str| {
-        Shell::new().run(&format!("edge doctor -o json -f $R/shutdown-early/cluster.json {flag}")).json()["asOf"]
+        Shell::new()
+            .run(&format!(
+                "edge doctor -o json -f $R/shutdown-early/cluster.json {flag}"
+            ))
+            .json()["asOf"]
             .clone()
     };
     assert_eq!(as_of(""), "2026-12-25T09:21:48Z");
@@ -126,8 +202,14 @@ fn now_comes_from_the_flag_then_the_leases_and_never_precedes_a_write() {
 #[test]
 fn bad_input_gets_one_line_with_its_name_and_place() {
     let shell = Shell::new();
-    let aliases: String =
-        (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9))).collect();
+    let aliases: String = (1..12)
+        .map(|level| {
+            format!(
+                "a{level}: &a{level} [{}]\n",
+                format!("*a{},", level - 1).repeat(9)
+            )
+        })
+        .collect();
     for (content, cause) in [
         ("NAME     STATUS   AGE\nedge-a   Ready    3d\n".to_owned(), "input is kubectl's table or describe output"),
         ("Dear team,\nit is broken.\n".into(), "save the output of `kubectl get nodes,pods"),
@@ -144,23 +226,56 @@ fn bad_input_gets_one_line_with_its_name_and_place() {
         shell.write("input", content);
         shell.run("edge doctor -f input").refuses(cause);
     }
-    shell.run("edge doctor -f missing.json").refuses("cannot read missing.json: No such file");
-    shell.run("yes '' | head -c 100000000 | gzip > bomb.gz; edge doctor -f bomb.gz").refuses("500 times its size");
+    shell
+        .run("edge doctor -f missing.json")
+        .refuses("cannot read missing.json: No such file");
+    shell
+        .run("yes '' | head -c 100000000 | gzip > bomb.gz; edge doctor -f bomb.gz")
+        .refuses("500 times its size");
 }
 
 #[test]
 fn text_from_a_file_stays_text() {
     let shell = Shell::new();
     let hostile = serde_json::to_string("x'; touch pwned; '\u{1b}[2J<&|\"\\\n").unwrap();
-    shell.write("hostile", list(&items("shutdown")).to_string().replace("worker-2", hostile.trim_matches('"')));
-    for command in ["doctor -o wide", "doctor -o markdown", "doctor -o yaml", "nodes --all", "pods --all", "events"] {
-        assert!(!shell.run(&format!("edge {command} -f hostile")).says("touch").stdout.contains('\u{1b}'), "{command}");
+    shell.write(
+        "hostile",
+        list(&items("shutdown"))
+            .to_string()
+            .replace("worker-2", hostile.trim_matches('"')),
+    );
+    for command in [
+        "doctor -o wide",
+        "doctor -o markdown",
+        "doctor -o yaml",
+        "nodes --all",
+        "pods --all",
+        "events",
+    ] {
+        assert!(
+            !shell
+                .run(&format!("edge {command} -f hostile"))
+                .says("touch")
+                .stdout
+                .contains('\u{1b}'),
+            "{command}"
+        );
     }
     roxmltree::Document::parse(&shell.run("edge doctor -o junit -f hostile").stdout).unwrap();
-    shell.run("edge doctor -o prometheus -f hostile").says(r#"<&|\"\\ "} 1"#);
-    let nagios = shell.run("edge doctor -o nagios -f hostile --only node-offline").stdout;
-    assert_eq!((nagios.matches('|').count(), nagios.lines().count()), (1, 1));
-    for command in shell.run("edge doctor -o json -f hostile").each("findings", &["/remedy/commands/0"]) {
+    shell
+        .run("edge doctor -o prometheus -f hostile")
+        .says(r#"<&|\"\\ "} 1"#);
+    let nagios = shell
+        .run("edge doctor -o nagios -f hostile --only node-offline")
+        .stdout;
+    assert_eq!(
+        (nagios.matches('|').count(), nagios.lines().count()),
+        (1, 1)
+    );
+    for command in shell
+        .run("edge doctor -o json -f hostile")
+        .each("findings", &["/remedy/commands/0"])
+    {
         shell.run(&command.replacen("kubectl", "true", 1)).exits(0);
     }
     assert!(!shell.path("pwned").exists());
@@ -178,8 +293,16 @@ fn a_closed_pipe_is_no_error() {
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = shell.command(&format!("edge {command}")).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(status), Vec::new()), "{command}");
+        let output = shell
+            .command(&format!("edge {command}"))
+            .stdout(writer)
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), output.stderr),
+            (Some(status), Vec::new()),
+            "{command}"
+        );
     }
 }
 
@@ -191,7 +314,11 @@ fn a_snapshot_with_an_object_of_no_api_version_opens_again() {
     all.push(json!({"kind": "Gauge", "metadata": {"name": "heat", "uid": "u"}}));
     shell.write("dump", list(&all).to_string());
     for flag in ["", "--anonymize"] {
-        let run = shell.run(&format!("edge snapshot -f dump {flag} | edge doctor -o json -f -")).exits(1);
+        let run = shell
+            .run(&format!(
+                "edge snapshot -f dump {flag} | edge doctor -o json -f -"
+            ))
+            .exits(1);
         assert_eq!(run.each("findings", &["/code"]), ["sync-uid-mismatch"]);
     }
 }

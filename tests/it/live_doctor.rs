@@ -53,8 +53,14 @@ fn with_faults() -> Cluster {
     }
     cluster.delivered("edge-a", &gadget("gadget"));
     for (index, spelling) in ["pod", "pods", ""].iter().enumerate() {
-        let record = cluster.delivered("edge-a", &cluster.running_pod(&format!("web-{index}"), "edge-a", json!({})));
-        cluster.patch(&record, &json!({"spec": {"objectKind": spelling, "objectAPIVersion": null}}));
+        let record = cluster.delivered(
+            "edge-a",
+            &cluster.running_pod(&format!("web-{index}"), "edge-a", json!({})),
+        );
+        cluster.patch(
+            &record,
+            &json!({"spec": {"objectKind": spelling, "objectAPIVersion": null}}),
+        );
     }
     cluster
 }
@@ -63,34 +69,67 @@ fn with_faults() -> Cluster {
 fn the_cluster_its_dump_and_its_snapshot_give_the_same_findings() {
     let cluster = with_faults();
     let shell = &cluster.shell;
-    let live = shell.run("kubectl edge doctor --settle 1s -o json").exits(1).says("some ObjectSyncs name no kind");
+    let live = shell
+        .run("kubectl edge doctor --settle 1s -o json")
+        .exits(1)
+        .says("some ObjectSyncs name no kind");
     assert_eq!(live.findings(), FAULTS);
-    assert!(live.each("findings", &["/remedy/commands/0"]).iter().all(|command| command.ends_with("--context admin")));
+    assert!(
+        live.each("findings", &["/remedy/commands/0"])
+            .iter()
+            .all(|command| command.ends_with("--context admin"))
+    );
     // In a dump, records count once they are a minute old.
     let later = crate::support::kubeedge::ago(-120);
     for format in ["json", "yaml"] {
-        let dumped = shell.run(&format!("{DUMP} -o {format} | KUBECONFIG=none edge doctor -f - --now {later} -o json"));
+        let dumped = shell.run(&format!(
+            "{DUMP} -o {format} | KUBECONFIG=none edge doctor -f - --now {later} -o json"
+        ));
         assert_eq!(
             dumped.each("findings", &["/id", "/severity", "/causedBy"]),
             live.each("findings", &["/id", "/severity", "/causedBy"])
         );
     }
-    assert_eq!(shell.run("edge snapshot --settle 0 | tee saved | edge doctor -f - -o json").findings(), FAULTS);
+    assert_eq!(
+        shell
+            .run("edge snapshot --settle 0 | tee saved | edge doctor -f - -o json")
+            .findings(),
+        FAULTS
+    );
     shell.run("cat saved");
-    for scope in ["--node edge-a", "--node edge-b", "--node deleted", "-n plant", "-n default"] {
-        let [selected, of_all] = ["--settle 0", "-f saved"]
-            .map(|source| shell.run(&format!("edge doctor -o json {source} {scope}")).findings());
+    for scope in [
+        "--node edge-a",
+        "--node edge-b",
+        "--node deleted",
+        "-n plant",
+        "-n default",
+    ] {
+        let [selected, of_all] = ["--settle 0", "-f saved"].map(|source| {
+            shell
+                .run(&format!("edge doctor -o json {source} {scope}"))
+                .findings()
+        });
         assert_eq!(selected, of_all, "{scope}");
         assert_eq!(
-            shell.run(&format!("edge snapshot -f saved {scope} | edge doctor -f - -o json {scope}")).findings(),
+            shell
+                .run(&format!(
+                    "edge snapshot -f saved {scope} | edge doctor -f - -o json {scope}"
+                ))
+                .findings(),
             of_all,
             "{scope}"
         );
     }
-    shell.run("edge doctor --node edge-c").refuses("did you mean edge-a or edge-b?");
-    let merged = shell.run("edge doctor --live --settle 0 -o json -f $R/uid-mismatch/cloudcore.log");
+    shell
+        .run("edge doctor --node edge-c")
+        .refuses("did you mean edge-a or edge-b?");
+    let merged =
+        shell.run("edge doctor --live --settle 0 -o json -f $R/uid-mismatch/cloudcore.log");
     assert_eq!(merged.findings(), FAULTS);
-    shell.run("edge events --live -f $R/uid-mismatch/cloudcore.log").says("DeleteSent").says("NodeNotReady");
+    shell
+        .run("edge events --live -f $R/uid-mismatch/cloudcore.log")
+        .says("DeleteSent")
+        .says("NodeNotReady");
 }
 
 #[test]
@@ -98,15 +137,28 @@ fn a_real_cluster_info_dump_is_read_from_stdout_and_from_its_folder() {
     let cluster = Cluster::start();
     cluster.set_ready(&cluster.edge_node("edge-a", "v1.23.1"), false, 600);
     cluster.running_pod("web", "edge-a", json!({}));
-    cluster.shell.run("kubectl delete pod web -n plant --wait=false").exits(0);
+    cluster
+        .shell
+        .run("kubectl delete pod web -n plant --wait=false")
+        .exits(0);
     // The node has no address, so the API server dials nothing for the pod's log.
     for command in [
         "kubectl cluster-info dump -A | edge doctor -f -",
         "kubectl cluster-info dump -A -o yaml | edge doctor -f -",
         "kubectl cluster-info dump -A --output-directory dump > /dev/null; edge doctor -f dump",
     ] {
-        let run = cluster.shell.run(&format!("{command} -o json")).exits(1).says("objectsyncs: not in the input");
-        assert_eq!(run.findings(), ["node-offline edge-a warning", "pod-stuck-terminating web warning"]);
+        let run = cluster
+            .shell
+            .run(&format!("{command} -o json"))
+            .exits(1)
+            .says("objectsyncs: not in the input");
+        assert_eq!(
+            run.findings(),
+            [
+                "node-offline edge-a warning",
+                "pod-stuck-terminating web warning"
+            ]
+        );
     }
 }
 
@@ -116,18 +168,33 @@ fn what_a_user_may_not_list_is_unknown() {
     cluster.edge_node("edge-a", "v1.23.1");
     cluster.delivered("edge-a", &cluster.object("Secret", "login"));
     cluster.delivered("edge-a", &cluster.running_pod("web", "edge-a", json!({})));
-    let doctor = |flags: &str| cluster.shell.run(&format!("edge doctor --context guest -o json {flags}"));
+    let doctor = |flags: &str| {
+        cluster
+            .shell
+            .run(&format!("edge doctor --context guest -o json {flags}"))
+    };
     doctor("").refuses("forbidden");
 
-    cluster.shell.run("kubectl create rolebinding guest -n plant --clusterrole cluster-admin --user guest").exits(0);
-    crate::support::process::eventually("the binding", || (doctor("-n plant").status == 3).then_some(()));
+    cluster
+        .shell
+        .run("kubectl create rolebinding guest -n plant --clusterrole cluster-admin --user guest")
+        .exits(0);
+    crate::support::process::eventually("the binding", || {
+        (doctor("-n plant").status == 3).then_some(())
+    });
     assert_eq!(doctor("-n plant").says("nodes: forbidden").findings(), NONE);
     for denied in ["secrets", "nodes"] {
         cluster.grant_all_but(denied);
-        cluster.shell.run("kubectl delete rolebinding guest -n plant --ignore-not-found").exits(0);
+        cluster
+            .shell
+            .run("kubectl delete rolebinding guest -n plant --ignore-not-found")
+            .exits(0);
         let run = doctor("").exits(3);
         assert_eq!(run.findings(), NONE);
-        assert!(run.each("skipped", &["/code", "/reason"]).contains(&format!("sync-behind {denied}: forbidden")));
+        assert!(
+            run.each("skipped", &["/code", "/reason"])
+                .contains(&format!("sync-behind {denied}: forbidden"))
+        );
     }
 }
 
@@ -135,17 +202,31 @@ fn what_a_user_may_not_list_is_unknown() {
 fn without_the_crds_nodes_and_pods_are_still_checked() {
     let cluster = Cluster::bare();
     let node = cluster.edge_node("edge-a", "v1.23.1");
-    cluster.shell.run("edge doctor").exits(0).says("KubeEdge's CRDs are not installed");
+    cluster
+        .shell
+        .run("edge doctor")
+        .exits(0)
+        .says("KubeEdge's CRDs are not installed");
     cluster.set_ready(&node, false, 60);
-    assert_eq!(cluster.shell.run("edge doctor -o json").exits(1).findings(), ["node-offline edge-a warning"]);
-    cluster.shell.run("edge prune-objectsync --yes").exits(0).says("the CRD is not installed");
+    assert_eq!(
+        cluster.shell.run("edge doctor -o json").exits(1).findings(),
+        ["node-offline edge-a warning"]
+    );
+    cluster
+        .shell
+        .run("edge prune-objectsync --yes")
+        .exits(0)
+        .says("the CRD is not installed");
 }
 
 #[test]
 fn churn_with_a_prompt_acknowledger_gives_no_finding() {
     let cluster = Cluster::start();
     cluster.edge_node("edge-a", "v1.23.1");
-    let (mut objects, mut turn) = (["a", "b", "c"].map(|name| cluster.object("ConfigMap", name)), 0);
+    let (mut objects, mut turn) = (
+        ["a", "b", "c"].map(|name| cluster.object("ConfigMap", name)),
+        0,
+    );
     let churn = || {
         turn += 1;
         let object = &mut objects[turn % 3];
@@ -161,7 +242,16 @@ fn churn_with_a_prompt_acknowledger_gives_no_finding() {
         }
     };
     meanwhile(churn, || {
-        (0..8).for_each(|_| assert_eq!(cluster.shell.run("edge doctor -o json --settle 1m").exits(0).findings(), NONE))
+        (0..8).for_each(|_| {
+            assert_eq!(
+                cluster
+                    .shell
+                    .run("edge doctor -o json --settle 1m")
+                    .exits(0)
+                    .findings(),
+                NONE
+            )
+        })
     });
 }
 
@@ -169,7 +259,11 @@ fn churn_with_a_prompt_acknowledger_gives_no_finding() {
 fn wait_names_what_it_waits_for_and_ends_when_that_is_over() {
     let cluster = Cluster::start();
     let node = cluster.set_ready(&cluster.edge_node("edge-a", "v1.23.1"), false, 60);
-    cluster.shell.run("edge doctor --wait 1s").exits(1).says("Gave up waiting for node-offline edge-a");
+    cluster
+        .shell
+        .run("edge doctor --wait 1s")
+        .exits(1)
+        .says("Gave up waiting for node-offline edge-a");
     let recover = || {
         if std::fs::read_to_string(cluster.shell.path("said"))
             .is_ok_and(|said| said.contains("Waiting for node-offline edge-a"))
@@ -177,7 +271,13 @@ fn wait_names_what_it_waits_for_and_ends_when_that_is_over() {
             cluster.set_ready(&node, true, 0);
         }
     };
-    meanwhile(recover, || cluster.shell.run("edge doctor --wait 2m 2> said").exits(0).says("All is well"));
+    meanwhile(recover, || {
+        cluster
+            .shell
+            .run("edge doctor --wait 2m 2> said")
+            .exits(0)
+            .says("All is well")
+    });
 }
 
 #[test]
@@ -185,17 +285,30 @@ fn several_clusters_give_one_summary_and_the_worst_status() {
     let cluster = Cluster::start();
     let node = cluster.edge_node("edge-a", "v1.23.1");
     let mut dead = kubeconfig(&json!({"server": format!("https://127.0.0.1:{}", free_port())}));
-    (dead["clusters"][0]["name"], dead["contexts"]) =
-        (json!("dead"), json!([{"name": "dead", "context": {"cluster": "dead", "user": "admin"}}]));
+    (dead["clusters"][0]["name"], dead["contexts"]) = (
+        json!("dead"),
+        json!([{"name": "dead", "context": {"cluster": "dead", "user": "admin"}}]),
+    );
     cluster.shell.write("dead", dead.to_string());
-    let doctor = |flags: &str| cluster.shell.run(&format!("KUBECONFIG=kubeconfig:dead edge doctor {flags}"));
-    doctor("--contexts admin").exits(0).says("1 of 1 cluster passed");
+    let doctor = |flags: &str| {
+        cluster
+            .shell
+            .run(&format!("KUBECONFIG=kubeconfig:dead edge doctor {flags}"))
+    };
+    doctor("--contexts admin")
+        .exits(0)
+        .says("1 of 1 cluster passed");
     let all = doctor("--all-contexts -o json").exits(2);
-    assert_eq!(all.each("items", &["/name", "/exitStatus"]), ["admin 0", "dead 2", "guest 2"]);
+    assert_eq!(
+        all.each("items", &["/name", "/exitStatus"]),
+        ["admin 0", "dead 2", "guest 2"]
+    );
     assert_fits_the_schema(&all.json());
     doctor("--contexts admin,dead -o nagios").exits(3);
     cluster.set_ready(&node, false, 60);
-    doctor("--contexts admin,dead -o prometheus").exits(1).says(r#"kubectl_edge_exit_status{context="dead"} 2"#);
+    doctor("--contexts admin,dead -o prometheus")
+        .exits(1)
+        .says(r#"kubectl_edge_exit_status{context="dead"} 2"#);
     doctor("--contexts admin,daed").refuses("did you mean dead?");
 }
 
@@ -210,11 +323,31 @@ fn cloudcores_pod_config_and_log_are_read() {
         &format!("{PLANT}/configmaps"),
         &json!({"metadata": {"name": "cloudcore"}, "data": {"cloudcore.yaml": config}}),
     );
-    assert_eq!(cluster.shell.run("edge doctor -o json").exits(0).says("no cloudcore ConfigMap").findings(), NONE);
-    let expected = ["cloudcore-misconfigured cloudcore warning", "version-skew edge-a warning"];
-    assert_eq!(cluster.shell.run("edge doctor -o json --cloudcore-namespace plant").findings(), expected);
     assert_eq!(
-        cluster.shell.run("edge snapshot --cloudcore-namespace plant | edge doctor -o json -f -").findings(),
+        cluster
+            .shell
+            .run("edge doctor -o json")
+            .exits(0)
+            .says("no cloudcore ConfigMap")
+            .findings(),
+        NONE
+    );
+    let expected = [
+        "cloudcore-misconfigured cloudcore warning",
+        "version-skew edge-a warning",
+    ];
+    assert_eq!(
+        cluster
+            .shell
+            .run("edge doctor -o json --cloudcore-namespace plant")
+            .findings(),
+        expected
+    );
+    assert_eq!(
+        cluster
+            .shell
+            .run("edge snapshot --cloudcore-namespace plant | edge doctor -o json -f -")
+            .findings(),
         expected
     );
 
@@ -243,7 +376,13 @@ fn requests_grow_with_kinds_and_ask_for_no_more_than_is_needed() {
     cluster.delivered("edge-a", &cluster.object("ConfigMap", "settings"));
     let (proxy, made) = (Proxy::before(&cluster), AtomicUsize::new(0));
     let requests = |command: &str| {
-        assert!(cluster.shell.run(&format!("edge {command} --kubeconfig proxied --settle 0")).status < 2);
+        assert!(
+            cluster
+                .shell
+                .run(&format!("edge {command} --kubeconfig proxied --settle 0"))
+                .status
+                < 2
+        );
         proxy.take_requests()
     };
     let with_more_suspects = || {
@@ -257,9 +396,13 @@ fn requests_grow_with_kinds_and_ask_for_no_more_than_is_needed() {
     let (few, many) = (with_more_suspects(), with_more_suspects());
     assert_eq!(few.len(), many.len());
     for request in many.iter().filter(|request| {
-        (request.contains("/secrets") || request.contains("/configmaps")) && !request.contains("cloudcore")
+        (request.contains("/secrets") || request.contains("/configmaps"))
+            && !request.contains("cloudcore")
     }) {
-        assert!(request.contains("as=PartialObjectMetadataList"), "{request}");
+        assert!(
+            request.contains("as=PartialObjectMetadataList"),
+            "{request}"
+        );
     }
     for command in ["doctor --node edge-a", "nodes edge-a", "trace cm/settings"] {
         let unselected: Vec<_> = requests(command)

@@ -17,7 +17,10 @@ fn healthy() -> (Cluster, Proxy) {
     for number in 0..4 {
         let node = format!("edge-{number}");
         cluster.edge_node(&node, "v1.23.1");
-        cluster.delivered(&node, &cluster.running_pod(&format!("web-{number}"), &node, json!({})));
+        cluster.delivered(
+            &node,
+            &cluster.running_pod(&format!("web-{number}"), &node, json!({})),
+        );
         cluster.delivered(&node, &cluster.object("Secret", &format!("login-{number}")));
     }
     let proxy = Proxy::before(&cluster);
@@ -25,7 +28,9 @@ fn healthy() -> (Cluster, Proxy) {
 }
 
 fn doctor(cluster: &Cluster, flags: &str) -> Run {
-    cluster.shell.run(&format!("edge doctor --kubeconfig proxied --settle 0 -o json {flags}"))
+    cluster.shell.run(&format!(
+        "edge doctor --kubeconfig proxied --settle 0 -o json {flags}"
+    ))
 }
 
 fn assert_nothing_is_pruned(cluster: &Cluster, proxy: &Proxy, flags: &str) {
@@ -33,7 +38,12 @@ fn assert_nothing_is_pruned(cluster: &Cluster, proxy: &Proxy, flags: &str) {
         .shell
         .run(&format!("edge prune-objectsync --kubeconfig proxied --settle 0 --yes --include-pending-deletes {flags}"));
     assert!([2, 3].contains(&run.status), "{run:?}");
-    assert!(proxy.take_requests().iter().all(|request| request.starts_with("GET")));
+    assert!(
+        proxy
+            .take_requests()
+            .iter()
+            .all(|request| request.starts_with("GET"))
+    );
 }
 
 #[test]
@@ -44,18 +54,36 @@ fn a_lasting_fault_on_one_kind_is_status_3_with_its_cause() {
         (|| Fault::Status(503), "HTTP 503"),
         (|| Fault::Status(403), "forbidden"),
         (|| Fault::Status(401), "the credentials were rejected"),
-        (|| Fault::Html(404), "HTTP 404 Not Found from something that is not the Kubernetes API"),
-        (|| Fault::Html(200), "the answer is not what the Kubernetes API sends"),
-        (|| Fault::Text("{}"), "the answer is not what the Kubernetes API sends"),
+        (
+            || Fault::Html(404),
+            "HTTP 404 Not Found from something that is not the Kubernetes API",
+        ),
+        (
+            || Fault::Html(200),
+            "the answer is not what the Kubernetes API sends",
+        ),
+        (
+            || Fault::Text("{}"),
+            "the answer is not what the Kubernetes API sends",
+        ),
         (|| Fault::Cut, "the answer was cut short"),
         (|| Fault::HangUp, ""),
     ];
     for (fault, cause) in faults {
-        for (part, kind) in
-            [("/nodes", "nodes"), ("/pods", "pods"), ("/secrets", "secrets"), ("/objectsyncs", "objectsyncs")]
-        {
+        for (part, kind) in [
+            ("/nodes", "nodes"),
+            ("/pods", "pods"),
+            ("/secrets", "secrets"),
+            ("/objectsyncs", "objectsyncs"),
+        ] {
             proxy.fail(part, fault);
-            assert_eq!(doctor(&cluster, "").exits(3).says(&format!("{kind}: {cause}")).findings(), NONE);
+            assert_eq!(
+                doctor(&cluster, "")
+                    .exits(3)
+                    .says(&format!("{kind}: {cause}"))
+                    .findings(),
+                NONE
+            );
             assert_nothing_is_pruned(&cluster, &proxy, "");
         }
     }
@@ -82,7 +110,13 @@ fn both_time_limits_end_a_stall() {
     let (cluster, proxy) = healthy();
     proxy.fail("/nodes", || Fault::Stall);
     for limit in ["--timeout 5s", "--request-timeout 2s"] {
-        assert_eq!(doctor(&cluster, limit).exits(3).says("nodes: timed out").findings(), NONE);
+        assert_eq!(
+            doctor(&cluster, limit)
+                .exits(3)
+                .says("nodes: timed out")
+                .findings(),
+            NONE
+        );
     }
     assert_nothing_is_pruned(&cluster, &proxy, "--timeout 3s");
     proxy.fail("", || Fault::Stall);
@@ -94,14 +128,28 @@ fn both_time_limits_end_a_stall() {
 #[test]
 fn a_passing_fault_ends_in_a_correct_report() {
     let (cluster, proxy) = healthy();
-    for fault in
-        [|| Fault::TooManyRequests, || Fault::Status(500), || Fault::Status(503), || Fault::Cut, || Fault::HangUp]
-    {
+    for fault in [
+        || Fault::TooManyRequests,
+        || Fault::Status(500),
+        || Fault::Status(503),
+        || Fault::Cut,
+        || Fault::HangUp,
+    ] {
         let tries = AtomicUsize::new(0);
         proxy.set(move |request| {
-            if request.contains("/nodes") && tries.fetch_add(1, Ordering::Relaxed) < 2 { fault() } else { Fault::None }
+            if request.contains("/nodes") && tries.fetch_add(1, Ordering::Relaxed) < 2 {
+                fault()
+            } else {
+                Fault::None
+            }
         });
-        assert_eq!(doctor(&cluster, "").exits(0).json()["edgeNodes"].as_array().unwrap().len(), 4);
+        assert_eq!(
+            doctor(&cluster, "").exits(0).json()["edgeNodes"]
+                .as_array()
+                .unwrap()
+                .len(),
+            4
+        );
     }
 }
 
@@ -110,18 +158,35 @@ fn a_list_that_expires_between_pages_starts_again() {
     let (cluster, proxy) = healthy();
     for (expiries, status) in [(1, 0), (usize::MAX, 3)] {
         let expired = AtomicUsize::new(0);
-        proxy.set(move |request| match request.strip_prefix("GET ").filter(|url| url.starts_with("/api/v1/nodes")) {
-            Some(url) if url.contains("continue=") && expired.fetch_add(1, Ordering::Relaxed) < expiries => {
-                Fault::Status(410)
+        proxy.set(move |request| {
+            match request
+                .strip_prefix("GET ")
+                .filter(|url| url.starts_with("/api/v1/nodes"))
+            {
+                Some(url)
+                    if url.contains("continue=")
+                        && expired.fetch_add(1, Ordering::Relaxed) < expiries =>
+                {
+                    Fault::Status(410)
+                }
+                Some(url) => Fault::Rewrite(format!(
+                    "/api/v1/nodes?limit=1&{}",
+                    url.split(['?', '&'])
+                        .find(|part| part.starts_with("continue="))
+                        .unwrap_or_default()
+                )),
+                None => Fault::None,
             }
-            Some(url) => Fault::Rewrite(format!(
-                "/api/v1/nodes?limit=1&{}",
-                url.split(['?', '&']).find(|part| part.starts_with("continue=")).unwrap_or_default()
-            )),
-            None => Fault::None,
         });
         assert_eq!(doctor(&cluster, "").exits(status).findings(), NONE);
-        assert!(proxy.take_requests().iter().filter(|request| request.contains("continue=")).count() >= 3);
+        assert!(
+            proxy
+                .take_requests()
+                .iter()
+                .filter(|request| request.contains("continue="))
+                .count()
+                >= 3
+        );
     }
     assert_nothing_is_pruned(&cluster, &proxy, "");
 }
@@ -130,14 +195,18 @@ fn a_list_that_expires_between_pages_starts_again() {
 fn a_stale_cache_makes_no_finding_even_without_settling() {
     let (cluster, proxy) = healthy();
     for part in ["/nodes", "/pods", "/secrets"] {
-        proxy.set(move |request| match request.contains(part) && request.contains("resourceVersion=0") {
-            true => Fault::Rewrite(format!("{}&labelSelector=nothing", &request[4..])),
-            false => Fault::None,
+        proxy.set(move |request| {
+            match request.contains(part) && request.contains("resourceVersion=0") {
+                true => Fault::Rewrite(format!("{}&labelSelector=nothing", &request[4..])),
+                false => Fault::None,
+            }
         });
         assert_eq!(doctor(&cluster, "").exits(0).findings(), NONE, "{part}");
     }
     proxy.set(|request| match request.contains("/nodes") {
-        true if request.contains("resourceVersion=0") => Fault::Rewrite("/api/v1/nodes?labelSelector=nothing".into()),
+        true if request.contains("resourceVersion=0") => {
+            Fault::Rewrite("/api/v1/nodes?labelSelector=nothing".into())
+        }
         true => Fault::Status(500),
         false => Fault::None,
     });
@@ -157,7 +226,12 @@ fn a_broken_aggregated_api_matters_only_to_its_own_records() {
     let run = crate::support::process::eventually("the API to be registered", || {
         Some(doctor(&cluster, "")).filter(|run| run.status != 0)
     });
-    assert_eq!(run.exits(3).says("discovery of metrics.example.com/v1").findings(), NONE);
+    assert_eq!(
+        run.exits(3)
+            .says("discovery of metrics.example.com/v1")
+            .findings(),
+        NONE
+    );
     assert_nothing_is_pruned(&cluster, &proxy, "");
 }
 
@@ -168,7 +242,10 @@ fn only_the_servers_clock_counts() {
     assert_eq!(doctor(&cluster, "").exits(0).findings(), NONE);
     // To the binary, this is a local clock that is an hour behind the server's.
     proxy.set(|_| Fault::Skew(3600));
-    assert_eq!(doctor(&cluster, "").exits(1).findings(), ["pod-undelivered new error"]);
+    assert_eq!(
+        doctor(&cluster, "").exits(1).findings(),
+        ["pod-undelivered new error"]
+    );
 }
 
 #[test]
@@ -180,8 +257,13 @@ fn an_object_that_is_asked_for_by_name_and_is_not_understood_is_not_gone() {
             r#"{"kind":"ConfigMapList","items":[{"metadata":{"namespace":"plant","name":"cloudcore","labels":7}}]}"#,
         )
     });
-    let run = cluster.shell.run("edge snapshot --kubeconfig proxied --settle 0 --cloudcore-namespace plant saved");
+    let run = cluster
+        .shell
+        .run("edge snapshot --kubeconfig proxied --settle 0 --cloudcore-namespace plant saved");
     run.exits(3).says("could not be understood");
-    let states = cluster.shell.run("edge syncs -f saved --kind configmap -o json").each("items", &["/state"]);
+    let states = cluster
+        .shell
+        .run("edge syncs -f saved --kind configmap -o json")
+        .each("items", &["/state"]);
     assert_eq!(states, ["delivered"]);
 }

@@ -27,7 +27,11 @@ pub fn with_orphans(count: usize) -> Cluster {
 #[test]
 fn every_row_of_the_policy() {
     let cluster = Cluster::start();
-    for (node, release) in [("new", "v1.23.1"), ("old", "v1.12.0"), ("silent", "v1.12.0")] {
+    for (node, release) in [
+        ("new", "v1.23.1"),
+        ("old", "v1.12.0"),
+        ("silent", "v1.12.0"),
+    ] {
         cluster.edge_node(node, release);
     }
     cluster.set_ready(&cluster.edge_node("away", "v1.12.0"), false, 600);
@@ -44,19 +48,32 @@ fn every_row_of_the_policy() {
     delivered_then_deleted("new", cluster.edge_node("worker", "v1.23.1"));
     delivered_then_deleted(
         "new",
-        cluster.create("/apis/coordination.k8s.io/v1/namespaces/plant/leases", &json!({"metadata": {"name": "lock"}})),
+        cluster.create(
+            "/apis/coordination.k8s.io/v1/namespaces/plant/leases",
+            &json!({"metadata": {"name": "lock"}}),
+        ),
     );
     let (_, endless) = cluster.replaced("old", "Service", "endless");
     let (_, mounted) = cluster.replaced("old", "Secret", "mounted");
     let (_, unused) = cluster.replaced("old", "Secret", "unused");
-    cluster.running_pod("user", "old", json!({"volumes": [{"name": "login", "secret": {"secretName": "mounted"}}]}));
+    cluster.running_pod(
+        "user",
+        "old",
+        json!({"volumes": [{"name": "login", "secret": {"secretName": "mounted"}}]}),
+    );
     cluster.delivered("new", &cluster.replaced("new", "Service", "superseded").1);
     cluster.replaced("new", "Service", "no-successor");
     cluster.replaced("away", "Service", "offline");
     cluster.replaced("silent", "Service", "lease-ran-out");
-    delivered_then_deleted("away", cluster.running_pod("deleted-pod", "away", json!({})));
+    delivered_then_deleted(
+        "away",
+        cluster.running_pod("deleted-pod", "away", json!({})),
+    );
     delivered_then_deleted("old", cluster.running_pod("replaced-pod", "old", json!({})));
-    cluster.delivered("old", &cluster.running_pod("replaced-pod", "old", json!({})));
+    cluster.delivered(
+        "old",
+        &cluster.running_pod("replaced-pod", "old", json!({})),
+    );
     cluster.record("away", &cluster.object("ConfigMap", "behind"), "0");
     cluster.record("new", &cluster.object("ConfigMap", "wedged"), "");
     cluster.patch(
@@ -65,11 +82,19 @@ fn every_row_of_the_policy() {
     );
 
     let (proxy, before) = (Proxy::before(&cluster), cluster.records());
-    let prune =
-        |flags: &str| cluster.shell.run(&format!("edge prune-objectsync --kubeconfig proxied --settle 1s {flags}"));
-    prune("").exits(2).says("add --yes").says("Plan for context admin, server http://127.0.0.1");
+    let prune = |flags: &str| {
+        cluster.shell.run(&format!(
+            "edge prune-objectsync --kubeconfig proxied --settle 1s {flags}"
+        ))
+    };
+    prune("")
+        .exits(2)
+        .says("add --yes")
+        .says("Plan for context admin, server http://127.0.0.1");
     prune("--dry-run --yes").exits(0).says("resync --wedged");
-    prune("--dry-run=server").exits(0).says("accepted by the server's dry run");
+    prune("--dry-run=server")
+        .exits(0)
+        .says("accepted by the server's dry run");
     assert_eq!(cluster.records(), before);
     let narrowed = |flags| {
         prune(&format!("--dry-run -o json {flags}"))
@@ -106,12 +131,23 @@ fn every_row_of_the_policy() {
         ]
     );
     assert!(
-        proxy.take_requests().iter().all(|request| (request.starts_with("GET") || request.contains("objectsyncs"))
-            && !request.contains("resourceVersion=0"))
+        proxy
+            .take_requests()
+            .iter()
+            .all(
+                |request| (request.starts_with("GET") || request.contains("objectsyncs"))
+                    && !request.contains("resourceVersion=0")
+            )
     );
-    let status =
-        |object| cluster.record_of("old", object).map(|record| record["status"]["objectResourceVersion"].clone());
-    assert_eq!([&endless, &mounted, &unused].map(status), [Some(json!("0")), Some(json!("0")), None]);
+    let status = |object| {
+        cluster
+            .record_of("old", object)
+            .map(|record| record["status"]["objectResourceVersion"].clone())
+    };
+    assert_eq!(
+        [&endless, &mounted, &unused].map(status),
+        [Some(json!("0")), Some(json!("0")), None]
+    );
     assert_eq!(cluster.records().len(), before.len() - 6 + 2);
     prune("").exits(0).says("Nothing to do");
 
@@ -119,7 +155,14 @@ fn every_row_of_the_policy() {
         .exits(0)
         .says("may be left running")
         .says("Pod plant/deleted-pod on away");
-    assert_eq!(cluster.records().iter().filter(|record| name_of(record).starts_with("away.")).count(), 1);
+    assert_eq!(
+        cluster
+            .records()
+            .iter()
+            .filter(|record| name_of(record).starts_with("away."))
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -130,24 +173,39 @@ fn what_changes_between_the_plan_and_the_delete_is_skipped() {
     let successor = cluster.delivered("edge-a", &new);
     let of_worker = cluster.delivered("edge-a", &worker);
     cluster.delete(&worker);
-    let mut command = cluster.shell.command(&on_a_terminal("edge prune-objectsync -o json > result"));
+    let mut command = cluster
+        .shell
+        .command(&on_a_terminal("edge prune-objectsync -o json > result"));
     let mut prune = command
         .stdin(Stdio::piped())
         .stdout(std::fs::File::create(cluster.shell.path("screen")).unwrap())
         .spawn()
         .unwrap();
-    eventually("the question", || cluster.shell.read("screen").contains("Go ahead?").then_some(()));
+    eventually("the question", || {
+        cluster
+            .shell
+            .read("screen")
+            .contains("Go ahead?")
+            .then_some(())
+    });
 
     cluster.edge_node("gone-0", "v1.23.1");
     cluster.set_status(
-        cluster.records().iter().find(|record| name_of(record).starts_with("gone-1")).unwrap(),
+        cluster
+            .records()
+            .iter()
+            .find(|record| name_of(record).starts_with("gone-1"))
+            .unwrap(),
         &json!({"objectResourceVersion": "7"}),
     );
     cluster.delete(&successor);
     std::io::Write::write_all(prune.stdin.as_mut().unwrap(), b"y\n").unwrap();
     eventually("the end", || prune.try_wait().unwrap());
     assert!(prune.wait().unwrap().success());
-    let results = cluster.shell.run("cat result").each("items", &["/node", "/object/name", "/result"]);
+    let results = cluster
+        .shell
+        .run("cat result")
+        .each("items", &["/node", "/object/name", "/result"]);
     assert_eq!(
         results,
         [
@@ -170,15 +228,28 @@ fn an_object_that_reappears_after_the_plan_keeps_its_record() {
     let (proxy, gate) = (Proxy::before(&cluster), Arc::new(Mutex::new(())));
     let (held, waiting) = (gate.lock().unwrap(), Arc::clone(&gate));
     proxy.set(move |request| {
-        drop(request.contains("secrets?fieldSelector").then(|| waiting.lock().unwrap()));
+        drop(
+            request
+                .contains("secrets?fieldSelector")
+                .then(|| waiting.lock().unwrap()),
+        );
         Fault::None
     });
     let line = "edge prune-objectsync --kubeconfig proxied --include-pending-deletes --settle 0 --yes --backup saved";
-    let prune = cluster.shell.command(line).stdout(Stdio::piped()).spawn().unwrap();
-    eventually("the backup", || cluster.shell.path("saved").exists().then_some(()));
+    let prune = cluster
+        .shell
+        .command(line)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    eventually("the backup", || {
+        cluster.shell.path("saved").exists().then_some(())
+    });
     cluster.object("Secret", "login");
     drop(held);
-    Run::checked(prune.wait_with_output().unwrap()).exits(0).says("1 skipped");
+    Run::checked(prune.wait_with_output().unwrap())
+        .exits(0)
+        .says("1 skipped");
     assert!(cluster.current(&record).is_some());
 }
 
@@ -188,17 +259,38 @@ fn without_the_rights_to_know_or_a_backup_nothing_is_deleted() {
     let (old, new) = cluster.replaced("edge-a", "Secret", "login");
     cluster.delivered("edge-a", &new);
     cluster.shell.write("taken", "precious");
-    cluster.shell.run("edge prune-objectsync --yes --backup taken").exits(2).says("cannot write the backup");
-    cluster.shell.run("edge prune-objectsync --yes --backup nowhere/file").exits(2).says("cannot write the backup");
-    cluster.shell.run("XDG_STATE_HOME=$HOME/taken edge prune-objectsync --yes").exits(2).says("for the backup");
-    cluster.shell.run("edge prune-objectsync --yes --demo").refuses("can only be planned");
+    cluster
+        .shell
+        .run("edge prune-objectsync --yes --backup taken")
+        .exits(2)
+        .says("cannot write the backup");
+    cluster
+        .shell
+        .run("edge prune-objectsync --yes --backup nowhere/file")
+        .exits(2)
+        .says("cannot write the backup");
+    cluster
+        .shell
+        .run("XDG_STATE_HOME=$HOME/taken edge prune-objectsync --yes")
+        .exits(2)
+        .says("for the backup");
+    cluster
+        .shell
+        .run("edge prune-objectsync --yes --demo")
+        .refuses("can only be planned");
     cluster.grant_all_but("nodes");
     cluster
         .shell
         .run("edge prune-objectsync --yes --context guest --include-pending-deletes")
         .exits(3)
         .says("nodes: forbidden");
-    assert_eq!((cluster.records().len(), cluster.shell.read("taken").as_str()), (3, "precious"));
+    assert_eq!(
+        (
+            cluster.records().len(),
+            cluster.shell.read("taken").as_str()
+        ),
+        (3, "precious")
+    );
     cluster.grant_all_but("secrets");
     cluster
         .shell
@@ -214,25 +306,46 @@ fn a_kill_an_interrupt_or_a_dying_server_leaves_a_backup_and_a_job_to_finish() {
     let (proxy, originals) = (Proxy::before(&cluster), cluster.records());
     for (signal, status) in [("KILL", -1), ("INT", 1), ("", 1)] {
         let (deletes, gate) = (AtomicUsize::new(0), Arc::new(Mutex::new(())));
-        let (held, waiting, before) = (gate.lock().unwrap(), Arc::clone(&gate), cluster.records().len());
+        let (held, waiting, before) = (
+            gate.lock().unwrap(),
+            Arc::clone(&gate),
+            cluster.records().len(),
+        );
         proxy.set(move |request| {
             match request.starts_with("DELETE") && deletes.fetch_add(1, Ordering::Relaxed) >= 10 {
                 true => waiting.lock().map_or(Fault::HangUp, |_| Fault::HangUp),
                 false => Fault::None,
             }
         });
-        let line = format!("exec edge prune-objectsync --kubeconfig proxied --yes --backup backup{signal} 2> said");
-        let prune = cluster.shell.command(&line).stdout(Stdio::piped()).spawn().unwrap();
-        eventually("ten deletes", || (cluster.records().len() == before - 10).then_some(()));
+        let line = format!(
+            "exec edge prune-objectsync --kubeconfig proxied --yes --backup backup{signal} 2> said"
+        );
+        let prune = cluster
+            .shell
+            .command(&line)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        eventually("ten deletes", || {
+            (cluster.records().len() == before - 10).then_some(())
+        });
         if !signal.is_empty() {
-            cluster.shell.run(&format!("kill -{signal} {}", prune.id())).exits(0);
+            cluster
+                .shell
+                .run(&format!("kill -{signal} {}", prune.id()))
+                .exits(0);
         }
         eventually("the interrupt", || {
             (signal != "INT" || cluster.shell.read("said").contains("Interrupted")).then_some(())
         });
         drop(held);
-        let run = Run::checked(prune.wait_with_output().unwrap()).exits(status).says("restore-objectsync");
-        assert!(signal == "KILL" || run.stdout.contains(&format!("{} steps left", before - 10)), "{run:?}");
+        let run = Run::checked(prune.wait_with_output().unwrap())
+            .exits(status)
+            .says("restore-objectsync");
+        assert!(
+            signal == "KILL" || run.stdout.contains(&format!("{} steps left", before - 10)),
+            "{run:?}"
+        );
     }
     let throttled = AtomicUsize::new(0);
     proxy.set(move |request| {
@@ -242,11 +355,21 @@ fn a_kill_an_interrupt_or_a_dying_server_leaves_a_backup_and_a_job_to_finish() {
             Fault::None
         }
     });
-    cluster.shell.run("edge prune-objectsync --kubeconfig proxied --yes").exits(0).says("90 deleted");
+    cluster
+        .shell
+        .run("edge prune-objectsync --kubeconfig proxied --yes")
+        .exits(0)
+        .says("90 deleted");
     assert_eq!(cluster.records().len(), 0);
-    cluster.shell.run("edge restore-objectsync backupKILL --yes").exits(0);
+    cluster
+        .shell
+        .run("edge restore-objectsync backupKILL --yes")
+        .exits(0);
     let content = |records: Vec<Value>| {
-        records.iter().map(|record| json!([name_of(record), record["spec"], record["status"]])).collect::<Vec<_>>()
+        records
+            .iter()
+            .map(|record| json!([name_of(record), record["spec"], record["status"]]))
+            .collect::<Vec<_>>()
     };
     assert_eq!(content(cluster.records()), content(originals));
 }
@@ -256,28 +379,49 @@ fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
     let cluster = Cluster::start();
     cluster.edge_node("old", "v1.12.0");
     let (stale, service) = cluster.replaced("old", "Service", "api");
-    let mut prune = cluster.shell.command("exec edge prune-objectsync --yes --settle 0 > /dev/null").spawn().unwrap();
-    eventually("the delete", || cluster.current(&stale).is_none().then_some(()));
+    let mut prune = cluster
+        .shell
+        .command("exec edge prune-objectsync --yes --settle 0 > /dev/null")
+        .spawn()
+        .unwrap();
+    eventually("the delete", || {
+        cluster.current(&stale).is_none().then_some(())
+    });
     prune.kill().unwrap();
     prune.wait().unwrap();
 
     let mut removals = 0;
     let late_acknowledgement = || {
-        if let Some(record) =
-            cluster.record_of("old", &service).filter(|record| removals == 0 && record["status"].is_object())
+        if let Some(record) = cluster
+            .record_of("old", &service)
+            .filter(|record| removals == 0 && record["status"].is_object())
         {
             cluster.delete(&record);
             removals += 1;
         }
     };
     meanwhile(late_acknowledgement, || {
-        cluster.shell.run("edge prune-objectsync --yes").exits(0).says("an interrupted run").says("1 created")
+        cluster
+            .shell
+            .run("edge prune-objectsync --yes")
+            .exits(0)
+            .says("an interrupted run")
+            .says("1 created")
     });
     assert_eq!(
-        (removals, cluster.record_of("old", &service).unwrap()["status"].clone()),
+        (
+            removals,
+            cluster.record_of("old", &service).unwrap()["status"].clone()
+        ),
         (1, json!({"objectResourceVersion": "0"}))
     );
-    assert_eq!(cluster.shell.run("ls .local/state/kubectl-edge | grep -c pending").stdout, "0\n");
+    assert_eq!(
+        cluster
+            .shell
+            .run("ls .local/state/kubectl-edge | grep -c pending")
+            .stdout,
+        "0\n"
+    );
 }
 
 #[test]
@@ -293,16 +437,33 @@ fn remedies_pasted_from_doctor_clear_their_findings() {
         &cluster.edge_node("mislabelled", "v1.23.1"),
         &json!({"metadata": {"labels": {"node-role.kubernetes.io/edge": "true"}}}),
     );
-    let commands =
-        cluster.shell.run("edge doctor --settle 0 -o json").exits(1).each("findings", &["/remedy/commands/0"]);
+    let commands = cluster
+        .shell
+        .run("edge doctor --settle 0 -o json")
+        .exits(1)
+        .each("findings", &["/remedy/commands/0"]);
     assert_eq!(commands.len(), 5);
     for command in commands {
         cluster
             .shell
-            .run(&format!("{command} {}", if command.contains("kubectl edge") { "--yes --settle 0" } else { "" }))
+            .run(&format!(
+                "{command} {}",
+                if command.contains("kubectl edge") {
+                    "--yes --settle 0"
+                } else {
+                    ""
+                }
+            ))
             .exits(0);
     }
-    assert_eq!(cluster.shell.run("edge doctor --settle 0 -o json").exits(0).findings(), NONE);
+    assert_eq!(
+        cluster
+            .shell
+            .run("edge doctor --settle 0 -o json")
+            .exits(0)
+            .findings(),
+        NONE
+    );
 }
 
 #[test]
@@ -310,13 +471,35 @@ fn the_remedy_for_a_ghost_creates_a_record_that_prune_then_keeps() {
     let cluster = Cluster::start();
     cluster.edge_node("edge-b", "v1.23.1");
     let doctor = "edge doctor --live -f $R/ghost-pod/edgecore-edge-b.db --settle 0 -o json";
-    let ghosts = || cluster.shell.run(&format!("{doctor} --only edge-ghost-pod"));
-    let remedies = ghosts().exits(1).each("findings", &["/object/name", "/remedy/commands/0"]);
-    let command = remedies.iter().find_map(|line| line.strip_prefix("logger-1 ")).unwrap();
-    cluster.shell.run(command).exits(0).says("edge-b.05c15e87-a1c2-4742-9da2-bae238ba6efd created");
+    let ghosts = || {
+        cluster
+            .shell
+            .run(&format!("{doctor} --only edge-ghost-pod"))
+    };
+    let remedies = ghosts()
+        .exits(1)
+        .each("findings", &["/object/name", "/remedy/commands/0"]);
+    let command = remedies
+        .iter()
+        .find_map(|line| line.strip_prefix("logger-1 "))
+        .unwrap();
+    cluster
+        .shell
+        .run(command)
+        .exits(0)
+        .says("edge-b.05c15e87-a1c2-4742-9da2-bae238ba6efd created");
 
     let left = ghosts().each("findings", &["/object/name"]);
-    assert_eq!((left.len(), left.contains(&"logger-1".into())), (remedies.len() - 1, false));
-    let prune = cluster.shell.run("edge prune-objectsync --yes --settle 0 -o json").exits(0);
-    assert_eq!(prune.each("items", &["/object/name", "/action"]), ["logger-1 keep"]);
+    assert_eq!(
+        (left.len(), left.contains(&"logger-1".into())),
+        (remedies.len() - 1, false)
+    );
+    let prune = cluster
+        .shell
+        .run("edge prune-objectsync --yes --settle 0 -o json")
+        .exits(0);
+    assert_eq!(
+        prune.each("items", &["/object/name", "/action"]),
+        ["logger-1 keep"]
+    );
 }

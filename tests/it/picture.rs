@@ -3,7 +3,9 @@
 const LINE_HEIGHT: usize = 18;
 
 pub fn svg(command: &str, output: &str) -> String {
-    let text = format!("$ {command}\n{output}").replace('&', "&amp;").replace('<', "&lt;");
+    let text = format!("$ {command}\n{output}")
+        .replace('&', "&amp;")
+        .replace('<', "&lt;");
     let height = (text.lines().count() + 1) * LINE_HEIGHT + 8;
     let lines = text.lines().enumerate().map(|(index, line)| {
         format!(
@@ -22,17 +24,19 @@ pub fn svg(command: &str, output: &str) -> String {
 fn spans(line: &str) -> String {
     let mut parts = line.split("\u{1b}[");
     let plain = parts.next().unwrap_or_default().to_owned();
-    parts.map(|part| part.split_once('m').unwrap()).fold(plain, |line, (code, text)| {
-        let style = match code {
-            "0" => return line + text,
-            "1" => "font-weight=\"bold\" fill=\"#ffffff\"",
-            "2" => "fill=\"#8b95a5\"",
-            "31" => "fill=\"#ff6b6b\"",
-            "32" => "fill=\"#8fd67a\"",
-            "33" => "fill=\"#f2c55c\"",
-            "36" => "fill=\"#6cc7e0\"",
-            other => panic!("no style for code {other}"),
-        };
-        format!("{line}<tspan {style}>{text}</tspan>")
-    })
+    parts
+        .map(|part| part.split_once('m').unwrap())
+        .fold(plain, |line, (code, text)| {
+            let style = match code {
+                "0" => return line + text,
+                "1" => "font-weight=\"bold\" fill=\"#ffffff\"",
+                "2" => "fill=\"#8b95a5\"",
+                "31" => "fill=\"#ff6b6b\"",
+                "32" => "fill=\"#8fd67a\"",
+                "33" => "fill=\"#f2c55c\"",
+                "36" => "fill=\"#6cc7e0\"",
+                other => panic!("no style for code {other}"),
+            };
+            format!("{line}<tspan {style}>{text}</tspan>")
+        })
 }

@@ -43,13 +43,25 @@ impl Proxy {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         cluster.shell.write(
             "proxied",
-            kubeconfig(&json!({"server": format!("http://{}", listener.local_addr().unwrap())})).to_string(),
+            kubeconfig(&json!({"server": format!("http://{}", listener.local_addr().unwrap())}))
+                .to_string(),
         );
-        let proxy = Self { rule: Arc::new(Mutex::new(Arc::new(|_| Fault::None))), log: Arc::default() };
-        let (rule, log, http) = (Arc::clone(&proxy.rule), Arc::clone(&proxy.log), cluster.http.clone());
+        let proxy = Self {
+            rule: Arc::new(Mutex::new(Arc::new(|_| Fault::None))),
+            log: Arc::default(),
+        };
+        let (rule, log, http) = (
+            Arc::clone(&proxy.rule),
+            Arc::clone(&proxy.log),
+            cluster.http.clone(),
+        );
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let (rule, log, http) = (Arc::clone(&rule.lock().unwrap()), Arc::clone(&log), http.clone());
+                let (rule, log, http) = (
+                    Arc::clone(&rule.lock().unwrap()),
+                    Arc::clone(&log),
+                    http.clone(),
+                );
                 std::thread::spawn(move || serve(client, &rule, &log, &http));
             }
         });
@@ -62,7 +74,13 @@ impl Proxy {
 
     /// The fault for each request that has `part` in it.
     pub fn fail(&self, part: &'static str, fault: fn() -> Fault) {
-        self.set(move |request| if request.contains(part) { fault() } else { Fault::None });
+        self.set(move |request| {
+            if request.contains(part) {
+                fault()
+            } else {
+                Fault::None
+            }
+        });
     }
 
     /// Each as `METHOD URL ACCEPT`, since the last call.
@@ -74,18 +92,30 @@ impl Proxy {
 fn serve(mut client: TcpStream, rule: &Rule, log: &Mutex<Vec<String>>, http: &Http) -> Option<()> {
     let mut request = read_request(&mut BufReader::new(&client))?;
     let line = format!("{} {}", request.method(), request.uri());
-    log.lock().unwrap().push(format!("{line} {}", request.headers().get("accept")?.to_str().ok()?));
+    log.lock().unwrap().push(format!(
+        "{line} {}",
+        request.headers().get("accept")?.to_str().ok()?
+    ));
     let fault = rule(&line);
     let mut answer = |code: u16, headers: &str, body: &[u8], length: usize| {
-        write!(client, "HTTP/1.1 {code} X\r\nConnection: close\r\n{headers}Content-Length: {length}\r\n\r\n")
-            .and_then(|()| client.write_all(body))
-            .ok()
+        write!(
+            client,
+            "HTTP/1.1 {code} X\r\nConnection: close\r\n{headers}Content-Length: {length}\r\n\r\n"
+        )
+        .and_then(|()| client.write_all(body))
+        .ok()
     };
-    let status = |code| json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code}).to_string();
+    let status = |code| {
+        json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code}).to_string()
+    };
     let (code, headers, body) = match &fault {
         Fault::Status(code) => (*code, "", status(*code)),
         Fault::TooManyRequests => (429, "Retry-After: 1\r\n", status(429)),
-        Fault::Html(code) => (*code, "Content-Type: text/html\r\n", "<html><body>Sign in</body></html>".into()),
+        Fault::Html(code) => (
+            *code,
+            "Content-Type: text/html\r\n",
+            "<html><body>Sign in</body></html>".into(),
+        ),
         Fault::Text(text) => (200, "", (*text).into()),
         Fault::HangUp => return None,
         _ => (0, "", String::new()),
@@ -98,15 +128,34 @@ fn serve(mut client: TcpStream, rule: &Rule, log: &Mutex<Vec<String>>, http: &Ht
     }
     let (head, chunks) = http.send(request)?.into_parts();
     if line.contains("watch=true") {
-        write!(client, "HTTP/1.1 {} X\r\nConnection: close\r\n\r\n", head.status.as_u16()).ok()?;
+        write!(
+            client,
+            "HTTP/1.1 {} X\r\nConnection: close\r\n\r\n",
+            head.status.as_u16()
+        )
+        .ok()?;
         return chunks
-            .take(if matches!(fault, Fault::DropWatch) { 1 } else { usize::MAX })
+            .take(if matches!(fault, Fault::DropWatch) {
+                1
+            } else {
+                usize::MAX
+            })
             .try_for_each(|chunk| client.write_all(&chunk).ok());
     }
-    let skew = jiff::SignedDuration::from_secs(if let Fault::Skew(seconds) = fault { seconds } else { 0 });
-    let date = (jiff::Timestamp::now() + skew).strftime("Date: %a, %d %b %Y %T GMT\r\n").to_string();
+    let skew = jiff::SignedDuration::from_secs(if let Fault::Skew(seconds) = fault {
+        seconds
+    } else {
+        0
+    });
+    let date = (jiff::Timestamp::now() + skew)
+        .strftime("Date: %a, %d %b %Y %T GMT\r\n")
+        .to_string();
     let body = chunks.whole();
-    let sent = if matches!(fault, Fault::Cut | Fault::Stall) { body.len() / 2 } else { body.len() };
+    let sent = if matches!(fault, Fault::Cut | Fault::Stall) {
+        body.len() / 2
+    } else {
+        body.len()
+    };
     answer(head.status.as_u16(), &date, &body[..sent], body.len())?;
     if matches!(fault, Fault::Stall) {
         client.read_to_end(&mut Vec::new()).ok()?;
@@ -115,9 +164,18 @@ fn serve(mut client: TcpStream, rule: &Rule, log: &Mutex<Vec<String>>, http: &Ht
 }
 
 fn read_request(reader: &mut impl BufRead) -> Option<http::Request<Vec<u8>>> {
-    let head: Vec<String> = reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = reader
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let mut words = head.first()?.split(' ');
-    let (mut request, mut body) = (http::Request::builder().method(words.next()?).uri(words.next()?), Vec::new());
+    let (mut request, mut body) = (
+        http::Request::builder()
+            .method(words.next()?)
+            .uri(words.next()?),
+        Vec::new(),
+    );
     for (name, value) in head[1..].iter().filter_map(|line| line.split_once(": ")) {
         match name.to_lowercase().as_str() {
             "content-length" => body.resize(value.parse().ok()?, 0),

@@ -14,12 +14,24 @@ fn cases() -> Vec<(String, Value)> {
     assert_eq!(cases.len(), 23);
     cases
         .into_iter()
-        .map(|case| (strings(&case["files"]).iter().map(|file| format!(" -f $R/{file}")).collect(), case))
+        .map(|case| {
+            (
+                strings(&case["files"])
+                    .iter()
+                    .map(|file| format!(" -f $R/{file}"))
+                    .collect(),
+                case,
+            )
+        })
         .collect()
 }
 
 fn strings(list: &Value) -> Vec<&str> {
-    list.as_array().into_iter().flatten().map(|text| text.as_str().unwrap()).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .map(|text| text.as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -29,30 +41,53 @@ fn every_recording_gives_its_findings_and_no_false_alarm() {
         let (found, must) = (run.findings(), strings(&case["must"]));
         for wanted in &must {
             assert!(
-                found.iter().any(|finding| format!("{finding} ").starts_with(&format!("{wanted} "))),
+                found
+                    .iter()
+                    .any(|finding| format!("{finding} ").starts_with(&format!("{wanted} "))),
                 "{files} misses {wanted}"
             );
         }
         for finding in &found {
             let words: Vec<_> = finding.split(' ').collect();
             let is_expected = strings(&case["may"]).contains(&words[0])
-                || must.iter().any(|wanted| wanted.split(' ').take(2).eq(words[..2].iter().copied()));
-            assert!(is_expected || words[2] == "info", "{files} raises {finding}");
-            assert!(!strings(&case["never"]).contains(&words[0]), "{files} raises {finding}");
+                || must
+                    .iter()
+                    .any(|wanted| wanted.split(' ').take(2).eq(words[..2].iter().copied()));
+            assert!(
+                is_expected || words[2] == "info",
+                "{files} raises {finding}"
+            );
+            assert!(
+                !strings(&case["never"]).contains(&words[0]),
+                "{files} raises {finding}"
+            );
         }
         let causes = run.each("findings", &["/code", "/object/name", "/causedBy"]);
         for (symptom, cause) in case["causes"].as_object().into_iter().flatten() {
             assert!(
-                causes.iter().any(|line| line.starts_with(&format!("{symptom} {}:", cause.as_str().unwrap()))),
+                causes.iter().any(
+                    |line| line.starts_with(&format!("{symptom} {}:", cause.as_str().unwrap()))
+                ),
                 "{files}: {symptom}"
             );
         }
         for finding in run.json()["findings"].as_array().unwrap() {
-            assert!(finding["evidence"][0].is_string() && finding["remedy"]["commands"][0].is_string(), "{finding}");
+            assert!(
+                finding["evidence"][0].is_string() && finding["remedy"]["commands"][0].is_string(),
+                "{finding}"
+            );
             let remedy = finding["remedy"].to_string();
-            assert!(!remedy.contains("--force") || remedy.contains("offline edge node"), "{remedy}");
+            assert!(
+                !remedy.contains("--force") || remedy.contains("offline edge node"),
+                "{remedy}"
+            );
         }
-        run.exits(found.iter().any(|finding| !finding.ends_with(" info")).into());
+        run.exits(
+            found
+                .iter()
+                .any(|finding| !finding.ends_with(" info"))
+                .into(),
+        );
     }
 }
 
@@ -78,7 +113,10 @@ fn no_secret_of_the_recordings_reaches_any_output() {
     {
         for command in commands {
             let run = Shell::new().run(&format!("edge {command} -f '{}'", folder.path().display()));
-            assert!(run.status < 2 && !run.stdout.is_empty(), "{command}: {run:?}");
+            assert!(
+                run.status < 2 && !run.stdout.is_empty(),
+                "{command}: {run:?}"
+            );
         }
     }
 }
@@ -101,8 +139,20 @@ fn a_snapshot_gives_the_same_findings_and_an_anonymous_one_the_same_codes() {
             "{files}"
         );
         let text = shell.read("anonymous.json");
-        for name in ["plant", "edge-a", "arm5", "atlas", "worker-", "aggregator", "sensor", "10.90."] {
-            assert!(!text.contains(name), "{name} is in the anonymous snapshot of {files}");
+        for name in [
+            "plant",
+            "edge-a",
+            "arm5",
+            "atlas",
+            "worker-",
+            "aggregator",
+            "sensor",
+            "10.90.",
+        ] {
+            assert!(
+                !text.contains(name),
+                "{name} is in the anonymous snapshot of {files}"
+            );
         }
     }
 }
@@ -113,12 +163,17 @@ fn forecasts_agree_with_what_then_happened() {
     let forecast = |arguments: &str| shell.run(&format!("edge forecast -o json {arguments}"));
     let happened = |name: &str, code: &str| {
         shell
-            .run(&format!("edge doctor -o json -f $R/{name}/cluster.json --only {code}"))
+            .run(&format!(
+                "edge doctor -o json -f $R/{name}/cluster.json --only {code}"
+            ))
             .each("findings", &["/object/name"])
     };
     // edge-b had been silent for 6m20s when `offline` was recorded.
     let evicted = forecast("edge-b --offline 6m20s -f $R/healthy/cluster.json").exits(1);
-    assert_eq!(evicted.each("items", &["/name"]), happened("offline", "pod-stuck-terminating"));
+    assert_eq!(
+        evicted.each("items", &["/name"]),
+        happened("offline", "pod-stuck-terminating")
+    );
     assert_eq!(evicted.each("items", &["/outcome"]), ["replaced"]);
     forecast("edge-b --offline 4m -f $R/healthy/cluster.json").exits(0);
     let restarted = forecast("arm5 --offline 2m -f $R/daemonset-at-risk/cluster.json").exits(1);

@@ -8,7 +8,10 @@ fn transcript(commands: &[&str], files: &str) -> String {
     let shell = Shell::new();
     let entry = |command: &&str| {
         let run = shell.run(&format!("{command} {files}"));
-        format!("$ {command}\n{}{}[{}]\n\n", run.stdout, run.stderr, run.status)
+        format!(
+            "$ {command}\n{}{}[{}]\n\n",
+            run.stdout, run.stderr, run.status
+        )
     };
     commands.iter().map(entry).collect()
 }
@@ -29,8 +32,8 @@ fn doctor() {
 
 #[test]
 fn doctor_on_other_faults() {
-    let folders =
-        ["shutdown", "ghost-pod", "daemonset-failed", "node-deleted"].map(|name| format!("edge doctor -f $R/{name}"));
+    let folders = ["shutdown", "ghost-pod", "daemonset-failed", "node-deleted"]
+        .map(|name| format!("edge doctor -f $R/{name}"));
     insta::assert_snapshot!(transcript(&folders.each_ref().map(String::as_str), ""));
 }
 
@@ -45,7 +48,11 @@ fn nodes() {
         "edge nodes edge-c",
     ];
     insta::assert_snapshot!(
-        transcript(&commands, OFFLINE) + &transcript(&["edge nodes --all --no-headers"], "-f $R/shutdown/cluster.json")
+        transcript(&commands, OFFLINE)
+            + &transcript(
+                &["edge nodes --all --no-headers"],
+                "-f $R/shutdown/cluster.json"
+            )
     );
 }
 
@@ -58,7 +65,10 @@ fn pods() {
         "edge pods -n other",
         "edge pods --sort-by nmae",
     ];
-    let others = ["edge pods --problems -f $R/daemonset-failed", "edge pods --all --problems -f $R/shutdown-early"];
+    let others = [
+        "edge pods --problems -f $R/daemonset-failed",
+        "edge pods --all --problems -f $R/shutdown-early",
+    ];
     insta::assert_snapshot!(transcript(&commands, OFFLINE) + &transcript(&others, ""));
 }
 
@@ -76,9 +86,15 @@ fn syncs() {
 
 #[test]
 fn events() {
-    let commands =
-        ["edge events --node arm5 --since 3m", "edge events --node arm5 --problems -o wide", "edge events --since 1s"];
-    insta::assert_snapshot!(transcript(&commands, "-f $R/daemonset-replaced/cluster.json"));
+    let commands = [
+        "edge events --node arm5 --since 3m",
+        "edge events --node arm5 --problems -o wide",
+        "edge events --since 1s",
+    ];
+    insta::assert_snapshot!(transcript(
+        &commands,
+        "-f $R/daemonset-replaced/cluster.json"
+    ));
 }
 
 #[test]
@@ -94,7 +110,10 @@ fn trace() {
     ];
     insta::assert_snapshot!(
         transcript(&commands, OFFLINE)
-            + &transcript(&["edge trace secret/broker-login"], "-f $R/ghost-pod/cluster.json")
+            + &transcript(
+                &["edge trace secret/broker-login"],
+                "-f $R/ghost-pod/cluster.json"
+            )
     );
 }
 
@@ -116,19 +135,31 @@ fn both_event_apis_give_one_timeline_with_series_counts() {
         "regarding": {"kind": "Node", "name": "edge-a"}, "reason": "NodeNotReady", "note": "down", "eventTime": "2026-12-25T09:00:00.000000Z",
         "series": {"count": 4, "lastObservedTime": "2026-12-25T09:30:00.000000Z"}}"#);
     let run = shell.run("edge events -f events -o json");
-    assert_eq!(run.each("items", &["/node", "/count", "/time", "/message"]), ["edge-a 4 2026-12-25T09:30:00Z down"]);
+    assert_eq!(
+        run.each("items", &["/node", "/count", "/time", "/message"]),
+        ["edge-a 4 2026-12-25T09:30:00Z down"]
+    );
 }
 
 #[test]
 fn long_names_fit_the_terminal_and_are_whole_in_a_pipe() {
     let (shell, long) = (Shell::new(), "edge-b-".repeat(12) + "end");
-    shell.run(&format!("sed s/edge-b/{long}/g $R/offline/cluster.json > long")).exits(0);
+    shell
+        .run(&format!(
+            "sed s/edge-b/{long}/g $R/offline/cluster.json > long"
+        ))
+        .exits(0);
     for command in ["nodes", "pods", "syncs", "trace cm/sensor-config"] {
         shell.run(&format!("edge {command} -f long")).says(&long);
         for width in [80, 120] {
-            let table = shell.run(&format!("COLUMNS={width} edge {command} -f long")).stdout;
+            let table = shell
+                .run(&format!("COLUMNS={width} edge {command} -f long"))
+                .stdout;
             assert!(
-                table.lines().take_while(|line| !line.is_empty()).all(|line| line.chars().count() <= width),
+                table
+                    .lines()
+                    .take_while(|line| !line.is_empty())
+                    .all(|line| line.chars().count() <= width),
                 "{table}"
             );
         }
@@ -149,8 +180,17 @@ fn colour_and_strips_are_for_terminals() {
         !has_colour(&on_a_terminal("NO_COLOR=1 edge doctor --demo"))
             && !has_colour(&on_a_terminal("edge doctor --demo --color never"))
     );
-    shell.run(&on_a_terminal("NO_COLOR=1 edge events -f $R/daemonset-replaced")).says("░█");
-    assert!(!shell.run("edge events -f $R/daemonset-replaced").stdout.contains('█'));
+    shell
+        .run(&on_a_terminal(
+            "NO_COLOR=1 edge events -f $R/daemonset-replaced",
+        ))
+        .says("░█");
+    assert!(
+        !shell
+            .run("edge events -f $R/daemonset-replaced")
+            .stdout
+            .contains('█')
+    );
 }
 
 pub fn on_a_terminal(line: &str) -> String {

@@ -5,17 +5,26 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-const PROGRAMS: [&str; 4] = ["etcd", "kube-apiserver", "kube-controller-manager", "kubectl"];
+const PROGRAMS: [&str; 4] = [
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kubectl",
+];
 const KUBERNETES: &str = "1.34.3";
 const ETCD: &str = "3.4.16";
 
-static FOLDER: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| match std::env::var_os("KUBEBUILDER_ASSETS") {
-    Some(folder) => match PROGRAMS.iter().find(|program| !Path::new(&folder).join(program).exists()) {
-        Some(missing) => Err(format!("KUBEBUILDER_ASSETS has no {missing}")),
-        None => Ok(folder.into()),
-    },
-    None => install(&std::env::var("KUBERNETES_VERSION").unwrap_or(KUBERNETES.into())),
-});
+static FOLDER: LazyLock<Result<PathBuf, String>> =
+    LazyLock::new(|| match std::env::var_os("KUBEBUILDER_ASSETS") {
+        Some(folder) => match PROGRAMS
+            .iter()
+            .find(|program| !Path::new(&folder).join(program).exists())
+        {
+            Some(missing) => Err(format!("KUBEBUILDER_ASSETS has no {missing}")),
+            None => Ok(folder.into()),
+        },
+        None => install(&std::env::var("KUBERNETES_VERSION").unwrap_or(KUBERNETES.into())),
+    });
 
 pub fn folder() -> &'static Path {
     FOLDER.as_ref().unwrap_or_else(|problem| {
@@ -32,24 +41,47 @@ fn install(version: &str) -> Result<PathBuf, String> {
     // cargo-nextest runs each test in a process of its own.
     let lock = File::create(prefix.with_file_name("install.lock")).unwrap();
     lock.lock().unwrap();
-    let (done, mut problem) = (prefix.join("installed"), "No conda installer was found".to_owned());
+    let (done, mut problem) = (
+        prefix.join("installed"),
+        "No conda installer was found".to_owned(),
+    );
     for installer in ["micromamba", "mamba", "conda"] {
         if done.exists() {
             break;
         }
         let _ = std::fs::remove_dir_all(&prefix);
-        let packages =
-            [format!("kubernetes-server={version}"), format!("kubernetes-client={version}"), format!("etcd={ETCD}")];
+        let packages = [
+            format!("kubernetes-server={version}"),
+            format!("kubernetes-client={version}"),
+            format!("etcd={ETCD}"),
+        ];
         let mut create = Command::new(installer);
         create
-            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
+            .args([
+                "create",
+                "--yes",
+                "--quiet",
+                "--override-channels",
+                "--channel",
+                "conda-forge",
+                "--prefix",
+            ])
             .arg(&prefix)
             .args(packages);
         match create.output() {
             Ok(output) if output.status.success() => std::fs::write(&done, "").unwrap(),
-            Ok(output) => problem = format!("{installer} failed: {}", String::from_utf8_lossy(&output.stderr)),
+            Ok(output) => {
+                problem = format!(
+                    "{installer} failed: {}",
+                    String::from_utf8_lossy(&output.stderr)
+                )
+            }
             Err(_) => {}
         }
     }
-    if done.exists() { Ok(prefix.join("bin")) } else { Err(problem) }
+    if done.exists() {
+        Ok(prefix.join("bin"))
+    } else {
+        Err(problem)
+    }
 }

@@ -39,9 +39,14 @@ impl Cluster {
         let key = rcgen::KeyPair::generate().unwrap();
         shell.write("sa.key", key.serialize_pem());
         shell.write("sa.pub", key.public_key_pem());
-        shell.write("tokens.csv", format!("{ADMIN},admin,1,system:masters\n{GUEST},guest,2\n"));
+        shell.write(
+            "tokens.csv",
+            format!("{ADMIN},admin,1,system:masters\n{GUEST},guest,2\n"),
+        );
         let flags = |text: String| {
-            text.split_whitespace().map(|flag| flag.replace("DIR", folder.to_str().unwrap())).collect::<Vec<_>>()
+            text.split_whitespace()
+                .map(|flag| flag.replace("DIR", folder.to_str().unwrap()))
+                .collect::<Vec<_>>()
         };
         let etcd_flags = flags(format!(
             "--data-dir=DIR/etcd --listen-client-urls=http://127.0.0.1:{etcd} --advertise-client-urls=http://127.0.0.1:{etcd}
@@ -54,9 +59,16 @@ impl Cluster {
              --service-account-key-file=DIR/sa.pub --service-account-signing-key-file=DIR/sa.key
              --service-account-issuer=https://kubernetes.default.svc"
         ));
-        let servers =
-            vec![Server::start("etcd", &etcd_flags, &folder), Server::start("kube-apiserver", &api_flags, &folder)];
-        let cluster = Self { servers, http: Http::new(port), port, shell };
+        let servers = vec![
+            Server::start("etcd", &etcd_flags, &folder),
+            Server::start("kube-apiserver", &api_flags, &folder),
+        ];
+        let cluster = Self {
+            servers,
+            http: Http::new(port),
+            port,
+            shell,
+        };
         let is_up = || {
             ["/readyz", "/api/v1/namespaces/kube-node-lease"]
                 .iter()
@@ -65,8 +77,13 @@ impl Cluster {
         within(Duration::from_secs(90), || is_up().then_some(()))
             .ok_or_else(|| cluster.shell.read("kube-apiserver.log"))?;
         let server = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority": "apiserver.crt"});
-        cluster.shell.write("kubeconfig", kubeconfig(&server).to_string());
-        cluster.create("/api/v1/namespaces", &json!({"metadata": {"name": "plant"}}));
+        cluster
+            .shell
+            .write("kubeconfig", kubeconfig(&server).to_string());
+        cluster.create(
+            "/api/v1/namespaces",
+            &json!({"metadata": {"name": "plant"}}),
+        );
         Ok(cluster)
     }
 
@@ -78,7 +95,11 @@ impl Cluster {
             self.kubeconfig().display()
         );
         let flags: Vec<_> = flags.split_whitespace().map(String::from).collect();
-        self.servers.push(Server::start("kube-controller-manager", &flags, self.shell.folder()));
+        self.servers.push(Server::start(
+            "kube-controller-manager",
+            &flags,
+            self.shell.folder(),
+        ));
     }
 
     pub fn kubeconfig(&self) -> PathBuf {
@@ -87,23 +108,42 @@ impl Cluster {
 
     /// Status 0 if there was no answer.
     pub fn call(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
-        let request =
-            http::Request::builder().method(method).uri(path).header("authorization", format!("Bearer {ADMIN}"));
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header("authorization", format!("Bearer {ADMIN}"));
         let request = request.header(
             "content-type",
-            if method == "PATCH" { "application/merge-patch+json" } else { "application/json" },
+            if method == "PATCH" {
+                "application/merge-patch+json"
+            } else {
+                "application/json"
+            },
         );
-        let answer =
-            self.http.send(request.body(if body.is_null() { Vec::new() } else { body.to_string().into() }).unwrap());
+        let answer = self.http.send(
+            request
+                .body(if body.is_null() {
+                    Vec::new()
+                } else {
+                    body.to_string().into()
+                })
+                .unwrap(),
+        );
         answer.map_or((0, Value::Null), |answer| {
-            (answer.status().as_u16(), serde_json::from_slice(&answer.into_body().whole()).unwrap_or_default())
+            (
+                answer.status().as_u16(),
+                serde_json::from_slice(&answer.into_body().whole()).unwrap_or_default(),
+            )
         })
     }
 
     #[track_caller]
     fn must(&self, method: &str, path: &str, body: &Value) -> Value {
         let (status, answer) = self.call(method, path, body);
-        assert!((200..300).contains(&status), "{method} {path}: {status} {answer}");
+        assert!(
+            (200..300).contains(&status),
+            "{method} {path}: {status} {answer}"
+        );
         answer
     }
 
@@ -119,12 +159,20 @@ impl Cluster {
 
     #[track_caller]
     pub fn set_status(&self, object: &Value, status: &Value) -> Value {
-        self.must("PATCH", &format!("{}/status", path_of(object)), &json!({"status": status}))
+        self.must(
+            "PATCH",
+            &format!("{}/status", path_of(object)),
+            &json!({"status": status}),
+        )
     }
 
     #[track_caller]
     pub fn delete(&self, object: &Value) {
-        self.must("DELETE", &path_of(object), &json!({"gracePeriodSeconds": 0}));
+        self.must(
+            "DELETE",
+            &path_of(object),
+            &json!({"gracePeriodSeconds": 0}),
+        );
     }
 
     /// The object as it is now.
@@ -140,11 +188,22 @@ impl Cluster {
         let list = self.must("GET", collection, &Value::Null);
         let typed = |item: &Value| {
             let mut item = item.clone();
-            (item["apiVersion"], item["kind"]) =
-                (list["apiVersion"].clone(), list["kind"].as_str().unwrap().trim_end_matches("List").into());
+            (item["apiVersion"], item["kind"]) = (
+                list["apiVersion"].clone(),
+                list["kind"]
+                    .as_str()
+                    .unwrap()
+                    .trim_end_matches("List")
+                    .into(),
+            );
             item
         };
-        list["items"].as_array().unwrap().iter().map(typed).collect()
+        list["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(typed)
+            .collect()
     }
 }
 
@@ -155,9 +214,10 @@ impl Drop for Cluster {
 }
 
 pub fn kubeconfig(cluster: &Value) -> Value {
-    let contexts = ["admin", "guest"].map(|name| json!({"name": name, "context": {"cluster": "test", "user": name}}));
-    let users =
-        [("admin", ADMIN), ("guest", GUEST)].map(|(name, token)| json!({"name": name, "user": {"token": token}}));
+    let contexts = ["admin", "guest"]
+        .map(|name| json!({"name": name, "context": {"cluster": "test", "user": name}}));
+    let users = [("admin", ADMIN), ("guest", GUEST)]
+        .map(|(name, token)| json!({"name": name, "user": {"token": token}}));
     json!({"apiVersion": "v1", "kind": "Config", "current-context": "admin", "clusters": [{"name": "test", "cluster": cluster}], "contexts": contexts, "users": users})
 }
 
@@ -167,8 +227,14 @@ pub fn name_of(object: &Value) -> &str {
 
 pub fn path_of(object: &Value) -> String {
     let version = object["apiVersion"].as_str().unwrap();
-    let namespace =
-        object["metadata"]["namespace"].as_str().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+    let namespace = object["metadata"]["namespace"]
+        .as_str()
+        .map(|name| format!("/namespaces/{name}"))
+        .unwrap_or_default();
     let root = if version == "v1" { "api" } else { "apis" };
-    format!("/{root}/{version}{namespace}/{}s/{}", object["kind"].as_str().unwrap().to_lowercase(), name_of(object))
+    format!(
+        "/{root}/{version}{namespace}/{}s/{}",
+        object["kind"].as_str().unwrap().to_lowercase(),
+        name_of(object)
+    )
 }

@@ -16,13 +16,22 @@ pub struct Chunks(kube::client::Body);
 impl Http {
     pub fn new(port: u16) -> Self {
         let mut config = kube::Config::new(format!("https://127.0.0.1:{port}").parse().unwrap());
-        (config.accept_invalid_certs, config.default_retry, config.disable_compression) = (true, false, true);
+        (
+            config.accept_invalid_certs,
+            config.default_retry,
+            config.disable_compression,
+        ) = (true, false, true);
         let _context = RUNTIME.enter();
         Self(config.try_into().unwrap())
     }
 
     pub fn send(&self, request: Request<Vec<u8>>) -> Option<Response<Chunks>> {
-        Some(RUNTIME.block_on(self.0.send(request.map(Into::into))).ok()?.map(Chunks))
+        Some(
+            RUNTIME
+                .block_on(self.0.send(request.map(Into::into)))
+                .ok()?
+                .map(Chunks),
+        )
     }
 }
 

@@ -11,7 +11,9 @@ pub const PLANT: &str = "/api/v1/namespaces/plant";
 const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
 
 pub fn ago(seconds: i64) -> String {
-    (Timestamp::now() - SignedDuration::from_secs(seconds)).strftime("%FT%TZ").to_string()
+    (Timestamp::now() - SignedDuration::from_secs(seconds))
+        .strftime("%FT%TZ")
+        .to_string()
 }
 
 impl Cluster {
@@ -31,14 +33,20 @@ impl Cluster {
         let plural = format!("{}s", kind.to_lowercase());
         let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
         let version = json!({"name": "v1alpha1", "served": true, "storage": true, "subresources": {"status": {}}, "schema": schema});
-        let spec =
-            json!({"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [version]});
+        let spec = json!({"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [version]});
         self.create(
             "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
             &json!({"metadata": {"name": format!("{plural}.{group}")}, "spec": spec}),
         );
         eventually("the CRD", || {
-            (self.call("GET", &format!("/apis/{group}/v1alpha1/{plural}?resourceVersion=0"), &Value::Null).0 == 200)
+            (self
+                .call(
+                    "GET",
+                    &format!("/apis/{group}/v1alpha1/{plural}?resourceVersion=0"),
+                    &Value::Null,
+                )
+                .0
+                == 200)
                 .then_some(())
         });
     }
@@ -47,8 +55,10 @@ impl Cluster {
     pub fn edge_node(&self, name: &str, release: &str) -> Value {
         let labels = json!({"node-role.kubernetes.io/edge": "", "kubernetes.io/hostname": name});
         let status = json!({"nodeInfo": {"kubeletVersion": format!("v1.32.10-kubeedge-{release}")}, "conditions": [ready(true, 3600)]});
-        let node =
-            self.create("/api/v1/nodes", &json!({"metadata": {"name": name, "labels": labels}, "status": status}));
+        let node = self.create(
+            "/api/v1/nodes",
+            &json!({"metadata": {"name": name, "labels": labels}, "status": status}),
+        );
         self.call(
             "POST",
             LEASES,
@@ -58,7 +68,11 @@ impl Cluster {
     }
 
     pub fn renew_lease(&self, node: &str) {
-        self.call("PATCH", &format!("{LEASES}/{node}"), &json!({"spec": {"renewTime": micro_now()}}));
+        self.call(
+            "PATCH",
+            &format!("{LEASES}/{node}"),
+            &json!({"spec": {"renewTime": micro_now()}}),
+        );
     }
 
     pub fn set_ready(&self, node: &Value, is_ready: bool, seconds_ago: i64) -> Value {
@@ -67,8 +81,12 @@ impl Cluster {
 
     /// `spec` adds to a pod with one container.
     pub fn running_pod(&self, name: &str, node: &str, mut spec: Value) -> Value {
-        (spec["nodeName"], spec["containers"]) = (node.into(), json!([{"name": "main", "image": "app"}]));
-        self.run_pod(&self.create(&format!("{PLANT}/pods"), &json!({"metadata": {"name": name}, "spec": spec})))
+        (spec["nodeName"], spec["containers"]) =
+            (node.into(), json!([{"name": "main", "image": "app"}]));
+        self.run_pod(&self.create(
+            &format!("{PLANT}/pods"),
+            &json!({"metadata": {"name": name}, "spec": spec}),
+        ))
     }
 
     pub fn run_pod(&self, pod: &Value) -> Value {
@@ -80,7 +98,8 @@ impl Cluster {
 
     /// A ConfigMap, a Secret or a Service in the namespace `plant`.
     pub fn object(&self, kind: &str, name: &str) -> Value {
-        let mut object = json!({"metadata": {"name": name, "annotations": {"note": "canary-annotation"}}});
+        let mut object =
+            json!({"metadata": {"name": name, "annotations": {"note": "canary-annotation"}}});
         match kind {
             "Service" => object["spec"] = json!({"clusterIP": "None"}),
             "Secret" => object["stringData"] = json!({"key": "canary-secret"}),
@@ -90,13 +109,20 @@ impl Cluster {
     }
 
     pub fn delivered(&self, node: &str, object: &Value) -> Value {
-        self.record(node, object, object["metadata"]["resourceVersion"].as_str().unwrap())
+        self.record(
+            node,
+            object,
+            object["metadata"]["resourceVersion"].as_str().unwrap(),
+        )
     }
 
     /// An empty `status` is none at all.
     pub fn record(&self, node: &str, object: &Value, status: &str) -> Value {
         let (collection, kind) = match object["metadata"]["namespace"].as_str() {
-            Some(namespace) => (format!("{RECORDS}/namespaces/{namespace}/objectsyncs"), "ObjectSync"),
+            Some(namespace) => (
+                format!("{RECORDS}/namespaces/{namespace}/objectsyncs"),
+                "ObjectSync",
+            ),
             None => (format!("{RECORDS}/clusterobjectsyncs"), "ClusterObjectSync"),
         };
         let record = self.create(&collection, &json!({
@@ -105,12 +131,20 @@ impl Cluster {
             "metadata": {"name": format!("{node}.{}", object["metadata"]["uid"].as_str().unwrap())},
             "spec": {"objectAPIVersion": object["apiVersion"], "objectKind": object["kind"], "objectName": name_of(object)},
         }));
-        if status.is_empty() { record } else { self.set_status(&record, &json!({"objectResourceVersion": status})) }
+        if status.is_empty() {
+            record
+        } else {
+            self.set_status(&record, &json!({"objectResourceVersion": status}))
+        }
     }
 }
 
 fn ready(is_ready: bool, seconds_ago: i64) -> Value {
-    let (status, reason) = if is_ready { ("True", "EdgeReady") } else { ("Unknown", "NodeStatusUnknown") };
+    let (status, reason) = if is_ready {
+        ("True", "EdgeReady")
+    } else {
+        ("Unknown", "NodeStatusUnknown")
+    };
     json!({"type": "Ready", "status": status, "reason": reason, "lastTransitionTime": ago(seconds_ago), "lastHeartbeatTime": ago(0)})
 }
 

@@ -14,7 +14,11 @@ impl Server {
         let log = File::create(folder.join(format!("{program}.log"))).unwrap();
         let mut shell = Command::new("sh");
         shell
-            .args(["-c", r#"trap '' INT; "$@" </dev/null & read -r _; kill -9 $!; wait"#, "sh"])
+            .args([
+                "-c",
+                r#"trap '' INT; "$@" </dev/null & read -r _; kill -9 $!; wait"#,
+                "sh",
+            ])
             .arg(super::assets::folder().join(program));
         Self(
             shell
@@ -37,7 +41,11 @@ impl Drop for Server {
 }
 
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 pub fn within<T>(limit: Duration, mut probe: impl FnMut() -> Option<T>) -> Option<T> {
@@ -52,6 +60,8 @@ pub fn within<T>(limit: Duration, mut probe: impl FnMut() -> Option<T>) -> Optio
 
 #[track_caller]
 pub fn eventually<T>(what: &str, probe: impl FnMut() -> Option<T>) -> T {
-    let Some(found) = within(Duration::from_secs(120), probe) else { panic!("gave up waiting for {what}") };
+    let Some(found) = within(Duration::from_secs(120), probe) else {
+        panic!("gave up waiting for {what}")
+    };
     found
 }

@@ -47,13 +47,31 @@ impl Shell {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let assets =
-            if line.contains("kubectl ") { format!("{}:", super::assets::folder().display()) } else { String::new() };
+        let assets = if line.contains("kubectl ") {
+            format!("{}:", super::assets::folder().display())
+        } else {
+            String::new()
+        };
         let mut command = Command::new("sh");
-        command.args(["-c", line]).current_dir(self.folder()).stdin(Stdio::null()).env_clear();
-        command.env("PATH", format!("{}:{assets}{}", self.path("bin").display(), std::env::var("PATH").unwrap()));
-        command.env("HOME", self.folder()).env("KUBECONFIG", self.path("kubeconfig"));
-        command.env("CHECKOUT", CHECKOUT).env("R", format!("{CHECKOUT}/tests/data/recordings"));
+        command
+            .args(["-c", line])
+            .current_dir(self.folder())
+            .stdin(Stdio::null())
+            .env_clear();
+        command.env(
+            "PATH",
+            format!(
+                "{}:{assets}{}",
+                self.path("bin").display(),
+                std::env::var("PATH").unwrap()
+            ),
+        );
+        command
+            .env("HOME", self.folder())
+            .env("KUBECONFIG", self.path("kubeconfig"));
+        command
+            .env("CHECKOUT", CHECKOUT)
+            .env("R", format!("{CHECKOUT}/tests/data/recordings"));
         command
     }
 
@@ -67,11 +85,19 @@ impl Run {
     /// No output may show a panic or a secret, whatever the test is about.
     #[track_caller]
     pub fn checked(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         for forbidden in ["panicked", "canary-", "Y2FuYXJ5"] {
-            assert!(!stdout.contains(forbidden) && !stderr.contains(forbidden), "{forbidden} in:\n{stdout}\n{stderr}");
+            assert!(
+                !stdout.contains(forbidden) && !stderr.contains(forbidden),
+                "{forbidden} in:\n{stdout}\n{stderr}"
+            );
         }
-        Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -83,8 +109,16 @@ impl Run {
     /// On either stream, however it is wrapped.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        let flowing = format!("{} {}", self.stdout, self.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-        assert!(flowing.contains(text), "{text:?} is not in:\n{}\n{}", self.stdout, self.stderr);
+        let flowing = format!("{} {}", self.stdout, self.stderr)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        assert!(
+            flowing.contains(text),
+            "{text:?} is not in:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -92,18 +126,28 @@ impl Run {
     #[track_caller]
     pub fn refuses(self, cause: &str) {
         let run = self.exits(2).says(cause);
-        assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("", 1), "{}", run.stderr);
+        assert_eq!(
+            (run.stdout.as_str(), run.stderr.lines().count()),
+            ("", 1),
+            "{}",
+            run.stderr
+        );
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
     }
 
     /// For each element of `list`, the values at these JSON pointers with spaces between, sorted.
     #[track_caller]
     pub fn each(&self, list: &str, pointers: &[&str]) -> Vec<String> {
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), String::from)
+        };
         let line = |item: &Value| {
             pointers
                 .iter()
@@ -111,7 +155,12 @@ impl Run {
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let mut lines: Vec<_> = self.json()[list].as_array().unwrap().iter().map(line).collect();
+        let mut lines: Vec<_> = self.json()[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect();
         lines.sort();
         lines
     }

@@ -45,8 +45,13 @@ impl Baseline {
             )
         };
         let text = disk::read_text(path).map_err(|error| refuse(&plain(&error)))?;
-        let baseline = serde_json::from_str::<Self>(&text)
-            .map_err(|error| refuse(if error.is_eof() { "it is cut short" } else { "it is not a JSON report" }))?;
+        let baseline = serde_json::from_str::<Self>(&text).map_err(|error| {
+            refuse(if error.is_eof() {
+                "it is cut short"
+            } else {
+                "it is not a JSON report"
+            })
+        })?;
         match baseline.kind.as_str() {
             "Report" | "ReportList" if baseline.api_version != API_VERSION => {
                 Err(refuse("it is of a format that needs a newer kubectl-edge"))
@@ -58,17 +63,25 @@ impl Baseline {
     }
 
     fn findings_for(&self, source: &str) -> &[Resolved] {
-        let report = self.items.iter().find(|report| report.source == source).unwrap_or(self);
+        let report = self
+            .items
+            .iter()
+            .find(|report| report.source == source)
+            .unwrap_or(self);
         report.findings.as_deref().unwrap_or_default()
     }
 
     /// A finding that has become more severe is new.
     pub fn mark(&self, source: &str, findings: &mut [Finding]) {
-        let accepted: HashMap<_, _> =
-            self.findings_for(source).iter().map(|old| (old.id.as_str(), old.severity)).collect();
+        let accepted: HashMap<_, _> = self
+            .findings_for(source)
+            .iter()
+            .map(|old| (old.id.as_str(), old.severity))
+            .collect();
         for finding in findings {
-            finding.in_baseline =
-                accepted.get(finding.id.as_str()).is_some_and(|severity| *severity >= finding.severity);
+            finding.in_baseline = accepted
+                .get(finding.id.as_str())
+                .is_some_and(|severity| *severity >= finding.severity);
         }
     }
 
@@ -81,14 +94,22 @@ impl Baseline {
         skipped: &[Skipped],
         checks_run: &Selection,
     ) -> Vec<Resolved> {
-        let (snapshot, current) = (fleet.snapshot, current.map(|finding| finding.id.as_str()).collect::<HashSet<_>>());
+        let (snapshot, current) = (
+            fleet.snapshot,
+            current
+                .map(|finding| finding.id.as_str())
+                .collect::<HashSet<_>>(),
+        );
         let was_looked_for = |old: &Resolved| {
             let is_in_scope = scope.namespaces.includes(old.object.namespace())
-                && scope.nodes.contains(old.node.as_deref().unwrap_or_default());
+                && scope
+                    .nodes
+                    .contains(old.node.as_deref().unwrap_or_default());
             let is_checked = match skipped.iter().any(|each| old.code == each.code.name()) {
                 // The check may lack only other kinds than this finding's.
                 true if Code::find(&old.code).is_some_and(crate::checks::sync::is_record_code) => {
-                    let covers = |kind: &Kind| snapshot.coverage.covers(kind, old.object.namespace());
+                    let covers =
+                        |kind: &Kind| snapshot.coverage.covers(kind, old.object.namespace());
                     covers(&OBJECT_SYNC)
                         && covers(&NODE)
                         && snapshot

@@ -21,14 +21,18 @@ impl Ignores {
     /// Each of `ignore` is `CODE` or `CODE=GLOB`.
     pub fn new(only: &[String], ignore: &[String]) -> Result<Self> {
         let rule = |text: &String| match text.split_once('=') {
-            Some((_, "")) => {
-                Err(Error::new(format!("the ignore rule {text:?} has no pattern"), "write CODE or CODE=NAMESPACE/NAME"))
-            }
+            Some((_, "")) => Err(Error::new(
+                format!("the ignore rule {text:?} has no pattern"),
+                "write CODE or CODE=NAMESPACE/NAME",
+            )),
             Some((code, glob)) => Ok((Selection::parse(code)?, Some(WildMatch::new(glob)))),
             None => Ok((Selection::parse(text)?, None)),
         };
         let only = Selection::parse_all(only)?;
-        Ok(Self { only, rules: ignore.iter().map(rule).collect::<Result<_>>()? })
+        Ok(Self {
+            only,
+            rules: ignore.iter().map(rule).collect::<Result<_>>()?,
+        })
     }
 
     /// Whether `--only` lets this code through.
@@ -38,17 +42,23 @@ impl Ignores {
 
     /// The ignored findings, and the others.
     pub fn split(&self, fleet: &Fleet, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>) {
-        let is_marked = |subject: &ObjectRef, code| meta_of(fleet, subject).is_some_and(|meta| marks(meta, code));
+        let is_marked = |subject: &ObjectRef, code| {
+            meta_of(fleet, subject).is_some_and(|meta| marks(meta, code))
+        };
         let expected_outages: HashSet<_> = (findings.iter())
             .filter(|finding| {
-                finding.code == checks::node::offline::CHECK.code() && is_marked(&finding.object, finding.code)
+                finding.code == checks::node::offline::CHECK.code()
+                    && is_marked(&finding.object, finding.code)
             })
             .map(|finding| finding.id.clone())
             .collect();
         findings.into_iter().partition(|finding| {
             // What merely follows from a node that is meant to be off is expected too. An error never is.
             let merely_follows = finding.severity < Severity::Error
-                && finding.caused_by.as_ref().is_some_and(|cause| expected_outages.contains(cause));
+                && finding
+                    .caused_by
+                    .as_ref()
+                    .is_some_and(|cause| expected_outages.contains(cause));
             !self.reports(finding.code)
                 || self.matches(finding)
                 || merely_follows
@@ -59,10 +69,15 @@ impl Ignores {
     fn matches(&self, finding: &Finding) -> bool {
         let object = &finding.object;
         let fits = |glob: &WildMatch| {
-            glob.matches(&format!("{}/{}", object.namespace().unwrap_or_default(), object.name))
-                || glob.matches(&object.name)
+            glob.matches(&format!(
+                "{}/{}",
+                object.namespace().unwrap_or_default(),
+                object.name
+            )) || glob.matches(&object.name)
         };
-        self.rules.iter().any(|(code, glob)| code.contains(finding.code) && glob.as_ref().is_none_or(fits))
+        self.rules
+            .iter()
+            .any(|(code, glob)| code.contains(finding.code) && glob.as_ref().is_none_or(fits))
     }
 }
 
@@ -73,14 +88,19 @@ fn is_about_its_object(finding: &Finding) -> bool {
 
 fn meta_of<'a>(fleet: &Fleet<'a>, subject: &ObjectRef) -> Option<&'a Meta> {
     let resource = fleet.snapshot.catalog.resolve(None, &subject.kind.name)?;
-    fleet.snapshot.objects.meta(&ObjectRef { kind: resource.kind.clone(), ..subject.clone() })
+    fleet.snapshot.objects.meta(&ObjectRef {
+        kind: resource.kind.clone(),
+        ..subject.clone()
+    })
 }
 
 /// The value is `true`, or a list of codes.
 fn marks(meta: &Meta, code: Code) -> bool {
     meta.annotations
         .get(annotation::IGNORE)
-        .is_some_and(|value| value == "true" || value.split(',').any(|each| each.trim() == code.name()))
+        .is_some_and(|value| {
+            value == "true" || value.split(',').any(|each| each.trim() == code.name())
+        })
 }
 
 #[cfg(test)]
@@ -93,15 +113,25 @@ mod tests {
     use crate::testing::Scene;
 
     fn outage() -> Scene {
-        Scene::healthy().offline("edge-a", 900).terminating("web", 100).record("edge-a", "ConfigMap", "settings", "")
+        Scene::healthy()
+            .offline("edge-a", 900)
+            .terminating("web", 100)
+            .record("edge-a", "ConfigMap", "settings", "")
     }
 
     fn shown(scene: &Scene, ignore: &[&str]) -> (Vec<&'static str>, usize) {
-        let ignores = Ignores::new(&[], &ignore.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
+        let ignores = Ignores::new(
+            &[],
+            &ignore.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        )
+        .unwrap();
         let report = Report::new(
             &Fleet::new(&scene.snapshot()),
             &Scope::default(),
-            &Policy { ignores, ..Policy::default() },
+            &Policy {
+                ignores,
+                ..Policy::default()
+            },
             &Selection::all(),
         );
         assert!(
@@ -111,7 +141,14 @@ mod tests {
                 .flat_map(|each| &each.caused_by)
                 .all(|cause| report.findings.iter().any(|each| each.id == *cause))
         );
-        (report.findings.iter().map(|finding| finding.code.name()).collect(), report.summary.ignored)
+        (
+            report
+                .findings
+                .iter()
+                .map(|finding| finding.code.name())
+                .collect(),
+            report.summary.ignored,
+        )
     }
 
     #[test]
@@ -120,21 +157,37 @@ mod tests {
             shown(&outage(), &["node-offline=edge-?", "sync-wedged=other/*"]),
             (vec!["sync-wedged", "pod-stuck-terminating"], 1)
         );
-        assert_eq!(shown(&outage(), &["sync-wedged=plant/set*"]), (vec!["node-offline", "pod-stuck-terminating"], 1));
+        assert_eq!(
+            shown(&outage(), &["sync-wedged=plant/set*"]),
+            (vec!["node-offline", "pod-stuck-terminating"], 1)
+        );
     }
 
     #[test]
     fn a_node_that_is_meant_to_be_off_still_shows_its_errors() {
-        let scene =
-            outage().patch("Node", "edge-a", json!({"metadata": {"annotations": {annotation::IGNORE: "true"}}}));
+        let scene = outage().patch(
+            "Node",
+            "edge-a",
+            json!({"metadata": {"annotations": {annotation::IGNORE: "true"}}}),
+        );
         assert_eq!(shown(&scene, &[]), (vec!["sync-wedged"], 2));
     }
 
     #[test]
     fn the_annotation_may_name_codes() {
         let marked = |codes| {
-            outage().patch("ConfigMap", "settings", json!({"metadata": {"annotations": {annotation::IGNORE: codes}}}))
+            outage().patch(
+                "ConfigMap",
+                "settings",
+                json!({"metadata": {"annotations": {annotation::IGNORE: codes}}}),
+            )
         };
-        assert_eq!([shown(&marked("sync-behind, sync-wedged"), &[]).1, shown(&marked("sync-behind"), &[]).1], [1, 0]);
+        assert_eq!(
+            [
+                shown(&marked("sync-behind, sync-wedged"), &[]).1,
+                shown(&marked("sync-behind"), &[]).1
+            ],
+            [1, 0]
+        );
     }
 }

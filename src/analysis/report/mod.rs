@@ -105,18 +105,40 @@ impl Report {
         let source = Text::from(snapshot.origin.label.as_str());
         let resolved = policy.baseline.as_ref().map(|baseline| {
             baseline.mark(&source, &mut findings);
-            baseline.resolved(fleet, scope, findings.iter().chain(&ignored), &skipped, checks_run)
+            baseline.resolved(
+                fleet,
+                scope,
+                findings.iter().chain(&ignored),
+                &skipped,
+                checks_run,
+            )
         });
         skipped.retain(|each| policy.ignores.reports(each.code));
 
-        let of = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-        let nodes = || snapshot.edge_nodes().filter(|node| scope.nodes.contains(node.name()));
-        let waiting =
-            |node| fleet.records_of(node).filter(|each| each.confidence == Confidence::WaitingForNode).count();
+        let of = |severity| {
+            findings
+                .iter()
+                .filter(|finding| finding.severity == severity)
+                .count()
+        };
+        let nodes = || {
+            snapshot
+                .edge_nodes()
+                .filter(|node| scope.nodes.contains(node.name()))
+        };
+        let waiting = |node| {
+            fleet
+                .records_of(node)
+                .filter(|each| each.confidence == Confidence::WaitingForNode)
+                .count()
+        };
         let edge_nodes = nodes().map(|node| EdgeNode {
             name: node.metadata.name.clone(),
             ready: node.is_ready(),
-            waiting_records: snapshot.coverage.has_list(&OBJECT_SYNC).then(|| waiting(node.name())),
+            waiting_records: snapshot
+                .coverage
+                .has_list(&OBJECT_SYNC)
+                .then(|| waiting(node.name())),
         });
         let texts = |lines: &[String]| lines.iter().map(|line| Text::from(line.as_str())).collect();
         Self {
@@ -126,8 +148,13 @@ impl Report {
             source,
             versions: Versions {
                 kubernetes: snapshot.kubernetes_version.clone(),
-                cloudcore: snapshot.cloudcore_version().map(|version| version.to_string()),
-                edgecore: nodes().filter_map(|node| node.edgecore_version()).map(Text::from).collect(),
+                cloudcore: snapshot
+                    .cloudcore_version()
+                    .map(|version| version.to_string()),
+                edgecore: nodes()
+                    .filter_map(|node| node.edgecore_version())
+                    .map(Text::from)
+                    .collect(),
             },
             fail_on: policy.fail_on,
             summary: Summary {
@@ -140,7 +167,9 @@ impl Report {
                 .then(|| edge_nodes.collect()),
             failed_reads: texts(&snapshot.failure_messages()),
             notes: texts(&snapshot.notes),
-            asked_for: Code::all().filter(|code| policy.ignores.reports(*code)).collect(),
+            asked_for: Code::all()
+                .filter(|code| policy.ignores.reports(*code))
+                .collect(),
             findings,
             skipped,
             ignored,
@@ -159,7 +188,9 @@ impl Report {
     }
 
     pub fn failing(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| self.is_failed_by(finding))
+        self.findings
+            .iter()
+            .filter(|finding| self.is_failed_by(finding))
     }
 
     pub fn exit(&self) -> Exit {
@@ -173,7 +204,10 @@ impl Report {
     pub fn skipped_by_reason(&self) -> Vec<(String, Vec<&str>)> {
         let mut reasons: Vec<(String, Vec<&str>)> = Vec::new();
         for skipped in &self.skipped {
-            match reasons.iter_mut().find(|(reason, _)| *reason == skipped.lack.to_string()) {
+            match reasons
+                .iter_mut()
+                .find(|(reason, _)| *reason == skipped.lack.to_string())
+            {
                 Some((_, codes)) => codes.push(skipped.code.name()),
                 None => reasons.push((skipped.lack.to_string(), vec![skipped.code.name()])),
             }
@@ -185,13 +219,24 @@ impl Report {
     pub fn headline(&self) -> Vec<String> {
         let edgecore = &self.versions.edgecore;
         let ready = |nodes: &Vec<EdgeNode>| {
-            format!("{}/{} edge nodes ready", nodes.iter().filter(|node| node.ready).count(), nodes.len())
+            format!(
+                "{}/{} edge nodes ready",
+                nodes.iter().filter(|node| node.ready).count(),
+                nodes.len()
+            )
         };
         let parts = [
             Some(self.source.to_string()),
-            self.versions.kubernetes.as_ref().map(|version| format!("Kubernetes {version}")),
-            self.versions.cloudcore.as_ref().map(|version| format!("cloudcore {version}")),
-            (!edgecore.is_empty()).then(|| format!("KubeEdge {}", crate::words::some_of(edgecore, 2))),
+            self.versions
+                .kubernetes
+                .as_ref()
+                .map(|version| format!("Kubernetes {version}")),
+            self.versions
+                .cloudcore
+                .as_ref()
+                .map(|version| format!("cloudcore {version}")),
+            (!edgecore.is_empty())
+                .then(|| format!("KubeEdge {}", crate::words::some_of(edgecore, 2))),
             self.edge_nodes.as_ref().map(ready),
             Some(self.as_of.to_string()),
         ];
@@ -199,37 +244,67 @@ impl Report {
     }
 
     pub fn verdict(&self) -> String {
-        let Summary { error, warning, info, ignored } = self.summary;
-        let known = self.findings.iter().filter(|finding| finding.in_baseline).count();
+        let Summary {
+            error,
+            warning,
+            info,
+            ignored,
+        } = self.summary;
+        let known = self
+            .findings
+            .iter()
+            .filter(|finding| finding.in_baseline)
+            .count();
         let counts = [
             (error, count(error, "error")),
             (warning, count(warning, "warning")),
             (info, format!("{info} info")),
             (known, format!("{known} in the baseline")),
             (ignored, format!("{ignored} ignored")),
-            (self.skipped.len(), format!("{} skipped", count(self.skipped.len(), "check"))),
+            (
+                self.skipped.len(),
+                format!("{} skipped", count(self.skipped.len(), "check")),
+            ),
         ];
-        let counts: Vec<_> = counts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
+        let counts: Vec<_> = counts
+            .into_iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(_, words)| words)
+            .collect();
         // From a log or a few objects, no findings is not yet health.
-        let saw_the_fleet = self.edge_nodes.is_some() && self.skipped.len() * 2 < Code::all().count();
+        let saw_the_fleet =
+            self.edge_nodes.is_some() && self.skipped.len() * 2 < Code::all().count();
         let opening = match self.exit() {
             Exit::Findings => "Needs attention",
-            Exit::Incomplete | Exit::CouldNotRun => "Health is not established, because a read failed",
+            Exit::Incomplete | Exit::CouldNotRun => {
+                "Health is not established, because a read failed"
+            }
             Exit::Success if known > 0 => "Nothing new",
             Exit::Success if error + warning > 0 => "Nothing at the --fail-on level",
             Exit::Success if saw_the_fleet => "All is well: no problems found",
             Exit::Success => "No problems found in what was given",
         };
-        if counts.is_empty() { format!("{opening}.") } else { format!("{opening} ({}).", counts.join(", ")) }
+        if counts.is_empty() {
+            format!("{opening}.")
+        } else {
+            format!("{opening} ({}).", counts.join(", "))
+        }
     }
 }
 
 /// A finding whose cause is ignored moves up to that cause's cause, or stands alone.
 pub fn adopt_orphans(findings: &mut [Finding], ignored: &[Finding]) {
-    let cause_of: HashMap<_, _> = ignored.iter().map(|finding| (&finding.id, &finding.caused_by)).collect();
+    let cause_of: HashMap<_, _> = ignored
+        .iter()
+        .map(|finding| (&finding.id, &finding.caused_by))
+        .collect();
     for finding in findings.iter_mut().filter(|_| !cause_of.is_empty()) {
         let mut visited = HashSet::new();
-        while let Some((id, above)) = finding.caused_by.as_ref().and_then(|cause| cause_of.get_key_value(cause)) {
+        while let Some((id, above)) = finding
+            .caused_by
+            .as_ref()
+            .and_then(|cause| cause_of.get_key_value(cause))
+        {
             finding.caused_by = (*above).clone().filter(|_| visited.insert(*id));
         }
     }
@@ -250,7 +325,10 @@ impl Checked {
 
 impl Summary {
     pub fn of_all(clusters: &[Checked]) -> Self {
-        let each = clusters.iter().filter_map(|cluster| cluster.report.as_ref().ok()).map(|report| report.summary);
+        let each = clusters
+            .iter()
+            .filter_map(|cluster| cluster.report.as_ref().ok())
+            .map(|report| report.summary);
         each.fold(Self::default(), |sum, more| Self {
             error: sum.error + more.error,
             warning: sum.warning + more.warning,

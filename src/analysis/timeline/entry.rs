@@ -59,7 +59,11 @@ impl Entry {
             first_time: time,
             count: 1,
             node: node.into(),
-            r#type: if TROUBLE.contains(&reason) { "Warning" } else { "Normal" },
+            r#type: if TROUBLE.contains(&reason) {
+                "Warning"
+            } else {
+                "Normal"
+            },
             reason: reason.into(),
             object,
             message: message.into(),
@@ -72,17 +76,22 @@ impl Entry {
     }
 
     pub fn description(&self) -> String {
-        let object = if self.object.kind == NODE || self.message.contains(self.object.path().as_str()) {
-            String::new()
-        } else {
-            self.object.to_string()
-        };
+        let object =
+            if self.object.kind == NODE || self.message.contains(self.object.path().as_str()) {
+                String::new()
+            } else {
+                self.object.to_string()
+            };
         let repeats = match self.first_time {
             _ if self.count < 2 => String::new(),
             Some(first) => format!(" (x{} since {})", self.count, first.format("%T")),
             None => format!(" (x{})", self.count),
         };
-        let colon = if object.is_empty() || self.message.is_empty() { "" } else { ": " };
+        let colon = if object.is_empty() || self.message.is_empty() {
+            ""
+        } else {
+            ": "
+        };
         format!("{object}{colon}{}{repeats}", self.message)
     }
 
@@ -117,7 +126,11 @@ impl Row for Entry {
             Cell::text(&self.node),
             Cell::maybe(self.time),
             Cell::text(self.r#type),
-            Cell::text(&self.reason).toned(if self.is_warning() { Tone::Warning } else { Tone::Plain }),
+            Cell::text(&self.reason).toned(if self.is_warning() {
+                Tone::Warning
+            } else {
+                Tone::Plain
+            }),
             Cell::text(self.object.kubectl_name()),
             Cell::text(self.count),
             Cell::text(&self.source),

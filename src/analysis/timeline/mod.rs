@@ -19,8 +19,13 @@ const SAME_MOMENT: Span = Span::seconds(6);
 /// Sorted by node, then by time.
 pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
     let whereabouts = Whereabouts::of(fleet);
-    let mut entries: Vec<_> =
-        fleet.snapshot.objects.events().iter().filter_map(|event| of_event(event, &whereabouts)).collect();
+    let mut entries: Vec<_> = fleet
+        .snapshot
+        .objects
+        .events()
+        .iter()
+        .filter_map(|event| of_event(event, &whereabouts))
+        .collect();
     let mut known = HashMap::<_, Vec<_>>::new();
     let mut is_new = |entry: &Entry| {
         let times = known
@@ -30,8 +35,11 @@ pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
                 (entry.reason == "TaintAdded").then(|| entry.message.clone()),
             ))
             .or_default();
-        let is_near =
-            |other: &Time| entry.first_time.is_some_and(|time| (time - *other).max(*other - time) <= SAME_MOMENT);
+        let is_near = |other: &Time| {
+            entry
+                .first_time
+                .is_some_and(|time| (time - *other).max(*other - time) <= SAME_MOMENT)
+        };
         let is_new = entry.source == "event" || !times.iter().any(is_near);
         times.extend(entry.time.into_iter().chain(entry.first_time));
         is_new
@@ -45,11 +53,23 @@ pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
             .filter(|node| scope.nodes.contains(node.name()))
             .flat_map(|node| of_node(fleet, node)),
     );
-    entries.extend(fleet.pods().filter(|pod| !pod.node().is_empty()).flat_map(of_pod));
-    entries.extend(fleet.snapshot.history.iter().filter_map(|sighting| of_sighting(sighting, &whereabouts)));
+    entries.extend(
+        fleet
+            .pods()
+            .filter(|pod| !pod.node().is_empty())
+            .flat_map(of_pod),
+    );
+    entries.extend(
+        fleet
+            .snapshot
+            .history
+            .iter()
+            .filter_map(|sighting| of_sighting(sighting, &whereabouts)),
+    );
     entries.retain(|entry| {
         scope.nodes.contains(&entry.node)
-            && (entry.object.namespace.is_none() || scope.namespaces.includes(entry.object.namespace()))
+            && (entry.object.namespace.is_none()
+                || scope.namespaces.includes(entry.object.namespace()))
             && is_new(entry)
     });
     // Within one second, the node's own news explains its pods', and a failure explains the replacement.
@@ -62,7 +82,12 @@ pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
         )
     };
     entries.sort_by(|a, b| {
-        (a.node.is_empty(), &a.node, a.time, rank(a)).cmp(&(b.node.is_empty(), &b.node, b.time, rank(b)))
+        (a.node.is_empty(), &a.node, a.time, rank(a)).cmp(&(
+            b.node.is_empty(),
+            &b.node,
+            b.time,
+            rank(b),
+        ))
     });
     entries
 }

@@ -21,18 +21,34 @@ pub fn holders<'a>(
 ) -> BTreeMap<(&'a str, ObjectRef), Option<&'a Pod>> {
     let is_traced = |pod: &Pod| match &key.kind {
         kind if *kind == POD => pod.reference() == *object,
-        _ => pod.is_active() && (fleet.top_owner(pod) == *object || pod.metadata.owner().as_ref() == Some(object)),
+        _ => {
+            pod.is_active()
+                && (fleet.top_owner(pod) == *object
+                    || pod.metadata.owner().as_ref() == Some(object))
+        }
     };
     let mut holders = BTreeMap::new();
-    for pod in fleet.snapshot.objects.pods().in_namespace(key.namespace().unwrap_or_default()) {
-        if fleet.node_of(pod).is_some_and(|node| !node.is_edge()) || pod.is_mirror() && key.kind != POD {
+    for pod in fleet
+        .snapshot
+        .objects
+        .pods()
+        .in_namespace(key.namespace().unwrap_or_default())
+    {
+        if fleet.node_of(pod).is_some_and(|node| !node.is_edge())
+            || pod.is_mirror() && key.kind != POD
+        {
             continue;
         }
         let is_traced = is_traced(pod);
         if is_traced {
             holders.insert((pod.node(), pod.reference()), Some(pod));
         }
-        for used in pod.spec.config_uses().into_iter().filter(|_| pod.is_active() && !pod.node().is_empty()) {
+        for used in pod
+            .spec
+            .config_uses()
+            .into_iter()
+            .filter(|_| pod.is_active() && !pod.node().is_empty())
+        {
             let used_key = ObjectRef::new(used.kind, pod.namespace(), used.name);
             if used_key == *key || (is_traced && key.kind.is_workload()) {
                 let user = holders.entry((pod.node(), used_key)).or_default();
@@ -40,26 +56,36 @@ pub fn holders<'a>(
             }
         }
     }
-    for assessment in fleet
-        .records
-        .iter()
-        .filter(|each| each.object_name() == key.name.as_str() && each.resolved_object().as_ref() == Some(key))
-    {
-        holders.entry((assessment.record.node(), key.clone())).or_default();
+    for assessment in fleet.records.iter().filter(|each| {
+        each.object_name() == key.name.as_str() && each.resolved_object().as_ref() == Some(key)
+    }) {
+        holders
+            .entry((assessment.record.node(), key.clone()))
+            .or_default();
     }
     holders
 }
 
-pub fn delivery(fleet: &Fleet, node: &str, key: &ObjectRef, user: Option<&Pod>) -> Option<Delivery> {
+pub fn delivery(
+    fleet: &Fleet,
+    node: &str,
+    key: &ObjectRef,
+    user: Option<&Pod>,
+) -> Option<Delivery> {
     if fleet.snapshot.node(node).is_absent() && key.kind != POD {
         return None;
     }
     let records: Vec<_> = fleet
         .records_of(node)
-        .filter(|each| each.object_name() == key.name.as_str() && each.resolved_object().as_ref() == Some(key))
+        .filter(|each| {
+            each.object_name() == key.name.as_str() && each.resolved_object().as_ref() == Some(key)
+        })
         .collect();
     // An older UID's record can undo the current one's delivery, so it decides.
-    let record = records.iter().find(|each| !each.is_current()).or(records.first());
+    let record = records
+        .iter()
+        .find(|each| !each.is_current())
+        .or(records.first());
     let (state, detail) = match record {
         Some(record) => of_record(fleet, record)?,
         None => without_record(fleet, node, key, user?),
@@ -73,7 +99,11 @@ pub fn delivery(fleet: &Fleet, node: &str, key: &ObjectRef, user: Option<&Pod>) 
         detail,
         record: record.map(|each| each.record.metadata.name.clone()),
         acknowledged_version: record.map(|each| each.record.status.object_resource_version.clone()),
-        live_version: fleet.snapshot.find(&key).present().map(|live| live.resource_version.clone()),
+        live_version: fleet
+            .snapshot
+            .find(&key)
+            .present()
+            .map(|live| live.resource_version.clone()),
         since,
         edge: at_the_edge(fleet, node, key),
         age: since.map(|since| fleet.now - since),
@@ -81,26 +111,49 @@ pub fn delivery(fleet: &Fleet, node: &str, key: &ObjectRef, user: Option<&Pod>) 
 }
 
 fn of_record(fleet: &Fleet, assessment: &Assessment) -> Option<(Arrival, String)> {
-    let offline = assessment.node.present().filter(|node| !node.is_ready()).map(|node| {
-        node.state_since().map_or("node offline".into(), |since| format!("node offline for {}", fleet.now - since))
-    });
+    let offline = assessment
+        .node
+        .present()
+        .filter(|node| !node.is_ready())
+        .map(|node| {
+            node.state_since().map_or("node offline".into(), |since| {
+                format!("node offline for {}", fleet.now - since)
+            })
+        });
     let is_first = assessment.record.acknowledged() == Acknowledged::Version(0);
     Some(match (assessment.class, assessment.confidence) {
         (Class::NodeGone, _) => return None,
-        (Class::Unknown, _) => (Arrival::Unknown, assessment.why_unknown(fleet.snapshot).to_string()),
+        (Class::Unknown, _) => (
+            Arrival::Unknown,
+            assessment.why_unknown(fleet.snapshot).to_string(),
+        ),
         (Class::Delivered, _) => (Arrival::Delivered, String::new()),
         (Class::UidMismatch | Class::DisconnectLoop, _) => {
             let older = format!("older UID {}", short_uid(assessment.record.uid_or_empty()));
-            (Arrival::Shadowed, offline.map_or(older.clone(), |_| format!("{older}, node offline")))
+            (
+                Arrival::Shadowed,
+                offline.map_or(older.clone(), |_| format!("{older}, node offline")),
+            )
         }
-        (Class::ObjectGone, _) => (Arrival::Deleting, offline.unwrap_or("delete not confirmed".into())),
+        (Class::ObjectGone, _) => (
+            Arrival::Deleting,
+            offline.unwrap_or("delete not confirmed".into()),
+        ),
         (_, Confidence::WaitingForNode) => (Arrival::Waiting, offline.unwrap_or_default()),
         (_, Confidence::NoFault) => (Arrival::InFlight, String::new()),
         (Class::Wedged(_), _) => (Arrival::Wedged, "its status blocks updates".into()),
-        (Class::Behind, Confidence::Unproven(_)) => (Arrival::Overdue, "or changed just now".into()),
-        (Class::Behind, Confidence::Confirmed) => {
-            (Arrival::Overdue, if is_first { "never acknowledged" } else { "not acknowledged" }.into())
+        (Class::Behind, Confidence::Unproven(_)) => {
+            (Arrival::Overdue, "or changed just now".into())
         }
+        (Class::Behind, Confidence::Confirmed) => (
+            Arrival::Overdue,
+            if is_first {
+                "never acknowledged"
+            } else {
+                "not acknowledged"
+            }
+            .into(),
+        ),
     })
 }
 
@@ -110,16 +163,39 @@ fn without_record(fleet: &Fleet, node: &str, key: &ObjectRef, user: &Pod) -> (Ar
         _ if node.is_empty() => return (Arrival::Pending, "not scheduled".into()),
         Lookup::Present(live) => live,
         Lookup::Absent => return (Arrival::Pending, "it does not exist".into()),
-        Lookup::Unknown => return (Arrival::Unknown, snapshot.coverage.gap(&key.kind, &Namespaces::All).to_string()),
+        Lookup::Unknown => {
+            return (
+                Arrival::Unknown,
+                snapshot
+                    .coverage
+                    .gap(&key.kind, &Namespaces::All)
+                    .to_string(),
+            );
+        }
     };
     match snapshot.node(node).present() {
-        _ if snapshot.record(node, key.namespace(), &live.uid).is_unknown() => {
-            (Arrival::Unknown, snapshot.coverage.gap(&OBJECT_SYNC, &Namespaces::All).to_string())
+        _ if snapshot
+            .record(node, key.namespace(), &live.uid)
+            .is_unknown() =>
+        {
+            (
+                Arrival::Unknown,
+                snapshot
+                    .coverage
+                    .gap(&OBJECT_SYNC, &Namespaces::All)
+                    .to_string(),
+            )
         }
         // Some names never get a record. A pod that runs has arrived, but says nothing of the version of what it mounts.
-        _ if user.is_running() && key.kind == POD => (Arrival::Delivered, "no record, but it runs".into()),
+        _ if user.is_running() && key.kind == POD => {
+            (Arrival::Delivered, "no record, but it runs".into())
+        }
         Some(node) if !node.is_ready() => (Arrival::Waiting, "node offline, no record".into()),
-        _ if fleet.is_older(user.metadata.created.max(live.changed()), fleet.thresholds.pod_undelivered) => {
+        _ if fleet.is_older(
+            user.metadata.created.max(live.changed()),
+            fleet.thresholds.pod_undelivered,
+        ) =>
+        {
             (Arrival::Overdue, "no record".into())
         }
         _ => (Arrival::InFlight, "no record yet".into()),
@@ -129,8 +205,9 @@ fn without_record(fleet: &Fleet, node: &str, key: &ObjectRef, user: &Pod) -> (Ar
 /// Right after `kubectl apply`, the pods that exist are the old ones, and are all delivered.
 pub fn rollout(fleet: &Fleet, object: &ObjectRef, traced: &Traced) -> Option<Delivery> {
     let workload = fleet.workload(object)?;
-    let is_away =
-        |pod: &&Pod| fleet.node_of(pod).is_some_and(|node| !node.is_ready()) && fleet.top_owner(pod) == *object;
+    let is_away = |pod: &&Pod| {
+        fleet.node_of(pod).is_some_and(|node| !node.is_ready()) && fleet.top_owner(pod) == *object
+    };
     let excused = if traced.skip_offline {
         fleet
             .snapshot
@@ -143,8 +220,15 @@ pub fn rollout(fleet: &Fleet, object: &ObjectRef, traced: &Traced) -> Option<Del
     } else {
         0
     };
-    let (updated, desired) = (workload.status.updated_replicas.unwrap_or(0), workload.desired());
-    let is_manual = workload.spec.update_strategy.as_ref().is_some_and(|strategy| strategy.r#type == "OnDelete");
+    let (updated, desired) = (
+        workload.status.updated_replicas.unwrap_or(0),
+        workload.desired(),
+    );
+    let is_manual = workload
+        .spec
+        .update_strategy
+        .as_ref()
+        .is_some_and(|strategy| strategy.r#type == "OnDelete");
     let is_rolling = object.kind != REPLICA_SET
         && !is_manual
         && (traced.scope.nodes == Nodes::All)
@@ -152,7 +236,9 @@ pub fn rollout(fleet: &Fleet, object: &ObjectRef, traced: &Traced) -> Option<Del
     let detail = match workload.status.observed_generation {
         // Without any status, no controller runs, or the file is a manifest; only pods could tell.
         None if fleet.pods().any(|pod| fleet.top_owner(pod) == *object) => return None,
-        observed if observed < workload.metadata.generation => "not yet seen by its controller".into(),
+        observed if observed < workload.metadata.generation => {
+            "not yet seen by its controller".into()
+        }
         _ if is_rolling => format!("{updated} of {desired} pods updated"),
         _ => return None,
     };
@@ -173,13 +259,31 @@ pub fn rollout(fleet: &Fleet, object: &ObjectRef, traced: &Traced) -> Option<Del
 }
 
 fn at_the_edge(fleet: &Fleet, node: &str, key: &ObjectRef) -> Option<String> {
-    let store = fleet.snapshot.edge_stores.iter().find(|store| store.node == node)?;
+    let store = fleet
+        .snapshot
+        .edge_stores
+        .iter()
+        .find(|store| store.node == node)?;
     let Some(copy) = store.stored(&key) else {
         return Some("edge holds nothing".into());
     };
-    let is_other = fleet.snapshot.find(&key).present().is_some_and(|live| live.uid != copy.uid);
-    let version = copy.resource_version.map_or("it".into(), |version| version.to_string());
-    let uid = if is_other { format!(" of UID {}", short_uid(&copy.uid)) } else { String::new() };
-    let watched = if store.watched(&key).is_some() { "" } else { ", not in meta_v2" };
+    let is_other = fleet
+        .snapshot
+        .find(&key)
+        .present()
+        .is_some_and(|live| live.uid != copy.uid);
+    let version = copy
+        .resource_version
+        .map_or("it".into(), |version| version.to_string());
+    let uid = if is_other {
+        format!(" of UID {}", short_uid(&copy.uid))
+    } else {
+        String::new()
+    };
+    let watched = if store.watched(&key).is_some() {
+        ""
+    } else {
+        ", not in meta_v2"
+    };
     Some(format!("edge holds {version}{uid}{watched}"))
 }

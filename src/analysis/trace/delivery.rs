@@ -57,7 +57,9 @@ impl Row for Delivery {
     ];
 
     fn cells(&self) -> Vec<Cell> {
-        let state = serde_json::to_value(self.state).ok().and_then(|word| word.as_str().map(String::from));
+        let state = serde_json::to_value(self.state)
+            .ok()
+            .and_then(|word| word.as_str().map(String::from));
         let tone = match self.state {
             Arrival::Delivered => Tone::Good,
             Arrival::Overdue | Arrival::Wedged | Arrival::Shadowed => Tone::Bad,

@@ -50,18 +50,31 @@ impl Trace {
             .iter()
             .filter_map(|((node, key), user)| delivery(fleet, node, key, *user))
             .collect();
-        let is_offline = |node: &str| snapshot.node(node).present().is_some_and(|node| !node.is_ready());
+        let is_offline = |node: &str| {
+            snapshot
+                .node(node)
+                .present()
+                .is_some_and(|node| !node.is_ready())
+        };
         items.retain(|item| traced.scope.nodes.contains(&item.node));
-        let skipped_offline: BTreeSet<_> =
-            items.extract_if(.., |item| traced.skip_offline && is_offline(&item.node)).map(|item| item.node).collect();
+        let skipped_offline: BTreeSet<_> = items
+            .extract_if(.., |item| traced.skip_offline && is_offline(&item.node))
+            .map(|item| item.node)
+            .collect();
         items.extend(rollout(fleet, &object, traced));
-        let needed = [NODE.kind(), OBJECT_SYNC.kind()].into_iter().chain(key.kind.is_workload().then_some(POD.kind()));
+        let needed = [NODE.kind(), OBJECT_SYNC.kind()]
+            .into_iter()
+            .chain(key.kind.is_workload().then_some(POD.kind()));
         let mut gaps: Vec<_> = needed
             .filter(|kind| !snapshot.coverage.has_list(kind))
             .map(|kind| snapshot.coverage.gap(kind, &Namespaces::All).to_string())
             .collect();
         gaps.extend(
-            snapshot.failure_messages().into_iter().filter(|failure| !gaps.contains(failure)).collect::<Vec<_>>(),
+            snapshot
+                .failure_messages()
+                .into_iter()
+                .filter(|failure| !gaps.contains(failure))
+                .collect::<Vec<_>>(),
         );
         let arrived = gaps.is_empty() && items.iter().all(|item| item.state == Arrival::Delivered);
         Self {
@@ -78,7 +91,9 @@ impl Trace {
     }
 
     fn is_known_to_be_missing(&self) -> bool {
-        self.items.iter().any(|item| !matches!(item.state, Arrival::Delivered | Arrival::Unknown))
+        self.items
+            .iter()
+            .any(|item| !matches!(item.state, Arrival::Delivered | Arrival::Unknown))
     }
 
     pub fn exit(&self) -> Exit {
@@ -99,7 +114,11 @@ impl Trace {
     }
 
     pub fn verdict(&self) -> String {
-        let nodes: BTreeSet<_> = self.items.iter().filter_map(|item| item.node.non_empty()).collect();
+        let nodes: BTreeSet<_> = self
+            .items
+            .iter()
+            .filter_map(|item| item.node.non_empty())
+            .collect();
         let missing = self.missing_on();
         let reached = format!(
             "{} has arrived on {} of {}",
@@ -110,33 +129,62 @@ impl Trace {
         let skipped = if self.skipped_offline.is_empty() {
             String::new()
         } else {
-            format!(" Left out as offline: {}.", some_of(&self.skipped_offline, 5))
+            format!(
+                " Left out as offline: {}.",
+                some_of(&self.skipped_offline, 5)
+            )
         };
         match self.exit() {
             Exit::Success => format!("{reached}.{skipped}"),
-            _ if self.is_known_to_be_missing() => format!("{reached}; waiting for {}.{skipped}", some_of(missing, 5)),
-            _ => format!("It is unknown whether {} has arrived everywhere.{skipped}", self.object),
+            _ if self.is_known_to_be_missing() => {
+                format!("{reached}; waiting for {}.{skipped}", some_of(missing, 5))
+            }
+            _ => format!(
+                "It is unknown whether {} has arrived everywhere.{skipped}",
+                self.object
+            ),
         }
     }
 }
 
 fn advice(fleet: &Fleet, items: &[Delivery], key: &ObjectRef) -> Vec<Remedy> {
     let first = |state| items.iter().find(|item| item.state == state);
-    let resync = |item: &Delivery, rest: &[&str]| vec![fleet.kubectl_on(&["edge", "resync"], &item.object, rest)];
-    let stuck = first(Arrival::Wedged).or(first(Arrival::Overdue)).map(|item| Remedy {
-        summary: format!("To send it to {} again:", item.node),
-        commands: resync(item, &["--node", &item.node]),
-    });
+    let resync = |item: &Delivery, rest: &[&str]| {
+        vec![fleet.kubectl_on(&["edge", "resync"], &item.object, rest)]
+    };
+    let stuck = first(Arrival::Wedged)
+        .or(first(Arrival::Overdue))
+        .map(|item| Remedy {
+            summary: format!("To send it to {} again:", item.node),
+            commands: resync(item, &["--node", &item.node]),
+        });
     let shadowed = first(Arrival::Shadowed).map(|item| Remedy {
         summary: "To see whether the older UID's record is safe to delete:".into(),
-        commands: vec![fleet.kubectl(&["edge", "prune-objectsync", "--node", &item.node, "--dry-run"])],
+        commands: vec![fleet.kubectl(&[
+            "edge",
+            "prune-objectsync",
+            "--node",
+            &item.node,
+            "--dry-run",
+        ])],
     });
     // Only what the kubelet asks for by name can be missing from the metaserver's table.
-    let is_fetched = [CONFIG_MAP.kind(), SECRET.kind(), PERSISTENT_VOLUME_CLAIM.kind()].contains(&&key.kind);
-    let has_watches =
-        fleet.snapshot.cloudcore_settings().is_none_or(|settings| settings.dynamic_controller == Some(true));
+    let is_fetched = [
+        CONFIG_MAP.kind(),
+        SECRET.kind(),
+        PERSISTENT_VOLUME_CLAIM.kind(),
+    ]
+    .contains(&&key.kind);
+    let has_watches = fleet
+        .snapshot
+        .cloudcore_settings()
+        .is_none_or(|settings| settings.dynamic_controller == Some(true));
     let may_be_silent = |item: &&Delivery| {
-        item.state == Arrival::Delivered && item.edge.as_ref().is_none_or(|edge| edge.contains("meta_v2"))
+        item.state == Arrival::Delivered
+            && item
+                .edge
+                .as_ref()
+                .is_none_or(|edge| edge.contains("meta_v2"))
     };
     let silent = items.iter().find(may_be_silent).filter(|_| is_fetched && has_watches).map(|item| Remedy {
         summary: "What a pod fetched first can be delivered and yet invisible to metaserver watches. If a watch stays silent:".into(),

@@ -40,7 +40,9 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let Some(settings) = fleet.snapshot.cloudcore_settings() else { return Vec::new() };
+    let Some(settings) = fleet.snapshot.cloudcore_settings() else {
+        return Vec::new();
+    };
     let config_map = fleet.snapshot.cloudcore.object(&CONFIG_MAP);
     let finding = |setting: &str, message: String, fact: String, change: &str| {
         let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
@@ -51,11 +53,15 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         Finding::new(Severity::Warning, config_map.clone(), message)
             .qualified(setting)
             .fact(fact)
-            .remedy(format!("{change} modules.{setting} in cloudcore.yaml, and restart cloudcore."), commands)
+            .remedy(
+                format!("{change} modules.{setting} in cloudcore.yaml, and restart cloudcore."),
+                commands,
+            )
     };
     let mut findings = Vec::new();
     if settings.sync_controller == Some(false) {
-        let message = "The sync controller is off, so changes made while a node is offline never reach it.";
+        let message =
+            "The sync controller is off, so changes made while a node is offline never reach it.";
         findings.push(finding(
             "syncController.enable",
             message.into(),
@@ -63,9 +69,18 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             "Turn on",
         ));
     }
-    let default_limit =
-        fleet.snapshot.cloudcore_version().map(|version| if version < Version::new(1, 13, 0) { 1000 } else { 500 });
-    let deployment = fleet.workload(&ObjectRef::new(&DEPLOYMENT, config_map.namespace(), "cloudcore"));
+    let default_limit = fleet.snapshot.cloudcore_version().map(|version| {
+        if version < Version::new(1, 13, 0) {
+            1000
+        } else {
+            500
+        }
+    });
+    let deployment = fleet.workload(&ObjectRef::new(
+        &DEPLOYMENT,
+        config_map.namespace(),
+        "cloudcore",
+    ));
     let replicas = fleet
         .snapshot
         .cloudcore_pods()
@@ -73,11 +88,15 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .count()
         .max(deployment.map_or(1, |each| each.desired().max(1)) as usize);
     let nodes = fleet.snapshot.edge_nodes().count();
-    if let Some(limit) =
-        settings.node_limit.or(default_limit).filter(|limit| nodes > 0 && nodes * 10 >= *limit as usize * replicas * 9)
+    if let Some(limit) = settings
+        .node_limit
+        .or(default_limit)
+        .filter(|limit| nodes > 0 && nodes * 10 >= *limit as usize * replicas * 9)
     {
-        let message =
-            format!("{nodes} edge nodes are at or near cloudcore's node limit of {}.", limit as usize * replicas);
+        let message = format!(
+            "{nodes} edge nodes are at or near cloudcore's node limit of {}.",
+            limit as usize * replicas
+        );
         findings.push(finding(
             "cloudHub.nodeLimit",
             message,
@@ -85,8 +104,14 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             "Raise",
         ));
     }
-    let is_client = |name: &str| METASERVER_CLIENTS.iter().any(|client| name.starts_with(client));
-    let client = fleet.pods_on_edge_nodes().find(|(pod, _)| pod.is_active() && is_client(pod.name()));
+    let is_client = |name: &str| {
+        METASERVER_CLIENTS
+            .iter()
+            .any(|client| name.starts_with(client))
+    };
+    let client = fleet
+        .pods_on_edge_nodes()
+        .find(|(pod, _)| pod.is_active() && is_client(pod.name()));
     if let Some((pod, node)) = client.filter(|_| settings.dynamic_controller != Some(true)) {
         let message = "Metaserver clients run at the edge, but the dynamic controller that answers them is off.";
         findings.push(finding(
@@ -107,8 +132,18 @@ mod tests {
     #[test]
     fn each_setting_is_judged_against_the_fleet() {
         let with = |modules: &str| Scene::healthy().cloudcore_config(modules);
-        assert!(with("syncController: {enable: false}").only(CHECK.name).message.contains("sync controller"));
-        assert!(with("cloudHub: {nodeLimit: 2}").only(CHECK.name).message.contains("node limit of 2"));
+        assert!(
+            with("syncController: {enable: false}")
+                .only(CHECK.name)
+                .message
+                .contains("sync controller")
+        );
+        assert!(
+            with("cloudHub: {nodeLimit: 2}")
+                .only(CHECK.name)
+                .message
+                .contains("node limit of 2")
+        );
         assert!(
             with("cloudHub: {}")
                 .pod("edgemesh-agent-x", "edge-a")
@@ -120,13 +155,18 @@ mod tests {
 
     #[test]
     fn defaults_and_spare_replicas_are_quiet() {
-        Scene::healthy().cloudcore_config("dynamicController: {enable: false}").assert_quiet();
+        Scene::healthy()
+            .cloudcore_config("dynamicController: {enable: false}")
+            .assert_quiet();
         Scene::healthy()
             .cloudcore_config("dynamicController: {enable: true}")
             .pod("edgemesh-agent-x", "edge-a")
             .assert_quiet();
-        let two_replicas =
-            Scene::healthy().cloudcore_pod("cloudcore-1", "v1.23.1").cloudcore_pod("cloudcore-2", "v1.23.1");
-        two_replicas.cloudcore_config("cloudHub: {nodeLimit: 2}").assert_quiet();
+        let two_replicas = Scene::healthy()
+            .cloudcore_pod("cloudcore-1", "v1.23.1")
+            .cloudcore_pod("cloudcore-2", "v1.23.1");
+        two_replicas
+            .cloudcore_config("cloudHub: {nodeLimit: 2}")
+            .assert_quiet();
     }
 }

@@ -41,27 +41,47 @@ inventory::submit!(&CHECK);
 
 fn finding(fleet: &Fleet) -> Option<Finding> {
     let (snapshot, namespace) = (fleet.snapshot, fleet.snapshot.cloudcore.namespace());
-    let pods: Vec<&Pod> =
-        snapshot.cloudcore_pods().filter(|pod| !pod.has_finished() && !pod.metadata.uid.is_empty()).collect();
+    let pods: Vec<&Pod> = snapshot
+        .cloudcore_pods()
+        .filter(|pod| !pod.has_finished() && !pod.metadata.uid.is_empty())
+        .collect();
     let drops = drops(fleet);
     let wave = wave_in(fleet, &drops);
-    let is_starting = |pod: &&Pod| pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, Span::MINUTE);
-    let has_no_ready_pod = !pods.is_empty() && !pods.iter().any(|pod| pod.is_ready() || is_starting(pod));
+    let is_starting =
+        |pod: &&Pod| pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, Span::MINUTE);
+    let has_no_ready_pod =
+        !pods.is_empty() && !pods.iter().any(|pod| pod.is_ready() || is_starting(pod));
     let deployment = ObjectRef::new(&DEPLOYMENT, Some(namespace), "cloudcore");
-    let is_scaled_down = fleet.workload(&deployment).is_some_and(|each| each.desired() == 0)
+    let is_scaled_down = fleet
+        .workload(&deployment)
+        .is_some_and(|each| each.desired() == 0)
         && !drops.is_empty()
         && !snapshot.edge_nodes().any(Node::is_ready);
     let message = match wave {
-        _ if has_no_ready_pod => "No cloudcore pod is ready, so no edge node can reach the cluster.",
-        _ if is_scaled_down => "cloudcore is scaled to zero, so no edge node can reach the cluster.",
+        _ if has_no_ready_pod => {
+            "No cloudcore pod is ready, so no edge node can reach the cluster."
+        }
+        _ if is_scaled_down => {
+            "cloudcore is scaled to zero, so no edge node can reach the cluster."
+        }
         Some(_) => "The edge nodes all dropped at once, so cloudcore or the way to it is down.",
         None => return None,
     };
     // A node that was down long before has a reason of its own.
-    let earliest = wave.map(|wave| wave[0].0).or_else(|| Some(drops.last()?.0 - Span::minutes(60)));
-    let victims = || drops.iter().filter(|(since, _)| Some(*since) >= earliest).map(|(_, node)| node.name());
+    let earliest = wave
+        .map(|wave| wave[0].0)
+        .or_else(|| Some(drops.last()?.0 - Span::minutes(60)));
+    let victims = || {
+        drops
+            .iter()
+            .filter(|(since, _)| Some(*since) >= earliest)
+            .map(|(_, node)| node.name())
+    };
     let (remedy, command) = if is_scaled_down {
-        ("Start cloudcore again.", fleet.kubectl_on(&["scale"], &deployment, &["--replicas=1"]))
+        (
+            "Start cloudcore again.",
+            fleet.kubectl_on(&["scale"], &deployment, &["--replicas=1"]),
+        )
     } else if pods.is_empty() {
         (
             "Check cloudcore (`systemctl status cloudcore` where it is a host service), then its address and port 10000.",
@@ -70,12 +90,24 @@ fn finding(fleet: &Fleet) -> Option<Finding> {
     } else {
         (
             "Read cloudcore's log, then check its address and port 10000.",
-            fleet.kubectl(&["logs", "-n", namespace, "-l", "kubeedge=cloudcore", "--tail=50"]),
+            fleet.kubectl(&[
+                "logs",
+                "-n",
+                namespace,
+                "-l",
+                "kubeedge=cloudcore",
+                "--tail=50",
+            ]),
         )
     };
     let dropped = wave.map(|wave| {
         let (first, last) = (wave[0].0, wave[wave.len() - 1].0);
-        format!("{} edge nodes went Unknown within {}, from {}", wave.len(), last - first, fleet.when(first))
+        format!(
+            "{} edge nodes went Unknown within {}, from {}",
+            wave.len(),
+            last - first,
+            fleet.when(first)
+        )
     });
     let finding = Finding::new(Severity::Error, deployment, message)
         .on_all(victims())
@@ -84,17 +116,24 @@ fn finding(fleet: &Fleet) -> Option<Finding> {
         .facts(is_scaled_down.then(|| "its Deployment has 0 replicas".into()))
         .remedy(remedy, [command])
         .resting_on_pods(pods.iter().copied());
-    Some(victims().fold(finding, |finding, node| finding.resting_on(ObjectRef::node(node))))
+    Some(victims().fold(finding, |finding, node| {
+        finding.resting_on(ObjectRef::node(node))
+    }))
 }
 
 /// The edge nodes that lost contact for no known reason of their own, earliest first.
 fn drops<'a>(fleet: &Fleet<'a>) -> Vec<(Time, &'a Node)> {
-    let is_looping = |node: &Node| fleet.records_of(node.name()).any(|each| each.class == Class::DisconnectLoop);
-    let unexplained = fleet
-        .snapshot
-        .edge_nodes()
-        .filter(|node| fleet.state_of(node) == NodeState::Offline && !is_looping(node) && !is_meant_to_be_off(node));
-    let mut drops: Vec<_> = unexplained.filter_map(|node| Some((node.state_since()?, node))).collect();
+    let is_looping = |node: &Node| {
+        fleet
+            .records_of(node.name())
+            .any(|each| each.class == Class::DisconnectLoop)
+    };
+    let unexplained = fleet.snapshot.edge_nodes().filter(|node| {
+        fleet.state_of(node) == NodeState::Offline && !is_looping(node) && !is_meant_to_be_off(node)
+    });
+    let mut drops: Vec<_> = unexplained
+        .filter_map(|node| Some((node.state_since()?, node)))
+        .collect();
     drops.sort_by_key(|(since, _)| *since);
     drops
 }
@@ -108,10 +147,12 @@ fn wave_in<'d, 'a>(fleet: &Fleet, drops: &'d [(Time, &'a Node)]) -> Option<&'d [
     let latest = drops.last()?.0;
     let wave = &drops[drops.partition_point(|(since, _)| latest - *since > Span::MINUTE)..];
     let is_in_contact = |node: &Node| {
-        node.ready_condition().is_some_and(|ready| ready.status != "Unknown")
+        node.ready_condition()
+            .is_some_and(|ready| ready.status != "Unknown")
             && fleet.state_of(node) != NodeState::ShuttingDown
     };
-    let is_whole_fleet = fleet.snapshot.coverage.covers(&NODE, None) && !fleet.snapshot.edge_nodes().any(is_in_contact);
+    let is_whole_fleet = fleet.snapshot.coverage.covers(&NODE, None)
+        && !fleet.snapshot.edge_nodes().any(is_in_contact);
     (is_whole_fleet && wave.len() >= 2 && wave.len() * 5 >= drops.len() * 4).then_some(wave)
 }
 
@@ -119,9 +160,17 @@ fn describe(pod: &Pod) -> String {
     let state = if pod.is_ready() {
         "ready"
     } else {
-        pod.waiting_reason().unwrap_or(if pod.is_running() { "not ready" } else { "Pending" })
+        pod.waiting_reason().unwrap_or(if pod.is_running() {
+            "not ready"
+        } else {
+            "Pending"
+        })
     };
-    format!("pod {} is {state}, with {} restarts", pod.name(), pod.restarts())
+    format!(
+        "pod {} is {state}, with {} restarts",
+        pod.name(),
+        pod.restarts()
+    )
 }
 
 #[cfg(test)]
@@ -133,18 +182,41 @@ mod tests {
 
     #[test]
     fn nodes_that_drop_together_have_one_cause() {
-        let scene = Scene::healthy().offline("edge-a", 100).offline("edge-b", 111);
-        let causes: Vec<_> = scene.all("node-offline").into_iter().map(|finding| finding.caused_by).collect();
-        assert_eq!(causes, [Some(scene.only(CHECK.name).id), Some(scene.only(CHECK.name).id)]);
-        Scene::healthy().offline("edge-a", 100).offline("edge-b", 400).assert_none(CHECK.name);
+        let scene = Scene::healthy()
+            .offline("edge-a", 100)
+            .offline("edge-b", 111);
+        let causes: Vec<_> = scene
+            .all("node-offline")
+            .into_iter()
+            .map(|finding| finding.caused_by)
+            .collect();
+        assert_eq!(
+            causes,
+            [
+                Some(scene.only(CHECK.name).id),
+                Some(scene.only(CHECK.name).id)
+            ]
+        );
+        Scene::healthy()
+            .offline("edge-a", 100)
+            .offline("edge-b", 400)
+            .assert_none(CHECK.name);
     }
 
     #[test]
     fn one_ready_replica_is_enough() {
         let crashing = json!({"status": {"conditions": [], "containerStatuses": [{"restartCount": 7, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
-        let scene =
-            || Scene::healthy().cloudcore_pod("cloudcore-1", "v1.23.1").patch("Pod", "cloudcore-1", crashing.clone());
-        assert_eq!(scene().only(CHECK.name).evidence, ["pod cloudcore-1 is CrashLoopBackOff, with 7 restarts"]);
-        scene().cloudcore_pod("cloudcore-2", "v1.23.1").assert_quiet();
+        let scene = || {
+            Scene::healthy()
+                .cloudcore_pod("cloudcore-1", "v1.23.1")
+                .patch("Pod", "cloudcore-1", crashing.clone())
+        };
+        assert_eq!(
+            scene().only(CHECK.name).evidence,
+            ["pod cloudcore-1 is CrashLoopBackOff, with 7 restarts"]
+        );
+        scene()
+            .cloudcore_pod("cloudcore-2", "v1.23.1")
+            .assert_quiet();
     }
 }

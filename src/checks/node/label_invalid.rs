@@ -41,16 +41,30 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             Some(value) => format!("{EDGE_LABEL} is {value:?}"),
             None => format!("it has no label {EDGE_LABEL}"),
         };
-        let command =
-            fleet.kubectl_on(&["label"], &ObjectRef::node(node.name()), &[&format!("{EDGE_LABEL}="), "--overwrite"]);
-        let finding =
-            Finding::of_node(Severity::Error, node.name(), "Its edge label is wrong, so cloudcore sends it no pods.")
-                .fact(label)
-                .fact(format!("it runs {}", node.kubelet_version().unwrap_or_default()))
-                .remedy("Set the label to the empty value.", [command]);
+        let command = fleet.kubectl_on(
+            &["label"],
+            &ObjectRef::node(node.name()),
+            &[&format!("{EDGE_LABEL}="), "--overwrite"],
+        );
+        let finding = Finding::of_node(
+            Severity::Error,
+            node.name(),
+            "Its edge label is wrong, so cloudcore sends it no pods.",
+        )
+        .fact(label)
+        .fact(format!(
+            "it runs {}",
+            node.kubelet_version().unwrap_or_default()
+        ))
+        .remedy("Set the label to the empty value.", [command]);
         Some(finding)
     };
-    fleet.snapshot.edge_nodes().filter(|node| node.runs_edgecore()).filter_map(finding).collect()
+    fleet
+        .snapshot
+        .edge_nodes()
+        .filter(|node| node.runs_edgecore())
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -62,16 +76,24 @@ mod tests {
     #[test]
     fn it_is_the_cause_of_undelivered_pods() {
         for value in [json!("true"), json!(null)] {
-            let scene =
-                Scene::healthy().patch("Node", "edge-b", json!({"metadata": {"labels": {super::EDGE_LABEL: value}}}));
+            let scene = Scene::healthy().patch(
+                "Node",
+                "edge-b",
+                json!({"metadata": {"labels": {super::EDGE_LABEL: value}}}),
+            );
             let scene = scene.pending_pod("new", "edge-b", 300);
-            assert_eq!(scene.only("pod-undelivered").caused_by, Some(scene.only("node-label-invalid").id));
+            assert_eq!(
+                scene.only("pod-undelivered").caused_by,
+                Some(scene.only("node-label-invalid").id)
+            );
         }
     }
 
     #[test]
     fn a_plain_kubelet_may_have_any_label() {
         let kubelet = json!({"metadata": {"labels": {super::EDGE_LABEL: "true"}}, "status": {"nodeInfo": {"kubeletVersion": "v1.32.3"}}});
-        Scene::healthy().patch("Node", "edge-b", kubelet).assert_quiet();
+        Scene::healthy()
+            .patch("Node", "edge-b", kubelet)
+            .assert_quiet();
     }
 }

@@ -41,21 +41,33 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let nodes = fleet.snapshot.objects.nodes().iter();
-    nodes.filter(|node| !node.is_ready() && is_overdue(fleet, node)).map(|node| finding(fleet, node)).collect()
+    nodes
+        .filter(|node| !node.is_ready() && is_overdue(fleet, node))
+        .map(|node| finding(fleet, node))
+        .collect()
 }
 
 fn is_overdue(fleet: &Fleet, node: &Node) -> bool {
     let grace = fleet.thresholds.node_offline;
     match node.ready_condition() {
         None => fleet.is_older(node.metadata.created, grace.max(Span::MINUTE)),
-        Some(ready) => grace == Span::ZERO || ready.since.is_none() || fleet.is_older(ready.since, grace),
+        Some(ready) => {
+            grace == Span::ZERO || ready.since.is_none() || fleet.is_older(ready.since, grace)
+        }
     }
 }
 
 fn finding(fleet: &Fleet, node: &Node) -> Finding {
     let (name, state) = (node.name(), fleet.state_of(node));
-    let agent = if node.is_edge() { "edgecore" } else { "the kubelet" };
-    let lasted = node.state_since().map(|since| format!(" for {}", fleet.now - since)).unwrap_or_default();
+    let agent = if node.is_edge() {
+        "edgecore"
+    } else {
+        "the kubelet"
+    };
+    let lasted = node
+        .state_since()
+        .map(|since| format!(" for {}", fleet.now - since))
+        .unwrap_or_default();
     let (message, remedy) = match state {
         NodeState::ShuttingDown => (
             format!("{name} announced that it is shutting down, and has not come back."),
@@ -77,19 +89,30 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
             format!("Check the device's power and link, and that {agent} is running."),
         ),
     };
-    let condition = node.ready_condition().map_or("it has no Ready condition".into(), |ready| {
-        let since = ready.since.map(|since| format!(" since {}", fleet.when(since))).unwrap_or_default();
-        let said = ready.message.non_empty().filter(|_| ready.status == "False").map(|text| format!(": {text}"));
-        format!(
-            "Ready={} ({}){since}{}",
-            ready.status,
-            ready.reason.non_empty().unwrap_or("no reason"),
-            said.unwrap_or_default()
-        )
-    });
+    let condition = node
+        .ready_condition()
+        .map_or("it has no Ready condition".into(), |ready| {
+            let since = ready
+                .since
+                .map(|since| format!(" since {}", fleet.when(since)))
+                .unwrap_or_default();
+            let said = ready
+                .message
+                .non_empty()
+                .filter(|_| ready.status == "False")
+                .map(|text| format!(": {text}"));
+            format!(
+                "Ready={} ({}){since}{}",
+                ready.status,
+                ready.reason.non_empty().unwrap_or("no reason"),
+                said.unwrap_or_default()
+            )
+        });
     let contact = fleet.last_contact(node);
-    let is_half_alive =
-        state == NodeState::Offline && contact.zip(node.state_since()).is_some_and(|(contact, since)| contact > since);
+    let is_half_alive = state == NodeState::Offline
+        && contact
+            .zip(node.state_since())
+            .is_some_and(|(contact, since)| contact > since);
     let causes = [
         PossibleCause::on_node(crate::checks::sync::disconnect_loop::CHECK.code(), name),
         PossibleCause::on_node(crate::checks::cloudcore::unavailable::CHECK.code(), name),
@@ -97,14 +120,32 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     Finding::of_node(Severity::Warning, name, message)
         .fact(condition)
         .facts(contact.map(|contact| format!("last contact {}", fleet.when(contact))))
-        .facts(is_half_alive.then(|| "it was heard from after that, so the link works at times".into()))
-        .facts(fleet.shutdown_of(node).map(|time| format!("shutdown announced {}", fleet.when(time))))
-        .remedy(remedy, [fleet.kubectl_on(&["describe"], &ObjectRef::node(name), &[])])
-        .perhaps_because(causes.into_iter().filter(|_| state != NodeState::ShuttingDown))
+        .facts(
+            is_half_alive
+                .then(|| "it was heard from after that, so the link works at times".into()),
+        )
+        .facts(
+            fleet
+                .shutdown_of(node)
+                .map(|time| format!("shutdown announced {}", fleet.when(time))),
+        )
+        .remedy(
+            remedy,
+            [fleet.kubectl_on(&["describe"], &ObjectRef::node(name), &[])],
+        )
+        .perhaps_because(
+            causes
+                .into_iter()
+                .filter(|_| state != NodeState::ShuttingDown),
+        )
         .resting_on(ObjectRef::new(
             &LEASE,
             Some(NODE_LEASE_NAMESPACE),
-            if fleet.snapshot.lease(name).is_unknown() { "" } else { name },
+            if fleet.snapshot.lease(name).is_unknown() {
+                ""
+            } else {
+                name
+            },
         ))
 }
 
@@ -116,7 +157,11 @@ mod tests {
 
     fn message_for(condition: serde_json::Value) -> String {
         Scene::healthy()
-            .patch("Node", "edge-a", json!({"status": {"conditions": [condition]}}))
+            .patch(
+                "Node",
+                "edge-a",
+                json!({"status": {"conditions": [condition]}}),
+            )
             .only("node-offline")
             .message
     }
@@ -124,11 +169,24 @@ mod tests {
     #[test]
     fn it_says_which_way_the_node_is_down() {
         let ready = |status, reason, message| json!({"type": "Ready", "status": status, "reason": reason, "message": message, "lastTransitionTime": ago(300)});
-        assert_eq!(message_for(ready("Unknown", "NodeStatusUnknown", "")), "edge-a has been disconnected for 5m.");
-        assert!(message_for(ready("Unknown", "NodeStatusNeverUpdated", "")).contains("never came up"));
-        assert!(message_for(ready("False", "KubeletNotReady", "node is shutting down")).contains("shutting down"));
+        assert_eq!(
+            message_for(ready("Unknown", "NodeStatusUnknown", "")),
+            "edge-a has been disconnected for 5m."
+        );
         assert!(
-            message_for(ready("False", "KubeletNotReady", "cni plugin not initialized")).contains("runtime or CNI")
+            message_for(ready("Unknown", "NodeStatusNeverUpdated", "")).contains("never came up")
+        );
+        assert!(
+            message_for(ready("False", "KubeletNotReady", "node is shutting down"))
+                .contains("shutting down")
+        );
+        assert!(
+            message_for(ready(
+                "False",
+                "KubeletNotReady",
+                "cni plugin not initialized"
+            ))
+            .contains("runtime or CNI")
         );
     }
 
@@ -142,6 +200,11 @@ mod tests {
             )
         };
         joining(20).assert_quiet();
-        assert!(joining(90).only("node-offline").message.contains("never came up"));
+        assert!(
+            joining(90)
+                .only("node-offline")
+                .message
+                .contains("never came up")
+        );
     }
 }

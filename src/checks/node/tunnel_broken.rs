@@ -51,22 +51,33 @@ struct TunnelPorts {
 }
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let Some(ports) = tunnel_ports(fleet) else { return Vec::new() };
-    let is_live = |address: &Text| {
-        fleet
-            .snapshot
-            .cloudcore_pods()
-            .any(|pod| pod.is_active() && [&pod.status.pod_ip, &pod.status.host_ip].contains(&address))
+    let Some(ports) = tunnel_ports(fleet) else {
+        return Vec::new();
     };
-    let live_ports: Vec<u32> =
-        ports.by_address.iter().filter(|(address, _)| is_live(address)).map(|(_, port)| *port).collect();
+    let is_live = |address: &Text| {
+        fleet.snapshot.cloudcore_pods().any(|pod| {
+            pod.is_active() && [&pod.status.pod_ip, &pod.status.host_ip].contains(&address)
+        })
+    };
+    let live_ports: Vec<u32> = ports
+        .by_address
+        .iter()
+        .filter(|(address, _)| is_live(address))
+        .map(|(_, port)| *port)
+        .collect();
     let mut by_address = HashMap::<_, Vec<&str>>::new();
     for node in fleet.snapshot.edge_nodes().filter(|node| node.is_ready()) {
-        by_address.entry(node.internal_ip()).or_default().push(node.name());
+        by_address
+            .entry(node.internal_ip())
+            .or_default()
+            .push(node.name());
     }
     let finding = |node: &Node| {
         let port = node.kubelet_port()?;
-        let twins = by_address.get(&node.internal_ip()).filter(|names| names.len() > 1).zip(node.internal_ip());
+        let twins = by_address
+            .get(&node.internal_ip())
+            .filter(|names| names.len() > 1)
+            .zip(node.internal_ip());
         let (fact, remedy) = if !ports.by_address.values().any(|known| *known == port) {
             let known = some_of(ports.by_address.values(), 5);
             (
@@ -94,23 +105,41 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .fact(fact)
         .remedy(
             remedy,
-            [fleet.kubectl_on(&["get"], &ObjectRef::node(node.name()), &["-o", "jsonpath={.status.daemonEndpoints}"])],
+            [fleet.kubectl_on(
+                &["get"],
+                &ObjectRef::node(node.name()),
+                &["-o", "jsonpath={.status.daemonEndpoints}"],
+            )],
         );
         Some(finding)
     };
     let should_have_a_tunnel = |node: &&Node| {
-        let is_too_old = Version::of_edgecore(node).is_some_and(|version| version < release::TUNNEL_PORTS_SINCE);
+        let is_too_old =
+            Version::of_edgecore(node).is_some_and(|version| version < release::TUNNEL_PORTS_SINCE);
         node.is_ready() && !is_too_old && fleet.is_older(node.state_since(), Span::MINUTE)
     };
-    fleet.snapshot.edge_nodes().filter(should_have_a_tunnel).filter_map(finding).collect()
+    fleet
+        .snapshot
+        .edge_nodes()
+        .filter(should_have_a_tunnel)
+        .filter_map(finding)
+        .collect()
 }
 
 /// `None` unless the tunnel is known to be in use.
 fn tunnel_ports(fleet: &Fleet) -> Option<TunnelPorts> {
-    fleet.snapshot.cloudcore_settings()?.cloud_stream.filter(|is_on| *is_on)?;
+    fleet
+        .snapshot
+        .cloudcore_settings()?
+        .cloud_stream
+        .filter(|is_on| *is_on)?;
     let config_map = fleet
         .snapshot
-        .find(&ObjectRef::new(&CONFIG_MAP, Some(fleet.snapshot.cloudcore.namespace()), "tunnelport"))
+        .find(&ObjectRef::new(
+            &CONFIG_MAP,
+            Some(fleet.snapshot.cloudcore.namespace()),
+            "tunnelport",
+        ))
         .present()?;
     serde_json::from_str(config_map.annotations.get(annotation::TUNNEL_PORTS)?)
         .ok()
@@ -126,7 +155,8 @@ mod tests {
 
     fn tunnelled(is_on: bool, port_of_a: u32) -> Scene {
         let record = r#"{"ipTunnelPort":{"10.0.0.1":10351,"10.0.0.2":10352}}"#;
-        let port = |port| json!({"status": {"daemonEndpoints": {"kubeletEndpoint": {"Port": port}}}});
+        let port =
+            |port| json!({"status": {"daemonEndpoints": {"kubeletEndpoint": {"Port": port}}}});
         (Scene::healthy().cloudcore_config(&format!("cloudStream: {{enable: {is_on}}}")))
             .object(
                 "ConfigMap",
@@ -139,18 +169,23 @@ mod tests {
 
     #[test]
     fn a_plain_port_is_a_fault_only_with_cloud_stream_on() {
-        assert_eq!(tunnelled(true, 10350).only(CHECK.name).object.name, "edge-a");
+        assert_eq!(
+            tunnelled(true, 10350).only(CHECK.name).object.name,
+            "edge-a"
+        );
         tunnelled(false, 10350).assert_quiet();
         tunnelled(true, 10352).assert_quiet();
     }
 
     #[test]
     fn the_port_of_a_replica_that_is_gone_leads_nowhere() {
-        let scene = tunnelled(true, 10352).cloudcore_pod("cloudcore-1", "v1.23.1").patch(
-            "Pod",
-            "cloudcore-1",
-            json!({"status": {"podIP": "10.0.0.1"}}),
-        );
+        let scene = tunnelled(true, 10352)
+            .cloudcore_pod("cloudcore-1", "v1.23.1")
+            .patch(
+                "Pod",
+                "cloudcore-1",
+                json!({"status": {"podIP": "10.0.0.1"}}),
+            );
         assert!(scene.only(CHECK.name).evidence[1].contains("is gone"));
     }
 }

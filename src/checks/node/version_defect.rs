@@ -42,35 +42,71 @@ pub static CHECK: Check = Check {
         Need::TunnelPorts,
     ],
     pod_rank: None,
-    run: |fleet| fleet.snapshot.edge_nodes().filter_map(|node| finding(fleet, node)).collect(),
+    run: |fleet| {
+        fleet
+            .snapshot
+            .edge_nodes()
+            .filter_map(|node| finding(fleet, node))
+            .collect()
+    },
 };
 inventory::submit!(&CHECK);
 
 /// What on this node exposes it to each defect.
 fn exposures(fleet: &Fleet, node: &Node) -> [(&'static Defect, Option<String>); 4] {
-    let pod_that = |test: fn(&Pod) -> bool| fleet.pods_on(node.name()).find(|pod| test(pod)).map(Pod::reference);
-    let has_host_port =
-        |pod: &Pod| pod.spec.host_ports().next().is_some() && (!pod.has_finished() || pod.status.reason == "NodePorts");
+    let pod_that = |test: fn(&Pod) -> bool| {
+        fleet
+            .pods_on(node.name())
+            .find(|pod| test(pod))
+            .map(Pod::reference)
+    };
+    let has_host_port = |pod: &Pod| {
+        pod.spec.host_ports().next().is_some()
+            && (!pod.has_finished() || pod.status.reason == "NodePorts")
+    };
     let pending_delete = (fleet.records_of(node.name())).find(|each| {
-        !node.is_ready() && each.is_of(&POD) && matches!(each.class, Class::ObjectGone | Class::UidMismatch)
+        !node.is_ready()
+            && each.is_of(&POD)
+            && matches!(each.class, Class::ObjectGone | Class::UidMismatch)
     });
-    let has_tunnel = fleet.snapshot.cloudcore_settings().is_some_and(|settings| settings.cloud_stream == Some(true));
+    let has_tunnel = fleet
+        .snapshot
+        .cloudcore_settings()
+        .is_some_and(|settings| settings.cloud_stream == Some(true));
     [
-        (&defect::HOST_PORT_REJECTION, pod_that(has_host_port).map(|pod| format!("{pod} has a host port"))),
-        (&defect::IGNORED_POD_DELETE, pending_delete.map(|each| format!("the delete of {} is waiting", each.object()))),
+        (
+            &defect::HOST_PORT_REJECTION,
+            pod_that(has_host_port).map(|pod| format!("{pod} has a host port")),
+        ),
+        (
+            &defect::IGNORED_POD_DELETE,
+            pending_delete.map(|each| format!("the delete of {} is waiting", each.object())),
+        ),
         (
             &defect::STATEFUL_POD_DELETE,
-            pod_that(|pod| pod.is_owned_by(&STATEFUL_SET)).map(|pod| format!("{pod} is a StatefulSet's")),
+            pod_that(|pod| pod.is_owned_by(&STATEFUL_SET))
+                .map(|pod| format!("{pod} is a StatefulSet's")),
         ),
-        (&defect::TUNNEL_PORT_OVERWRITTEN, has_tunnel.then(|| "cloudStream is on".into())),
+        (
+            &defect::TUNNEL_PORT_OVERWRITTEN,
+            has_tunnel.then(|| "cloudStream is on".into()),
+        ),
     ]
 }
 
 fn finding(fleet: &Fleet, node: &Node) -> Option<Finding> {
-    let version = Version::of_edgecore(node).filter(|version| !release::is_newer_than_table(*version))?;
-    let applying = exposures(fleet, node).into_iter().filter(|(defect, _)| defect.affects(version));
-    let applying: Vec<_> = applying.filter_map(|(defect, exposure)| Some((defect, exposure?))).collect();
-    let fixed = applying.iter().filter_map(|(defect, _)| defect.fix_for(version)).max()?;
+    let version =
+        Version::of_edgecore(node).filter(|version| !release::is_newer_than_table(*version))?;
+    let applying = exposures(fleet, node)
+        .into_iter()
+        .filter(|(defect, _)| defect.affects(version));
+    let applying: Vec<_> = applying
+        .filter_map(|(defect, exposure)| Some((defect, exposure?)))
+        .collect();
+    let fixed = applying
+        .iter()
+        .filter_map(|(defect, _)| defect.fix_for(version))
+        .max()?;
     let summaries: Vec<_> = applying.iter().map(|(defect, _)| defect.summary).collect();
     let finding = Finding::of_node(
         Severity::Warning,
@@ -95,9 +131,25 @@ mod tests {
     #[test]
     fn it_takes_both_the_release_and_the_pod() {
         let host_port = json!({"spec": {"containers": [{"ports": [{"hostPort": 6379}]}]}});
-        let on = |release| Scene::healthy().release("edge-a", release).patch("Pod", "web", host_port.clone());
-        assert!(on("v1.12.1").only(CHECK.name).remedy.summary.contains("v1.12.2"));
-        for release in ["v1.12.2", "v1.11.3", "v1.99.0", "v1.12.1-beta.0.62+ea67-dirty", "v0.0.0-master+$Format:%h$"] {
+        let on = |release| {
+            Scene::healthy()
+                .release("edge-a", release)
+                .patch("Pod", "web", host_port.clone())
+        };
+        assert!(
+            on("v1.12.1")
+                .only(CHECK.name)
+                .remedy
+                .summary
+                .contains("v1.12.2")
+        );
+        for release in [
+            "v1.12.2",
+            "v1.11.3",
+            "v1.99.0",
+            "v1.12.1-beta.0.62+ea67-dirty",
+            "v0.0.0-master+$Format:%h$",
+        ] {
             on(release).assert_quiet();
         }
         Scene::healthy().release("edge-a", "v1.12.1").assert_quiet();

@@ -38,32 +38,63 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let cloudcore = fleet.snapshot.cloudcore_version().filter(|version| !release::is_newer_than_table(*version));
+    let cloudcore = fleet
+        .snapshot
+        .cloudcore_version()
+        .filter(|version| !release::is_newer_than_table(*version));
     cloudcore.map_or(Vec::new(), |cloudcore| {
-        fleet.snapshot.edge_nodes().filter_map(|node| finding(fleet, node, cloudcore)).collect()
+        fleet
+            .snapshot
+            .edge_nodes()
+            .filter_map(|node| finding(fleet, node, cloudcore))
+            .collect()
     })
 }
 
 fn finding(fleet: &Fleet, node: &Node, cloudcore: Version) -> Option<Finding> {
-    let edgecore = Version::of_edgecore(node).filter(|version| !release::is_newer_than_table(*version))?;
+    let edgecore =
+        Version::of_edgecore(node).filter(|version| !release::is_newer_than_table(*version))?;
     let upgrade_cloudcore = format!("Upgrade cloudcore to {edgecore} or later.");
-    let (severity, message, remedy) =
-        if edgecore != cloudcore && edgecore.min(cloudcore) == release::INCOMPATIBLE_PATCH_ENCODING {
-            let message = format!("edgecore {edgecore} and cloudcore {cloudcore} encode status patches differently.");
-            (Severity::Warning, message, format!("Upgrade whichever is at {}.", release::INCOMPATIBLE_PATCH_ENCODING))
-        } else if edgecore > cloudcore {
-            let severity = if edgecore.minor == cloudcore.minor { Severity::Info } else { Severity::Warning };
-            (severity, format!("edgecore {edgecore} is newer than cloudcore {cloudcore}."), upgrade_cloudcore)
+    let (severity, message, remedy) = if edgecore != cloudcore
+        && edgecore.min(cloudcore) == release::INCOMPATIBLE_PATCH_ENCODING
+    {
+        let message = format!(
+            "edgecore {edgecore} and cloudcore {cloudcore} encode status patches differently."
+        );
+        (
+            Severity::Warning,
+            message,
+            format!(
+                "Upgrade whichever is at {}.",
+                release::INCOMPATIBLE_PATCH_ENCODING
+            ),
+        )
+    } else if edgecore > cloudcore {
+        let severity = if edgecore.minor == cloudcore.minor {
+            Severity::Info
         } else {
-            let kubernetes = Version::leading(fleet.snapshot.kubernetes_version.as_deref()?)?;
-            let range = release::compatible_kubernetes(cloudcore).filter(|range| !range.contains(&kubernetes.minor))?;
-            let message = format!(
-                "KubeEdge {cloudcore} lists Kubernetes 1.{} to 1.{}, and this is {kubernetes}.",
-                range.start(),
-                range.end()
-            );
-            (Severity::Info, message, "Nothing is known to be broken; prefer a listed pair at the next upgrade.".into())
+            Severity::Warning
         };
+        (
+            severity,
+            format!("edgecore {edgecore} is newer than cloudcore {cloudcore}."),
+            upgrade_cloudcore,
+        )
+    } else {
+        let kubernetes = Version::leading(fleet.snapshot.kubernetes_version.as_deref()?)?;
+        let range = release::compatible_kubernetes(cloudcore)
+            .filter(|range| !range.contains(&kubernetes.minor))?;
+        let message = format!(
+            "KubeEdge {cloudcore} lists Kubernetes 1.{} to 1.{}, and this is {kubernetes}.",
+            range.start(),
+            range.end()
+        );
+        (
+            Severity::Info,
+            message,
+            "Nothing is known to be broken; prefer a listed pair at the next upgrade.".into(),
+        )
+    };
     let finding = Finding::of_node(severity, node.name(), message)
         .fact(format!(
             "its kubelet version is {}, and cloudcore is {cloudcore}",
@@ -71,7 +102,10 @@ fn finding(fleet: &Fleet, node: &Node, cloudcore: Version) -> Option<Finding> {
         ))
         .remedy(remedy, [fleet.kubectl(&["edge", "nodes", "-o", "wide"])]);
     // A node's release does not change between two reads.
-    Some(Finding { rests_on: Vec::new(), ..finding })
+    Some(Finding {
+        rests_on: Vec::new(),
+        ..finding
+    })
 }
 
 #[cfg(test)]
@@ -89,15 +123,29 @@ mod tests {
 
     #[test]
     fn a_newer_edge_and_the_odd_release_are_warnings() {
-        for (edgecore, cloudcore) in [("v1.23.1", "v1.22.0"), ("v1.12.0", "v1.12.1"), ("v1.12.1", "v1.12.0")] {
-            assert_eq!(pair(edgecore, cloudcore).only(CHECK.name).severity, Severity::Warning);
+        for (edgecore, cloudcore) in [
+            ("v1.23.1", "v1.22.0"),
+            ("v1.12.0", "v1.12.1"),
+            ("v1.12.1", "v1.12.0"),
+        ] {
+            assert_eq!(
+                pair(edgecore, cloudcore).only(CHECK.name).severity,
+                Severity::Warning
+            );
         }
-        assert_eq!(pair("v1.23.1", "v1.23.0").only(CHECK.name).severity, Severity::Info);
+        assert_eq!(
+            pair("v1.23.1", "v1.23.0").only(CHECK.name).severity,
+            Severity::Info
+        );
     }
 
     #[test]
     fn an_older_edge_and_an_unknown_release_are_quiet() {
-        for (edgecore, cloudcore) in [("v1.22.0", "v1.23.1"), ("v1.99.0", "v1.23.1"), ("v1.23.1", "latest")] {
+        for (edgecore, cloudcore) in [
+            ("v1.22.0", "v1.23.1"),
+            ("v1.99.0", "v1.23.1"),
+            ("v1.23.1", "latest"),
+        ] {
             pair(edgecore, cloudcore).assert_quiet();
         }
     }

@@ -53,47 +53,105 @@ struct Failure<'a> {
 }
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let failed = fleet.pods().filter(|pod| pod.is_owned_by(&DAEMON_SET) && pod.failed_admission());
+    let failed = fleet
+        .pods()
+        .filter(|pod| pod.is_owned_by(&DAEMON_SET) && pod.failed_admission());
     let mut findings: Vec<_> = failed.filter_map(|pod| from_pod(fleet, pod)).collect();
     let mut sightings: Vec<_> = fleet.history.with_signal(Signal::DaemonPodFailed).collect();
     sightings.sort_by_key(|sighting| !sighting.is_from_event());
-    findings.extend(sightings.into_iter().filter_map(|sighting| from_sighting(fleet, sighting)));
+    findings.extend(
+        sightings
+            .into_iter()
+            .filter_map(|sighting| from_sighting(fleet, sighting)),
+    );
     findings
 }
 
 fn from_pod(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
-    let failure = Failure { pod: pod.reference(), node: pod.node(), created: pod.metadata.created, at: pod.ended() };
+    let failure = Failure {
+        pod: pod.reference(),
+        node: pod.node(),
+        created: pod.metadata.created,
+        at: pod.ended(),
+    };
     let outage = outage_before(fleet, &failure)?;
     let owner = pod.metadata.owner();
-    let is_replaced = fleet.pods_on(pod.node()).any(|other| other.is_active() && other.metadata.owner() == owner);
-    let severity = if is_replaced { Severity::Warning } else { Severity::Error };
+    let is_replaced = fleet
+        .pods_on(pod.node())
+        .any(|other| other.is_active() && other.metadata.owner() == owner);
+    let severity = if is_replaced {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
     let reason = &pod.status.reason;
-    let finding =
-        Finding::of_pod(severity, pod, format!("It failed with reason {reason} as {} came back.", pod.node()))
-            .fact(format!("phase Failed, reason {reason}: {}", pod.status.message.non_empty().unwrap_or("no message")))
-            .facts(outage)
-            .remedy(
-                format!("Delete the failed pod so that it is replaced; {}.", prevention(fleet, pod.node())),
-                [fleet.kubectl_on(&["delete"], &failure.pod, &["--wait=false", "--ignore-not-found"])],
-            );
-    Some(finding.perhaps_because((*reason == "NodePorts").then(|| defect_of(fleet, pod.node())).flatten()))
+    let finding = Finding::of_pod(
+        severity,
+        pod,
+        format!(
+            "It failed with reason {reason} as {} came back.",
+            pod.node()
+        ),
+    )
+    .fact(format!(
+        "phase Failed, reason {reason}: {}",
+        pod.status.message.non_empty().unwrap_or("no message")
+    ))
+    .facts(outage)
+    .remedy(
+        format!(
+            "Delete the failed pod so that it is replaced; {}.",
+            prevention(fleet, pod.node())
+        ),
+        [fleet.kubectl_on(
+            &["delete"],
+            &failure.pod,
+            &["--wait=false", "--ignore-not-found"],
+        )],
+    );
+    Some(
+        finding.perhaps_because(
+            (*reason == "NodePorts")
+                .then(|| defect_of(fleet, pod.node()))
+                .flatten(),
+        ),
+    )
 }
 
 fn from_sighting(fleet: &Fleet, sighting: &Observation) -> Option<Finding> {
     let subject = sighting.object.clone()?;
-    let (node, pod) = (sighting.node_name().unwrap_or_default(), fleet.snapshot.pod(&subject));
+    let (node, pod) = (
+        sighting.node_name().unwrap_or_default(),
+        fleet.snapshot.pod(&subject),
+    );
     // The pod's own status is the better witness, and the fault of a node that is gone has ended.
-    if pod.present().is_some_and(Pod::has_finished) || (fleet.snapshot.node(node).is_absent() && !sighting.after_state)
+    if pod.present().is_some_and(Pod::has_finished)
+        || (fleet.snapshot.node(node).is_absent() && !sighting.after_state)
     {
         return None;
     }
-    let created = fleet.history.of_pod(&subject).find(|each| each.signal == Signal::PodCreated);
+    let created = fleet
+        .history
+        .of_pod(&subject)
+        .find(|each| each.signal == Signal::PodCreated);
 
-    let failure = Failure { pod: subject, node, created: created.and_then(|each| each.first), at: sighting.first };
+    let failure = Failure {
+        pod: subject,
+        node,
+        created: created.and_then(|each| each.first),
+        at: sighting.first,
+    };
     let outage = outage_before(fleet, &failure)?;
     let has_ended = !sighting.is_from_event() && !sighting.after_state && pod.is_absent();
-    let severity = if has_ended { Severity::Info } else { Severity::Warning };
-    let time = sighting.first.map(|time| format!(" at {}", fleet.when(time))).unwrap_or_default();
+    let severity = if has_ended {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
+    let time = sighting
+        .first
+        .map(|time| format!(" at {}", fleet.when(time)))
+        .unwrap_or_default();
     let finding = Finding::new(
         severity,
         failure.pod,
@@ -118,9 +176,19 @@ fn outage_before(fleet: &Fleet, failure: &Failure) -> Option<Vec<String>> {
     // The pod's status and the node's arrive in either order, and by different clocks.
     let until = failure.at.map_or(fleet.now, |at| at + Span::MINUTE);
     let of_pod = || fleet.history.of_pod(&failure.pod);
-    let of_both = || of_pod().chain(fleet.history.of_node(Some(failure.node)).filter(|each| each.object.is_none()));
+    let of_both = || {
+        of_pod().chain(
+            fleet
+                .history
+                .of_node(Some(failure.node))
+                .filter(|each| each.object.is_none()),
+        )
+    };
     let latest = |signals: &[Signal]| {
-        of_both().filter(|each| signals.contains(&each.signal)).filter_map(|each| each.latest_until(until)).max()
+        of_both()
+            .filter(|each| signals.contains(&each.signal))
+            .filter_map(|each| each.latest_until(until))
+            .max()
     };
 
     let went_down = latest(&[Signal::PodNotReady, Signal::NodeNotReady]);
@@ -129,17 +197,21 @@ fn outage_before(fleet: &Fleet, failure: &Failure) -> Option<Vec<String>> {
     if was_shut_down || latest(&[Signal::PodEvicted]).is_some() {
         return None;
     }
-    let ready_since = node.filter(|node| node.is_ready()).and_then(Node::state_since);
-    let came_back = ready_since.filter(|since| *since <= until).max(latest(&[Signal::NodeReady]));
+    let ready_since = node
+        .filter(|node| node.is_ready())
+        .and_then(Node::state_since);
+    let came_back = ready_since
+        .filter(|since| *since <= until)
+        .max(latest(&[Signal::NodeReady]));
     let since_return = came_back.map(|back| failure.at.unwrap_or(back) - back);
 
     let is_first_join = came_back
         .zip(node.and_then(|node| node.metadata.created))
         .is_some_and(|(back, created)| back - created <= Span::seconds(5));
-    let lived_through_it =
-        !is_first_join && came_back.is_some_and(|back| failure.created.is_none_or(|created| created < back));
-    let is_at_return =
-        since_return.is_some_and(|span| span <= AS_IT_CAME_BACK) && (went_down.is_some() || lived_through_it);
+    let lived_through_it = !is_first_join
+        && came_back.is_some_and(|back| failure.created.is_none_or(|created| created < back));
+    let is_at_return = since_return.is_some_and(|span| span <= AS_IT_CAME_BACK)
+        && (went_down.is_some() || lived_through_it);
     let is_next_thing = went_down.is_some_and(|down| {
         let has_news = failure.created.max(latest(&[Signal::PodStarted])) > Some(down);
         !has_news && (came_back < Some(down) || since_return <= Some(LONGEST_SILENCE))
@@ -158,7 +230,8 @@ fn fix_for(fleet: &Fleet, node: &str) -> Option<Version> {
 }
 
 fn defect_of(fleet: &Fleet, node: &str) -> Option<PossibleCause> {
-    fix_for(fleet, node).map(|_| PossibleCause::on_node(crate::checks::node::version_defect::CHECK.code(), node))
+    fix_for(fleet, node)
+        .map(|_| PossibleCause::on_node(crate::checks::node::version_defect::CHECK.code(), node))
 }
 
 fn prevention(fleet: &Fleet, node: &str) -> String {
@@ -178,16 +251,21 @@ mod tests {
 
     fn failed(reason: &str) -> Scene {
         let status = json!({"phase": "Failed", "reason": reason, "conditions": [{"type": "Ready", "status": "False", "lastTransitionTime": ago(50)}]});
-        Scene::healthy().pod("agent-1", "edge-a").owned("agent-1", "DaemonSet", "agent").patch(
-            "Pod",
-            "agent-1",
-            json!({"status": status}),
-        )
+        Scene::healthy()
+            .pod("agent-1", "edge-a")
+            .owned("agent-1", "DaemonSet", "agent")
+            .patch("Pod", "agent-1", json!({"status": status}))
     }
 
     #[test]
     fn any_admission_failure_counts_but_only_after_an_outage() {
-        assert_eq!(failed("OutOfcpu").back_since("edge-a", 60).only(CHECK.name).severity, Severity::Error);
+        assert_eq!(
+            failed("OutOfcpu")
+                .back_since("edge-a", 60)
+                .only(CHECK.name)
+                .severity,
+            Severity::Error
+        );
         failed("OutOfcpu").assert_quiet();
         failed("Evicted").back_since("edge-a", 60).assert_quiet();
     }
@@ -204,7 +282,10 @@ mod tests {
             )
         };
         let outage = || Scene::empty().event("NodeNotReady", "Pod", "agent-1", 900, "");
-        assert_eq!(failure(outage()).only(CHECK.name).severity, Severity::Warning);
+        assert_eq!(
+            failure(outage()).only(CHECK.name).severity,
+            Severity::Warning
+        );
         failure(Scene::empty()).assert_quiet();
         failure(outage().event("Started", "Pod", "agent-1", 500, "")).assert_quiet();
         failure(outage().event("Evicted", "Pod", "agent-1", 70, "")).assert_quiet();

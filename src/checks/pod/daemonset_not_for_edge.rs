@@ -46,18 +46,29 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut by_owner = BTreeMap::<ObjectRef, Vec<(&Pod, &Node)>>::new();
-    for (pod, node) in
-        fleet.pods_on_edge_nodes().filter(|(pod, _)| pod.is_owned_by(&DAEMON_SET) && !pod.metadata.is_terminating())
+    for (pod, node) in fleet
+        .pods_on_edge_nodes()
+        .filter(|(pod, _)| pod.is_owned_by(&DAEMON_SET) && !pod.metadata.is_terminating())
     {
         let owner = fleet.top_owner(pod);
-        let is_cloud_only =
-            CLOUD_ONLY_DAEMON_SETS.iter().any(|start| owner.name.starts_with(start)) && !owner.name.contains("edge");
-        let is_on_its_way_out = fleet.workload(&owner).is_some_and(|daemon_set| !daemon_set.template().selects(node));
-        if is_cloud_only && !is_on_its_way_out && (is_kube_proxy(&owner) || is_failing(fleet, pod, node)) {
+        let is_cloud_only = CLOUD_ONLY_DAEMON_SETS
+            .iter()
+            .any(|start| owner.name.starts_with(start))
+            && !owner.name.contains("edge");
+        let is_on_its_way_out = fleet
+            .workload(&owner)
+            .is_some_and(|daemon_set| !daemon_set.template().selects(node));
+        if is_cloud_only
+            && !is_on_its_way_out
+            && (is_kube_proxy(&owner) || is_failing(fleet, pod, node))
+        {
             by_owner.entry(owner).or_default().push((pod, node));
         }
     }
-    by_owner.into_iter().map(|(owner, pods)| finding(fleet, owner, &pods)).collect()
+    by_owner
+        .into_iter()
+        .map(|(owner, pods)| finding(fleet, owner, &pods))
+        .collect()
 }
 
 fn is_kube_proxy(owner: &ObjectRef) -> bool {
@@ -66,25 +77,42 @@ fn is_kube_proxy(owner: &ObjectRef) -> bool {
 
 /// On a node that is or just was offline, every pod is marked not ready.
 fn is_failing(fleet: &Fleet, pod: &Pod, node: &Node) -> bool {
-    let has_had_time =
-        node.is_ready() && fleet.is_older(pod.metadata.created.max(node.state_since()), Span::minutes(2));
-    !pod.is_ready() && (has_had_time || pod.restarts() > 2 || pod.waiting_reason() == Some("CrashLoopBackOff"))
+    let has_had_time = node.is_ready()
+        && fleet.is_older(
+            pod.metadata.created.max(node.state_since()),
+            Span::minutes(2),
+        );
+    !pod.is_ready()
+        && (has_had_time || pod.restarts() > 2 || pod.waiting_reason() == Some("CrashLoopBackOff"))
 }
 
 fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[(&Pod, &Node)]) -> Finding {
     let describe = |(pod, node): &(&Pod, &Node)| {
-        format!("{} on {} is {}", pod.name(), node.name(), pod.waiting_reason().unwrap_or(&pod.status.phase))
+        format!(
+            "{} on {} is {}",
+            pod.name(),
+            node.name(),
+            pod.waiting_reason().unwrap_or(&pod.status.phase)
+        )
     };
     let blocks_start = |(pod, node): &&(&Pod, &Node)| {
         pod.is_running()
-            && Version::of_edgecore(node).is_some_and(|version| defect::KUBE_PROXY_BLOCKS_START.affects(version))
+            && Version::of_edgecore(node)
+                .is_some_and(|version| defect::KUBE_PROXY_BLOCKS_START.affects(version))
     };
-    let trap = pods.iter().find(blocks_start).filter(|_| is_kube_proxy(&owner));
+    let trap = pods
+        .iter()
+        .find(blocks_start)
+        .filter(|_| is_kube_proxy(&owner));
     let remedy = match fleet.workload(&owner) {
         Some(daemon_set) => fleet.kubectl_on(
             &["patch"],
             &owner,
-            &["--type=merge", "-p", &patch(json!(daemon_set.template().affinity_terms()))],
+            &[
+                "--type=merge",
+                "-p",
+                &patch(json!(daemon_set.template().affinity_terms())),
+            ],
         ),
         // Without its present terms, a patch could drop them.
         None => fleet.kubectl_on(&["edit"], &owner, &[]),
@@ -92,12 +120,24 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[(&Pod, &Node)]) -> Finding {
     Finding::new(
         Severity::Warning,
         owner,
-        format!("It is meant for cloud nodes, and is placed on {}.", count(pods.len(), "edge node")),
+        format!(
+            "It is meant for cloud nodes, and is placed on {}.",
+            count(pods.len(), "edge node")
+        ),
     )
     .on_all(pods.iter().map(|(_, node)| node.name()))
     .facts(pods.iter().take(3).map(describe))
-    .facts(trap.map(|(_, node)| format!("on {}, {}", node.name(), defect::KUBE_PROXY_BLOCKS_START.summary)))
-    .remedy(format!("Keep it off edge nodes with a node affinity: {EDGE_LABEL} DoesNotExist."), [remedy])
+    .facts(trap.map(|(_, node)| {
+        format!(
+            "on {}, {}",
+            node.name(),
+            defect::KUBE_PROXY_BLOCKS_START.summary
+        )
+    }))
+    .remedy(
+        format!("Keep it off edge nodes with a node affinity: {EDGE_LABEL} DoesNotExist."),
+        [remedy],
+    )
     .resting_on_pods(pods.iter().take(3).map(|(pod, _)| *pod))
 }
 
@@ -108,11 +148,13 @@ fn patch(terms: Value) -> String {
         .filter(|terms| !terms.is_empty())
         .cloned()
         .unwrap_or_else(|| vec![json!({"matchExpressions": []})]);
-    for rules in terms.iter_mut().filter_map(|term| term["matchExpressions"].as_array_mut()) {
+    for rules in terms
+        .iter_mut()
+        .filter_map(|term| term["matchExpressions"].as_array_mut())
+    {
         rules.push(json!({"key": EDGE_LABEL, "operator": "DoesNotExist"}));
     }
-    let affinity =
-        json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}});
+    let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}});
     json!({"spec": {"template": {"spec": {"affinity": affinity}}}}).to_string()
 }
 
@@ -124,21 +166,31 @@ mod tests {
     use crate::testing::Scene;
 
     fn placed(name: &str) -> Scene {
-        Scene::healthy().pod("agent", "edge-b").owned("agent", "DaemonSet", name)
+        Scene::healthy()
+            .pod("agent", "edge-b")
+            .owned("agent", "DaemonSet", name)
     }
 
     #[test]
     fn kube_proxy_always_counts_and_a_cni_only_when_it_fails() {
-        let crashing = |name| placed(name).patch("Pod", "agent", json!({"status": {"conditions": []}}));
-        assert_eq!(placed("kube-proxy").only(CHECK.name).object.name, "kube-proxy");
-        assert_eq!(crashing("calico-node").only(CHECK.name).object.name, "calico-node");
+        let crashing =
+            |name| placed(name).patch("Pod", "agent", json!({"status": {"conditions": []}}));
+        assert_eq!(
+            placed("kube-proxy").only(CHECK.name).object.name,
+            "kube-proxy"
+        );
+        assert_eq!(
+            crashing("calico-node").only(CHECK.name).object.name,
+            "calico-node"
+        );
         placed("calico-node").assert_quiet();
         crashing("kube-flannel-edge-ds").assert_quiet();
     }
 
     #[test]
     fn the_patch_keeps_the_terms_that_were_there() {
-        let patch = super::patch(json!([{"matchExpressions": [{"key": "os", "operator": "Exists"}]}]));
+        let patch =
+            super::patch(json!([{"matchExpressions": [{"key": "os", "operator": "Exists"}]}]));
         assert!(patch.contains(
             r#"[{"key":"os","operator":"Exists"},{"key":"node-role.kubernetes.io/edge","operator":"DoesNotExist"}]"#
         ));

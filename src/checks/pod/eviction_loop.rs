@@ -41,14 +41,27 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for node in fleet.snapshot.objects.nodes().iter().filter(|node| !node.is_ready()) {
+    for node in fleet
+        .snapshot
+        .objects
+        .nodes()
+        .iter()
+        .filter(|node| !node.is_ready())
+    {
         let mut by_owner = BTreeMap::<ObjectRef, Vec<&Pod>>::new();
-        for pod in fleet.pods_on(node.name()).filter(|pod| pod.is_owned_by(&REPLICA_SET) && !pod.has_finished()) {
+        for pod in fleet
+            .pods_on(node.name())
+            .filter(|pod| pod.is_owned_by(&REPLICA_SET) && !pod.has_finished())
+        {
             if let Some(owner) = pod.metadata.owner() {
                 by_owner.entry(owner).or_default().push(pod);
             }
         }
-        findings.extend(by_owner.iter().filter_map(|(replica_set, pods)| finding(fleet, node, replica_set, pods)));
+        findings.extend(
+            by_owner
+                .iter()
+                .filter_map(|(replica_set, pods)| finding(fleet, node, replica_set, pods)),
+        );
     }
     findings
 }
@@ -56,12 +69,23 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 fn finding(fleet: &Fleet, node: &Node, replica_set: &ObjectRef, pods: &[&Pod]) -> Option<Finding> {
     let newest = pods.iter().max_by_key(|pod| pod.metadata.created)?;
     let owner = fleet.top_owner(newest);
-    let workload = fleet.workload(replica_set).or_else(|| fleet.workload(&owner));
-    let pile = pods.iter().filter(|pod| pod.metadata.is_terminating()).count();
+    let workload = fleet
+        .workload(replica_set)
+        .or_else(|| fleet.workload(&owner));
+    let pile = pods
+        .iter()
+        .filter(|pod| pod.metadata.is_terminating())
+        .count();
     let (is_pinned, replicas) = match workload {
-        Some(workload) => (workload.template().node_name.as_deref() == Some(node.name()), workload.desired() as usize),
+        Some(workload) => (
+            workload.template().node_name.as_deref() == Some(node.name()),
+            workload.desired() as usize,
+        ),
         // The scheduler leaves this condition on every pod that it places.
-        None => (newest.condition("PodScheduled").is_none() && !newest.was_seen_by_node(), pods.len() - pile),
+        None => (
+            newest.condition("PodScheduled").is_none() && !newest.was_seen_by_node(),
+            pods.len() - pile,
+        ),
     };
     if !is_pinned || replicas == 0 || pile <= replicas {
         return None;
@@ -92,10 +116,17 @@ mod tests {
     use crate::testing::Scene;
 
     fn pile(size: usize, node_name: &str) -> Scene {
-        let scene = Scene::healthy().offline("edge-b", 2000).deployment("pinned", json!({"nodeName": node_name}));
-        (0..size).map(|index| format!("pinned-{index}")).fold(scene, |scene, name| {
-            scene.pod(&name, "edge-b").owned(&name, "ReplicaSet", "pinned-5d").terminating(&name, 100)
-        })
+        let scene = Scene::healthy()
+            .offline("edge-b", 2000)
+            .deployment("pinned", json!({"nodeName": node_name}));
+        (0..size)
+            .map(|index| format!("pinned-{index}"))
+            .fold(scene, |scene, name| {
+                scene
+                    .pod(&name, "edge-b")
+                    .owned(&name, "ReplicaSet", "pinned-5d")
+                    .terminating(&name, 100)
+            })
     }
 
     #[test]
@@ -107,7 +138,13 @@ mod tests {
                 .contains(r#""nodeName":null,"nodeSelector":{"kubernetes.io/hostname":"edge-b"}"#)
         );
         let stuck = scene.all("pod-stuck-terminating");
-        assert_eq!(stuck.iter().filter(|pod| pod.caused_by.as_ref() == Some(&finding.id)).count(), 3);
+        assert_eq!(
+            stuck
+                .iter()
+                .filter(|pod| pod.caused_by.as_ref() == Some(&finding.id))
+                .count(),
+            3
+        );
     }
 
     #[test]

@@ -44,17 +44,23 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let pods =
-        fleet.snapshot.edge_stores.iter().flat_map(|store| store.stored.iter().map(move |object| (store, object)));
+    let pods = fleet
+        .snapshot
+        .edge_stores
+        .iter()
+        .flat_map(|store| store.stored.iter().map(move |object| (store, object)));
     let ghosts = pods.filter(|(store, object)| {
         object.kind == POD && !object.mirror && edge_copy::is_forgotten(fleet, store, object)
     });
-    ghosts.map(|(store, pod)| finding(fleet, store, pod)).collect()
+    ghosts
+        .map(|(store, pod)| finding(fleet, store, pod))
+        .collect()
 }
 
 fn finding(fleet: &Fleet, store: &EdgeStore, pod: &EdgeObject) -> Finding {
-    let doubt = edge_copy::is_outdated(fleet, store)
-        .or(pod.terminating.then_some("the edge knows that the pod is being deleted"));
+    let doubt = edge_copy::is_outdated(fleet, store).or(pod
+        .terminating
+        .then_some("the edge knows that the pod is being deleted"));
     let name = format!("{}.{}", store.node, pod.uid);
     let record = json!({
         "apiVersion": OBJECT_SYNC.resource().api_version,
@@ -62,16 +68,33 @@ fn finding(fleet: &Fleet, store: &EdgeStore, pod: &EdgeObject) -> Finding {
         "metadata": {"namespace": pod.namespace, "name": name},
         "spec": {"objectAPIVersion": "v1", "objectKind": "Pod", "objectName": pod.name},
     });
-    let severity = if doubt.is_some() { Severity::Info } else { Severity::Error };
-    let message = format!("{} still runs it, and the cloud has neither the pod nor a record to stop it.", store.node);
-    edge_copy::finding(fleet, store, severity, ObjectRef::new(&POD, pod.namespace(), &pod.name), message)
-        .fact(format!("table meta holds it with UID {}", pod.uid))
-        .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
-        .resting_on(ObjectRef::new(&OBJECT_SYNC, pod.namespace(), &name))
-        .remedy(
-            "Create its record again, so that cloudcore sends the delete.",
-            [format!("echo {} | {}", quoted(&record.to_string()), fleet.kubectl(&["create", "-f", "-"]))],
-        )
+    let severity = if doubt.is_some() {
+        Severity::Info
+    } else {
+        Severity::Error
+    };
+    let message = format!(
+        "{} still runs it, and the cloud has neither the pod nor a record to stop it.",
+        store.node
+    );
+    edge_copy::finding(
+        fleet,
+        store,
+        severity,
+        ObjectRef::new(&POD, pod.namespace(), &pod.name),
+        message,
+    )
+    .fact(format!("table meta holds it with UID {}", pod.uid))
+    .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
+    .resting_on(ObjectRef::new(&OBJECT_SYNC, pod.namespace(), &name))
+    .remedy(
+        "Create its record again, so that cloudcore sends the delete.",
+        [format!(
+            "echo {} | {}",
+            quoted(&record.to_string()),
+            fleet.kubectl(&["create", "-f", "-"])
+        )],
+    )
 }
 
 #[cfg(test)]
@@ -83,13 +106,19 @@ mod tests {
     fn a_waiting_record_means_that_it_is_no_ghost() {
         let held = || Scene::healthy().edge_holds("Pod", "logger", 5);
         assert_eq!(held().only("edge-ghost-pod").severity, Severity::Error);
-        held().record("edge-a", "Pod", "logger", "5").assert_none("edge-ghost-pod");
-        held().without_kind("ObjectSync").assert_none("edge-ghost-pod");
+        held()
+            .record("edge-a", "Pod", "logger", "5")
+            .assert_none("edge-ghost-pod");
+        held()
+            .without_kind("ObjectSync")
+            .assert_none("edge-ghost-pod");
     }
 
     #[test]
     fn a_database_from_before_a_reconnect_proves_nothing() {
-        let scene = Scene::healthy().edge_holds("Pod", "logger", 5).back_since("edge-a", 0);
+        let scene = Scene::healthy()
+            .edge_holds("Pod", "logger", 5)
+            .back_since("edge-a", 0);
         assert_eq!(scene.only("edge-ghost-pod").severity, Severity::Info);
     }
 }

@@ -42,9 +42,17 @@ mod tests {
 
     #[test]
     fn a_node_that_is_being_deleted_counts_as_gone() {
-        let mirrored = || Scene::healthy().pod("agent-edge-b", "edge-b").owned("agent-edge-b", "Node", "edge-b");
+        let mirrored = || {
+            Scene::healthy()
+                .pod("agent-edge-b", "edge-b")
+                .owned("agent-edge-b", "Node", "edge-b")
+        };
         mirrored().assert_quiet();
-        let deleted = mirrored().patch("Node", "edge-b", json!({"metadata": {"deletionTimestamp": ago(90)}}));
+        let deleted = mirrored().patch(
+            "Node",
+            "edge-b",
+            json!({"metadata": {"deletionTimestamp": ago(90)}}),
+        );
         assert_eq!(deleted.codes(), ["mirror-pod-node-gone"]);
     }
 }

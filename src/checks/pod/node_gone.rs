@@ -36,20 +36,30 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 /// Shared with the check for mirror pods.
-pub(in crate::checks) fn findings(fleet: &Fleet, is_wanted: fn(&Pod) -> bool, opening: &str) -> Vec<Finding> {
+pub(in crate::checks) fn findings(
+    fleet: &Fleet,
+    is_wanted: fn(&Pod) -> bool,
+    opening: &str,
+) -> Vec<Finding> {
     let finding = |pod: &Pod| {
         let name = pod.node();
         let (fate, fact) = match fleet.snapshot.node(name) {
             Lookup::Absent => ("does not exist", format!("there is no Node {name}")),
             Lookup::Present(node) => (
                 "is being deleted",
-                format!("the Node's deletionTimestamp is {}", fleet.when(node.metadata.deletion_timestamp?)),
+                format!(
+                    "the Node's deletionTimestamp is {}",
+                    fleet.when(node.metadata.deletion_timestamp?)
+                ),
             ),
             Lookup::Unknown => return None,
         };
         // A dump lists nodes before pods, so a node that has just joined can be missing from it.
-        let may_be_new =
-            !fleet.snapshot.confirmed && pod.metadata.created.is_some_and(|created| fleet.now - created <= IN_FLIGHT);
+        let may_be_new = !fleet.snapshot.confirmed
+            && pod
+                .metadata
+                .created
+                .is_some_and(|created| fleet.now - created <= IN_FLIGHT);
         let finding = Finding::of_pod(if may_be_new { Severity::Info } else { Severity::Warning }, pod, format!("{opening} {name}, which {fate}."))
             .fact(fact)
             .fact(format!("the pod still shows phase {}", pod.status.phase.non_empty().unwrap_or("Pending")))
@@ -60,7 +70,11 @@ pub(in crate::checks) fn findings(fleet: &Fleet, is_wanted: fn(&Pod) -> bool, op
         Some(finding)
     };
     // A manifest has no UID, and is not in any cluster.
-    fleet.pods().filter(|pod| is_wanted(pod) && !pod.metadata.uid.is_empty()).filter_map(finding).collect()
+    fleet
+        .pods()
+        .filter(|pod| is_wanted(pod) && !pod.metadata.uid.is_empty())
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -69,7 +83,9 @@ mod tests {
 
     #[test]
     fn it_is_the_only_finding_of_its_pod() {
-        let scene = Scene::healthy().pod("stray", "gone").terminating("stray", 900);
+        let scene = Scene::healthy()
+            .pod("stray", "gone")
+            .terminating("stray", 900);
         assert_eq!(scene.codes(), ["pod-node-gone"]);
     }
 

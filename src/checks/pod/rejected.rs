@@ -47,10 +47,16 @@ const PODS_PER_COMMAND: usize = 50;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut by_owner = BTreeMap::<ObjectRef, Vec<&Pod>>::new();
-    for (pod, _) in fleet.pods_on_edge_nodes().filter(|(pod, node)| was_rejected(pod, node)) {
+    for (pod, _) in fleet
+        .pods_on_edge_nodes()
+        .filter(|(pod, node)| was_rejected(pod, node))
+    {
         by_owner.entry(fleet.top_owner(pod)).or_default().push(pod);
     }
-    by_owner.into_iter().map(|(owner, pods)| finding(fleet, owner, &pods)).collect()
+    by_owner
+        .into_iter()
+        .map(|(owner, pods)| finding(fleet, owner, &pods))
+        .collect()
 }
 
 fn was_rejected(pod: &Pod, node: &Node) -> bool {
@@ -59,8 +65,14 @@ fn was_rejected(pod: &Pod, node: &Node) -> bool {
     let is_admission_reason = ["NodePorts", "NodeAffinity", "UnexpectedAdmissionError"]
         .contains(&pod.status.reason.as_str())
         || pod.status.reason.starts_with("OutOf")
-        || ["Pod was rejected", "Pod Predicate"].iter().any(|start| pod.status.message.starts_with(start));
-    pod.failed_admission() && is_admission_reason && !was_right && !has_other_rules && !pod.metadata.is_terminating()
+        || ["Pod was rejected", "Pod Predicate"]
+            .iter()
+            .any(|start| pod.status.message.starts_with(start));
+    pod.failed_admission()
+        && is_admission_reason
+        && !was_right
+        && !has_other_rules
+        && !pod.metadata.is_terminating()
 }
 
 fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Finding {
@@ -73,11 +85,21 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Finding {
         some_of(reasons, 3)
     );
     let describe = |pod: &&Pod| {
-        let ended = pod.ended().map(|time| format!(" at {}", fleet.when(time))).unwrap_or_default();
-        format!("{} failed{ended}: {}", pod.name(), pod.status.message.non_empty().unwrap_or(&pod.status.reason))
+        let ended = pod
+            .ended()
+            .map(|time| format!(" at {}", fleet.when(time)))
+            .unwrap_or_default();
+        format!(
+            "{} failed{ended}: {}",
+            pod.name(),
+            pod.status.message.non_empty().unwrap_or(&pod.status.reason)
+        )
     };
     let delete = |pods: &[&Pod]| {
-        let references: Vec<_> = pods.iter().map(|pod| pod.reference().kubectl_name()).collect();
+        let references: Vec<_> = pods
+            .iter()
+            .map(|pod| pod.reference().kubectl_name())
+            .collect();
         let words = std::iter::once("delete")
             .chain(references.iter().map(String::as_str))
             .chain(["-n", owner.namespace().unwrap_or_default()]);
@@ -109,17 +131,33 @@ mod tests {
     use crate::testing::Scene;
 
     fn failed(scene: Scene, name: &str, reason: &str) -> Scene {
-        let scene = scene.pod(name, "edge-b").owned(name, "ReplicaSet", "api-5d");
-        scene.patch("Pod", name, json!({"status": {"phase": "Failed", "reason": reason}}))
+        let scene = scene
+            .pod(name, "edge-b")
+            .owned(name, "ReplicaSet", "api-5d");
+        scene.patch(
+            "Pod",
+            name,
+            json!({"status": {"phase": "Failed", "reason": reason}}),
+        )
     }
 
     #[test]
     fn a_pile_is_one_finding_about_its_deployment() {
-        let scene =
-            failed(failed(Scene::healthy().deployment("api", json!({})), "api-1", "NodePorts"), "api-2", "OutOfcpu");
+        let scene = failed(
+            failed(
+                Scene::healthy().deployment("api", json!({})),
+                "api-1",
+                "NodePorts",
+            ),
+            "api-2",
+            "OutOfcpu",
+        );
         let finding = scene.only(CHECK.name);
         assert_eq!(finding.object.to_string(), "Deployment plant/api");
-        assert_eq!(finding.remedy.commands, ["kubectl delete pod/api-1 pod/api-2 -n plant"]);
+        assert_eq!(
+            finding.remedy.commands,
+            ["kubectl delete pod/api-1 pod/api-2 -n plant"]
+        );
     }
 
     #[test]
@@ -128,7 +166,11 @@ mod tests {
             failed(Scene::healthy(), "api-1", reason).assert_quiet();
         }
         failed(Scene::healthy(), "api-1", "NodeAffinity")
-            .patch("Pod", "api-1", json!({"spec": {"nodeSelector": {"gpu": "yes"}}}))
+            .patch(
+                "Pod",
+                "api-1",
+                json!({"spec": {"nodeSelector": {"gpu": "yes"}}}),
+            )
             .assert_quiet();
     }
 }

@@ -48,11 +48,19 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     for node in fleet.snapshot.objects.nodes().iter() {
         if let Some(shutdown) = fleet.shutdown_of(node) {
             findings.extend(
-                fleet.pods_on(node.name()).filter(|pod| is_stale(pod)).map(|pod| from_pod(fleet, pod, node, shutdown)),
+                fleet
+                    .pods_on(node.name())
+                    .filter(|pod| is_stale(pod))
+                    .map(|pod| from_pod(fleet, pod, node, shutdown)),
             );
         }
     }
-    findings.extend(fleet.history.with_signal(Signal::ShutdownKillingPod).filter_map(|kill| from_log(fleet, kill)));
+    findings.extend(
+        fleet
+            .history
+            .with_signal(Signal::ShutdownKillingPod)
+            .filter_map(|kill| from_log(fleet, kill)),
+    );
     findings
 }
 
@@ -61,18 +69,43 @@ fn is_stale(pod: &Pod) -> bool {
 }
 
 fn from_pod(fleet: &Fleet, pod: &Pod, node: &Node, shutdown: Time) -> Finding {
-    let severity = if fleet.now - shutdown > Span::MINUTE { Severity::Error } else { Severity::Warning };
-    let eviction = match (fleet.eviction_of(pod, node), pod.spec.eviction_delay(&Taint::no_execute(NOT_READY))) {
+    let severity = if fleet.now - shutdown > Span::MINUTE {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let eviction = match (
+        fleet.eviction_of(pod, node),
+        pod.spec.eviction_delay(&Taint::no_execute(NOT_READY)),
+    ) {
         (Some(due), _) => format!("it will be evicted at {}", fleet.when(due)),
-        (None, Some(span)) => format!("it will be evicted {span} after the node gets its NoExecute taint"),
+        (None, Some(span)) => {
+            format!("it will be evicted {span} after the node gets its NoExecute taint")
+        }
         (None, None) => "it tolerates the outage for ever, so it will never be evicted".into(),
     };
-    Finding::of_pod(severity, pod, format!("It is still Running, although {} has shut down.", node.name()))
-        .fact(format!("shutdown announced {}", fleet.when(shutdown)))
-        .fact(format!("phase Running, Ready={}", if pod.is_ready() { "True" } else { "False" }))
-        .fact(eviction)
-        .remedy(REMEDY, [fleet.kubectl_on(&["delete"], &pod.reference(), &["--wait=false"])])
-        .perhaps_because([PossibleCause::on_node(crate::checks::node::offline::CHECK.code(), node.name())])
+    Finding::of_pod(
+        severity,
+        pod,
+        format!(
+            "It is still Running, although {} has shut down.",
+            node.name()
+        ),
+    )
+    .fact(format!("shutdown announced {}", fleet.when(shutdown)))
+    .fact(format!(
+        "phase Running, Ready={}",
+        if pod.is_ready() { "True" } else { "False" }
+    ))
+    .fact(eviction)
+    .remedy(
+        REMEDY,
+        [fleet.kubectl_on(&["delete"], &pod.reference(), &["--wait=false"])],
+    )
+    .perhaps_because([PossibleCause::on_node(
+        crate::checks::node::offline::CHECK.code(),
+        node.name(),
+    )])
 }
 
 fn from_log(fleet: &Fleet, kill: &Observation) -> Option<Finding> {
@@ -81,33 +114,56 @@ fn from_log(fleet: &Fleet, kill: &Observation) -> Option<Finding> {
         .of_node(kill.node_name())
         .filter(|each| each.source == kill.source)
         .skip_while(|each| !std::ptr::eq(*each, kill));
-    let later: Vec<_> = later.skip(1).take_while(|each| each.signal != Signal::ShutdownStarted).collect();
-    let time_out = later.iter().position(|each| each.signal == Signal::ShutdownTimedOut)?;
+    let later: Vec<_> = later
+        .skip(1)
+        .take_while(|each| each.signal != Signal::ShutdownStarted)
+        .collect();
+    let time_out = later
+        .iter()
+        .position(|each| each.signal == Signal::ShutdownTimedOut)?;
     let after_it = |signal| later[time_out..].iter().any(|each| each.signal == signal);
     // A line that was cut before the name may be any pod's.
     let is_its_end = |each: &&Observation| {
-        each.signal == Signal::ShutdownKilledPod && (each.object.is_none() || each.object == kill.object)
+        each.signal == Signal::ShutdownKilledPod
+            && (each.object.is_none() || each.object == kill.object)
     };
     // While a later group of pods is being stopped, this one can still finish.
     let is_over = after_it(Signal::ShutdownEnded) || !after_it(Signal::ShutdownKillingPod);
     let pod = kill.object.clone()?;
-    if !is_over || later.iter().any(is_its_end) || (!kill.after_state && has_ended(fleet, kill, &pod)) {
+    if !is_over
+        || later.iter().any(is_its_end)
+        || (!kill.after_state && has_ended(fleet, kill, &pod))
+    {
         return None;
     }
-    let clock =
-        |sighting: &Observation| sighting.first.map(|time| format!(" at {}", time.format("%T"))).unwrap_or_default();
+    let clock = |sighting: &Observation| {
+        sighting
+            .first
+            .map(|time| format!(" at {}", time.format("%T")))
+            .unwrap_or_default()
+    };
 
     let command = fleet.kubectl_on(&["delete"], &pod, &["--wait=false", "--ignore-not-found"]);
-    let finding =
-        Finding::new(Severity::Error, pod, "The node's shutdown ran out before this pod's final status was written.")
-            .on(kill.node_name().unwrap_or_default())
-            .fact(format!("{} shows the kubelet begin to stop it{}", kill.seen_in(), clock(kill)))
-            .fact(format!("its time ran out{}, and it never finished", clock(later[time_out])))
-            .remedy(REMEDY, [command])
-            .perhaps_because([PossibleCause::on_node(
-                crate::checks::node::offline::CHECK.code(),
-                kill.node_name().unwrap_or_default(),
-            )]);
+    let finding = Finding::new(
+        Severity::Error,
+        pod,
+        "The node's shutdown ran out before this pod's final status was written.",
+    )
+    .on(kill.node_name().unwrap_or_default())
+    .fact(format!(
+        "{} shows the kubelet begin to stop it{}",
+        kill.seen_in(),
+        clock(kill)
+    ))
+    .fact(format!(
+        "its time ran out{}, and it never finished",
+        clock(later[time_out])
+    ))
+    .remedy(REMEDY, [command])
+    .perhaps_because([PossibleCause::on_node(
+        crate::checks::node::offline::CHECK.code(),
+        kill.node_name().unwrap_or_default(),
+    )]);
     Some(finding)
 }
 
@@ -155,8 +211,15 @@ mod tests {
 
     #[test]
     fn a_plain_outage_a_daemon_pod_and_an_earlier_shutdown_are_quiet() {
-        Scene::healthy().offline("edge-a", 120).assert_none(CHECK.name);
-        shut_down(120).owned("web", "DaemonSet", "web").assert_none(CHECK.name);
-        Scene::healthy().offline("edge-a", 120).event("Shutdown", "Node", "edge-a", 3000, "").assert_none(CHECK.name);
+        Scene::healthy()
+            .offline("edge-a", 120)
+            .assert_none(CHECK.name);
+        shut_down(120)
+            .owned("web", "DaemonSet", "web")
+            .assert_none(CHECK.name);
+        Scene::healthy()
+            .offline("edge-a", 120)
+            .event("Shutdown", "Node", "edge-a", 3000, "")
+            .assert_none(CHECK.name);
     }
 }

@@ -41,17 +41,28 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    fleet.pods().filter(|pod| pod.metadata.is_terminating()).filter_map(|pod| finding(fleet, pod)).collect()
+    fleet
+        .pods()
+        .filter(|pod| pod.metadata.is_terminating())
+        .filter_map(|pod| finding(fleet, pod))
+        .collect()
 }
 
 fn finding(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
-    let (node, name, due) = (fleet.node_of(pod), pod.node(), pod.metadata.deletion_timestamp?);
+    let (node, name, due) = (
+        fleet.node_of(pod),
+        pod.node(),
+        pod.metadata.deletion_timestamp?,
+    );
     let state = node.map(|node| fleet.state_of(node));
     let is_down = state.is_some_and(|state| state != NodeState::Ready);
     // The grace period is set to zero when the node confirms, or when a delete is forced.
-    let awaits_only_finalizers =
-        !pod.metadata.finalizers.is_empty() && (!is_down || pod.metadata.deletion_grace_period_seconds == Some(0));
-    let could_act_since = node.and_then(Node::state_since).filter(|_| !awaits_only_finalizers).max(Some(due));
+    let awaits_only_finalizers = !pod.metadata.finalizers.is_empty()
+        && (!is_down || pod.metadata.deletion_grace_period_seconds == Some(0));
+    let could_act_since = node
+        .and_then(Node::state_since)
+        .filter(|_| !awaits_only_finalizers)
+        .max(Some(due));
     if !is_down && !fleet.is_older(could_act_since, fleet.thresholds.pod_terminating) {
         return None;
     }
@@ -60,9 +71,11 @@ fn finding(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
     let describe = fleet.kubectl_on(&["describe"], &subject, &[]);
     let is_edge = node.is_some_and(Node::is_edge);
     let (why, remedy, command) = match state {
-        _ if awaits_only_finalizers => {
-            ("its finalizers are not removed".into(), "Repair the controller that owns the finalizers.", describe)
-        }
+        _ if awaits_only_finalizers => (
+            "its finalizers are not removed".into(),
+            "Repair the controller that owns the finalizers.",
+            describe,
+        ),
         Some(NodeState::ShuttingDown) => (
             format!("{name} shut down before it could confirm"),
             "Power the node on, or force the delete once you know that it is off: an offline edge node keeps running its pods.",
@@ -83,25 +96,47 @@ fn finding(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
             "Restart edgecore on the node, or force the delete: the edge keeps running the pod, as any offline edge node does, until its record is acknowledged.",
             force,
         ),
-        _ => ("its node does not confirm the delete".into(), "Read the kubelet's log on the node.", describe),
+        _ => (
+            "its node does not confirm the delete".into(),
+            "Read the kubelet's log on the node.",
+            describe,
+        ),
     };
     let may_only_wait = (is_down && is_edge) || (node.is_none() && !awaits_only_finalizers);
     let finalizers = &pod.metadata.finalizers;
     let causes = [
-        PossibleCause::About(crate::checks::pod::eviction_loop::CHECK.code(), fleet.top_owner(pod)),
+        PossibleCause::About(
+            crate::checks::pod::eviction_loop::CHECK.code(),
+            fleet.top_owner(pod),
+        ),
         PossibleCause::on_node(crate::checks::node::offline::CHECK.code(), name),
     ];
     let finding = Finding::of_pod(
-        if may_only_wait { Severity::Warning } else { Severity::Error },
+        if may_only_wait {
+            Severity::Warning
+        } else {
+            Severity::Error
+        },
         pod,
         format!("It is stuck Terminating: {why}."),
     )
     .fact(format!("deletionTimestamp {}", fleet.when(due)))
-    .facts((!finalizers.is_empty()).then(|| format!("finalizers: {}", some_of(finalizers.iter(), 5))))
+    .facts(
+        (!finalizers.is_empty()).then(|| format!("finalizers: {}", some_of(finalizers.iter(), 5))),
+    )
     .facts((is_down && pod.is_ready()).then(|| "it still shows Ready=True".into()))
-    .facts(pod.is_owned_by(&STATEFUL_SET).then(|| "its StatefulSet cannot replace it until it is gone".into()))
+    .facts(
+        pod.is_owned_by(&STATEFUL_SET)
+            .then(|| "its StatefulSet cannot replace it until it is gone".into()),
+    )
     .remedy(remedy, [command]);
-    Some(finding.perhaps_because(causes.into_iter().filter(|_| is_down && !awaits_only_finalizers)))
+    Some(
+        finding.perhaps_because(
+            causes
+                .into_iter()
+                .filter(|_| is_down && !awaits_only_finalizers),
+        ),
+    )
 }
 
 #[cfg(test)]
@@ -115,9 +150,15 @@ mod tests {
     #[test]
     fn on_a_ready_node_it_gets_its_grace_and_a_minute() {
         Scene::healthy().terminating("web", 50).assert_quiet();
-        Scene::healthy().terminating("web", 500).back_since("edge-a", 20).assert_quiet();
+        Scene::healthy()
+            .terminating("web", 500)
+            .back_since("edge-a", 20)
+            .assert_quiet();
         let stuck = Scene::healthy().terminating("web", 70).only(CHECK.name);
-        assert_eq!((stuck.severity, stuck.message.contains("does not confirm")), (Severity::Error, true));
+        assert_eq!(
+            (stuck.severity, stuck.message.contains("does not confirm")),
+            (Severity::Error, true)
+        );
     }
 
     #[test]
@@ -129,6 +170,9 @@ mod tests {
         );
         let finding = scene.only(CHECK.name);
         assert_eq!(finding.evidence[1], "finalizers: example.com/hold");
-        assert_eq!(finding.remedy.commands, ["kubectl describe pod/web -n plant"]);
+        assert_eq!(
+            finding.remedy.commands,
+            ["kubectl describe pod/web -n plant"]
+        );
     }
 }

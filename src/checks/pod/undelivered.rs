@@ -36,24 +36,45 @@ pub static CHECK: Check = Check {
         Need::TunnelPorts,
     ],
     pod_rank: Some(70),
-    run: |fleet| fleet.pods_on_edge_nodes().filter_map(|(pod, node)| finding(fleet, pod, node)).collect(),
+    run: |fleet| {
+        fleet
+            .pods_on_edge_nodes()
+            .filter_map(|(pod, node)| finding(fleet, pod, node))
+            .collect()
+    },
 };
 inventory::submit!(&CHECK);
 
 fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
-    let is_held = pod.condition("HeldUpgrade").is_some_and(|held| held.is_true());
-    if pod.was_seen_by_node() || !pod.is_active() || pod.is_mirror() || is_held || !node.is_ready() {
+    let is_held = pod
+        .condition("HeldUpgrade")
+        .is_some_and(|held| held.is_true());
+    if pod.was_seen_by_node() || !pod.is_active() || pod.is_mirror() || is_held || !node.is_ready()
+    {
         return None;
     }
-    let bound = pod.condition("PodScheduled").and_then(|scheduled| scheduled.since).or(pod.metadata.created)?;
-    if !fleet.is_older(node.state_since().max(Some(bound)), fleet.thresholds.pod_undelivered) {
+    let bound = pod
+        .condition("PodScheduled")
+        .and_then(|scheduled| scheduled.since)
+        .or(pod.metadata.created)?;
+    if !fleet.is_older(
+        node.state_since().max(Some(bound)),
+        fleet.thresholds.pod_undelivered,
+    ) {
         return None;
     }
-    let record = fleet.snapshot.record(node.name(), pod.namespace(), &pod.metadata.uid);
+    let record = fleet
+        .snapshot
+        .record(node.name(), pod.namespace(), &pod.metadata.uid);
     let of_the_record = match record {
-        Lookup::Present(record) if matches!(record.acknowledged(), Acknowledged::Version(1..)) => return None,
+        Lookup::Present(record) if matches!(record.acknowledged(), Acknowledged::Version(1..)) => {
+            return None;
+        }
         Lookup::Present(record) => {
-            format!("its record has status {:?}", record.status.object_resource_version.as_str())
+            format!(
+                "its record has status {:?}",
+                record.status.object_resource_version.as_str()
+            )
         }
         Lookup::Absent => "it has no sync record".into(),
         Lookup::Unknown => "its sync record could not be looked up".into(),
@@ -64,22 +85,41 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
             "Delete the pod, so that its owner creates one that is sent.",
             fleet.kubectl_on(&["delete"], &subject, &["--wait=false"]),
         ),
-        None => ("Have it sent again.", fleet.kubectl_on(&["edge", "resync"], &subject, &[])),
+        None => (
+            "Have it sent again.",
+            fleet.kubectl_on(&["edge", "resync"], &subject, &[]),
+        ),
     };
-    let record_name = if record.is_unknown() { String::new() } else { format!("{}.{}", node.name(), pod.metadata.uid) };
+    let record_name = if record.is_unknown() {
+        String::new()
+    } else {
+        format!("{}.{}", node.name(), pod.metadata.uid)
+    };
     let finding = Finding::of_pod(
         Severity::Error,
         pod,
-        format!("It is bound to {}, which is Ready, and never arrived there.", node.name()),
+        format!(
+            "It is bound to {}, which is Ready, and never arrived there.",
+            node.name()
+        ),
     )
-    .fact(format!("bound {}, and still Pending with no status from the node", fleet.when(bound)))
+    .fact(format!(
+        "bound {}, and still Pending with no status from the node",
+        fleet.when(bound)
+    ))
     .fact(of_the_record)
     .remedy(remedy, [command])
     .resting_on(ObjectRef::new(&OBJECT_SYNC, pod.namespace(), &record_name))
-    .perhaps_because([PossibleCause::on_node(crate::checks::node::label_invalid::CHECK.code(), node.name())])
+    .perhaps_because([PossibleCause::on_node(
+        crate::checks::node::label_invalid::CHECK.code(),
+        node.name(),
+    )])
     .perhaps_because(
-        [crate::checks::sync::wedged::CHECK.code(), crate::checks::sync::behind::CHECK.code()]
-            .map(|code| PossibleCause::About(code, subject.clone())),
+        [
+            crate::checks::sync::wedged::CHECK.code(),
+            crate::checks::sync::behind::CHECK.code(),
+        ]
+        .map(|code| PossibleCause::About(code, subject.clone())),
     );
     Some(finding)
 }
@@ -94,11 +134,16 @@ mod tests {
     #[test]
     fn only_a_pod_that_never_reached_a_ready_node_counts() {
         let pending = |age| Scene::healthy().pending_pod("new", "edge-b", age);
-        assert_eq!(pending(130).only(CHECK.name).evidence[1], "it has no sync record");
+        assert_eq!(
+            pending(130).only(CHECK.name).evidence[1],
+            "it has no sync record"
+        );
         pending(110).assert_quiet();
         pending(900).back_since("edge-b", 30).assert_quiet();
         pending(900).offline("edge-b", 600).assert_none(CHECK.name);
-        pending(900).record("edge-b", "Pod", "new", "10").assert_quiet();
+        pending(900)
+            .record("edge-b", "Pod", "new", "10")
+            .assert_quiet();
         pending(900)
             .patch(
                 "Pod",
@@ -107,7 +152,11 @@ mod tests {
             )
             .assert_quiet();
         pending(900)
-            .patch("Pod", "new", json!({"status": {"conditions": [{"type": "HeldUpgrade", "status": "True"}]}}))
+            .patch(
+                "Pod",
+                "new",
+                json!({"status": {"conditions": [{"type": "HeldUpgrade", "status": "True"}]}}),
+            )
             .assert_quiet();
     }
 }

@@ -32,18 +32,30 @@ pub static CHECK: Check = Check {
         Need::TunnelPorts,
     ],
     pod_rank: Some(80),
-    run: |fleet| fleet.pods_on_edge_nodes().filter_map(|(pod, node)| finding(fleet, pod, node)).collect(),
+    run: |fleet| {
+        fleet
+            .pods_on_edge_nodes()
+            .filter_map(|(pod, node)| finding(fleet, pod, node))
+            .collect()
+    },
 };
 inventory::submit!(&CHECK);
 
 fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
-    let unready_since = pod.condition("Ready").filter(|ready| ready.status == "False")?.since?;
+    let unready_since = pod
+        .condition("Ready")
+        .filter(|ready| ready.status == "False")?
+        .since?;
     let back_since = node.state_since().filter(|_| node.is_ready())?;
     let containers = &pod.status.container_statuses;
-    let are_containers_ready = containers.iter().all(|container| container.ready == Some(true))
-        && pod.condition("ContainersReady").map_or(!containers.is_empty(), |condition| condition.is_true());
-    let is_from_the_outage =
-        unready_since <= back_since + IN_FLIGHT && fleet.is_older(Some(back_since), fleet.thresholds.pod_unready);
+    let are_containers_ready = containers
+        .iter()
+        .all(|container| container.ready == Some(true))
+        && pod
+            .condition("ContainersReady")
+            .map_or(!containers.is_empty(), |condition| condition.is_true());
+    let is_from_the_outage = unready_since <= back_since + IN_FLIGHT
+        && fleet.is_older(Some(back_since), fleet.thresholds.pod_unready);
     if !(pod.is_running()
         && pod.is_active()
         && are_containers_ready
@@ -66,10 +78,17 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
     let finding = Finding::of_pod(
         Severity::Warning,
         pod,
-        format!("Its containers are ready, but it is still Ready=False from the outage of {}.", node.name()),
+        format!(
+            "Its containers are ready, but it is still Ready=False from the outage of {}.",
+            node.name()
+        ),
     )
     .fact(format!("Ready=False since {}", fleet.when(unready_since)))
-    .fact(format!("{} is Ready since {}", node.name(), fleet.when(back_since)))
+    .fact(format!(
+        "{} is Ready since {}",
+        node.name(),
+        fleet.when(back_since)
+    ))
     .remedy(remedy, [command]);
     Some(finding)
 }
@@ -88,12 +107,23 @@ mod tests {
 
     #[test]
     fn only_a_mark_that_nothing_explains_counts() {
-        assert_eq!(unready("True").back_since("edge-a", 300).only(CHECK.name).object.name, "web");
+        assert_eq!(
+            unready("True")
+                .back_since("edge-a", 300)
+                .only(CHECK.name)
+                .object
+                .name,
+            "web"
+        );
         unready("True").back_since("edge-a", 60).assert_quiet();
         unready("False").back_since("edge-a", 300).assert_quiet();
         unready("True")
             .back_since("edge-a", 300)
-            .patch("Pod", "web", json!({"spec": {"readinessGates": [{"conditionType": "x"}]}}))
+            .patch(
+                "Pod",
+                "web",
+                json!({"spec": {"readinessGates": [{"conditionType": "x"}]}}),
+            )
             .assert_quiet();
     }
 }

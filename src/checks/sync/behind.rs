@@ -40,19 +40,31 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    record::suspects(fleet, CHECK.code()).map(|assessment| finding(fleet, assessment)).collect()
+    record::suspects(fleet, CHECK.code())
+        .map(|assessment| finding(fleet, assessment))
+        .collect()
 }
 
 fn finding(fleet: &Fleet, assessment: &Assessment) -> Finding {
     let node = assessment.record.node();
-    let what = if assessment.record.acknowledged() == Acknowledged::Version(0) { "first delivery" } else { "update" };
+    let what = if assessment.record.acknowledged() == Acknowledged::Version(0) {
+        "first delivery"
+    } else {
+        "update"
+    };
     let message = match assessment.confidence {
         Confidence::WaitingForNode => format!("Its {what} waits for {node} to come back."),
         _ => format!("Its {what} has not been acknowledged by {node}."),
     };
     let live = assessment.target.present().map(|live| {
-        let changed = live.changed().map(|time| format!(", changed {}", fleet.when(time))).unwrap_or_default();
-        format!("the object is at version {}{changed}", live.resource_version)
+        let changed = live
+            .changed()
+            .map(|time| format!(", changed {}", fleet.when(time)))
+            .unwrap_or_default();
+        format!(
+            "the object is at version {}{changed}",
+            live.resource_version
+        )
     });
     let finding = record::finding(fleet, assessment, Severity::Error, message)
         .facts(live)
@@ -84,18 +96,32 @@ mod tests {
     #[test]
     fn only_the_age_of_the_change_counts() {
         changed(json!([{"time": ago(30)}])).assert_quiet();
-        assert_eq!(changed(json!([{"time": ago(90)}])).only("sync-behind").severity, Severity::Error);
-        assert_eq!(changed(json!(null)).only("sync-behind").severity, Severity::Info);
+        assert_eq!(
+            changed(json!([{"time": ago(90)}]))
+                .only("sync-behind")
+                .severity,
+            Severity::Error
+        );
+        assert_eq!(
+            changed(json!(null)).only("sync-behind").severity,
+            Severity::Info
+        );
     }
 
     #[test]
     fn a_node_that_just_came_back_gets_its_minute() {
-        changed(json!([{"time": ago(900)}])).back_since("edge-a", 20).assert_quiet();
+        changed(json!([{"time": ago(900)}]))
+            .back_since("edge-a", 20)
+            .assert_quiet();
     }
 
     #[test]
     fn node_records_lag_for_ever_before_1_23() {
-        let lagging = |release| Scene::healthy().release("edge-a", release).record("edge-a", "Node", "edge-b", "3");
+        let lagging = |release| {
+            Scene::healthy()
+                .release("edge-a", release)
+                .record("edge-a", "Node", "edge-b", "3")
+        };
         lagging("v1.22.0").assert_quiet();
         assert_eq!(lagging("v1.23.0").only("sync-behind").object.name, "edge-b");
     }

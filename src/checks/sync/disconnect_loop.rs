@@ -44,11 +44,19 @@ inventory::submit!(&CHECK);
 const REMEDY: &str = "Delete the record; the node stays connected from its next attempt.";
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code()).map(|each| from_record(fleet, each)).collect();
-    let dropped: BTreeSet<_> =
-        fleet.history.with_signal(Signal::DroppedAsDeleted).filter_map(|sighting| sighting.node.as_ref()).collect();
+    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code())
+        .map(|each| from_record(fleet, each))
+        .collect();
+    let dropped: BTreeSet<_> = fleet
+        .history
+        .with_signal(Signal::DroppedAsDeleted)
+        .filter_map(|sighting| sighting.node.as_ref())
+        .collect();
     for node in dropped {
-        if !findings.iter().any(|finding| finding.node.as_ref() == Some(node)) {
+        if !findings
+            .iter()
+            .any(|finding| finding.node.as_ref() == Some(node))
+        {
             findings.extend(from_log(fleet, node));
         }
     }
@@ -57,8 +65,14 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 fn from_record(fleet: &Fleet, assessment: &Assessment) -> Finding {
     let (node, other) = (assessment.record.node(), assessment.object_name());
-    let fate = if assessment.target.is_absent() { "no longer exists" } else { "was re-created with another UID" };
-    let message = format!("A leftover record of Node {other} makes cloudcore drop {node} each time it connects.");
+    let fate = if assessment.target.is_absent() {
+        "no longer exists"
+    } else {
+        "was re-created with another UID"
+    };
+    let message = format!(
+        "A leftover record of Node {other} makes cloudcore drop {node} each time it connects."
+    );
     record::finding(fleet, assessment, Severity::Error, message)
         .fact(format!("Node {other} {fate}"))
         .facts(record::node_fact(fleet, assessment))
@@ -72,19 +86,29 @@ fn from_log(fleet: &Fleet, node: &str) -> Option<Finding> {
         .filter(|each| matches!(each.signal, Signal::Connected | Signal::DroppedAsDeleted))
         .collect();
     let drops: Vec<&Observation> = (steps.windows(2))
-        .filter(|pair| (pair[0].signal, pair[1].signal) == (Signal::Connected, Signal::DroppedAsDeleted))
         .filter(|pair| {
-            pair[0].last.zip(pair[1].first).is_none_or(|(connected, dropped)| dropped - connected <= Span::MINUTE)
+            (pair[0].signal, pair[1].signal) == (Signal::Connected, Signal::DroppedAsDeleted)
+        })
+        .filter(|pair| {
+            pair[0]
+                .last
+                .zip(pair[1].first)
+                .is_none_or(|(connected, dropped)| dropped - connected <= Span::MINUTE)
         })
         .map(|pair| pair[1])
         .collect();
     let last = drops.last()?;
-    let total = steps.iter().filter(|step| step.signal == Signal::DroppedAsDeleted).count();
+    let total = steps
+        .iter()
+        .filter(|step| step.signal == Signal::DroppedAsDeleted)
+        .count();
     let has_stayed = steps
         .last()?
         .last
         .zip(last.last)
-        .is_some_and(|(connected, dropped)| connected > dropped && fleet.now - connected > Span::MINUTE);
+        .is_some_and(|(connected, dropped)| {
+            connected > dropped && fleet.now - connected > Span::MINUTE
+        });
     let state_shows_its_end = match fleet.snapshot.node(node) {
         Lookup::Absent => true,
         Lookup::Present(node) if node.is_ready() => fleet.is_older(last.last, Span::MINUTE),
@@ -93,15 +117,31 @@ fn from_log(fleet: &Fleet, node: &str) -> Option<Finding> {
     if total < 2 || has_stayed || (state_shows_its_end && !last.after_state) {
         return None;
     }
-    let latest = last.last.map(|time| format!(", last at {}", time.format("%T"))).unwrap_or_default();
+    let latest = last
+        .last
+        .map(|time| format!(", last at {}", time.format("%T")))
+        .unwrap_or_default();
     let finding = Finding::new(
         Severity::Error,
         ObjectRef::node(node),
         format!("cloudcore drops {node} as deleted each time it connects."),
     )
     .on(node)
-    .fact(format!("{} shows it dropped {total} times{latest}", last.seen_in()))
-    .remedy(REMEDY, [fleet.kubectl(&["edge", "prune-objectsync", "--node", node, "--code", CHECK.name])]);
+    .fact(format!(
+        "{} shows it dropped {total} times{latest}",
+        last.seen_in()
+    ))
+    .remedy(
+        REMEDY,
+        [fleet.kubectl(&[
+            "edge",
+            "prune-objectsync",
+            "--node",
+            node,
+            "--code",
+            CHECK.name,
+        ])],
+    );
     Some(finding)
 }
 
@@ -110,12 +150,18 @@ mod tests {
     use crate::testing::Scene;
 
     const CONNECT: &str = "I1225 11:59:00.1 9 h.go:1] edge node edge-a for project p connected\n";
-    const DROP: &str = "W1225 11:59:04.1 9 s.go:1] node edge-a is deleted, message for node will be cleaned up\n";
+    const DROP: &str =
+        "W1225 11:59:04.1 9 s.go:1] node edge-a is deleted, message for node will be cleaned up\n";
 
     #[test]
     fn it_is_the_cause_of_its_nodes_outage() {
-        let scene = Scene::healthy().record("edge-a", "Node", "worker", "3").offline("edge-a", 100);
-        assert_eq!(scene.only("node-offline").caused_by, Some(scene.only("sync-disconnect-loop").id));
+        let scene = Scene::healthy()
+            .record("edge-a", "Node", "worker", "3")
+            .offline("edge-a", 100);
+        assert_eq!(
+            scene.only("node-offline").caused_by,
+            Some(scene.only("sync-disconnect-loop").id)
+        );
     }
 
     #[test]
@@ -123,6 +169,13 @@ mod tests {
         let once = format!("{CONNECT}{DROP}");
         Scene::empty().log(&once).assert_quiet();
         let twice = format!("{once}{}", once.replace("59:0", "59:3"));
-        assert_eq!(Scene::empty().log(&twice).only("sync-disconnect-loop").node.unwrap(), "edge-a");
+        assert_eq!(
+            Scene::empty()
+                .log(&twice)
+                .only("sync-disconnect-loop")
+                .node
+                .unwrap(),
+            "edge-a"
+        );
     }
 }

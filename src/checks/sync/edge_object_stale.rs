@@ -40,13 +40,22 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let stores = fleet.snapshot.edge_stores.iter();
-    let delivered = stores.flat_map(|store| edge_copy::delivered(fleet, store).map(move |each| (store, each)));
+    let delivered =
+        stores.flat_map(|store| edge_copy::delivered(fleet, store).map(move |each| (store, each)));
     delivered
-        .filter_map(|(store, (assessment, key, version))| finding(fleet, store, assessment, key, version))
+        .filter_map(|(store, (assessment, key, version))| {
+            finding(fleet, store, assessment, key, version)
+        })
         .collect()
 }
 
-fn finding(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment, key: ObjectRef, version: u64) -> Option<Finding> {
+fn finding(
+    fleet: &Fleet,
+    store: &EdgeStore,
+    assessment: &Assessment,
+    key: ObjectRef,
+    version: u64,
+) -> Option<Finding> {
     // The edge keeps no row for a pod that it is done with, nor for other nodes' pods that a client watches.
     let runs_there = |pod: &Pod| pod.is_active() && !pod.is_mirror() && store.node == pod.node();
     if key.kind == POD && !fleet.snapshot.pod(&key).present().is_some_and(runs_there) {
@@ -57,12 +66,23 @@ fn finding(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment, key: Objec
         Some(copy) if !copy.uid.is_empty() && copy.uid != assessment.record.uid_or_empty() => {
             format!("holds UID {}", copy.uid)
         }
-        Some(copy) => format!("holds version {}", copy.resource_version.filter(|held| *held < version)?),
+        Some(copy) => format!(
+            "holds version {}",
+            copy.resource_version.filter(|held| *held < version)?
+        ),
     };
-    let message = format!("Its record says delivered, but the copy on {} is missing or older.", store.node);
+    let message = format!(
+        "Its record says delivered, but the copy on {} is missing or older.",
+        store.node
+    );
     let mut finding = edge_copy::finding(fleet, store, Severity::Warning, key, message)
-        .fact(format!("the record has acknowledged version {version}, and table meta {held}"))
-        .remedy("Have it sent again.", [record::resync_command(fleet, assessment)]);
+        .fact(format!(
+            "the record has acknowledged version {version}, and table meta {held}"
+        ))
+        .remedy(
+            "Have it sent again.",
+            [record::resync_command(fleet, assessment)],
+        );
     finding.record = Some(assessment.record.name().into());
     Some(finding)
 }
@@ -75,11 +95,22 @@ mod tests {
     fn an_older_copy_is_stale_unless_the_whole_database_is_older() {
         let with_pod_at = |version| Scene::healthy().edge_holds("Pod", "web", version);
         assert_eq!(
-            with_pod_at(10).edge_holds("ConfigMap", "settings", 7).only("edge-object-stale").object.name,
+            with_pod_at(10)
+                .edge_holds("ConfigMap", "settings", 7)
+                .only("edge-object-stale")
+                .object
+                .name,
             "settings"
         );
-        assert_eq!(with_pod_at(10).only("edge-object-stale").object.name, "settings");
-        with_pod_at(10).edge_holds("ConfigMap", "settings", 10).assert_none("edge-object-stale");
-        with_pod_at(8).edge_holds("ConfigMap", "settings", 7).assert_none("edge-object-stale");
+        assert_eq!(
+            with_pod_at(10).only("edge-object-stale").object.name,
+            "settings"
+        );
+        with_pod_at(10)
+            .edge_holds("ConfigMap", "settings", 10)
+            .assert_none("edge-object-stale");
+        with_pod_at(8)
+            .edge_holds("ConfigMap", "settings", 7)
+            .assert_none("edge-object-stale");
     }
 }

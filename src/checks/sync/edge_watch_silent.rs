@@ -43,9 +43,14 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         for (assessment, key, version) in edge_copy::delivered(fleet, store) {
             let kind = &key.kind;
             if *kind != POD && store.stored(&key).is_some() && store.watched(&key).is_none() {
-                let message = format!("It is on {}, but metaserver watches there will not see it.", store.node);
+                let message = format!(
+                    "It is on {}, but metaserver watches there will not see it.",
+                    store.node
+                );
                 let mut finding = edge_copy::finding(fleet, store, Severity::Info, key, message)
-                    .fact(format!("version {version} is acknowledged and in table meta, but not in meta_v2"))
+                    .fact(format!(
+                        "version {version} is acknowledged and in table meta, but not in meta_v2"
+                    ))
                     .remedy(
                         "If something on the node watches it, have it sent again.",
                         [record::resync_command(fleet, assessment)],
@@ -66,6 +71,8 @@ mod tests {
     fn it_ends_when_the_object_is_in_both_tables() {
         let held = || Scene::healthy().edge_holds("ConfigMap", "settings", 10);
         assert_eq!(held().only("edge-watch-silent").object.name, "settings");
-        held().edge_serves("ConfigMap", "settings", 10).assert_none("edge-watch-silent");
+        held()
+            .edge_serves("ConfigMap", "settings", 10)
+            .assert_none("edge-watch-silent");
     }
 }

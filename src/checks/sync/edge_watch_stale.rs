@@ -39,9 +39,15 @@ inventory::submit!(&CHECK);
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
     for store in &fleet.snapshot.edge_stores {
-        for object in store.watched.iter().filter(|object| edge_copy::is_forgotten(fleet, store, object)) {
-            let is_ghost =
-                object.kind == POD && store.stored(&object.reference()).is_some_and(|pod| pod.uid == object.uid);
+        for object in store
+            .watched
+            .iter()
+            .filter(|object| edge_copy::is_forgotten(fleet, store, object))
+        {
+            let is_ghost = object.kind == POD
+                && store
+                    .stored(&object.reference())
+                    .is_some_and(|pod| pod.uid == object.uid);
             if !is_ghost {
                 let key = ObjectRef::new(&object.kind, object.namespace(), &object.name);
                 let finding = edge_copy::finding(
@@ -69,7 +75,16 @@ mod tests {
 
     #[test]
     fn only_a_kind_that_was_listed_can_be_deleted() {
-        assert_eq!(Scene::healthy().edge_serves("ConfigMap", "old", 5).only("edge-watch-stale").object.name, "old");
-        Scene::healthy().edge_serves("Service", "old", 5).assert_none("edge-watch-stale");
+        assert_eq!(
+            Scene::healthy()
+                .edge_serves("ConfigMap", "old", 5)
+                .only("edge-watch-stale")
+                .object
+                .name,
+            "old"
+        );
+        Scene::healthy()
+            .edge_serves("Service", "old", 5)
+            .assert_none("edge-watch-stale");
     }
 }

@@ -39,5 +39,7 @@ pub fn is_record_code(code: Code) -> bool {
         Class::Wedged(Wedge::Empty),
         Class::Behind,
     ];
-    classes.into_iter().any(|class| code_of(class) == Some(code))
+    classes
+        .into_iter()
+        .any(|class| code_of(class) == Some(code))
 }

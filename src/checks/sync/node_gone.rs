@@ -62,11 +62,15 @@ mod tests {
     #[test]
     fn a_young_record_counts_only_if_the_node_is_known_to_have_been_deleted() {
         let young = json!({"metadata": {"creationTimestamp": ago(20)}});
-        let scene =
-            Scene::healthy().record("new", "ConfigMap", "settings", "0").patch("ObjectSync", "new.uid-settings", young);
+        let scene = Scene::healthy()
+            .record("new", "ConfigMap", "settings", "0")
+            .patch("ObjectSync", "new.uid-settings", young);
         assert_eq!(scene.only("sync-node-gone").severity, Severity::Info);
         assert_eq!(
-            scene.event("RemovingNode", "Node", "new", 90, "").only("sync-node-gone").severity,
+            scene
+                .event("RemovingNode", "Node", "new", 90, "")
+                .only("sync-node-gone")
+                .severity,
             Severity::Warning
         );
     }
@@ -74,7 +78,10 @@ mod tests {
     #[test]
     fn a_node_is_gone_only_if_the_nodes_were_listed() {
         let orphaned = || Scene::healthy().record("ghost.north.1", "ConfigMap", "settings", "10");
-        assert_eq!(orphaned().only("sync-node-gone").node.unwrap(), "ghost.north.1");
+        assert_eq!(
+            orphaned().only("sync-node-gone").node.unwrap(),
+            "ghost.north.1"
+        );
         orphaned().without_kind("Node").assert_quiet();
     }
 }

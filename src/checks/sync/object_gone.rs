@@ -41,11 +41,16 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let findings = record::suspects(fleet, CHECK.code()).map(|assessment| {
         let node = assessment.record.node();
         let message = match assessment.confidence {
-            Confidence::WaitingForNode => format!("It is deleted, and the delete waits for {node} to come back."),
+            Confidence::WaitingForNode => {
+                format!("It is deleted, and the delete waits for {node} to come back.")
+            }
             _ => format!("It is deleted, and {node} has not confirmed the delete."),
         };
         let finding = record::finding(fleet, assessment, Severity::Warning, message)
-            .fact(format!("there is no {} of that name", assessment.object().kind))
+            .fact(format!(
+                "there is no {} of that name",
+                assessment.object().kind
+            ))
             .facts(record::node_fact(fleet, assessment));
         record::with_delete_remedy(finding, fleet, assessment)
     });
@@ -61,16 +66,26 @@ mod tests {
 
     #[test]
     fn an_object_is_gone_only_if_its_kind_was_listed() {
-        let finding = Scene::healthy().record("edge-a", "ConfigMap", "old", "5").only("sync-object-gone");
+        let finding = Scene::healthy()
+            .record("edge-a", "ConfigMap", "old", "5")
+            .only("sync-object-gone");
         assert_eq!(finding.severity, Severity::Warning);
-        Scene::healthy().record("edge-a", "Secret", "old", "5").assert_quiet();
-        Scene::healthy().record("edge-a", "", "old", "5").assert_quiet();
+        Scene::healthy()
+            .record("edge-a", "Secret", "old", "5")
+            .assert_quiet();
+        Scene::healthy()
+            .record("edge-a", "", "old", "5")
+            .assert_quiet();
     }
 
     #[test]
     fn in_a_dump_a_young_record_may_be_newer_than_the_list_of_objects() {
         let scene = Scene::healthy().record("edge-a", "ConfigMap", "new", "5");
-        let scene = scene.patch("ObjectSync", "edge-a.uid-new", json!({"metadata": {"creationTimestamp": ago(10)}}));
+        let scene = scene.patch(
+            "ObjectSync",
+            "edge-a.uid-new",
+            json!({"metadata": {"creationTimestamp": ago(10)}}),
+        );
         assert_eq!(scene.only("sync-object-gone").severity, Severity::Info);
     }
 }

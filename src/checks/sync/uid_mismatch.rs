@@ -48,19 +48,32 @@ inventory::submit!(&CHECK);
 const REPEATS_OF_A_LOOP: u32 = 3;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code()).map(|each| from_record(fleet, each)).collect();
+    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code())
+        .map(|each| from_record(fleet, each))
+        .collect();
     let mut deletes = BTreeMap::<_, Vec<&Observation>>::new();
-    for sighting in fleet.history.with_signal(Signal::WatchDeleted).chain(fleet.history.with_signal(Signal::DeleteSent))
+    for sighting in fleet
+        .history
+        .with_signal(Signal::WatchDeleted)
+        .chain(fleet.history.with_signal(Signal::DeleteSent))
     {
-        let Some(object) = &sighting.object else { continue };
+        let Some(object) = &sighting.object else {
+            continue;
+        };
         deletes
-            .entry((object.namespace.is_none(), subject_of(fleet, object), &sighting.uid))
+            .entry((
+                object.namespace.is_none(),
+                subject_of(fleet, object),
+                &sighting.uid,
+            ))
             .or_default()
             .push(sighting);
     }
     // Watches come first, because a log does not give the namespace.
     for ((_, subject, _), sightings) in deletes {
-        let is_known = findings.iter().any(|finding| is_same(&finding.object, &subject));
+        let is_known = findings
+            .iter()
+            .any(|finding| is_same(&finding.object, &subject));
         if !is_known && !has_ended(fleet, &subject, &sightings) {
             findings.extend(from_history(fleet, subject, &sightings));
         }
@@ -70,33 +83,54 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 fn from_record(fleet: &Fleet, assessment: &Assessment) -> Finding {
     let node = assessment.record.node();
-    let is_endless =
-        fleet.classifier.cloudcore_for(assessment.node).filter(|version| defect::ENDLESS_DELETE.affects(*version));
+    let is_endless = fleet
+        .classifier
+        .cloudcore_for(assessment.node)
+        .filter(|version| defect::ENDLESS_DELETE.affects(*version));
     let message = match (assessment.confidence, is_endless) {
         (Confidence::WaitingForNode, _) => {
-            format!("It was re-created while {node} is offline, and the old one's delete is waiting.")
+            format!(
+                "It was re-created while {node} is offline, and the old one's delete is waiting."
+            )
         }
         (_, Some(_)) => {
-            format!("It was re-created, and the old one's record makes {node} delete the new one every 5 seconds.")
+            format!(
+                "It was re-created, and the old one's record makes {node} delete the new one every 5 seconds."
+            )
         }
-        (_, None) => format!("It was re-created, and {node} has not confirmed the delete of the old one."),
+        (_, None) => {
+            format!("It was re-created, and {node} has not confirmed the delete of the old one.")
+        }
     };
     let live = assessment.target.present().map(|live| {
-        let created = live.created.map(|time| format!(", created {}", fleet.when(time))).unwrap_or_default();
+        let created = live
+            .created
+            .map(|time| format!(", created {}", fleet.when(time)))
+            .unwrap_or_default();
         format!("the live object has UID {}{created}", live.uid)
     });
     let finding = record::finding(fleet, assessment, Severity::Error, message)
         .facts(live)
         .facts(record::node_fact(fleet, assessment))
         .facts(is_endless.map(|version| {
-            format!("KubeEdge {version} has the endless delete ({})", defect::ENDLESS_DELETE.releases())
+            format!(
+                "KubeEdge {version} has the endless delete ({})",
+                defect::ENDLESS_DELETE.releases()
+            )
         }));
     record::with_delete_remedy(finding, fleet, assessment)
 }
 
 fn subject_of(fleet: &Fleet, seen: &ObjectRef) -> ObjectRef {
-    let kind = fleet.snapshot.catalog.resolve(None, &seen.kind.name).map_or(&seen.kind, |resource| &resource.kind);
-    ObjectRef { kind: kind.clone(), ..seen.clone() }
+    let kind = fleet
+        .snapshot
+        .catalog
+        .resolve(None, &seen.kind.name)
+        .map_or(&seen.kind, |resource| &resource.kind);
+    ObjectRef {
+        kind: kind.clone(),
+        ..seen.clone()
+    }
 }
 
 fn is_same(known: &ObjectRef, seen: &ObjectRef) -> bool {
@@ -112,24 +146,29 @@ fn has_ended(fleet: &Fleet, subject: &ObjectRef, sightings: &[&Observation]) -> 
         Some(namespace) => coverage.covers(&OBJECT_SYNC, Some(namespace)),
         None => coverage.has_list(&OBJECT_SYNC),
     };
-    let may_cause_it = |each: &Assessment| each.target.is_unknown() && is_same(&each.object(), subject);
+    let may_cause_it =
+        |each: &Assessment| each.target.is_unknown() && is_same(&each.object(), subject);
     are_records_known
         && !sightings.iter().any(|sighting| sighting.after_state)
         && !fleet.records.iter().any(may_cause_it)
 }
 
 fn from_history(fleet: &Fleet, subject: ObjectRef, sightings: &[&Observation]) -> Option<Finding> {
-    let repeats = sightings.iter().fold(0u32, |sum, sighting| sum.saturating_add(sighting.count));
+    let repeats = sightings
+        .iter()
+        .fold(0u32, |sum, sighting| sum.saturating_add(sighting.count));
     let (first, last) = (sightings.first()?, sightings.last()?);
     // Many nodes can each be sent one delete in the same pass, and deletes that are far apart are no loop.
     let is_loop = match first.signal {
-        Signal::DeleteSent => {
-            sightings.iter().any(|run| run.count >= REPEATS_OF_A_LOOP && (run.first.is_none() || run.first != run.last))
-        }
+        Signal::DeleteSent => sightings.iter().any(|run| {
+            run.count >= REPEATS_OF_A_LOOP && (run.first.is_none() || run.first != run.last)
+        }),
         _ => repeats >= REPEATS_OF_A_LOOP,
     };
     if !is_loop
-        && !(repeats > 1 && (first.signal == Signal::WatchDeleted || sightings.len() == 1 && first.first != first.last))
+        && !(repeats > 1
+            && (first.signal == Signal::WatchDeleted
+                || sightings.len() == 1 && first.first != first.last))
     {
         return None;
     }
@@ -147,7 +186,11 @@ fn from_history(fleet: &Fleet, subject: ObjectRef, sightings: &[&Observation]) -
         .zip(last.last)
         .map(|(first, last)| format!(", from {} to {}", first.format("%T"), last.format("%T")));
     let uid = first.uid.as_ref().map(|uid| format!(" of UID {uid}"));
-    let severity = if is_loop { Severity::Error } else { Severity::Info };
+    let severity = if is_loop {
+        Severity::Error
+    } else {
+        Severity::Info
+    };
     let finding = Finding::new(
         severity,
         subject,
@@ -182,9 +225,17 @@ mod tests {
     #[test]
     fn the_remedy_names_the_prune_only_where_the_prune_would_act() {
         let kept = replaced().only("sync-uid-mismatch");
-        assert_eq!((kept.severity, kept.remedy.commands[0].contains("prune")), (Severity::Error, false));
-        let pruned = replaced().release("edge-a", "v1.12.0").only("sync-uid-mismatch");
-        assert_eq!(pruned.remedy.commands, ["kubectl edge prune-objectsync --node edge-a --code sync-uid-mismatch"]);
+        assert_eq!(
+            (kept.severity, kept.remedy.commands[0].contains("prune")),
+            (Severity::Error, false)
+        );
+        let pruned = replaced()
+            .release("edge-a", "v1.12.0")
+            .only("sync-uid-mismatch");
+        assert_eq!(
+            pruned.remedy.commands,
+            ["kubectl edge prune-objectsync --node edge-a --code sync-uid-mismatch"]
+        );
     }
 
     #[test]

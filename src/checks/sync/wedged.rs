@@ -45,10 +45,16 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             Class::Wedged(Wedge::NotANumber) => ("is not a number", ""),
             _ => ("is empty", ""),
         };
-        let message = format!("The status of its record {problem}, so no update reaches {}.", assessment.record.node());
+        let message = format!(
+            "The status of its record {problem}, so no update reaches {}.",
+            assessment.record.node()
+        );
         record::finding(fleet, assessment, Severity::Error, message)
             .facts(
-                assessment.target.present().map(|live| format!("the object is at version {}", live.resource_version)),
+                assessment
+                    .target
+                    .present()
+                    .map(|live| format!("the object is at version {}", live.resource_version)),
             )
             .remedy(
                 format!("Set the status to \"0\" so that the object is sent again{and_then}."),
@@ -70,7 +76,11 @@ mod tests {
                 .record("edge-b", "ConfigMap", "settings", status)
                 .offline("edge-b", 600)
                 .only("sync-wedged");
-            assert_eq!((finding.severity, finding.caused_by), (Severity::Error, None), "{status:?}");
+            assert_eq!(
+                (finding.severity, finding.caused_by),
+                (Severity::Error, None),
+                "{status:?}"
+            );
         }
     }
 }

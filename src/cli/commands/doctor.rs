@@ -45,20 +45,32 @@ impl<'a> Doctor<'a> {
         let config = Config::load(args.config.as_deref())?;
         let policy = Policy {
             ignores: Ignores::new(
-                if args.only.is_empty() { &config.only } else { &args.only },
+                if args.only.is_empty() {
+                    &config.only
+                } else {
+                    &args.only
+                },
                 &[config.ignore.as_slice(), &args.ignore].concat(),
             )?,
             fail_on: args.fail_on.or(config.fail_on).unwrap_or_default(),
             baseline: args.baseline.as_deref().map(Baseline::load).transpose()?,
         };
-        Ok(Self { args, global, config, policy })
+        Ok(Self {
+            args,
+            global,
+            config,
+            policy,
+        })
     }
 
     fn run(&self) -> Result<u8> {
         let (args, is_quiet) = (self.args, self.args.quiet || self.config.quiet);
         let (clusters, text) = if !args.all_contexts && args.contexts.is_empty() {
             let report = self.check(&self.global.connection)?;
-            let clusters = vec![Checked { context: report.source.to_string(), report: Ok(report) }];
+            let clusters = vec![Checked {
+                context: report.source.to_string(),
+                report: Ok(report),
+            }];
             let text = output::reports(&clusters, Shape::One, args.output);
             (clusters, text)
         } else {
@@ -66,8 +78,9 @@ impl<'a> Doctor<'a> {
             let shows_each = matches!(args.output, ReportFormat::Table | ReportFormat::Wide)
                 && !is_quiet
                 && args.output_file.is_none();
-            let clusters =
-                parallel::map(&self.contexts()?, CLUSTERS_AT_ONCE, |context| self.check_context(context, shows_each));
+            let clusters = parallel::map(&self.contexts()?, CLUSTERS_AT_ONCE, |context| {
+                self.check_context(context, shows_each)
+            });
             let text = if shows_each {
                 output::cluster_summary(&clusters)
             } else {
@@ -76,19 +89,31 @@ impl<'a> Doctor<'a> {
             (clusters, text)
         };
         deliver(&text, args, is_quiet)?;
-        let worst = clusters.iter().map(Checked::exit).max().unwrap_or(Exit::CouldNotRun);
-        Ok(if args.output == ReportFormat::Nagios { nagios::status(&clusters) } else { worst.status() })
+        let worst = clusters
+            .iter()
+            .map(Checked::exit)
+            .max()
+            .unwrap_or(Exit::CouldNotRun);
+        Ok(if args.output == ReportFormat::Nagios {
+            nagios::status(&clusters)
+        } else {
+            worst.status()
+        })
     }
 
     fn contexts(&self) -> Result<Vec<String>> {
         let connection = &self.global.connection;
-        if connection.context.is_some() || connection.server.is_some() || connection.cluster.is_some() {
+        if connection.context.is_some()
+            || connection.server.is_some()
+            || connection.cluster.is_some()
+        {
             return Err(Error::new(
                 "--context, --cluster and --server name one cluster",
                 "leave them out when checking several",
             ));
         }
-        let known = client::context_names(&client::load_kubeconfig(connection.kubeconfig.as_deref())?);
+        let known =
+            client::context_names(&client::load_kubeconfig(connection.kubeconfig.as_deref())?);
         if let Some(unknown) = self.args.contexts.iter().find(|name| !known.contains(name)) {
             return Err(Error::unknown(
                 "context",
@@ -97,41 +122,60 @@ impl<'a> Doctor<'a> {
                 "see `kubectl config get-contexts`",
             ));
         }
-        let chosen: Vec<_> =
-            known.into_iter().filter(|name| self.args.all_contexts || self.args.contexts.contains(name)).collect();
+        let chosen: Vec<_> = known
+            .into_iter()
+            .filter(|name| self.args.all_contexts || self.args.contexts.contains(name))
+            .collect();
         if chosen.is_empty() {
-            Err(Error::new("no kubeconfig with contexts was found", "set KUBECONFIG, or pass --kubeconfig"))
+            Err(Error::new(
+                "no kubeconfig with contexts was found",
+                "set KUBECONFIG, or pass --kubeconfig",
+            ))
         } else {
             Ok(chosen)
         }
     }
 
     fn check_context(&self, context: &str, shows_it: bool) -> Checked {
-        let report = self.check(&ConnectionFlags { context: Some(context.into()), ..self.global.connection.clone() });
+        let report = self.check(&ConnectionFlags {
+            context: Some(context.into()),
+            ..self.global.connection.clone()
+        });
         match &report {
             Err(error) => terminal::say(format!("error: {context}: {error}")),
             // A failure to print comes up again with the summary.
-            Ok(report) if shows_it => {
-                drop(terminal::print(output::report_table(report, self.args.output == ReportFormat::Wide) + "\n"))
-            }
+            Ok(report) if shows_it => drop(terminal::print(
+                output::report_table(report, self.args.output == ReportFormat::Wide) + "\n",
+            )),
             Ok(_) => {}
         }
-        Checked { context: crate::model::printable(context).into(), report }
+        Checked {
+            context: crate::model::printable(context).into(),
+            report,
+        }
     }
 
     fn check(&self, connection: &ConnectionFlags) -> Result<Report> {
         let args = self.args;
         let mut reader = Reader::open_with(&args.source, self.global.namespace(), connection)?;
-        let settle = args.source.settle.or(self.config.settle).unwrap_or(DEFAULT_SETTLE);
+        let settle = args
+            .source
+            .settle
+            .or(self.config.settle)
+            .unwrap_or(DEFAULT_SETTLE);
         reader.thresholds = self.config.thresholds;
-        for (flag, _) in
-            [("--logs", args.logs), ("--wait", args.wait.is_some())].iter().filter(|(_, is_given)| *is_given)
+        for (flag, _) in [("--logs", args.logs), ("--wait", args.wait.is_some())]
+            .iter()
+            .filter(|(_, is_given)| *is_given)
         {
             reader.live_for(flag)?;
         }
         let mut look = |settle: Duration| {
             reader.settle = settle;
-            let snapshot = reader.read_confirmed(&Needs { cloudcore_logs: args.logs, ..Needs::everything() });
+            let snapshot = reader.read_confirmed(&Needs {
+                cloudcore_logs: args.logs,
+                ..Needs::everything()
+            });
             reader.api.iter().for_each(|api| api.restart_clock());
             Ok(Report::new(
                 &Fleet::with_thresholds(&snapshot?, reader.thresholds),
@@ -140,24 +184,41 @@ impl<'a> Doctor<'a> {
                 &Selection::all(),
             ))
         };
-        let Some(limit) = args.wait else { return look(settle) };
+        let Some(limit) = args.wait else {
+            return look(settle);
+        };
         wait::until(
             limit,
             |time_left| look(settle.min(time_left)),
             |report| {
-                let findings = report.failing().map(|finding| format!("{} {}", finding.code, finding.object.path()));
-                (report.exit() != Exit::Success)
-                    .then(|| some_of(findings.chain(report.failed_reads.iter().map(ToString::to_string)), 3))
+                let findings = report
+                    .failing()
+                    .map(|finding| format!("{} {}", finding.code, finding.object.path()));
+                (report.exit() != Exit::Success).then(|| {
+                    some_of(
+                        findings.chain(report.failed_reads.iter().map(ToString::to_string)),
+                        3,
+                    )
+                })
             },
         )
     }
 }
 
 fn deliver(text: &str, args: &DoctorArgs, is_quiet: bool) -> Result<()> {
-    match args.output_file.as_ref().filter(|path| path.as_os_str() != "-") {
-        Some(path) => disk::replace(path, |file| file.write_all(text.as_bytes())).map_err(|error| {
-            Error::new(format!("cannot write {}: {}", path.display(), plain(&error)), "check --output-file")
-        }),
+    match args
+        .output_file
+        .as_ref()
+        .filter(|path| path.as_os_str() != "-")
+    {
+        Some(path) => {
+            disk::replace(path, |file| file.write_all(text.as_bytes())).map_err(|error| {
+                Error::new(
+                    format!("cannot write {}: {}", path.display(), plain(&error)),
+                    "check --output-file",
+                )
+            })
+        }
         None if is_quiet => Ok(()),
         None => terminal::print(text),
     }

@@ -10,7 +10,11 @@ pub fn run(args: &ExplainArgs) -> Result<Exit> {
     let items = || {
         Items::new(
             "ExplanationList",
-            chosen.map_or(Code::all().collect(), |check| vec![check]).into_iter().map(Explanation::of).collect(),
+            chosen
+                .map_or(Code::all().collect(), |check| vec![check])
+                .into_iter()
+                .map(Explanation::of)
+                .collect(),
         )
     };
     terminal::print(match (args.output, chosen.map(Explanation::of)) {

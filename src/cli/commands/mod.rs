@@ -33,17 +33,25 @@ use crate::output::nagios;
 
 /// Returns the exit status.
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
-    let program = arguments.first().and_then(|path| Path::new(path).file_stem()).unwrap_or_default().to_string_lossy();
+    let program = arguments
+        .first()
+        .and_then(|path| Path::new(path).file_stem())
+        .unwrap_or_default()
+        .to_string_lossy();
     if program.starts_with("kubectl_complete-") {
         return complete::run(&arguments[1..]).map(Exit::status);
     }
     // krew names the plugin after its manifest, which need not say `edge`.
-    let name = program.strip_prefix("kubectl-").unwrap_or("edge").replace('_', "-");
+    let name = program
+        .strip_prefix("kubectl-")
+        .unwrap_or("edge")
+        .replace('_', "-");
     let matches = Cli::command()
         .bin_name(format!("kubectl {name}"))
         .args_override_self(true)
         .try_get_matches_from(with_joined_level(&arguments));
-    let Cli { command, global } = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let Cli { command, global } = match matches.and_then(|matches| Cli::from_arg_matches(&matches))
+    {
         Ok(cli) => cli,
         Err(usage) => return report_usage(&usage, &arguments),
     };
@@ -78,9 +86,9 @@ fn with_joined_level(arguments: &[OsString]) -> Vec<OsString> {
     while let Some(argument) = rest.next() {
         let level = |text: &str| text.parse::<u8>().ok();
         let given = match argument.to_str() {
-            Some("-v" | "--v") => {
-                rest.next_if(|next| next.to_str().and_then(level).is_some()).and_then(|next| level(next.to_str()?))
-            }
+            Some("-v" | "--v") => rest
+                .next_if(|next| next.to_str().and_then(level).is_some())
+                .and_then(|next| level(next.to_str()?)),
             Some("-vv" | "-vvv") => Some(1),
             text => text.and_then(|text| level(text.strip_prefix("-v")?)),
         };
@@ -91,19 +99,31 @@ fn with_joined_level(arguments: &[OsString]) -> Vec<OsString> {
 
 fn report_usage(usage: &clap::Error, arguments: &[OsString]) -> Result<u8> {
     // clap quotes what was typed, which can hold anything.
-    let lines: Vec<_> =
-        usage.render().to_string().lines().map(|line| crate::model::printable(line).into_owned() + "\n").collect();
+    let lines: Vec<_> = usage
+        .render()
+        .to_string()
+        .lines()
+        .map(|line| crate::model::printable(line).into_owned() + "\n")
+        .collect();
     if !usage.use_stderr() {
         return terminal::print(lines.concat()).map(|()| Exit::Success.status());
     }
     terminal::say_styled(&lines.concat());
     // To Nagios, status 2 would mean that the fleet is down.
-    let is_format = |word: &OsString| ["-onagios", "-o=nagios", "--output=nagios"].iter().any(|form| word == form);
+    let is_format = |word: &OsString| {
+        ["-onagios", "-o=nagios", "--output=nagios"]
+            .iter()
+            .any(|form| word == form)
+    };
     if arguments.iter().any(is_format)
-        || arguments.windows(2).any(|pair| (pair[0] == "-o" || pair[0] == "--output") && pair[1] == "nagios")
+        || arguments
+            .windows(2)
+            .any(|pair| (pair[0] == "-o" || pair[0] == "--output") && pair[1] == "nagios")
     {
-        return terminal::print(nagios::unknown(lines.first().map_or("", |line| line.trim())))
-            .map(|()| nagios::UNKNOWN);
+        return terminal::print(nagios::unknown(
+            lines.first().map_or("", |line| line.trim()),
+        ))
+        .map(|()| nagios::UNKNOWN);
     }
     Ok(Exit::CouldNotRun.status())
 }

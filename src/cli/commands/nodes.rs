@@ -21,14 +21,21 @@ pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     // A node's findings can come from any check.
     let snapshot = reader.read_confirmed(&Needs::everything())?;
     let (fleet, scope) = (Fleet::new(&snapshot), &reader.scope);
-    let (ignored, mut findings) = Ignores::default()
-        .split(&fleet, crate::checks::in_scope(&fleet, &scope, checks::run(&fleet, &Selection::all())));
+    let (ignored, mut findings) = Ignores::default().split(
+        &fleet,
+        crate::checks::in_scope(&fleet, &scope, checks::run(&fleet, &Selection::all())),
+    );
     crate::analysis::report::adopt_orphans(&mut findings, &ignored);
-    if let Some(name) = args.names.iter().find(|name| snapshot.node(name).present().is_none()) {
+    if let Some(name) = args
+        .names
+        .iter()
+        .find(|name| snapshot.node(name).present().is_none())
+    {
         return Err(unknown_node(&snapshot, name));
     }
     let is_wanted = |node: &&Node| {
-        scope.nodes.contains(node.name()) && (args.all || node.is_edge() || !(scope.nodes == Nodes::All))
+        scope.nodes.contains(node.name())
+            && (args.all || node.is_edge() || !(scope.nodes == Nodes::All))
     };
     let nodes = snapshot
         .objects
@@ -38,7 +45,9 @@ pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
         .filter(|node| list::selects(&args.list, Some(&node.metadata.labels)));
 
     if let Some(format) = args.list.format().filter(|_| !args.names.is_empty()) {
-        let details: Vec<_> = nodes.map(|node| NodeDetail::new(&fleet, node, &scope.namespaces, &findings)).collect();
+        let details: Vec<_> = nodes
+            .map(|node| NodeDetail::new(&fleet, node, &scope.namespaces, &findings))
+            .collect();
         terminal::print(match format {
             Format::Json => output::json(&Items::new(NodeRow::KIND, details)),
             Format::Yaml => output::yaml(&Items::new(NodeRow::KIND, details)),
@@ -52,8 +61,17 @@ pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
     }
     let mut by_node = HashMap::<&str, Vec<_>>::new();
     for finding in &findings {
-        finding.concerned_nodes().for_each(|node| by_node.entry(node).or_default().push(finding));
+        finding
+            .concerned_nodes()
+            .for_each(|node| by_node.entry(node).or_default().push(finding));
     }
-    let rows = nodes.map(|node| NodeRow::new(&fleet, node, scope, by_node.get(node.name()).map_or(&[], Vec::as_slice)));
+    let rows = nodes.map(|node| {
+        NodeRow::new(
+            &fleet,
+            node,
+            scope,
+            by_node.get(node.name()).map_or(&[], Vec::as_slice),
+        )
+    });
     list::show(rows.collect(), &args.list, &snapshot, &NODE)
 }

@@ -17,8 +17,9 @@ pub fn split(words: &[String]) -> Result<(&str, &str)> {
         [word] => word.split_once('/'),
         _ => None,
     };
-    let parts =
-        parts.filter(|(kind, name)| !kind.is_empty() && !name.is_empty() && !kind.contains('/') && !name.contains('/'));
+    let parts = parts.filter(|(kind, name)| {
+        !kind.is_empty() && !name.is_empty() && !kind.contains('/') && !name.contains('/')
+    });
     parts.ok_or_else(|| {
         Error::new(
             format!("{:?} names no object", words.join(" ")),
@@ -29,28 +30,49 @@ pub fn split(words: &[String]) -> Result<(&str, &str)> {
 
 fn resolve<'a>(catalog: &'a Catalog, typed: &str) -> Result<&'a Resource> {
     let known = catalog.iter().map(|resource| resource.kind.name.as_str());
-    catalog.find(typed).ok_or_else(|| Error::unknown("kind", typed, known, "`kubectl api-resources` lists them"))
+    catalog
+        .find(typed)
+        .ok_or_else(|| Error::unknown("kind", typed, known, "`kubectl api-resources` lists them"))
 }
 
 /// Asks a live cluster about typed kinds before reading. Files bring their kinds with them.
 pub fn discover(reader: &Reader, typed: &[String]) -> Result<Vec<Resource>> {
-    let Some(api) = &reader.api else { return Ok(Vec::new()) };
-    typed.iter().map(|typed| resolve(&live::resolve_typed(api, typed)?, typed).cloned()).collect()
+    let Some(api) = &reader.api else {
+        return Ok(Vec::new());
+    };
+    typed
+        .iter()
+        .map(|typed| resolve(&live::resolve_typed(api, typed)?, typed).cloned())
+        .collect()
 }
 
 /// In a file, a kind may be known only from the records that name it.
 pub fn kinds(snapshot: &Snapshot, typed: &[String]) -> Result<Vec<Kind>> {
     let mut catalog = snapshot.catalog.clone();
-    for spec in snapshot.objects.records().map(|record| &record.spec).filter(|_| !typed.is_empty()) {
-        if catalog.resolve(spec.object_api_version.as_deref(), &spec.object_kind).is_none() {
+    for spec in snapshot
+        .objects
+        .records()
+        .map(|record| &record.spec)
+        .filter(|_| !typed.is_empty())
+    {
+        if catalog
+            .resolve(spec.object_api_version.as_deref(), &spec.object_kind)
+            .is_none()
+        {
             catalog.learn(Resource::guess(
                 spec.object_api_version.as_deref().unwrap_or_default(),
-                Kind::new(spec.object_api_version.as_deref().unwrap_or_default(), &spec.object_kind),
+                Kind::new(
+                    spec.object_api_version.as_deref().unwrap_or_default(),
+                    &spec.object_kind,
+                ),
                 true,
             ));
         }
     }
-    typed.iter().map(|typed| Ok(resolve(&catalog, typed)?.kind.clone())).collect()
+    typed
+        .iter()
+        .map(|typed| Ok(resolve(&catalog, typed)?.kind.clone()))
+        .collect()
 }
 
 /// One object that a command is about, in a live cluster or in files.
@@ -65,21 +87,38 @@ impl<'a> Wanted<'a> {
     pub fn new(reader: &mut Reader, words: &'a [String]) -> Result<Self> {
         let (kind, name) = split(words)?;
         let resource = discover(reader, &[kind.into()])?.pop();
-        if let Some((api, resource)) = reader
-            .api
-            .as_ref()
-            .zip(resource.as_ref())
-            .filter(|(_, resource)| resource.namespaced && reader.scope.namespaces == Namespaces::All)
+        if let Some((api, resource)) =
+            reader
+                .api
+                .as_ref()
+                .zip(resource.as_ref())
+                .filter(|(_, resource)| {
+                    resource.namespaced && reader.scope.namespaces == Namespaces::All
+                })
         {
             let mut namespaces = BTreeSet::new();
             // If this fails, so does the read that follows, which says why.
-            for listing in Query::new(resource.clone(), None).named(name).fetch(api).iter() {
-                listing.objects.metas().for_each(|meta| namespaces.extend(meta.namespace.clone()));
+            for listing in Query::new(resource.clone(), None)
+                .named(name)
+                .fetch(api)
+                .iter()
+            {
+                listing
+                    .objects
+                    .metas()
+                    .for_each(|meta| namespaces.extend(meta.namespace.clone()));
             }
-            reader.scope.namespaces =
-                namespaces.pop_first().filter(|_| namespaces.is_empty()).map(Namespaces::Only).unwrap_or_default();
+            reader.scope.namespaces = namespaces
+                .pop_first()
+                .filter(|_| namespaces.is_empty())
+                .map(Namespaces::Only)
+                .unwrap_or_default();
         }
-        Ok(Self { kind, name, resource })
+        Ok(Self {
+            kind,
+            name,
+            resource,
+        })
     }
 
     pub fn kind(&self) -> Option<&Kind> {
@@ -100,12 +139,16 @@ impl<'a> Wanted<'a> {
     /// A deleted object is still found while a record names it.
     pub fn locate(&self, snapshot: &Snapshot, namespace: &Namespaces) -> Result<ObjectRef> {
         let resource = resolve(&snapshot.catalog, self.kind)?;
-        let (kind, in_scope) = (&resource.kind, |each: Option<&str>| !resource.namespaced || namespace.includes(each));
+        let (kind, in_scope) = (&resource.kind, |each: Option<&str>| {
+            !resource.namespaced || namespace.includes(each)
+        });
         let (mut namespaces, mut names) = (BTreeSet::<Text>::new(), Vec::new());
         snapshot.objects.metas_of(kind).for_each(|meta| {
             if in_scope(meta.namespace()) {
                 names.push(meta.name.as_str());
-                namespaces.extend((meta.name == self.name).then(|| meta.namespace.clone().unwrap_or_default()));
+                namespaces.extend(
+                    (meta.name == self.name).then(|| meta.namespace.clone().unwrap_or_default()),
+                );
             }
         });
         if namespaces.is_empty() {
@@ -124,7 +167,12 @@ impl<'a> Wanted<'a> {
         match (namespaces.first(), namespaces.len()) {
             (Some(only), 1) => Ok(ObjectRef::new(kind, only.non_empty(), self.name)),
             (Some(_), _) => Err(Error::new(
-                format!("{} {:?} is in several namespaces ({})", kind.name, self.name, some_of(&namespaces, 5)),
+                format!(
+                    "{} {:?} is in several namespaces ({})",
+                    kind.name,
+                    self.name,
+                    some_of(&namespaces, 5)
+                ),
                 "choose one with -n",
             )),
             (None, _) if !snapshot.coverage.has_list(kind) => Err(Error::new(
@@ -136,7 +184,12 @@ impl<'a> Wanted<'a> {
                 ),
                 "include that kind, or get the right to list it",
             )),
-            (None, _) => Err(Error::unknown(&kind.name, self.name, names, "check the name and -n")),
+            (None, _) => Err(Error::unknown(
+                &kind.name,
+                self.name,
+                names,
+                "check the name and -n",
+            )),
         }
     }
 }

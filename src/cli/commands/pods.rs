@@ -20,7 +20,11 @@ pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {
     // A node that cannot be looked up may well be an edge node.
     let may_be_at_the_edge = |pod: &Pod| {
         !pod.node().is_empty()
-            && fleet.node_of(pod).map_or(!snapshot.node(pod.node()).is_absent(), |node| node.is_edge())
+            && fleet
+                .node_of(pod)
+                .map_or(!snapshot.node(pod.node()).is_absent(), |node| {
+                    node.is_edge()
+                })
     };
     let pods = fleet.pods().filter(|pod| {
         (args.all || !(scope.nodes == Nodes::All) || may_be_at_the_edge(pod))
@@ -28,5 +32,10 @@ pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {
             && scope.namespaces.includes(pod.namespace())
             && list::selects(&args.list, Some(&pod.metadata.labels))
     });
-    list::show(pods.map(|pod| PodRow::new(&fleet, pod)).collect(), &args.list, &snapshot, &POD)
+    list::show(
+        pods.map(|pod| PodRow::new(&fleet, pod)).collect(),
+        &args.list,
+        &snapshot,
+        &POD,
+    )
 }

@@ -14,12 +14,18 @@ use crate::repair::{ClusterId, Plan};
 
 pub fn cluster_id(api: &Api) -> Result<ClusterId> {
     let server = api.target.server();
-    let uid = match api.json::<Value>(&Call::get(NAMESPACE.resource().object_path(None, "kube-system"))) {
+    let uid = match api.json::<Value>(&Call::get(
+        NAMESPACE.resource().object_path(None, "kube-system"),
+    )) {
         Ok(namespace) => namespace["metadata"]["uid"].as_str().map(Text::from),
         Err(failure) if failure.is(403) || failure.is(404) => None,
         Err(failure) => return Err(failure.fatal(&server)),
     };
-    Ok(ClusterId { uid, server: server.into(), context: api.target.origin.label.as_str().into() })
+    Ok(ClusterId {
+        uid,
+        server: server.into(),
+        context: api.target.origin.label.as_str().into(),
+    })
 }
 
 /// `writer` is `None` for files, from which a repair can only be planned. `prepare` runs once the user has agreed.
@@ -41,7 +47,10 @@ pub fn conduct(
     }
     plan.server = writer.as_ref().map(Writer::server);
     plan.dry_run = writer.is_none() || flags.dry_run != DryRun::None;
-    let (is_for_people, is_wide) = (matches!(flags.output, Format::Table | Format::Wide), flags.output == Format::Wide);
+    let (is_for_people, is_wide) = (
+        matches!(flags.output, Format::Table | Format::Wide),
+        flags.output == Format::Wide,
+    );
     if is_for_people {
         terminal::print(output::plan::plan(plan, is_wide))?;
     } else if !plan.dry_run {
@@ -71,9 +80,16 @@ pub fn conduct(
 }
 
 fn ask(flags: &RepairFlags) -> Result<()> {
-    match if flags.yes { Some(true) } else { terminal::confirm("\nGo ahead?") } {
+    match if flags.yes {
+        Some(true)
+    } else {
+        terminal::confirm("\nGo ahead?")
+    } {
         Some(true) => Ok(()),
-        Some(false) => Err(Error::new("the plan was declined, and nothing was changed", "answer y to carry it out")),
+        Some(false) => Err(Error::new(
+            "the plan was declined, and nothing was changed",
+            "answer y to carry it out",
+        )),
         None => Err(Error::new(
             "there is no terminal to ask on, so nothing was changed",
             "add --yes to go ahead, or --dry-run to see only the plan",

@@ -27,7 +27,16 @@ impl Suspects {
             .records()
             .map(|record| classifier.assess(record))
             .filter(|each| each.confidence != Confidence::NoFault);
-        Self(suspects.map(|each| (each.record.reference(), (each.class, each.record.acknowledged()))).collect())
+        Self(
+            suspects
+                .map(|each| {
+                    (
+                        each.record.reference(),
+                        (each.class, each.record.acknowledged()),
+                    )
+                })
+                .collect(),
+        )
     }
 
     /// A record that has moved since, or has only now come to look wrong, is in flight.
@@ -46,7 +55,13 @@ impl Suspects {
     }
 }
 
-pub fn confirm(api: &Api, snapshot: &mut Snapshot, scope: &Scope, thresholds: Thresholds, settle: Duration) {
+pub fn confirm(
+    api: &Api,
+    snapshot: &mut Snapshot,
+    scope: &Scope,
+    thresholds: Thresholds,
+    settle: Duration,
+) {
     let findings_in = |snapshot: &Snapshot| {
         let fleet = Fleet::with_thresholds(snapshot, thresholds);
         crate::checks::in_scope(&fleet, &scope, checks::run(&fleet, &Selection::all()))
@@ -56,7 +71,11 @@ pub fn confirm(api: &Api, snapshot: &mut Snapshot, scope: &Scope, thresholds: Th
     let (end, mut pause) = (Instant::now() + settle, Duration::from_secs(1));
     let (mut confirmed, mut confirmations) = (HashSet::<String>::new(), 0);
     loop {
-        let unconfirmed = keys_of(findings.iter().filter(|finding| !confirmed.contains(&finding.id)));
+        let unconfirmed = keys_of(
+            findings
+                .iter()
+                .filter(|finding| !confirmed.contains(&finding.id)),
+        );
         let unsettled = keys_of(findings.iter().filter(|finding| finding.may_settle));
         let time_left = end.saturating_duration_since(Instant::now());
         let keys = if !unconfirmed.is_empty() && confirmations < CONFIRMATIONS {
@@ -86,5 +105,7 @@ pub fn confirm(api: &Api, snapshot: &mut Snapshot, scope: &Scope, thresholds: Th
 }
 
 fn keys_of<'a>(findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<ObjectRef> {
-    findings.flat_map(|finding| finding.rests_on.iter().cloned()).collect()
+    findings
+        .flat_map(|finding| finding.rests_on.iter().cloned())
+        .collect()
 }

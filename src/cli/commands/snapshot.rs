@@ -13,16 +13,23 @@ use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Nodes;
 
 pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
-    let destination = args.destination.as_ref().filter(|path| path.as_os_str() != "-");
+    let destination = args
+        .destination
+        .as_ref()
+        .filter(|path| path.as_os_str() != "-");
     let is_an_input = |path: &&std::path::PathBuf| {
-        args.source
-            .files
-            .iter()
-            .any(|input| input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input)))
+        args.source.files.iter().any(|input| {
+            input
+                .canonicalize()
+                .is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input))
+        })
     };
     if let Some(path) = destination.filter(is_an_input) {
         return Err(Error::new(
-            format!("{} is also an input, and a snapshot keeps only part of it", path.display()),
+            format!(
+                "{} is also an input, and a snapshot keeps only part of it",
+                path.display()
+            ),
             "name another file",
         ));
     }
@@ -31,7 +38,10 @@ pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
         reader.live_for("--logs")?;
     }
     reader.settle = args.source.settle.unwrap_or(DEFAULT_SETTLE);
-    let mut snapshot = reader.read_confirmed(&Needs { cloudcore_logs: args.logs, ..Needs::everything() })?;
+    let mut snapshot = reader.read_confirmed(&Needs {
+        cloudcore_logs: args.logs,
+        ..Needs::everything()
+    })?;
     if let Some(namespace) = reader.scope.namespaces.single() {
         snapshot.narrow_to_namespace(namespace);
     }
@@ -44,15 +54,25 @@ pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
         terminal::written(write(&mut stdout).and_then(|()| stdout.flush()))?;
         return Ok(list::finish(&snapshot));
     };
-    let written = disk::replace(path, |file| match path.extension().is_some_and(|extension| extension == "gz") {
-        true => {
-            let mut packed = GzEncoder::new(file, flate2::Compression::default());
-            write(&mut packed).and_then(|()| packed.finish()).map(drop)
+    let written = disk::replace(path, |file| {
+        match path.extension().is_some_and(|extension| extension == "gz") {
+            true => {
+                let mut packed = GzEncoder::new(file, flate2::Compression::default());
+                write(&mut packed).and_then(|()| packed.finish()).map(drop)
+            }
+            false => write(file),
         }
-        false => write(file),
     });
-    written
-        .map_err(|error| Error::new(format!("cannot write {}: {}", path.display(), plain(&error)), "check the path"))?;
-    terminal::say(format!("Saved the state of {} as {}.", snapshot.now, path.display()));
+    written.map_err(|error| {
+        Error::new(
+            format!("cannot write {}: {}", path.display(), plain(&error)),
+            "check the path",
+        )
+    })?;
+    terminal::say(format!(
+        "Saved the state of {} as {}.",
+        snapshot.now,
+        path.display()
+    ));
     Ok(list::finish(&snapshot))
 }

@@ -14,14 +14,31 @@ pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {
     let targets = if resources.is_empty() {
         Targets::All
     } else {
-        Targets::Of(resources.iter().map(|resource| resource.kind.clone()).collect())
+        Targets::Of(
+            resources
+                .iter()
+                .map(|resource| resource.kind.clone())
+                .collect(),
+        )
     };
-    let snapshot = reader.read_confirmed(&Needs { resources, targets, leases: false, ..Needs::records() })?;
-    let (fleet, scope, kinds) = (Fleet::new(&snapshot), &reader.scope, object::kinds(&snapshot, &args.kinds)?);
+    let snapshot = reader.read_confirmed(&Needs {
+        resources,
+        targets,
+        leases: false,
+        ..Needs::records()
+    })?;
+    let (fleet, scope, kinds) = (
+        Fleet::new(&snapshot),
+        &reader.scope,
+        object::kinds(&snapshot, &args.kinds)?,
+    );
     let chosen = fleet.records.iter().filter(|each| {
         scope.nodes.contains(each.record.node())
             && scope.namespaces.includes(each.record.namespace())
-            && (kinds.is_empty() || kinds.iter().any(|kind| each.is_of(kind) || kind.name == each.object().kind.name))
+            && (kinds.is_empty()
+                || kinds
+                    .iter()
+                    .any(|kind| each.is_of(kind) || kind.name == each.object().kind.name))
             && (args.states.is_empty() || args.states.iter().any(|state| state.matches(each)))
             && list::selects(&args.list, each.target.present().map(|live| &live.labels))
     });

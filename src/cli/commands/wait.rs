@@ -14,11 +14,17 @@ pub fn until<T>(
     mut look: impl FnMut(Duration) -> Result<T>,
     awaited: impl Fn(&T) -> Option<String>,
 ) -> Result<T> {
-    let (end, mut pause, mut last_said) = (Instant::now() + limit, Duration::from_millis(500), String::new());
+    let (end, mut pause, mut last_said) = (
+        Instant::now() + limit,
+        Duration::from_millis(500),
+        String::new(),
+    );
     let time_left = || end.saturating_duration_since(Instant::now());
     loop {
         let outcome = look(time_left());
-        let Some(missing) = outcome.as_ref().map_or_else(|error| Some(format!("the cluster ({error})")), &awaited)
+        let Some(missing) = outcome
+            .as_ref()
+            .map_or_else(|error| Some(format!("the cluster ({error})")), &awaited)
         else {
             return outcome;
         };
@@ -27,7 +33,10 @@ pub fn until<T>(
             return outcome;
         }
         if missing != last_said {
-            terminal::say(format!("Waiting for {missing} ({}s left)", time_left().as_secs()));
+            terminal::say(format!(
+                "Waiting for {missing} ({}s left)",
+                time_left().as_secs()
+            ));
             last_said = missing;
         }
         std::thread::sleep(pause.min(time_left()));

@@ -43,27 +43,46 @@ pub struct Bundle {
 
 impl Place {
     pub fn loose(name: &str) -> Self {
-        Self { name: name.into(), role: Role::Any }
+        Self {
+            name: name.into(),
+            role: Role::Any,
+        }
     }
 
     pub fn on_disk(path: &Path) -> Self {
-        let parts: Vec<_> = path.components().map(|part| part.as_os_str().to_string_lossy()).collect();
+        let parts: Vec<_> = path
+            .components()
+            .map(|part| part.as_os_str().to_string_lossy())
+            .collect();
         let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
         let role = in_bundle(&parts).or_else(|| in_cluster_info_dump(path));
-        Self { name: path.display().to_string(), role: role.unwrap_or(Role::Any) }
+        Self {
+            name: path.display().to_string(),
+            role: role.unwrap_or(Role::Any),
+        }
     }
 
     pub fn in_archive(archive: &str, path: &str) -> Self {
-        let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let parts: Vec<&str> = path
+            .split(['/', '\\'])
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
         let role = in_bundle(&parts).unwrap_or(match parts.as_slice() {
-            [.., file] if file.starts_with("._") || file.ends_with(".key") || file.ends_with(".crt") => Role::Unrelated,
+            [.., file]
+                if file.starts_with("._") || file.ends_with(".key") || file.ends_with(".crt") =>
+            {
+                Role::Unrelated
+            }
             ["edgecore", _] => Role::OnlyDatabase,
             ["edgecore" | "system" | "runtime", ..] => Role::Unrelated,
             [top, "edgecore", _] if top.starts_with("edge_") => Role::OnlyDatabase,
             [top, _, _, ..] if top.starts_with("edge_") => Role::Unrelated,
             _ => Role::Any,
         });
-        Self { name: format!("{archive}:{}", parts.join("/")), role }
+        Self {
+            name: format!("{archive}:{}", parts.join("/")),
+            role,
+        }
     }
 }
 
@@ -73,23 +92,43 @@ fn list(typed: &str, namespace: &str, in_bundle: bool) -> Option<Role> {
         "custom-resource-definitions" => "crd",
         other => other,
     };
-    let resource = Catalog::default().find(typed).filter(|found| found.namespaced != namespace.is_empty())?.clone();
-    Some(Role::List { resource, namespace: namespace.into(), in_bundle })
+    let resource = Catalog::default()
+        .find(typed)
+        .filter(|found| found.namespaced != namespace.is_empty())?
+        .clone();
+    Some(Role::List {
+        resource,
+        namespace: namespace.into(),
+        in_bundle,
+    })
 }
 
 fn in_bundle(parts: &[&str]) -> Option<Role> {
     if parts.ends_with(&["cluster-info", "cluster_version.json"]) {
         return Some(Role::ServerVersion);
     }
-    let (file, folders) = parts[parts.iter().rposition(|part| *part == "cluster-resources")? + 1..].split_last()?;
-    let Some(stem) = file.strip_suffix(".json").or_else(|| file.strip_suffix(".yaml")) else {
-        return Some(if file.ends_with(".log") { Role::Any } else { Role::Unrelated });
+    let (file, folders) = parts[parts
+        .iter()
+        .rposition(|part| *part == "cluster-resources")?
+        + 1..]
+        .split_last()?;
+    let Some(stem) = file
+        .strip_suffix(".json")
+        .or_else(|| file.strip_suffix(".yaml"))
+    else {
+        return Some(if file.ends_with(".log") {
+            Role::Any
+        } else {
+            Role::Unrelated
+        });
     };
     Some(match (folders, stem.strip_suffix("-errors")) {
         (_, Some("custom-resources")) => Role::Errors(None),
-        ([], Some(kind)) => {
-            Catalog::default().find(kind).map_or(Role::Unrelated, |found| Role::Errors(Some(found.kind.clone())))
-        }
+        ([], Some(kind)) => Catalog::default()
+            .find(kind)
+            .map_or(Role::Unrelated, |found| {
+                Role::Errors(Some(found.kind.clone()))
+            }),
         (["custom-resources"], _) => list(stem, "", true).unwrap_or(Role::Any),
         (["custom-resources", kind], _) => list(kind, stem, true).unwrap_or(Role::Any),
         ([], _) => list(stem, "", true).unwrap_or(Role::Unrelated),
@@ -100,8 +139,14 @@ fn in_bundle(parts: &[&str]) -> Option<Role> {
 
 fn in_cluster_info_dump(path: &Path) -> Option<Role> {
     // No other tool writes a file of this name.
-    let landmark = path.with_file_name("replication-controllers").with_extension(path.extension()?);
-    let namespace = path.parent()?.file_name()?.to_str().filter(|_| landmark.is_file())?;
+    let landmark = path
+        .with_file_name("replication-controllers")
+        .with_extension(path.extension()?);
+    let namespace = path
+        .parent()?
+        .file_name()?
+        .to_str()
+        .filter(|_| landmark.is_file())?;
     list(path.file_stem()?.to_str()?, namespace, false)
 }
 
@@ -117,17 +162,24 @@ impl Gathered {
         let is_defined = |kind: &Kind| {
             snapshot
                 .objects
-                .meta(&ObjectRef::new(&CUSTOM_RESOURCE_DEFINITION, None, &format!("{}.{}", kind.plural(), kind.group)))
+                .meta(&ObjectRef::new(
+                    &CUSTOM_RESOURCE_DEFINITION,
+                    None,
+                    &format!("{}.{}", kind.plural(), kind.group),
+                ))
                 .is_some()
         };
         if is_defined(&OBJECT_SYNC) && snapshot.failures.is_empty() {
-            bundle
-                .namespaces
-                .iter()
-                .for_each(|namespace| snapshot.coverage.mark_listed(&OBJECT_SYNC, Namespaces::only(namespace)));
+            bundle.namespaces.iter().for_each(|namespace| {
+                snapshot
+                    .coverage
+                    .mark_listed(&OBJECT_SYNC, Namespaces::only(namespace))
+            });
         }
         if is_defined(&CLUSTER_OBJECT_SYNC) && snapshot.failures.is_empty() {
-            snapshot.coverage.mark_listed(&CLUSTER_OBJECT_SYNC, Namespaces::All);
+            snapshot
+                .coverage
+                .mark_listed(&CLUSTER_OBJECT_SYNC, Namespaces::All);
         }
     }
 }

@@ -23,16 +23,28 @@ pub enum Content {
 
 const TAR_MAGIC_AT: usize = 257;
 
-pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, place: &Place, wrappers: usize) -> Result<Content> {
+pub fn read(
+    gathered: &mut Gathered,
+    reader: &mut dyn Read,
+    place: &Place,
+    wrappers: usize,
+) -> Result<Content> {
     let name = &place.name;
     if wrappers > limits::WRAPPERS.amount {
-        return Err(Error::new(format!("{name}: {}", limits::WRAPPERS.breach), "unpack it first"));
+        return Err(Error::new(
+            format!("{name}: {}", limits::WRAPPERS.breach),
+            "unpack it first",
+        ));
     }
     if place.role == Role::Unrelated {
         return Ok(Content::Unrecognised);
     }
     let mut head = Vec::new();
-    let head_length = if place.role == Role::OnlyDatabase { database::MAGIC.len() } else { 512 };
+    let head_length = if place.role == Role::OnlyDatabase {
+        database::MAGIC.len()
+    } else {
+        512
+    };
     if let Err(error) = reader.take(head_length as u64).read_to_end(&mut head) {
         return stopped(gathered, name, error.into());
     }
@@ -43,7 +55,10 @@ pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, place: &Place, wrapp
         Ok(Content::Unrecognised)
     } else if head.starts_with(&[0x1f, 0x8b]) {
         return read(gathered, &mut Unzipped::new(whole), place, wrappers + 1);
-    } else if head.get(TAR_MAGIC_AT..).is_some_and(|rest| rest.starts_with(b"ustar") && head.contains(&0)) {
+    } else if head
+        .get(TAR_MAGIC_AT..)
+        .is_some_and(|rest| rest.starts_with(b"ustar") && head.contains(&0))
+    {
         return archive(gathered, &mut whole, name, wrappers);
     } else {
         as_text(gathered, &mut whole, &head, place)
@@ -51,7 +66,12 @@ pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, place: &Place, wrapp
     outcome.or_else(|stop| stopped(gathered, name, stop))
 }
 
-fn as_text(gathered: &mut Gathered, whole: &mut dyn Read, head: &[u8], place: &Place) -> Result<Content, Stop> {
+fn as_text(
+    gathered: &mut Gathered,
+    whole: &mut dyn Read,
+    head: &[u8],
+    place: &Place,
+) -> Result<Content, Stop> {
     let encoding = match head {
         [] => return Ok(Content::Empty),
         [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
@@ -59,15 +79,29 @@ fn as_text(gathered: &mut Gathered, whole: &mut dyn Read, head: &[u8], place: &P
         _ if head[..head.len().min(16)].contains(&0) => return Ok(Content::Unrecognised),
         _ => return text::read(gathered, &mut Input::new(whole), place),
     };
-    let mut decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(whole);
+    let mut decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding))
+        .build(whole);
     text::read(gathered, &mut Input::new(&mut decoded), place)
 }
 
-fn archive(gathered: &mut Gathered, reader: &mut dyn Read, name: &str, wrappers: usize) -> Result<Content> {
+fn archive(
+    gathered: &mut Gathered,
+    reader: &mut dyn Read,
+    name: &str,
+    wrappers: usize,
+) -> Result<Content> {
     let mut best = Content::Unrecognised;
-    let mut tracked = EndTracker { reader, has_ended: false };
+    let mut tracked = EndTracker {
+        reader,
+        has_ended: false,
+    };
     let mut failure = None;
-    for entry in tar::Archive::new(&mut tracked).entries().into_iter().flatten() {
+    for entry in tar::Archive::new(&mut tracked)
+        .entries()
+        .into_iter()
+        .flatten()
+    {
         match entry {
             Ok(mut entry) if entry.header().entry_type().is_file() => {
                 let place = Place::in_archive(name, &String::from_utf8_lossy(&entry.path_bytes()));
@@ -106,18 +140,23 @@ impl Read for EndTracker<'_> {
 fn stopped(gathered: &mut Gathered, name: &str, stop: Stop) -> Result<Content> {
     Err(match stop {
         Stop::CutShort => {
-            gathered.snapshot.add_failure(ReadFailure::of_file(name, FileProblem::Truncated));
+            gathered
+                .snapshot
+                .add_failure(ReadFailure::of_file(name, FileProblem::Truncated));
             gathered.bundle.is_cut = true;
             return Ok(Content::Useful);
         }
-        Stop::Io(error) => {
-            Error::new(format!("cannot read {name}: {}", plain(&error)), "check the file, or save it again")
-        }
-        Stop::Syntax { line, problem } => {
-            Error::new(format!("{name}:{line}: {problem}"), "fix the file, or save it again")
-        }
-        Stop::Limit { line, limit } => {
-            Error::new(format!("{name}:{line}: {limit}"), "that is past the limit for input")
-        }
+        Stop::Io(error) => Error::new(
+            format!("cannot read {name}: {}", plain(&error)),
+            "check the file, or save it again",
+        ),
+        Stop::Syntax { line, problem } => Error::new(
+            format!("{name}:{line}: {problem}"),
+            "fix the file, or save it again",
+        ),
+        Stop::Limit { line, limit } => Error::new(
+            format!("{name}:{line}: {limit}"),
+            "that is past the limit for input",
+        ),
     })
 }

@@ -27,14 +27,27 @@ pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
     let mut labels = Vec::new();
     for path in paths {
         let is_stdin = path.as_os_str() == "-";
-        let name = if is_stdin { "stdin".into() } else { path.display().to_string() };
+        let name = if is_stdin {
+            "stdin".into()
+        } else {
+            path.display().to_string()
+        };
         let content = match is_stdin {
-            true => content::read(&mut gathered, &mut std::io::stdin().lock(), &Place::loose(&name), 0)?,
+            true => content::read(
+                &mut gathered,
+                &mut std::io::stdin().lock(),
+                &Place::loose(&name),
+                0,
+            )?,
             false => read_path(&mut gathered, path, 0)?,
         };
         gathered.close_bundle();
         complain(&name, content)?;
-        labels.push(path.file_name().filter(|_| !is_stdin).map_or(name, |last| last.to_string_lossy().into_owned()));
+        labels.push(
+            path.file_name()
+                .filter(|_| !is_stdin)
+                .map_or(name, |last| last.to_string_lossy().into_owned()),
+        );
     }
     gathered.snapshot.origin.label = match labels.as_slice() {
         [first, _, _, ..] => format!("{first} and {} more", labels.len() - 1),
@@ -49,7 +62,10 @@ pub fn demo() -> Result<Gathered> {
 
 pub fn from_bytes(name: &str, mut bytes: &[u8]) -> Result<Gathered> {
     let mut gathered = Gathered::default();
-    complain(name, content::read(&mut gathered, &mut bytes, &Place::loose(name), 0)?)?;
+    complain(
+        name,
+        content::read(&mut gathered, &mut bytes, &Place::loose(name), 0)?,
+    )?;
     gathered.snapshot.origin.label = name.into();
     Ok(gathered)
 }
@@ -61,15 +77,30 @@ fn complain(name: &str, content: Content) -> Result<()> {
         Content::Unrecognised => "holds no Kubernetes objects, log lines or edge database",
         Content::Empty => "is empty",
     };
-    Err(Error::new(format!("{name} {problem}"), format!("save the output of `{DUMP_COMMAND}`")))
+    Err(Error::new(
+        format!("{name} {problem}"),
+        format!("save the output of `{DUMP_COMMAND}`"),
+    ))
 }
 
 fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Content> {
-    let unreadable = |error| Error::new(format!("cannot read {}: {}", path.display(), plain(&error)), "check the path");
+    let unreadable = |error| {
+        Error::new(
+            format!("cannot read {}: {}", path.display(), plain(&error)),
+            "check the path",
+        )
+    };
     let metadata = path.metadata().map_err(unreadable)?;
     if !metadata.is_dir() {
-        gathered.modified = gathered.modified.max(metadata.modified().ok().map(Time::from));
-        return content::read(gathered, &mut File::open(path).map_err(unreadable)?, &Place::on_disk(path), 0);
+        gathered.modified = gathered
+            .modified
+            .max(metadata.modified().ok().map(Time::from));
+        return content::read(
+            gathered,
+            &mut File::open(path).map_err(unreadable)?,
+            &Place::on_disk(path),
+            0,
+        );
     }
     if depth > limits::FOLDERS.amount {
         return Err(Error::new(
@@ -77,7 +108,10 @@ fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Conte
             "name a folder further down",
         ));
     }
-    let mut entries = path.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>).map_err(unreadable)?;
+    let mut entries = path
+        .read_dir()
+        .and_then(Iterator::collect::<std::io::Result<Vec<_>>>)
+        .map_err(unreadable)?;
     entries.sort_by_key(std::fs::DirEntry::file_name);
     let mut best = Content::Empty;
     for entry in entries {

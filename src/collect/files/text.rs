@@ -15,21 +15,36 @@ use crate::collect::log::{self, LogReader, pattern};
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const LOGS_START: &[u8] = b"==== START logs for container ";
 
-static JSON_START: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(\{\s*("|\}|$)|\[\s*(\{|\]|null|$))"#));
+static JSON_START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^\s*(\{\s*("|\}|$)|\[\s*(\{|\]|null|$))"#));
 static API_JSON_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*(\[\s*)?\{\s*"(apiVersion|kind|items|metadata|type|object)""#));
-static TABLE_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(NAMESPACE|NAME|LAST SEEN|Name:)\s{2,}\S"));
+static TABLE_HEADER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(NAMESPACE|NAME|LAST SEEN|Name:)\s{2,}\S"));
 
 pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result<Content, Stop> {
-    let mut text =
-        Text { documents: Documents::new(gathered, place), log: LogReader::new(&place.name), seen: Content::Empty };
+    let mut text = Text {
+        documents: Documents::new(gathered, place),
+        log: LogReader::new(&place.name),
+        seen: Content::Empty,
+    };
     let outcome = text.read(input).and_then(|()| input.finish());
-    let Text { documents, log, seen } = text;
+    let Text {
+        documents,
+        log,
+        seen,
+    } = text;
     let has_documents = documents.finish(outcome.is_ok());
     let log_lines = log.lines();
     gathered.log_lines += log_lines;
     gathered.snapshot.history.extend(log.finish());
-    outcome.map(|()| if has_documents || log_lines > 0 { Content::Useful } else { seen })
+    outcome.map(|()| {
+        if has_documents || log_lines > 0 {
+            Content::Useful
+        } else {
+            seen
+        }
+    })
 }
 
 struct Text<'a> {
@@ -62,7 +77,11 @@ impl Text<'_> {
 
     fn starts_json(&self, ahead: &[u8]) -> bool {
         // Logs are full of broken JSON, so among log lines only what looks like the API's own counts.
-        let start = if self.log.lines() > 0 { &API_JSON_START } else { &JSON_START };
+        let start = if self.log.lines() > 0 {
+            &API_JSON_START
+        } else {
+            &JSON_START
+        };
         matches!(ahead.trim_ascii_start().first(), Some(b'{' | b'['))
             && start.is_match(ahead)
             && !log::is_json_line(ahead)
@@ -73,8 +92,11 @@ impl Text<'_> {
         if document.type_meta.kind.is_empty() && !document.is_list {
             self.log.read_line(&document.head);
         }
-        self.seen =
-            self.seen.max(if document.type_meta.kind == "Table" { Content::Table } else { Content::Unrecognised });
+        self.seen = self.seen.max(if document.type_meta.kind == "Table" {
+            Content::Table
+        } else {
+            Content::Unrecognised
+        });
         self.documents.end_of(&document)
     }
 
@@ -91,7 +113,11 @@ impl Text<'_> {
 
     /// `cluster-info dump` copies logs as they are, so nothing in them may be taken for an object.
     fn container_log(&mut self, input: &mut Input) -> Result<(), Stop> {
-        let end = [b"==== END", &input.take_line()?.trim_ascii_end()[b"==== START".len()..]].concat();
+        let end = [
+            b"==== END",
+            &input.take_line()?.trim_ascii_end()[b"==== START".len()..],
+        ]
+        .concat();
         loop {
             match input.take_line()? {
                 [] => return Err(input.early_end()),
@@ -103,9 +129,14 @@ impl Text<'_> {
 
     fn line(&mut self, line: &[u8]) {
         // A log whose lines end in a bare carriage return would otherwise pass as one harmless line.
-        line.split(|byte| *byte == b'\r').for_each(|part| self.log.read_line(part));
+        line.split(|byte| *byte == b'\r')
+            .for_each(|part| self.log.read_line(part));
         if self.seen < Content::Table && !line.trim_ascii().is_empty() {
-            self.seen = if TABLE_HEADER.is_match(line) { Content::Table } else { Content::Unrecognised };
+            self.seen = if TABLE_HEADER.is_match(line) {
+                Content::Table
+            } else {
+                Content::Unrecognised
+            };
         }
     }
 }

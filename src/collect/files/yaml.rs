@@ -13,15 +13,18 @@ use crate::collect::limits;
 use crate::collect::log::pattern;
 
 /// Kubernetes' keys start in lower case, unlike `Warning:` and `Name:`.
-static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:- +)?"?([a-z][A-Za-z0-9]*)"?:(?:\s|$)"#));
+static KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^(?:- +)?"?([a-z][A-Za-z0-9]*)"?:(?:\s|$)"#));
 
 pub fn may_start(line: &[u8]) -> bool {
     key_of(line).is_some()
 }
 
 fn key_of(line: &[u8]) -> Option<&[u8]> {
-    line.first().filter(|first| matches!(first, b'a'..=b'z' | b'-' | b'"'))?;
-    Some(KEY.captures(line)?.get(1)?.as_bytes()).filter(|key| !matches!(*key, b"error" | b"warning"))
+    line.first()
+        .filter(|first| matches!(first, b'a'..=b'z' | b'-' | b'"'))?;
+    Some(KEY.captures(line)?.get(1)?.as_bytes())
+        .filter(|key| !matches!(*key, b"error" | b"warning"))
 }
 
 /// Lines that belong together if they are YAML at all.
@@ -34,22 +37,42 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn take(input: &mut Input) -> Result<Self, Stop> {
-        let mut candidate = Self { text: Vec::new(), first_line: input.line(), keys: Vec::new(), is_last: false };
+        let mut candidate = Self {
+            text: Vec::new(),
+            first_line: input.line(),
+            keys: Vec::new(),
+            is_last: false,
+        };
         let is_sequence = input.window().starts_with(b"-");
         loop {
             let line = input.peek_line()?;
-            let (length, is_item) = (line.len(), line.starts_with(b"- ") || line.trim_ascii_end() == b"-");
-            let key = key_of(if is_sequence { line.strip_prefix(b"  ").unwrap_or(line) } else { line });
+            let (length, is_item) = (
+                line.len(),
+                line.starts_with(b"- ") || line.trim_ascii_end() == b"-",
+            );
+            let key = key_of(if is_sequence {
+                line.strip_prefix(b"  ").unwrap_or(line)
+            } else {
+                line
+            });
             match key.filter(|_| is_sequence || !is_item).map(<[u8]>::to_vec) {
                 _ if line.is_empty() => break,
                 // Two outputs of kubectl, one after the other, have no `---` between them.
                 Some(key) if candidate.has(&key) && !is_sequence => break,
-                Some(key) if candidate.keys.len() < 64 && !candidate.has(&key) => candidate.keys.push(key),
+                Some(key) if candidate.keys.len() < 64 && !candidate.has(&key) => {
+                    candidate.keys.push(key)
+                }
                 Some(_) => {}
                 None if is_item || line[0].is_ascii_whitespace() || line[0] == b'#' => {}
-                None if line.starts_with(b"---") || line.starts_with(b"```") || line.starts_with(b"====") => break,
+                None if line.starts_with(b"---")
+                    || line.starts_with(b"```")
+                    || line.starts_with(b"====") =>
+                {
+                    break;
+                }
                 // A stray line with more of the document after it is damage, for the parser to report.
-                None if candidate.is_document() && input.peek(length + 1).get(length) == Some(&b' ') => {}
+                None if candidate.is_document()
+                    && input.peek(length + 1).get(length) == Some(&b' ') => {}
                 None => break,
             }
             candidate.text.extend_from_slice(input.take(length));
@@ -89,20 +112,34 @@ impl Candidate {
             max_depth: limits::NESTING.amount,
         };
         options.alias_limits.max_total_replayed_events = limits::YAML_ALIASES.amount;
-        let mut top = Top { type_meta: TypeMeta::default(), is_list: false, on_item };
+        let mut top = Top {
+            type_meta: TypeMeta::default(),
+            is_list: false,
+            on_item,
+        };
         let head = serde_saphyr::with_deserializer_from_str_with_options(&text, options, |yaml| {
             yaml.deserialize_any(&mut top)
         });
         // kubectl sorts keys, so a list that has no `kind` has lost its end, as has an object without `metadata`.
         let lacks_its_end = match self.has(b"items") {
             true => {
-                !self.has(b"kind") || (self.is_last && !top.type_meta.kind.ends_with("List") && !text.ends_with('\n'))
+                !self.has(b"kind")
+                    || (self.is_last
+                        && !top.type_meta.kind.ends_with("List")
+                        && !text.ends_with('\n'))
             }
-            false => self.is_last && self.has(b"apiVersion") && !self.has(b"metadata") && !text.ends_with('\n'),
+            false => {
+                self.is_last
+                    && self.has(b"apiVersion")
+                    && !self.has(b"metadata")
+                    && !text.ends_with('\n')
+            }
         };
         match head.map_err(|error| self.stop_for(&error)) {
             Err(Stop::Syntax { line, .. })
-                if self.is_last && line + 1 >= self.first_line + self.lines().count() && !text.ends_with('\n') =>
+                if self.is_last
+                    && line + 1 >= self.first_line + self.lines().count()
+                    && !text.ends_with('\n') =>
             {
                 Err(Stop::CutShort)
             }
@@ -117,16 +154,28 @@ impl Candidate {
     }
 
     fn stop_for(&self, error: &serde_saphyr::Error) -> Stop {
-        let line = self.first_line + error.location().map_or(0, |place| place.line().saturating_sub(1) as usize);
+        let line = self.first_line
+            + error
+                .location()
+                .map_or(0, |place| place.line().saturating_sub(1) as usize);
         // The parser's messages quote the file, so they are only looked at, never shown.
         let message = error.to_string().to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| message.contains(word));
         if mentions(&["depth", "recursion limit", "nesting"]) {
-            Stop::Limit { line, limit: limits::NESTING.breach }
+            Stop::Limit {
+                line,
+                limit: limits::NESTING.breach,
+            }
         } else if mentions(&["budget", "replay", "expansion"]) {
-            Stop::Limit { line, limit: limits::YAML_ALIASES.breach }
+            Stop::Limit {
+                line,
+                limit: limits::YAML_ALIASES.breach,
+            }
         } else {
-            Stop::Syntax { line, problem: "malformed YAML".into() }
+            Stop::Syntax {
+                line,
+                problem: "malformed YAML".into(),
+            }
         }
     }
 }
@@ -167,7 +216,8 @@ impl<'de> Visitor<'de> for &mut Top<'_, '_> {
             } else {
                 let value: Value = members.next_value()?;
                 if value.is_string() {
-                    self.type_meta.note(key.as_bytes(), value.to_string().as_bytes());
+                    self.type_meta
+                        .note(key.as_bytes(), value.to_string().as_bytes());
                 }
                 head.insert(key, value);
             }

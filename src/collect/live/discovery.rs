@@ -13,18 +13,32 @@ use crate::snapshot::{ReadFailure, Snapshot};
 
 /// Adds the kinds that records name and the catalog lacks.
 pub fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
-    let spellings: BTreeSet<_> =
-        snapshot.objects.records().map(|each| (&each.spec.object_api_version, &each.spec.object_kind)).collect();
-    let unresolved = spellings
+    let spellings: BTreeSet<_> = snapshot
+        .objects
+        .records()
+        .map(|each| (&each.spec.object_api_version, &each.spec.object_kind))
+        .collect();
+    let unresolved = spellings.into_iter().filter(|(version, kind)| {
+        !kind.is_empty() && snapshot.catalog.resolve(version.as_deref(), kind).is_none()
+    });
+    let versions: BTreeSet<_> = unresolved
+        .map(|(version, _)| version.as_deref().unwrap_or("v1").to_owned())
+        .collect();
+    let versions: Vec<String> = versions
         .into_iter()
-        .filter(|(version, kind)| !kind.is_empty() && snapshot.catalog.resolve(version.as_deref(), kind).is_none());
-    let versions: BTreeSet<_> = unresolved.map(|(version, _)| version.as_deref().unwrap_or("v1").to_owned()).collect();
-    let versions: Vec<String> = versions.into_iter().filter(|version| is_api_version(version)).collect();
+        .filter(|version| is_api_version(version))
+        .collect();
     for (version, outcome) in
-        versions.iter().zip(parallel::map(&versions, CONNECTIONS, |version| served_for(api, version)))
+        versions
+            .iter()
+            .zip(parallel::map(&versions, CONNECTIONS, |version| {
+                served_for(api, version)
+            }))
     {
         match outcome {
-            Ok(resources) => resources.into_iter().for_each(|resource| snapshot.catalog.learn(resource)),
+            Ok(resources) => resources
+                .into_iter()
+                .for_each(|resource| snapshot.catalog.learn(resource)),
             Err(failure) if failure.is(404) => {}
             Err(failure) => snapshot.add_failure(ReadFailure::Discovery {
                 api_version: version.as_str().into(),
@@ -37,7 +51,10 @@ pub fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
 /// Anybody who can write a record chooses this text, and it becomes part of a URL.
 fn is_api_version(text: &str) -> bool {
     let is_word = |part: &str| {
-        part.starts_with(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
+        part.starts_with(char::is_alphanumeric)
+            && part
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
     };
     text.split('/').count() <= 2 && text.split('/').all(is_word)
 }
@@ -65,7 +82,12 @@ fn resources_of(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
             kind: Kind::new(version, &each.kind),
             api_version: version.into(),
             plural: each.name.into(),
-            short_names: each.short_names.into_iter().flatten().map(Text::from).collect(),
+            short_names: each
+                .short_names
+                .into_iter()
+                .flatten()
+                .map(Text::from)
+                .collect(),
             namespaced: each.namespaced,
         })
         .collect())
@@ -75,16 +97,25 @@ fn resources_of(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
 pub fn resolve_typed(api: &Api, typed: &str) -> Result<Catalog> {
     let mut catalog = Catalog::default();
     if catalog.find(typed).is_none() {
-        let groups: APIGroupList =
-            api.json(&Call::get("/apis")).map_err(|failure| failure.fatal(&api.target.server()))?;
-        let versions =
-            groups.groups.into_iter().flat_map(|group| group.preferred_version.into_iter().chain(group.versions));
-        let mut versions: Vec<String> =
-            std::iter::once("v1".into()).chain(versions.map(|each| each.group_version)).collect();
+        let groups: APIGroupList = api
+            .json(&Call::get("/apis"))
+            .map_err(|failure| failure.fatal(&api.target.server()))?;
+        let versions = groups
+            .groups
+            .into_iter()
+            .flat_map(|group| group.preferred_version.into_iter().chain(group.versions));
+        let mut versions: Vec<String> = std::iter::once("v1".into())
+            .chain(versions.map(|each| each.group_version))
+            .collect();
         versions.dedup();
         // A group that is down cannot be the one that was meant, or the kind will be reported as unknown.
-        let found = parallel::map(&versions, CONNECTIONS, |version| resources_of(api, version).unwrap_or_default());
-        found.into_iter().flatten().for_each(|resource| catalog.learn(resource));
+        let found = parallel::map(&versions, CONNECTIONS, |version| {
+            resources_of(api, version).unwrap_or_default()
+        });
+        found
+            .into_iter()
+            .flatten()
+            .for_each(|resource| catalog.learn(resource));
     }
     Ok(catalog)
 }

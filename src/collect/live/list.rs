@@ -13,7 +13,8 @@ use crate::snapshot::{Objects, ReadFailure, Snapshot};
 pub const PAGE: usize = 500;
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 /// Some aggregated APIs cannot send metadata alone. Secrets and ConfigMaps never come this way.
-const METADATA_IF_POSSIBLE: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+const METADATA_IF_POSSIBLE: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 /// One object is asked for as a list too: that needs only the `list` right, and no 404 has to be interpreted.
 #[derive(Clone)]
@@ -39,13 +40,21 @@ pub struct Listing {
 }
 
 fn escaped(value: &str) -> String {
-    value.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=")
+    value
+        .replace('\\', "\\\\")
+        .replace(',', "\\,")
+        .replace('=', "\\=")
 }
 
 impl Query {
     pub fn new(resource: Resource, namespace: Option<&str>) -> Self {
         Self {
-            namespace: if resource.namespaced { namespace.unwrap_or_default() } else { "" }.into(),
+            namespace: if resource.namespaced {
+                namespace.unwrap_or_default()
+            } else {
+                ""
+            }
+            .into(),
             whole: !crate::model::registry::is_metadata_only(&resource.kind),
             resource,
             name: None,
@@ -63,11 +72,18 @@ impl Query {
     }
 
     pub fn named(self, name: &str) -> Self {
-        Self { name: Some(name.into()), ..self.selecting(&format!("metadata.name={}", escaped(name))) }
+        Self {
+            name: Some(name.into()),
+            ..self.selecting(&format!("metadata.name={}", escaped(name)))
+        }
     }
 
     pub fn only_names(self) -> Self {
-        Self { whole: false, cached: true, ..self }
+        Self {
+            whole: false,
+            cached: true,
+            ..self
+        }
     }
 
     pub fn on_node(self, node: &str) -> Self {
@@ -80,14 +96,19 @@ impl Query {
 
     pub(super) fn call(&self) -> Call {
         let call = Call::get(self.resource.collection_path(self.namespace.non_empty()));
-        call.with("fieldSelector", &self.fields.join(",")).with("labelSelector", &self.labels)
+        call.with("fieldSelector", &self.fields.join(","))
+            .with("labelSelector", &self.labels)
     }
 
     /// The objects, sorted. One that cannot be read fails the whole.
     pub fn fetch(&self, api: &Api) -> Result<Listing, Failure> {
         let mut listing = self.run(api, &AtomicUsize::new(0), &|_| true)?;
         listing.objects.sort();
-        if listing.odd.is_empty() { Ok(listing) } else { Err(Failure::Garbled) }
+        if listing.odd.is_empty() {
+            Ok(listing)
+        } else {
+            Err(Failure::Garbled)
+        }
     }
 
     pub(super) fn run(
@@ -99,10 +120,22 @@ impl Query {
         let (mut listing, mut token, mut restarts) = (Listing::default(), String::new(), 0);
         loop {
             // A list that keeps expiring is asked for in one piece.
-            let mut call = self.call().with("limit", &if restarts < 2 { PAGE.to_string() } else { String::new() });
-            call = call
-                .with("continue", &token)
-                .with("resourceVersion", if self.cached && token.is_empty() { "0" } else { "" });
+            let mut call = self.call().with(
+                "limit",
+                &if restarts < 2 {
+                    PAGE.to_string()
+                } else {
+                    String::new()
+                },
+            );
+            call = call.with("continue", &token).with(
+                "resourceVersion",
+                if self.cached && token.is_empty() {
+                    "0"
+                } else {
+                    ""
+                },
+            );
             if !self.whole {
                 call = call.accepting(if self.resource.kind.group.is_empty() {
                     METADATA_ONLY
@@ -110,7 +143,9 @@ impl Query {
                     METADATA_IF_POSSIBLE
                 });
             }
-            let (mut page, next) = match api.stream(&call, |body| self.page(&mut Input::new(body), progress)) {
+            let (mut page, next) = match api
+                .stream(&call, |body| self.page(&mut Input::new(body), progress))
+            {
                 // The pages so far are of a version that the server has forgotten.
                 Err(failure) if failure.is(410) && restarts < 2 => {
                     (listing, token, restarts) = (Listing::default(), String::new(), restarts + 1);
@@ -122,7 +157,10 @@ impl Query {
             listing.objects.merge(page.objects);
             listing.odd.append(&mut page.odd);
             if next.is_empty() {
-                return Ok(Listing { resource_version: page.resource_version, ..listing });
+                return Ok(Listing {
+                    resource_version: page.resource_version,
+                    ..listing
+                });
             } else if next == token {
                 return Err(Failure::Garbled);
             }
@@ -130,7 +168,11 @@ impl Query {
         }
     }
 
-    fn page(&self, input: &mut Input, progress: &AtomicUsize) -> Result<(Listing, String), Failure> {
+    fn page(
+        &self,
+        input: &mut Input,
+        progress: &AtomicUsize,
+    ) -> Result<(Listing, String), Failure> {
         let (mut page, kind) = (Listing::default(), &self.resource.kind);
         let keeps_original = self.keeps_originals && kind.is_record();
         let document = json::document(input, &mut |_, item| {
@@ -153,7 +195,12 @@ impl Query {
             return Err(Failure::Garbled);
         }
         let head: Value = serde_json::from_slice(&document.head).map_err(|_| Failure::Garbled)?;
-        let field = |name: &str| head["metadata"][name].as_str().unwrap_or_default().to_owned();
+        let field = |name: &str| {
+            head["metadata"][name]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
         page.resource_version = field("resourceVersion");
         Ok((page, field("continue")))
     }
@@ -172,17 +219,31 @@ impl From<Stop> for Failure {
 impl Listing {
     /// False if an object had no readable name, so that any name might be its.
     pub(super) fn is_complete(&self) -> bool {
-        self.odd.iter().all(|odd| matches!(odd, InvalidObject::Shape { name: Some(_), .. }))
+        self.odd
+            .iter()
+            .all(|odd| matches!(odd, InvalidObject::Shape { name: Some(_), .. }))
     }
 
     pub(super) fn report_odd_objects(&self, kind: &Kind, snapshot: &mut Snapshot) {
         for odd in &self.odd {
-            if let InvalidObject::Shape { namespace, name: Some(name), .. } = odd {
-                snapshot.coverage.mark_unreadable(&ObjectRef::new(kind, namespace.as_deref(), name));
+            if let InvalidObject::Shape {
+                namespace,
+                name: Some(name),
+                ..
+            } = odd
+            {
+                snapshot.coverage.mark_unreadable(&ObjectRef::new(
+                    kind,
+                    namespace.as_deref(),
+                    name,
+                ));
             }
         }
         if !self.odd.is_empty() {
-            snapshot.add_failure(ReadFailure::InvalidObjects { kind: kind.clone(), count: self.odd.len() });
+            snapshot.add_failure(ReadFailure::InvalidObjects {
+                kind: kind.clone(),
+                count: self.odd.len(),
+            });
         }
     }
 }

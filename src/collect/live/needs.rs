@@ -51,12 +51,23 @@ pub enum Targets {
 impl Needs {
     /// What the checks read.
     pub fn everything() -> Self {
-        Self { pods: Pods::All, events: true, workloads: true, cloudcore_config: true, ..Self::records() }
+        Self {
+            pods: Pods::All,
+            events: true,
+            workloads: true,
+            cloudcore_config: true,
+            ..Self::records()
+        }
     }
 
     /// What the classifier reads.
     pub fn records() -> Self {
-        Self { leases: true, records: true, targets: Targets::All, ..Self::default() }
+        Self {
+            leases: true,
+            records: true,
+            targets: Targets::All,
+            ..Self::default()
+        }
     }
 
     pub fn wants_node(&self, node: &str) -> bool {

@@ -22,11 +22,17 @@ pub struct Refresh<'a> {
 
 impl<'a> Refresh<'a> {
     pub fn new(api: &'a Api) -> Self {
-        Self { api, keeps_originals: false }
+        Self {
+            api,
+            keeps_originals: false,
+        }
     }
 
     pub fn for_repair(api: &'a Api) -> Self {
-        Self { api, keeps_originals: true }
+        Self {
+            api,
+            keeps_originals: true,
+        }
     }
 
     /// Afterwards each of these objects is as the server has it now, or absent, or unknown if its read failed.
@@ -46,10 +52,16 @@ impl<'a> Refresh<'a> {
         }
         let mut reads = Vec::new();
         for (kind, keys) in &by_kind {
-            let Some(resource) = snapshot.catalog.get(kind) else { continue };
+            let Some(resource) = snapshot.catalog.get(kind) else {
+                continue;
+            };
             // A selection of pods does not show how many there are, but nearly every pod has a record.
-            let size = if **kind == POD { snapshot.objects.count(&OBJECT_SYNC) / 3 } else { 0 }
-                .max(snapshot.objects.count(kind));
+            let size = if **kind == POD {
+                snapshot.objects.count(&OBJECT_SYNC) / 3
+            } else {
+                0
+            }
+            .max(snapshot.objects.count(kind));
             reads.extend(self.reads(resource, keys, SINGLES_PER_PAGE * (1 + size / PAGE)));
         }
         if reads.is_empty() {
@@ -59,12 +71,17 @@ impl<'a> Refresh<'a> {
         let outcomes = parallel::map(&reads, CONNECTIONS, |(query, keys)| {
             query.run(self.api, &AtomicUsize::new(0), &|meta| includes(keys, meta))
         });
-        snapshot.objects.retain(|kind, meta| !by_kind.get(kind).is_some_and(|keys| includes(keys, meta)));
+        snapshot
+            .objects
+            .retain(|kind, meta| !by_kind.get(kind).is_some_and(|keys| includes(keys, meta)));
         for ((query, keys), outcome) in reads.iter().zip(outcomes) {
-            keys.iter().for_each(|key| snapshot.coverage.mark_unreadable(key));
+            keys.iter()
+                .for_each(|key| snapshot.coverage.mark_unreadable(key));
             match outcome {
                 Ok(listing) => {
-                    keys.iter().filter(|_| listing.is_complete()).for_each(|key| snapshot.coverage.mark_requested(key));
+                    keys.iter()
+                        .filter(|_| listing.is_complete())
+                        .for_each(|key| snapshot.coverage.mark_requested(key));
                     listing.report_odd_objects(&query.resource.kind, snapshot);
                     snapshot.objects.merge(listing.objects);
                 }
@@ -95,9 +112,14 @@ impl<'a> Refresh<'a> {
         };
         let namespaces: Vec<_> = keys.chunk_by(|a, b| a.namespace == b.namespace).collect();
         if keys.len() <= budget {
-            keys.chunks(1).map(|one| (query(one[0].namespace()).named(&one[0].name), one)).collect()
+            keys.chunks(1)
+                .map(|one| (query(one[0].namespace()).named(&one[0].name), one))
+                .collect()
         } else if namespaces.len() <= budget {
-            namespaces.into_iter().map(|keys| (query(keys[0].namespace()), keys)).collect()
+            namespaces
+                .into_iter()
+                .map(|keys| (query(keys[0].namespace()), keys))
+                .collect()
         } else {
             vec![(query(None), keys)]
         }
@@ -106,5 +128,6 @@ impl<'a> Refresh<'a> {
 
 /// `keys` are of one kind, and sorted.
 fn includes(keys: &[&ObjectRef], meta: &Meta) -> bool {
-    keys.binary_search_by(|key| (key.namespace(), &key.name).cmp(&(meta.namespace(), &meta.name))).is_ok()
+    keys.binary_search_by(|key| (key.namespace(), &key.name).cmp(&(meta.namespace(), &meta.name)))
+        .is_ok()
 }

@@ -36,7 +36,10 @@ pub fn watch(
             Ok(ControlFlow::Break(())) => return Ok(()),
             Ok(ControlFlow::Continue(())) => is_down = false,
             Err(failure) if failure.is(410) => version.clear(),
-            Err(failure) if failure.is_passing() || matches!(failure, Failure::Foreign { .. } | Failure::Garbled) => {
+            Err(failure)
+                if failure.is_passing()
+                    || matches!(failure, Failure::Foreign { .. } | Failure::Garbled) =>
+            {
                 if !std::mem::replace(&mut is_down, true) {
                     on_outage(&failure);
                 }
@@ -53,17 +56,27 @@ fn follow(
     version: &mut String,
     on_change: &mut impl FnMut(Objects) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>, Failure> {
-    let call = query.call().with("watch", "true").with("resourceVersion", version).with("allowWatchBookmarks", "true");
+    let call = query
+        .call()
+        .with("watch", "true")
+        .with("resourceVersion", version)
+        .with("allowWatchBookmarks", "true");
     api.stream(&call.with("timeoutSeconds", SECONDS_PER_WATCH), |body| {
         let mut input = Input::new(body);
         while input.next_visible().is_some() {
             let event: Value =
-                serde_json::from_slice(&json::document(&mut input, &mut |_, _| Ok(()))?.head).unwrap_or_default();
+                serde_json::from_slice(&json::document(&mut input, &mut |_, _| Ok(()))?.head)
+                    .unwrap_or_default();
             // An error event has no version, and the empty one leads to a new list.
-            *version = event["object"]["metadata"]["resourceVersion"].as_str().unwrap_or_default().into();
+            *version = event["object"]["metadata"]["resourceVersion"]
+                .as_str()
+                .unwrap_or_default()
+                .into();
             let mut objects = Objects::default();
             if (event["type"] == "ADDED" || event["type"] == "MODIFIED")
-                && objects.add(&query.resource.kind, event["object"].to_string().as_bytes()).is_ok()
+                && objects
+                    .add(&query.resource.kind, event["object"].to_string().as_bytes())
+                    .is_ok()
                 && on_change(objects).is_break()
             {
                 return Ok(ControlFlow::Break(()));

@@ -12,7 +12,9 @@ use crate::model::{ObjectRef, Span, Text, Time};
 use crate::snapshot::{Observation, Signal, Source};
 
 pub fn pattern(source: &'static str) -> regex::bytes::Regex {
-    let built = regex::bytes::RegexBuilder::new(source).unicode(false).build();
+    let built = regex::bytes::RegexBuilder::new(source)
+        .unicode(false)
+        .build();
     built.expect("patterns are constants, and the tests use each of them")
 }
 
@@ -30,7 +32,14 @@ pub struct LogReader {
 impl LogReader {
     pub fn new(source: &str) -> Self {
         let (sightings, latest, own_node) = Default::default();
-        Self { source: source.into(), sightings, latest, own_node, time: None, lines: 0 }
+        Self {
+            source: source.into(),
+            sightings,
+            latest,
+            own_node,
+            time: None,
+            lines: 0,
+        }
     }
 
     /// How many lines were recognisably from a log.
@@ -50,14 +59,24 @@ impl LogReader {
         if is_told_by_the_node(sighting.signal) && sighting.node.is_none() {
             sighting.node = Text::optional(self.own_node.non_empty().unwrap_or(&line.host));
         }
-        let subject = (sighting.node.clone(), sighting.object.clone(), sighting.uid.clone());
-        let previous = self.latest.get(&subject).map(|index| &mut self.sightings[*index]);
+        let subject = (
+            sighting.node.clone(),
+            sighting.object.clone(),
+            sighting.uid.clone(),
+        );
+        let previous = self
+            .latest
+            .get(&subject)
+            .map(|index| &mut self.sightings[*index]);
         let is_recent = |last: Option<Time>| {
-            last.zip(self.time).is_none_or(|(last, time)| (Span::ZERO..=Span::MINUTE).contains(&(time - last)))
+            last.zip(self.time)
+                .is_none_or(|(last, time)| (Span::ZERO..=Span::MINUTE).contains(&(time - last)))
         };
         // Each time-out ends another group of pods, and a failed pod is logged once and then sent as an Event.
         let may_repeat = sighting.signal != Signal::ShutdownTimedOut;
-        match previous.filter(|previous| may_repeat && previous.signal == sighting.signal && is_recent(previous.last)) {
+        match previous.filter(|previous| {
+            may_repeat && previous.signal == sighting.signal && is_recent(previous.last)
+        }) {
             Some(run) => (run.last, run.count) = (self.time, run.count.saturating_add(1)),
             None => {
                 self.latest.insert(subject, self.sightings.len());
@@ -72,7 +91,10 @@ impl LogReader {
     }
 
     pub fn finish(mut self) -> Vec<Observation> {
-        for sighting in self.sightings.iter_mut().filter(|each| is_told_by_the_node(each.signal) && each.node.is_none())
+        for sighting in self
+            .sightings
+            .iter_mut()
+            .filter(|each| is_told_by_the_node(each.signal) && each.node.is_none())
         {
             sighting.node = Text::optional(&self.own_node);
         }
@@ -85,7 +107,12 @@ fn is_told_by_the_node(signal: Signal) -> bool {
 
     matches!(
         signal,
-        PodRejected | ShutdownStarted | ShutdownKillingPod | ShutdownKilledPod | ShutdownTimedOut | ShutdownEnded
+        PodRejected
+            | ShutdownStarted
+            | ShutdownKillingPod
+            | ShutdownKilledPod
+            | ShutdownTimedOut
+            | ShutdownEnded
     )
 }
 
@@ -106,10 +133,19 @@ pub fn put_in_order(history: &mut [Observation], year: Year) {
     let civil = |time: Time| jiff::tz::TimeZone::UTC.to_datetime(time.timestamp());
     let dated = |time: Time| {
         let in_year = |year| {
-            Some(Time::from(jiff::tz::TimeZone::UTC.to_timestamp(civil(time).with().year(year).build().ok()?).ok()?))
+            Some(Time::from(
+                jiff::tz::TimeZone::UTC
+                    .to_timestamp(civil(time).with().year(year).build().ok()?)
+                    .ok()?,
+            ))
         };
-        let years = (0..9).map(|back| civil(latest).year() - back).filter(|_| civil(time).year() == PLACEHOLDER_YEAR);
-        years.filter_map(in_year).find(|candidate| *candidate <= latest).unwrap_or(time)
+        let years = (0..9)
+            .map(|back| civil(latest).year() - back)
+            .filter(|_| civil(time).year() == PLACEHOLDER_YEAR);
+        years
+            .filter_map(in_year)
+            .find(|candidate| *candidate <= latest)
+            .unwrap_or(time)
     };
     for sighting in history.iter_mut() {
         (sighting.first, sighting.last) = (sighting.first.map(dated), sighting.last.map(dated));
@@ -124,14 +160,18 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
-    const TIMEOUT: &str =
-        "E1231 23:59:58.288529      96 node_session.go:174] timeout to receive keepalive for node edge-a";
+    const TIMEOUT: &str = "E1231 23:59:58.288529      96 node_session.go:174] timeout to receive keepalive for node edge-a";
 
     fn read(lines: &str) -> Vec<Observation> {
         let mut reader = LogReader::new("test.log");
-        lines.lines().for_each(|line| reader.read_line(line.as_bytes()));
+        lines
+            .lines()
+            .for_each(|line| reader.read_line(line.as_bytes()));
         let mut history = reader.finish();
-        put_in_order(&mut history, Year::Around("2027-01-01T00:10:00Z".parse().unwrap()));
+        put_in_order(
+            &mut history,
+            Year::Around("2027-01-01T00:10:00Z".parse().unwrap()),
+        );
         history
     }
 
@@ -154,14 +194,23 @@ mod tests {
 
     #[test]
     fn a_log_may_cross_new_year() {
-        let history =
-            read(&format!("{TIMEOUT}\nI0101 00:00:03.1 96 handler.go:1] edge node edge-a for project p connected"));
-        assert_eq!(history[1].first.unwrap() - history[0].first.unwrap(), Span::seconds(5));
+        let history = read(&format!(
+            "{TIMEOUT}\nI0101 00:00:03.1 96 handler.go:1] edge node edge-a for project p connected"
+        ));
+        assert_eq!(
+            history[1].first.unwrap() - history[0].first.unwrap(),
+            Span::seconds(5)
+        );
     }
 
     #[test]
     fn text_inside_a_message_is_not_a_message() {
-        assert_eq!(read("E1231 23:59:58.2 96 a.go:1] msg content: timeout to receive keepalive for node hunter2"), []);
+        assert_eq!(
+            read(
+                "E1231 23:59:58.2 96 a.go:1] msg content: timeout to receive keepalive for node hunter2"
+            ),
+            []
+        );
     }
 
     proptest! {

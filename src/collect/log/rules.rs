@@ -6,7 +6,10 @@ use crate::snapshot::{Observation, Signal};
 struct Message<'a>(&'a str);
 
 fn is_name(text: &str) -> bool {
-    (1..=507).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._/:".contains(c))
+    (1..=507).contains(&text.len())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-._/:".contains(c))
 }
 
 impl<'a> Message<'a> {
@@ -31,7 +34,8 @@ impl<'a> Message<'a> {
     }
 
     fn field(&self, key: &str) -> Option<&'a str> {
-        self.quoted(&format!(" {key}=\"")).filter(|value| is_name(value))
+        self.quoted(&format!(" {key}=\""))
+            .filter(|value| is_name(value))
     }
 
     fn field_of(&self, start: &str, key: &str) -> Option<&'a str> {
@@ -41,7 +45,9 @@ impl<'a> Message<'a> {
 
 pub fn sighting_in(message: &str) -> Option<Observation> {
     let message = Message::new(message);
-    let found = cloudcore(&message).or_else(|| controller_manager(&message)).or_else(|| kubelet(&message))?;
+    let found = cloudcore(&message)
+        .or_else(|| controller_manager(&message))
+        .or_else(|| kubelet(&message))?;
     let ok = [
         found.node_name(),
         found.object.as_ref().and_then(ObjectRef::namespace),
@@ -55,15 +61,33 @@ pub fn sighting_in(message: &str) -> Option<Observation> {
 
 pub fn own_node_in(message: &str) -> Option<&str> {
     let message = Message::new(message);
-    let starts = ["Node became not ready", "Recording event message for node", "Attempting to register node"];
-    starts.iter().find_map(|start| message.field_of(start, "node"))
+    let starts = [
+        "Node became not ready",
+        "Recording event message for node",
+        "Attempting to register node",
+    ];
+    starts
+        .iter()
+        .find_map(|start| message.field_of(start, "node"))
 }
 
 fn cloudcore(message: &Message) -> Option<Observation> {
     const OF_NODE: [(&str, &str, Signal); 4] = [
-        ("timeout to receive keepalive for node ", "", Signal::KeepaliveTimeout),
-        ("Timeout to receive heart beat from edge node ", " for project", Signal::KeepaliveTimeout),
-        ("Fail to serve node ", ", reach node limit", Signal::NodeLimitReached),
+        (
+            "timeout to receive keepalive for node ",
+            "",
+            Signal::KeepaliveTimeout,
+        ),
+        (
+            "Timeout to receive heart beat from edge node ",
+            " for project",
+            Signal::KeepaliveTimeout,
+        ),
+        (
+            "Fail to serve node ",
+            ", reach node limit",
+            Signal::NodeLimitReached,
+        ),
         ("node ", " is deleted, ", Signal::DroppedAsDeleted),
     ];
     if let Some(node) = message.between("edge node ", " for project ") {
@@ -76,53 +100,86 @@ fn cloudcore(message: &Message) -> Option<Observation> {
     }
     if let Some(record) = message.between("Delete ObjectSync ", " error") {
         let (node, uid) = record.rsplit_once('.')?;
-        return Some(Observation { uid: Text::optional(uid), ..Observation::of_node(Signal::RecordNotRemoved, node) });
+        return Some(Observation {
+            uid: Text::optional(uid),
+            ..Observation::of_node(Signal::RecordNotRemoved, node)
+        });
     }
     // With " in sync loop", this line is the ordinary delete of an object that is really gone.
-    if let Some((kind, rest)) = message.0.split_once(": ").filter(|(kind, _)| kind.chars().all(char::is_alphanumeric))
-        && let Some(name) = Message(rest).between("", " has been deleted in K8s, send the delete event to edge")
+    if let Some((kind, rest)) = message
+        .0
+        .split_once(": ")
+        .filter(|(kind, _)| kind.chars().all(char::is_alphanumeric))
+        && let Some(name) = Message(rest).between(
+            "",
+            " has been deleted in K8s, send the delete event to edge",
+        )
     {
         return (!rest.contains(" to edge in")).then(|| {
             Observation::of_object(
                 Signal::DeleteSent,
                 match name.split_once('/') {
-                    Some((namespace, name)) => ObjectRef::new(&Kind::named(kind), Some(namespace), name),
+                    Some((namespace, name)) => {
+                        ObjectRef::new(&Kind::named(kind), Some(namespace), name)
+                    }
                     None => ObjectRef::new(&Kind::named(kind), None, name),
                 },
             )
         });
     }
-    OF_NODE
-        .iter()
-        .find_map(|(before, after, signal)| Some(Observation::of_node(*signal, message.between(before, after)?)))
+    OF_NODE.iter().find_map(|(before, after, signal)| {
+        Some(Observation::of_node(
+            *signal,
+            message.between(before, after)?,
+        ))
+    })
 }
 
 fn controller_manager(message: &Message) -> Option<Observation> {
     if message.starts("Event occurred") {
         let (reason, text) = (message.field("reason")?, message.quoted(" message=\"")?);
-        return Observation::from_event_parts(reason, message.field("kind")?, message.field("object")?, text);
+        return Observation::from_event_parts(
+            reason,
+            message.field("kind")?,
+            message.field("object")?,
+            text,
+        );
     }
     if message.starts("Event(v1.ObjectReference{") {
         let (reason, text) = message.0.split_once(" reason: '")?.1.split_once("' ")?;
-        let path = format!("{}/{}", message.quoted("Namespace:\"")?, message.quoted(" Name:\"")?);
-        return Observation::from_event_parts(reason, message.quoted("Kind:\"")?, path.trim_start_matches('/'), text);
+        let path = format!(
+            "{}/{}",
+            message.quoted("Namespace:\"")?,
+            message.quoted(" Name:\"")?
+        );
+        return Observation::from_event_parts(
+            reason,
+            message.quoted("Kind:\"")?,
+            path.trim_start_matches('/'),
+            text,
+        );
     }
     if message.starts("Found failed daemon pod on node") {
         return Some(
-            Observation::of_pod(Signal::DaemonPodFailed, message.field("pod")?).on_node(message.field("node")?),
+            Observation::of_pod(Signal::DaemonPodFailed, message.field("pod")?)
+                .on_node(message.field("node")?),
         );
     }
     if message.starts("Found failed daemon pod ") && message.0.contains(", will") {
         return Observation::from_event_parts("FailedDaemonPod", "DaemonSet", "", message.0);
     }
-    let is_not_ready =
-        message.starts("Recording status change event message") && message.field("status") == Some("NodeNotReady");
-    let not_ready = (message.between("Recording status change NodeNotReady event message for node ", ""))
-        .or_else(|| is_not_ready.then(|| message.field("node"))?)
-        .or_else(|| message.between("Node ", " is unresponsive as of"))
-        .or_else(|| message.field_of("Node is unresponsive", "node"));
-    let ready =
-        message.between("Node ", " is healthy again").or_else(|| message.field_of("Node is healthy again", "node"));
+    let is_not_ready = message.starts("Recording status change event message")
+        && message.field("status") == Some("NodeNotReady");
+    let not_ready = (message.between(
+        "Recording status change NodeNotReady event message for node ",
+        "",
+    ))
+    .or_else(|| is_not_ready.then(|| message.field("node"))?)
+    .or_else(|| message.between("Node ", " is unresponsive as of"))
+    .or_else(|| message.field_of("Node is unresponsive", "node"));
+    let ready = message
+        .between("Node ", " is healthy again")
+        .or_else(|| message.field_of("Node is healthy again", "node"));
     let unready_pod = (message.field_of("Updating ready status of pod to false", "pod"))
         .or_else(|| message.between("Updating ready status of pod ", " to false"));
     let is_eviction = message.starts("Deleting pod") && message.0.contains("taint-eviction");
@@ -145,10 +202,19 @@ fn kubelet(message: &Message) -> Option<Observation> {
     ];
     if let Some(step) = message.0.strip_prefix("Shutdown manager ") {
         let (_, signal) = SHUTDOWN.iter().find(|(start, _)| step.starts_with(start))?;
-        return Some(message.field("pod").map_or(Observation::new(*signal), |pod| Observation::of_pod(*signal, pod)));
+        return Some(
+            message
+                .field("pod")
+                .map_or(Observation::new(*signal), |pod| {
+                    Observation::of_pod(*signal, pod)
+                }),
+        );
     }
     let pod = (message.field_of("Predicate failed on Pod", "pod"))
         .or_else(|| message.field_of("Pod admission denied", "pod"))?;
     let reason = message.field("reason").unwrap_or_default();
-    Some(Observation { reason: Text::optional(reason), ..Observation::of_pod(Signal::PodRejected, pod) })
+    Some(Observation {
+        reason: Text::optional(reason),
+        ..Observation::of_pod(Signal::PodRejected, pod)
+    })
 }

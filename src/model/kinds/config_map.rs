@@ -53,7 +53,8 @@ impl CloudcoreSettings {
     /// `None` unless the ConfigMap has a `cloudcore.yaml` with a `modules` section.
     fn from_config_map(json: &[u8]) -> Option<Self> {
         let config_map: Value = serde_json::from_slice(json).ok()?;
-        let file: Value = serde_saphyr::from_str(config_map["data"]["cloudcore.yaml"].as_str()?).ok()?;
+        let file: Value =
+            serde_saphyr::from_str(config_map["data"]["cloudcore.yaml"].as_str()?).ok()?;
         let modules = file.get("modules").filter(|modules| modules.is_object())?;
 
         let setting = |module, key| member(member(modules, module)?, key);
@@ -71,6 +72,9 @@ impl CloudcoreSettings {
 
 /// cloudcore decodes its configuration as Go's JSON does, without regard to the case of a key.
 fn member<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
-    let (_, value) = object.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?;
+    let (_, value) = object
+        .as_object()?
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(key))?;
     Some(value)
 }

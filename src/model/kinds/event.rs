@@ -87,7 +87,12 @@ impl Event {
         if let Some(node) = self.node_name() {
             return ObjectRef::node(node);
         }
-        let InvolvedObject { kind, namespace, name, .. } = &self.involved_object;
+        let InvolvedObject {
+            kind,
+            namespace,
+            name,
+            ..
+        } = &self.involved_object;
         ObjectRef::new(&Kind::named(kind), namespace.non_empty(), name)
     }
 
@@ -107,11 +112,17 @@ impl Event {
     }
 
     pub fn first_seen(&self) -> Option<Time> {
-        self.first_timestamp.or(self.event_time).or(self.last_timestamp).or(self.metadata.created)
+        self.first_timestamp
+            .or(self.event_time)
+            .or(self.last_timestamp)
+            .or(self.metadata.created)
     }
 
     pub fn last_seen(&self) -> Option<Time> {
-        let end_of_series = self.series.as_ref().and_then(|series| series.last_observed_time);
+        let end_of_series = self
+            .series
+            .as_ref()
+            .and_then(|series| series.last_observed_time);
         end_of_series.or(self.last_timestamp).or(self.first_seen())
     }
 

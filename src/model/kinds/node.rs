@@ -21,8 +21,12 @@ pub type Node = Object<NodeSpec, NodeStatus>;
 
 impl ApiObject for Node {
     fn finish_parsing(&mut self, _json: &[u8]) {
-        self.status.conditions.retain(|condition| condition.name == "Ready");
-        self.status.addresses.retain(|address| address.r#type == "InternalIP");
+        self.status
+            .conditions
+            .retain(|condition| condition.name == "Ready");
+        self.status
+            .addresses
+            .retain(|address| address.r#type == "InternalIP");
     }
 }
 
@@ -93,7 +97,10 @@ impl Node {
     }
 
     pub fn ready_condition(&self) -> Option<&Condition> {
-        self.status.conditions.iter().find(|condition| condition.name == "Ready")
+        self.status
+            .conditions
+            .iter()
+            .find(|condition| condition.name == "Ready")
     }
 
     pub fn is_ready(&self) -> bool {
@@ -106,13 +113,22 @@ impl Node {
     }
 
     pub fn internal_ip(&self) -> Option<&str> {
-        let internal = self.status.addresses.iter().find(|address| address.r#type == "InternalIP")?;
+        let internal = self
+            .status
+            .addresses
+            .iter()
+            .find(|address| address.r#type == "InternalIP")?;
         internal.address.non_empty()
     }
 
     /// The port that the API server dials for logs and exec.
     pub fn kubelet_port(&self) -> Option<u32> {
-        let endpoint = self.status.daemon_endpoints.as_ref()?.kubelet_endpoint.as_ref()?;
+        let endpoint = self
+            .status
+            .daemon_endpoints
+            .as_ref()?
+            .kubelet_endpoint
+            .as_ref()?;
         Some(endpoint.port.unwrap_or(0))
     }
 

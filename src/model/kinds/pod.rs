@@ -17,11 +17,24 @@ register_kind!(POD: Pod = ApiNames {
 pub type Pod = Object<PodSpec, PodStatus>;
 
 /// The conditions that checks read.
-const KEPT_CONDITIONS: [&str; 5] = ["Ready", "ContainersReady", "PodScheduled", "DisruptionTarget", "HeldUpgrade"];
+const KEPT_CONDITIONS: [&str; 5] = [
+    "Ready",
+    "ContainersReady",
+    "PodScheduled",
+    "DisruptionTarget",
+    "HeldUpgrade",
+];
 
 /// The reasons of a Failed pod that do not mean that the kubelet refused it.
-const OTHER_FAILURE_REASONS: [&str; 7] =
-    ["Evicted", "Terminated", "Shutdown", "NodeShutdown", "NodeLost", "DeadlineExceeded", "Preempting"];
+const OTHER_FAILURE_REASONS: [&str; 7] = [
+    "Evicted",
+    "Terminated",
+    "Shutdown",
+    "NodeShutdown",
+    "NodeLost",
+    "DeadlineExceeded",
+    "Preempting",
+];
 
 impl ApiObject for Pod {
     fn finish_parsing(&mut self, _json: &[u8]) {
@@ -84,7 +97,10 @@ impl Pod {
     }
 
     pub fn condition(&self, name: &str) -> Option<&Condition> {
-        self.status.conditions.iter().find(|condition| condition.name == name)
+        self.status
+            .conditions
+            .iter()
+            .find(|condition| condition.name == name)
     }
 
     pub fn is_ready(&self) -> bool {
@@ -124,7 +140,10 @@ impl Pod {
     /// Whether a kubelet has ever reported on this pod.
     pub fn was_seen_by_node(&self) -> bool {
         let status = &self.status;
-        let has_left_pending = status.phase.non_empty().is_some_and(|phase| phase != "Pending");
+        let has_left_pending = status
+            .phase
+            .non_empty()
+            .is_some_and(|phase| phase != "Pending");
 
         has_left_pending
             || status.start_time.is_some()
@@ -140,23 +159,42 @@ impl Pod {
 
     /// The best estimate of when a finished pod ended.
     pub fn ended(&self) -> Option<Time> {
-        let container_exits = self.container_states().map(|state| state.terminated.as_ref()?.finished_at);
-        let transitions = self.status.conditions.iter().map(|condition| condition.since);
-        Time::latest(container_exits.chain(transitions).chain([self.metadata.written]))
+        let container_exits = self
+            .container_states()
+            .map(|state| state.terminated.as_ref()?.finished_at);
+        let transitions = self
+            .status
+            .conditions
+            .iter()
+            .map(|condition| condition.since);
+        Time::latest(
+            container_exits
+                .chain(transitions)
+                .chain([self.metadata.written]),
+        )
     }
 
     /// Why a container is not running, such as `CrashLoopBackOff`.
     pub fn waiting_reason(&self) -> Option<&str> {
-        self.container_states().find_map(|state| state.waiting.as_ref()?.reason.non_empty())
+        self.container_states()
+            .find_map(|state| state.waiting.as_ref()?.reason.non_empty())
     }
 
     pub fn restarts(&self) -> u32 {
-        let counts = self.status.container_statuses.iter().filter_map(|status| status.restart_count);
+        let counts = self
+            .status
+            .container_statuses
+            .iter()
+            .filter_map(|status| status.restart_count);
         counts.fold(0, u32::saturating_add)
     }
 
     fn container_states(&self) -> impl Iterator<Item = &ContainerState> {
-        let statuses = self.status.init_container_statuses.iter().chain(self.status.container_statuses.iter());
+        let statuses = self
+            .status
+            .init_container_statuses
+            .iter()
+            .chain(self.status.container_statuses.iter());
         statuses.filter_map(|status| status.state.as_ref())
     }
 }

@@ -75,12 +75,20 @@ pub enum Acknowledged {
 impl Record {
     /// ObjectSync in a namespace, and ClusterObjectSync outside of one.
     pub fn kind_in(namespace: Option<&str>) -> &'static KindOf<Self> {
-        if namespace.is_some() { &OBJECT_SYNC } else { &CLUSTER_OBJECT_SYNC }
+        if namespace.is_some() {
+            &OBJECT_SYNC
+        } else {
+            &CLUSTER_OBJECT_SYNC
+        }
     }
 
     /// Names the record that `node` would have for the object with this UID.
     pub fn reference_for(node: &str, namespace: Option<&str>, uid: &str) -> ObjectRef {
-        ObjectRef::new(Self::kind_in(namespace), namespace, &format!("{node}.{uid}"))
+        ObjectRef::new(
+            Self::kind_in(namespace),
+            namespace,
+            &format!("{node}.{uid}"),
+        )
     }
 
     pub fn kind(&self) -> &'static KindOf<Self> {
@@ -115,7 +123,9 @@ impl Record {
             "" => Acknowledged::Empty,
             // Rust accepts a plus sign, and cloudcore's parser does not.
             text if text.starts_with('+') => Acknowledged::NotANumber,
-            text => text.parse().map_or(Acknowledged::NotANumber, Acknowledged::Version),
+            text => text
+                .parse()
+                .map_or(Acknowledged::NotANumber, Acknowledged::Version),
         }
     }
 

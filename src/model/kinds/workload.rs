@@ -37,11 +37,14 @@ register_kind!(STATEFUL_SET: Workload = ApiNames {
     namespaced: true,
 });
 
-pub static WORKLOADS: [&KindOf<Workload>; 4] = [&DAEMON_SET, &DEPLOYMENT, &REPLICA_SET, &STATEFUL_SET];
+pub static WORKLOADS: [&KindOf<Workload>; 4] =
+    [&DAEMON_SET, &DEPLOYMENT, &REPLICA_SET, &STATEFUL_SET];
 
 impl Kind {
     pub fn as_workload(&self) -> Option<&'static KindOf<Workload>> {
-        WORKLOADS.into_iter().find(|workload| self == workload.kind())
+        WORKLOADS
+            .into_iter()
+            .find(|workload| self == workload.kind())
     }
 
     pub fn is_workload(&self) -> bool {
@@ -95,6 +98,9 @@ impl Workload {
 
     /// How many pods it should have.
     pub fn desired(&self) -> u32 {
-        self.status.desired_number_scheduled.or(self.spec.replicas).unwrap_or(1)
+        self.status
+            .desired_number_scheduled
+            .or(self.spec.replicas)
+            .unwrap_or(1)
     }
 }

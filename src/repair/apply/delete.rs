@@ -22,22 +22,32 @@ impl Writer<'_> {
         let fresh = self.evidence_for(record, ground)?;
         let fleet = Fleet::new(&fresh);
         let assessment = fleet.classifier.assess(record);
-        let planned = Resend::after(&Classifier::new(self.planned_on).assess(record)).filter(|_| ground.resends());
+        let planned = Resend::after(&Classifier::new(self.planned_on).assess(record))
+            .filter(|_| ground.resends());
         // The user agreed to this delete on this ground, and to a new record for that UID.
         let is_as_planned = delete_policy::decide(&fleet, &assessment, self.pending_deletes)
             == Decision::Delete(ground)
-            && planned
-                .as_ref()
-                .is_none_or(|resend| assessment.target.present().is_some_and(|live| live.uid == resend.uid));
+            && planned.as_ref().is_none_or(|resend| {
+                assessment
+                    .target
+                    .present()
+                    .is_some_and(|live| live.uid == resend.uid)
+            });
         if !is_as_planned {
             return skipped("its node or its object has changed since the plan");
         }
-        if let Some((journal, resend)) = self.journal.zip(planned.as_ref()).filter(|_| !self.is_dry_run)
+        if let Some((journal, resend)) = self
+            .journal
+            .zip(planned.as_ref())
+            .filter(|_| !self.is_dry_run)
             && let Err(error) = journal.note(resend)
         {
             return Ok((
                 Outcome::Failed,
-                Some(format!("cannot note the record that is to follow it: {}", crate::error::plain(&error))),
+                Some(format!(
+                    "cannot note the record that is to follow it: {}",
+                    crate::error::plain(&error)
+                )),
             ));
         }
         let meta = record.meta();
@@ -46,19 +56,29 @@ impl Writer<'_> {
             // A delete that has a body takes its options from there alone.
             options["dryRun"] = json!(["All"]);
         }
-        match self.send(Method::DELETE, record.kind().resource().object_path(meta.namespace(), &meta.name), &options) {
+        match self.send(
+            Method::DELETE,
+            record
+                .kind()
+                .resource()
+                .object_path(meta.namespace(), &meta.name),
+            &options,
+        ) {
             Ok(_) => Ok((Outcome::Deleted, None)),
             Err(failure) if failure.is(404) => Ok((Outcome::Deleted, Some("already gone".into()))),
-            Err(failure) if failure.is(409) => {
-                skipped("the record has changed since the plan; run the command again to judge it anew")
-            }
+            Err(failure) if failure.is(409) => skipped(
+                "the record has changed since the plan; run the command again to judge it anew",
+            ),
             Err(failure) => Err(failure),
         }
     }
 
     /// All that the verdict rests on, read consistently. The record itself is guarded by the preconditions.
     fn evidence_for(&self, record: &Record, ground: DeleteReason) -> Result<Snapshot, Failure> {
-        let (planned, node) = (Classifier::new(self.planned_on).assess(record), record.node());
+        let (planned, node) = (
+            Classifier::new(self.planned_on).assess(record),
+            record.node(),
+        );
         let mut keys = vec![ObjectRef::node(node)];
         if ground != DeleteReason::NodeGone {
             keys.extend(planned.resolved_object());
@@ -70,7 +90,12 @@ impl Writer<'_> {
         }
         let mut fresh = self.read_afresh(keys)?;
         if is_endless && (planned.is_of(&SECRET) || planned.is_of(&CONFIG_MAP)) {
-            fresh.objects.merge(Query::new(POD.resource(), record.namespace()).on_node(node).fetch(self.api)?.objects);
+            fresh.objects.merge(
+                Query::new(POD.resource(), record.namespace())
+                    .on_node(node)
+                    .fetch(self.api)?
+                    .objects,
+            );
             fresh.objects.sort();
             fresh.coverage.mark_filtered(&POD, Namespaces::All);
         }

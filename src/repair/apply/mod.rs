@@ -41,7 +41,10 @@ impl<'a> Writer<'a> {
     pub fn new(api: &'a Api, planned_on: &'a Snapshot) -> Self {
         let blank = Snapshot {
             catalog: planned_on.catalog.clone(),
-            cloudcore: CloudcoreHints { version: planned_on.cloudcore_version(), ..CloudcoreHints::default() },
+            cloudcore: CloudcoreHints {
+                version: planned_on.cloudcore_version(),
+                ..CloudcoreHints::default()
+            },
             kubernetes_version: planned_on.kubernetes_version.clone(),
             now: planned_on.now,
             confirmed: true,
@@ -97,8 +100,11 @@ impl<'a> Writer<'a> {
         verb: &'static str,
         work: impl Fn(&Step) -> Result<Done, Failure> + Sync,
     ) {
-        let mut steps: Vec<&mut Step> =
-            plan.items.iter_mut().filter(|step| step.action == action && step.result == Outcome::Planned).collect();
+        let mut steps: Vec<&mut Step> = plan
+            .items
+            .iter_mut()
+            .filter(|step| step.action == action && step.result == Outcome::Planned)
+            .collect();
         if steps.is_empty() {
             return;
         }
@@ -109,9 +115,18 @@ impl<'a> Writer<'a> {
             done
         });
         for (step, (result, detail)) in steps.iter_mut().zip(results) {
-            let was_written = !matches!(result, Outcome::Skipped | Outcome::Failed | Outcome::NotTried);
-            (step.result, step.detail) =
-                (if self.is_dry_run && was_written { Outcome::Accepted } else { result }, detail);
+            let was_written = !matches!(
+                result,
+                Outcome::Skipped | Outcome::Failed | Outcome::NotTried
+            );
+            (step.result, step.detail) = (
+                if self.is_dry_run && was_written {
+                    Outcome::Accepted
+                } else {
+                    result
+                },
+                detail,
+            );
         }
     }
 
@@ -123,8 +138,12 @@ impl<'a> Writer<'a> {
         self.api.restart_clock();
         let outcome = work();
         match &outcome {
-            Err(Failure::TimedOut) => self.silent_steps.fetch_add(SILENT_STEPS / 8, Ordering::Relaxed),
-            Err(failure) if failure.is_passing() => self.silent_steps.fetch_add(1, Ordering::Relaxed),
+            Err(Failure::TimedOut) => self
+                .silent_steps
+                .fetch_add(SILENT_STEPS / 8, Ordering::Relaxed),
+            Err(failure) if failure.is_passing() => {
+                self.silent_steps.fetch_add(1, Ordering::Relaxed)
+            }
             _ => self.silent_steps.swap(0, Ordering::Relaxed),
         };
         outcome.unwrap_or_else(|failure| (Outcome::Failed, Some(failure.to_string())))
@@ -141,7 +160,9 @@ impl<'a> Writer<'a> {
     /// These objects as they are now. Any failed read fails the whole.
     fn read_afresh(&self, keys: impl IntoIterator<Item = ObjectRef>) -> Result<Snapshot, Failure> {
         let mut fresh = self.blank.clone();
-        Refresh::for_repair(self.api).run(&mut fresh, &keys.into_iter().collect::<BTreeSet<_>>()).map_or(Ok(fresh), Err)
+        Refresh::for_repair(self.api)
+            .run(&mut fresh, &keys.into_iter().collect::<BTreeSet<_>>())
+            .map_or(Ok(fresh), Err)
     }
 }
 

@@ -23,21 +23,34 @@ impl Writer<'_> {
     pub(super) fn resend_all(&self, plan: &mut Plan) {
         let not_deleted: BTreeSet<_> = (plan.items.iter())
             .filter(|step| {
-                step.action == Action::Delete && !matches!(step.result, Outcome::Deleted | Outcome::Accepted)
+                step.action == Action::Delete
+                    && !matches!(step.result, Outcome::Deleted | Outcome::Accepted)
             })
             .map(|step| step.name.clone())
             .collect();
         let mut created = BTreeSet::new();
         for round in 0..ROUNDS {
-            for step in plan.items.iter_mut().filter(|step| step.action == Action::Create) {
-                if matches!(&step.work, Work::Create(resend) if not_deleted.contains(&resend.old_record)) {
-                    (step.result, step.detail) = (Outcome::Skipped, Some("the old record was not deleted".into()));
+            for step in plan
+                .items
+                .iter_mut()
+                .filter(|step| step.action == Action::Create)
+            {
+                if matches!(&step.work, Work::Create(resend) if not_deleted.contains(&resend.old_record))
+                {
+                    (step.result, step.detail) = (
+                        Outcome::Skipped,
+                        Some("the old record was not deleted".into()),
+                    );
                 } else if step.result == Outcome::Created {
                     created.insert(step.name.clone());
                     step.result = Outcome::Planned;
                 }
             }
-            if !plan.items.iter().any(|step| step.result == Outcome::Planned) {
+            if !plan
+                .items
+                .iter()
+                .any(|step| step.result == Outcome::Planned)
+            {
                 break;
             }
             terminal::with_progress(
@@ -60,11 +73,14 @@ impl Writer<'_> {
         // A delete that failed may yet have happened, and then the record is still owed.
         let is_open = |resend: &Resend| {
             plan.items.iter().any(|step| {
-                step.result.is_left() && (step.name == resend.old_record || step.name == resend.record_key().name)
+                step.result.is_left()
+                    && (step.name == resend.old_record || step.name == resend.record_key().name)
             })
         };
         let is_of_this_run = |resend: &Resend| {
-            plan.items.iter().any(|step| step.action == Action::Create && step.name == resend.record_key().name)
+            plan.items
+                .iter()
+                .any(|step| step.action == Action::Create && step.name == resend.record_key().name)
         };
         if let Some(journal) = self.journal.filter(|_| !self.is_dry_run) {
             journal.forget(|resend| is_of_this_run(resend) && !is_open(resend));
@@ -72,7 +88,8 @@ impl Writer<'_> {
     }
 
     fn wait_for_the_last_delete(&self) {
-        for _ in (0..LAST_DELETE.as_millis() / 100).take_while(|_| !self.is_dry_run && self.reason_to_stop().is_none())
+        for _ in (0..LAST_DELETE.as_millis() / 100)
+            .take_while(|_| !self.is_dry_run && self.reason_to_stop().is_none())
         {
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -80,27 +97,47 @@ impl Writer<'_> {
 
     fn ensure_record(&self, resend: &Resend, is_last_round: bool) -> Result<Done, Failure> {
         let (key, object) = (resend.record_key(), resend.object_key());
-        let fresh = self.read_afresh([key.clone(), object.clone(), ObjectRef::node(&resend.node)])?;
-        let is_live = fresh.find(&object).present().is_some_and(|live| live.uid == resend.uid);
+        let fresh =
+            self.read_afresh([key.clone(), object.clone(), ObjectRef::node(&resend.node)])?;
+        let is_live = fresh
+            .find(&object)
+            .present()
+            .is_some_and(|live| live.uid == resend.uid);
         if !is_live || fresh.node(&resend.node).present().is_none() {
             return skipped("its node or its object has changed since the plan");
         }
         let resource = Record::kind_in(key.namespace()).resource();
         let version = match fresh.objects.record(&key) {
-            Some(record) if record.acknowledged() != Acknowledged::Empty => return skipped(IN_PLACE),
-            _ if is_last_round => return Ok((Outcome::Failed, Some("something keeps removing the new record".into()))),
+            Some(record) if record.acknowledged() != Acknowledged::Empty => {
+                return skipped(IN_PLACE);
+            }
+            _ if is_last_round => {
+                return Ok((
+                    Outcome::Failed,
+                    Some("something keeps removing the new record".into()),
+                ));
+            }
             Some(record) => Ok(record.metadata.resource_version.clone()),
             None => {
                 let spec = json!({"objectAPIVersion": resend.object_api_version, "objectKind": resend.object_kind, "objectName": resend.name});
                 let record = json!({"apiVersion": resource.api_version, "kind": key.kind.name, "metadata": {"name": key.name}, "spec": spec});
-                self.send(Method::POST, resource.collection_path(key.namespace()), &record)
+                self.send(
+                    Method::POST,
+                    resource.collection_path(key.namespace()),
+                    &record,
+                )
             }
         };
         let outcome = version.and_then(|version| {
             if self.is_dry_run {
                 Ok(())
             } else {
-                self.set_status(key.namespace(), &key.name, &version, &json!({"objectResourceVersion": "0"}))
+                self.set_status(
+                    key.namespace(),
+                    &key.name,
+                    &version,
+                    &json!({"objectResourceVersion": "0"}),
+                )
             }
         });
         match outcome {

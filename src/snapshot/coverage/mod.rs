@@ -48,12 +48,17 @@ impl Coverage {
     }
 
     pub fn mark_unreadable(&mut self, object: &ObjectRef) {
-        self.extent_mut(&object.kind).unreadable.insert(object.clone());
+        self.extent_mut(&object.kind)
+            .unreadable
+            .insert(object.clone());
     }
 
     /// The first reason that is given for these namespaces stays.
     pub fn mark_gap(&mut self, kind: &Kind, namespaces: Namespaces, reason: GapReason) {
-        self.extent_mut(kind).gaps.entry(namespaces).or_insert(reason);
+        self.extent_mut(kind)
+            .gaps
+            .entry(namespaces)
+            .or_insert(reason);
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -72,7 +77,10 @@ impl Coverage {
     /// Of namespaced kinds, only this namespace stays covered, and the Leases of nodes.
     pub fn narrow_to(&mut self, catalog: &Catalog, namespace: &str) {
         for (kind, extent) in &mut self.0 {
-            if catalog.get(kind).is_some_and(|resource| !resource.namespaced) {
+            if catalog
+                .get(kind)
+                .is_some_and(|resource| !resource.namespaced)
+            {
                 continue;
             }
 
@@ -93,7 +101,9 @@ impl Coverage {
 impl Coverage {
     /// Whether every object in `namespace` was listed. Without one, whether all of the kind were.
     pub fn covers(&self, kind: &Kind, namespace: Option<&str>) -> bool {
-        self.0.get(kind).is_some_and(|extent| extent.covers(namespace))
+        self.0
+            .get(kind)
+            .is_some_and(|extent| extent.covers(namespace))
     }
 
     /// Whether any list of this kind was read, in any namespace and through any filter.
@@ -103,17 +113,25 @@ impl Coverage {
 
     /// Whether any list, through any filter, reached into these namespaces.
     pub fn has_list_in(&self, kind: &Kind, namespaces: &Namespaces) -> bool {
-        let Some(extent) = self.0.get(kind) else { return false };
+        let Some(extent) = self.0.get(kind) else {
+            return false;
+        };
         let is_listed = match namespaces.single() {
             Some(namespace) => extent.covers(Some(namespace)),
             None => !extent.listed.is_empty(),
         };
-        is_listed || extent.filtered.iter().any(|filtered| filtered.overlaps(namespaces))
+        is_listed
+            || extent
+                .filtered
+                .iter()
+                .any(|filtered| filtered.overlaps(namespaces))
     }
 
     /// Whether a list of this kind was read through a filter.
     pub fn is_filtered(&self, kind: &Kind) -> bool {
-        self.0.get(kind).is_some_and(|extent| !extent.filtered.is_empty())
+        self.0
+            .get(kind)
+            .is_some_and(|extent| !extent.filtered.is_empty())
     }
 
     /// Whether no list of any kind was read.
@@ -124,20 +142,35 @@ impl Coverage {
     /// A list in these namespaces that was tried and is missing.
     pub fn known_gap(&self, kind: &Kind, namespaces: &Namespaces) -> Option<Gap> {
         let gaps = &self.0.get(kind)?.gaps;
-        let (_, reason) = gaps.iter().find(|(missing, _)| missing.overlaps(namespaces))?;
-        Some(Gap { kind: kind.clone(), reason: reason.clone() })
+        let (_, reason) = gaps
+            .iter()
+            .find(|(missing, _)| missing.overlaps(namespaces))?;
+        Some(Gap {
+            kind: kind.clone(),
+            reason: reason.clone(),
+        })
     }
 
     /// Why objects of this kind in these namespaces are unknown, given that some are.
     pub fn gap(&self, kind: &Kind, namespaces: &Namespaces) -> Gap {
         self.known_gap(kind, namespaces).unwrap_or_else(|| Gap {
             kind: kind.clone(),
-            reason: if self.has_list(kind) { GapReason::Partial } else { GapReason::NotInInput },
+            reason: if self.has_list(kind) {
+                GapReason::Partial
+            } else {
+                GapReason::NotInInput
+            },
         })
     }
 
     /// Turns the result of a search into present, absent or unknown.
-    pub(super) fn judge<T>(&self, found: Option<T>, kind: &Kind, namespace: Option<&str>, name: &str) -> Lookup<T> {
+    pub(super) fn judge<T>(
+        &self,
+        found: Option<T>,
+        kind: &Kind,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Lookup<T> {
         if let Some(found) = found {
             return Lookup::Present(found);
         }
@@ -145,24 +178,37 @@ impl Coverage {
         if name.is_empty() || is_masked(name) {
             return Lookup::Unknown;
         }
-        let Some(extent) = self.0.get(kind) else { return Lookup::Unknown };
+        let Some(extent) = self.0.get(kind) else {
+            return Lookup::Unknown;
+        };
 
         let object = ObjectRef::new(kind, namespace, name);
         let was_looked_for = extent.covers(namespace) || extent.requested.contains(&object);
-        if was_looked_for && !extent.unreadable.contains(&object) { Lookup::Absent } else { Lookup::Unknown }
+        if was_looked_for && !extent.unreadable.contains(&object) {
+            Lookup::Absent
+        } else {
+            Lookup::Unknown
+        }
     }
 }
 
 impl Extent {
     fn covers(&self, namespace: Option<&str>) -> bool {
-        self.listed.contains(&Namespaces::All) || self.listed.contains(&Namespaces::around(namespace))
+        self.listed.contains(&Namespaces::All)
+            || self.listed.contains(&Namespaces::around(namespace))
     }
 
     fn narrow_to(&mut self, kept: &[&str]) {
         let still_listed = kept.iter().filter(|namespace| self.covers(Some(namespace)));
-        self.listed = still_listed.map(|namespace| Namespaces::Only(Text::from(*namespace))).collect();
+        self.listed = still_listed
+            .map(|namespace| Namespaces::Only(Text::from(*namespace)))
+            .collect();
 
-        let is_kept = |object: &ObjectRef| object.namespace().is_some_and(|namespace| kept.contains(&namespace));
+        let is_kept = |object: &ObjectRef| {
+            object
+                .namespace()
+                .is_some_and(|namespace| kept.contains(&namespace))
+        };
         self.requested.retain(is_kept);
         self.unreadable.retain(is_kept);
     }
@@ -182,7 +228,8 @@ mod tests {
         coverage.mark_filtered(&SECRET, Namespaces::All);
         coverage.mark_unreadable(&ObjectRef::new(&POD, Some("plant"), "invalid"));
 
-        let judge = |kind: &Kind, namespace, name| coverage.judge::<()>(None, kind, Some(namespace), name);
+        let judge =
+            |kind: &Kind, namespace, name| coverage.judge::<()>(None, kind, Some(namespace), name);
         assert_eq!(judge(&POD, "plant", "web"), Lookup::Absent);
         assert_eq!(judge(&POD, "other", "web"), Lookup::Unknown);
         assert_eq!(judge(&SECRET, "plant", "web"), Lookup::Unknown);
@@ -193,7 +240,11 @@ mod tests {
     #[test]
     fn a_gap_in_one_namespace_says_nothing_of_another() {
         let mut coverage = Coverage::default();
-        coverage.mark_gap(&POD, Namespaces::only("plant"), GapReason::ReadFailed(Cause::Forbidden));
+        coverage.mark_gap(
+            &POD,
+            Namespaces::only("plant"),
+            GapReason::ReadFailed(Cause::Forbidden),
+        );
 
         let has_gap = |namespaces| coverage.known_gap(&POD, &namespaces).is_some();
         assert!(has_gap(Namespaces::only("plant")));

@@ -38,13 +38,22 @@ type StoredName = (Text, Text);
 
 impl From<Vec<StoredExtent>> for Coverage {
     fn from(extents: Vec<StoredExtent>) -> Self {
-        Self(extents.into_iter().map(|stored| (stored.kind.clone(), stored.into_extent())).collect())
+        Self(
+            extents
+                .into_iter()
+                .map(|stored| (stored.kind.clone(), stored.into_extent()))
+                .collect(),
+        )
     }
 }
 
 impl From<Coverage> for Vec<StoredExtent> {
     fn from(coverage: Coverage) -> Self {
-        coverage.0.into_iter().map(|(kind, extent)| StoredExtent::new(kind, extent)).collect()
+        coverage
+            .0
+            .into_iter()
+            .map(|(kind, extent)| StoredExtent::new(kind, extent))
+            .collect()
     }
 }
 
@@ -54,17 +63,27 @@ impl StoredExtent {
 
         Self {
             complete: extent.listed.contains(&Namespaces::All),
-            namespaces: extent.listed.iter().filter_map(Namespaces::single).map(Text::from).collect(),
+            namespaces: extent
+                .listed
+                .iter()
+                .filter_map(Namespaces::single)
+                .map(Text::from)
+                .collect(),
             objects: extent.requested.into_iter().map(stored_name).collect(),
             unreadable: extent.unreadable.into_iter().map(stored_name).collect(),
             filtered: !extent.filtered.is_empty(),
-            gap: extent.gaps.into_values().find_map(|reason| stored_gap(&kind, reason)),
+            gap: extent
+                .gaps
+                .into_values()
+                .find_map(|reason| stored_gap(&kind, reason)),
             kind,
         }
     }
 
     fn into_extent(self) -> Extent {
-        let object = |(namespace, name): StoredName| ObjectRef::new(&self.kind, namespace.non_empty(), &name);
+        let object = |(namespace, name): StoredName| {
+            ObjectRef::new(&self.kind, namespace.non_empty(), &name)
+        };
         let mut extent = Extent {
             listed: self.namespaces.into_iter().map(Namespaces::Only).collect(),
             requested: self.objects.into_iter().map(object).collect(),
