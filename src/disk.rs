@@ -1,30 +1,35 @@
-//! Files that are either whole or not there.
+//! The program's own files. Each is written whole or not at all.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
+
+/// Unix modes, before the umask applies.
+const SHARED_MODE: u32 = 0o666;
+const PRIVATE_MODE: u32 = 0o600;
 
 /// Replaces `path` in one step. Other users may read it, as a textfile collector must.
 pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    // A symbolic link stays, and its target is replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+
     // Renaming over /dev/null or a pipe would destroy it.
-    if path
-        .metadata()
-        .is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
-    {
-        return write(&mut File::create(path)?);
+    if is_device_or_pipe(&path) {
+        return write(&mut File::create(&path)?);
     }
-    let file = staged(path, 0o666, write)?;
+
+    let file = write_temporary(&path, SHARED_MODE, write)?;
     if let Ok(existing) = path.metadata() {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.persist(path)?;
-    sync_folder(path)
+    file.persist(&path)?;
+    sync_directory_of(&path)
 }
 
 /// Creates a private file, and fails if `path` exists.
@@ -32,35 +37,47 @@ pub fn create_new(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    staged(path, 0o600, write)?.persist_noclobber(path)?;
-    sync_folder(path)
+    let file = write_temporary(path, PRIVATE_MODE, write)?;
+    file.persist_noclobber(path)?;
+    sync_directory_of(path)
 }
 
-/// A file of ours that a person may have saved again, in UTF-16 or with a byte order mark.
+/// Reads a file of ours that a person may have saved again, in UTF-16 or with a byte order mark.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    const LARGEST: u64 = 1 << 30;
-    let mut text = String::new();
-    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
+    const MAX_LENGTH: u64 = 1 << 30;
+
+    let decoder = DecodeReaderBytesBuilder::new()
         .bom_override(true)
         .strip_bom(true)
         .build(File::open(path)?);
-    match decoder.take(LARGEST).read_to_string(&mut text)? as u64 {
-        LARGEST => Err(io::Error::other("it is larger than 1 GiB")),
-        _ => Ok(text),
+
+    let mut text = String::new();
+    let length = decoder.take(MAX_LENGTH).read_to_string(&mut text)?;
+    if length as u64 == MAX_LENGTH {
+        return Err(io::Error::other("it is larger than 1 GiB"));
+    }
+    Ok(text)
+}
+
+/// The directory that holds `path`. For a bare file name, that is `.`.
+pub fn directory_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
     }
 }
 
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
+fn is_device_or_pipe(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
+/// Writes and syncs a temporary file beside `path`, from where a rename is atomic.
 #[cfg_attr(
     not(unix),
     expect(unused_variables, reason = "modes are a Unix notion")
 )]
-fn staged(
+fn write_temporary(
     path: &Path,
     mode: u32,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -68,44 +85,55 @@ fn staged(
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+
     // tempfile's own message names the temporary file, which would only confuse.
     let file = builder
-        .tempfile_in(folder_of(path))
+        .tempfile_in(directory_of(path))
         .map_err(|error| io::Error::from(error.kind()))?;
+
     let mut writer = BufWriter::new(file.as_file());
     write(&mut writer)?;
     writer.flush()?;
     drop(writer);
+
     file.as_file().sync_all()?;
     Ok(file)
 }
 
-/// A rename survives a power cut only once its folder is synced. Windows cannot open a folder, and needs no such step.
-fn sync_folder(path: &Path) -> io::Result<()> {
+/// A rename survives a power cut only once its directory is synced.
+/// Windows cannot open a directory, and needs no such step.
+fn sync_directory_of(path: &Path) -> io::Result<()> {
     if cfg!(unix) {
-        File::open(folder_of(path))?.sync_all()
-    } else {
-        Ok(())
+        File::open(directory_of(path))?.sync_all()?;
     }
+    Ok(())
 }
 
-pub fn state_folder() -> Option<PathBuf> {
-    user_folder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
+/// Where backups and the journal go. `None` if the user has no home directory.
+pub fn state_directory() -> Option<PathBuf> {
+    user_directory("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
 }
 
-pub fn config_folder() -> Option<PathBuf> {
-    user_folder("XDG_CONFIG_HOME", "APPDATA", ".config")
+/// Where the config file is. `None` if the user has no home directory.
+pub fn config_directory() -> Option<PathBuf> {
+    user_directory("XDG_CONFIG_HOME", "APPDATA", ".config")
 }
 
-fn user_folder(xdg: &str, windows: &str, under_home: &str) -> Option<PathBuf> {
-    let variable = |name| {
-        std::env::var_os(name)
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute())
+fn user_directory(xdg_variable: &str, windows_variable: &str, under_home: &str) -> Option<PathBuf> {
+    let base = if let Some(path) = absolute_path_in(xdg_variable) {
+        path
+    } else if cfg!(windows)
+        && let Some(path) = absolute_path_in(windows_variable)
+    {
+        path
+    } else {
+        std::env::home_dir()?.join(under_home)
     };
-    let base = variable(xdg).or_else(|| variable(windows).filter(|_| cfg!(windows)));
-    Some(
-        base.or_else(|| Some(std::env::home_dir()?.join(under_home)))?
-            .join("kubectl-edge"),
-    )
+    Some(base.join("kubectl-edge"))
+}
+
+/// The XDG specification says to ignore a relative path.
+fn absolute_path_in(variable: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(variable)?);
+    path.is_absolute().then_some(path)
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why a command could not run, and what the user can do about it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{cause}; {next_step}")]
 pub struct Error {
@@ -33,6 +34,7 @@ impl Error {
         }
     }
 
+    /// Puts the file, flag or context that the error is about before its cause.
     pub fn within(self, place: impl Display) -> Self {
         Self {
             cause: format!("{place}: {}", self.cause),
@@ -41,51 +43,77 @@ impl Error {
     }
 }
 
+/// The known names that `name` may be a misspelling of, the most likely first.
 fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let name = name.to_lowercase();
-    let likeness = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        let floor = if name.len() > 1 && candidate.contains(&name) {
-            0.6
-        } else {
-            0.0
-        };
-        strsim::normalized_damerau_levenshtein(&name, &candidate).max(floor)
-    };
-    let mut scored: Vec<(f64, &str)> = known
+    const MAX_SUGGESTIONS: usize = 3;
+    const MIN_SIMILARITY: f64 = 0.5;
+    const MAX_DISTANCE_FROM_BEST: f64 = 0.1;
+
+    let mut candidates: Vec<_> = known
         .into_iter()
-        .map(|candidate| (likeness(candidate), candidate))
+        .map(|known| Candidate::new(name, known))
         .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    scored.dedup_by_key(|(_, candidate)| *candidate);
-    let floor = scored.first().map_or(0.0, |(best, _)| best - 0.1).max(0.5);
-    scored
-        .into_iter()
-        .filter(|(score, _)| *score >= floor)
-        .take(3)
-        .map(|(_, candidate)| candidate)
-        .collect()
+    candidates.sort_by(|a, b| {
+        b.similarity
+            .total_cmp(&a.similarity)
+            .then(a.name.cmp(b.name))
+    });
+    candidates.dedup_by_key(|candidate| candidate.name);
+
+    let Some(best) = candidates.first() else {
+        return Vec::new();
+    };
+    let threshold = MIN_SIMILARITY.max(best.similarity - MAX_DISTANCE_FROM_BEST);
+
+    candidates.retain(|candidate| candidate.similarity >= threshold);
+    candidates.truncate(MAX_SUGGESTIONS);
+    candidates.iter().map(|candidate| candidate.name).collect()
 }
 
-/// An I/O error without its `(os error 2)`.
+/// A known name, and how much it looks like what was typed, from 0 to 1.
+struct Candidate<'a> {
+    name: &'a str,
+    similarity: f64,
+}
+
+impl<'a> Candidate<'a> {
+    /// A part of a long name is a good hint, although many letters are missing.
+    const SIMILARITY_OF_A_PART: f64 = 0.6;
+
+    fn new(typed: &str, name: &'a str) -> Self {
+        let typed = typed.to_lowercase();
+        let known = name.to_lowercase();
+
+        let mut similarity = strsim::normalized_damerau_levenshtein(&typed, &known);
+        if typed.len() > 1 && known.contains(&typed) {
+            similarity = similarity.max(Self::SIMILARITY_OF_A_PART);
+        }
+        Self { name, similarity }
+    }
+}
+
+/// An I/O error without its `(os error 2)`, for display.
 pub fn plain(error: &std::io::Error) -> String {
     let text = error.to_string();
-    text.split(" (os error")
-        .next()
-        .unwrap_or_default()
-        .to_owned()
+    match text.split_once(" (os error") {
+        Some((description, _)) => description.to_owned(),
+        None => text,
+    }
 }
 
-/// The variants are in order of badness, so that the worst of several clusters is their maximum.
+/// How a run ended. The variants go from best to worst, so that the result of several clusters is
+/// their maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Success,
+    /// There are no findings, but a read failed.
     Incomplete,
     CouldNotRun,
     Findings,
 }
 
 impl Exit {
+    /// The exit status of the process.
     pub fn status(self) -> u8 {
         match self {
             Self::Success => 0,

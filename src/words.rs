@@ -4,27 +4,34 @@ use std::fmt::Display;
 
 /// `1 pod`, `2 pods`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    if number == 1 {
+        format!("1 {noun}")
+    } else {
+        format!("{number} {noun}s")
+    }
 }
 
-/// `a, b, c and 197 more`.
+/// Names the first `shown` items and counts the rest: `a, b, c and 197 more`.
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
     let mut items = items.into_iter();
-    let named: Vec<String> = items
+    let names: Vec<String> = items
         .by_ref()
         .take(shown)
         .map(|item| item.to_string())
         .collect();
+    let names = names.join(", ");
+
     match items.count() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
+        0 => names,
+        more => format!("{names} and {more} more"),
     }
 }
 
 /// Enough of a UID to tell two apart.
 pub fn short_uid(uid: &str) -> &str {
-    uid.split('-')
-        .next()
-        .filter(|start| start.len() == 8 && !start.starts_with("0000"))
-        .unwrap_or(uid)
+    match uid.split_once('-') {
+        // UIDs that are padded with zeros differ only at their end.
+        Some((start, _)) if start.len() == 8 && !start.starts_with("0000") => start,
+        _ => uid,
+    }
 }
