@@ -2,14 +2,25 @@
 
 use std::io::{self, Read};
 
-use super::limits;
+use super::limits::{self, Limit};
 
+const INITIAL_BUFFER_SIZE: usize = 128 << 10;
+
+/// Why reading cannot go on.
 #[derive(Debug)]
 pub enum Stop {
     Io(io::Error),
+    /// The input ends in the middle of something.
     CutShort,
-    Syntax { line: usize, problem: String },
-    Limit { line: usize, limit: &'static str },
+    Syntax {
+        line: usize,
+        problem: String,
+    },
+    /// The input is too large or too deep. `limit` says so in words.
+    Limit {
+        line: usize,
+        limit: &'static str,
+    },
 }
 
 impl From<io::Error> for Stop {
@@ -23,8 +34,10 @@ impl From<io::Error> for Stop {
     }
 }
 
+/// The window holds the bytes that were read from the stream, and not yet taken.
 pub struct Input<'a> {
     reader: &'a mut dyn Read,
+    /// The window is `buffer[start..end]`.
     buffer: Vec<u8>,
     start: usize,
     end: usize,
@@ -39,7 +52,7 @@ impl<'a> Input<'a> {
     pub fn new(reader: &'a mut dyn Read) -> Self {
         Self {
             reader,
-            buffer: vec![0; 128 << 10],
+            buffer: vec![0; INITIAL_BUFFER_SIZE],
             start: 0,
             end: 0,
             lines_dropped: 0,
@@ -54,25 +67,22 @@ impl<'a> Input<'a> {
 
     /// Moves past `length` bytes of the window, and returns them.
     pub fn take(&mut self, length: usize) -> &[u8] {
-        self.start += length;
-        &self.buffer[self.start - length..self.start]
+        let taken = self.start..self.start + length;
+        self.start = taken.end;
+        &self.buffer[taken]
     }
 
-    /// The line on which the window starts.
+    /// The line on which the window starts, counted from 1.
     pub fn line(&self) -> usize {
         self.lines_dropped + line_breaks(&self.buffer[..self.start]) + 1
     }
 
-    /// Makes the window longer. False at the end of the input.
+    /// Makes the window longer. Returns false at the end of the input.
     pub fn grow(&mut self) -> bool {
         if self.end == self.buffer.len() {
-            self.lines_dropped += line_breaks(&self.buffer[..self.start]);
-            self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
-            if self.end > self.buffer.len() / 2 {
-                self.buffer.resize(self.buffer.len() * 2, 0);
-            }
+            self.make_room();
         }
+
         while !self.has_ended {
             match self.reader.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.has_ended = true,
@@ -81,27 +91,50 @@ impl<'a> Input<'a> {
                     return true;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => (self.failure, self.has_ended) = (Some(error), true),
+                Err(error) => {
+                    self.failure = Some(error);
+                    self.has_ended = true;
+                }
             }
         }
         false
     }
 
-    /// Whether the input ended because it could not be read.
+    /// Drops the bytes that were taken, and doubles the buffer if it is still over half full.
+    fn make_room(&mut self) {
+        self.lines_dropped += line_breaks(&self.buffer[..self.start]);
+        self.buffer.copy_within(self.start..self.end, 0);
+        self.end -= self.start;
+        self.start = 0;
+
+        if self.end > self.buffer.len() / 2 {
+            self.buffer.resize(self.buffer.len() * 2, 0);
+        }
+    }
+
+    /// Fails if the input ended because it could not be read.
     pub fn finish(&mut self) -> Result<(), Stop> {
-        self.failure
-            .take()
-            .map_or(Ok(()), |error| Err(error.into()))
+        match self.failure.take() {
+            Some(error) => Err(error.into()),
+            None => Ok(()),
+        }
     }
 
     /// Why the input ended where it should not have.
     pub fn early_end(&mut self) -> Stop {
-        self.finish().err().unwrap_or(Stop::CutShort)
+        match self.finish() {
+            Ok(()) => Stop::CutShort,
+            Err(stop) => stop,
+        }
     }
 
-    /// At least `length` bytes, unless the input ends first.
+    /// The window, grown to at least `length` bytes unless the input ends first.
     pub fn peek(&mut self, length: usize) -> &[u8] {
-        while self.window().len() < length && self.grow() {}
+        while self.window().len() < length {
+            if !self.grow() {
+                break;
+            }
+        }
         self.window()
     }
 
@@ -109,8 +142,8 @@ impl<'a> Input<'a> {
     pub fn next_visible(&mut self) -> Option<u8> {
         loop {
             self.start = self.end - self.window().trim_ascii_start().len();
-            if self.start < self.end {
-                return Some(self.buffer[self.start]);
+            if let Some(byte) = self.window().first() {
+                return Some(*byte);
             }
             if !self.grow() {
                 return None;
@@ -122,9 +155,10 @@ impl<'a> Input<'a> {
     pub fn peek_line(&mut self) -> Result<&[u8], Stop> {
         let mut searched = 0;
         loop {
-            if let Some(index) = memchr::memchr(b'\n', &self.window()[searched..]) {
-                return Ok(&self.window()[..=searched + index]);
+            if let Some(offset) = memchr::memchr(b'\n', &self.window()[searched..]) {
+                return Ok(&self.window()[..=searched + offset]);
             }
+
             searched = self.window().len();
             if searched > limits::LINE.amount {
                 return Err(self.past(&limits::LINE));
@@ -135,15 +169,23 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// As [`Self::peek_line`], and moves past the line.
     pub fn take_line(&mut self) -> Result<&[u8], Stop> {
         let length = self.peek_line()?.len();
         Ok(self.take(length))
     }
 
-    pub fn past(&self, limit: &limits::Limit) -> Stop {
+    /// The error for going past `limit` on the current line.
+    pub fn past(&self, limit: &Limit) -> Stop {
+        limit.exceeded_on(self.line())
+    }
+}
+
+impl Limit {
+    pub fn exceeded_on(&self, line: usize) -> Stop {
         Stop::Limit {
-            line: self.line(),
-            limit: limit.breach,
+            line,
+            limit: self.message,
         }
     }
 }

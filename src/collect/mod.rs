@@ -1,6 +1,6 @@
-//! Everything that turns a cluster or a file into a [`Snapshot`](crate::snapshot::Snapshot), and a snapshot into a file.
+//! Everything that turns a cluster or a file into a [`Snapshot`](crate::snapshot::Snapshot), and a
+//! snapshot into a file.
 
-mod anonymize;
 pub mod files;
 mod input;
 mod json;

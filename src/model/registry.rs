@@ -3,6 +3,10 @@
 //! Storing, merging, looking up, saving and listing all follow from the registration, so there is
 //! no second place in which a kind could be forgotten.
 
+#[cfg(test)]
+pub mod canary;
+pub mod fields;
+
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -10,6 +14,7 @@ use std::ops::Deref;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::fields::{Field, FieldTree};
 use super::{AnyTable, HasMeta, Kind, MetadataOnly, Resource, Table};
 
 /// The type that holds the objects of a kind.
@@ -18,6 +23,10 @@ pub trait ApiObject:
 {
     /// Whether the server need only send the metadata of these objects.
     const IS_METADATA_ONLY: bool = false;
+
+    /// The strings that `snapshot --anonymize` may keep, and the maps. All else is replaced.
+    /// The metadata is declared already.
+    const FIELDS: &'static [Field] = &[];
 
     /// Runs once after parsing, to drop what no check reads. `json` is the whole object.
     fn finish_parsing(&mut self, _json: &[u8]) {}
@@ -38,7 +47,11 @@ pub struct Registration {
     pub kind: Kind,
     names: ApiNames,
     is_metadata_only: bool,
+    fields: &'static [Field],
     new_table: fn() -> Box<dyn AnyTable>,
+    /// Makes an object of this kind with a canary in every string.
+    #[cfg(test)]
+    pub filled_with_canaries: fn() -> serde_json::Value,
 }
 
 inventory::collect!(&'static Registration);
@@ -66,7 +79,10 @@ impl<T: ApiObject> KindOf<T> {
                 kind: Kind::constant(names.group, names.kind),
                 names,
                 is_metadata_only: T::IS_METADATA_ONLY,
+                fields: T::FIELDS,
                 new_table: new_table_of::<T>,
+                #[cfg(test)]
+                filled_with_canaries: canary::filled::<T>,
             },
             object_type: PhantomData,
         }
@@ -130,6 +146,15 @@ pub fn registration_of(kind: &Kind) -> Option<&'static Registration> {
 /// Whether nothing but the metadata is used of this kind. That holds for any unregistered kind.
 pub fn is_metadata_only(kind: &Kind) -> bool {
     registration_of(kind).is_none_or(|registration| registration.is_metadata_only)
+}
+
+/// What is declared of the fields of `kind`, and of those that every object has.
+pub fn fields_of(kind: &Kind) -> FieldTree {
+    let mut tree = FieldTree::new(fields::EVERY_OBJECT);
+    if let Some(registration) = registration_of(kind) {
+        tree.declare(registration.fields);
+    }
+    tree
 }
 
 /// An empty table for the objects of `kind`.

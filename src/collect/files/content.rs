@@ -2,161 +2,194 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::bundle::{Place, Role};
+use super::gzip::{self, Unpacked};
+use super::place::{Place, Role};
 use super::{Gathered, database, text};
 use crate::collect::input::{Input, Stop};
-use crate::collect::limits::{self, Unzipped};
+use crate::collect::limits;
 use crate::error::{Error, Result, plain};
-use crate::snapshot::{FileProblem, ReadFailure};
+use crate::snapshot::FileProblem;
 
-/// What a file turned out to be, from the least use to the most.
+/// What a file turned out to be, from the least useful to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     Empty,
-    Unrecognised,
+    Unrecognized,
+    /// kubectl's output for people.
     Table,
     Useful,
 }
 
-const TAR_MAGIC_AT: usize = 257;
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Empty,
+    Database,
+    Gzip,
+    Tar,
+    Utf16(&'static Encoding),
+    OtherBinary,
+    Text,
+}
 
-pub fn read(
+impl Format {
+    /// How many bytes it takes to tell: one header of a tar archive.
+    const HEAD_LENGTH: usize = 512;
+
+    fn of(head: &[u8]) -> Self {
+        match head {
+            [] => Self::Empty,
+            _ if head.starts_with(database::MAGIC) => Self::Database,
+            _ if head.starts_with(gzip::MAGIC) => Self::Gzip,
+            _ if is_tar_header(head) => Self::Tar,
+            // A byte order mark, or two ASCII characters.
+            [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Self::Utf16(UTF_16LE),
+            [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Self::Utf16(UTF_16BE),
+            _ if head.iter().take(16).any(|byte| *byte == 0) => Self::OtherBinary,
+            _ => Self::Text,
+        }
+    }
+}
+
+fn is_tar_header(head: &[u8]) -> bool {
+    const MAGIC_OFFSET: usize = 257;
+
+    let has_magic = head
+        .get(MAGIC_OFFSET..)
+        .is_some_and(|rest| rest.starts_with(b"ustar"));
+    // Text can have those letters in that place, but it has no zero bytes.
+    has_magic && head.contains(&0)
+}
+
+/// Reads one file of any format.
+pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, place: &Place) -> Result<Content> {
+    read_nested(gathered, reader, place, 0)
+}
+
+/// `depth` counts the layers of gzip and tar around the file.
+fn read_nested(
     gathered: &mut Gathered,
     reader: &mut dyn Read,
     place: &Place,
-    wrappers: usize,
+    depth: usize,
 ) -> Result<Content> {
     let name = &place.name;
-    if wrappers > limits::WRAPPERS.amount {
-        return Err(Error::new(
-            format!("{name}: {}", limits::WRAPPERS.breach),
-            "unpack it first",
-        ));
+    if depth > limits::ARCHIVE_DEPTH.amount {
+        let cause = format!("{name}: {}", limits::ARCHIVE_DEPTH.message);
+        return Err(Error::new(cause, "unpack the archive first"));
     }
-    if place.role == Role::Unrelated {
-        return Ok(Content::Unrecognised);
-    }
+
+    let head_length = match place.role {
+        Role::Unrelated => return Ok(Content::Unrecognized),
+        // It may be a private key, so no more of it is read than is needed.
+        Role::OnlyDatabase => database::MAGIC.len(),
+        _ => Format::HEAD_LENGTH,
+    };
     let mut head = Vec::new();
-    let head_length = if place.role == Role::OnlyDatabase {
-        database::MAGIC.len()
-    } else {
-        512
-    };
     if let Err(error) = reader.take(head_length as u64).read_to_end(&mut head) {
-        return stopped(gathered, name, error.into());
+        return handle_stop(gathered, name, error.into());
     }
+
+    let format = Format::of(&head);
+    if place.role == Role::OnlyDatabase && format != Format::Database {
+        return Ok(Content::Unrecognized);
+    }
+
     let mut whole = head.as_slice().chain(reader);
-    let outcome = if head.starts_with(database::MAGIC) {
-        database::read(gathered, &mut whole, name)
-    } else if place.role == Role::OnlyDatabase {
-        Ok(Content::Unrecognised)
-    } else if head.starts_with(&[0x1f, 0x8b]) {
-        return read(gathered, &mut Unzipped::new(whole), place, wrappers + 1);
-    } else if head
-        .get(TAR_MAGIC_AT..)
-        .is_some_and(|rest| rest.starts_with(b"ustar") && head.contains(&0))
-    {
-        return archive(gathered, &mut whole, name, wrappers);
-    } else {
-        as_text(gathered, &mut whole, &head, place)
+    let outcome = match format {
+        Format::Gzip => return read_nested(gathered, &mut Unpacked::new(whole), place, depth + 1),
+        Format::Tar => return read_tar(gathered, &mut whole, name, depth + 1),
+        Format::Empty => Ok(Content::Empty),
+        Format::OtherBinary => Ok(Content::Unrecognized),
+        Format::Database => database::read(gathered, &mut whole, name),
+        Format::Text => text::read(gathered, &mut Input::new(&mut whole), place),
+        Format::Utf16(encoding) => {
+            let mut decoded = DecodeReaderBytesBuilder::new()
+                .encoding(Some(encoding))
+                .build(whole);
+            text::read(gathered, &mut Input::new(&mut decoded), place)
+        }
     };
-    outcome.or_else(|stop| stopped(gathered, name, stop))
+    outcome.or_else(|stop| handle_stop(gathered, name, stop))
 }
 
-fn as_text(
-    gathered: &mut Gathered,
-    whole: &mut dyn Read,
-    head: &[u8],
-    place: &Place,
-) -> Result<Content, Stop> {
-    let encoding = match head {
-        [] => return Ok(Content::Empty),
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
-        _ if head[..head.len().min(16)].contains(&0) => return Ok(Content::Unrecognised),
-        _ => return text::read(gathered, &mut Input::new(whole), place),
-    };
-    let mut decoded = DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding))
-        .build(whole);
-    text::read(gathered, &mut Input::new(&mut decoded), place)
-}
-
-fn archive(
+/// Returns the most useful content of any file in the archive.
+fn read_tar(
     gathered: &mut Gathered,
     reader: &mut dyn Read,
     name: &str,
-    wrappers: usize,
+    depth: usize,
 ) -> Result<Content> {
-    let mut best = Content::Unrecognised;
-    let mut tracked = EndTracker {
+    let mut archive = tar::Archive::new(EndIsAnError {
         reader,
         has_ended: false,
+    });
+    let entries = match archive.entries() {
+        Ok(entries) => entries,
+        Err(error) => return handle_stop(gathered, name, error.into()),
     };
+
+    let mut best = Content::Unrecognized;
     let mut failure = None;
-    for entry in tar::Archive::new(&mut tracked)
-        .entries()
-        .into_iter()
-        .flatten()
-    {
+    for entry in entries {
         match entry {
             Ok(mut entry) if entry.header().entry_type().is_file() => {
                 let place = Place::in_archive(name, &String::from_utf8_lossy(&entry.path_bytes()));
-                best = best.max(read(gathered, &mut entry, &place, wrappers + 1)?);
+                best = best.max(read_nested(gathered, &mut entry, &place, depth)?);
             }
             Ok(_) => {}
             Err(error) => failure = Some(error),
         }
     }
-    // A whole archive ends with blocks of zeros, at which the reader stops before it meets the end.
+
+    if archive.into_inner().has_ended {
+        return handle_stop(gathered, name, Stop::CutShort);
+    }
     match failure {
-        _ if tracked.has_ended => stopped(gathered, name, Stop::CutShort),
-        Some(error) => stopped(gathered, name, error.into()),
+        Some(error) => handle_stop(gathered, name, error.into()),
         None => Ok(best),
     }
 }
 
-struct EndTracker<'a> {
+/// A whole tar archive ends with blocks of zeros, at which its reader stops. A reader that meets
+/// the end of the input therefore has an archive that was cut.
+struct EndIsAnError<'a> {
     reader: &'a mut dyn Read,
     has_ended: bool,
 }
 
-impl Read for EndTracker<'_> {
+impl Read for EndIsAnError<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.reader.read(buffer) {
-            Ok(0) if !buffer.is_empty() => {
-                self.has_ended = true;
-                Err(io::ErrorKind::UnexpectedEof.into())
-            }
-            other => other,
+        let length = self.reader.read(buffer)?;
+        if length == 0 && !buffer.is_empty() {
+            self.has_ended = true;
+            return Err(io::ErrorKind::UnexpectedEof.into());
         }
+        Ok(length)
     }
 }
 
 /// What came before a cut is still worth checking. Anything else ends the run.
-fn stopped(gathered: &mut Gathered, name: &str, stop: Stop) -> Result<Content> {
-    Err(match stop {
+fn handle_stop(gathered: &mut Gathered, name: &str, stop: Stop) -> Result<Content> {
+    match stop {
         Stop::CutShort => {
-            gathered
-                .snapshot
-                .add_failure(ReadFailure::of_file(name, FileProblem::Truncated));
-            gathered.bundle.is_cut = true;
-            return Ok(Content::Useful);
+            gathered.add_problem(name, FileProblem::Truncated);
+            gathered.bundle.is_truncated = true;
+            Ok(Content::Useful)
         }
-        Stop::Io(error) => Error::new(
+        Stop::Io(error) => Err(Error::new(
             format!("cannot read {name}: {}", plain(&error)),
             "check the file, or save it again",
-        ),
-        Stop::Syntax { line, problem } => Error::new(
+        )),
+        Stop::Syntax { line, problem } => Err(Error::new(
             format!("{name}:{line}: {problem}"),
             "fix the file, or save it again",
-        ),
-        Stop::Limit { line, limit } => Error::new(
+        )),
+        Stop::Limit { line, limit } => Err(Error::new(
             format!("{name}:{line}: {limit}"),
-            "that is past the limit for input",
-        ),
-    })
+            "kubectl-edge does not read input beyond this limit",
+        )),
+    }
 }

@@ -1,136 +1,175 @@
 //! What the files gave so far, and the last steps that make a snapshot of it.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::mem;
 
-use super::DUMP_COMMAND;
 use super::bundle::Bundle;
-use crate::collect::log;
+use super::dump_command::ask_for_a_dump;
+use crate::collect::log::{self, Year};
 use crate::error::{Error, Result};
 use crate::model::kinds::event::EVENT;
-use crate::model::{HasMeta, ObjectRef, Span, Time};
-use crate::snapshot::{Objects, Observation, Snapshot};
+use crate::model::{ObjectRef, Span, Time};
+use crate::snapshot::{FileProblem, Objects, ReadFailure, Snapshot};
+
+const DUMP_NOTE: &str =
+    "The verdict rests on the files being complete for the kinds and namespaces in them.";
 
 #[derive(Clone, Default)]
 pub struct Gathered {
     pub(super) snapshot: Snapshot,
-    /// Objects from a watch. Any list knows better what exists.
-    pub(super) glimpsed: Objects,
-    /// Whether the last that a watch said of an object was that it is deleted.
-    pub(super) is_deleted: HashMap<ObjectRef, bool>,
+    /// They are kept apart, because any list knows better what exists.
+    pub(super) from_watch: Objects,
+    /// The objects whose last event in a watch was their deletion.
+    pub(super) deleted_in_watch: HashSet<ObjectRef>,
     pub(super) bundle: Bundle,
-    pub(super) captured: Option<Time>,
+    /// When the newest of the saved snapshots was captured.
+    pub(super) captured_at: Option<Time>,
+    /// The newest modification time of the files.
     pub(super) modified: Option<Time>,
     /// Some objects came from a dump, which nobody could read a second time.
-    pub(super) has_unconfirmed: bool,
-    pub(super) log_lines: usize,
+    pub(super) has_unconfirmed_objects: bool,
+    pub(super) has_log: bool,
 }
 
 impl Gathered {
-    pub(super) fn note(&mut self, note: String) {
-        if !self.snapshot.notes.contains(&note) {
-            self.snapshot.notes.push(note);
-        }
-    }
-
     /// Files name no cluster, but remedies still carry the connection flags that were given.
     pub fn paste_with(&mut self, flags: Vec<String>) {
         self.snapshot.origin.flags = flags;
     }
 
+    /// `now` is the time of the state if the user gave one. Otherwise it comes from the data.
     pub fn into_snapshot(mut self, now: Option<Time>) -> Result<Snapshot> {
+        // A log or a watch alone is history, without a state to compare it with.
         let has_state = !self.snapshot.objects.is_empty();
-        if self.has_unconfirmed && !self.snapshot.coverage.is_empty() {
-            self.note("The verdict rests on the files being complete for the kinds and namespaces in them.".into());
-        }
-        let mut snapshot = self.snapshot;
-        snapshot.confirmed = self.captured.is_some() && snapshot.confirmed && !self.has_unconfirmed;
-        self.glimpsed.retain(|kind, meta| {
-            self.is_deleted
-                .get(&ObjectRef::new(kind, meta.namespace(), &meta.name))
-                != Some(&true)
-        });
-        add_where_unknown(&mut snapshot, self.glimpsed);
-        let is_blank = snapshot.objects.is_empty()
-            && snapshot.history.is_empty()
-            && snapshot.edge_stores.is_empty();
-        if is_blank && self.log_lines == 0 && self.captured.is_none() {
-            let cause = snapshot
-                .failures
-                .first()
-                .map(ToString::to_string)
-                .unwrap_or_else(|| format!("{} holds no objects", snapshot.origin.label));
-            return Err(Error::new(
-                cause,
-                format!("save the output of `{DUMP_COMMAND}`"),
-            ));
+
+        self.decide_whether_confirmed();
+        self.add_objects_from_watch();
+        if self.is_empty() {
+            return Err(self.nothing_to_check());
         }
 
-        let written = snapshot.newest_write();
-        let stated = now.or(self.captured).or_else(|| snapshot.newest_renewal());
-        snapshot.now = stated
-            .or(self.modified)
-            .unwrap_or_else(Time::local_now)
-            .max(written.unwrap_or_default());
-        // A copied file has a new modification time, so the objects say more about the year of a log.
-        let year = stated
-            .or(written)
-            .map_or(log::Year::Before(snapshot.now), log::Year::Around);
-        log::put_in_order(&mut snapshot.history, year);
-        for sighting in &mut snapshot.history {
-            sighting.after_state |= has_state
-                && sighting
-                    .last
-                    .is_some_and(|last| last > snapshot.now + Span::MINUTE);
-        }
-        if let Some(last) = snapshot
-            .history
-            .iter()
-            .filter_map(|sighting| sighting.last)
-            .max()
-            .filter(|_| !has_state)
-        {
-            snapshot.now = stated.unwrap_or(last);
+        let stated_time = now
+            .or(self.captured_at)
+            .or_else(|| self.snapshot.newest_renewal());
+        self.set_times(stated_time);
+
+        let mut snapshot = self.snapshot;
+        if has_state {
+            mark_history_after_state(&mut snapshot);
+        } else if let Some(end) = end_of_history(&snapshot) {
+            snapshot.now = stated_time.unwrap_or(end);
         }
         Ok(snapshot)
     }
+
+    pub(super) fn add_problem(&mut self, file: &str, problem: FileProblem) {
+        self.snapshot
+            .add_failure(ReadFailure::of_file(file, problem));
+    }
+
+    /// Only a saved snapshot can be confirmed, and only if no dump was mixed into it.
+    fn decide_whether_confirmed(&mut self) {
+        let snapshot = &mut self.snapshot;
+        if self.captured_at.is_none() || self.has_unconfirmed_objects {
+            snapshot.confirmed = false;
+        }
+
+        let has_note = snapshot.notes.iter().any(|note| note == DUMP_NOTE);
+        if self.has_unconfirmed_objects && !snapshot.coverage.is_empty() && !has_note {
+            snapshot.notes.push(DUMP_NOTE.into());
+        }
+    }
+
+    /// Adds the Events, and the objects of which no list says whether they exist.
+    fn add_objects_from_watch(&mut self) {
+        let snapshot = &mut self.snapshot;
+        snapshot.objects.sort();
+
+        let mut objects = mem::take(&mut self.from_watch);
+        objects.retain(|kind, meta| {
+            if *kind == EVENT {
+                return true;
+            }
+            let object = ObjectRef::of(kind, meta);
+            !self.deleted_in_watch.contains(&object) && snapshot.find(&object).is_unknown()
+        });
+
+        snapshot.objects.merge(objects);
+        snapshot.objects.sort();
+    }
+
+    fn is_empty(&self) -> bool {
+        self.snapshot.objects.is_empty()
+            && self.snapshot.history.is_empty()
+            && self.snapshot.edge_stores.is_empty()
+            && !self.has_log
+            && self.captured_at.is_none()
+    }
+
+    fn nothing_to_check(&self) -> Error {
+        let cause = match self.snapshot.failures.first() {
+            Some(failure) => failure.to_string(),
+            None => format!("{} holds no objects", self.snapshot.origin.label),
+        };
+        ask_for_a_dump(cause)
+    }
+
+    /// Sets the time of the state, and from it the year of the logs.
+    fn set_times(&mut self, stated_time: Option<Time>) {
+        let snapshot = &mut self.snapshot;
+        let newest_write = snapshot.newest_write();
+
+        // The state cannot be older than anything that is written in it.
+        let now = stated_time
+            .or(self.modified)
+            .unwrap_or_else(Time::local_now);
+        snapshot.now = now.max(newest_write.unwrap_or(Time::from_unix(0)));
+
+        // A copied file has a new modification time, so the objects say more about the year.
+        let year = match stated_time.or(newest_write) {
+            Some(time) => Year::Around(time),
+            None => Year::Before(snapshot.now),
+        };
+        log::put_in_order(&mut snapshot.history, year);
+    }
+}
+
+fn mark_history_after_state(snapshot: &mut Snapshot) {
+    let end_of_state = snapshot.now + Span::MINUTE;
+    for observation in &mut snapshot.history {
+        if observation.last.is_some_and(|last| last > end_of_state) {
+            observation.after_state = true;
+        }
+    }
+}
+
+fn end_of_history(snapshot: &Snapshot) -> Option<Time> {
+    Time::latest(snapshot.history.iter().map(|observation| observation.last))
 }
 
 /// `--live`: the cluster is newer than any file, so files add only history and edge databases.
-pub fn merge_into_live(live: &mut Snapshot, files: Gathered) {
-    let Gathered {
-        snapshot: mut files,
-        glimpsed,
-        ..
-    } = files;
-    files.objects.merge(glimpsed);
-    files
-        .catalog
-        .iter()
-        .for_each(|resource| live.catalog.learn(resource.clone()));
+pub fn merge_into_live(live: &mut Snapshot, gathered: Gathered) {
+    let mut files = gathered.snapshot;
+    for resource in files.catalog.iter() {
+        live.catalog.learn(resource.clone());
+    }
+
     // Events expire, so the old ones in a file are history that the cluster has lost.
+    files.objects.merge(gathered.from_watch);
     files.objects.retain(|kind, _| *kind == EVENT);
     live.objects.merge(files.objects);
     live.objects.sort();
-    live.history
-        .extend(files.history.into_iter().map(|sighting| Observation {
-            after_state: false,
-            ..sighting
-        }));
-    log::put_in_order(&mut live.history, log::Year::Before(live.now));
+
+    for mut observation in files.history {
+        observation.after_state = false;
+        live.history.push(observation);
+    }
+    log::put_in_order(&mut live.history, Year::Before(live.now));
+
+    for failure in files.failures {
+        live.add_failure(failure);
+    }
     live.edge_stores = files.edge_stores;
-    files
-        .failures
-        .into_iter()
-        .for_each(|failure| live.add_failure(failure));
     live.notes.extend(files.notes);
     live.origin.label = format!("{} with {}", live.origin.label, files.origin.label);
-}
-
-fn add_where_unknown(snapshot: &mut Snapshot, mut objects: Objects) {
-    snapshot.objects.sort();
-    objects.retain(|kind, meta| {
-        *kind == EVENT || snapshot.find(&ObjectRef::of(kind, meta)).is_unknown()
-    });
-    snapshot.objects.merge(objects);
-    snapshot.objects.sort();
 }

@@ -1,125 +1,154 @@
-//! `-f`: files, folders, archives and stdin, told apart by their content.
+//! `-f`: files, directories, archives and stdin, told apart by their content.
 
 mod bundle;
 mod content;
 mod database;
 mod documents;
+mod dump_command;
 mod gathered;
+mod gzip;
+mod place;
 mod text;
 mod yaml;
 
 use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use gathered::{Gathered, merge_into_live};
 
-use self::bundle::Place;
 use self::content::Content;
+use self::dump_command::ask_for_a_dump;
+use self::place::Place;
 use super::limits;
 use crate::error::{Error, Result, plain};
 use crate::model::Time;
 
-pub const DUMP_COMMAND: &str = "kubectl get nodes,pods,events,leases,configmaps,secrets,services,daemonsets,deployments,\
-    replicasets,statefulsets,objectsyncs,clusterobjectsyncs -A -o json --show-managed-fields";
-
+/// Reads each path, of which `-` is stdin. It is an error if one of them holds nothing of use.
 pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
     let mut gathered = Gathered::default();
-    let mut labels = Vec::new();
     for path in paths {
-        let is_stdin = path.as_os_str() == "-";
-        let name = if is_stdin {
-            "stdin".into()
+        if is_stdin(path) {
+            read_stream(&mut gathered, "stdin", &mut io::stdin().lock())?;
         } else {
-            path.display().to_string()
-        };
-        let content = match is_stdin {
-            true => content::read(
-                &mut gathered,
-                &mut std::io::stdin().lock(),
-                &Place::loose(&name),
-                0,
-            )?,
-            false => read_path(&mut gathered, path, 0)?,
-        };
+            let content = read_path(&mut gathered, path, 0)?;
+            require_useful(&path.display().to_string(), content)?;
+        }
         gathered.close_bundle();
-        complain(&name, content)?;
-        labels.push(
-            path.file_name()
-                .filter(|_| !is_stdin)
-                .map_or(name, |last| last.to_string_lossy().into_owned()),
-        );
     }
-    gathered.snapshot.origin.label = match labels.as_slice() {
-        [first, _, _, ..] => format!("{first} and {} more", labels.len() - 1),
-        few => few.join(", "),
-    };
+
+    gathered.snapshot.origin.label = label_of(paths);
     Ok(gathered)
 }
 
+/// The fleet of `--demo`.
 pub fn demo() -> Result<Gathered> {
     from_bytes("demo", include_bytes!("demo.json"))
 }
 
+/// Reads `bytes` as if they were a file called `name`.
 pub fn from_bytes(name: &str, mut bytes: &[u8]) -> Result<Gathered> {
     let mut gathered = Gathered::default();
-    complain(
-        name,
-        content::read(&mut gathered, &mut bytes, &Place::loose(name), 0)?,
-    )?;
+    read_stream(&mut gathered, name, &mut bytes)?;
+
     gathered.snapshot.origin.label = name.into();
     Ok(gathered)
 }
 
-fn complain(name: &str, content: Content) -> Result<()> {
+fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What a report calls its input.
+fn label_of(paths: &[PathBuf]) -> String {
+    let names: Vec<String> = paths.iter().map(|path| short_name(path)).collect();
+    if names.len() > 2 {
+        format!("{} and {} more", names[0], names.len() - 1)
+    } else {
+        names.join(", ")
+    }
+}
+
+fn short_name(path: &Path) -> String {
+    if is_stdin(path) {
+        return "stdin".into();
+    }
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    name.to_string_lossy().into_owned()
+}
+
+fn require_useful(name: &str, content: Content) -> Result<()> {
     let problem = match content {
         Content::Useful => return Ok(()),
         Content::Table => "is kubectl's table or describe output, which lacks UIDs and versions",
-        Content::Unrecognised => "holds no Kubernetes objects, log lines or edge database",
+        Content::Unrecognized => "holds no Kubernetes objects, log lines or edgecore database",
         Content::Empty => "is empty",
     };
-    Err(Error::new(
-        format!("{name} {problem}"),
-        format!("save the output of `{DUMP_COMMAND}`"),
-    ))
+    Err(ask_for_a_dump(format!("{name} {problem}")))
 }
 
+fn read_stream(gathered: &mut Gathered, name: &str, reader: &mut dyn Read) -> Result<()> {
+    let content = content::read(gathered, reader, &Place::unknown(name))?;
+    require_useful(name, content)
+}
+
+/// `depth` counts the directories between `path` and the path that the user gave.
 fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Content> {
-    let unreadable = |error| {
-        Error::new(
-            format!("cannot read {}: {}", path.display(), plain(&error)),
-            "check the path",
-        )
-    };
-    let metadata = path.metadata().map_err(unreadable)?;
-    if !metadata.is_dir() {
-        gathered.modified = gathered
-            .modified
-            .max(metadata.modified().ok().map(Time::from));
-        return content::read(
-            gathered,
-            &mut File::open(path).map_err(unreadable)?,
-            &Place::on_disk(path),
-            0,
-        );
+    let metadata = path.metadata().map_err(|error| cannot_read(path, &error))?;
+    if metadata.is_dir() {
+        return read_directory(gathered, path, depth);
     }
-    if depth > limits::FOLDERS.amount {
+
+    let modified = metadata.modified().ok().map(Time::from);
+    gathered.modified = Time::latest([gathered.modified, modified]);
+
+    let mut file = File::open(path).map_err(|error| cannot_read(path, &error))?;
+    content::read(gathered, &mut file, &Place::on_disk(path))
+}
+
+/// Returns the most useful content of any file in it.
+fn read_directory(gathered: &mut Gathered, directory: &Path, depth: usize) -> Result<Content> {
+    if depth > limits::DIRECTORY_DEPTH.amount {
         return Err(Error::new(
-            format!("{}: {}", path.display(), limits::FOLDERS.breach),
-            "name a folder further down",
+            format!(
+                "{}: {}",
+                directory.display(),
+                limits::DIRECTORY_DEPTH.message
+            ),
+            "give -f a directory that is closer to the files",
         ));
     }
-    let mut entries = path
-        .read_dir()
-        .and_then(Iterator::collect::<std::io::Result<Vec<_>>>)
-        .map_err(unreadable)?;
-    entries.sort_by_key(std::fs::DirEntry::file_name);
+
+    let paths = paths_in(directory).map_err(|error| cannot_read(directory, &error))?;
     let mut best = Content::Empty;
-    for entry in entries {
-        // A link to a folder can form a loop, and a pipe or a device can block for ever.
-        let is_plain = entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_file();
-        if is_plain && !entry.file_name().to_string_lossy().starts_with('.') {
-            best = best.max(read_path(gathered, &entry.path(), depth + 1)?);
-        }
+    for path in paths {
+        best = best.max(read_path(gathered, &path, depth + 1)?);
     }
     Ok(best)
+}
+
+/// The files and directories that are worth reading, sorted by name.
+fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in directory.read_dir()? {
+        let entry = entry?;
+        let path = entry.path();
+
+        // A link to a directory can form a loop, and a pipe or a device can block for ever.
+        let is_real_directory = entry.file_type().is_ok_and(|file_type| file_type.is_dir());
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        if (is_real_directory || path.is_file()) && !is_hidden {
+            paths.push(path);
+        }
+    }
+
+    paths.sort();
+    Ok(paths)
+}
+
+fn cannot_read(path: &Path, error: &io::Error) -> Error {
+    Error::new(
+        format!("cannot read {}: {}", path.display(), plain(error)),
+        "check the path",
+    )
 }

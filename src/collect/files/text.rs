@@ -1,142 +1,178 @@
-//! Text as people save it: JSON, YAML and log lines in any mix, among prompts, warnings, fences and prose.
+//! Text as people save it: JSON, YAML and log lines in any mix, among prompts, warnings, Markdown
+//! fences and prose.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::bundle::Place;
 use super::content::Content;
 use super::documents::Documents;
+use super::place::Place;
 use super::{Gathered, yaml};
 use crate::collect::input::{Input, Stop};
 use crate::collect::json;
 use crate::collect::log::{self, LogReader, pattern};
 
+/// How many bytes are looked at to tell what comes next.
+const LOOKAHEAD: usize = 1024;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-const LOGS_START: &[u8] = b"==== START logs for container ";
 
+/// `cluster-info dump` puts these around each log. The container's name follows both.
+const LOG_START: &[u8] = b"==== START logs for container ";
+const LOG_END: &[u8] = b"==== END logs for container ";
+
+/// The start of an object, or of an array of objects. A prompt such as `[root@host]#` is neither.
 static JSON_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*(\{\s*("|\}|$)|\[\s*(\{|\]|null|$))"#));
+
+/// The start of an object, a list or a watch event of the Kubernetes API.
 static API_JSON_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*(\[\s*)?\{\s*"(apiVersion|kind|items|metadata|type|object)""#));
+
+/// The first line of `kubectl get` or `kubectl describe`.
 static TABLE_HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(NAMESPACE|NAME|LAST SEEN|Name:)\s{2,}\S"));
 
 pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result<Content, Stop> {
-    let mut text = Text {
+    let mut reader = TextReader {
         documents: Documents::new(gathered, place),
         log: LogReader::new(&place.name),
-        seen: Content::Empty,
+        other_content: Content::Empty,
     };
-    let outcome = text.read(input).and_then(|()| input.finish());
-    let Text {
+    let outcome = reader.read_to_end(input);
+    if outcome.is_ok() {
+        reader.documents.cover_split_list();
+    }
+
+    // What was read before an error is kept, because a file that was cut is still checked.
+    let TextReader {
         documents,
         log,
-        seen,
-    } = text;
-    let has_documents = documents.finish(outcome.is_ok());
-    let log_lines = log.lines();
-    gathered.log_lines += log_lines;
+        other_content,
+    } = reader;
+    let has_documents = documents.finish();
+    let has_log = log.lines() > 0;
+    gathered.has_log |= has_log;
     gathered.snapshot.history.extend(log.finish());
-    outcome.map(|()| {
-        if has_documents || log_lines > 0 {
-            Content::Useful
-        } else {
-            seen
-        }
-    })
+    outcome?;
+
+    if has_documents || has_log {
+        Ok(Content::Useful)
+    } else {
+        Ok(other_content)
+    }
 }
 
-struct Text<'a> {
+struct TextReader<'a> {
     documents: Documents<'a>,
     log: LogReader,
-    seen: Content,
+    /// What the file is, if it turns out to have neither objects nor log lines.
+    other_content: Content,
 }
 
-impl Text<'_> {
-    fn read(&mut self, input: &mut Input) -> Result<(), Stop> {
+impl TextReader<'_> {
+    fn read_to_end(&mut self, input: &mut Input) -> Result<(), Stop> {
         loop {
-            let ahead = input.peek(1024);
-            if ahead.is_empty() {
-                return Ok(());
-            } else if ahead.starts_with(BYTE_ORDER_MARK) {
+            let ahead = input.peek(LOOKAHEAD);
+            let Some(first_byte) = ahead.first() else {
+                return input.finish();
+            };
+
+            if ahead.starts_with(BYTE_ORDER_MARK) {
                 input.take(BYTE_ORDER_MARK.len());
-            } else if matches!(ahead[0], b'\n' | b'\r') {
+            } else if matches!(first_byte, b'\n' | b'\r') {
                 input.take(1);
-            } else if self.starts_json(ahead) {
-                self.json(input)?;
-            } else if ahead.starts_with(LOGS_START) {
-                self.container_log(input)?;
+            } else if self.is_json_document(ahead) {
+                self.read_json(input)?;
+            } else if ahead.starts_with(LOG_START) {
+                self.read_container_log(input)?;
             } else if yaml::may_start(ahead) {
-                self.yaml(input)?;
+                self.read_yaml(input)?;
             } else {
-                self.line(input.take_line()?);
+                self.read_line(input.take_line()?);
             }
         }
     }
 
-    fn starts_json(&self, ahead: &[u8]) -> bool {
-        // Logs are full of broken JSON, so among log lines only what looks like the API's own counts.
+    fn is_json_document(&self, ahead: &[u8]) -> bool {
+        if !matches!(ahead.trim_ascii_start().first(), Some(b'{' | b'[')) {
+            return false;
+        }
+
+        // Logs are full of broken JSON, so among log lines only the API's own JSON counts.
         let start = if self.log.lines() > 0 {
             &API_JSON_START
         } else {
             &JSON_START
         };
-        matches!(ahead.trim_ascii_start().first(), Some(b'{' | b'['))
-            && start.is_match(ahead)
-            && !log::is_json_line(ahead)
+        start.is_match(ahead) && !log::is_json_line(ahead)
     }
 
-    fn json(&mut self, input: &mut Input) -> Result<(), Stop> {
-        let document = json::document(input, &mut |list, item| self.documents.item(list, item))?;
-        if document.type_meta.kind.is_empty() && !document.is_list {
+    fn read_json(&mut self, input: &mut Input) -> Result<(), Stop> {
+        let document =
+            json::document(input, &mut |list, item| self.documents.add_item(list, item))?;
+
+        // It may be a line of a log, with an unusual first key.
+        if !document.type_meta.has_kind() && !document.is_list {
             self.log.read_line(&document.head);
         }
-        self.seen = self.seen.max(if document.type_meta.kind == "Table" {
-            Content::Table
+
+        if document.type_meta.is_table() {
+            self.note(Content::Table);
         } else {
-            Content::Unrecognised
-        });
-        self.documents.end_of(&document)
+            self.note(Content::Unrecognized);
+        }
+        self.documents.end_document(&document)
     }
 
-    fn yaml(&mut self, input: &mut Input) -> Result<(), Stop> {
-        let candidate = yaml::Candidate::take(input)?;
-        if !candidate.is_document() {
-            candidate.lines().for_each(|line| self.line(line));
+    fn read_yaml(&mut self, input: &mut Input) -> Result<(), Stop> {
+        let block = yaml::Block::take(input)?;
+        if !block.is_document() {
+            for line in block.lines() {
+                self.read_line(line);
+            }
             return Ok(());
         }
-        self.seen = self.seen.max(Content::Unrecognised);
-        let document = candidate.parse(&mut |list, item| self.documents.item(list, item))?;
-        self.documents.end_of(&document)
+
+        self.note(Content::Unrecognized);
+        let document = block.parse(&mut |list, item| self.documents.add_item(list, item))?;
+        self.documents.end_document(&document)
     }
 
     /// `cluster-info dump` copies logs as they are, so nothing in them may be taken for an object.
-    fn container_log(&mut self, input: &mut Input) -> Result<(), Stop> {
-        let end = [
-            b"==== END",
-            &input.take_line()?.trim_ascii_end()[b"==== START".len()..],
-        ]
-        .concat();
+    fn read_container_log(&mut self, input: &mut Input) -> Result<(), Stop> {
+        let start_line = input.take_line()?;
+        let end_line = [LOG_END, &start_line[LOG_START.len()..]].concat();
+        let end_marker = end_line.trim_ascii_end();
+
         loop {
-            match input.take_line()? {
-                [] => return Err(input.early_end()),
-                line if line.trim_ascii_end().ends_with(&end) => return Ok(()),
-                line => self.log.read_line(line),
+            let line = input.take_line()?;
+            if line.is_empty() {
+                return Err(input.early_end());
             }
+            // The marker shares a line with a log that does not end in a line break.
+            if line.trim_ascii_end().ends_with(end_marker) {
+                return Ok(());
+            }
+            self.log.read_line(line);
         }
     }
 
-    fn line(&mut self, line: &[u8]) {
-        // A log whose lines end in a bare carriage return would otherwise pass as one harmless line.
-        line.split(|byte| *byte == b'\r')
-            .for_each(|part| self.log.read_line(part));
-        if self.seen < Content::Table && !line.trim_ascii().is_empty() {
-            self.seen = if TABLE_HEADER.is_match(line) {
-                Content::Table
-            } else {
-                Content::Unrecognised
-            };
+    /// Takes a line that is not part of a document.
+    fn read_line(&mut self, line: &[u8]) {
+        // A log whose lines end in a bare carriage return would otherwise pass as one line.
+        for part in line.split(|byte| *byte == b'\r') {
+            self.log.read_line(part);
         }
+
+        if TABLE_HEADER.is_match(line) {
+            self.note(Content::Table);
+        } else if !line.trim_ascii().is_empty() {
+            self.note(Content::Unrecognized);
+        }
+    }
+
+    fn note(&mut self, content: Content) {
+        self.other_content = self.other_content.max(content);
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::NODE;
+use crate::model::registry::fields::Field;
 use crate::model::registry::{ApiNames, ApiObject, register_kind};
 use crate::model::{HasMeta, Kind, Meta, ObjectRef, Text, Time, nullable};
 
@@ -139,6 +140,12 @@ impl HasMeta for Event {
 }
 
 impl ApiObject for Event {
+    const FIELDS: &'static [Field] = &[
+        Field::Public("involvedObject.kind"),
+        Field::Public("reason"),
+        Field::Public("type"),
+    ];
+
     fn finish_parsing(&mut self, _json: &[u8]) {
         if !QUOTABLE_REASONS.contains(&self.reason.as_str()) {
             self.message = Text::default();

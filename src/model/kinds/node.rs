@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::placement::Taint;
+use crate::model::registry::fields::{CONDITION, Field};
 use crate::model::registry::{ApiNames, ApiObject, register_kind};
 use crate::model::{Condition, List, Object, ObjectRef, Text, Time, annotation};
 
@@ -20,6 +21,13 @@ pub const EDGE_LABEL: &str = "node-role.kubernetes.io/edge";
 pub type Node = Object<NodeSpec, NodeStatus>;
 
 impl ApiObject for Node {
+    const FIELDS: &'static [Field] = &[
+        Field::Public("spec.taints.effect"),
+        Field::Part("status.conditions", CONDITION),
+        Field::Public("status.addresses.type"),
+        Field::Public("status.nodeInfo.kubeletVersion"),
+    ];
+
     fn finish_parsing(&mut self, _json: &[u8]) {
         self.status
             .conditions

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::NODE;
+use crate::model::registry::fields::{CONDITION, Field, POD_SPEC};
 use crate::model::registry::{ApiNames, ApiObject, register_kind};
 use crate::model::{Condition, Kind, List, Object, ObjectRef, PodSpec, Text, Time, annotation};
 
@@ -36,7 +37,21 @@ const OTHER_FAILURE_REASONS: [&str; 7] = [
     "Preempting",
 ];
 
+const CONTAINER_STATUS: &[Field] = &[
+    Field::Public("state.waiting.reason"),
+    Field::Public("state.terminated.reason"),
+];
+
 impl ApiObject for Pod {
+    const FIELDS: &'static [Field] = &[
+        Field::Part("spec", POD_SPEC),
+        Field::Public("status.phase"),
+        Field::Public("status.reason"),
+        Field::Part("status.conditions", CONDITION),
+        Field::Part("status.containerStatuses", CONTAINER_STATUS),
+        Field::Part("status.initContainerStatuses", CONTAINER_STATUS),
+    ];
+
     fn finish_parsing(&mut self, _json: &[u8]) {
         self.spec.drop_unused_parts();
 

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::registry::fields::Field;
 use crate::model::registry::{ApiNames, ApiObject, KindOf, register_kind};
 use crate::model::{HasMeta, Kind, Meta, ObjectRef, Text, empty_as_none, nullable};
 
@@ -140,4 +141,10 @@ impl HasMeta for Record {
     }
 }
 
-impl ApiObject for Record {}
+impl ApiObject for Record {
+    const FIELDS: &'static [Field] = &[
+        Field::Public("spec.objectAPIVersion"),
+        Field::Public("spec.objectKind"),
+        Field::Public("status.objectResourceVersion"),
+    ];
+}

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::registry::fields::{Field, POD_SPEC};
 use crate::model::registry::{ApiNames, ApiObject, KindOf, register_kind};
 use crate::model::{Kind, Object, PodSpec, Text, nullable};
 
@@ -55,6 +56,11 @@ impl Kind {
 pub type Workload = Object<WorkloadSpec, WorkloadStatus>;
 
 impl ApiObject for Workload {
+    const FIELDS: &'static [Field] = &[
+        Field::Part("spec.template.spec", POD_SPEC),
+        Field::Public("spec.updateStrategy.type"),
+    ];
+
     fn finish_parsing(&mut self, _json: &[u8]) {
         self.spec.template.spec.drop_unused_parts();
     }

@@ -1,0 +1,185 @@
+//! What a file's path says of it, in a support bundle, a `cluster-info dump` directory or a `keadm`
+//! archive.
+//!
+//! An empty list names no namespace, so only its path can show that the namespace was read.
+
+use std::path::Path;
+
+use crate::model::{Catalog, Kind, Resource, Text};
+
+/// Where a file was found.
+pub struct Place {
+    /// For messages.
+    pub name: String,
+    pub role: Role,
+}
+
+/// What a file in that place holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    /// The place says nothing.
+    Any,
+    List(ExpectedList),
+    /// The errors of the tool that made a support bundle.
+    CollectorErrors(Uncollected),
+    ServerVersion,
+    /// From `keadm debug collect`, which also packs the node's key and the shell's history.
+    /// The file is read only if it is a database.
+    OnlyDatabase,
+    /// The file is not read.
+    Unrelated,
+}
+
+/// All objects of one kind in one namespace.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExpectedList {
+    pub resource: Resource,
+    /// `None` for a cluster-scoped kind.
+    pub namespace: Option<Text>,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    SupportBundle,
+    ClusterInfoDump,
+}
+
+/// What the collector of a support bundle could not list.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Uncollected {
+    Kind(Kind),
+    CustomResources,
+}
+
+impl Place {
+    /// For input without a path, such as stdin.
+    pub fn unknown(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            role: Role::Any,
+        }
+    }
+
+    pub fn on_disk(path: &Path) -> Self {
+        let components: Vec<_> = path
+            .components()
+            .map(|component| component.as_os_str().to_string_lossy())
+            .collect();
+        let parts: Vec<&str> = components.iter().map(AsRef::as_ref).collect();
+
+        let role = role_in_bundle(&parts).or_else(|| role_in_cluster_info_dump(path));
+        Self {
+            name: path.display().to_string(),
+            role: role.unwrap_or(Role::Any),
+        }
+    }
+
+    pub fn in_archive(archive: &str, path: &str) -> Self {
+        let parts: Vec<&str> = path
+            .split(['/', '\\'])
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
+
+        Self {
+            name: format!("{archive}:{}", parts.join("/")),
+            role: role_in_bundle(&parts).unwrap_or_else(|| role_in_other_archive(&parts)),
+        }
+    }
+}
+
+/// `None` if the path is not one of a support bundle.
+fn role_in_bundle(parts: &[&str]) -> Option<Role> {
+    if parts.ends_with(&["cluster-info", "cluster_version.json"]) {
+        return Some(Role::ServerVersion);
+    }
+
+    let root = parts
+        .iter()
+        .rposition(|part| *part == "cluster-resources")?;
+    let (file, directories) = parts[root + 1..].split_last()?;
+
+    Some(match file.rsplit_once('.') {
+        Some((stem, "json" | "yaml")) => role_in_cluster_resources(directories, stem),
+        Some((_, "log")) => Role::Any,
+        _ => Role::Unrelated,
+    })
+}
+
+/// The role of `cluster-resources/DIRECTORIES/STEM.json`.
+fn role_in_cluster_resources(directories: &[&str], stem: &str) -> Role {
+    if stem == "custom-resources-errors" {
+        return Role::CollectorErrors(Uncollected::CustomResources);
+    }
+    if directories.is_empty()
+        && let Some(kind) = stem.strip_suffix("-errors")
+    {
+        return match Catalog::default().find(kind) {
+            Some(resource) => Role::CollectorErrors(Uncollected::Kind(resource.kind.clone())),
+            None => Role::Unrelated,
+        };
+    }
+
+    // A custom resource of a kind that is not registered may still be what an ObjectSync names.
+    let (directories, role_of_other_kinds) = match directories {
+        ["custom-resources", rest @ ..] => (rest, Role::Any),
+        _ => (directories, Role::Unrelated),
+    };
+    let role = match directories {
+        [] => list_of(stem, None, Layout::SupportBundle),
+        [kind] => list_of(kind, Text::optional(stem), Layout::SupportBundle),
+        _ => return Role::Unrelated,
+    };
+    role.unwrap_or(role_of_other_kinds)
+}
+
+/// The role of `NAMESPACE/KIND.json`, if `kubectl cluster-info dump` wrote it.
+fn role_in_cluster_info_dump(path: &Path) -> Option<Role> {
+    // No other tool writes a file of this name.
+    let landmark = path
+        .with_file_name("replication-controllers")
+        .with_extension(path.extension()?);
+    if !landmark.is_file() {
+        return None;
+    }
+
+    let namespace = path.parent()?.file_name()?.to_str()?;
+    let kind = path.file_stem()?.to_str()?;
+    list_of(kind, Some(namespace.into()), Layout::ClusterInfoDump)
+}
+
+fn role_in_other_archive(parts: &[&str]) -> Role {
+    match parts {
+        // macOS packs the attributes of each file as `._NAME`.
+        [.., file] if file.starts_with("._") => Role::Unrelated,
+        [.., file] if file.ends_with(".key") || file.ends_with(".crt") => Role::Unrelated,
+
+        // keadm's archive, without and with its top directory.
+        ["edgecore", _] => Role::OnlyDatabase,
+        ["edgecore" | "system" | "runtime", ..] => Role::Unrelated,
+        [top, "edgecore", _] if top.starts_with("edge_") => Role::OnlyDatabase,
+        [top, _, _, ..] if top.starts_with("edge_") => Role::Unrelated,
+
+        _ => Role::Any,
+    }
+}
+
+/// `None` unless `kind` is registered, and has a namespace exactly if the path has one.
+fn list_of(kind: &str, namespace: Option<Text>, layout: Layout) -> Option<Role> {
+    let as_in_kubectl = match kind {
+        "pvs" => "pv",
+        "pvcs" => "pvc",
+        "custom-resource-definitions" => "crd",
+        other => other,
+    };
+
+    let resource = Catalog::default().find(as_in_kubectl)?.clone();
+    if resource.namespaced != namespace.is_some() {
+        return None;
+    }
+    Some(Role::List(ExpectedList {
+        resource,
+        namespace,
+        layout,
+    }))
+}

@@ -1,0 +1,204 @@
+//! Finding where a YAML document starts and ends among other text.
+
+mod parse;
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::collect::input::{Input, Stop};
+use crate::collect::json::{Document, OnItem, TypeMeta};
+use crate::collect::limits;
+use crate::collect::log::pattern;
+
+/// Kubernetes' keys start in lower case, unlike `Warning:` and `Name:`.
+static KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^(?:- +)?"?([a-z][A-Za-z0-9]*)"?:(?:\s|$)"#));
+
+/// YAML's own separator, a Markdown fence, and the marker of a log in `cluster-info dump`.
+const SEPARATORS: [&[u8]; 3] = [b"---", b"```", b"===="];
+
+/// No object has more keys at its top level, and the search for a key must stay short.
+const MAX_KEYS: usize = 64;
+
+/// Whether a YAML document could start with this line.
+pub fn may_start(line: &[u8]) -> bool {
+    key_of(line).is_some()
+}
+
+fn key_of(line: &[u8]) -> Option<&[u8]> {
+    // This spares most lines the regular expression.
+    if !matches!(line.first(), Some(b'a'..=b'z' | b'-' | b'"')) {
+        return None;
+    }
+
+    match KEY.captures(line)?.get(1)?.as_bytes() {
+        // kubectl's own messages.
+        b"error" | b"warning" => None,
+        key => Some(key),
+    }
+}
+
+fn starts_an_item(line: &[u8]) -> bool {
+    line.starts_with(b"- ") || line.trim_ascii_end() == b"-"
+}
+
+/// Lines that belong together if they are YAML at all.
+pub struct Block {
+    text: Vec<u8>,
+    /// The number of its first line in the file.
+    first_line: usize,
+    top_level: TopLevel,
+    /// The keys of the mapping, or of the items of the sequence.
+    keys: Vec<Vec<u8>>,
+    /// Whether nothing follows it in the file.
+    is_last: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum TopLevel {
+    Mapping,
+    Sequence,
+}
+
+/// What a line is to the block before it.
+enum LineRole {
+    Inside,
+    Outside,
+    /// It does not look like YAML, and is no separator either.
+    Stray,
+}
+
+impl Block {
+    /// Takes the lines up to the end of the block, and at least one.
+    pub fn take(input: &mut Input) -> Result<Self, Stop> {
+        let top_level = if input.window().starts_with(b"-") {
+            TopLevel::Sequence
+        } else {
+            TopLevel::Mapping
+        };
+        let mut block = Self {
+            text: Vec::new(),
+            first_line: input.line(),
+            top_level,
+            keys: Vec::new(),
+            is_last: false,
+        };
+
+        while let Some(length) = block.length_of_next_line(input)? {
+            block.text.extend_from_slice(input.take(length));
+            if block.text.len() > limits::YAML_DOCUMENT.amount {
+                return Err(input.past(&limits::YAML_DOCUMENT));
+            }
+        }
+        if block.text.is_empty() {
+            block.text.extend_from_slice(input.take_line()?);
+        }
+
+        block.is_last = input.peek(1).is_empty();
+        Ok(block)
+    }
+
+    /// Whether it has the keys of an object, a list or a watch event.
+    pub fn is_document(&self) -> bool {
+        self.has_key(b"apiVersion")
+            || self.has_key(b"items")
+            || self.has_key(b"metadata")
+            || (self.has_key(b"type") && self.has_key(b"object"))
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.text.split_inclusive(|byte| *byte == b'\n')
+    }
+
+    /// Parses the document. The items of a sequence, or of a list, go to `on_item` as JSON.
+    pub fn parse(&self, on_item: &mut OnItem) -> Result<Document, Stop> {
+        let text = String::from_utf8_lossy(&self.text);
+
+        match parse::document(&text, self.first_line, on_item) {
+            Ok(document) if self.lacks_its_end(&document.type_meta) => Err(Stop::CutShort),
+            Err(Stop::Syntax { line, .. }) if self.is_cut_on(line) => Err(Stop::CutShort),
+            outcome => outcome,
+        }
+    }
+
+    /// `None` if the next line does not belong to the block.
+    fn length_of_next_line(&mut self, input: &mut Input) -> Result<Option<usize>, Stop> {
+        let line = input.peek_line()?;
+        let length = line.len();
+
+        let belongs = match self.examine(line) {
+            LineRole::Inside => true,
+            LineRole::Outside => false,
+            // With more of the document after it, the line is damage, for the parser to report.
+            LineRole::Stray => {
+                self.is_document() && input.peek(length + 1).get(length) == Some(&b' ')
+            }
+        };
+        Ok(belongs.then_some(length))
+    }
+
+    /// Finds the role of `line`, and remembers its key.
+    fn examine(&mut self, line: &[u8]) -> LineRole {
+        let Some(first_byte) = line.first() else {
+            return LineRole::Outside;
+        };
+
+        if let Some(key) = self.top_level_key_of(line) {
+            let is_repeated = self.has_key(key);
+            // Two outputs of kubectl, one after the other, have no `---` between them.
+            if is_repeated && self.top_level == TopLevel::Mapping {
+                return LineRole::Outside;
+            }
+            if !is_repeated && self.keys.len() < MAX_KEYS {
+                self.keys.push(key.to_vec());
+            }
+            return LineRole::Inside;
+        }
+
+        if first_byte.is_ascii_whitespace() || *first_byte == b'#' || starts_an_item(line) {
+            LineRole::Inside
+        } else if SEPARATORS
+            .iter()
+            .any(|separator| line.starts_with(separator))
+        {
+            LineRole::Outside
+        } else {
+            LineRole::Stray
+        }
+    }
+
+    fn top_level_key_of<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
+        match self.top_level {
+            TopLevel::Sequence => key_of(line.strip_prefix(b"  ").unwrap_or(line)),
+            // kubectl does not indent the items of a list.
+            TopLevel::Mapping if starts_an_item(line) => None,
+            TopLevel::Mapping => key_of(line),
+        }
+    }
+
+    fn has_key(&self, key: &[u8]) -> bool {
+        self.keys.iter().any(|seen| seen == key)
+    }
+
+    /// Whether the file ends in the middle of the block's last line.
+    fn ends_within_a_line(&self) -> bool {
+        self.is_last && !self.text.ends_with(b"\n")
+    }
+
+    /// Whether a syntax error on this line of the file comes from a cut.
+    fn is_cut_on(&self, line: usize) -> bool {
+        let last_line = self.first_line + self.lines().count() - 1;
+        self.ends_within_a_line() && line >= last_line
+    }
+
+    /// YAML that was cut is often still valid. But kubectl sorts keys, so a list without `kind` has
+    /// lost its end, as has an object without `metadata`.
+    fn lacks_its_end(&self, type_meta: &TypeMeta) -> bool {
+        if self.has_key(b"items") {
+            let is_cut_within_kind = self.ends_within_a_line() && !type_meta.is_list();
+            return !self.has_key(b"kind") || is_cut_within_kind;
+        }
+        self.ends_within_a_line() && self.has_key(b"apiVersion") && !self.has_key(b"metadata")
+    }
+}

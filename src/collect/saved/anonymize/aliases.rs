@@ -1,0 +1,107 @@
+//! The alias of each name and address.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv4Addr};
+
+use crate::kubeedge::names::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
+
+/// Names that are the same in every cluster, and that checks look for.
+const COMMON_NAMES: &[&str] = &[
+    "cloudcore",
+    "default",
+    "false",
+    "kube-node-lease",
+    "kube-root-ca.crt",
+    "kube-system",
+    "kubeedge",
+    "metadata.name",
+    "true",
+    "tunnelport",
+];
+
+/// The prefixes of Kubernetes' own label keys and taint keys.
+const COMMON_DOMAINS: &[&str] = &[
+    "kubernetes.io",
+    "node.kubernetes.io",
+    "node-role.kubernetes.io",
+    "topology.kubernetes.io",
+];
+
+/// 198.18.0.0/15 is set aside for tests.
+const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 1);
+
+/// Aliases are numbered in order of appearance. A hash could be reversed by guessing names.
+#[derive(Default)]
+pub struct Aliases {
+    names: HashMap<String, String>,
+    addresses: HashMap<IpAddr, Ipv4Addr>,
+}
+
+impl Aliases {
+    /// The alias of a name, an address or any other text. It is the same each time.
+    pub fn name(&mut self, name: &str) -> String {
+        if is_common(name) {
+            return name.into();
+        }
+        if let Ok(address) = name.parse() {
+            return self.address(address).to_string();
+        }
+        if let Some(alias) = self.names.get(name) {
+            return alias.clone();
+        }
+
+        let alias = format!("{}-{}", stem_for(name), self.names.len() + 1);
+        self.names.insert(name.into(), alias.clone());
+        alias
+    }
+
+    /// A real UID is random and tells nothing, but a kubelet's Events give the node's name as its
+    /// UID.
+    pub fn uid(&mut self, uid: &str) -> String {
+        if is_uuid(uid) {
+            uid.into()
+        } else {
+            self.name(uid)
+        }
+    }
+
+    /// The name of an ObjectSync must still lead to its node and its object.
+    pub fn record_name(&mut self, node: &str, uid: &str) -> String {
+        format!("{}.{}", self.name(node), self.uid(uid))
+    }
+
+    fn address(&mut self, address: IpAddr) -> Ipv4Addr {
+        let unused = Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + self.addresses.len() as u32);
+        *self.addresses.entry(address).or_insert(unused)
+    }
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    let is_allowed = |character: char| character.is_ascii_hexdigit() || character == '-';
+    text.len() == 36 && text.chars().all(is_allowed)
+}
+
+/// Whether it says nothing of the user's cluster.
+fn is_common(name: &str) -> bool {
+    let has_common_domain = name
+        .split_once('/')
+        .is_some_and(|(domain, _)| COMMON_DOMAINS.contains(&domain));
+    let is_small_number = name.len() < 4 && name.parse::<u8>().is_ok();
+
+    name.is_empty() || COMMON_NAMES.contains(&name) || has_common_domain || is_small_number
+}
+
+/// Checks know some products by the start of their name, so an alias keeps that start.
+fn stem_for(name: &str) -> String {
+    let mut products = CLOUD_ONLY_DAEMON_SETS
+        .into_iter()
+        .chain(METASERVER_CLIENTS)
+        .chain(["apiserver"]);
+
+    match products.find(|product| name.starts_with(product)) {
+        // A product's variant for edge nodes is judged differently.
+        Some(product) if name.contains("edge") => format!("{product}-edge"),
+        Some(product) => product.into(),
+        None => "name".into(),
+    }
+}

@@ -1,0 +1,229 @@
+//! `snapshot --anonymize`: every string is replaced, unless its kind declares the field public.
+//!
+//! Most strings get an alias. Those that checks take apart are rebuilt, so that the findings stay.
+
+mod aliases;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Map, Value, json};
+
+use self::aliases::{Aliases, is_uuid};
+use super::head::Head;
+use crate::checks::Code;
+use crate::kubeedge::Version;
+use crate::kubeedge::names::{CLOUDCORE, RUNTIME_PHRASES, SHUTDOWN_PHRASE};
+use crate::model::kinds::event::EVENT;
+use crate::model::registry::fields::FieldTree;
+use crate::model::{Kind, Time, annotation};
+use crate::snapshot::Observation;
+
+/// The values of `gap` that the file format fixes. Any other is an error's text, with names in it.
+const FIXED_GAPS: [&str; 4] = [
+    "forbidden",
+    "not served",
+    "the CRD is not installed",
+    "the bundle's collector reported errors",
+];
+
+#[derive(Default)]
+pub struct Anonymizer {
+    aliases: Aliases,
+}
+
+impl Anonymizer {
+    pub fn anonymize_head(&mut self, head: &mut Value) {
+        self.replace_members(head, &FieldTree::new(Head::FIELDS));
+    }
+
+    /// `fields` is what is declared of `kind`.
+    pub fn anonymize_object(&mut self, kind: &Kind, object: &mut Value, fields: &FieldTree) {
+        if *kind == EVENT {
+            self.anonymize_event(object, fields);
+        } else if kind.is_record() {
+            self.anonymize_record(object, fields);
+        } else {
+            self.replace_members(object, fields);
+        }
+    }
+
+    fn anonymize_event(&mut self, event: &mut Value, fields: &FieldTree) {
+        let message = self.event_message(text_of(&event["reason"]), text_of(&event["message"]));
+
+        self.replace_members(event, fields);
+        event["message"] = message.into();
+    }
+
+    fn anonymize_record(&mut self, record: &mut Value, fields: &FieldTree) {
+        let name = text_of(&record["metadata"]["name"]).to_owned();
+
+        self.replace_members(record, fields);
+        if let Some((node, uid)) = name.rsplit_once('.') {
+            record["metadata"]["name"] = self.aliases.record_name(node, uid).into();
+        }
+    }
+
+    fn replace_members(&mut self, object: &mut Value, fields: &FieldTree) {
+        let Value::Object(members) = object else {
+            return;
+        };
+        for (name, value) in members {
+            self.replace_field(name, value, fields.child(name));
+        }
+    }
+
+    fn replace_field(&mut self, name: &str, value: &mut Value, field: &FieldTree) {
+        match value {
+            Value::Object(map) if field.is_map => *map = self.replace_map(map),
+            Value::Object(_) => self.replace_members(value, field),
+            Value::Array(items) => {
+                for item in items {
+                    self.replace_field(name, item, field);
+                }
+            }
+            Value::String(text) => {
+                let is_kept = field.is_public || text.parse::<Time>().is_ok();
+                if !is_kept {
+                    *text = self.replacement(name, text);
+                }
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    /// The field's bare name may choose the rule, because no rule keeps text that a user chose.
+    fn replacement(&mut self, field_name: &str, text: &str) -> String {
+        match field_name {
+            "uid" | "nodeUid" => self.aliases.uid(text),
+            "message" => known_phrases_in(text),
+            "image" if text.contains(CLOUDCORE) => cloudcore_image(text),
+
+            // The fields of the head.
+            "failures" => "a read failed".into(),
+            "notes" => "A note was removed from this anonymized snapshot.".into(),
+            "gap" if FIXED_GAPS.contains(&text) => text.into(),
+            "gap" => "not read".into(),
+            "objects" | "unreadable" => self.name_of_any_kind(text),
+
+            _ => self.aliases.name(text),
+        }
+    }
+
+    /// For a name in the coverage, which may be that of an ObjectSync.
+    fn name_of_any_kind(&mut self, name: &str) -> String {
+        match name.rsplit_once('.') {
+            Some((node, uid)) if is_uuid(uid) => self.aliases.record_name(node, uid),
+            _ => self.aliases.name(name),
+        }
+    }
+
+    /// Replaces keys and values, but keeps the meaning of the annotations that checks parse.
+    fn replace_map(&mut self, map: &Map<String, Value>) -> Map<String, Value> {
+        let mut replaced = Map::new();
+        for (key, value) in map {
+            let value = text_of(value);
+            match key.as_str() {
+                annotation::TUNNEL_PORTS => {
+                    replaced.insert(key.clone(), self.tunnel_ports(value).into());
+                }
+                annotation::IGNORE => {
+                    replaced.insert(key.clone(), ignored_codes(value).into());
+                }
+                _ => {
+                    let value = self.aliases.name(value);
+                    replaced.insert(self.aliases.name(key), value.into());
+                }
+            }
+        }
+        replaced
+    }
+
+    /// The annotation is JSON, with the port of each cloudcore replica under the replica's address.
+    fn tunnel_ports(&mut self, annotation: &str) -> String {
+        let annotation: Value = serde_json::from_str(annotation).unwrap_or(Value::Null);
+
+        let mut ports = Map::new();
+        if let Value::Object(original) = &annotation["ipTunnelPort"] {
+            for (address, port) in original {
+                ports.insert(self.aliases.name(address), port.as_u64().into());
+            }
+        }
+        json!({"ipTunnelPort": ports}).to_string()
+    }
+
+    /// Only the messages that checks read are kept, rebuilt from the names in them.
+    fn event_message(&mut self, reason: &str, message: &str) -> String {
+        if reason == "Shutdown" && message.contains("cancel") {
+            return "cancelled".into();
+        }
+
+        // With a path that has no names, the observation holds only those of the message.
+        let Some(observation) = Observation::from_event_parts(reason, "Pod", "/", message) else {
+            return String::new();
+        };
+        let object = observation.object.as_ref();
+        let namespace = self.alias_if_named(object.and_then(|pod| pod.namespace()));
+        let pod = self.alias_if_named(object.map(|pod| pod.name.as_str()));
+        let node = self.alias_if_named(observation.node_name());
+
+        match reason {
+            "FailedDaemonPod" => format!(
+                "Found failed daemon pod {namespace}/{pod} on node {node}, will try to kill it"
+            ),
+            "Scheduled" => format!("Assigned to {node}"),
+            "SuccessfulCreate" => format!("Created pod: {pod}"),
+            "TaintManagerEviction" => format!("Marking for deletion Pod {namespace}/{pod}"),
+            _ => String::new(),
+        }
+    }
+
+    /// A name that the message did not give leaves a gap in the rebuilt message too.
+    fn alias_if_named(&mut self, name: Option<&str>) -> String {
+        match name {
+            Some(name) => self.aliases.name(name),
+            None => String::new(),
+        }
+    }
+}
+
+/// A snapshot leaves out empty strings, so a missing string is an empty one.
+fn text_of(value: &Value) -> &str {
+    value.as_str().unwrap_or("")
+}
+
+/// The value of the ignore annotation, without any free text.
+fn ignored_codes(annotation: &str) -> String {
+    let codes: Vec<&str> = annotation
+        .split(',')
+        .map(str::trim)
+        .filter(|code| Code::find(code).is_some())
+        .collect();
+
+    if !codes.is_empty() {
+        codes.join(",")
+    } else if annotation == "false" {
+        "false".into()
+    } else {
+        "true".into()
+    }
+}
+
+/// Keeps the release, and drops the registry.
+fn cloudcore_image(image: &str) -> String {
+    let without_digest = image.split_once('@').map_or(image, |(name, _)| name);
+    let tag = match without_digest.rsplit_once(':') {
+        Some((_, tag)) if tag.parse::<Version>().is_ok() => tag,
+        _ => "unknown",
+    };
+    format!("{CLOUDCORE}:{tag}")
+}
+
+/// The phrases that checks look for in the message of a condition.
+fn known_phrases_in(message: &str) -> String {
+    let phrases: Vec<&str> = RUNTIME_PHRASES
+        .into_iter()
+        .chain([SHUTDOWN_PHRASE])
+        .filter(|phrase| message.contains(phrase))
+        .collect();
+    phrases.join(", ")
+}

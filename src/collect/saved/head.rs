@@ -1,0 +1,120 @@
+//! The head of a snapshot file: all that a snapshot holds apart from its objects.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::kinds::config_map::CloudcoreSettings;
+use crate::model::registry::fields::Field;
+use crate::model::{Catalog, Resource, Text, Time};
+use crate::snapshot::{Coverage, EdgeStore, Observation, ReadFailure, Snapshot};
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Head {
+    pub captured_at: Time,
+    #[serde(default)]
+    confirmed: bool,
+    kubernetes_version: Option<Text>,
+    cloudcore_namespace: Option<Text>,
+    cloudcore_version: Option<Text>,
+    cloudcore_settings: Option<CloudcoreSettings>,
+    #[serde(default)]
+    coverage: Coverage,
+    #[serde(default)]
+    only_nodes: BTreeSet<Text>,
+    /// The kinds that are not registered.
+    #[serde(default)]
+    resources: Vec<Resource>,
+    #[serde(default)]
+    failures: Vec<Text>,
+    #[serde(default)]
+    notes: Vec<Text>,
+    #[serde(default)]
+    history: Vec<Observation>,
+    #[serde(default)]
+    edge_stores: Vec<EdgeStore>,
+}
+
+const KIND: &[Field] = &[Field::Public("group"), Field::Public("kind")];
+
+impl Head {
+    /// The strings that `--anonymize` keeps.
+    pub const FIELDS: &[Field] = &[
+        Field::Public("kubernetesVersion"),
+        Field::Public("cloudcoreVersion"),
+        Field::Part("coverage", KIND),
+        Field::Part("resources", KIND),
+        Field::Public("resources.apiVersion"),
+        Field::Public("resources.plural"),
+        Field::Public("resources.shortNames"),
+        Field::Public("history.signal"),
+        Field::Public("history.kind"),
+        Field::Public("history.reason"),
+        Field::Part("edgeStores.stored", KIND),
+        Field::Part("edgeStores.watched", KIND),
+    ];
+
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let cloudcore = &snapshot.cloudcore;
+
+        Self {
+            captured_at: snapshot.now,
+            confirmed: snapshot.confirmed,
+            kubernetes_version: snapshot.kubernetes_version.clone(),
+            cloudcore_namespace: cloudcore.namespace.clone(),
+            cloudcore_version: cloudcore.version.map(|version| version.to_string().into()),
+            cloudcore_settings: snapshot.cloudcore_settings(),
+            coverage: snapshot.coverage.clone(),
+            only_nodes: snapshot.only_nodes.clone(),
+            resources: unregistered_resources(&snapshot.catalog),
+            failures: as_texts(&snapshot.failure_messages()),
+            notes: as_texts(&snapshot.notes),
+            history: snapshot.history.clone(),
+            edge_stores: snapshot.edge_stores.clone(),
+        }
+    }
+
+    /// `snapshot` may hold what other files gave already.
+    pub fn add_to(self, snapshot: &mut Snapshot) {
+        snapshot.confirmed = self.confirmed;
+        if self.kubernetes_version.is_some() {
+            snapshot.kubernetes_version = self.kubernetes_version;
+        }
+
+        let cloudcore = &mut snapshot.cloudcore;
+        cloudcore.namespace = self.cloudcore_namespace;
+        cloudcore.version = self
+            .cloudcore_version
+            .and_then(|version| version.parse().ok());
+        cloudcore.settings = self.cloudcore_settings;
+
+        snapshot.coverage.merge(self.coverage);
+        snapshot.only_nodes.extend(self.only_nodes);
+        for resource in self.resources {
+            snapshot.catalog.replace(resource);
+        }
+        for failure in self.failures {
+            snapshot.add_failure(ReadFailure::Saved(failure));
+        }
+
+        snapshot
+            .notes
+            .extend(self.notes.iter().map(Text::to_string));
+        snapshot.history.extend(self.history);
+        snapshot.edge_stores.extend(self.edge_stores);
+    }
+}
+
+fn unregistered_resources(catalog: &Catalog) -> Vec<Resource> {
+    let registered = Catalog::default();
+    catalog
+        .iter()
+        .filter(|resource| registered.get(&resource.kind).is_none())
+        .cloned()
+        .collect()
+}
+
+fn as_texts(lines: &[String]) -> Vec<Text> {
+    lines.iter().map(|line| line.as_str().into()).collect()
+}

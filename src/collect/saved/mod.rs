@@ -1,0 +1,156 @@
+//! The file that `snapshot` writes: a head that says what was read and when, and then one object to
+//! a line.
+
+mod anonymize;
+mod head;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::anonymize::Anonymizer;
+use self::head::Head;
+use super::json::TypeMeta;
+use crate::API_VERSION;
+use crate::model::Time;
+use crate::model::registry;
+use crate::model::registry::fields::FieldTree;
+use crate::snapshot::Snapshot;
+
+const KIND: &str = "Snapshot";
+/// The version of the file format.
+const VERSION: u64 = 1;
+
+/// Why a snapshot file cannot be opened. Each text follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum InvalidSnapshot {
+    #[error("it is a snapshot of format {version}, which needs a newer kubectl-edge")]
+    TooNew { version: u64 },
+    #[error("it is a snapshot, but the fields before its items are damaged")]
+    DamagedHead,
+}
+
+pub(super) fn is_snapshot(type_meta: &TypeMeta) -> bool {
+    type_meta.is_ours() && type_meta.kind == KIND
+}
+
+/// Adds what the head of a snapshot file says, and returns when it was captured.
+/// The items are read like those of any list.
+pub(super) fn restore(head: &[u8], snapshot: &mut Snapshot) -> Result<Time, InvalidSnapshot> {
+    let head: Value = serde_json::from_slice(head).map_err(|_| InvalidSnapshot::DamagedHead)?;
+    match head["version"].as_u64() {
+        Some(VERSION) => {}
+        Some(version) if version > VERSION => return Err(InvalidSnapshot::TooNew { version }),
+        _ => return Err(InvalidSnapshot::DamagedHead),
+    }
+
+    let head = Head::deserialize(&head).map_err(|_| InvalidSnapshot::DamagedHead)?;
+    let captured_at = head.captured_at;
+    head.add_to(snapshot);
+    Ok(captured_at)
+}
+
+/// Writes a snapshot file. With `anonymize`, aliases take the place of names and addresses.
+pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::Result<()> {
+    let mut anonymizer = anonymize.then(Anonymizer::default);
+
+    write_head(snapshot, anonymizer.as_mut(), out)?;
+    write!(out, ",\"items\":[")?;
+    write_items(snapshot, anonymizer.as_mut(), out)?;
+    writeln!(out, "\n]}}")
+}
+
+/// Leaves the JSON object open, for the items to follow.
+fn write_head(
+    snapshot: &Snapshot,
+    anonymizer: Option<&mut Anonymizer>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut head = serde_json::to_value(Head::of(snapshot))?;
+    if let Some(anonymizer) = anonymizer {
+        anonymizer.anonymize_head(&mut head);
+    }
+
+    let format = json!({"apiVersion": API_VERSION, "kind": KIND, "version": VERSION});
+    let text = joined(format, head).to_string();
+    let without_closing_brace = &text[..text.len() - 1];
+    out.write_all(without_closing_brace.as_bytes())
+}
+
+fn write_items(
+    snapshot: &Snapshot,
+    mut anonymizer: Option<&mut Anonymizer>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut fields_by_kind = BTreeMap::new();
+    let mut separator = "\n";
+
+    for (kind, object) in snapshot.objects.to_json() {
+        let fields = fields_by_kind
+            .entry(kind)
+            .or_insert_with(|| registry::fields_of(kind));
+        let mut object = object?;
+        drop_empty_fields(&mut object, fields);
+
+        let api_version = snapshot
+            .catalog
+            .get(kind)
+            .map(|resource| &resource.api_version);
+        let mut item = joined(
+            json!({"apiVersion": api_version, "kind": kind.name}),
+            object,
+        );
+        if let Some(anonymizer) = &mut anonymizer {
+            anonymizer.anonymize_object(kind, &mut item, fields);
+        }
+
+        out.write_all(separator.as_bytes())?;
+        out.write_all(&serde_json::to_vec(&item)?)?;
+        separator = ",\n";
+    }
+    Ok(())
+}
+
+/// One JSON object with the members of `first`, and then those of `second`.
+fn joined(mut first: Value, second: Value) -> Value {
+    if let Value::Object(members) = &mut first
+        && let Value::Object(more) = second
+    {
+        members.extend(more);
+    }
+    first
+}
+
+/// This suits only objects, whose fields all have defaults. The head has fields that must be there
+/// even when they are empty.
+fn drop_empty_fields(value: &mut Value, fields: &FieldTree) {
+    // In a map, empty means something: the value of the edge label is the empty string.
+    if fields.is_map {
+        return;
+    }
+
+    match value {
+        Value::Array(items) => {
+            for item in items {
+                drop_empty_fields(item, fields);
+            }
+        }
+        Value::Object(members) => members.retain(|name, member| {
+            drop_empty_fields(member, fields.child(name));
+            !is_empty(member)
+        }),
+        _ => {}
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
