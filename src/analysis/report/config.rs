@@ -36,7 +36,7 @@ impl Config {
     /// Only the default file may be missing.
     pub fn load(named: Option<&Path>) -> Result<Self> {
         let default =
-            || Some(disk::config_folder()?.join("config.yaml")).filter(|path| path.exists());
+            || Some(disk::config_directory()?.join("config.yaml")).filter(|path| path.exists());
         let Some(path) = named.map(Path::to_owned).or_else(default) else {
             return Ok(Self::default());
         };

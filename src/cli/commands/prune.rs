@@ -143,9 +143,9 @@ fn journal_of(api: &Api, args: &PruneArgs) -> Result<Journal> {
     let beside_backup = args
         .backup
         .as_deref()
-        .map(|path| disk::folder_of(path).to_owned());
+        .map(|path| disk::directory_of(path).to_owned());
     Ok(Journal {
-        folders: disk::state_folder()
+        folders: disk::state_directory()
             .into_iter()
             .chain(beside_backup)
             .collect(),
@@ -248,7 +248,7 @@ fn back_up(
 fn default_backup(snapshot: &Snapshot) -> Result<PathBuf> {
     let refuse =
         |problem: String| Error::new(problem, "nothing was deleted; name a file with --backup");
-    let folder = disk::state_folder()
+    let folder = disk::state_directory()
         .ok_or_else(|| refuse("there is no state folder for the backup".into()))?;
     std::fs::create_dir_all(&folder).map_err(|error| {
         refuse(format!(
