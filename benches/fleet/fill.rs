@@ -1,142 +1,209 @@
-//! 1,000 edge nodes, 10,000 pods shaped like a recorded one, 31,000 records, and a few planted faults.
+//! The fleet to measure: 1,000 edge nodes, 10,000 pods shaped like a recorded one, 31,000 records,
+//! and a few planted faults.
 
 use serde_json::{Value, json};
 
-use crate::support::cluster::Cluster;
-use crate::support::kubeedge::{PLANT, ago};
+use crate::support::cluster::{Cluster, name_of};
+use crate::support::kubeedge::{NO_STATUS, PLANT, ago};
 use crate::support::run::CHECKOUT;
 
 const NODES: usize = 1000;
 const PODS_PER_NODE: usize = 10;
-pub const FAULTY: usize = 7;
-const OFFLINE: usize = 500;
+const THREADS: usize = 8;
+
+/// The numbers of the nodes that have a planted fault.
+pub const FAULTY_NODE: usize = 7;
+const NODE_WITH_DELETED_POD: usize = 8;
+const OFFLINE_NODE: usize = 500;
+
+/// Objects from a real cluster, which give the generated ones a realistic size.
+struct Templates {
+    node: Value,
+    pod: Value,
+}
+
+impl Templates {
+    fn from_recording() -> Self {
+        let path = format!("{CHECKOUT}/tests/data/recordings/healthy/cluster.json");
+        let dump: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        let items = dump["items"].as_array().unwrap();
+
+        let find = |kind: &str, prefix: &str| {
+            let is_match =
+                |item: &&Value| item["kind"] == kind && name_of(item).starts_with(prefix);
+            items.iter().find(is_match).unwrap().clone()
+        };
+        Self {
+            node: find("Node", "edge-a"),
+            pod: find("Pod", "sensor-"),
+        }
+    }
+}
 
 pub fn node_name(number: usize) -> String {
     format!("site-{number:04}")
 }
 
-pub fn in_parallel<T: Sync>(items: &[T], work: impl Fn(&T) -> Value + Sync) -> Vec<Value> {
+/// Calls `work` for each item on several threads, and returns the results in order.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     std::thread::scope(|scope| {
-        let threads: Vec<_> = items
-            .chunks(items.len().div_ceil(8))
-            .map(|part| scope.spawn(|| part.iter().map(&work).collect::<Vec<_>>()))
-            .collect();
-        threads
-            .into_iter()
-            .flat_map(|thread| thread.join().unwrap())
-            .collect()
+        let mut threads = Vec::new();
+        for part in items.chunks(items.len().div_ceil(THREADS)) {
+            threads.push(scope.spawn(|| part.iter().map(&work).collect::<Vec<_>>()));
+        }
+
+        let mut results = Vec::new();
+        for thread in threads {
+            results.extend(thread.join().unwrap());
+        }
+        results
     })
 }
 
-/// Returns the findings that it should give, sorted.
+/// Creates the fleet, and returns the findings that it should give, sorted.
 pub fn fleet(cluster: &Cluster) -> Vec<String> {
-    let recorded: Value = serde_json::from_slice(
-        &std::fs::read(format!(
-            "{CHECKOUT}/tests/data/recordings/healthy/cluster.json"
-        ))
-        .unwrap(),
-    )
-    .unwrap();
-    let model = |kind: &str, start: &str| {
-        let mut items = recorded["items"].as_array().unwrap().iter();
-        items
-            .find(|item| {
-                item["kind"] == kind
-                    && item["metadata"]["name"]
-                        .as_str()
-                        .unwrap()
-                        .starts_with(start)
-            })
-            .unwrap()
-    };
-    let (node_model, pod_model) = (model("Node", "edge-a"), model("Pod", "sensor-"));
-    let shared: Vec<_> = (0..20)
-        .map(|number| {
-            cluster.object(
-                ["ConfigMap", "Secret"][number % 2],
-                &format!("shared-{number}"),
-            )
-        })
-        .collect();
-    // Dumps count a record only once it is a minute old, so the faults go in first.
-    let (old, login) = (
-        cluster.object("ConfigMap", "replaced"),
-        cluster.object("Secret", "login"),
-    );
-    cluster.delivered(&node_name(FAULTY), &old);
-    cluster.delete(&old);
-    cluster.object("ConfigMap", "replaced");
-    cluster.record(&node_name(FAULTY), &login, "");
-    cluster.delivered("site-deleted", &login);
+    let templates = Templates::from_recording();
 
-    in_parallel(&(0..NODES).collect::<Vec<_>>(), |number| {
-        let name = node_name(*number);
-        let node = cluster.set_status(&cluster.edge_node(&name, "v1.23.1"), &node_model["status"]);
-        let node = cluster.set_ready(&node, *number != OFFLINE, 3600);
-        cluster.delivered(&name, &node);
-        shared
-            .iter()
-            .for_each(|object| drop(cluster.delivered(&name, object)));
-        for index in 0..PODS_PER_NODE {
-            let pod = pod(cluster, pod_model, &name, index);
-            cluster.delivered(&name, &pod);
-            if (*number, index) == (FAULTY + 1, 0) {
-                cluster.delete(&pod);
-            }
-        }
-        node
+    // Every node holds these objects.
+    let mut shared = Vec::new();
+    for number in 0..20 {
+        let kind = if number % 2 == 0 {
+            "ConfigMap"
+        } else {
+            "Secret"
+        };
+        shared.push(cluster.object(kind, &format!("shared-{number}")));
+    }
+
+    // In a dump, a record counts only once it is a minute old, so the faults go in first.
+    plant_faulty_records(cluster);
+
+    let numbers: Vec<_> = (0..NODES).collect();
+    in_parallel(&numbers, |&number| {
+        add_node(cluster, &templates, &shared, number)
     });
-    let others = [
-        format!("node-offline {} warning", node_name(OFFLINE)),
-        format!("sync-object-gone app-0-{} warning", node_name(FAULTY + 1)),
+
+    let mut findings = findings_on_the_faulty_node();
+    findings.extend([
+        format!("node-offline {} warning", node_name(OFFLINE_NODE)),
+        format!(
+            "sync-object-gone app-0-{} warning",
+            node_name(NODE_WITH_DELETED_POD)
+        ),
         "sync-node-gone login warning".into(),
-    ];
-    let mut planted = [planted_on_the_faulty_node(), others.into()].concat();
-    planted.sort();
-    planted
+    ]);
+    findings.sort();
+    findings
 }
 
-pub fn planted_on_the_faulty_node() -> Vec<String> {
+pub fn findings_on_the_faulty_node() -> Vec<String> {
     vec![
         "sync-uid-mismatch replaced error".into(),
         "sync-wedged login error".into(),
     ]
 }
 
-/// The recorded pod, with the environment, probes and limits that a production pod has on top.
-fn pod(cluster: &Cluster, model: &Value, node: &str, index: usize) -> Value {
-    let (mut spec, mut status) = (model["spec"].clone(), model["status"].clone());
-    spec["nodeName"] = node.into();
-    spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
-        [0]["matchFields"][0]["values"][0] = node.into();
-    let container = &mut spec["containers"][0];
-    container["env"] = (0..12)
-        .map(|number| json!({"name": format!("SETTING_{number}"), "value": format!("value-{number}-of-{node}")}))
-        .collect();
-    container["resources"] =
-        json!({"requests": {"cpu": "50m", "memory": "64Mi"}, "limits": {"memory": "128Mi"}});
-    let probe = json!({"httpGet": {"path": "/healthz", "port": 8080}});
-    (container["livenessProbe"], container["readinessProbe"]) = (probe.clone(), probe);
-    (status["qosClass"], status["startTime"]) = ("Burstable".into(), ago(0).into());
-    let labels = json!({"app": format!("app-{index}"), "controller-revision-hash": "7dd55945cf", "pod-template-generation": "1"});
-    let metadata = json!({"name": format!("app-{index}-{node}"), "labels": labels, "ownerReferences": model["metadata"]["ownerReferences"]});
-    cluster.set_status(
-        &cluster.create(
-            &format!("{PLANT}/pods"),
-            &json!({"metadata": metadata, "spec": spec}),
-        ),
-        &status,
-    )
+fn plant_faulty_records(cluster: &Cluster) {
+    let node = node_name(FAULTY_NODE);
+
+    let replaced = cluster.object("ConfigMap", "replaced");
+    cluster.delivered(&node, &replaced);
+    cluster.delete(&replaced);
+    cluster.object("ConfigMap", "replaced");
+
+    let login = cluster.object("Secret", "login");
+    cluster.record(&node, &login, NO_STATUS);
+    cluster.delivered("site-deleted", &login);
 }
 
-/// Ten records for each of 1,000 nodes that do not exist.
+/// Creates a node with its pods and its records.
+fn add_node(cluster: &Cluster, templates: &Templates, shared: &[Value], number: usize) {
+    let name = node_name(number);
+    let is_ready = number != OFFLINE_NODE;
+
+    let node = cluster.edge_node(&name, "v1.23.1");
+    let node = cluster.set_status(&node, &templates.node["status"]);
+    let node = cluster.set_ready(&node, is_ready, 3600);
+
+    cluster.delivered(&name, &node);
+    for object in shared {
+        cluster.delivered(&name, object);
+    }
+
+    for index in 0..PODS_PER_NODE {
+        let pod = add_pod(cluster, &templates.pod, &name, index);
+        cluster.delivered(&name, &pod);
+        if number == NODE_WITH_DELETED_POD && index == 0 {
+            cluster.delete(&pod);
+        }
+    }
+}
+
+fn add_pod(cluster: &Cluster, template: &Value, node: &str, index: usize) -> Value {
+    let pod = json!({
+        "metadata": {
+            "name": format!("app-{index}-{node}"),
+            "labels": {
+                "app": format!("app-{index}"),
+                "controller-revision-hash": "7dd55945cf",
+                "pod-template-generation": "1",
+            },
+            "ownerReferences": template["metadata"]["ownerReferences"],
+        },
+        "spec": pod_spec(template, node),
+    });
+    let pod = cluster.create(&format!("{PLANT}/pods"), &pod);
+
+    let mut status = template["status"].clone();
+    status["qosClass"] = "Burstable".into();
+    status["startTime"] = ago(0).into();
+    cluster.set_status(&pod, &status)
+}
+
+/// The recorded spec, plus the environment, probes and limits that a production pod has.
+fn pod_spec(template: &Value, node: &str) -> Value {
+    let mut spec = template["spec"].clone();
+
+    spec["nodeName"] = node.into();
+    let affinity = &mut spec["affinity"]["nodeAffinity"];
+    let required = &mut affinity["requiredDuringSchedulingIgnoredDuringExecution"];
+    required["nodeSelectorTerms"][0]["matchFields"][0]["values"][0] = node.into();
+
+    let mut environment = Vec::new();
+    for number in 0..12 {
+        environment.push(json!({
+            "name": format!("SETTING_{number}"),
+            "value": format!("value-{number}-of-{node}"),
+        }));
+    }
+    let probe = json!({"httpGet": {"path": "/healthz", "port": 8080}});
+
+    let container = &mut spec["containers"][0];
+    container["env"] = environment.into();
+    container["resources"] = json!({
+        "requests": {"cpu": "50m", "memory": "64Mi"},
+        "limits": {"memory": "128Mi"},
+    });
+    container["livenessProbe"] = probe.clone();
+    container["readinessProbe"] = probe;
+
+    spec
+}
+
+/// Creates ten records for each of 1,000 nodes that do not exist, and returns them.
 pub fn orphans(cluster: &Cluster) -> Vec<Value> {
-    in_parallel(&(0..10_000).collect::<Vec<_>>(), |number| {
-        let metadata = json!({"namespace": "plant", "name": format!("app-{number}"), "uid": format!("00000000-0000-0000-0000-{number:012}")});
-        cluster.record(
-            &node_name(number / 10),
-            &json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata}),
-            "5",
-        )
+    let numbers: Vec<usize> = (0..10_000).collect();
+
+    in_parallel(&numbers, |number| {
+        let pod = json!({
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": {
+                "namespace": "plant",
+                "name": format!("app-{number}"),
+                "uid": format!("00000000-0000-0000-0000-{number:012}"),
+            },
+        });
+        cluster.record(&node_name(number / 10), &pod, "5")
     })
 }

@@ -1,141 +1,152 @@
-//! `cargo bench`: the product beside kubectl and jq, in one run on one real API server. Needs jq and GNU time.
-//! `cargo bench -- read` or `-- prune` runs one half.
+//! `cargo bench` compares kubectl-edge with kubectl and jq, in one run on one real API server.
+//! It needs jq and GNU time. `cargo bench -- read` or `cargo bench -- prune` runs one half.
 
 mod fill;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use support::cluster::{ADMIN, Cluster};
 use support::kubeedge::RECORDS;
 
-const KINDS: &str = "nodes,pods,events,leases,configmaps,secrets,objectsyncs,clusterobjectsyncs";
+const RESOURCES: &str =
+    "nodes,pods,events,leases,configmaps,secrets,objectsyncs,clusterobjectsyncs";
 const RUNS: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Cost {
     seconds: f64,
+    /// The peak memory.
     megabytes: f64,
 }
 
 fn main() {
-    let is_wanted = |half: &str| {
-        std::env::args().any(|word| word == half)
-            || !std::env::args().any(|word| word == "read" || word == "prune")
-    };
+    let wants_read = std::env::args().any(|argument| argument == "read");
+    let wants_prune = std::env::args().any(|argument| argument == "prune");
+    let wants_both = !wants_read && !wants_prune;
+
     println!("| Work | Seconds | Peak MB | Ratio |\n|---|---|---|---|");
-    if is_wanted("read") {
-        read(&Cluster::start());
+    if wants_read || wants_both {
+        compare_reads(&Cluster::start());
     }
-    if is_wanted("prune") {
-        prune(&Cluster::start());
+    if wants_prune || wants_both {
+        compare_prunes(&Cluster::start());
     }
 }
 
-fn read(cluster: &Cluster) {
-    let planted = fill::fleet(cluster);
-    cluster
-        .shell
-        .run(&format!("kubectl get {KINDS} -A -o json > dump.json"))
-        .exits(0);
+fn compare_reads(cluster: &Cluster) {
+    let expected = fill::fleet(cluster);
+    let dump = format!("kubectl get {RESOURCES} -A -o json > dump.json");
+    cluster.shell.run(&dump).exits(0);
+
     if std::env::var_os("HOLD").is_some() {
-        eprintln!(
-            "For profiling, the cluster stays up until {} is deleted.",
-            cluster.shell.path("dump.json").display()
-        );
-        while cluster.shell.path("dump.json").exists() {
-            std::thread::sleep(std::time::Duration::from_secs(1));
-        }
+        hold_for_profiling(cluster);
         return;
     }
-    let baseline = median(
-        cluster,
-        &format!("kubectl get {KINDS} -A -o json | jq '.items | length'"),
+
+    compare_live_reads(cluster, &expected);
+    compare_file_reads(cluster, &expected);
+}
+
+fn hold_for_profiling(cluster: &Cluster) {
+    let dump = cluster.shell.path("dump.json");
+    eprintln!(
+        "For profiling, the cluster stays up until {} is deleted.",
+        dump.display()
     );
-    row("`kubectl get` piped to jq", baseline, String::new());
-    let floor = floor(cluster);
+
+    while dump.exists() {
+        std::thread::sleep(Duration::from_secs(1));
+    }
+}
+
+fn compare_live_reads(cluster: &Cluster, expected: &[String]) {
+    let line = format!("kubectl get {RESOURCES} -A -o json | jq '.items | length'");
+    let kubectl = measure_repeatedly(cluster, &line);
+    print_baseline("`kubectl get` piped to jq", kubectl);
+
+    let seconds = seconds_to_fetch_lists(cluster);
     println!(
-        "| The same lists, fetched side by side and thrown away | {floor:.2} | | {:.1} times as fast |",
-        baseline.seconds / floor
-    );
-    let faster =
-        |cost: Cost, than: Cost| format!("{:.1} times as fast", than.seconds / cost.seconds);
-    let findings = || cluster.shell.run("cat out").findings();
-
-    let live = median(cluster, "edge doctor --settle 0 -o json");
-    assert_eq!(findings(), planted);
-    row("`doctor --settle 0`", live, faster(live, baseline));
-    let of_one = median(
-        cluster,
-        &format!(
-            "edge doctor --settle 0 -o json --node {}",
-            fill::node_name(fill::FAULTY)
-        ),
-    );
-    assert_eq!(findings(), fill::planted_on_the_faulty_node());
-    row(
-        "`doctor --settle 0 --node X`",
-        of_one,
-        faster(of_one, baseline),
+        "| The same lists, fetched side by side and thrown away | {seconds:.2} | | {} |",
+        speedup(seconds, kubectl)
     );
 
-    let jq = median(cluster, "jq '.items | length' dump.json");
-    row(
-        &format!(
-            "jq on the dump ({} MB)",
-            cluster.shell.path("dump.json").metadata().unwrap().len() / 1_000_000
-        ),
-        jq,
-        String::new(),
-    );
-    let file = median(cluster, "edge doctor -o json -f dump.json");
-    assert_eq!(findings(), planted);
-    row("`doctor -f` on the dump", file, faster(file, jq));
-    cluster.shell.run("for n in 0 1 2 3 4 5 6 7 8 9; do sed \"s/site-/site$n-/g; s/plant/plant$n/g\" dump.json; done > tenfold.json").exits(0);
-    let tenfold = median(cluster, "edge doctor -o json -f tenfold.json");
-    assert_eq!(findings().len(), planted.len() * 10);
+    let doctor = "edge doctor --settle 0 -o json";
+    let all_nodes = measure_repeatedly(cluster, doctor);
+    assert_eq!(last_findings(cluster), expected);
+    print_comparison("`doctor --settle 0`", all_nodes, kubectl);
+
+    let node = fill::node_name(fill::FAULTY_NODE);
+    let one_node = measure_repeatedly(cluster, &format!("{doctor} --node {node}"));
+    assert_eq!(last_findings(cluster), fill::findings_on_the_faulty_node());
+    print_comparison("`doctor --settle 0 --node X`", one_node, kubectl);
+}
+
+fn compare_file_reads(cluster: &Cluster, expected: &[String]) {
+    let dump_megabytes = cluster.shell.path("dump.json").metadata().unwrap().len() / 1_000_000;
+    let jq = measure_repeatedly(cluster, "jq '.items | length' dump.json");
+    print_baseline(&format!("jq on the dump ({dump_megabytes} MB)"), jq);
+
+    let single = measure_repeatedly(cluster, "edge doctor -o json -f dump.json");
+    assert_eq!(last_findings(cluster), expected);
+    print_comparison("`doctor -f` on the dump", single, jq);
+
+    // Ten copies of the dump, each with its own node names and namespace.
+    let copy_ten_times = r#"
+        for n in 0 1 2 3 4 5 6 7 8 9; do
+            sed "s/site-/site$n-/g; s/plant/plant$n/g" dump.json
+        done > tenfold.json"#;
+    cluster.shell.run(copy_ten_times).exits(0);
+
+    let tenfold = measure_repeatedly(cluster, "edge doctor -o json -f tenfold.json");
+    assert_eq!(last_findings(cluster).len(), expected.len() * 10);
     let growth = format!(
         "{:.1} times the time, {:.1} times the memory",
-        tenfold.seconds / file.seconds,
-        tenfold.megabytes / file.megabytes
+        tenfold.seconds / single.seconds,
+        tenfold.megabytes / single.megabytes
     );
-    row("`doctor -f` on ten times the dump", tenfold, growth);
+    print_row("`doctor -f` on ten times the dump", tenfold, &growth);
 }
 
-fn prune(cluster: &Cluster) {
-    let left = || cluster.list(&format!("{RECORDS}/objectsyncs")).len();
-    cluster.shell.write(
-        "orphans.json",
-        json!({"apiVersion": "v1", "kind": "List", "items": fill::orphans(cluster)}).to_string(),
-    );
+fn compare_prunes(cluster: &Cluster) {
+    let records_left = || cluster.list(&format!("{RECORDS}/objectsyncs")).len();
+
+    let orphans = json!({"apiVersion": "v1", "kind": "List", "items": fill::orphans(cluster)});
+    cluster.shell.write("orphans.json", orphans.to_string());
     let kubectl = measure(cluster, "kubectl delete --wait=false -f orphans.json");
-    assert_eq!(left(), 0);
-    row(
-        "`kubectl delete --wait=false` of 10,000 orphans",
-        kubectl,
-        String::new(),
-    );
+    assert_eq!(records_left(), 0);
+    print_baseline("`kubectl delete --wait=false` of 10,000 orphans", kubectl);
+
     fill::orphans(cluster);
-    let ours = measure(cluster, "edge prune-objectsync --yes");
-    assert_eq!(left(), 0);
-    row(
-        "`prune-objectsync --yes` of the same",
-        ours,
-        format!("{:.1} times as fast", kubectl.seconds / ours.seconds),
-    );
+    let prune = measure(cluster, "edge prune-objectsync --yes");
+    assert_eq!(records_left(), 0);
+    print_comparison("`prune-objectsync --yes` of the same", prune, kubectl);
 }
 
-fn row(work: &str, cost: Cost, ratio: String) {
+fn print_baseline(work: &str, cost: Cost) {
+    print_row(work, cost, "");
+}
+
+fn print_comparison(work: &str, cost: Cost, baseline: Cost) {
+    print_row(work, cost, &speedup(cost.seconds, baseline));
+}
+
+fn print_row(work: &str, cost: Cost, ratio: &str) {
     println!(
         "| {work} | {:.2} | {:.0} | {ratio} |",
         cost.seconds, cost.megabytes
     );
 }
 
-/// The memory is that of the first program in the line. Its output is left in the file `out`.
+fn speedup(seconds: f64, baseline: Cost) -> String {
+    format!("{:.1} times as fast", baseline.seconds / seconds)
+}
+
+/// Runs a command line once, and leaves its output in the file `out`.
+/// The memory is that of the first program in the line.
 fn measure(cluster: &Cluster, line: &str) -> Cost {
     let started = Instant::now();
     let run = cluster
@@ -143,58 +154,67 @@ fn measure(cluster: &Cluster, line: &str) -> Cost {
         .run(&format!("env time -o cost -f %M {line} > out"));
     let seconds = started.elapsed().as_secs_f64();
     assert!(run.status < 2, "{line}: {run:?}");
+
+    // If the exit status is not 0, GNU time says so in a line before the number.
+    let report = cluster.shell.read("cost");
+    let kibibytes: f64 = report.lines().last().unwrap().parse().unwrap();
     Cost {
         seconds,
-        megabytes: cluster
-            .shell
-            .read("cost")
-            .lines()
-            .last()
-            .unwrap()
-            .parse::<f64>()
-            .unwrap()
-            * 1024.0
-            / 1e6,
+        megabytes: kibibytes * 1024.0 / 1e6,
     }
 }
 
-fn median(cluster: &Cluster, line: &str) -> Cost {
-    let mut costs = [(); RUNS].map(|()| measure(cluster, line));
-    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+/// The median time and the highest memory of several runs.
+fn measure_repeatedly(cluster: &Cluster, line: &str) -> Cost {
+    let mut times = Vec::new();
+    let mut megabytes = 0.0;
+    for _ in 0..RUNS {
+        let cost = measure(cluster, line);
+        times.push(cost.seconds);
+        megabytes = cost.megabytes.max(megabytes);
+    }
+
     Cost {
-        megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
-        ..costs[RUNS / 2]
+        seconds: median(times),
+        megabytes,
     }
 }
 
-/// From the server's cache, which is the cheapest way to have these lists as JSON.
-fn floor(cluster: &Cluster) -> f64 {
-    let fetch = |kind: &str| {
-        let root = match kind {
-            "leases" => "/apis/coordination.k8s.io/v1",
-            _ if kind.ends_with("syncs") => RECORDS,
-            _ => "/api/v1",
-        };
-        let request = http::Request::get(format!("{root}/{kind}?resourceVersion=0"))
-            .header("authorization", format!("Bearer {ADMIN}"));
-        assert!(
-            cluster
-                .http
-                .send(request.body(Vec::new()).unwrap())
-                .unwrap()
-                .into_body()
-                .count()
-                > 0
-        );
-    };
-    let mut times = [(); RUNS].map(|()| {
+/// The findings in the output of the command line that was measured last.
+fn last_findings(cluster: &Cluster) -> Vec<String> {
+    cluster.shell.run("cat out").findings()
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The median time to download the lists in parallel, without parsing them.
+fn seconds_to_fetch_lists(cluster: &Cluster) -> f64 {
+    let resources: Vec<_> = RESOURCES.split(',').collect();
+
+    let mut times = Vec::new();
+    for _ in 0..RUNS {
         let started = Instant::now();
-        fill::in_parallel(&KINDS.split(',').collect::<Vec<_>>(), |kind| {
-            fetch(kind);
-            Value::Null
-        });
-        started.elapsed().as_secs_f64()
-    });
-    times.sort_by(f64::total_cmp);
-    times[RUNS / 2]
+        fill::in_parallel(&resources, |resource| fetch_list(cluster, resource));
+        times.push(started.elapsed().as_secs_f64());
+    }
+    median(times)
+}
+
+/// Reads from the server's cache, which is the cheapest way to get the list as JSON.
+fn fetch_list(cluster: &Cluster, resource: &str) {
+    let root = match resource {
+        "leases" => "/apis/coordination.k8s.io/v1",
+        "objectsyncs" | "clusterobjectsyncs" => RECORDS,
+        _ => "/api/v1",
+    };
+    let request = http::Request::get(format!("{root}/{resource}?resourceVersion=0"))
+        .header("authorization", format!("Bearer {ADMIN}"))
+        .body(Vec::new())
+        .unwrap();
+
+    let chunks = cluster.http.send(request).unwrap().into_body();
+    assert!(chunks.count() > 0);
 }

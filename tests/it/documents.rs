@@ -1,8 +1,10 @@
-//! Files that are made from the binary are current. `UPDATE=1 cargo test documents` rewrites them.
+//! Files that are generated from the binary are up to date.
+//! `UPDATE=1 cargo test documents` rewrites them.
 
 use crate::picture;
 use crate::support::run::{CHECKOUT, Shell};
 
+/// A file of the repository. A missing file reads as empty.
 fn read(name: &str) -> String {
     std::fs::read_to_string(format!("{CHECKOUT}/{name}")).unwrap_or_default()
 }
@@ -12,6 +14,8 @@ fn assert_current(name: &str, content: &str) {
     if std::env::var_os("UPDATE").is_some() {
         std::fs::write(format!("{CHECKOUT}/{name}"), content).unwrap();
     }
+
+    // `assert_eq!` would print both files in full.
     assert!(
         read(name) == content,
         "{name} is out of date; run `UPDATE=1 cargo test documents`"
@@ -20,30 +24,29 @@ fn assert_current(name: &str, content: &str) {
 
 #[test]
 fn completions() {
-    for (shell, file) in [
+    let shell = Shell::new();
+
+    for (shell_name, file) in [
         ("bash", "kubectl-edge.bash"),
         ("zsh", "_kubectl-edge"),
         ("fish", "kubectl-edge.fish"),
         ("powershell", "kubectl-edge.ps1"),
     ] {
-        assert_current(
-            &format!("completions/{file}"),
-            &Shell::new()
-                .run(&format!("edge completion {shell}"))
-                .exits(0)
-                .says("prune-objectsync")
-                .stdout,
-        );
+        let run = shell
+            .run(&format!("edge completion {shell_name}"))
+            .exits(0)
+            .says("prune-objectsync");
+        assert_current(&format!("completions/{file}"), &run.stdout);
     }
 }
 
 #[test]
 fn the_page_of_codes() {
     let shell = Shell::new();
-    assert_current(
-        "docs/codes.md",
-        &shell.run("edge explain -o markdown").exits(0).stdout,
-    );
+
+    let page = shell.run("edge explain -o markdown").exits(0).stdout;
+    assert_current("docs/codes.md", &page);
+
     shell
         .run("edge explain")
         .exits(0)
@@ -59,60 +62,61 @@ fn the_page_of_codes() {
 
 #[test]
 fn the_picture() {
-    assert_current(
-        "docs/doctor.svg",
-        &picture::svg(
-            "kubectl edge doctor --demo",
-            &Shell::new()
-                .run("COLUMNS=100 edge doctor --demo --color always")
-                .stdout,
-        ),
-    );
+    let run = Shell::new().run("COLUMNS=100 edge doctor --demo --color always");
+
+    let svg = picture::svg("kubectl edge doctor --demo", &run.stdout);
+
+    assert_current("docs/doctor.svg", &svg);
 }
 
 #[test]
 fn the_output_in_the_readme() {
-    let (shell, readme) = (Shell::new(), read("README.md"));
-    let block = |(index, part): (usize, &str)| match part
-        .strip_prefix("console\n")
-        .filter(|_| index % 2 == 1)
-    {
-        Some(session) => {
-            let commands = session
-                .lines()
-                .filter_map(|line| line.strip_prefix("$ kubectl "));
-            let outputs = commands.map(|command| {
-                format!(
-                    "$ kubectl {command}\n{}",
-                    shell.run(&format!("COLUMNS=100 {command}")).stdout
-                )
-            });
-            format!("console\n{}", outputs.collect::<Vec<_>>().join("\n"))
+    let shell = Shell::new();
+    let readme = read("README.md");
+    assert!(readme.contains("$ kubectl edge nodes"));
+    assert!(readme.contains("$ kubectl edge trace"));
+
+    let mut parts = Vec::new();
+    for (index, part) in readme.split("```").enumerate() {
+        let is_code_block = index % 2 == 1;
+        if is_code_block && part.starts_with("console\n") {
+            parts.push(rerun_console_block(&shell, part));
+        } else {
+            parts.push(part.to_owned());
         }
-        None => part.into(),
-    };
-    assert!(readme.contains("$ kubectl edge nodes") && readme.contains("$ kubectl edge trace"));
-    assert_current(
-        "README.md",
-        &readme
-            .split("```")
-            .enumerate()
-            .map(block)
-            .collect::<Vec<_>>()
-            .join("```"),
-    );
+    }
+
+    assert_current("README.md", &parts.join("```"));
+}
+
+/// Runs the commands of a `console` code block, and returns the block with their real output.
+fn rerun_console_block(shell: &Shell, block: &str) -> String {
+    let mut entries = Vec::new();
+    for line in block.lines() {
+        if let Some(command) = line.strip_prefix("$ kubectl ") {
+            let run = shell.run(&format!("COLUMNS=100 {command}"));
+            entries.push(format!("{line}\n{}", run.stdout));
+        }
+    }
+    format!("console\n{}", entries.join("\n"))
 }
 
 #[test]
 fn every_command_has_examples() {
     let shell = Shell::new();
-    let commands = shell.run("kubectl_complete-edge ''").stdout;
-    let commands: Vec<_> = commands
-        .lines()
-        .filter_map(|line| Some(line.split_once('\t')?.0))
-        .filter(|name| *name != "help")
-        .collect();
+
+    // Completion lists each command as its name, a tab and its description.
+    let completions = shell.run("kubectl_complete-edge ''").stdout;
+    let mut commands = Vec::new();
+    for line in completions.lines() {
+        if let Some((name, _description)) = line.split_once('\t')
+            && name != "help"
+        {
+            commands.push(name);
+        }
+    }
     assert_eq!(commands.len(), 13);
+
     for command in commands {
         shell
             .run(&format!("edge {command} --help"))

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::NONE;
 use crate::support::run::{CHECKOUT, Shell};
 
+/// Every format but `nagios`, which has exit statuses of its own.
 const FORMATS: [&str; 7] = [
     "table",
     "wide",
@@ -21,38 +22,36 @@ fn healthy_faulty_broken_and_blind_differ_by_status_in_every_format() {
     shell
         .run("head -c 3000 $R/healthy/cluster.json > cut")
         .exits(0);
-    for (input, status, nagios) in [
+
+    for (input, status, nagios_result) in [
         ("$R/healthy", 0, "0 OK"),
         ("$R/offline", 1, "1 WARNING"),
         ("$R/shutdown", 1, "2 CRITICAL"),
         ("missing", 2, "3 UNKNOWN"),
         ("$R/healthy -f cut", 3, "3 UNKNOWN"),
     ] {
+        let doctor = |flags: &str| shell.run(&format!("edge doctor -f {input} {flags}"));
+
         for format in FORMATS {
-            let run = shell
-                .run(&format!("edge doctor -f {input} -o {format}"))
-                .exits(status);
-            assert!(
-                status == 2 || run.stdout.contains("tunnel-broken"),
-                "{format} does not list the skipped checks"
-            );
+            let run = doctor(&format!("-o {format}")).exits(status);
+
+            // With status 2 there is no report.
+            if status != 2 {
+                assert!(
+                    run.stdout.contains("tunnel-broken"),
+                    "{format} does not list the skipped checks"
+                );
+            }
         }
-        let run = shell.run(&format!("edge doctor -f {input} -o nagios"));
-        assert_eq!(
-            (
-                format!("{} {}", run.status, run.stdout.split(' ').nth(1).unwrap()).as_str(),
-                run.stdout.lines().count()
-            ),
-            (nagios, 1)
-        );
-        assert_eq!(
-            shell
-                .run(&format!("edge doctor -f {input} --quiet"))
-                .exits(status)
-                .stdout,
-            ""
-        );
+
+        let nagios = doctor("-o nagios");
+        let state = nagios.stdout.split(' ').nth(1).unwrap();
+        assert_eq!(format!("{} {state}", nagios.status), nagios_result);
+        assert_eq!(nagios.stdout.lines().count(), 1);
+
+        assert_eq!(doctor("--quiet").exits(status).stdout, "");
     }
+
     shell.run("edge doctor --no-such-flag").exits(2);
     shell
         .run("edge doctor -o nagios --no-such-flag")
@@ -61,11 +60,11 @@ fn healthy_faulty_broken_and_blind_differ_by_status_in_every_format() {
 }
 
 pub fn assert_fits_the_schema(report: &Value) {
-    let schema = serde_json::from_slice(
-        &std::fs::read(format!("{CHECKOUT}/docs/report.schema.json")).unwrap(),
-    )
-    .unwrap();
+    let schema = std::fs::read(format!("{CHECKOUT}/docs/report.schema.json")).unwrap();
+    let schema = serde_json::from_slice(&schema).unwrap();
     jsonschema::validate(&schema, report).unwrap();
+
+    // A schema that accepts anything would prove nothing.
     let mut broken = report.clone();
     broken["summary"]["error"] = "many".into();
     assert!(!jsonschema::is_valid(&schema, &broken));
@@ -75,6 +74,7 @@ pub fn assert_fits_the_schema(report: &Value) {
 fn real_reports_fit_the_schema_and_yaml_says_the_same() {
     let shell = Shell::new();
     shell.run("edge doctor --demo -o json > base");
+
     for arguments in [
         "--demo",
         "-f $R/ghost-pod",
@@ -85,36 +85,29 @@ fn real_reports_fit_the_schema_and_yaml_says_the_same() {
             .run(&format!("edge doctor {arguments} -o json"))
             .json();
         assert_fits_the_schema(&report);
-        assert_eq!(
-            serde_yaml::from_str::<Value>(
-                &shell
-                    .run(&format!("edge doctor {arguments} -o yaml"))
-                    .stdout
-            )
-            .unwrap(),
-            report
-        );
+
+        let yaml = shell
+            .run(&format!("edge doctor {arguments} -o yaml"))
+            .stdout;
+        assert_eq!(serde_yaml::from_str::<Value>(&yaml).unwrap(), report);
     }
 }
 
 #[test]
 fn junit_counts_its_own_cases() {
     let run = Shell::new().run("edge doctor -f $R/shutdown/cluster.json -o junit --fail-on error");
+
     let document = roxmltree::Document::parse(&run.stdout).unwrap();
-    let count = |tag: &str| {
-        document
-            .descendants()
-            .filter(|node| node.has_tag_name(tag))
-            .count()
-            .to_string()
+    let stated = |attribute: &str| document.root_element().attribute(attribute).unwrap();
+    let counted = |tag: &str| {
+        let elements = document.descendants().filter(|node| node.has_tag_name(tag));
+        elements.count().to_string()
     };
-    let stated = ["tests", "failures", "skipped"]
-        .map(|name| document.root_element().attribute(name).unwrap());
-    assert_eq!(
-        stated,
-        [count("testcase"), count("failure"), count("skipped")]
-    );
-    assert_eq!(stated[1], "3");
+
+    assert_eq!(stated("tests"), counted("testcase"));
+    assert_eq!(stated("failures"), counted("failure"));
+    assert_eq!(stated("skipped"), counted("skipped"));
+    assert_eq!(stated("failures"), "3");
 }
 
 #[test]
@@ -125,6 +118,7 @@ fn fail_on_only_and_ignore_decide_the_status_and_drop_nothing() {
             "edge doctor -f $R/shutdown/cluster.json -o json {flags}"
         ))
     };
+
     for (flags, status) in [
         ("--fail-on never", 0),
         ("--fail-on error --only node-offline", 0),
@@ -139,18 +133,13 @@ fn fail_on_only_and_ignore_decide_the_status_and_drop_nothing() {
             1,
         ),
     ] {
-        let summary = doctor(flags).exits(status).json()["summary"].clone();
-        assert_eq!(
-            summary
-                .as_object()
-                .unwrap()
-                .values()
-                .map(|count| count.as_u64().unwrap())
-                .sum::<u64>(),
-            6,
-            "{flags}"
-        );
+        let report = doctor(flags).exits(status).json();
+
+        let summary = report["summary"].as_object().unwrap();
+        let total: u64 = summary.values().map(|count| count.as_u64().unwrap()).sum();
+        assert_eq!(total, 6, "{flags}");
     }
+
     shell
         .run("edge doctor -f $R/silent-watch --fail-on info")
         .exits(1);
@@ -160,17 +149,14 @@ fn fail_on_only_and_ignore_decide_the_status_and_drop_nothing() {
 #[test]
 fn the_config_file_does_what_the_flags_do_and_sets_thresholds() {
     let shell = Shell::new();
-    shell.write(
-        ".config/kubectl-edge/config.yaml",
-        "only: [node-offline]\nthresholds: {nodeOffline: 1h}\n",
-    );
-    assert_eq!(
-        shell
-            .run("edge doctor -f $R/offline -o json")
-            .exits(0)
-            .findings(),
-        NONE
-    );
+
+    // The file in the default place needs no flag.
+    let config = "only: [node-offline]\nthresholds: {nodeOffline: 1h}\n";
+    shell.write(".config/kubectl-edge/config.yaml", config);
+    let run = shell.run("edge doctor -f $R/offline -o json").exits(0);
+    assert_eq!(run.findings(), NONE);
+
+    // `--config` replaces that file, and a flag wins over the file.
     shell.write("other.yaml", "failOn: error\n");
     shell
         .run("edge doctor -f $R/offline --config other.yaml")
@@ -179,6 +165,7 @@ fn the_config_file_does_what_the_flags_do_and_sets_thresholds() {
     shell
         .run("edge doctor -f $R/offline --config other.yaml --fail-on warning")
         .exits(1);
+
     shell.write("other.yaml", "failOnn: error\n");
     shell
         .run("edge doctor --demo --config other.yaml")
@@ -191,18 +178,19 @@ fn a_baseline_fails_only_on_what_is_new_and_resolves_only_what_was_checked() {
     shell
         .run("edge doctor -f $R/offline/cluster.json -o json --output-file base")
         .exits(1);
-    let against = |files: &str| shell.run(&format!("edge doctor --baseline base -o json {files}"));
-    against("-f $R/offline/cluster.json --now 2026-12-26T00:00:00Z").exits(0);
-    let later = against("-f $R/ghost-pod/cluster.json").exits(1);
-    assert!(
-        later
-            .each("resolved", &["/id"])
-            .contains(&"node-offline:Node/edge-b".into())
-    );
-    assert_eq!(
-        against("-f $R/healthy/cloudcore.log").each("resolved", &["/id"]),
-        NONE
-    );
+    let compare = |input: &str| shell.run(&format!("edge doctor --baseline base -o json {input}"));
+
+    // The same findings, only older.
+    compare("-f $R/offline/cluster.json --now 2026-12-26T00:00:00Z").exits(0);
+
+    let later = compare("-f $R/ghost-pod/cluster.json").exits(1);
+    let resolved = later.each("resolved", &["/id"]);
+    assert!(resolved.contains(&"node-offline:Node/edge-b".into()));
+
+    // A log alone cannot show that these findings are over.
+    let log_only = compare("-f $R/healthy/cloudcore.log");
+    assert_eq!(log_only.each("resolved", &["/id"]), NONE);
+
     shell
         .run("edge doctor --demo --baseline $R/healthy/cluster.json")
         .refuses("not a JSON report");
@@ -212,27 +200,23 @@ fn a_baseline_fails_only_on_what_is_new_and_resolves_only_what_was_checked() {
 fn the_output_file_is_replaced_whole_or_not_at_all() {
     let shell = Shell::new();
     shell.write("out/edge.prom", "old");
-    shell.run("ln out/edge.prom held; edge doctor -f missing -o prometheus --output-file out/edge.prom").exits(2);
+    // The hard link keeps its content only if the file is replaced, and not written in place.
+    shell.run("ln out/edge.prom held");
+
+    shell
+        .run("edge doctor -f missing -o prometheus --output-file out/edge.prom")
+        .exits(2);
     assert_eq!(shell.read("out/edge.prom"), "old");
-    assert_eq!(
-        shell
-            .run("edge doctor --demo -o prometheus --output-file out/edge.prom")
-            .exits(1)
-            .stdout,
-        ""
-    );
-    assert!(
-        shell
-            .read("out/edge.prom")
-            .contains("kubectl_edge_node_connected{node=\"edge-a\"} 0")
-    );
-    assert_eq!(
-        (
-            shell.read("held").as_str(),
-            shell.run("ls -A out").stdout.as_str()
-        ),
-        ("old", "edge.prom\n")
-    );
+
+    let run = shell
+        .run("edge doctor --demo -o prometheus --output-file out/edge.prom")
+        .exits(1);
+    assert_eq!(run.stdout, "");
+    let metrics = shell.read("out/edge.prom");
+    assert!(metrics.contains("kubectl_edge_node_connected{node=\"edge-a\"} 0"));
+    assert_eq!(shell.read("held"), "old");
+    assert_eq!(shell.run("ls -A out").stdout, "edge.prom\n");
+
     shell
         .run("edge doctor --demo --output-file nowhere/edge.prom")
         .refuses("cannot write nowhere/edge.prom");

@@ -4,35 +4,42 @@ use serde_json::json;
 
 use crate::live_prune::with_orphans;
 use crate::proxy::{Fault, Proxy};
-use crate::support::process::eventually;
+use crate::support::kubeedge::NO_STATUS;
+use crate::support::process::wait_until;
+use crate::support::run::Shell;
+
+/// The command that completes the words after `kubectl edge`.
+fn completion_command(shell: &Shell) -> &'static str {
+    let version = shell.run("kubectl version --client -o json").json();
+    let minor = version["clientVersion"]["minor"].as_str().unwrap();
+    let minor: u32 = minor[..2].parse().unwrap();
+
+    // Before 1.26 kubectl completes no plugin, so call the program that a later kubectl calls.
+    if minor >= 26 {
+        "kubectl __complete edge"
+    } else {
+        "kubectl_complete-edge"
+    }
+}
 
 #[test]
 fn kubectl_completes_commands_flags_codes_and_names() {
     let cluster = with_orphans(0);
-    Proxy::before(&cluster).fail("", || Fault::Stall);
-    let minor: u32 = cluster.shell.run("kubectl version --client -o json").json()["clientVersion"]
-        ["minor"]
-        .as_str()
-        .unwrap()[..2]
-        .parse()
-        .unwrap();
-    // Before 1.26 kubectl completes no plugin, so there the helper is called as a later kubectl calls it.
-    let program = if minor >= 26 {
-        "kubectl __complete edge"
-    } else {
-        "kubectl_complete-edge"
-    };
-    let offers = |words: &str| {
-        cluster
-            .shell
-            .run(&format!("{program} {words}"))
-            .exits(0)
-            .stdout
+    let shell = &cluster.shell;
+    Proxy::before(&cluster).fail_all(|| Fault::Stall);
+
+    // The candidates without their descriptions. The last word tells the shell what to do next:
+    // `:4` means not to complete file names, and `:0` means to complete them.
+    let command = completion_command(shell);
+    let complete = |words: &str| {
+        let output = shell.run(&format!("{command} {words}")).exits(0).stdout;
+        let candidates: Vec<_> = output
             .lines()
             .map(|line| line.split('\t').next().unwrap())
-            .collect::<Vec<_>>()
-            .join(" ")
+            .collect();
+        candidates.join(" ")
     };
+
     for (words, expected) in [
         ("do", "doctor :4"),
         ("doctor --fail", "--fail-on :4"),
@@ -47,16 +54,17 @@ fn kubectl_completes_commands_flags_codes_and_names() {
         ("doctor --kubeconfig proxied --node ''", ":4"),
         ("doctor -f ''", ":0"),
     ] {
-        assert_eq!(offers(words), expected, "{words}");
+        assert_eq!(complete(words), expected, "{words}");
     }
-    // A busy machine can miss the short time limit.
+
+    // These names come from the cluster. Retry, since a busy machine can miss the short time limit.
     for (words, expected) in [
         ("doctor --node ''", "edge-a :4"),
         ("nodes e", "edge-a :4"),
         ("pods -n pl", "plant :4"),
         ("pods --node=e", "edge-a :4"),
     ] {
-        eventually(words, || (offers(words) == expected).then_some(()));
+        wait_until(words, || complete(words) == expected);
     }
 }
 
@@ -67,32 +75,25 @@ fn the_read_only_role_is_complete_and_cannot_write_and_the_repair_role_can() {
     for kind in ["Secret", "Service"] {
         cluster.delivered("edge-a", &cluster.object(kind, "used"));
     }
-    cluster.record(
-        "edge-a",
-        &cluster.running_pod("web", "edge-a", json!({})),
-        "",
-    );
-    shell.run("kubectl create namespace kubeedge && cd $CHECKOUT/deploy && kubectl apply -f read-only.yaml -f repair.yaml -f cronjob.yaml").exits(0);
-    let as_job = |command: &str| {
-        shell.run(&format!(
-            "edge {command} --as system:serviceaccount:kubeedge:kubectl-edge"
-        ))
-    };
-    eventually("the role", || (as_job("nodes").status == 0).then_some(()));
-    let [limited, full] = [
-        as_job("doctor --settle 0 -o json"),
-        shell.run("edge doctor --settle 0 -o json"),
-    ];
-    assert_eq!(
-        (
-            limited.findings(),
-            &limited.json()["skipped"],
-            &limited.json()["failedReads"]
-        ),
-        (full.findings(), &full.json()["skipped"], &json!([]))
-    );
+    let pod = cluster.running_pod("web", "edge-a", json!({}));
+    cluster.record("edge-a", &pod, NO_STATUS);
 
-    let before = cluster.records();
+    let install = "kubectl create namespace kubeedge && cd $CHECKOUT/deploy && \
+                   kubectl apply -f read-only.yaml -f repair.yaml -f cronjob.yaml";
+    shell.run(install).exits(0);
+    let account = "system:serviceaccount:kubeedge:kubectl-edge";
+    let as_job = |command: &str| shell.run(&format!("edge {command} --as {account}"));
+    wait_until("the role", || as_job("nodes").status == 0);
+
+    // The read-only role sees all that an administrator sees.
+    let limited = as_job("doctor --settle 0 -o json");
+    let full = shell.run("edge doctor --settle 0 -o json");
+    assert_eq!(limited.findings(), full.findings());
+    assert_eq!(limited.json()["skipped"], full.json()["skipped"]);
+    assert_eq!(limited.json()["failedReads"], json!([]));
+
+    // It cannot write.
+    let records_before = cluster.records();
     for repair in [
         "prune-objectsync --yes",
         "resync --wedged --yes",
@@ -100,10 +101,14 @@ fn the_read_only_role_is_complete_and_cannot_write_and_the_repair_role_can() {
     ] {
         as_job(repair).exits(1).says("forbidden");
     }
-    assert_eq!(cluster.records(), before);
-    shell.run("kubectl create clusterrolebinding repair --clusterrole kubectl-edge-repair --serviceaccount kubeedge:kubectl-edge").exits(0);
-    eventually("the second role", || {
-        (as_job("resync --wedged --yes").status == 0).then_some(())
+    assert_eq!(cluster.records(), records_before);
+
+    // The repair role can.
+    let bind = "kubectl create clusterrolebinding repair \
+                --clusterrole kubectl-edge-repair --serviceaccount kubeedge:kubectl-edge";
+    shell.run(bind).exits(0);
+    wait_until("the second role", || {
+        as_job("resync --wedged --yes").status == 0
     });
     as_job("prune-objectsync --yes --backup saved")
         .exits(0)

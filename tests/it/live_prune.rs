@@ -1,5 +1,7 @@
 //! `prune-objectsync` on a real API server.
 
+use std::fs::File;
+use std::io::Write;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -7,86 +9,95 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use crate::NONE;
-use crate::edge_player::meanwhile;
+use crate::edge_player::in_background;
 use crate::proxy::{Fault, Proxy};
 use crate::support::cluster::{Cluster, name_of};
-use crate::support::process::eventually;
+use crate::support::kubeedge::{LEASES, NO_STATUS};
+use crate::support::process::{eventually, wait_until};
 use crate::support::run::Run;
 use crate::views::on_a_terminal;
 
-const STEPS: [&str; 3] = ["/object/name", "/action", "/result"];
-
+/// A cluster with the node edge-a, and one record for each of `count` nodes that do not exist.
+/// Those nodes are named `gone-0`, `gone-1` and so on.
 pub fn with_orphans(count: usize) -> Cluster {
     let cluster = Cluster::start();
     cluster.edge_node("edge-a", "v1.23.1");
+
     let settings = cluster.object("ConfigMap", "settings");
-    (0..count).for_each(|number| drop(cluster.delivered(&format!("gone-{number}"), &settings)));
+    for number in 0..count {
+        cluster.delivered(&format!("gone-{number}"), &settings);
+    }
     cluster
+}
+
+/// `new` and `old` are connected and differ in their release. `away` is offline, and `silent` is
+/// Ready but its Lease has expired.
+fn add_nodes_in_every_state(cluster: &Cluster) {
+    cluster.edge_node("new", "v1.23.1");
+    cluster.edge_node("old", "v1.12.0");
+    cluster.offline_node("away", "v1.12.0", 600);
+
+    cluster.edge_node("silent", "v1.12.0");
+    let expired = json!({"spec": {"renewTime": "2020-01-01T00:00:00.000000Z"}});
+    cluster.call("PATCH", &format!("{LEASES}/silent"), &expired);
+}
+
+/// Records that prune deletes, with nothing to send in their place.
+fn add_records_to_delete(cluster: &Cluster) {
+    cluster.delivered("gone", &cluster.object("ConfigMap", "of-gone-node"));
+    cluster.delivered_then_deleted("new", &cluster.edge_node("worker", "v1.23.1"));
+
+    let leases = "/apis/coordination.k8s.io/v1/namespaces/plant/leases";
+    let lock = cluster.create(leases, &json!({"metadata": {"name": "lock"}}));
+    cluster.delivered_then_deleted("new", &lock);
+
+    let (_, successor) = cluster.replaced("new", "Service", "superseded");
+    cluster.delivered("new", &successor);
+}
+
+/// Records that prune must keep.
+fn add_records_to_keep(cluster: &Cluster) {
+    cluster.replaced("new", "Service", "no-successor");
+    cluster.replaced("away", "Service", "offline");
+    cluster.replaced("silent", "Service", "lease-ran-out");
+
+    // Pending deletes of pods.
+    let deleted_pod = cluster.running_pod("deleted-pod", "away", json!({}));
+    cluster.delivered_then_deleted("away", &deleted_pod);
+    let replaced_pod = cluster.running_pod("replaced-pod", "old", json!({}));
+    cluster.delivered_then_deleted("old", &replaced_pod);
+    let successor = cluster.running_pod("replaced-pod", "old", json!({}));
+    cluster.delivered("old", &successor);
+
+    // Records of objects that still exist.
+    cluster.record("away", &cluster.object("ConfigMap", "behind"), "0");
+    cluster.record("new", &cluster.object("ConfigMap", "wedged"), NO_STATUS);
+    let kindless = cluster.delivered("new", &cluster.object("ConfigMap", "kindless"));
+    cluster.patch(&kindless, &json!({"spec": {"objectKind": ""}}));
 }
 
 #[test]
 fn every_row_of_the_policy() {
     let cluster = Cluster::start();
-    for (node, release) in [
-        ("new", "v1.23.1"),
-        ("old", "v1.12.0"),
-        ("silent", "v1.12.0"),
-    ] {
-        cluster.edge_node(node, release);
-    }
-    cluster.set_ready(&cluster.edge_node("away", "v1.12.0"), false, 600);
-    cluster.call(
-        "PATCH",
-        "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/silent",
-        &json!({"spec": {"renewTime": "2020-01-01T00:00:00.000000Z"}}),
-    );
-    let delivered_then_deleted = |node, object: Value| {
-        cluster.delivered(node, &object);
-        cluster.delete(&object);
-    };
-    cluster.delivered("gone", &cluster.object("ConfigMap", "of-gone-node"));
-    delivered_then_deleted("new", cluster.edge_node("worker", "v1.23.1"));
-    delivered_then_deleted(
-        "new",
-        cluster.create(
-            "/apis/coordination.k8s.io/v1/namespaces/plant/leases",
-            &json!({"metadata": {"name": "lock"}}),
-        ),
-    );
+    add_nodes_in_every_state(&cluster);
+    add_records_to_delete(&cluster);
+    add_records_to_keep(&cluster);
+
+    // Replaced objects on the old release. The node needs the first two, but not the third.
     let (_, endless) = cluster.replaced("old", "Service", "endless");
     let (_, mounted) = cluster.replaced("old", "Secret", "mounted");
     let (_, unused) = cluster.replaced("old", "Secret", "unused");
-    cluster.running_pod(
-        "user",
-        "old",
-        json!({"volumes": [{"name": "login", "secret": {"secretName": "mounted"}}]}),
-    );
-    cluster.delivered("new", &cluster.replaced("new", "Service", "superseded").1);
-    cluster.replaced("new", "Service", "no-successor");
-    cluster.replaced("away", "Service", "offline");
-    cluster.replaced("silent", "Service", "lease-ran-out");
-    delivered_then_deleted(
-        "away",
-        cluster.running_pod("deleted-pod", "away", json!({})),
-    );
-    delivered_then_deleted("old", cluster.running_pod("replaced-pod", "old", json!({})));
-    cluster.delivered(
-        "old",
-        &cluster.running_pod("replaced-pod", "old", json!({})),
-    );
-    cluster.record("away", &cluster.object("ConfigMap", "behind"), "0");
-    cluster.record("new", &cluster.object("ConfigMap", "wedged"), "");
-    cluster.patch(
-        &cluster.delivered("new", &cluster.object("ConfigMap", "kindless")),
-        &json!({"spec": {"objectKind": ""}}),
-    );
+    let volumes = json!([{"name": "login", "secret": {"secretName": "mounted"}}]);
+    cluster.running_pod("user", "old", json!({"volumes": volumes}));
 
-    let (proxy, before) = (Proxy::before(&cluster), cluster.records());
+    let proxy = Proxy::before(&cluster);
+    let records_before = cluster.records();
     let prune = |flags: &str| {
-        cluster.shell.run(&format!(
-            "edge prune-objectsync --kubeconfig proxied --settle 1s {flags}"
-        ))
+        let line = format!("edge prune-objectsync --kubeconfig proxied --settle 1s {flags}");
+        cluster.shell.run(&line)
     };
+
+    // Without --yes, or in a dry run, nothing changes.
     prune("")
         .exits(2)
         .says("add --yes")
@@ -95,21 +106,30 @@ fn every_row_of_the_policy() {
     prune("--dry-run=server")
         .exits(0)
         .says("accepted by the server's dry run");
-    assert_eq!(cluster.records(), before);
-    let narrowed = |flags| {
-        prune(&format!("--dry-run -o json {flags}"))
-            .each("items", &["/action", "/object/name"])
-            .into_iter()
-            .filter(|step| step.starts_with("delete"))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(narrowed("--node new --kind svc"), ["delete superseded"]);
-    assert_eq!(narrowed("--code sync-node-gone"), ["delete of-gone-node"]);
-    assert_eq!(narrowed("-n default"), NONE);
+    assert_eq!(cluster.records(), records_before);
 
-    proxy.take_requests();
+    // Filters narrow the plan.
+    let planned_deletes = |flags: &str| {
+        let plan = prune(&format!("--dry-run -o json {flags}"));
+        let mut steps = plan.each("items", &["/action", "/object/name"]);
+        steps.retain(|step| step.starts_with("delete"));
+        steps
+    };
     assert_eq!(
-        prune("--yes -o json").exits(0).each("items", &STEPS),
+        planned_deletes("--node new --kind svc"),
+        ["delete superseded"]
+    );
+    assert_eq!(
+        planned_deletes("--code sync-node-gone"),
+        ["delete of-gone-node"]
+    );
+    assert_eq!(planned_deletes("-n default"), NONE);
+
+    // The real run.
+    proxy.take_requests();
+    let run = prune("--yes -o json").exits(0);
+    assert_eq!(
+        run.each("items", &["/object/name", "/action", "/result"]),
         [
             "behind keep kept",
             "deleted-pod keep kept",
@@ -130,84 +150,75 @@ fn every_row_of_the_policy() {
             "worker delete deleted",
         ]
     );
-    assert!(
-        proxy
-            .take_requests()
-            .iter()
-            .all(
-                |request| (request.starts_with("GET") || request.contains("objectsyncs"))
-                    && !request.contains("resourceVersion=0")
-            )
-    );
-    let status = |object| {
-        cluster
-            .record_of("old", object)
-            .map(|record| record["status"]["objectResourceVersion"].clone())
-    };
-    assert_eq!(
-        [&endless, &mounted, &unused].map(status),
-        [Some(json!("0")), Some(json!("0")), None]
-    );
-    assert_eq!(cluster.records().len(), before.len() - 6 + 2);
+
+    // It wrote only records, and read nothing from the API server's cache.
+    for request in proxy.take_requests() {
+        assert!(
+            request.starts_with("GET") || request.contains("objectsyncs"),
+            "{request}"
+        );
+        assert!(!request.contains("resourceVersion=0"), "{request}");
+    }
+
+    // A record at version 0 makes cloudcore send the successor.
+    for object in [&endless, &mounted] {
+        let record = cluster.record_of("old", object).unwrap();
+        assert_eq!(record["status"]["objectResourceVersion"], "0");
+    }
+    assert_eq!(cluster.record_of("old", &unused), None);
+
+    // Six ObjectSyncs were deleted and two created. The record of `worker` is a ClusterObjectSync.
+    assert_eq!(cluster.records().len(), records_before.len() - 6 + 2);
     prune("").exits(0).says("Nothing to do");
 
+    // Pending deletes go only on request.
     prune("--include-pending-deletes --node away --yes")
         .exits(0)
         .says("may be left running")
         .says("Pod plant/deleted-pod on away");
-    assert_eq!(
-        cluster
-            .records()
-            .iter()
-            .filter(|record| name_of(record).starts_with("away."))
-            .count(),
-        1
-    );
+    assert_eq!(records_on(&cluster, "away").len(), 1);
+}
+
+fn records_on(cluster: &Cluster, node: &str) -> Vec<Value> {
+    let prefix = format!("{node}.");
+    let mut records = cluster.records();
+    records.retain(|record| name_of(record).starts_with(&prefix));
+    records
 }
 
 #[test]
 fn what_changes_between_the_plan_and_the_delete_is_skipped() {
     let cluster = with_orphans(3);
+    let shell = &cluster.shell;
     let worker = cluster.edge_node("worker", "v1.23.1");
-    let (old, new) = cluster.replaced("edge-a", "Service", "api");
-    let successor = cluster.delivered("edge-a", &new);
-    let of_worker = cluster.delivered("edge-a", &worker);
-    cluster.delete(&worker);
-    let mut command = cluster
-        .shell
-        .command(&on_a_terminal("edge prune-objectsync -o json > result"));
-    let mut prune = command
+    let (old_record, successor) = cluster.replaced("edge-a", "Service", "api");
+    let successor_record = cluster.delivered("edge-a", &successor);
+    let worker_record = cluster.delivered_then_deleted("edge-a", &worker);
+
+    // On a terminal, prune shows its plan and waits for a confirmation.
+    let mut prune = shell
+        .command(&on_a_terminal("edge prune-objectsync -o json > result"))
         .stdin(Stdio::piped())
-        .stdout(std::fs::File::create(cluster.shell.path("screen")).unwrap())
+        .stdout(File::create(shell.path("screen")).unwrap())
         .spawn()
         .unwrap();
-    eventually("the question", || {
-        cluster
-            .shell
-            .read("screen")
-            .contains("Go ahead?")
-            .then_some(())
+    wait_until("the question", || {
+        shell.file_contains("screen", "Go ahead?")
     });
 
+    // A node returns, a record is updated, and the successor loses its record.
     cluster.edge_node("gone-0", "v1.23.1");
-    cluster.set_status(
-        cluster
-            .records()
-            .iter()
-            .find(|record| name_of(record).starts_with("gone-1"))
-            .unwrap(),
-        &json!({"objectResourceVersion": "7"}),
-    );
-    cluster.delete(&successor);
-    std::io::Write::write_all(prune.stdin.as_mut().unwrap(), b"y\n").unwrap();
+    let orphans = records_on(&cluster, "gone-1");
+    cluster.set_status(&orphans[0], &json!({"objectResourceVersion": "7"}));
+    cluster.delete(&successor_record);
+
+    prune.stdin.as_mut().unwrap().write_all(b"y\n").unwrap();
     eventually("the end", || prune.try_wait().unwrap());
     assert!(prune.wait().unwrap().success());
-    let results = cluster
-        .shell
-        .run("cat result")
-        .each("items", &["/node", "/object/name", "/result"]);
+
+    let result = shell.run("cat result");
     assert_eq!(
-        results,
+        result.each("items", &["/node", "/object/name", "/result"]),
         [
             "edge-a api skipped",
             "edge-a worker deleted",
@@ -216,37 +227,35 @@ fn what_changes_between_the_plan_and_the_delete_is_skipped() {
             "gone-2 settings deleted"
         ]
     );
-    assert!(cluster.current(&old).is_some() && cluster.current(&of_worker).is_none());
+    assert!(cluster.current(&old_record).is_some());
+    assert!(cluster.current(&worker_record).is_none());
 }
 
 #[test]
 fn an_object_that_reappears_after_the_plan_keeps_its_record() {
     let cluster = with_orphans(0);
-    let secret = cluster.object("Secret", "login");
-    let record = cluster.delivered("edge-a", &secret);
-    cluster.delete(&secret);
-    let (proxy, gate) = (Proxy::before(&cluster), Arc::new(Mutex::new(())));
-    let (held, waiting) = (gate.lock().unwrap(), Arc::clone(&gate));
-    proxy.set(move |request| {
-        drop(
-            request
-                .contains("secrets?fieldSelector")
-                .then(|| waiting.lock().unwrap()),
-        );
+    let shell = &cluster.shell;
+    let record = cluster.delivered_then_deleted("edge-a", &cluster.object("Secret", "login"));
+
+    // The proxy holds back the last check of the Secret while the test holds the gate.
+    let gate = Arc::new(Mutex::new(()));
+    let closed_gate = gate.lock().unwrap();
+    let proxy_gate = Arc::clone(&gate);
+    Proxy::before(&cluster).set(move |request| {
+        if request.contains("secrets?fieldSelector") {
+            drop(proxy_gate.lock().unwrap());
+        }
         Fault::None
     });
-    let line = "edge prune-objectsync --kubeconfig proxied --include-pending-deletes --settle 0 --yes --backup saved";
-    let prune = cluster
-        .shell
-        .command(line)
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    eventually("the backup", || {
-        cluster.shell.path("saved").exists().then_some(())
-    });
+
+    // The backup is written after the plan is made.
+    let line = "edge prune-objectsync --kubeconfig proxied --include-pending-deletes \
+                --settle 0 --yes --backup saved";
+    let prune = shell.command(line).stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("the backup", || shell.path("saved").exists());
     cluster.object("Secret", "login");
-    drop(held);
+    drop(closed_gate);
+
     Run::checked(prune.wait_with_output().unwrap())
         .exits(0)
         .says("1 skipped");
@@ -256,246 +265,232 @@ fn an_object_that_reappears_after_the_plan_keeps_its_record() {
 #[test]
 fn without_the_rights_to_know_or_a_backup_nothing_is_deleted() {
     let cluster = with_orphans(1);
-    let (old, new) = cluster.replaced("edge-a", "Secret", "login");
-    cluster.delivered("edge-a", &new);
-    cluster.shell.write("taken", "precious");
-    cluster
-        .shell
+    let shell = &cluster.shell;
+    let (old_record, successor) = cluster.replaced("edge-a", "Secret", "login");
+    cluster.delivered("edge-a", &successor);
+
+    // No backup can be written.
+    shell.write("taken", "precious");
+    shell
         .run("edge prune-objectsync --yes --backup taken")
         .exits(2)
         .says("cannot write the backup");
-    cluster
-        .shell
+    shell
         .run("edge prune-objectsync --yes --backup nowhere/file")
         .exits(2)
         .says("cannot write the backup");
-    cluster
-        .shell
+    shell
         .run("XDG_STATE_HOME=$HOME/taken edge prune-objectsync --yes")
         .exits(2)
         .says("for the backup");
-    cluster
-        .shell
+
+    shell
         .run("edge prune-objectsync --yes --demo")
         .refuses("can only be planned");
+
+    // The nodes are unknown.
+    let prune_as_guest = "edge prune-objectsync --yes --context guest --include-pending-deletes";
     cluster.grant_all_but("nodes");
-    cluster
-        .shell
-        .run("edge prune-objectsync --yes --context guest --include-pending-deletes")
-        .exits(3)
-        .says("nodes: forbidden");
-    assert_eq!(
-        (
-            cluster.records().len(),
-            cluster.shell.read("taken").as_str()
-        ),
-        (3, "precious")
-    );
+    shell.run(prune_as_guest).exits(3).says("nodes: forbidden");
+
+    assert_eq!(cluster.records().len(), 3);
+    assert_eq!(shell.read("taken"), "precious");
+
+    // The Secrets are unknown, so only the record of the missing node is deleted.
     cluster.grant_all_but("secrets");
-    cluster
-        .shell
-        .run("edge prune-objectsync --yes --context guest --include-pending-deletes")
-        .exits(3)
-        .says("1 deleted");
-    assert!(cluster.current(&old).is_some());
+    shell.run(prune_as_guest).exits(3).says("1 deleted");
+    assert!(cluster.current(&old_record).is_some());
+}
+
+/// What stops a prune in the middle of its deletes.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Kill,
+    Interrupt,
+    DyingServer,
+}
+
+/// Lets a prune delete ten records, stops it, and checks what it tells the operator.
+fn prune_ten_and_stop(cluster: &Cluster, proxy: &Proxy, stop: Stop, backup: &str) {
+    let shell = &cluster.shell;
+    let records_left = cluster.records().len() - 10;
+
+    // After the tenth, each delete waits until the gate opens, and then fails.
+    let gate = Arc::new(Mutex::new(()));
+    let closed_gate = gate.lock().unwrap();
+    let proxy_gate = Arc::clone(&gate);
+    let deletes = AtomicUsize::new(0);
+    proxy.set(move |request| {
+        if request.starts_with("DELETE") && deletes.fetch_add(1, Ordering::Relaxed) >= 10 {
+            drop(proxy_gate.lock());
+            Fault::HangUp
+        } else {
+            Fault::None
+        }
+    });
+
+    // With `exec`, the signal reaches the binary and not the shell.
+    let line = format!(
+        "exec edge prune-objectsync --kubeconfig proxied --yes --backup {backup} 2> stderr"
+    );
+    let prune = shell.command(&line).stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("ten deletes", || cluster.records().len() == records_left);
+
+    match stop {
+        Stop::Kill => {
+            shell.run(&format!("kill -KILL {}", prune.id())).exits(0);
+        }
+        Stop::Interrupt => {
+            shell.run(&format!("kill -INT {}", prune.id())).exits(0);
+            wait_until("the interrupt", || {
+                shell.file_contains("stderr", "Interrupted")
+            });
+        }
+        Stop::DyingServer => {}
+    }
+    drop(closed_gate);
+
+    let run = Run::checked(prune.wait_with_output().unwrap()).says("restore-objectsync");
+    if stop == Stop::Kill {
+        run.exits(Run::KILLED);
+    } else {
+        let run = run.exits(1);
+        assert!(
+            run.stdout.contains(&format!("{records_left} steps left")),
+            "{run:?}"
+        );
+    }
+}
+
+/// The parts of the records that a restore must bring back.
+fn content_of_records(cluster: &Cluster) -> Vec<Value> {
+    let content = |record: &Value| json!([name_of(record), record["spec"], record["status"]]);
+    cluster.records().iter().map(content).collect()
 }
 
 #[test]
 fn a_kill_an_interrupt_or_a_dying_server_leaves_a_backup_and_a_job_to_finish() {
     let cluster = with_orphans(120);
-    let (proxy, originals) = (Proxy::before(&cluster), cluster.records());
-    for (signal, status) in [("KILL", -1), ("INT", 1), ("", 1)] {
-        let (deletes, gate) = (AtomicUsize::new(0), Arc::new(Mutex::new(())));
-        let (held, waiting, before) = (
-            gate.lock().unwrap(),
-            Arc::clone(&gate),
-            cluster.records().len(),
-        );
-        proxy.set(move |request| {
-            match request.starts_with("DELETE") && deletes.fetch_add(1, Ordering::Relaxed) >= 10 {
-                true => waiting.lock().map_or(Fault::HangUp, |_| Fault::HangUp),
-                false => Fault::None,
-            }
-        });
-        let line = format!(
-            "exec edge prune-objectsync --kubeconfig proxied --yes --backup backup{signal} 2> said"
-        );
-        let prune = cluster
-            .shell
-            .command(&line)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        eventually("ten deletes", || {
-            (cluster.records().len() == before - 10).then_some(())
-        });
-        if !signal.is_empty() {
-            cluster
-                .shell
-                .run(&format!("kill -{signal} {}", prune.id()))
-                .exits(0);
-        }
-        eventually("the interrupt", || {
-            (signal != "INT" || cluster.shell.read("said").contains("Interrupted")).then_some(())
-        });
-        drop(held);
-        let run = Run::checked(prune.wait_with_output().unwrap())
-            .exits(status)
-            .says("restore-objectsync");
-        assert!(
-            signal == "KILL" || run.stdout.contains(&format!("{} steps left", before - 10)),
-            "{run:?}"
-        );
-    }
-    let throttled = AtomicUsize::new(0);
+    let shell = &cluster.shell;
+    let proxy = Proxy::before(&cluster);
+    let originals = content_of_records(&cluster);
+
+    prune_ten_and_stop(&cluster, &proxy, Stop::Kill, "first-backup");
+    prune_ten_and_stop(&cluster, &proxy, Stop::Interrupt, "second-backup");
+    prune_ten_and_stop(&cluster, &proxy, Stop::DyingServer, "third-backup");
+
+    // One more run finishes the job, although its first three deletes are throttled.
+    let deletes = AtomicUsize::new(0);
     proxy.set(move |request| {
-        if request.starts_with("DELETE") && throttled.fetch_add(1, Ordering::Relaxed) < 3 {
+        if request.starts_with("DELETE") && deletes.fetch_add(1, Ordering::Relaxed) < 3 {
             Fault::TooManyRequests
         } else {
             Fault::None
         }
     });
-    cluster
-        .shell
+    shell
         .run("edge prune-objectsync --kubeconfig proxied --yes")
         .exits(0)
         .says("90 deleted");
     assert_eq!(cluster.records().len(), 0);
-    cluster
-        .shell
-        .run("edge restore-objectsync backupKILL --yes")
+
+    // The backup of the killed run has every record.
+    shell
+        .run("edge restore-objectsync first-backup --yes")
         .exits(0);
-    let content = |records: Vec<Value>| {
-        records
-            .iter()
-            .map(|record| json!([name_of(record), record["spec"], record["status"]]))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(content(cluster.records()), content(originals));
+    assert_eq!(content_of_records(&cluster), originals);
 }
 
 #[test]
 fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
     let cluster = Cluster::start();
+    let shell = &cluster.shell;
     cluster.edge_node("old", "v1.12.0");
-    let (stale, service) = cluster.replaced("old", "Service", "api");
-    let mut prune = cluster
-        .shell
+    let (old_record, service) = cluster.replaced("old", "Service", "api");
+
+    // Kill a prune as soon as it has deleted the old record.
+    let mut prune = shell
         .command("exec edge prune-objectsync --yes --settle 0 > /dev/null")
         .spawn()
         .unwrap();
-    eventually("the delete", || {
-        cluster.current(&stale).is_none().then_some(())
-    });
+    wait_until("the delete", || cluster.current(&old_record).is_none());
     prune.kill().unwrap();
     prune.wait().unwrap();
 
+    // During the next run, the late acknowledgement of a delete removes the new record once.
     let mut removals = 0;
-    let late_acknowledgement = || {
-        if let Some(record) = cluster
-            .record_of("old", &service)
-            .filter(|record| removals == 0 && record["status"].is_object())
+    let acknowledge_late = || {
+        if removals == 0
+            && let Some(record) = cluster.record_of("old", &service)
+            && record["status"].is_object()
         {
             cluster.delete(&record);
             removals += 1;
         }
     };
-    meanwhile(late_acknowledgement, || {
-        cluster
-            .shell
-            .run("edge prune-objectsync --yes")
-            .exits(0)
-            .says("an interrupted run")
-            .says("1 created")
+    let run = in_background(acknowledge_late, || {
+        shell.run("edge prune-objectsync --yes")
     });
-    assert_eq!(
-        (
-            removals,
-            cluster.record_of("old", &service).unwrap()["status"].clone()
-        ),
-        (1, json!({"objectResourceVersion": "0"}))
-    );
-    assert_eq!(
-        cluster
-            .shell
-            .run("ls .local/state/kubectl-edge | grep -c pending")
-            .stdout,
-        "0\n"
-    );
+    run.exits(0).says("an interrupted run").says("1 created");
+
+    assert_eq!(removals, 1);
+    let record = cluster.record_of("old", &service).unwrap();
+    assert_eq!(record["status"], json!({"objectResourceVersion": "0"}));
+
+    let journal_entries = shell.run("ls .local/state/kubectl-edge | grep -c pending");
+    assert_eq!(journal_entries.stdout, "0\n");
 }
 
 #[test]
 fn remedies_pasted_from_doctor_clear_their_findings() {
     let cluster = with_orphans(1);
+    let shell = &cluster.shell;
     cluster.edge_node("old", "v1.12.0");
     cluster.replaced("old", "Service", "api");
-    cluster.record("edge-a", &cluster.object("Secret", "login"), "");
-    let worker = cluster.edge_node("worker", "v1.23.1");
-    cluster.delivered("edge-a", &worker);
-    cluster.delete(&worker);
-    cluster.patch(
-        &cluster.edge_node("mislabelled", "v1.23.1"),
-        &json!({"metadata": {"labels": {"node-role.kubernetes.io/edge": "true"}}}),
-    );
-    let commands = cluster
-        .shell
-        .run("edge doctor --settle 0 -o json")
-        .exits(1)
-        .each("findings", &["/remedy/commands/0"]);
+    cluster.record("edge-a", &cluster.object("Secret", "login"), NO_STATUS);
+    cluster.delivered_then_deleted("edge-a", &cluster.edge_node("worker", "v1.23.1"));
+    let wrong_label = json!({"metadata": {"labels": {"node-role.kubernetes.io/edge": "true"}}});
+    cluster.patch(&cluster.edge_node("mislabelled", "v1.23.1"), &wrong_label);
+
+    let before = shell.run("edge doctor --settle 0 -o json").exits(1);
+    let commands = before.each("findings", &["/remedy/commands/0"]);
     assert_eq!(commands.len(), 5);
-    for command in commands {
-        cluster
-            .shell
-            .run(&format!(
-                "{command} {}",
-                if command.contains("kubectl edge") {
-                    "--yes --settle 0"
-                } else {
-                    ""
-                }
-            ))
-            .exits(0);
+
+    for mut command in commands {
+        if command.contains("kubectl edge") {
+            command += " --yes --settle 0";
+        }
+        shell.run(&command).exits(0);
     }
-    assert_eq!(
-        cluster
-            .shell
-            .run("edge doctor --settle 0 -o json")
-            .exits(0)
-            .findings(),
-        NONE
-    );
+
+    let after = shell.run("edge doctor --settle 0 -o json").exits(0);
+    assert_eq!(after.findings(), NONE);
 }
 
 #[test]
 fn the_remedy_for_a_ghost_creates_a_record_that_prune_then_keeps() {
     let cluster = Cluster::start();
+    let shell = &cluster.shell;
     cluster.edge_node("edge-b", "v1.23.1");
-    let doctor = "edge doctor --live -f $R/ghost-pod/edgecore-edge-b.db --settle 0 -o json";
-    let ghosts = || {
-        cluster
-            .shell
-            .run(&format!("{doctor} --only edge-ghost-pod"))
-    };
-    let remedies = ghosts()
-        .exits(1)
-        .each("findings", &["/object/name", "/remedy/commands/0"]);
+    let find_ghosts = "edge doctor --live -f $R/ghost-pod/edgecore-edge-b.db \
+                       --settle 0 -o json --only edge-ghost-pod";
+
+    let before = shell.run(find_ghosts).exits(1);
+    let remedies = before.each("findings", &["/object/name", "/remedy/commands/0"]);
     let command = remedies
         .iter()
         .find_map(|line| line.strip_prefix("logger-1 "))
         .unwrap();
-    cluster
-        .shell
+    shell
         .run(command)
         .exits(0)
         .says("edge-b.05c15e87-a1c2-4742-9da2-bae238ba6efd created");
 
-    let left = ghosts().each("findings", &["/object/name"]);
-    assert_eq!(
-        (left.len(), left.contains(&"logger-1".into())),
-        (remedies.len() - 1, false)
-    );
-    let prune = cluster
-        .shell
+    let ghosts_left = shell.run(find_ghosts).each("findings", &["/object/name"]);
+    assert_eq!(ghosts_left.len(), remedies.len() - 1);
+    assert!(!ghosts_left.contains(&"logger-1".into()));
+
+    let prune = shell
         .run("edge prune-objectsync --yes --settle 0 -o json")
         .exits(0);
     assert_eq!(

@@ -2,97 +2,94 @@
 
 use serde_json::{Value, json};
 
-use crate::edge_player::meanwhile;
+use crate::edge_player::in_background;
 use crate::live_prune::with_orphans;
 use crate::proxy::{Fault, Proxy};
 use crate::stored::STORED;
-use crate::support::cluster::Cluster;
+use crate::support::cluster::{Cluster, uid_of};
+use crate::support::kubeedge::NO_STATUS;
 
-fn uid_of_cluster(cluster: &Cluster) -> Value {
-    cluster
-        .call("GET", "/api/v1/namespaces/kube-system", &Value::Null)
-        .1["metadata"]["uid"]
-        .clone()
+/// The UID of the namespace kube-system, which identifies a cluster.
+fn uid_of_cluster(cluster: &Cluster) -> String {
+    let (_, namespace) = cluster.call("GET", "/api/v1/namespaces/kube-system", &Value::Null);
+    uid_of(&namespace).to_owned()
 }
 
 #[test]
 fn the_printed_command_undoes_a_prune_and_may_be_repeated() {
     let cluster = with_orphans(2);
+    let shell = &cluster.shell;
     let worker = cluster.edge_node("worker", "v1.23.1");
+    let worker_record = cluster.delivered_then_deleted("edge-a", &worker);
+    let labels = json!({"metadata": {"labels": {"site": "north"}}});
     let mut originals = cluster.records();
-    originals.push(cluster.patch(
-        &cluster.delivered("edge-a", &worker),
-        &json!({"metadata": {"labels": {"site": "north"}}}),
-    ));
-    cluster.delete(&worker);
-    let result = cluster
-        .shell
+    originals.push(cluster.patch(&worker_record, &labels));
+
+    let result = shell
         .run("edge prune-objectsync --yes -o json")
         .exits(0)
         .json();
-    let (undo, backup) = (
-        result["undo"].as_str().unwrap(),
-        result["backup"].as_str().unwrap(),
-    );
+    let undo = result["undo"].as_str().unwrap();
+    let backup = result["backup"].as_str().unwrap();
     assert!(backup.contains(".local/state/kubectl-edge/"));
 
-    cluster
-        .shell
+    // Without --yes, or in a dry run, nothing is restored.
+    shell
         .run(undo)
         .exits(2)
         .says("brings the disconnect loop back");
-    cluster
-        .shell
-        .run(&format!("{undo} --dry-run=server"))
-        .exits(0);
-    assert!(
-        originals
-            .iter()
-            .all(|record| cluster.current(record).is_none())
-    );
+    shell.run(&format!("{undo} --dry-run=server")).exits(0);
+    for original in &originals {
+        assert_eq!(cluster.current(original), None);
+    }
+
+    // The first restore cannot write the statuses, and the second one finishes the job.
     Proxy::before(&cluster).fail("/status", || Fault::Status(500));
-    cluster
-        .shell
+    shell
         .run(&format!("{undo} --yes --kubeconfig proxied"))
         .exits(1)
         .says("3 steps left");
-    cluster
-        .shell
+    shell
         .run(&format!("{undo} --yes"))
         .exits(0)
         .says("3 restored");
-    let content = |record: &Value| {
-        json!([
-            record["spec"],
-            record["status"],
-            record["metadata"]["labels"]
-        ])
-    };
-    originals
-        .iter()
-        .for_each(|record| assert_eq!(content(&cluster.current(record).unwrap()), content(record)));
-    let moved_on = cluster.set_status(&originals[0], &json!({"objectResourceVersion": "99"}));
-    cluster
-        .shell
+    for original in &originals {
+        let restored = cluster.current(original).unwrap();
+        assert_eq!(restored["spec"], original["spec"]);
+        assert_eq!(restored["status"], original["status"]);
+        assert_eq!(
+            restored["metadata"]["labels"],
+            original["metadata"]["labels"]
+        );
+    }
+
+    // A record that has changed since then is left alone.
+    let updated = cluster.set_status(&originals[0], &json!({"objectResourceVersion": "99"}));
+    shell
         .run(undo)
         .exits(0)
         .says("exists again")
         .says("Nothing to do");
-    assert_eq!(cluster.current(&moved_on), Some(moved_on));
+    assert_eq!(cluster.current(&updated), Some(updated));
 
-    let text = std::fs::read_to_string(backup).unwrap();
+    assert_altered_backups_are_refused(&cluster, backup);
+}
+
+fn assert_altered_backups_are_refused(cluster: &Cluster, backup_path: &str) {
+    let backup = std::fs::read_to_string(backup_path).unwrap();
+
     for (content, cause) in [
         (
-            text.replace(uid_of_cluster(&cluster).as_str().unwrap(), "other"),
+            backup.replace(&uid_of_cluster(cluster), "other"),
             "a backup of another cluster",
         ),
         (
-            text.replace("\"settings\"", "\"sittings\""),
+            backup.replace("\"settings\"", "\"sittings\""),
             "do not match their checksum",
         ),
-        (text[..text.len() / 2].into(), "damaged (cut short)"),
+        (backup[..backup.len() / 2].into(), "damaged (cut short)"),
         (
-            text.replace("\"version\":1", "\"version\":2"),
+            backup.replace("\"version\":1", "\"version\":2"),
             "use a newer kubectl-edge",
         ),
         ("{}".into(), "it is not a backup"),
@@ -108,44 +105,40 @@ fn the_printed_command_undoes_a_prune_and_may_be_repeated() {
 #[test]
 fn a_backup_and_a_journal_entry_of_format_1_open_whole() {
     let cluster = Cluster::start();
+    let shell = &cluster.shell;
     cluster.edge_node("old", "v1.12.0");
     let service = cluster.object("Service", "api");
-    // Only the identities are changed, to those of this cluster.
+
+    // Only the UIDs in the stored files are changed, to those of this cluster.
     let stored = |name: &str| {
-        let mut file = cluster.shell.run(&format!("cat {STORED}/{name}")).json();
-        file["cluster"]["uid"] = uid_of_cluster(&cluster);
+        let mut file = shell.run(&format!("cat {STORED}/{name}")).json();
+        file["cluster"]["uid"] = uid_of_cluster(&cluster).into();
         file
     };
+
     let mut entry = stored("journal-v1.json");
-    entry["resend"]["uid"] = service["metadata"]["uid"].clone();
-    cluster.shell.write(
+    entry["resend"]["uid"] = uid_of(&service).into();
+    shell.write(
         ".local/state/kubectl-edge/pending-resend-1.json",
         entry.to_string(),
     );
+    let plan = shell.run("edge prune-objectsync --dry-run -o json");
     assert_eq!(
-        cluster
-            .shell
-            .run("edge prune-objectsync --dry-run -o json")
-            .each("items", &["/action", "/node", "/object/name"]),
+        plan.each("items", &["/action", "/node", "/object/name"]),
         ["create old api"]
     );
 
     let backup = stored("backup-v1.json");
-    cluster
-        .shell
-        .write("backup", serde_json::to_string_pretty(&backup).unwrap());
-    cluster
-        .shell
+    shell.write("backup", serde_json::to_string_pretty(&backup).unwrap());
+    shell
         .run("edge restore-objectsync backup --yes")
         .exits(0)
         .says("brings the endless delete back")
         .says("3 restored");
     for saved in backup["items"].as_array().unwrap() {
         let restored = cluster.current(saved).unwrap();
-        assert_eq!(
-            (&restored["spec"], &restored["status"]),
-            (&saved["spec"], &saved["status"])
-        );
+        assert_eq!(restored["spec"], saved["spec"]);
+        assert_eq!(restored["status"], saved["status"]);
     }
 }
 
@@ -154,20 +147,23 @@ fn resync_resets_wedged_records_and_annotates_only_for_healthy_ones() {
     let cluster = with_orphans(0);
     cluster.edge_node("edge-b", "v1.23.1");
     let secret = cluster.object("Secret", "login");
-    let (wedged, healthy) = (
-        cluster.record("edge-a", &secret, ""),
-        cluster.delivered("edge-b", &secret),
-    );
-    let others = [("ahead", "99999999"), ("garbled", "abc")]
-        .map(|(name, status)| cluster.record("edge-b", &cluster.object("ConfigMap", name), status));
-    let status = |record: &Value| {
-        cluster.current(record).unwrap()["status"]["objectResourceVersion"].clone()
-    };
-    let resync = |flags: &str| cluster.shell.run(&format!("edge resync {flags}"));
+    let wedged = cluster.record("edge-a", &secret, NO_STATUS);
+    let healthy = cluster.delivered("edge-b", &secret);
+    let ahead = cluster.record("edge-b", &cluster.object("ConfigMap", "ahead"), "99999999");
+    let garbled = cluster.record("edge-b", &cluster.object("ConfigMap", "garbled"), "abc");
 
+    let resync = |flags: &str| cluster.shell.run(&format!("edge resync {flags}"));
+    let acknowledged_version = |record: &Value| {
+        let record = cluster.current(record).unwrap();
+        record["status"]["objectResourceVersion"].clone()
+    };
+
+    // Without --yes, or in a dry run, nothing changes.
     resync("secret/login --node edge-a").exits(2);
     resync("secret/login --dry-run=server").exits(0);
-    assert_eq!(status(&wedged), Value::Null);
+    assert_eq!(acknowledged_version(&wedged), Value::Null);
+
+    // Wedged records are reset. The Secret and its healthy record are not touched.
     resync("secret/login --node edge-a --yes --wait 1s")
         .exits(1)
         .says("1 reset")
@@ -176,13 +172,14 @@ fn resync_resets_wedged_records_and_annotates_only_for_healthy_ones() {
         .exits(0)
         .says("2 reset")
         .says("restart it");
-    assert_eq!([&wedged, &others[0], &others[1]].map(status), ["0"; 3]);
-    assert_eq!(
-        (cluster.current(&secret), cluster.current(&healthy)),
-        (Some(secret.clone()), Some(healthy.clone()))
-    );
+    for record in [&wedged, &ahead, &garbled] {
+        assert_eq!(acknowledged_version(record), "0");
+    }
+    assert_eq!(cluster.current(&secret).unwrap(), secret);
+    assert_eq!(cluster.current(&healthy).unwrap(), healthy);
 
-    let run = meanwhile(
+    // For a healthy record, an annotation makes cloudcore send the Secret again.
+    let run = in_background(
         || cluster.acknowledge_all(),
         || resync("secret/login --yes --wait 2m"),
     );
@@ -191,12 +188,11 @@ fn resync_resets_wedged_records_and_annotates_only_for_healthy_ones() {
         .says("Every node has acknowledged it");
     let changed = cluster.current(&secret).unwrap();
     assert!(changed["metadata"]["annotations"]["kubectl-edge/resync"].is_string());
+    assert_eq!(changed["data"], secret["data"]);
     assert_eq!(
-        (&changed["data"], status(&healthy)),
-        (
-            &secret["data"],
-            changed["metadata"]["resourceVersion"].clone()
-        )
+        acknowledged_version(&healthy),
+        changed["metadata"]["resourceVersion"]
     );
+
     resync("secret/logn --yes").refuses("did you mean login?");
 }

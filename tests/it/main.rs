@@ -1,4 +1,6 @@
-//! The binary, run as an operator runs it. The `live_*` modules start a real control plane for each test.
+//! The binary, run as an operator runs it.
+//!
+//! The `live_*` modules start a real control plane for each test.
 
 mod documents;
 mod edge_player;
@@ -16,9 +18,11 @@ mod live_views;
 mod picture;
 mod proxy;
 mod recordings;
+mod site;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod views;
 
+/// An empty list, to compare findings or other lines with.
 const NONE: [&str; 0] = [];

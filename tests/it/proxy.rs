@@ -1,78 +1,78 @@
-//! A proxy on loopback between the binary and the real API server, which misbehaves as a test tells it to.
+//! A proxy on loopback between the binary and the real API server. It injects faults.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::support::cluster::{Cluster, kubeconfig};
-use crate::support::http::Http;
+use crate::support::http::{Chunks, Http};
 
+type Request = http::Request<Vec<u8>>;
+
+/// What the proxy does with one request.
 pub enum Fault {
+    /// The real response.
     None,
-    /// A `Status` as the API server sends it.
+    /// A `Status` with this code, as the API server sends it.
     Status(u16),
+    /// Status 429, with a `Retry-After` of one second.
     TooManyRequests,
+    /// A login page with this status, as a gateway sends it.
     Html(u16),
+    /// Status 200 with this body.
     Text(&'static str),
     /// Half of the real body, and then the connection closes.
     Cut,
     /// Half of the real body, and then nothing.
     Stall,
+    /// The connection closes with no response.
     HangUp,
     /// Asks the server for this URL instead.
     Rewrite(String),
-    /// The real answer, with the server's clock this many seconds ahead.
+    /// The real response, with the server's clock this many seconds ahead.
     Skew(i64),
     /// A watch that ends after its first event.
     DropWatch,
 }
 
-/// Gets `METHOD URL`.
+/// Chooses the fault for a request, which it gets as `METHOD URL`.
 type Rule = Arc<dyn Fn(&str) -> Fault + Send + Sync>;
 
+#[derive(Clone)]
 pub struct Proxy {
     rule: Arc<Mutex<Rule>>,
-    log: Arc<Mutex<Vec<String>>>,
+    requests: Arc<Mutex<Vec<String>>>,
+    api_server: Http,
 }
 
 impl Proxy {
-    /// Writes the kubeconfig `proxied`, which leads through it.
+    /// Starts a proxy in front of the cluster, and writes the kubeconfig `proxied` that uses it.
     pub fn before(cluster: &Cluster) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        cluster.shell.write(
-            "proxied",
-            kubeconfig(&json!({"server": format!("http://{}", listener.local_addr().unwrap())}))
-                .to_string(),
-        );
+        let server = json!({"server": format!("http://{}", listener.local_addr().unwrap())});
+        cluster
+            .shell
+            .write("proxied", kubeconfig(&server).to_string());
+
         let proxy = Self {
             rule: Arc::new(Mutex::new(Arc::new(|_| Fault::None))),
-            log: Arc::default(),
+            requests: Arc::default(),
+            api_server: cluster.http.clone(),
         };
-        let (rule, log, http) = (
-            Arc::clone(&proxy.rule),
-            Arc::clone(&proxy.log),
-            cluster.http.clone(),
-        );
-        std::thread::spawn(move || {
-            for client in listener.incoming().flatten() {
-                let (rule, log, http) = (
-                    Arc::clone(&rule.lock().unwrap()),
-                    Arc::clone(&log),
-                    http.clone(),
-                );
-                std::thread::spawn(move || serve(client, &rule, &log, &http));
-            }
-        });
+        let listening = proxy.clone();
+        std::thread::spawn(move || listening.accept_connections(&listener));
         proxy
     }
 
+    /// Replaces the rule that chooses the fault. The rule gets each request as `METHOD URL`.
     pub fn set(&self, rule: impl Fn(&str) -> Fault + Send + Sync + 'static) {
         *self.rule.lock().unwrap() = Arc::new(rule);
     }
 
-    /// The fault for each request that has `part` in it.
+    /// Injects the fault into each request that has `part` in it, and into no other.
     pub fn fail(&self, part: &'static str, fault: fn() -> Fault) {
         self.set(move |request| {
             if request.contains(part) {
@@ -83,106 +83,167 @@ impl Proxy {
         });
     }
 
-    /// Each as `METHOD URL ACCEPT`, since the last call.
+    /// Injects the fault into every request.
+    pub fn fail_all(&self, fault: fn() -> Fault) {
+        self.set(move |_| fault());
+    }
+
+    /// The requests since the last call, each as `METHOD URL ACCEPT`.
     pub fn take_requests(&self) -> Vec<String> {
-        std::mem::take(&mut self.log.lock().unwrap())
+        std::mem::take(&mut self.requests.lock().unwrap())
+    }
+
+    fn accept_connections(&self, listener: &TcpListener) {
+        for client in listener.incoming().flatten() {
+            let proxy = self.clone();
+            let rule = Arc::clone(&self.rule.lock().unwrap());
+            std::thread::spawn(move || proxy.serve(client, &rule));
+        }
+    }
+
+    /// Serves one request. After any error it returns `None`, and the connection closes.
+    fn serve(&self, mut client: TcpStream, rule: &Rule) -> Option<()> {
+        let mut request = read_request(&mut BufReader::new(&client))?;
+        let line = format!("{} {}", request.method(), request.uri());
+        let accept = request.headers().get("accept")?.to_str().ok()?;
+        self.requests
+            .lock()
+            .unwrap()
+            .push(format!("{line} {accept}"));
+
+        let fault = rule(&line);
+        if let Some(response) = Response::faked_for(&fault) {
+            return response.send(&mut client, response.body.len());
+        }
+        match &fault {
+            Fault::HangUp => return None,
+            Fault::Rewrite(url) => *request.uri_mut() = url.parse().ok()?,
+            _ => {}
+        }
+
+        let response = self.api_server.send(request)?;
+        if line.contains("watch=true") {
+            relay_watch(&mut client, response, &fault)
+        } else {
+            relay(&mut client, response, &fault)
+        }
     }
 }
 
-fn serve(mut client: TcpStream, rule: &Rule, log: &Mutex<Vec<String>>, http: &Http) -> Option<()> {
-    let mut request = read_request(&mut BufReader::new(&client))?;
-    let line = format!("{} {}", request.method(), request.uri());
-    log.lock().unwrap().push(format!(
-        "{line} {}",
-        request.headers().get("accept")?.to_str().ok()?
-    ));
-    let fault = rule(&line);
-    let mut answer = |code: u16, headers: &str, body: &[u8], length: usize| {
-        write!(
-            client,
-            "HTTP/1.1 {code} X\r\nConnection: close\r\n{headers}Content-Length: {length}\r\n\r\n"
-        )
-        .and_then(|()| client.write_all(body))
-        .ok()
-    };
-    let status = |code| {
-        json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code}).to_string()
-    };
-    let (code, headers, body) = match &fault {
-        Fault::Status(code) => (*code, "", status(*code)),
-        Fault::TooManyRequests => (429, "Retry-After: 1\r\n", status(429)),
-        Fault::Html(code) => (
-            *code,
-            "Content-Type: text/html\r\n",
-            "<html><body>Sign in</body></html>".into(),
-        ),
-        Fault::Text(text) => (200, "", (*text).into()),
-        Fault::HangUp => return None,
-        _ => (0, "", String::new()),
-    };
-    if code != 0 {
-        return answer(code, headers, body.as_bytes(), body.len());
+struct Response {
+    status: u16,
+    /// Each header ends with CRLF.
+    headers: String,
+    body: Vec<u8>,
+}
+
+impl Response {
+    fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
+        Self {
+            status,
+            headers: String::new(),
+            body: body.into(),
+        }
     }
-    if let Fault::Rewrite(url) = &fault {
-        *request.uri_mut() = url.parse().ok()?;
+
+    fn with_header(mut self, name: &str, value: &str) -> Self {
+        self.headers += &format!("{name}: {value}\r\n");
+        self
     }
-    let (head, chunks) = http.send(request)?.into_parts();
-    if line.contains("watch=true") {
-        write!(
-            client,
-            "HTTP/1.1 {} X\r\nConnection: close\r\n\r\n",
-            head.status.as_u16()
-        )
-        .ok()?;
-        return chunks
-            .take(if matches!(fault, Fault::DropWatch) {
-                1
-            } else {
-                usize::MAX
-            })
-            .try_for_each(|chunk| client.write_all(&chunk).ok());
+
+    /// A failure as the API server reports it.
+    fn failure(code: u16) -> Self {
+        let body = json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code});
+        Self::new(code, body.to_string())
     }
-    let skew = jiff::SignedDuration::from_secs(if let Fault::Skew(seconds) = fault {
-        seconds
-    } else {
-        0
-    });
-    let date = (jiff::Timestamp::now() + skew)
-        .strftime("Date: %a, %d %b %Y %T GMT\r\n")
-        .to_string();
-    let body = chunks.whole();
-    let sent = if matches!(fault, Fault::Cut | Fault::Stall) {
-        body.len() / 2
-    } else {
-        body.len()
-    };
-    answer(head.status.as_u16(), &date, &body[..sent], body.len())?;
-    if matches!(fault, Fault::Stall) {
-        client.read_to_end(&mut Vec::new()).ok()?;
+
+    /// The response for a fault that does not need the API server.
+    fn faked_for(fault: &Fault) -> Option<Self> {
+        match *fault {
+            Fault::Status(code) => Some(Self::failure(code)),
+            Fault::TooManyRequests => Some(Self::failure(429).with_header("Retry-After", "1")),
+            Fault::Html(code) => {
+                let page = Self::new(code, "<html><body>Sign in</body></html>");
+                Some(page.with_header("Content-Type", "text/html"))
+            }
+            Fault::Text(text) => Some(Self::new(200, text)),
+            _ => None,
+        }
+    }
+
+    /// Announces the whole body, and sends its first `length` bytes.
+    fn send(&self, client: &mut TcpStream, length: usize) -> Option<()> {
+        let head = format!(
+            "HTTP/1.1 {} X\r\nConnection: close\r\n{}Content-Length: {}\r\n\r\n",
+            self.status,
+            self.headers,
+            self.body.len()
+        );
+        client.write_all(head.as_bytes()).ok()?;
+        client.write_all(&self.body[..length]).ok()
+    }
+}
+
+fn relay(client: &mut TcpStream, real: http::Response<Chunks>, fault: &Fault) -> Option<()> {
+    let mut now = Timestamp::now();
+    if let Fault::Skew(seconds) = fault {
+        now += SignedDuration::from_secs(*seconds);
+    }
+    let date = now.strftime("%a, %d %b %Y %T GMT").to_string();
+
+    let status = real.status().as_u16();
+    let response = Response::new(status, real.into_body().read_all()).with_header("Date", &date);
+    let length = response.body.len();
+
+    match fault {
+        Fault::Cut => response.send(client, length / 2),
+        Fault::Stall => {
+            response.send(client, length / 2)?;
+            // Keep the connection open until the client gives up.
+            client.read_to_end(&mut Vec::new()).ok()?;
+            Some(())
+        }
+        _ => response.send(client, length),
+    }
+}
+
+/// Passes on each event of a watch as it arrives.
+fn relay_watch(client: &mut TcpStream, real: http::Response<Chunks>, fault: &Fault) -> Option<()> {
+    let status = real.status().as_u16();
+    write!(client, "HTTP/1.1 {status} X\r\nConnection: close\r\n\r\n").ok()?;
+
+    for chunk in real.into_body() {
+        client.write_all(&chunk).ok()?;
+        if matches!(fault, Fault::DropWatch) {
+            break;
+        }
     }
     Some(())
 }
 
-fn read_request(reader: &mut impl BufRead) -> Option<http::Request<Vec<u8>>> {
-    let head: Vec<String> = reader
-        .lines()
-        .map_while(Result::ok)
-        .take_while(|line| !line.is_empty())
-        .collect();
-    let mut words = head.first()?.split(' ');
-    let (mut request, mut body) = (
-        http::Request::builder()
-            .method(words.next()?)
-            .uri(words.next()?),
-        Vec::new(),
-    );
-    for (name, value) in head[1..].iter().filter_map(|line| line.split_once(": ")) {
+/// Reads an HTTP/1.1 request, and keeps only the headers that the API server needs.
+fn read_request(reader: &mut impl BufRead) -> Option<Request> {
+    let mut lines = reader.lines().map_while(Result::ok);
+
+    let request_line = lines.next()?;
+    let mut words = request_line.split(' ');
+    let method = words.next()?;
+    let url = words.next()?;
+    let mut request = http::Request::builder().method(method).uri(url);
+
+    let mut content_length = 0;
+    for line in lines.take_while(|line| !line.is_empty()) {
+        let Some((name, value)) = line.split_once(": ") else {
+            continue;
+        };
         match name.to_lowercase().as_str() {
-            "content-length" => body.resize(value.parse().ok()?, 0),
+            "content-length" => content_length = value.parse().ok()?,
             "accept" | "authorization" | "content-type" => request = request.header(name, value),
             _ => {}
         }
     }
+
+    let mut body = vec![0; content_length];
     reader.read_exact(&mut body).ok()?;
     request.body(body).ok()
 }

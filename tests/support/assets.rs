@@ -11,77 +11,83 @@ const PROGRAMS: [&str; 4] = [
     "kube-controller-manager",
     "kubectl",
 ];
-const KUBERNETES: &str = "1.34.3";
-const ETCD: &str = "3.4.16";
+const KUBERNETES_VERSION: &str = "1.34.3";
+const ETCD_VERSION: &str = "3.4.16";
 
-static FOLDER: LazyLock<Result<PathBuf, String>> =
-    LazyLock::new(|| match std::env::var_os("KUBEBUILDER_ASSETS") {
-        Some(folder) => match PROGRAMS
-            .iter()
-            .find(|program| !Path::new(&folder).join(program).exists())
-        {
-            Some(missing) => Err(format!("KUBEBUILDER_ASSETS has no {missing}")),
-            None => Ok(folder.into()),
-        },
-        None => install(&std::env::var("KUBERNETES_VERSION").unwrap_or(KUBERNETES.into())),
-    });
+static DIRECTORY: LazyLock<Result<PathBuf, String>> = LazyLock::new(find_or_install);
 
-pub fn folder() -> &'static Path {
-    FOLDER.as_ref().unwrap_or_else(|problem| {
-        panic!(
-            "{problem}. Install micromamba, mamba or conda, or set KUBEBUILDER_ASSETS to a folder with {}.",
+/// The directory that holds the programs. The first call may install them.
+pub fn directory() -> &'static Path {
+    match &*DIRECTORY {
+        Ok(directory) => directory,
+        Err(problem) => panic!(
+            "{problem}. Install micromamba, mamba or conda, \
+             or set KUBEBUILDER_ASSETS to a directory with {}.",
             PROGRAMS.join(", ")
-        )
-    })
+        ),
+    }
 }
 
+fn find_or_install() -> Result<PathBuf, String> {
+    let Some(directory) = std::env::var_os("KUBEBUILDER_ASSETS") else {
+        let version = std::env::var("KUBERNETES_VERSION").unwrap_or(KUBERNETES_VERSION.into());
+        return install(&version);
+    };
+
+    let directory = PathBuf::from(directory);
+    for program in PROGRAMS {
+        if !directory.join(program).exists() {
+            return Err(format!("KUBEBUILDER_ASSETS has no {program}"));
+        }
+    }
+    Ok(directory)
+}
+
+/// Installs the programs from conda-forge, unless an earlier run did.
 fn install(version: &str) -> Result<PathBuf, String> {
-    let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("kubernetes-{version}"));
-    std::fs::create_dir_all(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    // cargo-nextest runs each test in a process of its own.
-    let lock = File::create(prefix.with_file_name("install.lock")).unwrap();
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(cache).unwrap();
+
+    // The lock is a file, because cargo-nextest runs each test in a process of its own.
+    let lock = File::create(cache.join("install.lock")).unwrap();
     lock.lock().unwrap();
-    let (done, mut problem) = (
-        prefix.join("installed"),
-        "No conda installer was found".to_owned(),
-    );
+
+    let prefix = cache.join(format!("kubernetes-{version}"));
+    let marker = prefix.join("installed");
+    if !marker.exists() {
+        create_environment(&prefix, version)?;
+        std::fs::write(&marker, "").unwrap();
+    }
+    Ok(prefix.join("bin"))
+}
+
+/// Tries each conda installer until one succeeds.
+fn create_environment(prefix: &Path, version: &str) -> Result<(), String> {
+    let mut problem = "No conda installer was found".to_owned();
+
     for installer in ["micromamba", "mamba", "conda"] {
-        if done.exists() {
-            break;
+        // An attempt that failed may have left files behind.
+        let _ = std::fs::remove_dir_all(prefix);
+
+        let result = Command::new(installer)
+            .args(["create", "--yes", "--quiet"])
+            .args(["--override-channels", "--channel", "conda-forge"])
+            .arg("--prefix")
+            .arg(prefix)
+            .arg(format!("kubernetes-server={version}"))
+            .arg(format!("kubernetes-client={version}"))
+            .arg(format!("etcd={ETCD_VERSION}"))
+            .output();
+        let Ok(output) = result else {
+            continue;
+        };
+
+        if output.status.success() {
+            return Ok(());
         }
-        let _ = std::fs::remove_dir_all(&prefix);
-        let packages = [
-            format!("kubernetes-server={version}"),
-            format!("kubernetes-client={version}"),
-            format!("etcd={ETCD}"),
-        ];
-        let mut create = Command::new(installer);
-        create
-            .args([
-                "create",
-                "--yes",
-                "--quiet",
-                "--override-channels",
-                "--channel",
-                "conda-forge",
-                "--prefix",
-            ])
-            .arg(&prefix)
-            .args(packages);
-        match create.output() {
-            Ok(output) if output.status.success() => std::fs::write(&done, "").unwrap(),
-            Ok(output) => {
-                problem = format!(
-                    "{installer} failed: {}",
-                    String::from_utf8_lossy(&output.stderr)
-                )
-            }
-            Err(_) => {}
-        }
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        problem = format!("{installer} failed: {stderr}");
     }
-    if done.exists() {
-        Ok(prefix.join("bin"))
-    } else {
-        Err(problem)
-    }
+
+    Err(problem)
 }

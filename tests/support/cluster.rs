@@ -9,10 +9,13 @@ use super::http::Http;
 use super::process::{Server, free_port, within};
 use super::run::Shell;
 
+/// The token of the user `admin`, who may do anything.
 pub const ADMIN: &str = "canary-admin-token";
-/// Of the user `guest`, who has only the rights that a test grants.
+
+/// The token of the user `guest`, who has only the RBAC permissions that a test grants.
 pub const GUEST: &str = "canary-guest-token";
 
+/// A control plane that belongs to one test. It has the namespace `plant`.
 pub struct Cluster {
     servers: Vec<Server>,
     pub http: Http,
@@ -22,46 +25,26 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Without KubeEdge's CRDs.
+    /// Starts a cluster without KubeEdge's CRDs.
     pub fn bare() -> Self {
-        // Another test can take a port between our finding it and the server's binding it.
-        let mut attempts = std::iter::repeat_with(Self::try_to_start);
-        attempts
-            .next()
-            .unwrap()
-            .or_else(|_| attempts.next().unwrap())
-            .unwrap_or_else(|log| panic!("the API server did not start:\n{log}"))
+        // Try twice: another test can take a free port before the server binds it.
+        if let Ok(cluster) = Self::try_to_start() {
+            return cluster;
+        }
+        match Self::try_to_start() {
+            Ok(cluster) => cluster,
+            Err(log) => panic!("the API server did not start:\n{log}"),
+        }
     }
 
+    /// The error is the log of the API server.
     fn try_to_start() -> Result<Self, String> {
-        let (shell, [etcd, peer, port]) = (Shell::new(), [(); 3].map(|()| free_port()));
-        let folder = shell.folder().to_owned();
-        let key = rcgen::KeyPair::generate().unwrap();
-        shell.write("sa.key", key.serialize_pem());
-        shell.write("sa.pub", key.public_key_pem());
-        shell.write(
-            "tokens.csv",
-            format!("{ADMIN},admin,1,system:masters\n{GUEST},guest,2\n"),
-        );
-        let flags = |text: String| {
-            text.split_whitespace()
-                .map(|flag| flag.replace("DIR", folder.to_str().unwrap()))
-                .collect::<Vec<_>>()
-        };
-        let etcd_flags = flags(format!(
-            "--data-dir=DIR/etcd --listen-client-urls=http://127.0.0.1:{etcd} --advertise-client-urls=http://127.0.0.1:{etcd}
-             --listen-peer-urls=http://127.0.0.1:{peer} --unsafe-no-fsync"
-        ));
-        let api_flags = flags(format!(
-            "--etcd-servers=http://127.0.0.1:{etcd} --cert-dir=DIR --bind-address=127.0.0.1 --advertise-address=127.0.0.1
-             --endpoint-reconciler-type=none --secure-port={port} --token-auth-file=DIR/tokens.csv --authorization-mode=RBAC
-             --disable-admission-plugins=ServiceAccount,TaintNodesByCondition --service-cluster-ip-range=10.96.0.0/16
-             --service-account-key-file=DIR/sa.pub --service-account-signing-key-file=DIR/sa.key
-             --service-account-issuer=https://kubernetes.default.svc"
-        ));
+        let shell = Shell::new();
+        let etcd_port = free_port();
+        let port = free_port();
         let servers = vec![
-            Server::start("etcd", &etcd_flags, &folder),
-            Server::start("kube-apiserver", &api_flags, &folder),
+            start_etcd(&shell, etcd_port),
+            start_api_server(&shell, etcd_port, port),
         ];
         let cluster = Self {
             servers,
@@ -69,14 +52,15 @@ impl Cluster {
             port,
             shell,
         };
-        let is_up = || {
-            ["/readyz", "/api/v1/namespaces/kube-node-lease"]
-                .iter()
-                .all(|path| cluster.call("GET", path, &Value::Null).0 == 200)
-        };
-        within(Duration::from_secs(90), || is_up().then_some(()))
-            .ok_or_else(|| cluster.shell.read("kube-apiserver.log"))?;
-        let server = json!({"server": format!("https://127.0.0.1:{port}"), "certificate-authority": "apiserver.crt"});
+
+        if !within(Duration::from_secs(90), || cluster.is_ready()) {
+            return Err(cluster.shell.read("kube-apiserver.log"));
+        }
+
+        let server = json!({
+            "server": format!("https://127.0.0.1:{port}"),
+            "certificate-authority": "apiserver.crt",
+        });
         cluster
             .shell
             .write("kubeconfig", kubeconfig(&server).to_string());
@@ -87,154 +71,205 @@ impl Cluster {
         Ok(cluster)
     }
 
-    /// It notices a silent node after 4 seconds.
+    fn is_ready(&self) -> bool {
+        self.serves("/readyz") && self.serves("/api/v1/namespaces/kube-node-lease")
+    }
+
+    /// Starts kube-controller-manager, which notices a silent node after 4 seconds.
     pub fn start_controllers(&mut self) {
-        let flags = format!(
-            "--kubeconfig={} --leader-elect=false --secure-port=0 --node-monitor-period=1s --node-monitor-grace-period=4s
-             --node-eviction-rate=10 --controllers=*,-garbagecollector,-resourcequota,-podgc",
-            self.kubeconfig().display()
-        );
-        let flags: Vec<_> = flags.split_whitespace().map(String::from).collect();
-        self.servers.push(Server::start(
-            "kube-controller-manager",
-            &flags,
-            self.shell.folder(),
-        ));
+        let flags = [
+            &format!("--kubeconfig={}", self.kubeconfig().display()),
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--node-monitor-period=1s",
+            "--node-monitor-grace-period=4s",
+            "--node-eviction-rate=10",
+            "--controllers=*,-garbagecollector,-resourcequota,-podgc",
+        ];
+        let server = Server::start("kube-controller-manager", &flags, self.shell.home());
+        self.servers.push(server);
     }
 
     pub fn kubeconfig(&self) -> PathBuf {
         self.shell.path("kubeconfig")
     }
 
-    /// Status 0 if there was no answer.
+    /// Sends a request as `admin`, and returns the HTTP status and the body of the response.
+    /// The status is 0 if there was no response.
     pub fn call(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
+        let content_type = match method {
+            "PATCH" => "application/merge-patch+json",
+            _ => "application/json",
+        };
+        let body = match body {
+            Value::Null => Vec::new(),
+            _ => body.to_string().into_bytes(),
+        };
         let request = http::Request::builder()
             .method(method)
             .uri(path)
-            .header("authorization", format!("Bearer {ADMIN}"));
-        let request = request.header(
-            "content-type",
-            if method == "PATCH" {
-                "application/merge-patch+json"
-            } else {
-                "application/json"
-            },
-        );
-        let answer = self.http.send(
-            request
-                .body(if body.is_null() {
-                    Vec::new()
-                } else {
-                    body.to_string().into()
-                })
-                .unwrap(),
-        );
-        answer.map_or((0, Value::Null), |answer| {
-            (
-                answer.status().as_u16(),
-                serde_json::from_slice(&answer.into_body().whole()).unwrap_or_default(),
-            )
-        })
+            .header("authorization", format!("Bearer {ADMIN}"))
+            .header("content-type", content_type)
+            .body(body)
+            .unwrap();
+
+        let Some(response) = self.http.send(request) else {
+            return (0, Value::Null);
+        };
+        let status = response.status().as_u16();
+        let body = response.into_body().read_all();
+        (status, serde_json::from_slice(&body).unwrap_or_default())
+    }
+
+    /// Whether a GET of this path succeeds.
+    pub fn serves(&self, path: &str) -> bool {
+        let (status, _) = self.call("GET", path, &Value::Null);
+        status == 200
     }
 
     #[track_caller]
-    fn must(&self, method: &str, path: &str, body: &Value) -> Value {
-        let (status, answer) = self.call(method, path, body);
+    fn call_successfully(&self, method: &str, path: &str, body: &Value) -> Value {
+        let (status, response) = self.call(method, path, body);
         assert!(
             (200..300).contains(&status),
-            "{method} {path}: {status} {answer}"
+            "{method} {path}: {status} {response}"
         );
-        answer
+        response
     }
 
     #[track_caller]
     pub fn create(&self, collection: &str, object: &Value) -> Value {
-        self.must("POST", collection, object)
+        self.call_successfully("POST", collection, object)
     }
 
     #[track_caller]
     pub fn patch(&self, object: &Value, patch: &Value) -> Value {
-        self.must("PATCH", &path_of(object), patch)
+        self.call_successfully("PATCH", &path_of(object), patch)
     }
 
     #[track_caller]
     pub fn set_status(&self, object: &Value, status: &Value) -> Value {
-        self.must(
-            "PATCH",
-            &format!("{}/status", path_of(object)),
-            &json!({"status": status}),
-        )
+        let path = format!("{}/status", path_of(object));
+        self.call_successfully("PATCH", &path, &json!({"status": status}))
     }
 
+    /// Deletes the object at once, with no grace period.
     #[track_caller]
     pub fn delete(&self, object: &Value) {
-        self.must(
-            "DELETE",
-            &path_of(object),
-            &json!({"gracePeriodSeconds": 0}),
-        );
+        let options = json!({"gracePeriodSeconds": 0});
+        self.call_successfully("DELETE", &path_of(object), &options);
     }
 
-    /// The object as it is now.
+    /// Reads the object again. `None` if it does not exist.
     pub fn current(&self, object: &Value) -> Option<Value> {
-        match self.call("GET", &path_of(object), &Value::Null) {
-            (404, _) => None,
-            (200, found) => Some(found),
-            other => panic!("{other:?}"),
+        let (status, response) = self.call("GET", &path_of(object), &Value::Null);
+        match status {
+            200 => Some(response),
+            404 => None,
+            _ => panic!("{status} {response}"),
         }
     }
 
+    /// The items of a collection, each with its `apiVersion` and `kind`.
     pub fn list(&self, collection: &str) -> Vec<Value> {
-        let list = self.must("GET", collection, &Value::Null);
-        let typed = |item: &Value| {
-            let mut item = item.clone();
-            (item["apiVersion"], item["kind"]) = (
-                list["apiVersion"].clone(),
-                list["kind"]
-                    .as_str()
-                    .unwrap()
-                    .trim_end_matches("List")
-                    .into(),
-            );
-            item
-        };
-        list["items"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(typed)
-            .collect()
+        let list = self.call_successfully("GET", collection, &Value::Null);
+        let kind = list["kind"].as_str().unwrap().trim_end_matches("List");
+
+        let mut items = list["items"].as_array().unwrap().clone();
+        for item in &mut items {
+            item["apiVersion"] = list["apiVersion"].clone();
+            item["kind"] = kind.into();
+        }
+        items
     }
 }
 
 impl Drop for Cluster {
+    /// Stops the servers in reverse order, so that each one ends before the one it depends on.
     fn drop(&mut self) {
-        while self.servers.pop().is_some() {}
+        while let Some(server) = self.servers.pop() {
+            drop(server);
+        }
     }
 }
 
+fn start_etcd(shell: &Shell, port: u16) -> Server {
+    let peer_port = free_port();
+    let flags = [
+        &format!("--data-dir={}", shell.path("etcd").display()),
+        &format!("--listen-client-urls=http://127.0.0.1:{port}"),
+        &format!("--advertise-client-urls=http://127.0.0.1:{port}"),
+        &format!("--listen-peer-urls=http://127.0.0.1:{peer_port}"),
+        "--unsafe-no-fsync",
+    ];
+    Server::start("etcd", &flags, shell.home())
+}
+
+fn start_api_server(shell: &Shell, etcd_port: u16, port: u16) -> Server {
+    let key = rcgen::KeyPair::generate().unwrap();
+    shell.write("sa.key", key.serialize_pem());
+    shell.write("sa.pub", key.public_key_pem());
+    shell.write(
+        "tokens.csv",
+        format!("{ADMIN},admin,1,system:masters\n{GUEST},guest,2\n"),
+    );
+
+    let home = shell.home().display();
+    let flags = [
+        &format!("--etcd-servers=http://127.0.0.1:{etcd_port}"),
+        &format!("--cert-dir={home}"),
+        "--bind-address=127.0.0.1",
+        "--advertise-address=127.0.0.1",
+        "--endpoint-reconciler-type=none",
+        &format!("--secure-port={port}"),
+        &format!("--token-auth-file={home}/tokens.csv"),
+        "--authorization-mode=RBAC",
+        "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+        "--service-cluster-ip-range=10.96.0.0/16",
+        &format!("--service-account-key-file={home}/sa.pub"),
+        &format!("--service-account-signing-key-file={home}/sa.key"),
+        "--service-account-issuer=https://kubernetes.default.svc",
+    ];
+    Server::start("kube-apiserver", &flags, shell.home())
+}
+
+/// A kubeconfig with this `cluster` section, and the contexts `admin` and `guest`.
 pub fn kubeconfig(cluster: &Value) -> Value {
-    let contexts = ["admin", "guest"]
-        .map(|name| json!({"name": name, "context": {"cluster": "test", "user": name}}));
-    let users = [("admin", ADMIN), ("guest", GUEST)]
-        .map(|(name, token)| json!({"name": name, "user": {"token": token}}));
-    json!({"apiVersion": "v1", "kind": "Config", "current-context": "admin", "clusters": [{"name": "test", "cluster": cluster}], "contexts": contexts, "users": users})
+    json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "admin",
+        "clusters": [{"name": "test", "cluster": cluster}],
+        "contexts": [
+            {"name": "admin", "context": {"cluster": "test", "user": "admin"}},
+            {"name": "guest", "context": {"cluster": "test", "user": "guest"}},
+        ],
+        "users": [
+            {"name": "admin", "user": {"token": ADMIN}},
+            {"name": "guest", "user": {"token": GUEST}},
+        ],
+    })
 }
 
 pub fn name_of(object: &Value) -> &str {
     object["metadata"]["name"].as_str().unwrap()
 }
 
+pub fn uid_of(object: &Value) -> &str {
+    object["metadata"]["uid"].as_str().unwrap()
+}
+
+/// The path of the object in the API. The plural of its kind must be the kind plus `s`.
 pub fn path_of(object: &Value) -> String {
-    let version = object["apiVersion"].as_str().unwrap();
-    let namespace = object["metadata"]["namespace"]
-        .as_str()
-        .map(|name| format!("/namespaces/{name}"))
-        .unwrap_or_default();
-    let root = if version == "v1" { "api" } else { "apis" };
-    format!(
-        "/{root}/{version}{namespace}/{}s/{}",
-        object["kind"].as_str().unwrap().to_lowercase(),
-        name_of(object)
-    )
+    let root = match object["apiVersion"].as_str().unwrap() {
+        "v1" => "/api/v1".to_owned(),
+        group_version => format!("/apis/{group_version}"),
+    };
+    let plural = object["kind"].as_str().unwrap().to_lowercase() + "s";
+    let name = name_of(object);
+
+    match object["metadata"]["namespace"].as_str() {
+        Some(namespace) => format!("{root}/namespaces/{namespace}/{plural}/{name}"),
+        None => format!("{root}/{plural}/{name}"),
+    }
 }

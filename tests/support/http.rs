@@ -8,30 +8,31 @@ use tokio::runtime::Runtime;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
+/// A client that sends each request once, and asks for no compression.
 #[derive(Clone)]
 pub struct Http(kube::Client);
 
+/// The body of a response, in the pieces in which it arrives.
 pub struct Chunks(kube::client::Body);
 
 impl Http {
     pub fn new(port: u16) -> Self {
-        let mut config = kube::Config::new(format!("https://127.0.0.1:{port}").parse().unwrap());
-        (
-            config.accept_invalid_certs,
-            config.default_retry,
-            config.disable_compression,
-        ) = (true, false, true);
+        let url = format!("https://127.0.0.1:{port}").parse().unwrap();
+        let mut config = kube::Config::new(url);
+        config.accept_invalid_certs = true;
+        config.default_retry = false;
+        config.disable_compression = true;
+
+        // The client spawns a task when it is built, so it needs a runtime.
         let _context = RUNTIME.enter();
         Self(config.try_into().unwrap())
     }
 
+    /// `None` if there was no response.
     pub fn send(&self, request: Request<Vec<u8>>) -> Option<Response<Chunks>> {
-        Some(
-            RUNTIME
-                .block_on(self.0.send(request.map(Into::into)))
-                .ok()?
-                .map(Chunks),
-        )
+        let request = request.map(Into::into);
+        let response = RUNTIME.block_on(self.0.send(request)).ok()?;
+        Some(response.map(Chunks))
     }
 }
 
@@ -39,12 +40,13 @@ impl Iterator for Chunks {
     type Item = bytes::Bytes;
 
     fn next(&mut self) -> Option<Self::Item> {
-        RUNTIME.block_on(self.0.frame())?.ok()?.into_data().ok()
+        let frame = RUNTIME.block_on(self.0.frame())?.ok()?;
+        frame.into_data().ok()
     }
 }
 
 impl Chunks {
-    pub fn whole(self) -> Vec<u8> {
+    pub fn read_all(self) -> Vec<u8> {
         self.collect::<Vec<_>>().concat()
     }
 }

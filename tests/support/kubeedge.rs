@@ -1,153 +1,182 @@
-//! KubeEdge's side, played by writing what cloudcore and edgecore would write.
+//! Simulates KubeEdge by writing the objects that cloudcore and edgecore would write.
+//!
+//! A "record" is an ObjectSync or a ClusterObjectSync. Its status holds the resourceVersion of an
+//! object that one edge node has acknowledged.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::cluster::{Cluster, name_of};
-use super::process::eventually;
+use super::cluster::{Cluster, name_of, uid_of};
+use super::process::wait_until;
 
+/// The API path of the records.
 pub const RECORDS: &str = "/apis/reliablesyncs.kubeedge.io/v1alpha1";
-pub const PLANT: &str = "/api/v1/namespaces/plant";
-const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
 
+/// The API path of the namespace that the tests use.
+pub const PLANT: &str = "/api/v1/namespaces/plant";
+
+/// The API path of the nodes' Leases.
+pub const LEASES: &str = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
+
+/// Makes [`Cluster::record`] create a record without a status, which is a wedged record.
+pub const NO_STATUS: &str = "";
+
+const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+/// The time this many seconds ago, as Kubernetes writes it.
 pub fn ago(seconds: i64) -> String {
-    (Timestamp::now() - SignedDuration::from_secs(seconds))
-        .strftime("%FT%TZ")
-        .to_string()
+    let time = Timestamp::now() - SignedDuration::from_secs(seconds);
+    time.strftime("%FT%TZ").to_string()
 }
 
 impl Cluster {
+    /// Starts a cluster with the CRDs of the records.
     pub fn start() -> Self {
         let cluster = Self::bare();
-        cluster.install_records();
+        cluster.define("reliablesyncs.kubeedge.io", "ObjectSync", "Namespaced");
+        cluster.define("reliablesyncs.kubeedge.io", "ClusterObjectSync", "Cluster");
         cluster
     }
 
-    pub fn install_records(&self) {
-        self.define("reliablesyncs.kubeedge.io", "ObjectSync", "Namespaced");
-        self.define("reliablesyncs.kubeedge.io", "ClusterObjectSync", "Cluster");
-    }
-
-    /// A CRD at version v1alpha1, with a status subresource.
+    /// Creates a CRD at version v1alpha1 with a status subresource, and waits until it is served.
     pub fn define(&self, group: &str, kind: &str, scope: &str) {
         let plural = format!("{}s", kind.to_lowercase());
-        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-        let version = json!({"name": "v1alpha1", "served": true, "storage": true, "subresources": {"status": {}}, "schema": schema});
-        let spec = json!({"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [version]});
-        self.create(
-            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-            &json!({"metadata": {"name": format!("{plural}.{group}")}, "spec": spec}),
-        );
-        eventually("the CRD", || {
-            (self
-                .call(
-                    "GET",
-                    &format!("/apis/{group}/v1alpha1/{plural}?resourceVersion=0"),
-                    &Value::Null,
-                )
-                .0
-                == 200)
-                .then_some(())
+        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        let crd = json!({
+            "metadata": {"name": format!("{plural}.{group}")},
+            "spec": {
+                "group": group,
+                "scope": scope,
+                "names": {"kind": kind, "plural": plural},
+                "versions": [{
+                    "name": "v1alpha1",
+                    "served": true,
+                    "storage": true,
+                    "subresources": {"status": {}},
+                    "schema": {"openAPIV3Schema": schema},
+                }],
+            },
         });
+        self.create(CRDS, &crd);
+
+        let cached_list = format!("/apis/{group}/v1alpha1/{plural}?resourceVersion=0");
+        wait_until("the CRD", || self.serves(&cached_list));
     }
 
-    /// Ready for an hour, with a Lease that outlasts any test.
+    /// Creates an edge node that has been Ready for an hour, with a Lease that outlasts any test.
     pub fn edge_node(&self, name: &str, release: &str) -> Value {
-        let labels = json!({"node-role.kubernetes.io/edge": "", "kubernetes.io/hostname": name});
-        let status = json!({"nodeInfo": {"kubeletVersion": format!("v1.32.10-kubeedge-{release}")}, "conditions": [ready(true, 3600)]});
-        let node = self.create(
-            "/api/v1/nodes",
-            &json!({"metadata": {"name": name, "labels": labels}, "status": status}),
-        );
-        self.call(
-            "POST",
-            LEASES,
-            &json!({"metadata": {"name": name}, "spec": {"leaseDurationSeconds": 86_400, "renewTime": micro_now()}}),
-        );
+        let node = json!({
+            "metadata": {
+                "name": name,
+                "labels": {"node-role.kubernetes.io/edge": "", "kubernetes.io/hostname": name},
+            },
+            "status": {
+                "nodeInfo": {"kubeletVersion": format!("v1.32.10-kubeedge-{release}")},
+                "conditions": [ready_condition(true, 3600)],
+            },
+        });
+        let node = self.create("/api/v1/nodes", &node);
+
+        let lease = json!({
+            "metadata": {"name": name},
+            "spec": {"leaseDurationSeconds": 86_400, "renewTime": now_with_microseconds()},
+        });
+        self.call("POST", LEASES, &lease);
+
         node
     }
 
     pub fn renew_lease(&self, node: &str) {
-        self.call(
-            "PATCH",
-            &format!("{LEASES}/{node}"),
-            &json!({"spec": {"renewTime": micro_now()}}),
-        );
+        let patch = json!({"spec": {"renewTime": now_with_microseconds()}});
+        self.call("PATCH", &format!("{LEASES}/{node}"), &patch);
     }
 
+    /// Sets the node's Ready condition to True or Unknown, as if it had changed `seconds_ago`.
     pub fn set_ready(&self, node: &Value, is_ready: bool, seconds_ago: i64) -> Value {
-        self.set_status(node, &json!({"conditions": [ready(is_ready, seconds_ago)]}))
+        let status = json!({"conditions": [ready_condition(is_ready, seconds_ago)]});
+        self.set_status(node, &status)
     }
 
-    /// `spec` adds to a pod with one container.
+    /// Creates a running pod with one container. `spec` holds any further fields.
     pub fn running_pod(&self, name: &str, node: &str, mut spec: Value) -> Value {
-        (spec["nodeName"], spec["containers"]) =
-            (node.into(), json!([{"name": "main", "image": "app"}]));
-        self.run_pod(&self.create(
-            &format!("{PLANT}/pods"),
-            &json!({"metadata": {"name": name}, "spec": spec}),
-        ))
+        spec["nodeName"] = node.into();
+        spec["containers"] = json!([{"name": "main", "image": "app"}]);
+
+        let pod = json!({"metadata": {"name": name}, "spec": spec});
+        let pod = self.create(&format!("{PLANT}/pods"), &pod);
+        self.run_pod(&pod)
     }
 
+    /// Reports the pod as Running and Ready, as its node would.
     pub fn run_pod(&self, pod: &Value) -> Value {
-        self.set_status(
-            pod,
-            &json!({"phase": "Running", "startTime": ago(0), "conditions": [{"type": "Ready", "status": "True"}]}),
-        )
+        let status = json!({
+            "phase": "Running",
+            "startTime": ago(0),
+            "conditions": [{"type": "Ready", "status": "True"}],
+        });
+        self.set_status(pod, &status)
     }
 
-    /// A ConfigMap, a Secret or a Service in the namespace `plant`.
+    /// Creates a ConfigMap, a Secret or a Service in the namespace `plant`.
     pub fn object(&self, kind: &str, name: &str) -> Value {
-        let mut object =
-            json!({"metadata": {"name": name, "annotations": {"note": "canary-annotation"}}});
+        let mut object = json!({
+            "metadata": {"name": name, "annotations": {"note": "canary-annotation"}},
+        });
         match kind {
             "Service" => object["spec"] = json!({"clusterIP": "None"}),
             "Secret" => object["stringData"] = json!({"key": "canary-secret"}),
             _ => object["data"] = json!({"key": "canary-value"}),
         }
+
         self.create(&format!("{PLANT}/{}s", kind.to_lowercase()), &object)
     }
 
+    /// Creates a record which says that the node has acknowledged this version of the object.
     pub fn delivered(&self, node: &str, object: &Value) -> Value {
-        self.record(
-            node,
-            object,
-            object["metadata"]["resourceVersion"].as_str().unwrap(),
-        )
+        let version = object["metadata"]["resourceVersion"].as_str().unwrap();
+        self.record(node, object, version)
     }
 
-    /// An empty `status` is none at all.
+    /// Creates a record. `status` is the acknowledged resourceVersion, or [`NO_STATUS`].
     pub fn record(&self, node: &str, object: &Value, status: &str) -> Value {
-        let (collection, kind) = match object["metadata"]["namespace"].as_str() {
-            Some(namespace) => (
-                format!("{RECORDS}/namespaces/{namespace}/objectsyncs"),
-                "ObjectSync",
-            ),
-            None => (format!("{RECORDS}/clusterobjectsyncs"), "ClusterObjectSync"),
+        let (kind, collection) = match object["metadata"]["namespace"].as_str() {
+            Some(namespace) => ("ObjectSync", format!("namespaces/{namespace}/objectsyncs")),
+            None => ("ClusterObjectSync", "clusterobjectsyncs".to_owned()),
         };
-        let record = self.create(&collection, &json!({
+        let record = json!({
             "apiVersion": "reliablesyncs.kubeedge.io/v1alpha1",
             "kind": kind,
-            "metadata": {"name": format!("{node}.{}", object["metadata"]["uid"].as_str().unwrap())},
-            "spec": {"objectAPIVersion": object["apiVersion"], "objectKind": object["kind"], "objectName": name_of(object)},
-        }));
-        if status.is_empty() {
-            record
-        } else {
-            self.set_status(&record, &json!({"objectResourceVersion": status}))
+            "metadata": {"name": record_name(node, object)},
+            "spec": {
+                "objectAPIVersion": object["apiVersion"],
+                "objectKind": object["kind"],
+                "objectName": name_of(object),
+            },
+        });
+        let record = self.create(&format!("{RECORDS}/{collection}"), &record);
+
+        if status == NO_STATUS {
+            return record;
         }
+        self.set_status(&record, &json!({"objectResourceVersion": status}))
     }
 }
 
-fn ready(is_ready: bool, seconds_ago: i64) -> Value {
-    let (status, reason) = if is_ready {
-        ("True", "EdgeReady")
-    } else {
-        ("Unknown", "NodeStatusUnknown")
-    };
-    json!({"type": "Ready", "status": status, "reason": reason, "lastTransitionTime": ago(seconds_ago), "lastHeartbeatTime": ago(0)})
+/// The name that cloudcore gives to the record of this object on this node.
+pub fn record_name(node: &str, object: &Value) -> String {
+    format!("{node}.{}", uid_of(object))
 }
 
-fn micro_now() -> String {
+fn ready_condition(is_ready: bool, seconds_ago: i64) -> Value {
+    json!({
+        "type": "Ready",
+        "status": if is_ready { "True" } else { "Unknown" },
+        "reason": if is_ready { "EdgeReady" } else { "NodeStatusUnknown" },
+        "lastTransitionTime": ago(seconds_ago),
+        "lastHeartbeatTime": ago(0),
+    })
+}
+
+fn now_with_microseconds() -> String {
     Timestamp::now().strftime("%FT%T%.6fZ").to_string()
 }

@@ -1,4 +1,4 @@
-//! A real control plane on loopback, with only KubeEdge's side played. The benchmarks use it too.
+//! A real control plane on loopback. Only KubeEdge is simulated. The benchmarks use this too.
 
 pub mod assets;
 pub mod cluster;

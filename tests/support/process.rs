@@ -6,62 +6,74 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// A shell kills the server when its stdin closes, which happens even if the test process is killed.
-pub struct Server(Child);
+/// Runs its arguments as a command, and kills that command when stdin closes.
+/// Stdin closes even if the test process is killed.
+const SUPERVISOR: &str = r#"trap '' INT; "$@" </dev/null & read -r _; kill -9 $!; wait"#;
+
+/// A server that runs until this value is dropped.
+pub struct Server {
+    supervisor: Child,
+}
 
 impl Server {
-    pub fn start(program: &str, arguments: &[String], folder: &Path) -> Self {
-        let log = File::create(folder.join(format!("{program}.log"))).unwrap();
-        let mut shell = Command::new("sh");
-        shell
-            .args([
-                "-c",
-                r#"trap '' INT; "$@" </dev/null & read -r _; kill -9 $!; wait"#,
-                "sh",
-            ])
-            .arg(super::assets::folder().join(program));
-        Self(
-            shell
-                .args(arguments)
-                .env_clear()
-                .stdin(Stdio::piped())
-                .stdout(log.try_clone().unwrap())
-                .stderr(log)
-                .spawn()
-                .unwrap(),
-        )
+    /// The server's output goes to `PROGRAM.log` in `log_directory`.
+    pub fn start(program: &str, arguments: &[&str], log_directory: &Path) -> Self {
+        let log = File::create(log_directory.join(format!("{program}.log"))).unwrap();
+
+        let supervisor = Command::new("sh")
+            .args(["-c", SUPERVISOR, "sh"])
+            .arg(super::assets::directory().join(program))
+            .args(arguments)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn()
+            .unwrap();
+        Self { supervisor }
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        drop(self.0.stdin.take());
-        let _ = self.0.wait();
+        drop(self.supervisor.stdin.take());
+        let _ = self.supervisor.wait();
     }
 }
 
+/// A loopback port on which nothing listens at this moment.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port()
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().port()
 }
 
-pub fn within<T>(limit: Duration, mut probe: impl FnMut() -> Option<T>) -> Option<T> {
-    let end = Instant::now() + limit;
-    loop {
-        match probe() {
-            None if Instant::now() < end => std::thread::sleep(Duration::from_millis(100)),
-            outcome => return outcome,
+/// Whether the condition becomes true before the time limit.
+pub fn within(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + limit;
+
+    while !condition() {
+        if Instant::now() >= deadline {
+            return false;
         }
+        std::thread::sleep(Duration::from_millis(100));
     }
+    true
 }
 
+/// Waits until the condition is true. Fails the test after two minutes.
 #[track_caller]
-pub fn eventually<T>(what: &str, probe: impl FnMut() -> Option<T>) -> T {
-    let Some(found) = within(Duration::from_secs(120), probe) else {
-        panic!("gave up waiting for {what}")
-    };
-    found
+pub fn wait_until(what: &str, condition: impl FnMut() -> bool) {
+    let happened = within(Duration::from_secs(120), condition);
+    assert!(happened, "gave up waiting for {what}");
+}
+
+/// Waits until the probe finds a value, and returns it. Fails the test after two minutes.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let mut found = None;
+    wait_until(what, || {
+        found = probe();
+        found.is_some()
+    });
+    found.unwrap()
 }

@@ -1,4 +1,4 @@
-//! Running command lines as an operator would, in a home folder of their own.
+//! Running command lines as an operator would, in a home directory of their own.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -9,11 +9,22 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_kubectl-edge");
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// `edge` is the binary, `$R` the recordings, and KUBECONFIG the file `kubeconfig` in the home folder.
-pub struct Shell(TempDir);
+/// Text that no output may have. Every secret in the tests starts with `canary-`, and `Y2FuYXJ5` is
+/// `canary` in base64.
+const FORBIDDEN: [&str; 3] = ["panicked", "canary-", "Y2FuYXJ5"];
 
+/// Runs command lines with `sh` in a temporary home directory.
+///
+/// In a command line, `edge` is the binary, `$R` is the directory of the recordings, and
+/// `$CHECKOUT` is the repository. KUBECONFIG is the file `kubeconfig` in the home directory.
+pub struct Shell {
+    home: TempDir,
+}
+
+/// A command line that has ended.
 #[derive(Debug)]
 pub struct Run {
+    /// The exit status, or [`Run::KILLED`].
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
@@ -21,55 +32,62 @@ pub struct Run {
 
 impl Shell {
     pub fn new() -> Self {
-        let shell = Self(TempDir::new().unwrap());
-        std::fs::create_dir(shell.path("bin")).unwrap();
+        let shell = Self {
+            home: TempDir::new().unwrap(),
+        };
+
+        let bin = shell.path("bin");
+        std::fs::create_dir(&bin).unwrap();
         for name in ["edge", "kubectl-edge", "kubectl_complete-edge"] {
-            std::os::unix::fs::symlink(BINARY, shell.path("bin").join(name)).unwrap();
+            std::os::unix::fs::symlink(BINARY, bin.join(name)).unwrap();
         }
+
         shell
     }
 
-    pub fn folder(&self) -> &Path {
-        self.0.path()
+    pub fn home(&self) -> &Path {
+        self.home.path()
     }
 
+    /// The path of a file in the home directory.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder().join(name)
+        self.home().join(name)
     }
 
+    /// Writes a file in the home directory, and creates its parent directories.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), content).unwrap();
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Whether the file exists and has this text in it.
+    pub fn file_contains(&self, name: &str, text: &str) -> bool {
+        std::fs::read_to_string(self.path(name)).is_ok_and(|content| content.contains(text))
+    }
+
+    /// Prepares a command line, for a test that starts it and waits for it by itself.
     pub fn command(&self, line: &str) -> Command {
-        let assets = if line.contains("kubectl ") {
-            format!("{}:", super::assets::folder().display())
-        } else {
-            String::new()
-        };
+        let mut search_path = vec![self.path("bin").display().to_string()];
+        // A test that does not use kubectl must not have to install it.
+        if line.contains("kubectl ") {
+            search_path.push(super::assets::directory().display().to_string());
+        }
+        search_path.push(std::env::var("PATH").unwrap());
+
         let mut command = Command::new("sh");
         command
             .args(["-c", line])
-            .current_dir(self.folder())
+            .current_dir(self.home())
             .stdin(Stdio::null())
-            .env_clear();
-        command.env(
-            "PATH",
-            format!(
-                "{}:{assets}{}",
-                self.path("bin").display(),
-                std::env::var("PATH").unwrap()
-            ),
-        );
-        command
-            .env("HOME", self.folder())
-            .env("KUBECONFIG", self.path("kubeconfig"));
-        command
+            .env_clear()
+            .env("PATH", search_path.join(":"))
+            .env("HOME", self.home())
+            .env("KUBECONFIG", self.path("kubeconfig"))
             .env("CHECKOUT", CHECKOUT)
             .env("R", format!("{CHECKOUT}/tests/data/recordings"));
         command
@@ -82,19 +100,23 @@ impl Shell {
 }
 
 impl Run {
-    /// No output may show a panic or a secret, whatever the test is about.
+    /// The status of a process that a signal ended.
+    pub const KILLED: i32 = -1;
+
+    /// Asserts that the output shows no panic and no secret, whatever the test is about.
     #[track_caller]
     pub fn checked(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        for forbidden in ["panicked", "canary-", "Y2FuYXJ5"] {
-            assert!(
-                !stdout.contains(forbidden) && !stderr.contains(forbidden),
-                "{forbidden} in:\n{stdout}\n{stderr}"
-            );
+        let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+
+        for forbidden in FORBIDDEN {
+            let is_shown = stdout.contains(forbidden) || stderr.contains(forbidden);
+            assert!(!is_shown, "{forbidden} in:\n{stdout}\n{stderr}");
         }
+
+        let status = output.status.code().unwrap_or(Self::KILLED);
         Self {
-            status: output.status.code().unwrap_or(-1),
+            status,
             stdout,
             stderr,
         }
@@ -106,15 +128,11 @@ impl Run {
         self
     }
 
-    /// On either stream, however it is wrapped.
+    /// Asserts that stdout or stderr has this text, however its lines are wrapped.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        let flowing = format!("{} {}", self.stdout, self.stderr)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
         assert!(
-            flowing.contains(text),
+            self.contains(text),
             "{text:?} is not in:\n{}\n{}",
             self.stdout,
             self.stderr
@@ -122,52 +140,72 @@ impl Run {
         self
     }
 
-    /// Status 2, nothing on stdout, and one line that has `cause`.
+    /// Asserts that neither stdout nor stderr has this text, however their lines are wrapped.
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(
+            !self.contains(text),
+            "{text:?} is in:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    fn contains(&self, text: &str) -> bool {
+        let output = format!("{} {}", self.stdout, self.stderr);
+        let words: Vec<_> = output.split_whitespace().collect();
+        words.join(" ").contains(text)
+    }
+
+    /// Asserts status 2, nothing on stdout, and one line on stderr that has `cause`.
     #[track_caller]
     pub fn refuses(self, cause: &str) {
         let run = self.exits(2).says(cause);
-        assert_eq!(
-            (run.stdout.as_str(), run.stderr.lines().count()),
-            ("", 1),
-            "{}",
-            run.stderr
-        );
+        assert_eq!(run.stdout, "", "{}", run.stderr);
+        assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
     }
 
+    /// Stdout, parsed as JSON.
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout)
-            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+        match serde_json::from_str(&self.stdout) {
+            Ok(value) => value,
+            Err(error) => panic!("{error}:\n{}\n{}", self.stdout, self.stderr),
+        }
     }
 
-    /// For each element of `list`, the values at these JSON pointers with spaces between, sorted.
+    /// One line for each element of the array `list` in the JSON output, sorted.
+    /// A line has the values at these JSON pointers, with spaces between them.
     #[track_caller]
     pub fn each(&self, list: &str, pointers: &[&str]) -> Vec<String> {
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), String::from)
-        };
-        let line = |item: &Value| {
-            pointers
+        let output = self.json();
+
+        let mut lines = Vec::new();
+        for item in output[list].as_array().unwrap() {
+            let values: Vec<_> = pointers
                 .iter()
-                .map(|pointer| text(item.pointer(pointer).unwrap_or(&Value::Null)))
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let mut lines: Vec<_> = self.json()[list]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(line)
-            .collect();
+                .map(|pointer| text_at(item, pointer))
+                .collect();
+            lines.push(values.join(" "));
+        }
+
         lines.sort();
         lines
     }
 
-    /// `code name severity`.
+    /// The findings of a JSON report, each as `CODE NAME SEVERITY`, sorted.
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
         self.each("findings", &["/code", "/object/name", "/severity"])
+    }
+}
+
+/// The value at a JSON pointer, with no quotes around a string.
+fn text_at(item: &Value, pointer: &str) -> String {
+    match item.pointer(pointer) {
+        Some(Value::String(text)) => text.clone(),
+        Some(other) => other.to_string(),
+        None => "null".to_owned(),
     }
 }
