@@ -1,24 +1,51 @@
 //! `kubectl edge`: finds, explains and repairs faults in KubeEdge fleets.
+//!
+//! The modules are layers. Each imports only those that are listed before it, and only the last one
+//! prints. `tests/it/layers.rs` reads the order from this file, and holds both rules.
 
-mod analysis;
-mod checks;
-mod cli;
-mod client;
-mod collect;
-
+// Small tools that know nothing of Kubernetes.
+mod clock;
 mod disk;
 mod error;
-mod fleet;
-mod kubeedge;
-mod model;
-mod output;
 mod parallel;
 mod progress;
-mod repair;
+mod words;
+
+// Slim Kubernetes objects, with each kind registered once.
+mod model;
+
+// Facts about KubeEdge.
+mod kubeedge;
+
+// What was read, and how complete it is.
 mod snapshot;
+
+// A snapshot, indexed and with its records classified.
+mod fleet;
+
+// From the fleet to findings.
+mod checks;
+
+// From the fleet and its findings to reports, lists, traces and forecasts, as data.
+mod analysis;
+
+// The connection to the API server.
+mod client;
+
+// From a cluster or from files to a snapshot.
+mod collect;
+
+// Plans, and the only code that writes to a cluster.
+mod repair;
+
+// From data to text.
+mod output;
+
+// Flags, commands and the terminal.
+mod cli;
+
 #[cfg(test)]
 mod testing;
-mod words;
 
 use std::process::ExitCode;
 
@@ -26,10 +53,5 @@ use std::process::ExitCode;
 const API_VERSION: &str = "kubectl-edge/v1";
 
 fn main() -> ExitCode {
-    ExitCode::from(
-        cli::commands::run(std::env::args_os().collect()).unwrap_or_else(|error| {
-            cli::terminal::say(format!("error: {error}"));
-            error::Exit::CouldNotRun.status()
-        }),
-    )
+    ExitCode::from(cli::main())
 }

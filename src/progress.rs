@@ -1,4 +1,5 @@
-//! How the lower layers say what they are doing. They never print: the command line decides what to show.
+//! How the lower layers say what they are doing. They never print: the command line decides what to
+//! show.
 
 /// Receives news of work that is in progress.
 pub trait Progress: Send + Sync {

@@ -57,7 +57,8 @@ impl Scene {
         Self::default()
     }
 
-    /// Nodes `edge-a` and `edge-b`. `edge-a` runs the pod `web` with the ConfigMap `settings`, both delivered.
+    /// Nodes `edge-a` and `edge-b`. `edge-a` runs the pod `web` with the ConfigMap `settings`, both
+    /// delivered.
     pub fn healthy() -> Self {
         (Self::empty()
             .node("edge-a")

@@ -1,20 +1,44 @@
-//! The fleet as lists: plain functions from a [`Fleet`](crate::fleet::Fleet) to rows, which are also the JSON.
+//! What the commands find out about a [`Fleet`](crate::fleet::Fleet), as plain data.
+//!
+//! These types are also the JSON output. How they look on a terminal is up to `output`.
 
 mod forecast;
+mod missing_data;
+mod node_detail;
 mod nodes;
+mod pod_state;
 mod pods;
 pub mod report;
-mod row;
+mod sync_state;
+mod sync_summary;
 mod syncs;
 mod timeline;
 mod trace;
 mod uptime;
 
-pub use forecast::{Forecast, Outage};
-pub use nodes::{NodeDetail, NodeRow};
+use serde::Serializer;
+
+pub use forecast::{AffectedPod, Forecast, Outage};
+pub use missing_data::MissingData;
+pub use node_detail::NodeDetail;
+pub use nodes::{ConnectionState, NodeRow};
+pub use pod_state::{PodState, ReportedState};
 pub use pods::PodRow;
-pub use row::{Cell, Row, Shown, sort_by_column};
-pub use syncs::{SummaryRow, SyncRow, SyncState};
-pub use timeline::{Entry, timeline};
-pub use trace::{Trace, Traced};
-pub use uptime::Uptime;
+pub use sync_state::SyncState;
+pub use sync_summary::{SummaryRow, SyncCounts};
+pub use syncs::{CloudObject, SyncRow};
+pub use timeline::{TimelineEntry, timeline};
+pub use trace::{Delivery, Trace, TraceRequest};
+pub use uptime::{Availability, Uptime};
+
+use crate::model::Text;
+
+/// A row of a list that `--problems` can filter.
+pub trait HasProblem {
+    fn has_problem(&self) -> bool;
+}
+
+/// For the JSON fields that were released as strings that are never `null`.
+fn none_as_empty<S: Serializer>(text: &Option<Text>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(text.as_deref().unwrap_or(""))
+}

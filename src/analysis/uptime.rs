@@ -1,49 +1,87 @@
 //! When a node was up and when it was down, as far as its timeline tells.
 
-use super::Entry;
+use super::TimelineEntry;
+use super::timeline::Reason;
 use crate::model::kinds::node::NODE;
 use crate::model::{Text, Time};
 
 pub struct Uptime {
     pub node: Text,
-    /// From each time on: up, down, or unknown.
-    changes: Vec<(Time, Option<bool>)>,
+    /// In order of time. Each holds until the next.
+    changes: Vec<Change>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Availability {
+    Up,
+    Down,
+    Unknown,
+}
+
+struct Change {
+    time: Time,
+    to: Availability,
 }
 
 impl Uptime {
-    /// `entries` are one node's.
-    pub fn of(entries: &[Entry]) -> Option<Self> {
-        let mut marks = Vec::new();
-        for entry in entries.iter().filter(|entry| entry.object.kind == NODE) {
-            let is_up = match entry.reason.as_str() {
-                "NodeReady" | "Connected" => true,
-                "NodeNotReady" | "Disconnected" | "KeepaliveTimeout" | "Shutdown"
-                | "RemovingNode" => false,
-                _ => continue,
+    /// `entries` are those of one node. `None` if they never say whether it was up.
+    pub fn of(entries: &[TimelineEntry]) -> Option<Self> {
+        let node = entries.first()?.node.clone()?;
+
+        let mut changes = Vec::new();
+        for entry in entries {
+            let (Some(to), Some(time)) = (availability_after(entry), entry.time) else {
+                continue;
             };
-            marks.extend(entry.time.map(|time| (time, Some(is_up))));
-            // Between the first and the last of a series it went the other way, at times that nothing recorded.
-            if let Some(first) = entry.first_time.filter(|first| Some(*first) < entry.time) {
-                marks.extend([(first, Some(is_up)), (first, None)]);
+            changes.push(Change { time, to });
+
+            // Between the first and the last entry of a series the node went the other way,
+            // at times that nothing recorded.
+            if let Some(first) = entry.first_time
+                && first < time
+            {
+                changes.push(Change { time: first, to });
+                changes.push(Change {
+                    time: first,
+                    to: Availability::Unknown,
+                });
             }
         }
-        marks.sort_by_key(|(time, _)| *time);
-        let node = entries.first()?.node.clone();
-        (!node.is_empty() && !marks.is_empty()).then_some(Self {
-            node,
-            changes: marks,
-        })
+        if changes.is_empty() {
+            return None;
+        }
+
+        changes.sort_by_key(|change| change.time);
+        Some(Self { node, changes })
     }
 
     /// Any moment of being down counts, so that a short outage is not lost in a long strip.
-    pub fn between(&self, start: Time, end: Time) -> Option<bool> {
-        let [from, to] =
-            [start, end].map(|limit| self.changes.partition_point(|(time, _)| *time <= limit));
-        let states = &self.changes[from.saturating_sub(1)..to];
-        if states.iter().any(|(_, state)| *state == Some(false)) {
-            Some(false)
-        } else {
-            states.last()?.1
+    pub fn between(&self, start: Time, end: Time) -> Availability {
+        let count_until = |limit| self.changes.partition_point(|change| change.time <= limit);
+        let in_force_at_start = count_until(start).saturating_sub(1);
+        let changes = &self.changes[in_force_at_start..count_until(end)];
+
+        if changes.iter().any(|change| change.to == Availability::Down) {
+            return Availability::Down;
         }
+        changes
+            .last()
+            .map_or(Availability::Unknown, |change| change.to)
+    }
+}
+
+fn availability_after(entry: &TimelineEntry) -> Option<Availability> {
+    if entry.object.kind != NODE {
+        return None;
+    }
+
+    match entry.reason {
+        Reason::NodeReady | Reason::Connected => Some(Availability::Up),
+        Reason::NodeNotReady
+        | Reason::Disconnected
+        | Reason::KeepaliveTimeout
+        | Reason::Shutdown
+        | Reason::RemovingNode => Some(Availability::Down),
+        _ => None,
     }
 }

@@ -23,6 +23,6 @@ pub use in_scope::in_scope;
 pub use need::Need;
 pub use run::run;
 pub use selection::Selection;
-pub use skipped::{Skipped, skipped};
+pub use skipped::{Lack, Skipped, skipped};
 
 use self::finding::PossibleCause;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::parse_duration;
+use super::duration;
+use crate::client::ConnectionOptions;
 
 /// The rarer ones show in `--help` but not in `-h`.
 #[derive(Args, Clone)]
@@ -53,7 +54,7 @@ pub struct ConnectionFlags {
     /// A user name for basic authentication
     #[arg(long, global = true, hide_short_help = true)]
     pub username: Option<String>,
-    /// Its password
+    /// A password for basic authentication
     #[arg(
         long,
         global = true,
@@ -79,14 +80,14 @@ pub struct ConnectionFlags {
     #[arg(long, global = true, hide_short_help = true, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_value = "false", default_missing_value = "true", action = clap::ArgAction::Set)]
     pub disable_compression: bool,
-    /// Accepted as kubectl does; nothing is cached
-    #[arg(long, global = true, hide_short_help = true, value_name = "FOLDER")]
+    /// Accepted, as in kubectl; nothing is cached
+    #[arg(long, global = true, hide_short_help = true, value_name = "DIRECTORY")]
     pub cache_dir: Option<PathBuf>,
-    /// The limit for the reading as a whole; 0 is none
-    #[arg(long, global = true, value_name = "DURATION", default_value = "2m", value_parser = parse_duration)]
+    /// The time limit for reading the cluster; 0 means no limit
+    #[arg(long, global = true, value_name = "DURATION", default_value = "2m", value_parser = duration::parse)]
     pub timeout: Duration,
-    /// The limit for each request; 0 is none
-    #[arg(long, global = true, value_name = "DURATION", default_value = "0", value_parser = parse_duration)]
+    /// The time limit for each request; 0 means no limit
+    #[arg(long, global = true, value_name = "DURATION", default_value = "0", value_parser = duration::parse)]
     pub request_timeout: Duration,
     /// Show each request and its time; kubectl's levels are accepted, as in -v=6
     #[arg(short, long, alias = "v", global = true, value_name = "LEVEL", num_args = 0..=1, require_equals = true)]
@@ -96,61 +97,41 @@ pub struct ConnectionFlags {
         hide_default_value = true
     )]
     pub verbose: u8,
-    /// For completion: credential plugins may neither ask nor print.
-    #[arg(skip)]
-    pub silent: bool,
 }
 
 impl ConnectionFlags {
-    pub fn for_completion(self, timeout: Duration) -> Self {
-        Self {
-            timeout,
-            verbose: 0,
-            silent: true,
-            ..self
-        }
-    }
+    pub fn options(&self) -> ConnectionOptions {
+        // As in kubectl, zero means no limit.
+        let limit = |duration: Duration| {
+            if duration.is_zero() {
+                None
+            } else {
+                Some(duration)
+            }
+        };
 
-    /// The flags that make a pasted command reach the same cluster as the same user, less those that are secret.
-    pub fn to_repeat(&self, context: Option<&str>, server: &str) -> Vec<String> {
-        let kubeconfig = self.kubeconfig.as_ref().map(|path| path.to_string_lossy());
-        let values = [
-            ("--kubeconfig", kubeconfig.as_deref()),
-            ("--context", context),
-            ("--cluster", self.cluster.as_deref()),
-            ("--user", self.user.as_deref()),
-            (
-                "--server",
-                self.server
-                    .as_ref()
-                    .map(|_| server)
-                    .filter(|server| !server.is_empty()),
-            ),
-            ("--tls-server-name", self.tls_server_name.as_deref()),
-            (
-                "--certificate-authority",
-                self.certificate_authority.as_deref(),
-            ),
-            ("--client-certificate", self.client_certificate.as_deref()),
-            ("--client-key", self.client_key.as_deref()),
-            ("--as", self.impersonate.as_deref()),
-            ("--as-uid", self.as_uid.as_deref()),
-        ];
-        let groups = self
-            .as_group
-            .iter()
-            .map(|group| ("--as-group", Some(group.as_str())));
-        let given = values
-            .into_iter()
-            .chain(groups)
-            .filter_map(|(flag, value)| Some([flag, value?]))
-            .flatten();
-        given
-            .chain(
-                self.insecure_skip_tls_verify
-                    .then_some("--insecure-skip-tls-verify"),
-            )
-            .map(String::from)
-            .collect()
+        ConnectionOptions {
+            kubeconfig: self.kubeconfig.clone(),
+            context: self.context.clone(),
+            cluster: self.cluster.clone(),
+            user: self.user.clone(),
+            server: self.server.clone(),
+            tls_server_name: self.tls_server_name.clone(),
+            certificate_authority: self.certificate_authority.clone(),
+            insecure_skip_tls_verify: self.insecure_skip_tls_verify,
+            disable_compression: self.disable_compression,
+            client_certificate: self.client_certificate.clone(),
+            client_key: self.client_key.clone(),
+            token: self.token.clone(),
+            username: self.username.clone(),
+            password: self.password.clone(),
+            as_user: self.impersonate.clone(),
+            as_uid: self.as_uid.clone(),
+            as_groups: self.as_group.clone(),
+            timeout: limit(self.timeout),
+            request_timeout: limit(self.request_timeout),
+            verbose: self.verbose > 0,
+            silent: false,
+        }
     }
 }

@@ -14,23 +14,25 @@ const LONGEST: f64 = 3650.0 * 86_400.0;
 
 /// A bare number is seconds.
 pub fn parse(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse::<u32>()
-        .map(f64::from)
-        .ok()
-        .or_else(|| sum_of_parts(text));
-    let seconds = seconds.filter(|seconds| *seconds <= LONGEST);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| "expected a duration such as 30s, 5m or 1h30m, up to 3650d".into())
+    let seconds = match text.parse::<u32>() {
+        Ok(seconds) => Some(f64::from(seconds)),
+        Err(_) => sum_of_parts(text),
+    };
+
+    match seconds {
+        Some(seconds) if seconds <= LONGEST => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("expected a duration such as 30s, 5m or 1h30m, up to 3650d".into()),
+    }
 }
 
+/// The seconds in `1h30m`.
 fn sum_of_parts(mut text: &str) -> Option<f64> {
     let mut sum = 0.0;
     loop {
         let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
         let (unit, seconds) = UNITS.iter().find(|(unit, _)| rest.starts_with(unit))?;
         sum += number.parse::<f64>().ok()? * seconds;
+
         text = &rest[unit.len()..];
         if text.is_empty() {
             return Some(sum);
@@ -67,7 +69,8 @@ mod tests {
 
         #[test]
         fn parts_add_up(days in 0..99u64, minutes in 0..999u64, seconds in 0..999u64) {
-            prop_assert_eq!(parse(&format!("{days}d{minutes}m{seconds}s")), Ok(Duration::from_secs(days * 86_400 + minutes * 60 + seconds)));
+            let total = Duration::from_secs(days * 86_400 + minutes * 60 + seconds);
+            prop_assert_eq!(parse(&format!("{days}d{minutes}m{seconds}s")), Ok(total));
             prop_assert_eq!(parse(&seconds.to_string()), Ok(Duration::from_secs(seconds)));
         }
     }

@@ -1,119 +1,189 @@
-//! The only place that touches stdout, stderr and the terminal's size.
+//! The only place that touches stdout, stderr and the terminal.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, mpsc};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::error::{Error, Result, plain};
 use crate::model::printable;
+use crate::output::Screen;
+use crate::progress::{Progress, Silent, Task, TaskSize};
 
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-static READER_GONE: AtomicBool = AtomicBool::new(false);
+/// No table can be drawn in fewer columns.
+const NARROWEST: usize = 40;
+/// A task that ends sooner is never shown.
+const PROGRESS_DELAY: Duration = Duration::from_secs(1);
+const SPINNER_TICK: Duration = Duration::from_millis(100);
 
-/// Writes results. A reader that has left, as `head` does, is no error and does not change the exit status.
+static PROGRESS_LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+static STDOUT_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// Writes results to stdout.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    written(
-        stdout
-            .write_all(text.as_ref())
-            .and_then(|()| stdout.flush()),
-    )
+    print_with(|stdout| stdout.write_all(text.as_ref()))
 }
 
-/// Judges the outcome of a write to stdout.
-pub fn written(outcome: io::Result<()>) -> Result<()> {
-    match outcome {
+/// A reader that has left, as `head` does, is no error and does not change the exit status.
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(()),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-            READER_GONE.store(true, Ordering::Relaxed)
+            STDOUT_CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
         }
-        Err(error) => {
-            return Err(Error::new(
-                format!("cannot write the output: {}", plain(&error)),
-                "check where it goes",
-            ));
-        }
-        Ok(()) => {}
+        Err(error) => Err(Error::new(
+            format!("cannot write the output: {}", plain(&error)),
+            "check where it goes",
+        )),
     }
-    Ok(())
 }
 
-pub fn reader_has_left() -> bool {
-    READER_GONE.load(Ordering::Relaxed)
-}
-
-/// One line on stderr.
-pub fn say(line: impl Display) {
-    say_styled(&format!("{}\n", printable(&line.to_string())));
-}
-
-/// Text on stderr that a renderer has already made safe.
-pub fn say_styled(text: &str) {
-    // There is nowhere left to report a failure to write to stderr.
-    let _ = BARS.suspend(|| io::stderr().write_all(text.as_bytes()));
-}
-
-/// The width to fit, if stdout is a terminal or `COLUMNS` names one.
-pub fn width() -> Option<usize> {
-    let from_environment = std::env::var("COLUMNS")
-        .ok()
-        .and_then(|columns| columns.parse().ok());
-    let from_terminal =
-        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-    from_environment
-        .or_else(from_terminal)
-        .filter(|width| *width > 0)
-        .map(|width| width.max(40))
+pub fn stdout_is_closed() -> bool {
+    STDOUT_CLOSED.load(Ordering::Relaxed)
 }
 
 pub fn stdout_is_terminal() -> bool {
     io::stdout().is_terminal()
 }
 
-/// Asks on the terminal. `None` if there is none.
-pub fn confirm(question: &str) -> Option<bool> {
-    io::stdin().is_terminal().then(|| {
-        say_styled(&format!("{question} [y/N] "));
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer).is_ok()
-            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
-    })
+/// Writes one line to stderr.
+pub fn say(line: impl Display) {
+    say_styled(&format!("{}\n", printable(&line.to_string())));
 }
 
-pub fn progress_bar(verb: &'static str, length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}")
-        .map(|style| style.progress_chars("=> "));
-    let bar = ProgressBar::new(length as u64)
-        .with_message(verb)
-        .with_finish(indicatif::ProgressFinish::AndClear);
-    BARS.add(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+/// Writes text to stderr that the output layer has already made safe.
+pub fn say_styled(text: &str) {
+    // There is nowhere left to report a failure to write to stderr.
+    let _ = PROGRESS_LINES.suspend(|| io::stderr().write_all(text.as_bytes()));
 }
 
-/// Runs `work`, and once it has taken a second shows `status` on a line of its own, if stderr is a terminal.
-pub fn with_progress<T>(status: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
+/// It has a width if stdout is a terminal, or if `COLUMNS` names one.
+pub fn screen(wide: bool) -> Screen {
+    let from_environment = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    let from_terminal =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    let width = from_environment
+        .or_else(from_terminal)
+        .filter(|width| *width > 0);
+
+    Screen {
+        width: width.map(|width| width.max(NARROWEST)),
+        wide,
     }
-    let (done, finished) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let is_running =
-                |pause| finished.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout);
-            if is_running(Duration::from_secs(1)) {
-                let line = BARS.add(ProgressBar::new_spinner());
-                line.set_message(status());
-                while is_running(Duration::from_millis(100)) {
-                    line.set_message(status());
-                    line.tick();
-                }
-                line.finish_and_clear();
-            }
+}
+
+pub fn wants_color() -> bool {
+    let has_opted_out = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    stdout_is_terminal() && !has_opted_out && !is_dumb
+}
+
+pub enum Reply {
+    Yes,
+    No,
+    NoTerminal,
+}
+
+pub fn ask(question: &str) -> Reply {
+    if !io::stdin().is_terminal() {
+        return Reply::NoTerminal;
+    }
+    say_styled(&format!("{question} [y/N] "));
+
+    let mut reply = String::new();
+    match io::stdin().read_line(&mut reply) {
+        Ok(_) if matches!(reply.trim().to_lowercase().as_str(), "y" | "yes") => Reply::Yes,
+        _ => Reply::No,
+    }
+}
+
+/// Shows the progress of the lower layers on stderr.
+pub struct Stderr;
+
+impl Progress for Stderr {
+    fn notice(&self, line: &str) {
+        say(line);
+    }
+
+    fn start(&self, label: &str, size: TaskSize) -> Box<dyn Task> {
+        if io::stderr().is_terminal() {
+            Box::new(ProgressLine::start(label, size))
+        } else {
+            Box::new(Silent)
+        }
+    }
+}
+
+/// A line on the terminal that appears once its task has taken a moment.
+struct ProgressLine {
+    bar: ProgressBar,
+    /// Dropping this tells the drawing thread that the task has ended.
+    running: Option<mpsc::Sender<()>>,
+    drawing: Option<JoinHandle<()>>,
+}
+
+impl ProgressLine {
+    fn start(label: &str, size: TaskSize) -> Self {
+        let (length, template) = match size {
+            TaskSize::Unknown => (None, "{spinner} {wide_msg}"),
+            TaskSize::Objects => (None, "{spinner} {msg}: {pos} objects"),
+            TaskSize::Steps(steps) => (Some(steps as u64), "{msg} [{bar:30}] {pos}/{len}"),
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are constants");
+        let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden())
+            .with_style(style.progress_chars("=> "))
+            .with_message(printable(label).into_owned())
+            .with_finish(ProgressFinish::AndClear);
+
+        let (running, ended) = mpsc::channel();
+        let drawing = std::thread::spawn({
+            let bar = bar.clone();
+            move || draw_until(&ended, bar)
         });
-        let result = work();
-        drop(done);
-        result
-    })
+        Self {
+            bar,
+            running: Some(running),
+            drawing: Some(drawing),
+        }
+    }
+}
+
+fn draw_until(ended: &mpsc::Receiver<()>, bar: ProgressBar) {
+    let is_running_after =
+        |pause| ended.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout);
+    if !is_running_after(PROGRESS_DELAY) {
+        return;
+    }
+
+    let bar = PROGRESS_LINES.add(bar);
+    bar.tick();
+    while is_running_after(SPINNER_TICK) {
+        bar.tick();
+    }
+    bar.finish_and_clear();
+}
+
+impl Task for ProgressLine {
+    fn advance(&self) {
+        self.bar.inc(1);
+    }
+}
+
+/// Waits until the line is cleared, so that it cannot be mixed with what is printed next.
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        self.running = None;
+        if let Some(drawing) = self.drawing.take() {
+            let _ = drawing.join();
+        }
+    }
 }

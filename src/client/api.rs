@@ -1,360 +1,405 @@
-//! Requests, with their retries and deadlines.
+//! Making calls: time limits, retries, and renewing credentials that the server rejects.
 
 use std::io::Read;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use http::{HeaderMap, Method, Request, header};
-use kube::Client;
+use http::header;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use tokio::runtime::Runtime;
 
-use super::body::Body;
-use super::{Failure, Target, plugin};
-use crate::cli::ConnectionFlags;
-use crate::cli::terminal;
-use crate::error::{Error, Result};
+use super::error::date_in;
+use super::http_transport::HttpTransport;
+use super::target::{Identity, Target};
+use super::transport::{Body, TimeLimits, Transport};
+use super::{ConnectionOptions, Deadline, Request, RequestError, Write};
+use crate::clock::{Clock, SystemClock};
+use crate::error::Result;
 use crate::model::{Span, Time};
+use crate::progress::Progress;
 
-/// A connection that is silent for this long is dead, and is tried again while there is still time.
-const STALL: Duration = Duration::from_secs(45);
-const ATTEMPTS: u32 = 3;
-/// As many as client-go makes when the server names a time to come back.
-const INVITED_ATTEMPTS: u32 = 10;
-const SMALL_ANSWER: u64 = 32 << 20;
-const FOR_EVER: Duration = Duration::from_secs(10 * 365 * 86_400);
+/// A connection that is silent for this long is dead, and is tried again while there is time.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(45);
+/// Stands for "no limit", and is still far from overflowing a clock.
+const TEN_YEARS: Duration = Duration::from_secs(10 * 365 * 86_400);
+/// Lists are streamed. Nothing else is nearly this large.
+const LARGEST_JSON: u64 = 32 << 20;
+const MOST_RENEWALS_IN_ONE_CALL: u32 = 2;
 
-pub struct Call {
-    method: Method,
-    /// The path and query. Credentials are never in it.
-    url: String,
-    accept: &'static str,
-    body: Vec<u8>,
+/// Names the type that a write needs.
+///
+/// The repair executor implements this for [`Writes`], with a type that only it can make. There can
+/// be no second implementation, so nothing else can write, although this layer does not know it.
+pub trait WriteAccess {
+    type Permit;
 }
 
-impl Call {
-    pub fn get(path: impl Into<String>) -> Self {
-        Self {
-            method: Method::GET,
-            url: path.into(),
-            accept: "application/json, */*",
-            body: Vec::new(),
-        }
-    }
+pub struct Writes;
 
-    /// A PATCH is a JSON merge patch.
-    pub fn write(method: Method, path: String, body: &Value) -> Self {
-        Self {
-            method,
-            body: body.to_string().into(),
-            ..Self::get(path)
-        }
-    }
-
-    pub fn with(mut self, name: &str, value: &str) -> Self {
-        if !value.is_empty() {
-            self.url
-                .push(if self.url.contains('?') { '&' } else { '?' });
-            self.url.extend(
-                [name, "="]
-                    .into_iter()
-                    .chain(form_urlencoded::byte_serialize(value.as_bytes())),
-            );
-        }
-        self
-    }
-
-    pub fn accepting(self, accept: &'static str) -> Self {
-        Self { accept, ..self }
-    }
-}
-
-pub struct Api {
-    pub target: Target,
-    runtime: &'static Runtime,
-    request_timeout: Duration,
+pub struct Client {
+    transport: Box<dyn Transport>,
+    clock: Arc<dyn Clock>,
+    progress: Arc<dyn Progress>,
+    identity: Identity,
     timeout: Duration,
+    request_timeout: Option<Duration>,
     verbose: bool,
-    silent: bool,
-    session: Mutex<Session>,
-    timing: Mutex<Timing>,
+    credentials: Mutex<Credentials>,
+    /// After a 429 every thread holds back until then, and not only the one that got it.
+    quiet_until: Mutex<Instant>,
+    /// The `Date` of the last response, and when that arrived.
+    last_date: Mutex<Option<(Time, Instant)>>,
 }
 
-struct Session {
-    client: Client,
-    /// Whether a 401 is worth running the credential plugin again: not if its last answer never worked.
-    may_renew: bool,
+struct Credentials {
+    /// Counts the renewals, so that threads which were rejected together cause only one.
     generation: u32,
+    /// Renewed credentials that have never worked are not worth renewing again.
+    is_worth_renewing: bool,
 }
 
-struct Timing {
-    deadline: Instant,
-    /// After a 429 every thread holds back, not only the one that got it.
-    quiet_until: Instant,
-    server_clock: Option<(Time, Instant)>,
-}
+impl Client {
+    /// Reads the kubeconfig and runs any credential plugin. No request is sent yet.
+    pub fn connect(options: &ConnectionOptions, progress: Arc<dyn Progress>) -> Result<Self> {
+        let target = Target::resolve(options)?;
+        let identity = target.identity.clone();
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+        let time_limit = options
+            .timeout
+            .into_iter()
+            .chain(options.request_timeout)
+            .min()
+            .unwrap_or(TEN_YEARS);
+        let plugin_progress = if options.silent {
+            None
+        } else {
+            Some(Arc::clone(&progress))
+        };
+        let transport = HttpTransport::new(target, time_limit, plugin_progress)?;
 
-/// As in kubectl, zero means no limit.
-fn limit(duration: Duration) -> Duration {
-    if duration.is_zero() {
-        FOR_EVER
-    } else {
-        duration.min(FOR_EVER)
-    }
-}
-
-impl Api {
-    /// Starts the clock of `--timeout`.
-    pub fn connect(flags: &ConnectionFlags) -> Result<Self> {
-        let (target, runtime, now) = (Target::resolve(flags)?, super::runtime()?, Instant::now());
-        let (timeout, request_timeout) = (limit(flags.timeout), limit(flags.request_timeout));
-        let client = client(&target, now + timeout.min(request_timeout), flags.silent)?;
         Ok(Self {
-            target,
-            runtime,
-            request_timeout,
-            timeout,
-            verbose: flags.verbose > 0,
-            silent: flags.silent,
-            session: Mutex::new(Session {
-                client,
-                may_renew: true,
-                generation: 0,
-            }),
-            timing: Mutex::new(Timing {
-                deadline: now + timeout,
-                quiet_until: now,
-                server_clock: None,
-            }),
+            identity,
+            ..Self::with_transport(
+                Box::new(transport),
+                Arc::new(SystemClock),
+                progress,
+                options,
+            )
         })
     }
 
-    /// Gives the next piece of work a whole `--timeout` of its own.
-    pub fn restart_clock(&self) {
-        self.set_deadline(Instant::now() + self.timeout);
+    pub(super) fn with_transport(
+        transport: Box<dyn Transport>,
+        clock: Arc<dyn Clock>,
+        progress: Arc<dyn Progress>,
+        options: &ConnectionOptions,
+    ) -> Self {
+        Self {
+            transport,
+            progress,
+            identity: Identity::default(),
+            timeout: options.timeout.unwrap_or(TEN_YEARS),
+            request_timeout: options.request_timeout,
+            verbose: options.verbose,
+            credentials: Mutex::new(Credentials {
+                generation: 0,
+                is_worth_renewing: true,
+            }),
+            quiet_until: Mutex::new(clock.now()),
+            last_date: Mutex::new(None),
+            clock,
+        }
     }
 
-    pub fn deadline(&self) -> Instant {
-        locked(&self.timing).deadline
+    /// The server's URL, without any password.
+    pub fn server(&self) -> &str {
+        &self.identity.server
     }
 
-    pub fn set_deadline(&self, deadline: Instant) {
-        locked(&self.timing).deadline = deadline;
+    /// The name of the context, if there is one.
+    pub fn label(&self) -> &str {
+        &self.identity.label
     }
 
-    /// Waits on purpose, which does not count against `--timeout`.
-    pub fn pause(&self, duration: Duration) {
-        std::thread::sleep(duration);
-        locked(&self.timing).deadline += duration;
+    /// The flags that make a pasted command reach this cluster.
+    pub fn repeatable_flags(&self) -> &[String] {
+        &self.identity.flags
     }
 
-    /// The server's clock, from the `Date` of its last answer.
-    pub fn now(&self) -> Option<Time> {
-        locked(&self.timing)
-            .server_clock
-            .map(|(time, seen)| time + Span::from(seen.elapsed()))
+    pub fn clock(&self) -> &dyn Clock {
+        self.clock.as_ref()
     }
 
-    pub fn json<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Failure> {
-        self.stream(call, |body| {
+    pub fn progress(&self) -> &dyn Progress {
+        self.progress.as_ref()
+    }
+
+    /// One `--timeout` from now.
+    pub fn deadline(&self) -> Deadline {
+        Deadline(self.clock.now() + self.timeout)
+    }
+
+    /// The time on the server's clock. `None` before its first response.
+    pub fn server_time(&self) -> Option<Time> {
+        let (date, arrived) = (*lock(&self.last_date))?;
+        Some(date + Span::from(self.clock.now() - arrived))
+    }
+}
+
+/// Calls.
+impl Client {
+    pub fn json<T: DeserializeOwned>(&self, request: &Request) -> Result<T, RequestError> {
+        self.stream(request, |body| {
             let mut json = Vec::new();
-            body.take(SMALL_ANSWER).read_to_end(&mut json)?;
+            body.take(LARGEST_JSON).read_to_end(&mut json)?;
+
             serde_json::from_slice(&json).map_err(|error| {
                 if error.is_eof() {
-                    Failure::CutShort
+                    RequestError::Truncated
                 } else {
-                    Failure::Garbled
+                    RequestError::InvalidResponse
                 }
             })
         })
     }
 
-    /// Gives `read` the body of a successful answer. If the body breaks off, `read` is called again with a new one.
+    pub fn write<T: DeserializeOwned>(
+        &self,
+        _: &<Writes as WriteAccess>::Permit,
+        write: &Write,
+    ) -> Result<T, RequestError> {
+        self.json(&write.0)
+    }
+
+    /// Gives `read` the body of a successful response. If that breaks off, `read` may be called
+    /// again with a new one.
     pub fn stream<T>(
         &self,
-        call: &Call,
-        mut read: impl FnMut(&mut Body) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
+        request: &Request,
+        mut read: impl FnMut(&mut Body) -> Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let (started, generation) = (Instant::now(), locked(&self.session).generation);
-            let outcome = self.send(call).and_then(|mut body| read(&mut body));
-            if self.verbose {
-                let result = outcome
-                    .as_ref()
-                    .err()
-                    .map_or_else(|| "ok".into(), ToString::to_string);
-                terminal::say(format!(
-                    "{} {}: {result} in {} ms",
-                    call.method,
-                    call.url,
-                    started.elapsed().as_millis()
-                ));
-            }
-            match outcome {
-                Err(failure)
-                    if failure.is(401) && attempt < ATTEMPTS && self.renew(generation)? => {}
-                Err(failure) if self.wait_to_retry(call, &failure, attempt) => {}
-                outcome => return outcome,
+            let generation = lock(&self.credentials).generation;
+            let started = self.clock.now();
+
+            let result = self.send(request).and_then(|mut body| read(&mut body));
+            self.report(request, result.as_ref().err(), started);
+            let Err(error) = &result else { return result };
+
+            let tries_again = if error.is_unauthorized() {
+                attempt <= MOST_RENEWALS_IN_ONE_CALL
+                    && self.renew_credentials(generation, request.deadline)?
+            } else {
+                self.wait_to_retry(request, error, attempt)
+            };
+            if !tries_again {
+                return result;
             }
         }
     }
 
-    fn wait_to_retry(&self, call: &Call, failure: &Failure, attempt: u32) -> bool {
-        let is_invited = failure.is(429) || failure.retry_after().is_some();
-        // Any other failed write may have happened, and only its caller knows what that means.
-        let may_repeat = failure.is_passing() && (call.method == Method::GET || is_invited);
-        let delay = failure
-            .retry_after()
-            .unwrap_or(Duration::from_millis(100 << attempt.min(5)));
-        let until = Instant::now() + delay;
-        if !may_repeat
-            || attempt
-                >= if is_invited {
-                    INVITED_ATTEMPTS
-                } else {
-                    ATTEMPTS
-                }
-            || until >= self.deadline()
-        {
+    fn send(&self, request: &Request) -> Result<Body, RequestError> {
+        let quiet_until = *lock(&self.quiet_until);
+        self.clock
+            .sleep(quiet_until.saturating_duration_since(self.clock.now()));
+
+        let time_left = request.deadline.time_left(self.clock());
+        if time_left.is_zero() {
+            return Err(RequestError::TimedOut);
+        }
+        let limits = TimeLimits {
+            total: self
+                .request_timeout
+                .map_or(time_left, |limit| limit.min(time_left)),
+            idle: self.request_timeout.unwrap_or(IDLE_TIMEOUT),
+        };
+
+        let response = self.transport.send(request.to_http()?, limits)?;
+        if !response.status().is_success() {
+            return Err(RequestError::from_response(response));
+        }
+
+        lock(&self.credentials).is_worth_renewing = true;
+        if let Some(date) = date_in(response.headers(), header::DATE) {
+            *lock(&self.last_date) = Some((date, self.clock.now()));
+        }
+        Ok(response.into_body())
+    }
+
+    /// False if the request is not to be made again.
+    fn wait_to_retry(&self, request: &Request, error: &RequestError, attempt: u32) -> bool {
+        let Some(delay) = request.retries.delay_after(attempt, error) else {
+            return false;
+        };
+        if delay >= request.deadline.time_left(self.clock()) {
             return false;
         }
-        if failure.is(429) {
-            let mut timing = locked(&self.timing);
-            timing.quiet_until = timing.quiet_until.max(until);
+
+        if error.is_throttled() {
+            let mut quiet_until = lock(&self.quiet_until);
+            *quiet_until = (*quiet_until).max(self.clock.now() + delay);
         }
-        std::thread::sleep(delay);
+        self.clock.sleep(delay);
         true
     }
 
-    fn renew(&self, rejected_generation: u32) -> Result<bool, Failure> {
-        let mut session = locked(&self.session);
-        if session.generation == rejected_generation {
-            if self.target.config.auth_info.exec.is_none() || !session.may_renew {
-                return Ok(false);
-            }
-            session.may_renew = false;
-            session.client =
-                client(&self.target, self.deadline(), self.silent).map_err(Failure::Credentials)?;
-            session.generation += 1;
+    /// Whether there are newer credentials now than those that were rejected.
+    fn renew_credentials(
+        &self,
+        rejected_generation: u32,
+        deadline: Deadline,
+    ) -> Result<bool, RequestError> {
+        let mut credentials = lock(&self.credentials);
+        if credentials.generation != rejected_generation {
+            return Ok(true);
         }
-        Ok(true)
+        if !credentials.is_worth_renewing {
+            return Ok(false);
+        }
+
+        credentials.is_worth_renewing = false;
+        let is_renewed = self
+            .transport
+            .renew_credentials(deadline.time_left(self.clock()))?;
+        if is_renewed {
+            credentials.generation += 1;
+        }
+        Ok(is_renewed)
     }
 
-    fn send(&self, call: &Call) -> Result<Body, Failure> {
-        let quiet_until = locked(&self.timing).quiet_until;
-        std::thread::sleep(quiet_until.saturating_duration_since(Instant::now()));
-        let deadline = self.deadline().min(Instant::now() + self.request_timeout);
-        let patience = if self.request_timeout < FOR_EVER {
-            self.request_timeout
-        } else {
-            STALL
-        };
-        if Instant::now() >= deadline {
-            return Err(Failure::TimedOut);
+    fn report(&self, request: &Request, error: Option<&RequestError>, started: Instant) {
+        if self.verbose {
+            let result = error.map_or_else(|| "ok".to_owned(), ToString::to_string);
+            let milliseconds = (self.clock.now() - started).as_millis();
+            self.progress.notice(&format!(
+                "{} {}: {result} in {milliseconds} ms",
+                request.method, request.url
+            ));
         }
-        let mut request = Request::builder()
-            .method(&call.method)
-            .uri(&call.url)
-            .header(header::ACCEPT, call.accept);
-        if !call.body.is_empty() {
-            let is_patch = call.method == Method::PATCH;
-            let media_type = if is_patch {
-                "application/merge-patch+json"
-            } else {
-                "application/json"
-            };
-            request = request.header(header::CONTENT_TYPE, media_type);
+    }
+}
+
+/// No lock here guards a change of several steps, so one that a panic left behind is still sound.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use kube::api::DeleteParams;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::client::fake::{FakeResponse, FakeTransport};
+    use crate::clock::FakeClock;
+
+    struct Call {
+        result: Result<Value, RequestError>,
+        attempts: usize,
+        waited: Duration,
+    }
+
+    /// `respond` gets the number of the attempt, from 1.
+    fn call(request: fn(Deadline) -> Request, respond: fn(usize) -> FakeResponse) -> Call {
+        let attempts = Arc::new(AtomicUsize::new(0));
+        let transport = FakeTransport::new({
+            let attempts = Arc::clone(&attempts);
+            move |_| respond(attempts.fetch_add(1, Ordering::Relaxed) + 1)
+        });
+        let clock = Arc::new(FakeClock::new());
+        let client = Client::fake(transport, Arc::clone(&clock));
+
+        let result = client.json(&request(client.deadline()));
+        Call {
+            result,
+            attempts: attempts.load(Ordering::Relaxed),
+            waited: clock.elapsed(),
         }
-        let request = request
-            .body(call.body.clone().into())
-            .map_err(|_| Failure::Garbled)?;
-        let client = locked(&self.session).client.clone();
-        let limit = deadline.min(Instant::now() + patience);
-        let answer = self
-            .runtime
-            .block_on(async { tokio::time::timeout_at(limit.into(), client.send(request)).await });
-        let answer = answer
-            .map_err(|_| Failure::TimedOut)?
-            .map_err(|error| Failure::from_transport(&error))?;
-        let (head, stream) = answer.into_parts();
-        let body = Body {
-            runtime: self.runtime,
-            stream,
-            chunk: bytes::Bytes::new(),
+    }
+
+    fn get(deadline: Deadline) -> Request {
+        Request::get("/version", deadline)
+    }
+
+    fn delete(deadline: Deadline) -> Request {
+        Write::delete(
+            "/api/v1/nodes",
+            "edge-a",
+            &DeleteParams::default(),
             deadline,
-            patience,
-        };
-        if head.status.is_success() {
-            locked(&self.session).may_renew = true;
-            if let Some(date) = date_in(&head.headers, header::DATE) {
-                locked(&self.timing).server_clock = Some((date, Instant::now()));
-            }
-            return Ok(body);
-        }
-        let mut explanation = Vec::new();
-        // The status line already says what matters.
-        let _ = body.take(64 << 10).read_to_end(&mut explanation);
-        Err(Failure::from_answer(
-            head.status,
-            &explanation,
-            retry_after(&head.headers),
-        ))
+        )
+        .unwrap()
+        .0
     }
-}
 
-fn client(target: &Target, deadline: Instant, silent: bool) -> Result<Client> {
-    let mut config = target.config.clone();
-    config.auth_info = plugin::credentials(target, deadline, silent)?;
-    let _context = super::runtime()?.enter();
-    Client::try_from(config).map_err(|error| match error {
-        kube::Error::Auth(_) => Error::new(
-            "the credentials in the kubeconfig cannot be loaded",
-            "check its token file or auth provider",
-        ),
-        kube::Error::ProxyProtocolUnsupported { .. } => Error::new(
-            "the proxy's protocol is unknown",
-            "use http, https or socks5",
-        ),
-        error if format!("{error:?}").contains("CertVersion") => Error::new(
-            "the client certificate is X.509 v1, which rustls refuses",
-            "run `kubectl proxy` and pass its URL to --server",
-        ),
-        error => Error::new(
-            format!("cannot set up the connection: {error}"),
-            "check the certificates in the kubeconfig",
-        ),
-    })
-}
+    fn ok() -> FakeResponse {
+        FakeResponse::json(json!({}))
+    }
 
-fn date_in(headers: &HeaderMap, name: header::HeaderName) -> Option<Time> {
-    Some(
-        jiff::fmt::rfc2822::parse(headers.get(name)?.to_str().ok()?)
-            .ok()?
-            .timestamp()
-            .into(),
-    )
-}
+    #[test]
+    fn a_read_is_tried_three_times_with_growing_pauses() {
+        let failing = call(get, |_| FakeResponse::status(503));
+        assert!(failing.result.is_err());
+        assert_eq!(
+            (failing.attempts, failing.waited),
+            (3, Duration::from_millis(200 + 400))
+        );
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds = headers
-        .get(header::RETRY_AFTER)?
-        .to_str()
-        .ok()?
-        .trim()
-        .parse::<u32>()
-        .ok()
-        .or_else(|| {
-            (date_in(headers, header::RETRY_AFTER)? - date_in(headers, header::DATE)?)
-                .as_seconds()
-                .try_into()
-                .ok()
-        })?;
-    Some(Duration::from_secs(seconds.into()))
+        let cut_short = call(get, |attempt| {
+            if attempt == 1 {
+                FakeResponse::text("{")
+            } else {
+                ok()
+            }
+        });
+        assert!(cut_short.result.is_ok());
+    }
+
+    #[test]
+    fn a_refusal_is_final() {
+        assert_eq!(call(get, |_| FakeResponse::status(403)).attempts, 1);
+    }
+
+    #[test]
+    fn a_write_is_repeated_only_if_the_server_turned_it_away() {
+        assert_eq!(call(delete, |_| FakeResponse::status(503)).attempts, 1);
+
+        let throttled = call(delete, |attempt| {
+            if attempt < 5 {
+                FakeResponse::status(429).retry_after(2)
+            } else {
+                ok()
+            }
+        });
+        assert!(throttled.result.is_ok());
+        assert_eq!(throttled.waited, Duration::from_secs(4 * 2));
+    }
+
+    #[test]
+    fn no_pause_goes_beyond_the_deadline() {
+        let throttled = call(get, |_| FakeResponse::status(429).retry_after(50));
+        assert_eq!(
+            (throttled.attempts, throttled.waited),
+            (3, Duration::from_secs(100))
+        );
+    }
+
+    #[test]
+    fn credentials_are_renewed_once() {
+        let expired = call(get, |attempt| {
+            if attempt == 1 {
+                FakeResponse::status(401)
+            } else {
+                ok()
+            }
+        });
+        assert!(expired.result.is_ok());
+
+        let revoked = call(get, |_| FakeResponse::status(401));
+        assert!(revoked.result.unwrap_err().is_unauthorized());
+        assert_eq!(revoked.attempts, 2);
+    }
 }

@@ -1,7 +1,7 @@
 //! Finding and merging kubeconfig files by kubectl's rules.
 //!
-//! kube's own loader fails on one missing file in `KUBECONFIG`, and on any error falls back to the cluster that it
-//! runs in, which would point a repair at the wrong cluster.
+//! kube's own loader fails on one missing file in `KUBECONFIG`. And on any error it falls back to
+//! the cluster that it runs in, which would point a repair at the wrong cluster.
 
 use std::path::{Path, PathBuf};
 
@@ -13,15 +13,15 @@ pub fn load(explicit: Option<&Path>) -> Result<Kubeconfig> {
     if let Some(path) = explicit {
         return read(path);
     }
+
     let mut merged = Kubeconfig::default();
-    // A file that cannot even be looked at is not missing, and must fail.
-    for path in candidates()
-        .iter()
-        .filter(|path| path.try_exists().unwrap_or(true))
-    {
-        merged = merged
-            .merge(read(path)?)
-            .map_err(|error| unusable(path, &error))?;
+    for path in default_paths() {
+        // A file that cannot even be looked at is not missing, and must fail.
+        if path.try_exists().unwrap_or(true) {
+            merged = merged
+                .merge(read(&path)?)
+                .map_err(|error| unusable(&path, &error))?;
+        }
     }
     Ok(merged)
 }
@@ -34,7 +34,7 @@ pub fn context_names(kubeconfig: &Kubeconfig) -> Vec<String> {
         .collect()
 }
 
-fn candidates() -> Vec<PathBuf> {
+fn default_paths() -> Vec<PathBuf> {
     match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
         Some(list) => std::env::split_paths(&list)
             .filter(|path| !path.as_os_str().is_empty())

@@ -1,49 +1,26 @@
-//! Reaching a cluster as kubectl does, with a deadline on everything.
+//! Reaching a cluster as kubectl does, with a time limit on everything.
+//!
+//! A [`Client`] sends each [`Request`] through a transport, and repeats it as the request's retry
+//! policy allows. It never prints.
 
 mod api;
-mod body;
-mod failure;
+mod error;
+mod exec_plugin;
+#[cfg(test)]
+pub mod fake;
+mod http_transport;
 mod kubeconfig;
-mod plugin;
+mod options;
 mod proxy;
+mod request;
+mod retry;
+mod runtime;
 mod target;
+mod transport;
 
-pub use api::{Api, Call};
-pub use failure::Failure;
+pub use api::{Client, WriteAccess, Writes};
+pub use error::RequestError;
 pub use kubeconfig::{context_names, load as load_kubeconfig};
-pub use target::Target;
-
-use std::sync::OnceLock;
-
-use tokio::runtime::{Builder, Runtime};
-
-use crate::error::{Error, Result};
-
-/// Only sockets and timers live here. Callers are plain threads, which parse a body while it arrives.
-fn runtime() -> Result<&'static Runtime> {
-    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
-    let started = RUNTIME.get_or_init(|| {
-        Builder::new_multi_thread()
-            .worker_threads(2)
-            .enable_all()
-            .build()
-    });
-    started.as_ref().map_err(|error| {
-        Error::new(
-            format!("cannot start threads: {error}"),
-            "check the process limits",
-        )
-    })
-}
-
-/// Runs `handler` at the first Ctrl-C, and exits at the second.
-pub fn on_interrupt(handler: impl FnOnce() + Send + 'static) -> Result<()> {
-    runtime()?.spawn(async {
-        if tokio::signal::ctrl_c().await.is_ok() {
-            handler();
-            let _ = tokio::signal::ctrl_c().await;
-            std::process::exit(130);
-        }
-    });
-    Ok(())
-}
+pub use options::ConnectionOptions;
+pub use request::{Deadline, Request, Write};
+pub use runtime::on_interrupt;

@@ -1,4 +1,5 @@
-//! Choosing a proxy by Go's rules, from which kube differs on loopback, subdomains and empty entries.
+//! Choosing a proxy by Go's rules. kube differs from them on loopback, subdomains and empty
+//! entries.
 
 use std::net::IpAddr;
 
@@ -7,49 +8,27 @@ use ipnet::IpNet;
 
 use crate::error::{Error, Result};
 
+/// `configured` is the kubeconfig's `proxy-url`, which wins over the environment.
 pub fn choose(configured: Option<&str>, server: &Uri) -> Result<Option<Uri>> {
-    let variable = |name: &str| {
-        [name.to_owned(), name.to_lowercase()]
-            .iter()
-            .find_map(|name| std::env::var(name).ok().filter(|v| !v.is_empty()))
+    let Some(proxy) = configured
+        .map(String::from)
+        .or_else(|| from_environment(server))
+    else {
+        return Ok(None);
     };
-    let from_environment = || {
-        let proxy = variable(if server.scheme_str() == Some("http") {
-            "HTTP_PROXY"
-        } else {
-            "HTTPS_PROXY"
-        })?;
-        (!is_loopback(server) && !is_exempt(server, &variable("NO_PROXY").unwrap_or_default()))
-            .then_some(proxy)
+    let url = if proxy.contains("://") {
+        proxy
+    } else {
+        format!("http://{proxy}")
     };
-    let parse = |proxy: String| {
-        let url = if proxy.contains("://") {
-            proxy.parse()
-        } else {
-            format!("http://{proxy}").parse()
-        };
-        // The address may hold a password, so it is not shown.
-        url.map_err(|_| {
-            Error::new(
-                "the proxy's address is not a URL",
-                "check proxy-url and HTTPS_PROXY",
-            )
-        })
-    };
-    configured
-        .filter(|proxy| !proxy.is_empty())
-        .map(str::to_owned)
-        .or_else(from_environment)
-        .map(parse)
-        .transpose()
-}
 
-fn host_of(server: &Uri) -> String {
-    server
-        .host()
-        .unwrap_or_default()
-        .trim_matches(['[', ']'])
-        .to_lowercase()
+    // The address may hold a password, so it is not shown.
+    url.parse().map(Some).map_err(|_| {
+        Error::new(
+            "the proxy's address is not a URL",
+            "check proxy-url and HTTPS_PROXY",
+        )
+    })
 }
 
 pub fn is_loopback(server: &Uri) -> bool {
@@ -60,37 +39,73 @@ pub fn is_loopback(server: &Uri) -> bool {
             .is_ok_and(|address| address.is_loopback())
 }
 
+fn from_environment(server: &Uri) -> Option<String> {
+    if is_loopback(server) || is_exempt(server, &variable("NO_PROXY").unwrap_or_default()) {
+        return None;
+    }
+    variable(if is_plain_http(server) {
+        "HTTP_PROXY"
+    } else {
+        "HTTPS_PROXY"
+    })
+}
+
+/// In upper case, or else in lower case.
+fn variable(name: &str) -> Option<String> {
+    let read = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    read(name).or_else(|| read(&name.to_lowercase()))
+}
+
 fn is_exempt(server: &Uri, no_proxy: &str) -> bool {
-    let host = host_of(server);
-    let address = host.parse::<IpAddr>().ok();
-    let port = server
-        .port_u16()
-        .unwrap_or(if server.scheme_str() == Some("http") {
-            80
-        } else {
-            443
-        });
+    let no_proxy = no_proxy.to_lowercase();
     no_proxy
-        .to_lowercase()
         .split(',')
         .map(str::trim)
-        .filter(|entry| !entry.is_empty())
-        .any(|entry| {
-            if let Ok(network) = entry
-                .parse::<IpNet>()
-                .or_else(|_| entry.parse::<IpAddr>().map(IpNet::from))
-            {
-                return address.is_some_and(|address| network.contains(&address));
-            }
-            let (name, only_port) = entry
-                .rsplit_once(':')
-                .map_or((entry, None), |(name, port)| (name, port.parse().ok()));
-            let name = name.trim_matches(['[', ']']).trim_start_matches('*');
-            let fits = entry == "*"
-                || host == name
-                || host.ends_with(&format!(".{}", name.trim_start_matches('.')));
-            fits && only_port.is_none_or(|only: u16| only == port)
-        })
+        .any(|entry| !entry.is_empty() && entry_matches(entry, server))
+}
+
+/// An entry is `*`, a network, an address, or a domain. The last two may have a port.
+fn entry_matches(entry: &str, server: &Uri) -> bool {
+    if entry == "*" {
+        return true;
+    }
+
+    let host = host_of(server);
+    if let Ok(network) = entry
+        .parse::<IpNet>()
+        .or_else(|_| entry.parse::<IpAddr>().map(IpNet::from))
+    {
+        return host
+            .parse::<IpAddr>()
+            .is_ok_and(|address| network.contains(&address));
+    }
+
+    let (name, port) = match entry.rsplit_once(':') {
+        Some((name, port)) => (name, port.parse::<u16>().ok()),
+        None => (entry, None),
+    };
+    let name = name.trim_matches(['[', ']']).trim_start_matches('*');
+    let is_subdomain = host.ends_with(&format!(".{}", name.trim_start_matches('.')));
+
+    (host == name || is_subdomain) && port.is_none_or(|port| port == port_of(server))
+}
+
+fn is_plain_http(server: &Uri) -> bool {
+    server.scheme_str() == Some("http")
+}
+
+fn host_of(server: &Uri) -> String {
+    server
+        .host()
+        .unwrap_or_default()
+        .trim_matches(['[', ']'])
+        .to_lowercase()
+}
+
+fn port_of(server: &Uri) -> u16 {
+    server
+        .port_u16()
+        .unwrap_or(if is_plain_http(server) { 80 } else { 443 })
 }
 
 #[cfg(test)]

@@ -87,7 +87,8 @@ impl<'a> Classifier<'a> {
             .is_some_and(|version| defect.affects(version))
     }
 
-    /// Ready, with a sign of life that still holds. Ready alone outlasts the link by most of a minute.
+    /// Ready, with a sign of life that still holds. Ready alone outlasts the link by most of a
+    /// minute.
     pub fn is_connected(&self, node: &Node) -> bool {
         node.is_ready()
             && (self.has_valid_lease(node) || self.has_heartbeat_in_place_of_lease(node))
@@ -102,7 +103,8 @@ impl<'a> Classifier<'a> {
             .lease_duration_seconds
             .map_or(DEFAULT_LEASE_DURATION, Span::seconds);
 
-        // A device's clock that runs ahead would keep a dead Lease valid, so the server's must agree.
+        // A device's clock that runs ahead would keep a dead Lease valid, so the server's must
+        // agree.
         let written = lease.metadata.written;
         if self.reliable_write_times && written.is_some() && !self.is_within(written, duration) {
             return false;
@@ -263,7 +265,8 @@ impl<'a> Classifier<'a> {
     }
 
     fn doubt_about_lag(&self, assessment: &Assessment) -> Option<Doubt> {
-        // A first delivery has been due since the record was created, and that time is always there.
+        // A first delivery has been due since the record was created, and that time is always
+        // there.
         if assessment.record.awaits_first_delivery() {
             None
         } else if assessment

@@ -13,8 +13,9 @@ use crate::model::{HasMeta, Namespaces};
 use crate::snapshot::Lookup;
 
 /// What to do with a record whose delete the node has not acknowledged yet.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum PendingDeletes {
+    #[default]
     Keep,
     Delete,
 }
@@ -49,7 +50,8 @@ pub enum KeepReason {
     #[error("cloudcore needs the ObjectSync to send a change that is waiting")]
     ChangeWaiting,
     #[error(
-        "the status is invalid, and a delete would not fix that; run `kubectl edge resync --wedged`"
+        "the status is invalid, and a delete would not fix that; run `kubectl edge resync \
+         --wedged`"
     )]
     Wedged,
     #[error("the object could not be read, so its state is unknown")]

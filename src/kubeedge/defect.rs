@@ -22,7 +22,8 @@ struct Affected {
 pub static ENDLESS_DELETE: Defect = Defect {
     name: "endless-delete",
     component: "cloudcore",
-    summary: "the ObjectSync of a re-created object deletes the new object on the node every 5 seconds",
+    summary: "the ObjectSync of a re-created object deletes the new object on the node every 5 \
+        seconds",
     affected: &[Affected::between(v(6, 0), v(12, 1))],
 };
 
@@ -70,7 +71,8 @@ pub static KUBE_PROXY_BLOCKS_START: Defect = Defect {
 pub static DISCONNECT_LOOP: Defect = Defect {
     name: "disconnect-loop",
     component: "cloudcore",
-    summary: "the ClusterObjectSync of a deleted Node makes cloudcore disconnect the node that it belongs to",
+    summary: "the ClusterObjectSync of a deleted Node makes cloudcore disconnect the node that \
+        it belongs to",
     affected: &[Affected::since(v(14, 0))],
 };
 

@@ -21,7 +21,8 @@ impl Version {
         }
     }
 
-    /// The number at the start of a Kubernetes version, such as `v1.30.2+k3s1` or `v1.29.5-eks-1552ad0`.
+    /// The number at the start of a Kubernetes version, such as `v1.30.2+k3s1` or
+    /// `v1.29.5-eks-1552ad0`.
     pub fn leading(text: &str) -> Option<Self> {
         text.split(['-', '+']).next()?.parse().ok()
     }

@@ -8,7 +8,8 @@ use compact_str::{CompactString, ToCompactString};
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-/// A string without control characters. They are removed on the way in, so that no output has to remember to.
+/// A string without control characters. They are removed on the way in, so that no output has to
+/// remember to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Text(CompactString);
 

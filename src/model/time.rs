@@ -136,7 +136,8 @@ impl fmt::Display for Time {
     }
 }
 
-/// The two largest units, as in kubectl's AGE column. A clock that runs ahead gives `0s`, not a negative age.
+/// The two largest units, as in kubectl's AGE column. A clock that runs ahead gives `0s`, not a
+/// negative age.
 impl fmt::Display for Span {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         const MINUTE: i64 = 60;

@@ -1,17 +1,17 @@
-//! JSON and YAML. This is the only module that writes YAML.
+//! JSON and YAML.
 
 use serde::Serialize;
 
 use crate::API_VERSION;
 
-/// What every query command prints.
+const CANNOT_FAIL: &str = "our documents have only string keys and plain values";
+
+/// The document that every list prints.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Items<Item, More = ()> {
+pub struct Items<Item> {
     api_version: &'static str,
     kind: &'static str,
-    #[serde(flatten)]
-    more: More,
     items: Vec<Item>,
 }
 
@@ -20,32 +20,19 @@ impl<Item> Items<Item> {
         Self {
             api_version: API_VERSION,
             kind,
-            more: (),
             items,
         }
     }
-
-    /// Adds the fields of `more` before the items.
-    pub fn with<More>(self, more: More) -> Items<Item, More> {
-        Items {
-            api_version: self.api_version,
-            kind: self.kind,
-            more,
-            items: self.items,
-        }
-    }
 }
 
-const ALWAYS_WORKS: &str = "our documents have only string keys and plain values";
-
 pub fn json(document: &impl Serialize) -> String {
-    serde_json::to_string_pretty(document).expect(ALWAYS_WORKS) + "\n"
+    serde_json::to_string_pretty(document).expect(CANNOT_FAIL) + "\n"
 }
 
 pub fn json_line(document: &impl Serialize) -> String {
-    serde_json::to_string(document).expect(ALWAYS_WORKS) + "\n"
+    serde_json::to_string(document).expect(CANNOT_FAIL) + "\n"
 }
 
 pub fn yaml(document: &impl Serialize) -> String {
-    serde_yaml::to_string(document).expect(ALWAYS_WORKS)
+    serde_yaml::to_string(document).expect(CANNOT_FAIL)
 }

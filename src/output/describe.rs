@@ -1,80 +1,93 @@
 //! `nodes NAME`.
 
-use super::findings::Tree;
-use super::list::{self, Layout};
 use super::page::{Page, Tone};
-use super::timeline;
-use crate::analysis::NodeDetail;
+use super::rows::nodes::{tone_of, undelivered};
+use super::table::{self, Cell};
+use super::{Screen, explain, findings, timeline};
+use crate::analysis::{NodeDetail, NodeRow, SyncCounts};
+use crate::model::Time;
 
-const LATEST_ENTRIES: usize = 15;
-const WAITING_ROWS: usize = 20;
+const LABEL_WIDTH: usize = 13;
+const OBJECTS_SHOWN: usize = 20;
+const ENTRIES_SHOWN: usize = 15;
 
-pub fn describe_node(detail: &NodeDetail, is_wide: bool) -> String {
-    let mut page = Page::new();
-    for (label, cell) in detail.node.fields() {
-        let label = format!("{label:13}");
+pub fn describe_node(detail: &NodeDetail, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+    for (label, value) in fields(&detail.node) {
+        let label = format!("{label:LABEL_WIDTH$}");
         page.pieces(
             0,
-            14,
-            [(Tone::Strong, label.as_str()), (cell.tone, &cell.text)].into_iter(),
+            LABEL_WIDTH + 1,
+            [(Tone::Strong, label.as_str()), (value.tone, &value.text)],
         );
     }
-    let section = |page: &mut Page, title: &str, is_empty: bool| {
-        page.gap();
-        page.hanging(
-            0,
-            2,
-            &[
-                (Tone::Strong, title),
-                (Tone::Plain, if is_empty { "none" } else { "" }),
-            ],
-        );
-    };
-    section(
-        &mut page,
-        "Not delivered:",
-        detail.waiting.is_empty() && detail.node.records.is_some(),
-    );
-    let shown = if is_wide {
-        detail.waiting.len()
-    } else {
-        detail.waiting.len().min(WAITING_ROWS)
-    };
-    if shown > 0 {
-        page.block(&list::table(
-            &detail.waiting[..shown],
-            Layout {
-                is_wide,
-                has_headers: true,
-            },
-        ));
-    }
-    if shown < detail.waiting.len() {
-        page.paragraph(
-            0,
-            Tone::Faint,
-            &format!(
-                "and {} more; -o wide lists them",
-                detail.waiting.len() - shown
-            ),
-        );
-    } else if detail.node.records.is_none() {
-        page.paragraph(2, Tone::Warning, "unknown, because no records were read");
-    }
-    section(&mut page, "Findings:", detail.finding_list.is_empty());
-    Tree::draw(&mut page, &detail.finding_list, is_wide);
-    section(
-        &mut page,
-        "Recent history (UTC):",
-        detail.history.is_empty(),
-    );
-    timeline::entries(
-        &mut page,
-        &detail.history[if is_wide {
-            0
-        } else {
-            detail.history.len().saturating_sub(LATEST_ENTRIES)
-        }..],
-    );
+
+    draw_undelivered(&mut page, detail, screen);
+
+    heading(&mut page, "Findings:", detail.finding_list.is_empty());
+    findings::draw(&mut page, &detail.finding_list, screen);
+
+    let history = &detail.history;
+    heading(&mut page, "Recent history (UTC):", history.is_empty());
+    let left_out = history.len() - screen.room_for(history.len(), ENTRIES_SHOWN);
+    timeline::draw_entries(&mut page, &history[left_out..]);
+
     page.finish()
+}
+
+fn fields(node: &NodeRow) -> [(&'static str, Cell); 8] {
+    let when = |time: Time| format!("{time} ({} ago)", node.now - time);
+    let state = match node.since {
+        Some(since) => format!("{} since {}", node.state, when(since)),
+        None => node.state.to_string(),
+    };
+    let pods = node
+        .pods
+        .map(|pods| format!("{} of {} known to be ready", pods.ready, pods.total));
+
+    [
+        ("Name:", Cell::text(&node.name)),
+        ("State:", Cell::text(state).toned(tone_of(node.state))),
+        ("Last seen:", Cell::optional(node.last_contact.map(when))),
+        ("Version:", Cell::optional(node.version.as_ref())),
+        ("Address:", Cell::optional(node.address.as_ref())),
+        ("cloudcore:", Cell::optional(node.cloudcore.as_ref())),
+        ("Pods:", Cell::if_known(pods)),
+        (
+            "ObjectSyncs:",
+            Cell::if_known(node.records.map(describe_counts)),
+        ),
+    ]
+}
+
+fn describe_counts(counts: SyncCounts) -> String {
+    if counts.delivered == counts.total() {
+        format!("{} delivered", counts.delivered)
+    } else {
+        format!("{} delivered, {}", counts.delivered, undelivered(counts))
+    }
+}
+
+fn draw_undelivered(page: &mut Page, detail: &NodeDetail, screen: Screen) {
+    let rows = &detail.waiting;
+    let is_known = detail.node.records.is_some();
+    heading(page, "Not delivered:", rows.is_empty() && is_known);
+
+    if !rows.is_empty() {
+        let shown = &rows[..screen.room_for(rows.len(), OBJECTS_SHOWN)];
+        page.block(&table::table(shown, screen, true));
+        page.left_out(0, rows.len() - shown.len());
+        page.block(&explain::legend(shown, screen));
+    } else if !is_known {
+        page.paragraph(
+            2,
+            Tone::Warning,
+            "unknown, because no ObjectSyncs were read",
+        );
+    }
+}
+
+fn heading(page: &mut Page, title: &str, is_empty: bool) {
+    page.gap();
+    page.labelled(Tone::Strong, title, if is_empty { "none" } else { "" });
 }

@@ -1,114 +1,114 @@
-//! Findings as a tree: causes first, their symptoms beneath, and long runs of one kind counted.
+//! Findings as a tree: causes first, their symptoms beneath, and many of one sort counted.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use super::Screen;
 use super::page::{Page, Tone};
 use crate::checks::{Finding, Severity};
-use crate::model::HasMeta;
 use crate::model::kinds::node::NODE;
 use crate::words::some_of;
 
-/// More findings of one kind than this, side by side, are a run.
+/// More findings of one sort than this, side by side, are counted and not listed.
 const LONGEST_LIST: usize = 3;
 
-pub(super) struct Tree<'a> {
-    symptoms: HashMap<Option<&'a str>, Vec<&'a Finding>>,
-    is_wide: bool,
+pub(super) fn draw(page: &mut Page, findings: &[Finding], screen: Screen) {
+    let mut roots = Vec::new();
+    let mut symptoms = HashMap::<_, Vec<_>>::new();
+    for finding in findings {
+        match &finding.caused_by {
+            Some(cause) => symptoms.entry(cause.as_str()).or_default().push(finding),
+            None => roots.push(finding),
+        }
+    }
+
+    Tree { symptoms, screen }.draw_siblings(page, roots, 0);
+}
+
+struct Tree<'a> {
+    /// By the id of their cause.
+    symptoms: HashMap<&'a str, Vec<&'a Finding>>,
+    screen: Screen,
 }
 
 impl<'a> Tree<'a> {
-    pub fn draw(page: &mut Page, findings: &'a [Finding], is_wide: bool) {
-        let mut symptoms = HashMap::<_, Vec<_>>::new();
-        for finding in findings {
-            symptoms
-                .entry(finding.caused_by.as_deref())
-                .or_default()
-                .push(finding);
-        }
-        let roots = symptoms.remove(&None).unwrap_or_default();
-        Self { symptoms, is_wide }.siblings(page, roots, 0);
-    }
-
-    fn beneath(&self, finding: &'a Finding) -> &[&'a Finding] {
+    fn symptoms_of(&self, finding: &Finding) -> &[&'a Finding] {
         self.symptoms
-            .get(&Some(finding.id.as_str()))
+            .get(finding.id.as_str())
             .map_or(&[], Vec::as_slice)
     }
 
-    /// The worst severity in a finding's whole branch.
-    fn weight(&self, finding: &'a Finding) -> Severity {
-        self.beneath(finding)
+    fn worst_in_branch(&self, finding: &Finding) -> Severity {
+        let of_symptoms = self
+            .symptoms_of(finding)
             .iter()
-            .map(|symptom| self.weight(symptom))
-            .fold(finding.severity, Severity::max)
+            .map(|symptom| self.worst_in_branch(symptom));
+        of_symptoms.fold(finding.severity, Severity::max)
     }
 
-    fn siblings(&self, page: &mut Page, mut findings: Vec<&'a Finding>, indent: usize) {
+    fn draw_siblings(&self, page: &mut Page, mut findings: Vec<&'a Finding>, indent: usize) {
         findings.sort_by_cached_key(|finding| {
-            (
-                std::cmp::Reverse((self.weight(finding), finding.severity)),
-                finding.in_baseline,
-                finding.code,
-            )
+            let worst_first = Reverse((self.worst_in_branch(finding), finding.severity));
+            (worst_first, finding.in_baseline, finding.code)
         });
-        for run in findings.chunk_by(|a, b| {
-            (a.code, a.severity, a.in_baseline) == (b.code, b.severity, b.in_baseline)
-        }) {
-            let shown = match run[0].severity {
-                _ if self.is_wide => run.len(),
-                Severity::Info if indent > 0 || run.len() > LONGEST_LIST => 0,
-                _ if run.len() > LONGEST_LIST => 1,
-                _ => run.len(),
-            };
-            for finding in &run[..shown] {
-                self.entry(page, finding, indent);
-                self.siblings(page, self.beneath(finding).to_vec(), indent + 2);
+
+        let sort_of = |finding: &Finding| (finding.code, finding.severity, finding.in_baseline);
+        for group in findings.chunk_by(|a, b| sort_of(a) == sort_of(b)) {
+            let (shown, counted) = group.split_at(self.how_many_to_show(group, indent));
+
+            for finding in shown {
+                self.draw_in_full(page, finding, indent);
+                self.draw_siblings(page, self.symptoms_of(finding).to_vec(), indent + 2);
             }
-            if shown < run.len() {
-                self.counted(page, &run[shown..], shown > 0, indent);
+
+            if !counted.is_empty() {
+                draw_heading(
+                    page,
+                    counted[0],
+                    indent,
+                    &summarize(counted, !shown.is_empty(), indent),
+                );
+                let symptoms = counted.iter().flat_map(|finding| self.symptoms_of(finding));
+                self.draw_siblings(page, symptoms.copied().collect(), indent + 2);
             }
         }
     }
 
-    fn heading(page: &mut Page, finding: &Finding, indent: usize, rest: &str) {
-        if indent == 0 {
-            page.gap();
-        }
-        let (branch, severity) = (
-            if indent == 0 { "" } else { "└" },
-            finding.severity.to_string().to_uppercase(),
-        );
-        let known = if finding.in_baseline {
-            "(in the baseline)"
+    fn how_many_to_show(&self, group: &[&Finding], indent: usize) -> usize {
+        let is_long = group.len() > LONGEST_LIST;
+        let is_symptom = indent > 0;
+
+        if self.screen.wide {
+            group.len()
+        } else if group[0].severity == Severity::Info && (is_symptom || is_long) {
+            0
+        } else if is_long {
+            1
         } else {
-            ""
-        };
-        let parts = [
-            (Tone::Faint, branch),
-            (finding.severity.into(), &severity),
-            (Tone::Strong, finding.code.name()),
-            (Tone::Plain, rest),
-            (Tone::Faint, known),
-        ];
-        page.hanging(indent, 4, &parts);
+            group.len()
+        }
     }
 
-    fn entry(&self, page: &mut Page, finding: &Finding, indent: usize) {
-        Self::heading(page, finding, indent, &finding.place());
-        page.paragraph(indent + 2, Tone::Plain, &finding.message);
-        if finding.severity == Severity::Info && !self.is_wide {
+    fn draw_in_full(&self, page: &mut Page, finding: &Finding, indent: usize) {
+        draw_heading(page, finding, indent, &finding.place());
+
+        let indent = indent + 2;
+        page.paragraph(indent, Tone::Plain, &finding.message);
+        if finding.severity == Severity::Info && !self.screen.wide {
             return;
         }
-        let record = finding
-            .record
-            .as_ref()
-            .filter(|_| self.is_wide)
-            .map(|record| format!("record {record}"));
-        for fact in finding.evidence.iter().chain(&record) {
-            page.hanging(indent + 2, 2, &[(Tone::Faint, "-"), (Tone::Faint, fact)]);
+
+        for fact in &finding.evidence {
+            page.bullet(indent, Tone::Faint, fact);
         }
+        if let Some(record) = &finding.record
+            && self.screen.wide
+        {
+            page.bullet(indent, Tone::Faint, &format!("the ObjectSync is {record}"));
+        }
+
         page.hanging(
-            indent + 2,
+            indent,
             5,
             &[
                 (Tone::Strong, "Fix:"),
@@ -116,30 +116,53 @@ impl<'a> Tree<'a> {
             ],
         );
         for command in &finding.remedy.commands {
-            page.command(indent + 4, command);
+            page.command(indent + 2, command);
         }
     }
+}
 
-    fn counted(&self, page: &mut Page, run: &[&'a Finding], follows_one: bool, indent: usize) {
-        let name = |finding: &&Finding| match indent == 0 && finding.object.kind != NODE {
-            true => finding.place(),
-            false if finding.object.kind == NODE && finding.record.is_none() => {
-                finding.object.name.to_string()
-            }
-            false => finding.object.to_string(),
-        };
-        let names = some_of(run.iter().map(name), LONGEST_LIST);
-        let rest = match (run.len(), follows_one) {
-            (1, false) => names,
-            (length, false) => format!("× {length}: {names}"),
-            (length, true) => format!("× {length} more: {names}"),
-        };
-        Self::heading(page, run[0], indent, &rest);
-        let symptoms = run
-            .iter()
-            .flat_map(|finding| self.beneath(finding))
-            .copied()
-            .collect();
-        self.siblings(page, symptoms, indent + 2);
+fn draw_heading(page: &mut Page, finding: &Finding, indent: usize, subject: &str) {
+    let is_root = indent == 0;
+    if is_root {
+        page.gap();
+    }
+
+    let severity = finding.severity.to_string().to_uppercase();
+    let parts = [
+        (Tone::Faint, if is_root { "" } else { "└" }),
+        (finding.severity.into(), &severity),
+        (Tone::Strong, finding.code.name()),
+        (Tone::Plain, subject),
+        (
+            Tone::Faint,
+            if finding.in_baseline {
+                "(in the baseline)"
+            } else {
+                ""
+            },
+        ),
+    ];
+    page.hanging(indent, 4, &parts);
+}
+
+/// `× 200: edge-1, edge-2, edge-3 and 197 more`.
+fn summarize(findings: &[&Finding], follows_one: bool, indent: usize) -> String {
+    let name = |finding: &&Finding| {
+        let object = &finding.object;
+        if object.kind == NODE && finding.record.is_none() {
+            object.name.to_string()
+        } else if object.kind == NODE || indent > 0 {
+            // A symptom stands under its node already.
+            object.to_string()
+        } else {
+            finding.place()
+        }
+    };
+    let names = some_of(findings.iter().map(name), LONGEST_LIST);
+
+    match findings.len() {
+        count if follows_one => format!("× {count} more: {names}"),
+        1 => names,
+        count => format!("× {count}: {names}"),
     }
 }

@@ -1,14 +1,19 @@
-//! `forecast` on a terminal: one entry for each workload, with its patch.
+//! `forecast` on a terminal: one entry for each workload, with its fix.
 
+use std::collections::HashSet;
+
+use super::Screen;
 use super::page::{Page, Tone};
-use super::report_table::tone_of;
-use crate::analysis::Forecast;
+use crate::analysis::{AffectedPod, Forecast};
 use crate::words::{count, some_of};
 
+const NODES_NAMED: usize = 4;
 const PODS_SHOWN: usize = 4;
 
-pub fn table(forecast: &Forecast, is_wide: bool) -> String {
-    let mut page = Page::new();
+pub fn draw(forecast: &Forecast, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+
+    let nodes = some_of(&forecast.nodes, NODES_NAMED);
     let verb = if forecast.nodes.len() == 1 {
         "is"
     } else {
@@ -18,67 +23,53 @@ pub fn table(forecast: &Forecast, is_wide: bool) -> String {
         0,
         Tone::Strong,
         &format!(
-            "If {} {verb} offline for {}:",
-            some_of(&forecast.nodes, 4),
+            "If {nodes} {verb} offline for {}:",
             forecast.offline_seconds
         ),
     );
+
     for pods in forecast.items.chunk_by(|a, b| a.owner == b.owner) {
         page.gap();
-        page.hanging(
-            0,
-            2,
-            &[
-                (Tone::Strong, &pods[0].owner.to_string()),
-                (Tone::Warning, &format!("({})", count(pods.len(), "pod"))),
-            ],
-        );
-        let shown = if is_wide || pods.len() <= PODS_SHOWN + 1 {
-            pods.len()
-        } else {
-            PODS_SHOWN
-        };
-        for pod in &pods[..shown] {
+        draw_workload(&mut page, pods, screen);
+    }
+
+    page.gap();
+    for note in &forecast.notes {
+        page.labelled(Tone::Faint, "Note:", note);
+    }
+
+    page.gap();
+    page.paragraph(0, forecast.exit().into(), &forecast.verdict());
+    page.finish()
+}
+
+fn draw_workload(page: &mut Page, pods: &[AffectedPod], screen: Screen) {
+    let owner = pods[0].owner.to_string();
+    let total = format!("({})", count(pods.len(), "pod"));
+    page.hanging(0, 2, &[(Tone::Strong, &owner), (Tone::Warning, &total)]);
+
+    let shown = &pods[..screen.room_for(pods.len(), PODS_SHOWN)];
+    for pod in shown {
+        page.bullet(2, Tone::Plain, &pod.message);
+    }
+    page.left_out(2, pods.len() - shown.len());
+
+    // The pods of one workload mostly share their fix.
+    let mut given = HashSet::new();
+    for remedy in shown.iter().map(|pod| &pod.remedy) {
+        if given.insert(&remedy.summary) {
             page.hanging(
                 2,
-                2,
-                &[(
-                    Tone::Plain,
-                    &format!("- {} on {}: {}", pod.name, pod.node, pod.message),
-                )],
+                5,
+                &[(Tone::Strong, "Fix:"), (Tone::Plain, &remedy.summary)],
             );
         }
-        if shown < pods.len() {
-            page.paragraph(
-                2,
-                Tone::Faint,
-                &format!("- and {} more; -o wide lists them", pods.len() - shown),
-            );
-        }
-        let mut given = Vec::new();
-        for remedy in pods[..shown].iter().map(|pod| &pod.remedy) {
-            if !given.contains(&&remedy.summary) {
-                page.hanging(
-                    2,
-                    5,
-                    &[(Tone::Strong, "Fix:"), (Tone::Plain, &remedy.summary)],
-                );
-                given.push(&remedy.summary);
-            }
-            for command in &remedy.commands {
-                if !given.contains(&command) {
-                    page.command(4, command);
-                    given.push(command);
-                }
-            }
+        for command in remedy
+            .commands
+            .iter()
+            .filter(|command| given.insert(command))
+        {
+            page.command(4, command);
         }
     }
-    page.gap();
-    forecast
-        .notes
-        .iter()
-        .for_each(|note| page.hanging(0, 2, &[(Tone::Faint, "Note:"), (Tone::Faint, note)]));
-    page.gap();
-    page.paragraph(0, tone_of(forecast.exit()), &forecast.verdict());
-    page.finish()
 }

@@ -3,16 +3,17 @@
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
+use super::Screen;
 use crate::checks::Severity;
-use crate::cli::terminal;
+use crate::error::Exit;
 use crate::model::printable;
 
+const DEFAULT_WIDTH: usize = 80;
 /// Longer lines of prose are hard to read, however wide the terminal is.
 const WIDEST: usize = 110;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
-    #[default]
     Plain,
     Strong,
     Faint,
@@ -24,8 +25,11 @@ pub enum Tone {
 
 impl Tone {
     pub fn paint(self, text: &str) -> String {
-        match self {
-            _ if text.is_empty() => return String::new(),
+        if text.is_empty() {
+            return String::new();
+        }
+
+        let painted = match self {
             Self::Plain => text.normal(),
             Self::Strong => text.bold(),
             Self::Faint => text.dimmed(),
@@ -33,8 +37,8 @@ impl Tone {
             Self::Notice => text.cyan(),
             Self::Warning => text.yellow(),
             Self::Bad => text.red(),
-        }
-        .to_string()
+        };
+        painted.to_string()
     }
 }
 
@@ -48,16 +52,26 @@ impl From<Severity> for Tone {
     }
 }
 
+impl From<Exit> for Tone {
+    fn from(exit: Exit) -> Self {
+        match exit {
+            Exit::Success => Self::Good,
+            Exit::Incomplete => Self::Warning,
+            Exit::CouldNotRun | Exit::Findings => Self::Bad,
+        }
+    }
+}
+
 pub struct Page {
     text: String,
     pub width: usize,
 }
 
 impl Page {
-    pub fn new() -> Self {
+    pub fn new(screen: Screen) -> Self {
         Self {
             text: String::new(),
-            width: terminal::width().unwrap_or(80).min(WIDEST),
+            width: screen.width.unwrap_or(DEFAULT_WIDTH).min(WIDEST),
         }
     }
 
@@ -65,7 +79,33 @@ impl Page {
         self.hanging(indent, 0, &[(tone, text)]);
     }
 
-    /// Lines after the first are indented by `hang` more. Names are never broken, so that they can be copied.
+    /// A paragraph that starts with a label, such as `Note:`. A faint label makes all of it faint.
+    pub fn labelled(&mut self, tone: Tone, label: &str, text: &str) {
+        let text_tone = if tone == Tone::Faint {
+            Tone::Faint
+        } else {
+            Tone::Plain
+        };
+        self.hanging(0, 2, &[(tone, label), (text_tone, text)]);
+    }
+
+    pub fn bullet(&mut self, indent: usize, tone: Tone, text: &str) {
+        self.hanging(indent, 2, &[(tone, "-"), (tone, text)]);
+    }
+
+    /// Says how many items a list has left out, if any.
+    pub fn left_out(&mut self, indent: usize, count: usize) {
+        if count > 0 {
+            self.paragraph(
+                indent,
+                Tone::Faint,
+                &format!("and {count} more; -o wide lists them"),
+            );
+        }
+    }
+
+    /// Lines after the first are indented by `hang` more. A word is never broken, so that a name
+    /// can be copied.
     pub fn hanging(&mut self, indent: usize, hang: usize, parts: &[(Tone, &str)]) {
         let parts: Vec<_> = parts
             .iter()
@@ -74,51 +114,40 @@ impl Page {
         self.pieces(
             indent,
             hang,
-            parts
-                .iter()
-                .flat_map(|(tone, text)| text.split(' ').map(|word| (*tone, word))),
+            parts.iter().flat_map(|(tone, text)| words(*tone, text)),
         );
     }
 
-    /// Breaks only between the pieces.
+    /// As [`Self::hanging`], but a line is broken only between the pieces.
     pub fn pieces<'a>(
         &mut self,
         indent: usize,
         hang: usize,
-        pieces: impl Iterator<Item = (Tone, &'a str)>,
+        pieces: impl IntoIterator<Item = (Tone, &'a str)>,
     ) {
-        let mut line: Vec<(Tone, String)> = Vec::new();
-        let (mut margin, mut column) = (indent, indent);
-        for (tone, piece) in pieces.filter(|(_, piece)| !piece.is_empty()) {
-            if !line.is_empty() && column + 1 + piece.width() > self.width {
-                self.write(margin, &std::mem::take(&mut line));
-                (margin, column) = (indent + hang, indent + hang);
+        let mut line = Line::new(indent);
+
+        for (tone, piece) in pieces.into_iter().filter(|(_, piece)| !piece.is_empty()) {
+            if !line.runs.is_empty() && line.end + 1 + piece.width() > self.width {
+                self.text += &line.finish();
+                line = Line::new(indent + hang);
             }
-            column += piece.width() + usize::from(!line.is_empty());
-            match line.last_mut().filter(|(last, _)| *last == tone) {
-                Some((_, run)) => run.extend([" ", piece]),
-                None => line.push((tone, piece.into())),
-            }
+            line.push(tone, piece);
         }
-        self.write(margin, &line);
+        self.text += &line.finish();
     }
 
     /// On one line whatever its length, so that it can be pasted.
     pub fn command(&mut self, indent: usize, command: &str) {
-        self.write(indent, &[(Tone::Good, printable(command).into())]);
+        self.pieces(indent, 0, [(Tone::Good, printable(command).as_ref())]);
     }
 
-    fn write(&mut self, margin: usize, runs: &[(Tone, String)]) {
-        let runs: Vec<_> = runs.iter().map(|(tone, run)| tone.paint(run)).collect();
-        self.text
-            .extend([" ".repeat(margin), runs.join(" "), "\n".into()]);
-    }
-
-    /// Lines that another renderer has laid out.
+    /// Adds lines that are laid out already.
     pub fn block(&mut self, lines: &str) {
         self.text.push_str(lines);
     }
 
+    /// An empty line, unless there is one already.
     pub fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
@@ -127,5 +156,49 @@ impl Page {
 
     pub fn finish(self) -> String {
         self.text
+    }
+}
+
+/// Makes each word a piece for [`Page::pieces`].
+pub fn words(tone: Tone, text: &str) -> impl Iterator<Item = (Tone, &str)> {
+    text.split(' ').map(move |word| (tone, word))
+}
+
+struct Line {
+    indent: usize,
+    /// Neighbours of one tone are joined, so that each run needs only one colour code.
+    runs: Vec<(Tone, String)>,
+    /// The column after the last character.
+    end: usize,
+}
+
+impl Line {
+    fn new(indent: usize) -> Self {
+        Self {
+            indent,
+            runs: Vec::new(),
+            end: indent,
+        }
+    }
+
+    fn push(&mut self, tone: Tone, piece: &str) {
+        if !self.runs.is_empty() {
+            self.end += 1;
+        }
+        self.end += piece.width();
+
+        match self.runs.last_mut() {
+            Some((last_tone, run)) if *last_tone == tone => run.extend([" ", piece]),
+            _ => self.runs.push((tone, piece.to_owned())),
+        }
+    }
+
+    fn finish(self) -> String {
+        let runs: Vec<_> = self
+            .runs
+            .iter()
+            .map(|(tone, run)| tone.paint(run))
+            .collect();
+        format!("{}{}\n", " ".repeat(self.indent), runs.join(" "))
     }
 }

@@ -2,157 +2,168 @@
 
 use std::collections::BTreeMap;
 
+use super::Screen;
 use super::page::{Page, Tone};
 use crate::repair::{Action, Outcome, Plan, Step};
 use crate::words::count;
 
 const STEPS_SHOWN: usize = 10;
 
-pub fn plan(plan: &Plan, is_wide: bool) -> String {
-    let mut page = Page::new();
-    let place = plan.server.as_ref().map_or_else(
-        || format!("Plan for {}", plan.source),
-        |server| format!("Plan for context {}, server {server}", plan.source),
-    );
-    page.hanging(0, 2, &[(Tone::Strong, &place)]);
+/// Steps with the same action, reason and warning stand under one heading.
+pub fn plan(plan: &Plan, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+    let title = match &plan.server {
+        Some(server) => format!("Plan for context {}, server {server}", plan.source),
+        None => format!("Plan for {}", plan.source),
+    };
+    page.hanging(0, 2, &[(Tone::Strong, &title)]);
+
     let mut groups = BTreeMap::<_, Vec<&Step>>::new();
-    for step in &plan.items {
+    for step in &plan.steps {
         groups
             .entry((step.action, &step.reason, &step.warning))
             .or_default()
             .push(step);
     }
-    for ((action, reason, warning), steps) in groups {
-        let (verb, noun, tone) = match action {
-            Action::Delete => ("Delete", "record", Tone::Bad),
-            Action::Create => ("Create", "record", Tone::Good),
-            Action::Restore => ("Restore", "record", Tone::Good),
-            Action::Reset => ("Reset", "record", Tone::Good),
-            Action::Annotate => ("Annotate", "object", Tone::Warning),
-            Action::Keep => ("Keep", "record", Tone::Notice),
-        };
+    for steps in groups.values() {
         page.gap();
-        page.hanging(
-            0,
-            2,
-            &[
-                (tone, &format!("{verb} {}:", count(steps.len(), noun))),
-                (Tone::Plain, reason),
-            ],
-        );
-        if let Some(warning) = warning {
-            page.hanging(2, 2, &[(Tone::Warning, "Warning:"), (Tone::Plain, warning)]);
-        }
-        // Whatever carries a warning is named in full.
-        list(&mut page, &steps, is_wide || warning.is_some(), |step| {
-            if is_wide {
-                format!("{} ({})", step.place(), step.name)
-            } else {
-                step.place()
-            }
-        });
+        draw_group(&mut page, steps, screen);
     }
+
     page.gap();
-    if plan.untouched > 0 {
-        page.paragraph(
-            0,
-            Tone::Faint,
-            &format!(
-                "Not touched: {}, delivered or on the way.",
-                count(plan.untouched, "other record")
-            ),
-        );
-    }
-    plan.failed_reads.iter().for_each(|failure| {
-        page.hanging(
-            0,
-            2,
-            &[(Tone::Bad, "Could not read:"), (Tone::Plain, failure)],
-        )
-    });
-    plan.notes
-        .iter()
-        .for_each(|note| page.hanging(0, 2, &[(Tone::Faint, "Note:"), (Tone::Faint, note)]));
-    if !plan.has_work() {
-        page.gap();
-        page.paragraph(
-            0,
-            Tone::Strong,
-            if plan.failed_reads.is_empty() {
-                "Nothing to do."
-            } else {
-                "Nothing to do in what could be read."
-            },
-        );
-    }
-    page.gap();
+    draw_remarks(&mut page, plan);
     page.finish().trim_end().to_owned() + "\n"
 }
 
-pub fn outcome(plan: &Plan, is_wide: bool) -> String {
-    let mut page = Page::new();
-    let mut groups = BTreeMap::<_, Vec<&Step>>::new();
-    for step in plan.items.iter().filter(|step| step.action != Action::Keep) {
+fn draw_group(page: &mut Page, steps: &[&Step], screen: Screen) {
+    let first = steps[0];
+    let (verb, noun, tone) = match first.action {
+        Action::Delete => ("Delete", "ObjectSync", Tone::Bad),
+        Action::Create => ("Create", "ObjectSync", Tone::Good),
+        Action::Restore => ("Restore", "ObjectSync", Tone::Good),
+        Action::Reset => ("Reset", "ObjectSync", Tone::Good),
+        Action::Annotate => ("Annotate", "object", Tone::Warning),
+        Action::Keep => ("Keep", "ObjectSync", Tone::Notice),
+    };
+    let heading = format!("{verb} {}:", count(steps.len(), noun));
+    page.hanging(0, 2, &[(tone, &heading), (Tone::Plain, &first.reason)]);
+
+    if let Some(warning) = &first.warning {
+        page.hanging(2, 2, &[(Tone::Warning, "Warning:"), (Tone::Plain, warning)]);
+    }
+
+    let name = |step: &&Step| {
+        if screen.wide {
+            format!("{} ({})", step.place(), step.target.name)
+        } else {
+            step.place()
+        }
+    };
+    let names: Vec<_> = steps.iter().map(name).collect();
+
+    // Whatever carries a warning is named in full.
+    let shown = if first.warning.is_some() {
+        names.len()
+    } else {
+        screen.room_for(names.len(), STEPS_SHOWN)
+    };
+    draw_names(page, &names, shown);
+}
+
+fn draw_remarks(page: &mut Page, plan: &Plan) {
+    if plan.untouched > 0 {
+        let text = format!(
+            "Not touched: {}, delivered or in flight.",
+            count(plan.untouched, "other ObjectSync")
+        );
+        page.paragraph(0, Tone::Faint, &text);
+    }
+    for failure in &plan.failed_reads {
+        page.labelled(Tone::Bad, "Could not read:", failure);
+    }
+    for note in &plan.notes {
+        page.labelled(Tone::Faint, "Note:", note);
+    }
+
+    if !plan.has_work() {
+        let text = if plan.failed_reads.is_empty() {
+            "Nothing to do."
+        } else {
+            "Nothing to do in what could be read."
+        };
+        page.gap();
+        page.paragraph(0, Tone::Strong, text);
+    }
+}
+
+/// Counts the steps by their outcome, and names those that were not done.
+pub fn outcome(plan: &Plan, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+
+    let mut groups = BTreeMap::<_, Vec<String>>::new();
+    for step in plan.steps.iter().filter(|step| step.action != Action::Keep) {
         groups
             .entry((step.result, &step.detail))
             .or_default()
-            .push(step);
+            .push(step.place());
     }
-    for ((result, detail), steps) in groups {
-        let tone = if result.is_left() {
+
+    for ((result, detail), names) in groups {
+        let tone = if result.is_unfinished() {
             Tone::Bad
         } else {
             Tone::Good
         };
-        let detail = detail
-            .as_ref()
-            .map(|detail| format!("({detail})"))
-            .unwrap_or_default();
-        page.hanging(
-            0,
-            2,
-            &[
-                (tone, &format!("{} {}", steps.len(), result.words())),
-                (Tone::Plain, &detail),
-            ],
-        );
-        if result.is_left() || result == Outcome::Skipped {
-            list(&mut page, &steps, is_wide, Step::place);
+        let total = format!("{} {}", names.len(), describe(result));
+        match detail {
+            Some(detail) => page.hanging(
+                0,
+                2,
+                &[(tone, &total), (Tone::Plain, &format!("({detail})"))],
+            ),
+            None => page.hanging(0, 2, &[(tone, &total)]),
+        }
+
+        let was_done = !result.is_unfinished() && result != Outcome::Skipped;
+        if !was_done {
+            draw_names(&mut page, &names, screen.room_for(names.len(), STEPS_SHOWN));
         }
     }
-    match plan
-        .items
+
+    let unfinished = plan
+        .steps
         .iter()
-        .filter(|step| step.result.is_left())
-        .count()
-    {
-        0 => {}
-        left => page.paragraph(
-            0,
-            Tone::Strong,
-            &format!(
-                "{} left. Run the command again to finish.",
-                count(left, "step")
-            ),
-        ),
+        .filter(|step| step.result.is_unfinished())
+        .count();
+    if unfinished > 0 {
+        let text = format!(
+            "{} left. Run the command again to finish.",
+            count(unfinished, "step")
+        );
+        page.paragraph(0, Tone::Strong, &text);
     }
     format!("\n{}", page.finish())
 }
 
-fn list(page: &mut Page, steps: &[&Step], in_full: bool, name: impl Fn(&Step) -> String) {
-    let shown = if in_full || steps.len() <= STEPS_SHOWN + 1 {
-        steps.len()
-    } else {
-        STEPS_SHOWN
-    };
-    steps[..shown]
-        .iter()
-        .for_each(|step| page.hanging(2, 2, &[(Tone::Plain, &name(step))]));
-    if shown < steps.len() {
-        page.paragraph(
-            2,
-            Tone::Faint,
-            &format!("and {} more; -o wide lists them", steps.len() - shown),
-        );
+fn describe(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Planned => "planned",
+        Outcome::Kept => "kept",
+        Outcome::Deleted => "deleted",
+        Outcome::Created => "created",
+        Outcome::Restored => "restored",
+        Outcome::Reset => "reset",
+        Outcome::Annotated => "annotated",
+        Outcome::Accepted => "accepted by the server's dry run",
+        Outcome::Skipped => "skipped",
+        Outcome::Failed => "failed",
+        Outcome::NotTried => "not tried",
     }
+}
+
+fn draw_names(page: &mut Page, names: &[String], shown: usize) {
+    for name in &names[..shown] {
+        page.hanging(2, 2, &[(Tone::Plain, name)]);
+    }
+    page.left_out(2, names.len() - shown);
 }

@@ -1,10 +1,10 @@
-//! Records that a prune still has to create, format 1.
+//! The records that a prune still has to create, in format 1.
 //!
-//! Once the old record is deleted, nothing in the cluster says that the live object must be sent again. So that is
-//! written down first, and a run that is killed in between is finished by the next.
+//! Once the old record is deleted, nothing in the cluster says that the live object must be sent
+//! again. So that is written down first, and the next run finishes one that was killed in between.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -16,30 +16,33 @@ use crate::fleet::Assessment;
 use crate::model::kinds::record::Record;
 use crate::model::{ObjectRef, Resource, Text};
 
-const PREFIX: &str = "pending-resend-";
+const FILE_PREFIX: &str = "pending-resend-";
 const VERSION: u64 = 1;
 
+/// An object that must be sent to a node again. The fields are those of the file.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Resend {
     pub node: Text,
-    pub record_namespace: Text,
+    /// Empty for a ClusterObjectSync.
+    record_namespace: Text,
     pub resource: Resource,
     pub name: Text,
     /// Of the live object.
     pub uid: Text,
-    /// The old record's, because each release reads only its own spelling of a kind.
+    /// This and the kind are the old record's, because each release reads only its own spelling.
     #[serde(rename = "objectAPIVersion")]
     pub object_api_version: Text,
     pub object_kind: Text,
-    pub old_record: Text,
+    old_record: Text,
 }
 
 impl Resend {
-    pub fn after(assessment: &Assessment) -> Option<Self> {
+    /// For the object that now has the name in this record. `None` if there is none.
+    pub(super) fn after(assessment: &Assessment) -> Option<Self> {
         let record = assessment.record;
         Some(Self {
-            node: record.node().into(),
+            node: record.node_name()?.into(),
             record_namespace: record.metadata.namespace.clone().unwrap_or_default(),
             resource: assessment.resource?.clone(),
             name: record.spec.object_name.clone(),
@@ -50,88 +53,118 @@ impl Resend {
         })
     }
 
-    pub fn record_key(&self) -> ObjectRef {
+    /// The namespace of the records.
+    pub fn namespace(&self) -> Option<&str> {
+        self.record_namespace.non_empty()
+    }
+
+    pub fn old_record(&self) -> ObjectRef {
         ObjectRef::new(
-            Record::kind_in(self.record_namespace.non_empty()),
-            self.record_namespace.non_empty(),
-            &format!("{}.{}", self.node, self.uid),
+            Record::kind_in(self.namespace()),
+            self.namespace(),
+            &self.old_record,
         )
     }
 
-    pub fn object_key(&self) -> ObjectRef {
-        ObjectRef::new(
-            &self.resource.kind,
-            if self.resource.namespaced {
-                self.record_namespace.non_empty()
-            } else {
-                None
-            },
-            &self.name,
-        )
+    pub fn new_record(&self) -> ObjectRef {
+        Record::reference_for(&self.node, self.namespace(), &self.uid)
+    }
+
+    pub fn object(&self) -> ObjectRef {
+        let namespace = if self.resource.namespaced {
+            self.namespace()
+        } else {
+            None
+        };
+        ObjectRef::new(&self.resource.kind, namespace, &self.name)
     }
 }
 
+/// The content of one file.
 #[derive(Deserialize, Serialize)]
-struct Entry {
+struct JournalFile {
     version: u64,
     cluster: ClusterId,
     resend: Resend,
 }
 
+/// The journal of one cluster.
 pub struct Journal {
-    /// The first that can be written is used: a container may have no state folder, only a place for the backup.
-    pub folders: Vec<PathBuf>,
+    /// The first that can be written is used: a container may have only a place for the backup.
+    pub directories: Vec<PathBuf>,
     pub cluster: ClusterId,
 }
 
 impl Journal {
-    fn entries(&self) -> impl Iterator<Item = (PathBuf, Resend)> {
-        let files = self
-            .folders
-            .iter()
-            .flat_map(|folder| folder.read_dir())
-            .flatten()
-            .flatten();
-        let files = files
-            .filter(|file| file.file_name().to_string_lossy().starts_with(PREFIX))
-            .map(|file| file.path());
-        files.filter_map(|path| {
-            let entry: Entry = serde_json::from_str(&disk::read_text(&path).ok()?).ok()?;
-            (entry.version == VERSION && entry.cluster.is_same_as(&self.cluster))
-                .then_some((path, entry.resend))
-        })
+    pub fn pending(&self) -> Vec<Resend> {
+        self.entries()
+            .into_iter()
+            .map(|(_, resend)| resend)
+            .collect()
     }
 
-    pub fn owed(&self) -> Vec<Resend> {
-        self.entries().map(|(_, resend)| resend).collect()
-    }
-
-    pub fn note(&self, resend: &Resend) -> io::Result<()> {
-        let name = hex(&Sha256::digest(format!(
+    pub(super) fn add(&self, resend: &Resend) -> io::Result<()> {
+        let digest = Sha256::digest(format!(
             "{} {} {}",
             self.cluster.server, resend.node, resend.uid
-        ))[..8]);
-        let entry = Entry {
+        ));
+        let name = format!("{FILE_PREFIX}{}.json", hex(&digest[..8]));
+        let content = JournalFile {
             version: VERSION,
             cluster: self.cluster.clone(),
             resend: resend.clone(),
         };
-        let mut outcome = Err(io::Error::other("there is no state folder"));
-        for folder in &self.folders {
-            outcome = outcome.or_else(|_| {
-                std::fs::create_dir_all(folder)?;
-                disk::replace(&folder.join(format!("{PREFIX}{name}.json")), |file| {
-                    Ok(serde_json::to_writer(file, &entry)?)
-                })
-            });
+
+        let mut last_error = io::Error::other("there is no state directory");
+        for directory in &self.directories {
+            match write_file(directory, &name, &content) {
+                Ok(()) => return Ok(()),
+                Err(error) => last_error = error,
+            }
         }
-        outcome
+        Err(last_error)
     }
 
-    pub fn forget(&self, is_settled: impl Fn(&Resend) -> bool) {
-        for (path, _) in self.entries().filter(|(_, resend)| is_settled(resend)) {
-            // An entry that stays is harmless: the next run finds its record, and tries again to remove it.
-            let _ = std::fs::remove_file(path);
+    /// Removes the entries for these new records.
+    pub(super) fn remove(&self, new_records: &[ObjectRef]) {
+        for (path, resend) in self.entries() {
+            if new_records.contains(&resend.new_record()) {
+                // An entry that stays is harmless: the next run finds its record, and tries again.
+                let _ = std::fs::remove_file(path);
+            }
         }
     }
+
+    /// The entries of this cluster, each with its file.
+    fn entries(&self) -> Vec<(PathBuf, Resend)> {
+        let files = self
+            .directories
+            .iter()
+            .filter_map(|directory| directory.read_dir().ok())
+            .flatten()
+            .flatten();
+
+        let mut entries = Vec::new();
+        for file in files {
+            if file.file_name().to_string_lossy().starts_with(FILE_PREFIX)
+                && let Some(content) = read_file(&file.path())
+                && content.version == VERSION
+                && content.cluster.is_same_as(&self.cluster)
+            {
+                entries.push((file.path(), content.resend));
+            }
+        }
+        entries
+    }
+}
+
+fn read_file(path: &Path) -> Option<JournalFile> {
+    serde_json::from_str(&disk::read_text(path).ok()?).ok()
+}
+
+fn write_file(directory: &Path, name: &str, content: &JournalFile) -> io::Result<()> {
+    std::fs::create_dir_all(directory)?;
+    disk::replace(&directory.join(name), |file| {
+        Ok(serde_json::to_writer(file, content)?)
+    })
 }

@@ -1,16 +1,20 @@
-//! Repairs. The plans are pure; `apply` is the only code that writes to a cluster.
+//! Repairs.
+//!
+//! Each repair makes a [`Plan`] from the fleet, and puts its own writes into the plan's steps as
+//! [`Work`](executor::Work). Only the [`Executor`] can carry those out.
 
-pub mod apply;
 mod backup;
+mod cluster_id;
+mod executor;
 mod journal;
 mod plan;
+
 pub mod prune;
 pub mod restore;
 pub mod resync;
 
-pub use backup::{Backup, ClusterId};
+pub use backup::Backup;
+pub use cluster_id::ClusterId;
+pub use executor::{Executor, Mode};
 pub use journal::{Journal, Resend};
-pub use plan::{Action, Outcome, Plan, Step, Work};
-
-/// Marks our writes in `managedFields`, by which a restore knows its own half-made records.
-const FIELD_MANAGER: &str = "kubectl-edge";
+pub use plan::{Action, Outcome, Plan, Step};

@@ -1,15 +1,12 @@
 //! What a repair will do, and afterwards what came of each step.
 
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Serialize, Serializer};
 
-use super::Resend;
-use crate::checks::Code;
+use super::executor::Work;
+use crate::checks::{self, Code};
 use crate::error::Exit;
 use crate::fleet::Assessment;
-use crate::fleet::delete_policy::DeleteReason;
-use crate::model::kinds::record::Record;
-use crate::model::{HasMeta, ObjectRef, Resource, Text};
+use crate::model::{ObjectRef, Text};
 use crate::snapshot::Snapshot;
 
 #[derive(Serialize)]
@@ -21,10 +18,12 @@ pub struct Plan {
     pub source: Text,
     pub server: Option<String>,
     pub dry_run: bool,
-    pub items: Vec<Step>,
-    /// Records that are no business of this repair.
+    #[serde(rename = "items")]
+    pub steps: Vec<Step>,
+    /// How many records are healthy or in flight, and so have no step.
     pub untouched: usize,
     pub backup: Option<String>,
+    /// The command that undoes the repair.
     pub undo: Option<String>,
     pub failed_reads: Vec<String>,
     pub notes: Vec<String>,
@@ -32,12 +31,11 @@ pub struct Plan {
 
 #[derive(Serialize)]
 pub struct Step {
-    /// The record's, or for an annotation the object's.
-    pub name: Text,
-    #[serde(serialize_with = "Text::or_null")]
-    pub namespace: Text,
-    #[serde(serialize_with = "Text::or_null")]
-    pub node: Text,
+    /// What is written or kept: a record, or for an annotation the object itself.
+    #[serde(flatten, serialize_with = "name_and_namespace")]
+    pub target: ObjectRef,
+    pub node: Option<Text>,
+    /// The object that the step is about.
     pub object: ObjectRef,
     pub code: Option<Code>,
     pub action: Action,
@@ -45,37 +43,23 @@ pub struct Step {
     pub warning: Option<String>,
     pub result: Outcome,
     pub detail: Option<String>,
+    /// `None` if the step keeps its target as it is.
     #[serde(skip)]
-    pub work: Work,
+    pub(super) work: Option<Box<dyn Work>>,
 }
 
+/// The executor carries out the actions in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Delete,
+    /// After the deletes, because a new record replaces a deleted one.
     Create,
     Restore,
     Reset,
+    /// After the resets, because a wedged record would swallow the new version.
     Annotate,
     Keep,
-}
-
-pub enum Work {
-    Nothing,
-    Delete {
-        record: Box<Record>,
-        ground: DeleteReason,
-    },
-    Create(Box<Resend>),
-    /// The record as the backup has it.
-    Restore(Value),
-    Reset {
-        resource_version: Text,
-    },
-    Annotate {
-        resource: Box<Resource>,
-        uid: Text,
-    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -88,114 +72,85 @@ pub enum Outcome {
     Restored,
     Reset,
     Annotated,
-    /// The server would take it.
+    /// The server's dry run accepted it.
     Accepted,
-    /// No longer called for.
+    /// It is no longer called for.
     Skipped,
     Failed,
     NotTried,
 }
 
-impl Outcome {
-    pub fn is_left(self) -> bool {
-        matches!(self, Self::Failed | Self::NotTried)
-    }
-
-    pub fn words(self) -> &'static str {
+impl Action {
+    /// The outcome of this action when all goes well.
+    pub(super) fn outcome(self) -> Outcome {
         match self {
-            Self::Planned => "planned",
-            Self::Kept => "kept",
-            Self::Deleted => "deleted",
-            Self::Created => "created",
-            Self::Restored => "restored",
-            Self::Reset => "reset",
-            Self::Annotated => "annotated",
-            Self::Accepted => "accepted by the server's dry run",
-            Self::Skipped => "skipped",
-            Self::Failed => "failed",
-            Self::NotTried => "not tried",
+            Self::Delete => Outcome::Deleted,
+            Self::Create => Outcome::Created,
+            Self::Restore => Outcome::Restored,
+            Self::Reset => Outcome::Reset,
+            Self::Annotate => Outcome::Annotated,
+            Self::Keep => Outcome::Kept,
         }
+    }
+}
+
+impl Outcome {
+    /// Whether another run is needed to finish the step.
+    pub fn is_unfinished(self) -> bool {
+        matches!(self, Self::Failed | Self::NotTried)
     }
 }
 
 impl Step {
-    pub fn new(
-        name: &str,
-        namespace: Option<&str>,
-        object: ObjectRef,
-        work: Work,
-        reason: impl Into<String>,
-    ) -> Self {
-        let action = match work {
-            Work::Nothing => Action::Keep,
-            Work::Delete { .. } => Action::Delete,
-            Work::Create(_) => Action::Create,
-            Work::Restore(_) => Action::Restore,
-            Work::Reset { .. } => Action::Reset,
-            Work::Annotate { .. } => Action::Annotate,
-        };
-        let node = name
-            .rsplit_once('.')
-            .filter(|_| action != Action::Annotate)
-            .map_or("", |(node, _)| node);
-        let result = if action == Action::Keep {
-            Outcome::Kept
-        } else {
-            Outcome::Planned
-        };
-        let (name, namespace, node, reason) = (
-            name.into(),
-            namespace.unwrap_or_default().into(),
-            node.into(),
-            reason.into(),
-        );
+    /// A step that keeps `target`, until it is given work.
+    pub(super) fn new(target: ObjectRef, object: ObjectRef, reason: impl ToString) -> Self {
         Self {
-            name,
-            namespace,
-            node,
+            target,
+            node: None,
             object,
             code: None,
-            action,
-            reason,
+            action: Action::Keep,
+            reason: reason.to_string(),
             warning: None,
-            result,
+            result: Outcome::Kept,
             detail: None,
-            work,
+            work: None,
         }
     }
 
-    pub fn of_record(assessment: &Assessment, work: Work, reason: impl Into<String>) -> Self {
-        let meta = &assessment.record.metadata;
+    pub(super) fn of_record(assessment: &Assessment, reason: impl ToString) -> Self {
         Self {
-            code: crate::checks::sync::code_of(assessment.class),
-            ..Self::new(
-                &meta.name,
-                meta.namespace(),
-                assessment.object(),
-                work,
-                reason,
-            )
+            node: assessment.record.node_name().map(Text::from),
+            code: checks::sync::code_of(assessment.class),
+            ..Self::new(assessment.record.reference(), assessment.object(), reason)
         }
     }
 
-    pub fn place(&self) -> String {
-        if self.node.is_empty() || self.object == ObjectRef::node(&self.node) {
-            self.object.to_string()
-        } else {
-            format!("{} on {}", self.object, self.node)
+    pub(super) fn with_work(self, work: impl Work + 'static) -> Self {
+        Self {
+            action: work.action(),
+            result: Outcome::Planned,
+            work: Some(Box::new(work)),
+            ..self
         }
+    }
+
+    /// `Pod plant/db-0 on edge-b`.
+    pub fn place(&self) -> String {
+        self.object.on_node(self.node.as_deref())
     }
 }
 
 impl Plan {
-    pub fn new(kind: &'static str, snapshot: &Snapshot, items: Vec<Step>) -> Self {
+    /// `kind` is that of the JSON document.
+    pub(super) fn new(kind: &'static str, snapshot: &Snapshot, steps: Vec<Step>) -> Self {
         Self {
             api_version: crate::API_VERSION,
             kind,
             source: snapshot.origin.label.as_str().into(),
             server: None,
             dry_run: false,
-            items,
+            steps,
             untouched: 0,
             backup: None,
             undo: None,
@@ -205,14 +160,23 @@ impl Plan {
     }
 
     pub fn has_work(&self) -> bool {
-        self.items.iter().any(|step| step.action != Action::Keep)
+        self.steps.iter().any(|step| step.work.is_some())
     }
 
     pub fn exit(&self) -> Exit {
-        match self.items.iter().any(|step| step.result.is_left()) {
-            true => Exit::Findings,
-            false if self.failed_reads.is_empty() => Exit::Success,
-            false => Exit::Incomplete,
+        if self.steps.iter().any(|step| step.result.is_unfinished()) {
+            Exit::Findings
+        } else if self.failed_reads.is_empty() {
+            Exit::Success
+        } else {
+            Exit::Incomplete
         }
     }
+}
+
+fn name_and_namespace<S: Serializer>(target: &ObjectRef, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([
+        ("name", Some(target.name.as_str())),
+        ("namespace", target.namespace()),
+    ])
 }

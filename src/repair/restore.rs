@@ -1,14 +1,18 @@
-//! The plan of `restore-objectsync`.
+//! `restore-objectsync`: creating the records of a backup again.
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{FIELD_MANAGER, Plan, Step, Work};
+use super::executor::{Effect, FIELD_MANAGER, Work, Writer};
+use super::{Action, Plan, Step};
+use crate::client::RequestError;
 use crate::fleet::{Assessment, Class, Fleet};
 use crate::kubeedge::defect;
-use crate::model::ObjectRef;
 use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::{ObjectRef, Text};
+
+const EXISTS_AGAIN: &str = "an ObjectSync of that name exists again";
 
 /// A record of the backup, and the one that has its name in the cluster now.
 pub struct Candidate {
@@ -18,59 +22,144 @@ pub struct Candidate {
 
 /// The fleet's records are the backup's, so that the classifier says what they would do.
 pub fn plan(fleet: &Fleet, mut candidates: BTreeMap<ObjectRef, Candidate>) -> Plan {
-    let steps = fleet.records.iter().filter_map(|assessment| {
-        let Candidate { saved, existing } = candidates.remove(&assessment.record.reference())?;
-        let has_status = assessment.record.acknowledged() != Acknowledged::Empty;
-        let reason = match &existing {
-            None => "as the backup has it, with its status",
-            Some(existing) if has_status && is_half_restored(existing) => {
-                "its status, which an interrupted run did not get to"
-            }
-            Some(_) => {
-                return Some(Step::of_record(
-                    assessment,
-                    Work::Nothing,
-                    "a record of that name exists again",
-                ));
-            }
-        };
-        Some(Step {
-            warning: relapse(fleet, assessment).map(String::from),
-            ..Step::of_record(assessment, Work::Restore(saved), reason)
-        })
-    });
-    Plan::new("RestoreResult", fleet.snapshot, steps.collect())
+    let mut steps = Vec::new();
+    for assessment in &fleet.records {
+        if let Some(candidate) = candidates.remove(&assessment.record.reference()) {
+            steps.push(step(fleet, assessment, candidate));
+        }
+    }
+    Plan::new("RestoreResult", fleet.snapshot, steps)
 }
 
-pub(super) fn is_half_restored(record: &Record) -> bool {
-    let whole: Value = record
+fn step(fleet: &Fleet, assessment: &Assessment, candidate: Candidate) -> Step {
+    let has_status = assessment.record.acknowledged() != Acknowledged::Empty;
+    let reason = match &candidate.existing {
+        None => "as the backup has them, with their status",
+        Some(existing) if has_status && is_half_restored(existing) => {
+            "an interrupted run did not get to the status"
+        }
+        Some(_) => return Step::of_record(assessment, EXISTS_AGAIN),
+    };
+
+    let work = RestoreRecord {
+        record: assessment.record.reference(),
+        saved: candidate.saved,
+    };
+    let step = Step {
+        warning: returning_fault(fleet, assessment).map(String::from),
+        ..Step::of_record(assessment, reason)
+    };
+    step.with_work(work)
+}
+
+/// Whether a restore created this record, and did not get to set its status.
+fn is_half_restored(record: &Record) -> bool {
+    let whole: Option<Value> = record
         .original
         .as_ref()
-        .and_then(|json| serde_json::from_slice(json).ok())
-        .unwrap_or_default();
-    let mut writers = whole["metadata"]["managedFields"]
-        .as_array()
+        .and_then(|json| serde_json::from_slice(json).ok());
+    let managers = whole
+        .as_ref()
+        .and_then(|whole| whole["metadata"]["managedFields"].as_array());
+    let is_ours = managers
         .into_iter()
-        .flatten();
-    record.acknowledged() == Acknowledged::Empty
-        && writers.any(|writer| writer["manager"] == FIELD_MANAGER)
+        .flatten()
+        .any(|entry| entry["manager"] == FIELD_MANAGER);
+
+    is_ours && record.acknowledged() == Acknowledged::Empty
 }
 
-fn relapse(fleet: &Fleet, assessment: &Assessment) -> Option<&'static str> {
-    let is_endless = fleet
-        .classifier
-        .cloudcore_for(assessment.node)
-        .is_some_and(|version| defect::ENDLESS_DELETE.affects(version));
+/// The fault that comes back with this record.
+fn returning_fault(fleet: &Fleet, assessment: &Assessment) -> Option<&'static str> {
     match assessment.class {
         Class::DisconnectLoop => Some(
-            "this brings the disconnect loop back: cloudcore will drop the node each time it connects.",
+            "this brings the disconnect loop back: cloudcore will disconnect the node each time \
+             it connects.",
         ),
-        Class::UidMismatch if is_endless => Some(
-            "this brings the endless delete back: the edge will lose the live object every 5 seconds.",
-        ),
+        Class::UidMismatch
+            if fleet
+                .classifier
+                .cloudcore_has(&defect::ENDLESS_DELETE, assessment.node) =>
+        {
+            Some(
+                "this brings the endless delete back: the node will lose the live object every 5 \
+                 seconds.",
+            )
+        }
         Class::UidMismatch => Some(
-            "the object has another UID now, and this record's delete can remove it from the edge.",
+            "the object was re-created, and this ObjectSync can delete the new one on the node.",
         ),
         _ => None,
+    }
+}
+
+struct RestoreRecord {
+    record: ObjectRef,
+    /// The record as the backup has it.
+    saved: Value,
+}
+
+impl Work for RestoreRecord {
+    fn action(&self) -> Action {
+        Action::Restore
+    }
+
+    fn perform(&self, writer: &Writer) -> Result<Effect, RequestError> {
+        let version = match writer.create_record(self.record.namespace(), &self.manifest()) {
+            Ok(version) => version,
+            Err(error) if error.is_conflict() => match self.half_restored_version(writer)? {
+                Some(version) => version,
+                None => return Ok(Effect::Skipped(EXISTS_AGAIN)),
+            },
+            Err(error) if error.is_not_found() => {
+                return Ok(Effect::Failed(
+                    "its namespace or the CRD does not exist".to_owned(),
+                ));
+            }
+            Err(error) => return Err(error),
+        };
+
+        let status = &self.saved["status"];
+        if status.is_null() || writer.is_dry_run() {
+            return Ok(Effect::Written);
+        }
+
+        match writer.set_record_status(&self.record, &version, status) {
+            Ok(()) => Ok(Effect::Written),
+            Err(error) if error.is_not_found() || error.is_conflict() => {
+                Ok(Effect::WrittenWithNote("cloudcore has already acted on it"))
+            }
+            Err(error) if error.is_transient() => Err(error),
+            Err(error) => Ok(Effect::Failed(format!(
+                "created without its status, which blocks updates: {error}"
+            ))),
+        }
+    }
+}
+
+impl RestoreRecord {
+    /// The saved record without the fields that the server sets.
+    fn manifest(&self) -> Value {
+        let saved = &self.saved;
+        json!({
+            "apiVersion": saved["apiVersion"],
+            "kind": saved["kind"],
+            "metadata": {
+                "name": self.record.name,
+                "labels": saved["metadata"]["labels"],
+                "annotations": saved["metadata"]["annotations"],
+            },
+            "spec": saved["spec"],
+        })
+    }
+
+    /// The version of the record that has this name now, if an interrupted restore left it.
+    fn half_restored_version(&self, writer: &Writer) -> Result<Option<Text>, RequestError> {
+        let snapshot = writer.read_again([self.record.clone()])?;
+        let ours = snapshot
+            .objects
+            .record(&self.record)
+            .filter(|existing| is_half_restored(existing));
+        Ok(ours.map(|existing| existing.metadata.resource_version.clone()))
     }
 }

@@ -1,91 +1,243 @@
-//! The plan of `resync`.
+//! `resync`: having an object delivered again.
 
 use std::collections::BTreeSet;
 
-use super::{Plan, Step, Work};
+use serde_json::json;
+
+use super::executor::{Effect, Work, Writer};
+use super::{Action, Outcome, Plan, Step};
+use crate::client::RequestError;
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, Wedge};
-use crate::model::{HasMeta, ObjectRef};
+use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::{Meta, ObjectRef, Resource, Text, annotation};
+use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
-/// With no `object`, or with `only_wedged`, no object is changed.
-pub fn plan(fleet: &Fleet, scope: &Scope, object: Option<&ObjectRef>, only_wedged: bool) -> Plan {
-    let is_of_object =
-        |each: &&Assessment| object.is_none() || each.resolved_object().as_ref() == object;
-    let holders = || {
-        fleet
+/// What to send again.
+#[derive(Clone, Copy)]
+pub enum Resync<'a> {
+    /// Reset every wedged record.
+    AllWedged,
+    /// Reset the wedged records of this object.
+    WedgedOf(&'a ObjectRef),
+    /// Do that, and give the object a new version if another record needs one.
+    Object(&'a ObjectRef),
+}
+
+impl<'a> Resync<'a> {
+    pub fn plan(self, fleet: &Fleet, scope: &Scope) -> Plan {
+        let holders: Vec<_> = fleet
             .records
             .iter()
-            .filter(is_of_object)
-            .filter(|each| each.is_current() && each.class != Class::NodeGone)
-    };
-    let chosen = || {
-        holders().filter(|each| {
-            scope.nodes.contains(each.record.node())
-                && (object.is_some() || scope.namespaces.includes(each.object_namespace()))
-        })
-    };
-    let is_wedged = |each: &&Assessment| matches!(each.class, Class::Wedged(_));
-    let mut steps: Vec<_> = chosen()
-        .filter(is_wedged)
-        .filter(|each| each.confidence != Confidence::NoFault)
-        .map(reset)
-        .collect();
-    let needs_new_version = steps.is_empty() || chosen().any(|each| !is_wedged(&each));
-    if let Some(key) = object.filter(|_| needs_new_version && !only_wedged) {
-        steps.extend(annotation(
-            fleet,
-            key,
-            holders().map(|each| each.record.node()).collect(),
-        ));
+            .filter(|assessment| self.is_about(assessment))
+            .collect();
+        let (chosen, left_out): (Vec<&Assessment>, Vec<_>) = holders
+            .iter()
+            .partition(|assessment| self.is_in_scope(assessment, scope));
+
+        let to_reset = chosen.iter().filter(|assessment| {
+            is_wedged(assessment) && assessment.confidence != Confidence::NoFault
+        });
+        let mut steps: Vec<_> = to_reset.map(|assessment| reset_step(assessment)).collect();
+
+        let needs_new_version =
+            steps.is_empty() || chosen.iter().any(|assessment| !is_wedged(assessment));
+        if let Self::Object(object) = self
+            && needs_new_version
+            && let Some(step) = annotate_step(fleet, object, &holders)
+        {
+            steps.push(step);
+        }
+
+        let mut plan = Plan::new("ResyncResult", fleet.snapshot, steps);
+        if self.object().is_some() {
+            for assessment in left_out.iter().filter(|assessment| is_wedged(assessment)) {
+                let place = assessment.object().on_node(assessment.record.node_name());
+                plan.notes.push(format!(
+                    "The ObjectSync of {place} has an invalid status too. --node leaves it out."
+                ));
+            }
+        }
+        plan
     }
-    let mut plan = Plan::new("ResyncResult", fleet.snapshot, steps);
-    let left_wedged = holders()
-        .filter(is_wedged)
-        .filter(|each| object.is_some() && !scope.nodes.contains(each.record.node()));
-    plan.notes.extend(left_wedged.map(|each| {
-        format!(
-            "Its record on {} is wedged too, and is left so because of --node.",
-            each.record.node()
-        )
-    }));
-    plan
+
+    fn object(self) -> Option<&'a ObjectRef> {
+        match self {
+            Self::AllWedged => None,
+            Self::WedgedOf(object) | Self::Object(object) => Some(object),
+        }
+    }
+
+    fn is_about(self, assessment: &Assessment) -> bool {
+        let is_of_object = self
+            .object()
+            .is_none_or(|object| assessment.resolved_object().as_ref() == Some(object));
+        is_of_object && assessment.is_current() && assessment.class != Class::NodeGone
+    }
+
+    /// An object that was named has been found within `-n` already.
+    fn is_in_scope(self, assessment: &Assessment, scope: &Scope) -> bool {
+        let is_in_namespace =
+            self.object().is_some() || scope.namespaces.includes(assessment.object_namespace());
+        is_in_namespace && scope.nodes.includes(assessment.record.node_name())
+    }
 }
 
-fn reset(assessment: &Assessment) -> Step {
-    let work = Work::Reset {
-        resource_version: assessment.record.metadata.resource_version.clone(),
-    };
-    let warning = (assessment.class == Class::Wedged(Wedge::Ahead)).then(|| {
-        "the status was ahead, and cloudcore may remember that version: restart it if nothing arrives.".into()
+fn is_wedged(assessment: &Assessment) -> bool {
+    matches!(assessment.class, Class::Wedged(_))
+}
+
+fn reset_step(assessment: &Assessment) -> Step {
+    let reason = "the status is invalid and blocks updates; status \"0\" makes cloudcore send \
+        the object again";
+    let mut step = Step::of_record(assessment, reason).with_work(ResetStatus {
+        record: assessment.record.reference(),
+        version: assessment.record.metadata.resource_version.clone(),
     });
-    Step {
-        warning,
-        ..Step::of_record(
-            assessment,
-            work,
-            "it is wedged, and status \"0\" has the object sent again",
-        )
+
+    if assessment.class == Class::Wedged(Wedge::Ahead) {
+        let warning = "the status was ahead, and cloudcore may remember that version: restart \
+            it if nothing arrives.";
+        step.warning = Some(warning.to_owned());
     }
+    step
 }
 
-fn annotation(fleet: &Fleet, key: &ObjectRef, holders: BTreeSet<&str>) -> Option<Step> {
-    let live = fleet.snapshot.find(&key).present()?;
-    let work = Work::Annotate {
-        resource: fleet.snapshot.catalog.get(&key.kind)?.clone().into(),
-        uid: live.uid.clone(),
+fn annotate_step(fleet: &Fleet, object: &ObjectRef, holders: &[&Assessment]) -> Option<Step> {
+    let work = Annotate {
+        resource: fleet.snapshot.catalog.get(&object.kind)?.clone(),
+        object: object.clone(),
+        uid: fleet.snapshot.find(object).present()?.uid.clone(),
     };
     let reason = format!(
-        "cloudcore never sends one version twice, so the annotation kubectl-edge/resync is changed to make a new one"
+        "cloudcore never sends one version twice, so the annotation {} is changed to make a new \
+         one",
+        annotation::RESYNC
     );
-    let warning = match holders.is_empty() {
-        true => "no node has a record of it; every node that uses it will get it.".into(),
-        false => format!(
+
+    let nodes: BTreeSet<_> = holders
+        .iter()
+        .filter_map(|assessment| assessment.record.node_name())
+        .collect();
+    let warning = if nodes.is_empty() {
+        "no node has an ObjectSync for the object; every node that uses it will get it.".to_owned()
+    } else {
+        format!(
             "every node that holds the object will get it: {}.",
-            some_of(holders, 10)
-        ),
+            some_of(nodes, 10)
+        )
     };
-    Some(Step {
+
+    let step = Step {
         warning: Some(warning),
-        ..Step::new(&key.name, key.namespace(), key.clone(), work, reason)
-    })
+        ..Step::new(object.clone(), object.clone(), reason)
+    };
+    Some(step.with_work(work))
+}
+
+/// Sets a record's status to version 0.
+struct ResetStatus {
+    record: ObjectRef,
+    /// The record's own resourceVersion, as the plan saw it.
+    version: Text,
+}
+
+impl Work for ResetStatus {
+    fn action(&self) -> Action {
+        Action::Reset
+    }
+
+    fn perform(&self, writer: &Writer) -> Result<Effect, RequestError> {
+        match writer.set_record_status(
+            &self.record,
+            &self.version,
+            &json!({"objectResourceVersion": "0"}),
+        ) {
+            Ok(()) => Ok(Effect::Written),
+            Err(error) if error.is_not_found() || error.is_conflict() => {
+                Ok(Effect::Skipped("the ObjectSync has changed since the plan"))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Gives an object a new resourceVersion.
+struct Annotate {
+    resource: Resource,
+    object: ObjectRef,
+    uid: Text,
+}
+
+impl Work for Annotate {
+    fn action(&self) -> Action {
+        Action::Annotate
+    }
+
+    fn perform(&self, writer: &Writer) -> Result<Effect, RequestError> {
+        // To the nanosecond, because the same value twice would make no new version.
+        let now = jiff::Timestamp::now().to_string();
+        // The UID is a precondition: it cannot be changed.
+        let patch =
+            json!({"metadata": {"uid": self.uid, "annotations": {annotation::RESYNC: now}}});
+
+        writer.patch(&self.resource, &self.object, &patch)?;
+        Ok(Effect::Written)
+    }
+}
+
+/// An object that a resync has sent on its way to a node.
+pub struct Delivery {
+    pub node: Text,
+    pub record: ObjectRef,
+    pub object: ObjectRef,
+}
+
+/// The deliveries that a plan, now carried out, has started and that a node will acknowledge.
+pub fn deliveries(fleet: &Fleet, scope: &Scope, plan: &Plan) -> Vec<Delivery> {
+    let done = plan
+        .steps
+        .iter()
+        .filter(|step| matches!(step.result, Outcome::Reset | Outcome::Annotated));
+    let written: BTreeSet<_> = done.map(|step| &step.target).collect();
+
+    let mut deliveries = Vec::new();
+    for assessment in &fleet.records {
+        let (Some(node), Some(object)) =
+            (assessment.record.node_name(), assessment.resolved_object())
+        else {
+            continue;
+        };
+        let record = assessment.record.reference();
+
+        let was_started = written.contains(&record) || written.contains(&object);
+        let will_be_acknowledged = assessment.is_current()
+            && !assessment.node.is_absent()
+            && fleet.classifier.is_acknowledged(assessment);
+        if was_started && will_be_acknowledged && scope.nodes.contains(node) {
+            deliveries.push(Delivery {
+                node: node.into(),
+                record,
+                object,
+            });
+        }
+    }
+    deliveries
+}
+
+impl Delivery {
+    pub fn is_acknowledged_in(&self, snapshot: &Snapshot) -> bool {
+        let Some(Acknowledged::Version(acknowledged)) = snapshot
+            .objects
+            .record(&self.record)
+            .map(Record::acknowledged)
+        else {
+            return false;
+        };
+        let wanted = snapshot
+            .find(&self.object)
+            .present()
+            .and_then(Meta::version);
+        wanted.is_none_or(|wanted| acknowledged >= wanted)
+    }
 }

@@ -1,4 +1,5 @@
-//! Things that happened, as a log, a watch or an Event told them. Only names are kept, never a line.
+//! Things that happened, as a log, a watch or an Event told them. Only names are kept, never a
+//! line.
 
 use serde::{Deserialize, Serialize};
 

@@ -323,7 +323,8 @@ fn install_misconfigured_cloudcore(cluster: &Cluster) {
     });
     cluster.run_pod(&cluster.create(&format!("{PLANT}/pods"), &pod));
 
-    let config = "modules:\n  syncController: {enable: false}\n  cloudHub: {token: canary-token}\n";
+    let config = "modules:\n  syncController: {enable: false}\n  cloudHub: {token: \
+        canary-token}\n";
     let config_map = json!({"metadata": {"name": "cloudcore"}, "data": {"cloudcore.yaml": config}});
     cluster.create(&format!("{PLANT}/configmaps"), &config_map);
 }

@@ -7,6 +7,7 @@ mod edge_player;
 mod evidence;
 mod files;
 mod health_check;
+mod layers;
 mod live_connection;
 mod live_controllers;
 mod live_doctor;

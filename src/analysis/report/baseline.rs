@@ -5,31 +5,41 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{Code, Finding, Selection, Severity, Skipped};
+use crate::checks::{self, Code, Finding, Selection, Severity, Skipped};
 use crate::error::{Error, Result, plain};
 use crate::fleet::{Fleet, Scope};
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{HasMeta, Kind, ObjectRef, Text};
+use crate::model::{Kind, ObjectRef, Text};
+use crate::snapshot::Snapshot;
 use crate::{API_VERSION, disk};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Baseline {
     api_version: String,
-    kind: String,
+    kind: DocumentKind,
     #[serde(default)]
     source: Text,
-    findings: Option<Vec<Resolved>>,
-    /// Of a report on several clusters.
+    findings: Option<Vec<BaselineFinding>>,
+    /// The reports in a report on several clusters.
     #[serde(default)]
     items: Vec<Baseline>,
 }
 
-/// As much of an earlier finding as names it.
+#[derive(Deserialize)]
+enum DocumentKind {
+    Report,
+    ReportList,
+    #[serde(other)]
+    Other,
+}
+
+/// The fields that identify a finding of the earlier report.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Resolved {
+pub struct BaselineFinding {
     pub id: Text,
+    /// Not a [`Code`], because another release may have written the report.
     pub code: Text,
     pub severity: Severity,
     pub object: ObjectRef,
@@ -44,40 +54,39 @@ impl Baseline {
                 "save one with `kubectl edge doctor -o json`",
             )
         };
+
         let text = disk::read_text(path).map_err(|error| refuse(&plain(&error)))?;
-        let baseline = serde_json::from_str::<Self>(&text).map_err(|error| {
-            refuse(if error.is_eof() {
-                "it is cut short"
-            } else {
-                "it is not a JSON report"
-            })
-        })?;
-        match baseline.kind.as_str() {
-            "Report" | "ReportList" if baseline.api_version != API_VERSION => {
-                Err(refuse("it is of a format that needs a newer kubectl-edge"))
+        let baseline: Self = match serde_json::from_str(&text) {
+            Ok(baseline) => baseline,
+            Err(error) if error.is_eof() => return Err(refuse("it is cut short")),
+            Err(_) => return Err(refuse("it is not a JSON report")),
+        };
+
+        match baseline.kind {
+            DocumentKind::Report | DocumentKind::ReportList
+                if baseline.api_version != API_VERSION =>
+            {
+                Err(refuse("its format needs a newer kubectl-edge"))
             }
-            "Report" if baseline.findings.is_some() => Ok(baseline),
-            "ReportList" => Ok(baseline),
+            DocumentKind::Report if baseline.findings.is_some() => Ok(baseline),
+            DocumentKind::ReportList => Ok(baseline),
             _ => Err(refuse("it is not a report of doctor")),
         }
     }
 
-    fn findings_for(&self, source: &str) -> &[Resolved] {
-        let report = self
-            .items
-            .iter()
-            .find(|report| report.source == source)
-            .unwrap_or(self);
-        report.findings.as_deref().unwrap_or_default()
+    fn findings_for(&self, source: &str) -> &[BaselineFinding] {
+        let of_source = self.items.iter().find(|report| report.source == source);
+        of_source.unwrap_or(self).findings.as_deref().unwrap_or(&[])
     }
 
-    /// A finding that has become more severe is new.
-    pub fn mark(&self, source: &str, findings: &mut [Finding]) {
+    /// Marks the findings that the baseline has. One that has become more severe is new.
+    pub(super) fn mark(&self, source: &str, findings: &mut [Finding]) {
         let accepted: HashMap<_, _> = self
             .findings_for(source)
             .iter()
             .map(|old| (old.id.as_str(), old.severity))
             .collect();
+
         for finding in findings {
             finding.in_baseline = accepted
                 .get(finding.id.as_str())
@@ -86,48 +95,61 @@ impl Baseline {
     }
 
     /// Only what was looked for again, and could have been seen, is resolved.
-    pub fn resolved<'a>(
+    pub(super) fn resolved<'a>(
         &self,
         fleet: &Fleet,
         scope: &Scope,
         current: impl Iterator<Item = &'a Finding>,
         skipped: &[Skipped],
         checks_run: &Selection,
-    ) -> Vec<Resolved> {
-        let (snapshot, current) = (
-            fleet.snapshot,
-            current
-                .map(|finding| finding.id.as_str())
-                .collect::<HashSet<_>>(),
-        );
-        let was_looked_for = |old: &Resolved| {
-            let is_in_scope = scope.namespaces.includes(old.object.namespace())
-                && scope
-                    .nodes
-                    .contains(old.node.as_deref().unwrap_or_default());
-            let is_checked = match skipped.iter().any(|each| old.code == each.code.name()) {
-                // The check may lack only other kinds than this finding's.
-                true if Code::find(&old.code).is_some_and(crate::checks::sync::is_record_code) => {
-                    let covers =
-                        |kind: &Kind| snapshot.coverage.covers(kind, old.object.namespace());
-                    covers(&OBJECT_SYNC)
-                        && covers(&NODE)
-                        && snapshot
-                            .catalog
-                            .resolve(None, &old.object.kind.name)
-                            .is_some_and(|target| covers(&target.kind))
-                }
-                is_skipped => !is_skipped,
-            };
-            Code::find(&old.code).is_none_or(|code| checks_run.contains(code))
-                && is_in_scope
-                && is_checked
-                && snapshot.failures.is_empty()
-        };
+    ) -> Vec<BaselineFinding> {
+        let snapshot = fleet.snapshot;
+        if !snapshot.failures.is_empty() {
+            return Vec::new();
+        }
+
+        let current_ids: HashSet<_> = current.map(|finding| finding.id.as_str()).collect();
         self.findings_for(&snapshot.origin.label)
             .iter()
-            .filter(|old| !current.contains(old.id.as_str()) && was_looked_for(old))
+            .filter(|old| !current_ids.contains(old.id.as_str()))
+            .filter(|old| old.is_in(scope) && old.was_checked(snapshot, skipped, checks_run))
             .cloned()
             .collect()
+    }
+}
+
+impl BaselineFinding {
+    fn is_in(&self, scope: &Scope) -> bool {
+        scope.namespaces.includes(self.object.namespace())
+            && scope.nodes.includes(self.node.as_deref())
+    }
+
+    fn was_checked(
+        &self,
+        snapshot: &Snapshot,
+        skipped: &[Skipped],
+        checks_run: &Selection,
+    ) -> bool {
+        let Some(code) = Code::find(&self.code) else {
+            return true;
+        };
+        if !checks_run.contains(code) {
+            return false;
+        }
+        if !skipped.iter().any(|check| check.code == code) {
+            return true;
+        }
+
+        // A check of ObjectSyncs may have lacked only other kinds than this finding's.
+        checks::sync::is_record_code(code) && self.kinds_were_read(snapshot)
+    }
+
+    fn kinds_were_read(&self, snapshot: &Snapshot) -> bool {
+        let was_read = |kind: &Kind| snapshot.coverage.covers(kind, self.object.namespace());
+        let resource = snapshot.catalog.resolve(None, &self.object.kind.name);
+
+        was_read(&OBJECT_SYNC)
+            && was_read(&NODE)
+            && resource.is_some_and(|resource| was_read(&resource.kind))
     }
 }

@@ -1,37 +1,42 @@
-//! `--only`, `--ignore` and the annotation: findings that are counted, but neither shown nor failed on.
+//! `--only`, `--ignore` and the annotation: findings that are counted, but not shown or failed on.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use wildmatch::WildMatch;
 
-use crate::checks::{self};
-use crate::checks::{Code, Finding, Selection, Severity};
+use crate::checks::{self, Code, Finding, Selection, Severity};
 use crate::error::{Error, Result};
 use crate::fleet::Fleet;
 use crate::model::kinds::node::NODE;
-use crate::model::{HasMeta, Meta, ObjectRef, annotation};
+use crate::model::{Meta, ObjectRef, annotation};
 
 #[derive(Default)]
 pub struct Ignores {
     pub only: Selection,
-    rules: Vec<(Selection, Option<WildMatch>)>,
+    rules: Vec<Rule>,
+}
+
+pub struct Filtered {
+    pub reported: Vec<Finding>,
+    pub ignored: Vec<Finding>,
+}
+
+/// One value of `--ignore`.
+struct Rule {
+    codes: Selection,
+    /// `None` for every object.
+    objects: Option<WildMatch>,
 }
 
 impl Ignores {
-    /// Each of `ignore` is `CODE` or `CODE=GLOB`.
+    /// Each of `only` is a code or an area. Each of `ignore` is one too, with an optional `=GLOB`.
     pub fn new(only: &[String], ignore: &[String]) -> Result<Self> {
-        let rule = |text: &String| match text.split_once('=') {
-            Some((_, "")) => Err(Error::new(
-                format!("the ignore rule {text:?} has no pattern"),
-                "write CODE or CODE=NAMESPACE/NAME",
-            )),
-            Some((code, glob)) => Ok((Selection::parse(code)?, Some(WildMatch::new(glob)))),
-            None => Ok((Selection::parse(text)?, None)),
-        };
         let only = Selection::parse_all(only)?;
+        let rules = ignore.iter().map(|text| Rule::parse(text));
+
         Ok(Self {
             only,
-            rules: ignore.iter().map(rule).collect::<Result<_>>()?,
+            rules: rules.collect::<Result<_>>()?,
         })
     }
 
@@ -40,67 +45,114 @@ impl Ignores {
         self.only.contains(code)
     }
 
-    /// The ignored findings, and the others.
-    pub fn split(&self, fleet: &Fleet, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>) {
-        let is_marked = |subject: &ObjectRef, code| {
-            meta_of(fleet, subject).is_some_and(|meta| marks(meta, code))
-        };
-        let expected_outages: HashSet<_> = (findings.iter())
-            .filter(|finding| {
-                finding.code == checks::node::offline::CHECK.code()
-                    && is_marked(&finding.object, finding.code)
-            })
+    pub fn apply(&self, fleet: &Fleet, findings: Vec<Finding>) -> Filtered {
+        let expected_outages: HashSet<_> = findings
+            .iter()
+            .filter(|finding| finding.code == checks::node::offline::CHECK.code())
+            .filter(|finding| is_annotated(fleet, finding))
             .map(|finding| finding.id.clone())
             .collect();
-        findings.into_iter().partition(|finding| {
-            // What merely follows from a node that is meant to be off is expected too. An error never is.
-            let merely_follows = finding.severity < Severity::Error
-                && finding
-                    .caused_by
-                    .as_ref()
-                    .is_some_and(|cause| expected_outages.contains(cause));
+
+        let (ignored, mut reported): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| {
             !self.reports(finding.code)
-                || self.matches(finding)
-                || merely_follows
-                || is_marked(&finding.object, finding.code) && is_about_its_object(finding)
-        })
+                || self.rules.iter().any(|rule| rule.matches(finding))
+                || only_follows_from(finding, &expected_outages)
+                || is_annotated(fleet, finding)
+        });
+
+        relink_causes(&mut reported, &ignored);
+        Filtered { reported, ignored }
+    }
+}
+
+impl Rule {
+    fn parse(text: &str) -> Result<Self> {
+        match text.split_once('=') {
+            Some((_, "")) => Err(Error::new(
+                format!("the ignore rule {text:?} has no pattern"),
+                "write CODE or CODE=NAMESPACE/NAME",
+            )),
+            Some((codes, glob)) => Ok(Self {
+                codes: Selection::parse(codes)?,
+                objects: Some(WildMatch::new(glob)),
+            }),
+            None => Ok(Self {
+                codes: Selection::parse(text)?,
+                objects: None,
+            }),
+        }
     }
 
     fn matches(&self, finding: &Finding) -> bool {
-        let object = &finding.object;
-        let fits = |glob: &WildMatch| {
-            glob.matches(&format!(
-                "{}/{}",
-                object.namespace().unwrap_or_default(),
-                object.name
-            )) || glob.matches(&object.name)
+        if !self.codes.contains(finding.code) {
+            return false;
+        }
+        let Some(glob) = &self.objects else {
+            return true;
         };
-        self.rules
-            .iter()
-            .any(|(code, glob)| code.contains(finding.code) && glob.as_ref().is_none_or(fits))
+
+        // The slash is always there, so that `*/NAME` also matches a cluster-scoped object.
+        let name = &finding.object.name;
+        let path = match finding.object.namespace() {
+            Some(namespace) => format!("{namespace}/{name}"),
+            None => format!("/{name}"),
+        };
+        glob.matches(&path) || glob.matches(name)
     }
 }
 
-/// A record of a marked Node harms the node that holds the record, which is not marked.
-fn is_about_its_object(finding: &Finding) -> bool {
-    finding.object.kind != NODE || finding.record.is_none()
+/// What only follows from a node that is meant to be off is expected too. An error never is.
+fn only_follows_from(finding: &Finding, expected_outages: &HashSet<String>) -> bool {
+    let cause = finding.caused_by.as_ref();
+    finding.severity < Severity::Error && cause.is_some_and(|id| expected_outages.contains(id))
 }
 
-fn meta_of<'a>(fleet: &Fleet<'a>, subject: &ObjectRef) -> Option<&'a Meta> {
-    let resource = fleet.snapshot.catalog.resolve(None, &subject.kind.name)?;
-    fleet.snapshot.objects.meta(&ObjectRef {
-        kind: resource.kind.clone(),
-        ..subject.clone()
-    })
+/// Whether the finding's object has the ignore annotation, as `true` or with the finding's code.
+fn is_annotated(fleet: &Fleet, finding: &Finding) -> bool {
+    // An ObjectSync of an annotated Node harms the node that holds it, which is not annotated.
+    if finding.object.kind == NODE && finding.record.is_some() {
+        return false;
+    }
+
+    let meta = meta_of(fleet, &finding.object);
+    let Some(value) = meta.and_then(|meta| meta.annotations.get(annotation::IGNORE)) else {
+        return false;
+    };
+    value == "true"
+        || value
+            .split(',')
+            .any(|code| code.trim() == finding.code.name())
 }
 
-/// The value is `true`, or a list of codes.
-fn marks(meta: &Meta, code: Code) -> bool {
-    meta.annotations
-        .get(annotation::IGNORE)
-        .is_some_and(|value| {
-            value == "true" || value.split(',').any(|each| each.trim() == code.name())
-        })
+/// A finding may spell its kind as a log does, so the kind is looked up by name.
+fn meta_of<'a>(fleet: &Fleet<'a>, object: &ObjectRef) -> Option<&'a Meta> {
+    let resource = fleet.snapshot.catalog.resolve(None, &object.kind.name)?;
+    let object = ObjectRef::new(&resource.kind, object.namespace(), &object.name);
+    fleet.snapshot.objects.meta(&object)
+}
+
+/// Links each finding whose cause is ignored to the nearest cause above that is not, or to none.
+fn relink_causes(findings: &mut [Finding], ignored: &[Finding]) {
+    let ignored_by_id: HashMap<_, _> = ignored
+        .iter()
+        .map(|finding| (&finding.id, finding))
+        .collect();
+
+    for finding in findings {
+        let mut visited = HashSet::new();
+        while let Some(cause) = finding
+            .caused_by
+            .as_ref()
+            .and_then(|id| ignored_by_id.get(id))
+        {
+            let is_a_circle = !visited.insert(&cause.id);
+            finding.caused_by = if is_a_circle {
+                None
+            } else {
+                cause.caused_by.clone()
+            };
+        }
+    }
 }
 
 #[cfg(test)]
@@ -108,7 +160,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::analysis::report::{Policy, Report};
+    use crate::analysis::report::{Report, ReportOptions};
     use crate::fleet::Scope;
     use crate::testing::Scene;
 
@@ -119,75 +171,79 @@ mod tests {
             .record("edge-a", "ConfigMap", "settings", "")
     }
 
-    fn shown(scene: &Scene, ignore: &[&str]) -> (Vec<&'static str>, usize) {
-        let ignores = Ignores::new(
-            &[],
-            &ignore.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        )
-        .unwrap();
-        let report = Report::new(
-            &Fleet::new(&scene.snapshot()),
-            &Scope::default(),
-            &Policy {
-                ignores,
-                ..Policy::default()
-            },
-            &Selection::all(),
-        );
-        assert!(
-            report
-                .findings
-                .iter()
-                .flat_map(|each| &each.caused_by)
-                .all(|cause| report.findings.iter().any(|each| each.id == *cause))
-        );
-        (
-            report
-                .findings
-                .iter()
-                .map(|finding| finding.code.name())
-                .collect(),
-            report.summary.ignored,
-        )
+    fn annotated(kind: &str, name: &str, value: &str) -> Scene {
+        let patch = json!({"metadata": {"annotations": {annotation::IGNORE: value}}});
+        outage().patch(kind, name, patch)
+    }
+
+    /// Also asserts that no finding is left with an ignored cause.
+    fn report(scene: &Scene, ignore: &[&str]) -> Report {
+        let rules: Vec<_> = ignore.iter().map(ToString::to_string).collect();
+        let options = ReportOptions {
+            ignores: Ignores::new(&[], &rules).unwrap(),
+            ..ReportOptions::default()
+        };
+        let snapshot = scene.snapshot();
+        let fleet = Fleet::new(&snapshot);
+        let report = Report::new(&fleet, &Scope::default(), &options, &Selection::all());
+
+        for cause in report
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.caused_by)
+        {
+            assert!(report.findings.iter().any(|finding| finding.id == *cause));
+        }
+        report
+    }
+
+    fn codes(report: &Report) -> Vec<&'static str> {
+        report
+            .findings
+            .iter()
+            .map(|finding| finding.code.name())
+            .collect()
     }
 
     #[test]
     fn a_rule_ignores_exactly_what_it_matches() {
+        let without_node = report(&outage(), &["node-offline=edge-?", "sync-wedged=other/*"]);
         assert_eq!(
-            shown(&outage(), &["node-offline=edge-?", "sync-wedged=other/*"]),
-            (vec!["sync-wedged", "pod-stuck-terminating"], 1)
+            codes(&without_node),
+            ["sync-wedged", "pod-stuck-terminating"]
         );
+        assert_eq!(without_node.summary.ignored, 1);
+
+        let without_sync = report(&outage(), &["sync-wedged=plant/set*"]);
         assert_eq!(
-            shown(&outage(), &["sync-wedged=plant/set*"]),
-            (vec!["node-offline", "pod-stuck-terminating"], 1)
+            codes(&without_sync),
+            ["node-offline", "pod-stuck-terminating"]
         );
+        assert_eq!(without_sync.summary.ignored, 1);
+    }
+
+    #[test]
+    fn a_rule_may_name_an_area() {
+        let report = report(&outage(), &["sync", "pod=plant/*"]);
+        assert_eq!(codes(&report), ["node-offline"]);
     }
 
     #[test]
     fn a_node_that_is_meant_to_be_off_still_shows_its_errors() {
-        let scene = outage().patch(
-            "Node",
-            "edge-a",
-            json!({"metadata": {"annotations": {annotation::IGNORE: "true"}}}),
-        );
-        assert_eq!(shown(&scene, &[]), (vec!["sync-wedged"], 2));
+        let report = report(&annotated("Node", "edge-a", "true"), &[]);
+        assert_eq!(codes(&report), ["sync-wedged"]);
+        assert_eq!(report.summary.ignored, 2);
     }
 
     #[test]
     fn the_annotation_may_name_codes() {
-        let marked = |codes| {
-            outage().patch(
-                "ConfigMap",
-                "settings",
-                json!({"metadata": {"annotations": {annotation::IGNORE: codes}}}),
-            )
+        let ignored = |codes| {
+            report(&annotated("ConfigMap", "settings", codes), &[])
+                .summary
+                .ignored
         };
-        assert_eq!(
-            [
-                shown(&marked("sync-behind, sync-wedged"), &[]).1,
-                shown(&marked("sync-behind"), &[]).1
-            ],
-            [1, 0]
-        );
+
+        assert_eq!(ignored("sync-behind, sync-wedged"), 1);
+        assert_eq!(ignored("sync-behind"), 0);
     }
 }

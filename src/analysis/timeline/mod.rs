@@ -1,93 +1,126 @@
 //! What happened on each node: Events, joined with what only the objects and the logs tell.
 
 mod entry;
+mod pod_locations;
+mod reason;
 mod sources;
 
 use std::collections::HashMap;
 
-pub use entry::Entry;
+pub use entry::TimelineEntry;
+pub use reason::Reason;
 
-use self::sources::{Whereabouts, of_event, of_node, of_pod, of_sighting};
-
+use self::entry::EntrySource;
+use self::pod_locations::PodLocations;
 use crate::fleet::{Fleet, Scope};
 use crate::model::kinds::node::NODE;
-use crate::model::{HasMeta, Span, Time};
+use crate::model::{HasMeta, Span, Text, Time};
 
-/// Two sources date the same thing this far apart.
+/// Two sources can give the same thing times that are this far apart.
 const SAME_MOMENT: Span = Span::seconds(6);
 
-/// Sorted by node, then by time.
-pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<Entry> {
-    let whereabouts = Whereabouts::of(fleet);
-    let mut entries: Vec<_> = fleet
-        .snapshot
-        .objects
-        .events()
-        .iter()
-        .filter_map(|event| of_event(event, &whereabouts))
-        .collect();
-    let mut known = HashMap::<_, Vec<_>>::new();
-    let mut is_new = |entry: &Entry| {
-        let times = known
-            .entry((
-                entry.object.name.clone(),
-                entry.reason.clone(),
-                (entry.reason == "TaintAdded").then(|| entry.message.clone()),
-            ))
-            .or_default();
-        let is_near = |other: &Time| {
-            entry
-                .first_time
-                .is_some_and(|time| (time - *other).max(*other - time) <= SAME_MOMENT)
-        };
-        let is_new = entry.source == "event" || !times.iter().any(is_near);
-        times.extend(entry.time.into_iter().chain(entry.first_time));
-        is_new
-    };
-    entries.extend(
-        fleet
-            .snapshot
-            .objects
-            .nodes()
-            .iter()
-            .filter(|node| scope.nodes.contains(node.name()))
-            .flat_map(|node| of_node(fleet, node)),
-    );
-    entries.extend(
-        fleet
-            .pods()
-            .filter(|pod| !pod.node().is_empty())
-            .flat_map(of_pod),
-    );
-    entries.extend(
-        fleet
-            .snapshot
-            .history
-            .iter()
-            .filter_map(|sighting| of_sighting(sighting, &whereabouts)),
-    );
-    entries.retain(|entry| {
-        scope.nodes.contains(&entry.node)
-            && (entry.object.namespace.is_none()
-                || scope.namespaces.includes(entry.object.namespace()))
-            && is_new(entry)
-    });
-    // Within one second, the node's own news explains its pods', and a failure explains the replacement.
-    let rank = |entry: &Entry| {
-        (
-            entry.object.kind != NODE,
-            !entry.is_warning(),
-            entry.reason != "SuccessfulDelete",
-            entry.reason == "Scheduled",
-        )
-    };
-    entries.sort_by(|a, b| {
-        (a.node.is_empty(), &a.node, a.time, rank(a)).cmp(&(
-            b.node.is_empty(),
-            &b.node,
-            b.time,
-            rank(b),
-        ))
-    });
+/// Sorted by node, and then by time.
+pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
+    let mut entries = gather(fleet, scope);
+    entries.retain(|entry| is_in_scope(entry, scope));
+    drop_duplicates(&mut entries);
+    entries.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
     entries
+}
+
+/// Events come first, so that they are the ones kept among duplicates.
+fn gather(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
+    let snapshot = fleet.snapshot;
+    let locations = PodLocations::new(fleet);
+
+    let events = snapshot.objects.events().iter();
+    let of_events = events.filter_map(|event| sources::of_event(event, &locations));
+    let of_nodes = fleet
+        .nodes()
+        .filter(|node| scope.nodes.contains(node.name()))
+        .flat_map(|node| sources::of_node(fleet, node));
+    let of_pods = fleet.pods().flat_map(sources::of_pod);
+    let of_logs = snapshot
+        .history
+        .iter()
+        .filter_map(|observation| sources::of_observation(observation, &locations));
+
+    of_events
+        .chain(of_nodes)
+        .chain(of_pods)
+        .chain(of_logs)
+        .collect()
+}
+
+fn is_in_scope(entry: &TimelineEntry, scope: &Scope) -> bool {
+    let namespace = entry.object.namespace();
+    scope.nodes.includes(entry.node.as_deref())
+        && (namespace.is_none() || scope.namespaces.includes(namespace))
+}
+
+/// What an entry says, apart from its time and its source.
+#[derive(PartialEq, Eq, Hash)]
+struct Occurrence {
+    object: Text,
+    reason: Reason,
+    /// A node gets several taints at one moment, and only the message tells them apart.
+    taint: Option<String>,
+}
+
+/// Drops what an earlier entry tells of the same moment. An Event is always kept.
+fn drop_duplicates(entries: &mut Vec<TimelineEntry>) {
+    let mut known_times = HashMap::<Occurrence, Vec<Time>>::new();
+
+    entries.retain(|entry| {
+        let occurrence = Occurrence {
+            object: entry.object.name.clone(),
+            reason: entry.reason.clone(),
+            taint: match entry.reason {
+                Reason::TaintAdded => Some(entry.message.clone()),
+                _ => None,
+            },
+        };
+        let times = known_times.entry(occurrence).or_default();
+
+        let is_kept = entry.source == EntrySource::Event || !starts_near(entry, times);
+        times.extend([entry.time, entry.first_time].into_iter().flatten());
+        is_kept
+    });
+}
+
+fn starts_near(entry: &TimelineEntry, times: &[Time]) -> bool {
+    let Some(start) = entry.first_time else {
+        return false;
+    };
+    times
+        .iter()
+        .any(|time| (start - SAME_MOMENT..=start + SAME_MOMENT).contains(time))
+}
+
+/// The fields are compared in this order, and `false` comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey<'a> {
+    has_no_node: bool,
+    node: Option<&'a str>,
+    has_time: bool,
+    time: Option<Time>,
+    // Within one second, causes come first: a node's entry explains those of its pods,
+    // and a failure and a delete explain the pod that is scheduled next.
+    is_not_of_the_node: bool,
+    is_normal: bool,
+    is_not_a_delete: bool,
+    is_scheduling: bool,
+}
+
+fn sort_key(entry: &TimelineEntry) -> SortKey<'_> {
+    SortKey {
+        has_no_node: entry.node.is_none(),
+        node: entry.node.as_deref(),
+        has_time: entry.time.is_some(),
+        time: entry.time,
+        is_not_of_the_node: entry.object.kind != NODE,
+        is_normal: !entry.is_warning(),
+        is_not_a_delete: entry.reason != Reason::SuccessfulDelete,
+        is_scheduling: entry.reason == Reason::Scheduled,
+    }
 }

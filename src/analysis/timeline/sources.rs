@@ -1,242 +1,245 @@
 //! The entries that an Event, a Node, a Pod or a log gives.
 
-use std::collections::HashMap;
-
-use super::entry::{Entry, TROUBLE};
-use crate::fleet::{Fleet, NodeState};
+use super::Reason;
+use super::entry::{EntrySource, EntryType, TimelineEntry};
+use super::pod_locations::PodLocations;
+use crate::fleet::Fleet;
 use crate::model::kinds::event::Event;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{HasMeta, ObjectRef, Time};
 use crate::snapshot::{Observation, Signal};
 
-/// Which node a pod is or was on. A record or an Event can remember a pod that is gone.
-pub(super) struct Whereabouts<'a>(HashMap<&'a str, &'a str>, &'a Fleet<'a>);
-
-impl<'a> Whereabouts<'a> {
-    pub(super) fn of(fleet: &'a Fleet<'a>) -> Self {
-        let of_records = fleet
-            .records
-            .iter()
-            .filter(|each| each.is_of(&POD))
-            .map(|each| (each.record.uid_or_empty(), each.record.node()));
-        Self(
-            of_records
-                .chain(
-                    fleet
-                        .pods()
-                        .map(|pod| (pod.metadata.uid.as_str(), pod.node())),
-                )
-                .filter(|(uid, _)| !uid.is_empty())
-                .collect(),
-            fleet,
-        )
-    }
-
-    fn node_of(&self, namespace: Option<&str>, name: &str, uid: &str) -> Option<&'a str> {
-        let by_name = || {
-            self.1
-                .snapshot
-                .objects
-                .pods()
-                .get(namespace, name)
-                .filter(|_| uid.is_empty())
-                .map(Pod::node)
-        };
-        let by_history = || {
-            self.1
-                .history
-                .of_pod(&ObjectRef::new(&POD, namespace, name))
-                .find_map(|sighting| sighting.node_name())
-        };
-        self.0
-            .get(uid)
-            .copied()
-            .or_else(by_name)
-            .or_else(by_history)
-    }
-}
-
-pub(super) fn of_event(event: &Event, whereabouts: &Whereabouts) -> Option<Entry> {
-    let (about, sighting) = (event.object(), Observation::from_event(event));
-    let named_pod = event
-        .message
-        .split_once(" pod: ")
-        .map(|(_, name)| name)
-        .or(sighting
-            .as_ref()
-            .and_then(|each| Some(each.object.as_ref()?.name.as_str())));
-    let node = match about.kind.name.as_str() {
-        "Node" => Some(about.name.as_str()),
-        // An Event from the taint manager names no UID.
-        "Pod" => event.reporting_node().or_else(|| {
-            whereabouts.node_of(
-                about.namespace(),
-                &about.name,
-                event.object_uid().unwrap_or_default(),
-            )
-        }),
-        _ => sighting
-            .as_ref()
-            .and_then(|each| each.node_name())
-            .or_else(|| whereabouts.node_of(about.namespace(), named_pod?, "")),
-    };
-    let is_eviction = sighting
+pub(super) fn of_event(event: &Event, locations: &PodLocations) -> Option<TimelineEntry> {
+    let observation = Observation::from_event(event);
+    let node = node_of_event(event, observation.as_ref(), locations);
+    let reason = Reason::named(&event.reason);
+    let is_eviction = observation
         .as_ref()
-        .is_some_and(|each| each.signal == Signal::PodEvicted);
+        .is_some_and(|observation| observation.signal == Signal::PodEvicted);
+
     // With no node, only what an outage could have caused is of interest.
-    let node = node
-        .filter(|node| !node.is_empty())
-        .or((is_eviction || TROUBLE.contains(&event.reason.as_str())).then_some(""))?;
-    let object = about.clone();
-    let mut entry = Entry::new(
-        event.last_seen(),
-        node,
-        &event.reason,
-        object,
-        event.message.as_str(),
-    );
-    if event.r#type == "Warning" || is_eviction {
-        entry.r#type = "Warning";
+    if node.is_none() && !is_eviction && !reason.is_trouble() {
+        return None;
     }
-    Some(Entry {
+
+    let mut entry = TimelineEntry {
         name: event.name().into(),
         first_time: event.first_seen(),
         count: event.count(),
-        source: "event".into(),
-        ..entry
-    })
-}
-
-pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<Entry> {
-    let entry = |time: Option<Time>, reason, message: &str| {
-        time.map(|_| {
-            Entry::new(
-                time,
-                node.name(),
-                reason,
-                ObjectRef::node(node.name()),
-                message,
-            )
-        })
-    };
-    let state = match fleet.state_of(node) {
-        NodeState::Ready => entry(node.state_since(), "NodeReady", "The node became Ready"),
-        _ => entry(
-            node.state_since(),
-            "NodeNotReady",
-            "The node stopped being Ready",
-        ),
-    };
-    let taints = node.spec.taints.iter().map(|taint| {
-        entry(
-            taint.time_added,
-            "TaintAdded",
-            &format!("{}:{}", taint.key, taint.effect),
+        source: EntrySource::Event,
+        ..TimelineEntry::new(
+            event.last_seen(),
+            node,
+            reason,
+            event.object(),
+            &event.message,
         )
-    });
-    let others = [
-        entry(node.metadata.created, "NodeCreated", "The Node was created"),
-        entry(
-            fleet.last_contact(node).filter(|_| !node.is_ready()),
-            "LastContact",
+    };
+    if event.r#type == "Warning" || is_eviction {
+        entry.r#type = EntryType::Warning;
+    }
+    Some(entry)
+}
+
+fn node_of_event<'a>(
+    event: &'a Event,
+    observation: Option<&'a Observation>,
+    locations: &PodLocations<'a>,
+) -> Option<&'a str> {
+    if let Some(node) = event.node_name() {
+        return Some(node).filter(|name| !name.is_empty());
+    }
+
+    let object = event.object();
+    if object.kind.name == POD.name {
+        // An Event from the taint manager names no UID.
+        return event
+            .reporting_node()
+            .or_else(|| locations.node_of(object.namespace(), &object.name, event.object_uid()));
+    }
+
+    if let Some(node) = observation.and_then(Observation::node_name) {
+        return Some(node);
+    }
+
+    // A workload's Event names its pod only in the message: "Deleted pod: web-1".
+    let pod = match event.message.split_once(" pod: ") {
+        Some((_, name)) => name,
+        None => &observation?.object.as_ref()?.name,
+    };
+    locations.node_of(object.namespace(), pod, None)
+}
+
+pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<TimelineEntry> {
+    let mut entries = Vec::new();
+    let mut add = |time: Option<Time>, reason, message: &str| {
+        if time.is_some() {
+            let name = Some(node.name());
+            entries.push(TimelineEntry::new(
+                time,
+                name,
+                reason,
+                node.reference(),
+                message,
+            ));
+        }
+    };
+
+    add(
+        node.metadata.created,
+        Reason::NodeCreated,
+        "The Node was created",
+    );
+
+    if node.is_ready() {
+        add(
+            node.state_since(),
+            Reason::NodeReady,
+            "The node became Ready",
+        );
+    } else {
+        add(
+            fleet.last_contact(node),
+            Reason::LastContact,
             "The node was last heard from",
-        ),
-        entry(
+        );
+        add(
             fleet.shutdown_of(node),
-            "Shutdown",
+            Reason::Shutdown,
             "The node announced its shutdown",
-        ),
-        state,
-        entry(
-            node.metadata.deletion_timestamp,
-            "NodeDeleted",
-            "The Node is being deleted",
-        ),
-    ];
-    others.into_iter().chain(taints).flatten().collect()
+        );
+        add(
+            node.state_since(),
+            Reason::NodeNotReady,
+            "The node stopped being Ready",
+        );
+    }
+
+    add(
+        node.metadata.deletion_timestamp,
+        Reason::NodeDeleted,
+        "The Node is being deleted",
+    );
+
+    for taint in node.spec.taints.iter() {
+        let message = format!("{}:{}", taint.key, taint.effect);
+        add(taint.time_added, Reason::TaintAdded, &message);
+    }
+    entries
 }
 
-pub(super) fn of_pod(pod: &Pod) -> impl Iterator<Item = Entry> {
-    let entry = |time: Time, reason, message: &str| {
-        Entry::new(Some(time), pod.node(), reason, pod.reference(), message)
+pub(super) fn of_pod(pod: &Pod) -> Vec<TimelineEntry> {
+    let mut entries = Vec::new();
+    let node = pod.node_name();
+    if node.is_none() {
+        return entries;
+    }
+
+    let mut add = |time: Option<Time>, reason, message: &str| {
+        if time.is_some() {
+            entries.push(TimelineEntry::new(
+                time,
+                node,
+                reason,
+                pod.reference(),
+                message,
+            ));
+        }
     };
-    let failed = pod
-        .ended()
-        .filter(|_| pod.status.phase == "Failed")
-        .map(|time| entry(time, "PodFailed", &pod.status.reason));
-    let deleted = pod
-        .metadata
+
+    if pod.has_failed() {
+        add(pod.ended(), Reason::PodFailed, &pod.status.reason);
+    }
+
+    let metadata = &pod.metadata;
+    let deleted = metadata
         .deletion_requested()
-        .or(pod.metadata.deletion_timestamp)
-        .map(|time| entry(time, "PodDeleted", "marked for deletion"));
-    failed.into_iter().chain(deleted)
+        .or(metadata.deletion_timestamp);
+    add(deleted, Reason::PodDeleted, "marked for deletion");
+
+    entries
 }
 
-pub(super) fn of_sighting(sighting: &Observation, whereabouts: &Whereabouts) -> Option<Entry> {
-    let (reason, message) = match sighting.signal {
-        Signal::NodeNotReady => ("NodeNotReady", "The controller found the node unresponsive"),
-        Signal::NodeReady => ("NodeReady", "The controller found the node healthy again"),
-        Signal::NodeRemoved => ("RemovingNode", "The controller saw the Node deleted"),
-        Signal::Connected => ("Connected", "It connected to cloudcore"),
-        Signal::Disconnected => ("Disconnected", "Its session with cloudcore ended"),
-        Signal::KeepaliveTimeout => ("KeepaliveTimeout", "cloudcore got no keepalive in time"),
-        Signal::NodeLimitReached => (
-            "NodeLimitReached",
-            "cloudcore refused it, at its node limit",
-        ),
-        Signal::DroppedAsDeleted => (
-            "DroppedAsDeleted",
-            "cloudcore closed its session, believing it deleted",
-        ),
-        Signal::DeleteSent => ("DeleteSent", "cloudcore sent a delete"),
-        Signal::WatchAdded => ("WatchAdded", "a watch saw it added"),
-        Signal::WatchDeleted => ("WatchDeleted", "a watch saw it deleted"),
-        Signal::PodCreated => ("SuccessfulCreate", "created"),
-        Signal::PodNotReady => ("NodeNotReady", "marked not ready"),
-        Signal::PodRejected => ("PodRejected", "refused at admission"),
-        Signal::PodEvicted => ("TaintManagerEviction", "evicted"),
-        Signal::DaemonPodFailed => ("FailedDaemonPod", "found failed by its controller"),
-        Signal::ShutdownStarted => ("Shutdown", "The kubelet began its shutdown"),
-        Signal::ShutdownKillingPod => ("ShutdownKillingPod", "the kubelet began to stop it"),
-        Signal::ShutdownKilledPod => ("ShutdownKilledPod", "stopped"),
-        Signal::ShutdownTimedOut => ("ShutdownTimedOut", "The time for a group of pods ran out"),
-        Signal::ShutdownEnded => ("ShutdownEnded", "The kubelet finished its shutdown"),
-        Signal::RecordNotRemoved | Signal::PodStarted => return None,
+pub(super) fn of_observation(
+    observation: &Observation,
+    locations: &PodLocations,
+) -> Option<TimelineEntry> {
+    let (reason, message) = describe(observation.signal)?;
+
+    let node = observation.node_name().or_else(|| {
+        let object = observation.object.as_ref()?;
+        locations.node_of(object.namespace(), &object.name, None)
+    });
+    let object = match &observation.object {
+        Some(object) => object.clone(),
+        // A kubelet's log does not name its own node, which leaves a Node without a name.
+        None => ObjectRef::node(node.unwrap_or("")),
     };
-    let node = sighting
-        .node_name()
-        .or_else(|| {
-            sighting
-                .object
-                .as_ref()
-                .and_then(|object| whereabouts.node_of(object.namespace(), &object.name, ""))
-        })
-        .unwrap_or_default();
-    let object = sighting
-        .object
-        .clone()
-        .unwrap_or_else(|| ObjectRef::node(node));
+
+    let mut entry = TimelineEntry::new(observation.first, node, reason, object, message);
+    entry.source = EntrySource::Stream(observation.seen_in().into());
+
     // A state that the controller logs every few seconds is one entry, at its start.
     let is_state = matches!(
-        sighting.signal,
+        observation.signal,
         Signal::NodeNotReady | Signal::DaemonPodFailed | Signal::PodNotReady | Signal::PodEvicted
     );
-    let entry = Entry::new(
-        if is_state {
-            sighting.first
-        } else {
-            sighting.last
-        },
-        node,
-        reason,
-        object,
-        message,
-    );
-    Some(Entry {
-        first_time: sighting.first,
-        count: if is_state { 1 } else { sighting.count },
-        source: sighting.seen_in().into(),
-        ..entry
+    if !is_state {
+        entry.time = observation.last;
+        entry.count = observation.count;
+    }
+    Some(entry)
+}
+
+/// The reason and the message. `None` for a signal that the timeline leaves out.
+fn describe(signal: Signal) -> Option<(Reason, &'static str)> {
+    Some(match signal {
+        Signal::NodeNotReady => (
+            Reason::NodeNotReady,
+            "The controller found the node unresponsive",
+        ),
+        Signal::NodeReady => (
+            Reason::NodeReady,
+            "The controller found the node healthy again",
+        ),
+        Signal::NodeRemoved => (Reason::RemovingNode, "The controller saw the Node deleted"),
+        Signal::Connected => (Reason::Connected, "The node connected to cloudcore"),
+        Signal::Disconnected => (
+            Reason::Disconnected,
+            "The node's connection to cloudcore ended",
+        ),
+        Signal::KeepaliveTimeout => (
+            Reason::KeepaliveTimeout,
+            "cloudcore got no keepalive from the node in time",
+        ),
+        Signal::NodeLimitReached => (
+            Reason::NodeLimitReached,
+            "cloudcore refused the node, because its nodeLimit was reached",
+        ),
+        Signal::DroppedAsDeleted => (
+            Reason::DroppedAsDeleted,
+            "cloudcore closed the connection, because it believes that the node was deleted",
+        ),
+        Signal::DeleteSent => (Reason::DeleteSent, "cloudcore sent a delete"),
+        Signal::WatchAdded => (Reason::WatchAdded, "a watch saw it added"),
+        Signal::WatchDeleted => (Reason::WatchDeleted, "a watch saw it deleted"),
+        Signal::PodCreated => (Reason::SuccessfulCreate, "created"),
+        Signal::PodNotReady => (Reason::NodeNotReady, "marked not ready"),
+        Signal::PodRejected => (Reason::PodRejected, "refused at admission"),
+        Signal::PodEvicted => (Reason::TaintManagerEviction, "evicted"),
+        Signal::DaemonPodFailed => (
+            Reason::FailedDaemonPod,
+            "its DaemonSet found that it had failed",
+        ),
+        Signal::ShutdownStarted => (Reason::Shutdown, "The kubelet began its shutdown"),
+        Signal::ShutdownKillingPod => (Reason::ShutdownKillingPod, "the kubelet began to stop it"),
+        Signal::ShutdownKilledPod => (Reason::ShutdownKilledPod, "stopped"),
+        Signal::ShutdownTimedOut => (
+            Reason::ShutdownTimedOut,
+            "A group of pods did not stop within the shutdown grace period",
+        ),
+        Signal::ShutdownEnded => (Reason::ShutdownEnded, "The kubelet finished its shutdown"),
+        Signal::RecordNotRemoved | Signal::PodStarted => return None,
     })
 }

@@ -2,92 +2,152 @@
 
 use serde::Serialize;
 
-use crate::analysis::row::{Cell, Column, Row, always, if_room, in_wide, name};
-use crate::model::{ObjectRef, Span, Text, Time};
-use crate::output::Tone;
+use super::destinations::{Destination, is_record_of};
+use super::node_copy::NodeCopy;
+use super::progress::Progress;
+use crate::analysis::syncs::state_since;
+use crate::analysis::{HasProblem, SyncState, none_as_empty};
+use crate::fleet::{Assessment, Fleet};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::{ObjectRef, Text, Time};
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    /// The node's name, or `rollout`.
+    #[serde(serialize_with = "none_as_empty")]
+    pub name: Option<Text>,
+    /// `None` for a rollout, and for a pod that is not scheduled.
+    pub node: Option<Text>,
+    pub object: ObjectRef,
+    pub state: DeliveryState,
+    #[serde(serialize_with = "none_as_empty")]
+    pub detail: Option<Text>,
+    /// The name of the ObjectSync.
+    pub record: Option<Text>,
+    pub acknowledged_version: Option<Text>,
+    pub live_version: Option<Text>,
+    pub since: Option<Time>,
+    /// `None` unless the node's database was given.
+    #[serde(rename = "edge")]
+    pub node_copy: Option<NodeCopy>,
+    /// The time from which ages are counted.
+    #[serde(skip)]
+    pub now: Time,
+}
+
+/// Three states were released in JSON under other names than people are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Arrival {
+pub enum DeliveryState {
     Delivered,
     InFlight,
     Waiting,
-    Overdue,
+    #[serde(rename = "overdue")]
+    Behind,
     Wedged,
-    Shadowed,
-    /// Deleted in the cloud, and not yet at the edge.
-    Deleting,
+    #[serde(rename = "shadowed")]
+    UidMismatch,
+    /// Deleted in the cloud, and not yet on the node.
+    #[serde(rename = "deleting")]
+    ObjectGone,
     /// The workload's controller or the scheduler has not got that far.
     Pending,
     Unknown,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Delivery {
-    /// The node's.
-    pub(super) name: Text,
-    #[serde(serialize_with = "Text::or_null")]
-    pub(super) node: Text,
-    pub(super) object: ObjectRef,
-    pub(super) state: Arrival,
-    pub(super) detail: String,
-    pub(super) record: Option<Text>,
-    pub(super) acknowledged_version: Option<Text>,
-    pub(super) live_version: Option<Text>,
-    pub(super) since: Option<Time>,
-    /// What the node's database holds, where one was given.
-    pub(super) edge: Option<String>,
-    #[serde(skip)]
-    pub(super) age: Option<Span>,
+impl Delivery {
+    /// `None` if nothing has to arrive there: the node is gone, or has no use for the object.
+    pub(super) fn to(
+        fleet: &Fleet,
+        destination: &Destination,
+        needed_by: Option<&Pod>,
+    ) -> Option<Self> {
+        let snapshot = fleet.snapshot;
+        let object = &destination.object;
+        if snapshot.node_if_named(destination.node).is_absent() && object.kind != POD {
+            return None;
+        }
+
+        let assessment = deciding_record(fleet, destination);
+        let progress = match assessment {
+            Some(assessment) => Progress::of_record(fleet, assessment)?,
+            None => Progress::without_record(fleet, destination, needed_by?),
+        };
+
+        let record = assessment.map(|assessment| assessment.record);
+        let live = snapshot.find(object).present();
+        Some(Self {
+            name: destination.node.map(Text::from),
+            node: destination.node.map(Text::from),
+            object: object.clone(),
+            state: progress.state,
+            detail: progress.detail,
+            record: record.map(|record| record.metadata.name.clone()),
+            acknowledged_version: record
+                .map(|record| record.status.object_resource_version.clone()),
+            live_version: live.map(|live| live.resource_version.clone()),
+            since: assessment.and_then(state_since),
+            node_copy: NodeCopy::at(snapshot, destination),
+            now: fleet.now,
+        })
+    }
+
+    /// The row for a workload whose controller still has work to do.
+    pub(super) fn of_rollout(fleet: &Fleet, workload: &ObjectRef, detail: &str) -> Self {
+        Self {
+            name: Some("rollout".into()),
+            node: None,
+            object: workload.clone(),
+            state: DeliveryState::Pending,
+            detail: Some(detail.into()),
+            record: None,
+            acknowledged_version: None,
+            live_version: None,
+            since: None,
+            node_copy: None,
+            now: fleet.now,
+        }
+    }
+
+    pub(super) fn is_delivered(&self) -> bool {
+        self.state == DeliveryState::Delivered
+    }
 }
 
-impl Row for Delivery {
-    const KIND: &'static str = "Trace";
-    const NOUN: &'static str = "deliveries";
-    const COLUMNS: &'static [Column] = &[
-        name("NODE"),
-        name("OBJECT"),
-        always("STATE"),
-        if_room("SINCE"),
-        in_wide("ACKED"),
-        in_wide("LIVE"),
-        in_wide("RECORD"),
-        always("DETAIL"),
-    ];
-
-    fn cells(&self) -> Vec<Cell> {
-        let state = serde_json::to_value(self.state)
-            .ok()
-            .and_then(|word| word.as_str().map(String::from));
-        let tone = match self.state {
-            Arrival::Delivered => Tone::Good,
-            Arrival::Overdue | Arrival::Wedged | Arrival::Shadowed => Tone::Bad,
-            _ => Tone::Warning,
-        };
-        let detail: Vec<_> = [Some(&self.detail), self.edge.as_ref()]
-            .into_iter()
-            .flatten()
-            .filter(|part| !part.is_empty())
-            .cloned()
-            .collect();
-        vec![
-            Cell::text(&self.node),
-            Cell::text(self.object.kubectl_name()),
-            Cell::maybe(state).toned(tone),
-            Cell::span(self.age),
-            Cell::maybe(self.acknowledged_version.as_ref()),
-            Cell::maybe(self.live_version.as_ref()),
-            Cell::maybe(self.record.as_ref()),
-            Cell::text(detail.join("; ")),
-        ]
-    }
-
-    fn reference(&self) -> String {
-        format!("node/{}", self.node)
-    }
-
+impl HasProblem for Delivery {
     fn has_problem(&self) -> bool {
-        self.state != Arrival::Delivered
+        !self.is_delivered()
+    }
+}
+
+/// The ObjectSync of an older UID can undo the delivery of the current one, so it decides.
+fn deciding_record<'f, 'a>(
+    fleet: &'f Fleet<'a>,
+    destination: &Destination,
+) -> Option<&'f Assessment<'a>> {
+    let records: Vec<_> = fleet
+        .records_of(destination.node?)
+        .filter(|assessment| is_record_of(assessment, &destination.object))
+        .collect();
+
+    let of_older_uid = records.iter().find(|assessment| !assessment.is_current());
+    of_older_uid.or(records.first()).copied()
+}
+
+impl DeliveryState {
+    /// The same state in the other lists. `None` for [`Self::Pending`], which only a trace has.
+    pub fn as_sync_state(self) -> Option<SyncState> {
+        match self {
+            Self::Delivered => Some(SyncState::Delivered),
+            Self::InFlight => Some(SyncState::InFlight),
+            Self::Waiting => Some(SyncState::Waiting),
+            Self::Behind => Some(SyncState::Behind),
+            Self::Wedged => Some(SyncState::Wedged),
+            Self::UidMismatch => Some(SyncState::UidMismatch),
+            Self::ObjectGone => Some(SyncState::ObjectGone),
+            Self::Unknown => Some(SyncState::Unknown),
+            Self::Pending => None,
+        }
     }
 }

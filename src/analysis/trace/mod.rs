@@ -1,24 +1,36 @@
-//! Where one object has arrived, and where not.
+//! Where one object has arrived, and where it has not.
 
-mod arrival;
+mod advice;
 mod delivery;
+mod destinations;
+mod node_copy;
+mod progress;
+mod rollout;
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use self::arrival::{delivery, holders, rollout};
-use self::delivery::{Arrival, Delivery};
+pub use delivery::{Delivery, DeliveryState};
+
+use super::MissingData;
+use crate::API_VERSION;
 use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Scope};
-use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::metadata_only::{PERSISTENT_VOLUME_CLAIM, SECRET};
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{Namespaces, ObjectRef, Text};
+use crate::model::{ObjectRef, Text};
 use crate::words::{count, some_of};
+
+const NODES_NAMED_IN_VERDICT: usize = 5;
+
+pub struct TraceRequest<'a> {
+    pub object: &'a ObjectRef,
+    pub scope: &'a Scope,
+    pub skip_offline: bool,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,164 +43,112 @@ pub struct Trace {
     pub skipped_offline: BTreeSet<Text>,
     pub advice: Vec<Remedy>,
     /// Why rows may be missing.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<MissingData>,
     #[serde(skip)]
     has_failed_reads: bool,
 }
 
-pub struct Traced<'a> {
-    pub key: &'a ObjectRef,
-    pub scope: &'a Scope,
-    pub skip_offline: bool,
-}
-
 impl Trace {
-    pub fn new(fleet: &Fleet, traced: &Traced) -> Self {
-        let (key, snapshot) = (traced.key, fleet.snapshot);
-        let object = key.clone();
-        let mut items: Vec<_> = holders(fleet, key, &object)
-            .iter()
-            .filter_map(|((node, key), user)| delivery(fleet, node, key, *user))
-            .collect();
-        let is_offline = |node: &str| {
-            snapshot
-                .node(node)
-                .present()
-                .is_some_and(|node| !node.is_ready())
-        };
-        items.retain(|item| traced.scope.nodes.contains(&item.node));
-        let skipped_offline: BTreeSet<_> = items
-            .extract_if(.., |item| traced.skip_offline && is_offline(&item.node))
-            .map(|item| item.node)
-            .collect();
-        items.extend(rollout(fleet, &object, traced));
-        let needed = [NODE.kind(), OBJECT_SYNC.kind()]
-            .into_iter()
-            .chain(key.kind.is_workload().then_some(POD.kind()));
-        let mut gaps: Vec<_> = needed
-            .filter(|kind| !snapshot.coverage.has_list(kind))
-            .map(|kind| snapshot.coverage.gap(kind, &Namespaces::All).to_string())
-            .collect();
-        gaps.extend(
-            snapshot
-                .failure_messages()
-                .into_iter()
-                .filter(|failure| !gaps.contains(failure))
-                .collect::<Vec<_>>(),
-        );
-        let arrived = gaps.is_empty() && items.iter().all(|item| item.state == Arrival::Delivered);
+    pub fn new(fleet: &Fleet, request: &TraceRequest) -> Self {
+        let object = request.object;
+        let mut items = Vec::new();
+        let mut skipped_offline = BTreeSet::new();
+
+        for (destination, needed_by) in destinations::of(fleet, object) {
+            if !request.scope.nodes.includes(destination.node) {
+                continue;
+            }
+            let Some(delivery) = Delivery::to(fleet, &destination, needed_by) else {
+                continue;
+            };
+
+            match destination.node {
+                Some(node) if request.skip_offline && is_offline(fleet, node) => {
+                    skipped_offline.insert(node.into());
+                }
+                _ => items.push(delivery),
+            }
+        }
+        if let Some(rollout) = rollout::unfinished(fleet, request) {
+            items.push(rollout);
+        }
+
+        let mut needed_kinds = vec![NODE.kind(), OBJECT_SYNC.kind()];
+        if object.kind.is_workload() {
+            needed_kinds.push(POD.kind());
+        }
+        let gaps = MissingData::of(fleet.snapshot, &needed_kinds);
+
         Self {
-            api_version: crate::API_VERSION,
+            api_version: API_VERSION,
             kind: "Trace",
-            advice: advice(fleet, &items, key),
-            object,
-            arrived,
+            object: object.clone(),
+            arrived: gaps.is_empty() && items.iter().all(Delivery::is_delivered),
+            advice: advice::of(fleet, object, &items),
             items,
             skipped_offline,
             gaps,
-            has_failed_reads: !snapshot.failures.is_empty(),
+            has_failed_reads: !fleet.snapshot.failures.is_empty(),
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        if self.arrived {
+            Exit::Success
+        } else if self.has_failed_reads && !self.is_known_to_be_missing() {
+            Exit::Incomplete
+        } else {
+            Exit::Findings
         }
     }
 
     fn is_known_to_be_missing(&self) -> bool {
         self.items
             .iter()
-            .any(|item| !matches!(item.state, Arrival::Delivered | Arrival::Unknown))
+            .any(|item| !item.is_delivered() && item.state != DeliveryState::Unknown)
     }
 
-    pub fn exit(&self) -> Exit {
-        match self.is_known_to_be_missing() {
-            true => Exit::Findings,
-            false if self.arrived => Exit::Success,
-            false if self.has_failed_reads => Exit::Incomplete,
-            false => Exit::Findings,
-        }
-    }
-
+    /// The nodes that are not known to have the object, and "the rollout" for rows without a node.
     pub fn missing_on(&self) -> BTreeSet<&str> {
         self.items
             .iter()
-            .filter(|item| item.state != Arrival::Delivered)
-            .map(|item| item.node.non_empty().unwrap_or("the rollout"))
+            .filter(|item| !item.is_delivered())
+            .map(|item| item.node.as_deref().unwrap_or("the rollout"))
             .collect()
     }
 
     pub fn verdict(&self) -> String {
+        let object = &self.object;
+        let missing = self.missing_on();
         let nodes: BTreeSet<_> = self
             .items
             .iter()
-            .filter_map(|item| item.node.non_empty())
+            .filter_map(|item| item.node.as_deref())
             .collect();
-        let missing = self.missing_on();
-        let reached = format!(
-            "{} has arrived on {} of {}",
-            self.object,
-            nodes.difference(&missing).count(),
-            count(nodes.len(), "node")
-        );
-        let skipped = if self.skipped_offline.is_empty() {
-            String::new()
-        } else {
-            format!(
-                " Left out as offline: {}.",
-                some_of(&self.skipped_offline, 5)
-            )
-        };
-        match self.exit() {
-            Exit::Success => format!("{reached}.{skipped}"),
-            _ if self.is_known_to_be_missing() => {
-                format!("{reached}; waiting for {}.{skipped}", some_of(missing, 5))
-            }
-            _ => format!(
-                "It is unknown whether {} has arrived everywhere.{skipped}",
-                self.object
-            ),
+        let reached = nodes.difference(&missing).count();
+        let progress = format!("{reached} of {}", count(nodes.len(), "node"));
+
+        let mut verdict =
+            if self.arrived && self.items.is_empty() && self.skipped_offline.is_empty() {
+                format!("No edge node has or needs {object}.")
+            } else if self.arrived {
+                format!("{object} has arrived on {progress}.")
+            } else if self.is_known_to_be_missing() {
+                let awaited = some_of(missing, NODES_NAMED_IN_VERDICT);
+                format!("{object} has arrived on {progress}; waiting for {awaited}.")
+            } else {
+                format!("It is unknown whether {object} has arrived everywhere.")
+            };
+
+        if !self.skipped_offline.is_empty() {
+            let skipped = some_of(&self.skipped_offline, NODES_NAMED_IN_VERDICT);
+            verdict += &format!(" Offline nodes were left out: {skipped}.");
         }
+        verdict
     }
 }
 
-fn advice(fleet: &Fleet, items: &[Delivery], key: &ObjectRef) -> Vec<Remedy> {
-    let first = |state| items.iter().find(|item| item.state == state);
-    let resync = |item: &Delivery, rest: &[&str]| {
-        vec![fleet.kubectl_on(&["edge", "resync"], &item.object, rest)]
-    };
-    let stuck = first(Arrival::Wedged)
-        .or(first(Arrival::Overdue))
-        .map(|item| Remedy {
-            summary: format!("To send it to {} again:", item.node),
-            commands: resync(item, &["--node", &item.node]),
-        });
-    let shadowed = first(Arrival::Shadowed).map(|item| Remedy {
-        summary: "To see whether the older UID's record is safe to delete:".into(),
-        commands: vec![fleet.kubectl(&[
-            "edge",
-            "prune-objectsync",
-            "--node",
-            &item.node,
-            "--dry-run",
-        ])],
-    });
-    // Only what the kubelet asks for by name can be missing from the metaserver's table.
-    let is_fetched = [
-        CONFIG_MAP.kind(),
-        SECRET.kind(),
-        PERSISTENT_VOLUME_CLAIM.kind(),
-    ]
-    .contains(&&key.kind);
-    let has_watches = fleet
-        .snapshot
-        .cloudcore_settings()
-        .is_none_or(|settings| settings.dynamic_controller == Some(true));
-    let may_be_silent = |item: &&Delivery| {
-        item.state == Arrival::Delivered
-            && item
-                .edge
-                .as_ref()
-                .is_none_or(|edge| edge.contains("meta_v2"))
-    };
-    let silent = items.iter().find(may_be_silent).filter(|_| is_fetched && has_watches).map(|item| Remedy {
-        summary: "What a pod fetched first can be delivered and yet invisible to metaserver watches. If a watch stays silent:".into(),
-        commands: resync(item, &[]),
-    });
-    [stuck, shadowed, silent].into_iter().flatten().collect()
+fn is_offline(fleet: &Fleet, node: &str) -> bool {
+    let node = fleet.snapshot.node(node).present();
+    node.is_some_and(|node| !node.is_ready())
 }

@@ -13,15 +13,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A setting in cloudcore.yaml does not fit this fleet.",
-        meaning: "The sync controller is off, the edge nodes number 90% or more of cloudHub.nodeLimit times the replicas, or \
-        a known metaserver client runs at the edge while the dynamic controller is off.",
-        mechanism: "Without the sync controller, changes made during an outage are never sent. A replica at its node limit \
-        refuses further connections. Without the dynamic controller, lists and watches through the metaserver time out.",
-        releases: "All. nodeLimit defaults to 1000 up to v1.12, and to 500 from v1.13.0. The Helm chart sets 1000.",
+        meaning: "The sync controller is off, the edge nodes number 90% or more of \
+            cloudHub.nodeLimit times the replicas, or a known metaserver client runs at the \
+            edge while the dynamic controller is off.",
+        mechanism: "Without the sync controller, changes made during an outage are never sent. \
+            A replica at its node limit refuses further connections. Without the dynamic \
+            controller, lists and watches through the metaserver time out.",
+        releases: "All. nodeLimit defaults to 1000 up to v1.12, and to 500 from v1.13.0. The \
+            Helm chart sets 1000.",
         defects: &[],
-        look_alikes: "A file that does not mention syncController leaves it on. The dynamic controller is off by default, which \
-        is fine while nothing uses the metaserver.",
-        fix: "Change the setting in the ConfigMap cloudcore, or in the Helm values, and restart cloudcore.",
+        look_alikes: "A file that does not mention syncController leaves it on. The dynamic \
+            controller is off by default, which is fine while nothing uses the metaserver.",
+        fix: "Change the setting in the ConfigMap cloudcore, or in the Helm values, and \
+            restart cloudcore.",
     },
     needs: &[Need::CloudcoreSettings],
     also_reads: &[
@@ -113,7 +117,8 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .pods_on_edge_nodes()
         .find(|(pod, _)| pod.is_active() && is_client(pod.name()));
     if let Some((pod, node)) = client.filter(|_| settings.dynamic_controller != Some(true)) {
-        let message = "Metaserver clients run at the edge, but the dynamic controller that answers them is off.";
+        let message = "Metaserver clients run at the edge, but the dynamic controller that \
+            answers them is off.";
         findings.push(finding(
             "dynamicController.enable",
             message.into(),

@@ -12,16 +12,21 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "cloudcore is down, or no edge node can reach it.",
-        meaning: "None of cloudcore's pods is ready, or every edge node dropped within a minute. The nodes are then \
-        symptoms: they keep running their pods, and get no changes.",
-        mechanism: "Edge nodes reach the API only through cloudcore. When it stops, or its address, load balancer or \
-        certificate authority changes, all their Leases run out together.",
-        releases: "All. A cloudcore that runs as a host service has no pod, and is judged by its nodes alone.",
+        meaning: "None of cloudcore's pods is ready, or every edge node dropped within a \
+            minute. The nodes are then symptoms: they keep running their pods, and get no \
+            changes.",
+        mechanism: "Edge nodes reach the API only through cloudcore. When it stops, or its \
+            address, load balancer or certificate authority changes, all their Leases run out \
+            together.",
+        releases: "All. A cloudcore that runs as a host service has no pod, and is judged by \
+            its nodes alone.",
         defects: &[],
-        look_alikes: "Nodes that went offline one after another, a fleet of one node, and one bad replica among good ones. If \
-        all nodes are at one site, that site's link looks the same.",
-        fix: "Read cloudcore's log. Missing rights or CRDs are cured by applying those of its release. Do not delete the \
-        Secret casecret to cure a certificate error: every node must then rejoin.",
+        look_alikes: "Nodes that went offline one after another, a fleet of one node, and one \
+            bad replica among good ones. If all nodes are at one site, that site's link looks \
+            the same.",
+        fix: "Read cloudcore's log. Missing rights or CRDs are cured by applying those of \
+            its release. Do not delete the Secret casecret to cure a certificate error: every \
+            node must then rejoin.",
     },
     needs: &[Need::NODES],
     also_reads: &[
@@ -84,7 +89,8 @@ fn finding(fleet: &Fleet) -> Option<Finding> {
         )
     } else if pods.is_empty() {
         (
-            "Check cloudcore (`systemctl status cloudcore` where it is a host service), then its address and port 10000.",
+            "Check cloudcore (`systemctl status cloudcore` where it is a host service), then its \
+             address and port 10000.",
             fleet.kubectl(&["get", "pods", "-n", namespace, "-o", "wide"]),
         )
     } else {
@@ -142,7 +148,8 @@ fn is_meant_to_be_off(node: &Node) -> bool {
     node.metadata.annotations.get(annotation::IGNORE) == Some("true")
 }
 
-/// The last minute's drops, if they left no node in contact. A large fleet always has a few that were down before.
+/// The last minute's drops, if they left no node in contact. A large fleet always has a few that
+/// were down before.
 fn wave_in<'d, 'a>(fleet: &Fleet, drops: &'d [(Time, &'a Node)]) -> Option<&'d [(Time, &'a Node)]> {
     let latest = drops.last()?.0;
     let wave = &drops[drops.partition_point(|(since, _)| latest - *since > Span::MINUTE)..];

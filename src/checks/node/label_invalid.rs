@@ -10,13 +10,15 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A node runs edgecore, but its edge label is missing or not empty.",
-        meaning: "The node is Ready and the scheduler places pods on it, but cloudcore sends it none. They stay Pending.",
-        mechanism: "cloudcore selects its nodes by the label node-role.kubernetes.io/edge with the empty value. Any other \
-        value, even `true`, is no match.",
+        meaning: "The node is Ready and the scheduler places pods on it, but cloudcore sends \
+            it none. They stay Pending.",
+        mechanism: "cloudcore selects its nodes by the label node-role.kubernetes.io/edge with \
+            the empty value. Any other value, even `true`, is no match.",
         releases: "All.",
         defects: &[],
         look_alikes: "An ordinary kubelet on a node that someone labelled as edge.",
-        fix: "Set the label to the empty value. Delete pods that stay Pending afterwards, so that they are created again.",
+        fix: "Set the label to the empty value. Delete pods that stay Pending afterwards, \
+            so that they are created again.",
     },
     needs: &[Need::NODES],
     also_reads: &[

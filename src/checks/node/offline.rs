@@ -11,17 +11,22 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A node is not Ready.",
-        meaning: "The node is disconnected, is shutting down, never came up, or reports that its container runtime or \
-        network plugin is not ready. The finding says which. An edge node keeps running its pods while it is offline.",
-        mechanism: "edgecore renews a Lease every 10 seconds through cloudcore. When the renewals stop for 40 to 50 seconds, \
-        Kubernetes sets Ready to Unknown and taints the node. Changes wait in the node's sync records, and pods are \
-        evicted when their toleration runs out, by default after 5 minutes.",
-        releases: "All. Before v1.12.0 edge nodes have no Lease, and post their status every 10 seconds instead.",
+        meaning: "The node is disconnected, is shutting down, never came up, or reports that \
+            its container runtime or network plugin is not ready. The finding says which. An \
+            edge node keeps running its pods while it is offline.",
+        mechanism: "edgecore renews a Lease every 10 seconds through cloudcore. When the \
+            renewals stop for 40 to 50 seconds, Kubernetes sets Ready to Unknown and taints \
+            the node. Changes wait in the node's sync records, and pods are evicted when \
+            their toleration runs out, by default after 5 minutes.",
+        releases: "All. Before v1.12.0 edge nodes have no Lease, and post their status every 10 \
+            seconds instead.",
         defects: &[],
-        look_alikes: "A heartbeat that is minutes old is healthy: status is posted every 5 minutes. A node under a minute \
-        old that has not reported yet is still joining. For a device that is meant to be off, set the annotation \
-        kubectl-edge/ignore=true on its Node.",
-        fix: "Check the device's power and link, then `journalctl -u edgecore` on it. Do not delete its sync records.",
+        look_alikes: "A heartbeat that is minutes old is healthy: status is posted every 5 \
+            minutes. A node under a minute old that has not reported yet is still joining. \
+            For a device that is meant to be off, set the annotation kubectl-edge/ignore=true \
+            on its Node.",
+        fix: "Check the device's power and link, then `journalctl -u edgecore` on it. Do \
+            not delete its sync records.",
     },
     needs: &[Need::NODES],
     also_reads: &[
@@ -75,15 +80,21 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
         ),
         NodeState::NeverJoined => (
             format!("{name} never came up: it was registered, and has not reported since."),
-            format!("Read the log of {agent} on the device, and check its server address, token and certificates."),
+            format!(
+                "Read the log of {agent} on the device, and check its server address, \
+                token and certificates."
+            ),
         ),
         NodeState::RuntimeNotReady => (
             format!("{name} is connected, but its container runtime or CNI is not ready{lasted}."),
-            "Start the container runtime on the device, and install a CNI plugin and its configuration.".into(),
+            "Start the container runtime on the device, and install a CNI plugin and its \
+             configuration."
+                .into(),
         ),
-        NodeState::NotReady => {
-            (format!("{name} reports that it is not ready{lasted}."), format!("Read the log of {agent} on the device."))
-        }
+        NodeState::NotReady => (
+            format!("{name} reports that it is not ready{lasted}."),
+            format!("Read the log of {agent} on the device."),
+        ),
         NodeState::Offline | NodeState::Ready => (
             format!("{name} has been disconnected{lasted}."),
             format!("Check the device's power and link, and that {agent} is running."),

@@ -17,16 +17,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "kubectl logs and exec cannot reach an edge node.",
-        meaning: "cloudStream is on, but the node's kubelet port is not a tunnel port, belongs to a cloudcore that is gone, \
-        or the node shares its address with another.",
-        mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 or above, into the Node. The \
-        API server dials that port at the node's address, and an iptables rule leads it to cloudcore.",
-        releases: "From v1.8.0. Stale iptables rules are cleaned up from v1.16.6, v1.17.5, v1.18.3 and v1.19.2.",
+        meaning: "cloudStream is on, but the node's kubelet port is not a tunnel port, belongs \
+            to a cloudcore that is gone, or the node shares its address with another.",
+        mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 \
+            or above, into the Node. The API server dials that port at the node's address, \
+            and an iptables rule leads it to cloudcore.",
+        releases: "From v1.8.0. Stale iptables rules are cleaned up from v1.16.6, v1.17.5, \
+            v1.18.3 and v1.19.2.",
         defects: &[&defect::TUNNEL_PORT_OVERWRITTEN],
-        look_alikes: "cloudStream may be off on purpose. An installation without the ConfigMap tunnelport forwards port 10350 by \
-        hand. A correct port does not prove that the iptables rule exists.",
-        fix: "Set modules.edgeStream.enable to true in edgecore.yaml, check that the node reaches cloudcore's port 10004, and \
-        restart edgecore.",
+        look_alikes: "cloudStream may be off on purpose. An installation without the ConfigMap \
+            tunnelport forwards port 10350 by hand. A correct port does not prove that the \
+            iptables rule exists.",
+        fix: "Set modules.edgeStream.enable to true in edgecore.yaml, check that the node \
+            reaches cloudcore's port 10004, and restart edgecore.",
     },
     needs: &[Need::NODES, Need::CloudcoreSettings],
     also_reads: &[

@@ -15,12 +15,13 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A known defect of the node's release applies to what runs on it.",
-        meaning: "Nothing may be broken yet, but the next restart, delete or outage will hit a defect that a later release \
-        has fixed.",
-        mechanism: "The release in the node's kubelet version is looked up in the table of known defects. A defect counts \
-        only where the node has what it takes: a pod with a host port, a pending pod delete, a StatefulSet pod, or the \
-        tunnel.",
-        releases: "A development build, an odd version string, or a release newer than the table raises nothing.",
+        meaning: "Nothing may be broken yet, but the next restart, delete or outage will hit a \
+            defect that a later release has fixed.",
+        mechanism: "The release in the node's kubelet version is looked up in the table of \
+            known defects. A defect counts only where the node has what it takes: a pod with \
+            a host port, a pending pod delete, a StatefulSet pod, or the tunnel.",
+        releases: "A development build, an odd version string, or a release newer than the \
+            table raises nothing.",
         defects: &[
             &defect::HOST_PORT_REJECTION,
             &defect::IGNORED_POD_DELETE,
@@ -108,16 +109,22 @@ fn finding(fleet: &Fleet, node: &Node) -> Option<Finding> {
         .filter_map(|(defect, _)| defect.fix_for(version))
         .max()?;
     let summaries: Vec<_> = applying.iter().map(|(defect, _)| defect.summary).collect();
-    let finding = Finding::of_node(
-        Severity::Warning,
-        node.name(),
-        format!("In edgecore {version}, {}.", summaries.join("; and ")),
-    )
-    .facts(applying.iter().map(|(defect, exposure)| format!("{exposure} ({}: {})", defect.name, defect.releases())))
-    .remedy(
-        format!("Upgrade edgecore to {fixed} or later, after cloudcore; see first what a restart would break."),
-        [fleet.kubectl(&["edge", "forecast", node.name(), "--offline", "2m"])],
-    );
+    let finding =
+        Finding::of_node(
+            Severity::Warning,
+            node.name(),
+            format!("In edgecore {version}, {}.", summaries.join("; and ")),
+        )
+        .facts(applying.iter().map(|(defect, exposure)| {
+            format!("{exposure} ({}: {})", defect.name, defect.releases())
+        }))
+        .remedy(
+            format!(
+                "Upgrade edgecore to {fixed} or later, after cloudcore; see first what a \
+            restart would break."
+            ),
+            [fleet.kubectl(&["edge", "forecast", node.name(), "--offline", "2m"])],
+        );
     Some(finding)
 }
 

@@ -9,16 +9,17 @@ pub static CHECK: Check = Check {
     name: "version-skew",
     area: Area::Node,
     explanation: Explanation {
-        severity: "warning; info for a patch release, or for a Kubernetes version outside KubeEdge's table",
+        severity: "warning; info for a patch release, or for a Kubernetes version outside \
+            KubeEdge's table",
         summary: "A node's edgecore does not fit cloudcore's release.",
-        meaning: "edgecore is newer than cloudcore, or exactly one of them is v1.12.0, which encodes status patches unlike any \
-        later release.",
-        mechanism: "cloudcore translates for older edges, not for newer ones. Its release comes from its image tag, or from \
-        --cloudcore-version.",
+        meaning: "edgecore is newer than cloudcore, or exactly one of them is v1.12.0, which \
+            encodes status patches unlike any later release.",
+        mechanism: "cloudcore translates for older edges, not for newer ones. Its release comes \
+            from its image tag, or from --cloudcore-version.",
         releases: "A development build, or a release newer than the table, raises nothing.",
         defects: &[],
-        look_alikes: "An edge that is older than cloudcore. Outside its table of Kubernetes versions, KubeEdge says only that \
-        some features may be missing.",
+        look_alikes: "An edge that is older than cloudcore. Outside its table of Kubernetes \
+            versions, KubeEdge says only that some features may be missing.",
         fix: "Upgrade cloudcore first, and the edge nodes after it.",
     },
     needs: &[Need::NODES, Need::CloudcoreVersion],

@@ -14,16 +14,20 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning once the pod is replaced",
         summary: "A DaemonSet pod failed as its edge node came back.",
-        meaning: "A pod that ran through the outage was refused when edgecore started again. The DaemonSet controller \
-        replaces it within seconds, so often only a FailedDaemonPod event is left. `kubectl get pods` shows the failed \
-        pod as Completed.",
-        mechanism: "On start, edgecore admits the pods in its database again. A pod can then lose against its own host \
-        port (NodePorts), against labels that are not loaded yet (NodeAffinity), or against a device plugin that has \
-        not registered (UnexpectedAdmissionError).",
+        meaning: "A pod that ran through the outage was refused when edgecore started again. \
+            The DaemonSet controller replaces it within seconds, so often only a \
+            FailedDaemonPod event is left. `kubectl get pods` shows the failed pod as \
+            Completed.",
+        mechanism: "On start, edgecore admits the pods in its database again. A pod can then \
+            lose against its own host port (NodePorts), against labels that are not loaded \
+            yet (NodeAffinity), or against a device plugin that has not registered \
+            (UnexpectedAdmissionError).",
         releases: "Any release can refuse a pod for affinity, resources or devices.",
         defects: &[&defect::HOST_PORT_REJECTION],
-        look_alikes: "An eviction, a pod ended by a graceful shutdown, and a failure with no outage before it.",
-        fix: "Upgrade edgecore where the release is affected. Delete a failed pod that the controller has not replaced.",
+        look_alikes: "An eviction, a pod ended by a graceful shutdown, and a failure with no \
+            outage before it.",
+        fix: "Upgrade edgecore where the release is affected. Delete a failed pod that the \
+            controller has not replaced.",
     },
     needs: &[Need::PODS, Need::EVENTS],
     also_reads: &[
@@ -42,7 +46,8 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 const AS_IT_CAME_BACK: Span = Span::minutes(5);
-/// Edge nodes send no Events, so silence between an outage and a failure proves little once the node is long back.
+/// Edge nodes send no Events, so silence between an outage and a failure proves little once the
+/// node is long back.
 const LONGEST_SILENCE: Span = Span::minutes(15);
 
 struct Failure<'a> {

@@ -19,14 +19,16 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A DaemonSet that needs the cloud's network is placed on edge nodes.",
-        meaning: "kube-proxy has a pod on an edge node, or a cloud CNI, DNS cache or the like has one that does not work there.",
-        mechanism: "These DaemonSets tolerate every taint and expect to reach the API server directly, which edge pods cannot.",
+        meaning: "kube-proxy has a pod on an edge node, or a cloud CNI, DNS cache or the like \
+            has one that does not work there.",
+        mechanism: "These DaemonSets tolerate every taint and expect to reach the API server \
+            directly, which edge pods cannot.",
         releases: "All.",
         defects: &[&defect::KUBE_PROXY_BLOCKS_START],
-        look_alikes: "Variants made for the edge, such as kube-flannel-edge-ds, cilium-kubeedge and edgemesh-agent, and a CNI \
-        that runs well there.",
-        fix: "Add a node affinity that requires the label node-role.kubernetes.io/edge not to exist. Make the same change in \
-        the chart or operator that owns the DaemonSet.",
+        look_alikes: "Variants made for the edge, such as kube-flannel-edge-ds, cilium-kubeedge \
+            and edgemesh-agent, and a CNI that runs well there.",
+        fix: "Add a node affinity that requires the label node-role.kubernetes.io/edge not \
+            to exist. Make the same change in the chart or operator that owns the DaemonSet.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[

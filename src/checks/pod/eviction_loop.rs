@@ -13,15 +13,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "nodeName keeps sending replacements to an offline node.",
-        meaning: "A workload has more Terminating pods on one offline node than it has replicas, and gains more for as long \
-        as the node is away.",
-        mechanism: "nodeName in a pod template bypasses the scheduler. Each replacement lands on the same offline node, is \
-        evicted when its toleration runs out, and cannot be removed without the node.",
+        meaning: "A workload has more Terminating pods on one offline node than it has \
+            replicas, and gains more for as long as the node is away.",
+        mechanism: "nodeName in a pod template bypasses the scheduler. Each replacement lands \
+            on the same offline node, is evicted when its toleration runs out, and cannot be \
+            removed without the node.",
         releases: "All; this is Kubernetes' behaviour.",
         defects: &[],
         look_alikes: "One Terminating pod for each replica is an ordinary eviction.",
-        fix: "Replace nodeName with a selector on kubernetes.io/hostname, and tolerate unreachable and not-ready without a \
-        time limit. Scale the old ReplicaSet to zero, since the rollout cannot finish while the node is away.",
+        fix: "Replace nodeName with a selector on kubernetes.io/hostname, and tolerate \
+            unreachable and not-ready without a time limit. Scale the old ReplicaSet to zero, \
+            since the rollout cannot finish while the node is away.",
     },
     needs: &[Need::PODS, Need::NODES, Need::List(REPLICA_SET.kind())],
     also_reads: &[
@@ -91,7 +93,8 @@ fn finding(fleet: &Fleet, node: &Node, replica_set: &ObjectRef, pods: &[&Pod]) -
         return None;
     }
     let message = format!(
-        "Its nodeName keeps sending replacements to {}, which is offline, and {pile} pods have piled up.",
+        "Its nodeName keeps sending replacements to {}, which is offline, and {pile} pods have \
+         piled up.",
         node.name()
     );
     let mut commands = vec![fleet.survival_patch(newest)];
@@ -100,10 +103,24 @@ fn finding(fleet: &Fleet, node: &Node, replica_set: &ObjectRef, pods: &[&Pod]) -
     }
     let finding = Finding::new(Severity::Error, owner, message)
         .on(node.name())
-        .fact(format!("{pile} pods are Terminating, where {replicas} should run"))
-        .facts(newest.metadata.created.map(|created| format!("the newest was created {}", fleet.when(created))))
-        .remedy("Select the node by label and tolerate its outages; the pile goes when the node is back.", commands)
-        .perhaps_because([PossibleCause::on_node(crate::checks::node::offline::CHECK.code(), node.name())])
+        .fact(format!(
+            "{pile} pods are Terminating, where {replicas} should run"
+        ))
+        .facts(
+            newest
+                .metadata
+                .created
+                .map(|created| format!("the newest was created {}", fleet.when(created))),
+        )
+        .remedy(
+            "Select the node by label and tolerate its outages; the pile goes when the \
+            node is back.",
+            commands,
+        )
+        .perhaps_because([PossibleCause::on_node(
+            crate::checks::node::offline::CHECK.code(),
+            node.name(),
+        )])
         .resting_on_pods([*newest]);
     Some(finding)
 }

@@ -16,16 +16,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; info when the database is outdated",
         summary: "The edge runs a pod that the cloud knows nothing of.",
-        meaning: "The node's database holds a pod for which the cloud has neither an object nor a sync record. It keeps \
-        running, and comes back after a reboot.",
-        mechanism: "A pod that is removed while its node is offline is stopped later through its record. If that record is \
-        deleted first, as `kubectl delete objectsync --all` does, nothing ever tells the edge.",
+        meaning: "The node's database holds a pod for which the cloud has neither an object \
+            nor a sync record. It keeps running, and comes back after a reboot.",
+        mechanism: "A pod that is removed while its node is offline is stopped later through \
+            its record. If that record is deleted first, as `kubectl delete objectsync --all` \
+            does, nothing ever tells the edge.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A deleted pod whose record is still waiting, a static pod, and a database that was copied before an \
-        ordinary delete.",
-        fix: "Create the pod's record again, with its name and spec. cloudcore sees that the pod is gone and sends the delete. \
-        The finding has the command.",
+        look_alikes: "A deleted pod whose record is still waiting, a static pod, and a database \
+            that was copied before an ordinary delete.",
+        fix: "Create the pod's record again, with its name and spec. cloudcore sees that \
+            the pod is gone and sends the delete. The finding has the command.",
     },
     needs: &[Need::EdgeDatabase, Need::PODS, Need::RECORDS],
     also_reads: &[

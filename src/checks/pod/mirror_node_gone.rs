@@ -9,14 +9,16 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A static pod's mirror is left behind by a deleted node.",
-        meaning: "The API still shows a static pod of a node that does not exist or is being deleted.",
-        mechanism: "A kubelet creates and removes the mirrors of its static pods, and a drain leaves them alone. Once the Node \
-        is gone only the pod garbage collector removes them, after about a minute.",
+        meaning: "The API still shows a static pod of a node that does not exist or is being \
+            deleted.",
+        mechanism: "A kubelet creates and removes the mirrors of its static pods, and a drain \
+            leaves them alone. Once the Node is gone only the pod garbage collector removes \
+            them, after about a minute.",
         releases: "All; this is Kubernetes' behaviour.",
         defects: &[],
         look_alikes: "A dump with only some of the nodes.",
-        fix: "Wait a minute, then delete the mirror with --force. A device that is still powered keeps running its pods: \
-        remove the manifest there to stop a static pod.",
+        fix: "Wait a minute, then delete the mirror with --force. A device that is still \
+            powered keeps running its pods: remove the manifest there to stop a static pod.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[

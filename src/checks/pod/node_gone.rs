@@ -10,14 +10,16 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A pod is bound to a node that does not exist or is being deleted.",
-        meaning: "No kubelet will report on this pod again, so its status is stale, and its owner still counts it.",
-        mechanism: "Deleting a Node does not delete its pods. The pod garbage collector removes them after about a minute, \
-        but not while a finalizer keeps the Node or the pod.",
+        meaning: "No kubelet will report on this pod again, so its status is stale, and its \
+            owner still counts it.",
+        mechanism: "Deleting a Node does not delete its pods. The pod garbage collector removes \
+            them after about a minute, but not while a finalizer keeps the Node or the pod.",
         releases: "All; this is Kubernetes' behaviour.",
         defects: &[],
         look_alikes: "A dump with only some of the nodes.",
-        fix: "Wait a minute. If the pod stays, check that kube-controller-manager runs, and delete it with --force. A device \
-        that is still powered keeps running its pods.",
+        fix: "Wait a minute. If the pod stays, check that kube-controller-manager runs, \
+            and delete it with --force. A device that is still powered keeps running its \
+            pods.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[
@@ -60,13 +62,29 @@ pub(in crate::checks) fn findings(
                 .metadata
                 .created
                 .is_some_and(|created| fleet.now - created <= IN_FLIGHT);
-        let finding = Finding::of_pod(if may_be_new { Severity::Info } else { Severity::Warning }, pod, format!("{opening} {name}, which {fate}."))
-            .fact(fact)
-            .fact(format!("the pod still shows phase {}", pod.status.phase.non_empty().unwrap_or("Pending")))
-            .remedy(
-                "If it is still there in a minute, force the delete; an offline edge node that is still powered keeps running its pods.",
-                [fleet.kubectl_on(&["delete"], &pod.reference(), &["--force", "--grace-period=0"])],
-            );
+        let finding = Finding::of_pod(
+            if may_be_new {
+                Severity::Info
+            } else {
+                Severity::Warning
+            },
+            pod,
+            format!("{opening} {name}, which {fate}."),
+        )
+        .fact(fact)
+        .fact(format!(
+            "the pod still shows phase {}",
+            pod.status.phase.non_empty().unwrap_or("Pending")
+        ))
+        .remedy(
+            "If it is still there in a minute, force the delete; an offline edge node that \
+                 is still powered keeps running its pods.",
+            [fleet.kubectl_on(
+                &["delete"],
+                &pod.reference(),
+                &["--force", "--grace-period=0"],
+            )],
+        );
         Some(finding)
     };
     // A manifest has no UID, and is not in any cluster.

@@ -17,15 +17,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "An edge node refused a workload's pods at admission.",
-        meaning: "Pods are Failed with a reason such as NodePorts, NodeAffinity, OutOfcpu or UnexpectedAdmissionError. Their \
-        owner replaces them but does not remove them, so they pile up with each restart.",
-        mechanism: "On start, edgecore admits the pods in its database again, before labels and device plugins are known and \
-        while the old containers still hold their ports.",
+        meaning: "Pods are Failed with a reason such as NodePorts, NodeAffinity, OutOfcpu or \
+            UnexpectedAdmissionError. Their owner replaces them but does not remove them, so \
+            they pile up with each restart.",
+        mechanism: "On start, edgecore admits the pods in its database again, before labels and \
+            device plugins are known and while the old containers still hold their ports.",
         releases: "Any release can refuse a pod for affinity, resources or devices.",
         defects: &[&defect::HOST_PORT_REJECTION],
-        look_alikes: "Failed Jobs, evicted pods, pods ended by a shutdown, and NodeAffinity after the node's labels really \
-        changed. DaemonSet pods have their own code.",
-        fix: "Delete the failed pods. For host ports, use the Recreate strategy and upgrade an affected release.",
+        look_alikes: "Failed Jobs, evicted pods, pods ended by a shutdown, and NodeAffinity \
+            after the node's labels really changed. DaemonSet pods have their own code.",
+        fix: "Delete the failed pods. For host ports, use the Recreate strategy and \
+            upgrade an affected release.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[

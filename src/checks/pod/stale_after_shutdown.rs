@@ -14,16 +14,18 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning in the first minute",
         summary: "A pod is still Running on a node that has shut down.",
-        meaning: "The node is off, but the API says that the pod runs. Nothing replaces it until it is evicted, by default \
-        after 5 minutes, and it then stays Terminating.",
-        mechanism: "In a graceful shutdown the kubelet stops critical pods last, and allows them exactly the time that is \
-        left. A pod that uses all of it is killed as the machine goes down, before its final status is written.",
+        meaning: "The node is off, but the API says that the pod runs. Nothing replaces it \
+            until it is evicted, by default after 5 minutes, and it then stays Terminating.",
+        mechanism: "In a graceful shutdown the kubelet stops critical pods last, and allows \
+            them exactly the time that is left. A pod that uses all of it is killed as the \
+            machine goes down, before its final status is written.",
         releases: "All; this is the kubelet's behaviour.",
         defects: &[],
-        look_alikes: "DaemonSet and static pods, which belong to their node. Pods that are Failed with reason Terminated were \
-        shut down properly.",
-        fix: "Delete the pod, so that its replacement starts now. To prevent it, give the pod a \
-        terminationGracePeriodSeconds below the kubelet's shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
+        look_alikes: "DaemonSet and static pods, which belong to their node. Pods that are \
+            Failed with reason Terminated were shut down properly.",
+        fix: "Delete the pod, so that its replacement starts now. To prevent it, give the \
+            pod a terminationGracePeriodSeconds below the kubelet's \
+            shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[

@@ -13,16 +13,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning on an offline edge node",
         summary: "A pod is Terminating, and nothing will finish the delete.",
-        meaning: "The pod is Terminating on a node that is not Ready, or is over a minute past its grace period. It blocks a \
-        StatefulSet's replacement and holds on to its volumes. The finding says why: a shutdown, an outage, \
-        finalizers, or a node that does not confirm.",
-        mechanism: "Only the node can confirm that a pod's containers have stopped. Until it does, and until every finalizer \
-        is removed, the API keeps the pod.",
+        meaning: "The pod is Terminating on a node that is not Ready, or is over a minute past \
+            its grace period. It blocks a StatefulSet's replacement and holds on to its \
+            volumes. The finding says why: a shutdown, an outage, finalizers, or a node that \
+            does not confirm.",
+        mechanism: "Only the node can confirm that a pod's containers have stopped. Until it \
+            does, and until every finalizer is removed, the API keeps the pod.",
         releases: "All, and any node.",
         defects: &[&defect::STATEFUL_POD_DELETE],
-        look_alikes: "A pod within its grace period, and one whose node came back under a minute ago.",
-        fix: "Bring the node back. Use --force or the out-of-service taint only for a machine that is known to be off: an \
-        offline edge node keeps running its pods, so a StatefulSet would then run twice.",
+        look_alikes: "A pod within its grace period, and one whose node came back under a \
+            minute ago.",
+        fix: "Bring the node back. Use --force or the out-of-service taint only for a \
+            machine that is known to be off: an offline edge node keeps running its pods, so \
+            a StatefulSet would then run twice.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[
@@ -78,22 +81,26 @@ fn finding(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
         ),
         Some(NodeState::ShuttingDown) => (
             format!("{name} shut down before it could confirm"),
-            "Power the node on, or force the delete once you know that it is off: an offline edge node keeps running its pods.",
+            "Power the node on, or force the delete once you know that it is off: an offline \
+             edge node keeps running its pods.",
             force,
         ),
         _ if is_down && is_edge => (
             format!("{name} is offline and cannot confirm"),
-            "Bring the node back, which finishes the delete; until then the offline edge node keeps running the pod.",
+            "Bring the node back, which finishes the delete; until then the offline edge node \
+             keeps running the pod.",
             fleet.kubectl(&["edge", "nodes", name]),
         ),
         _ if is_down => (
             format!("{name} is offline and cannot confirm"),
-            "Bring the node back, or force the delete once you know that it is off: a node that is only cut off, like an offline edge node, keeps running its pods.",
+            "Bring the node back, or force the delete once you know that it is off: a node that \
+             is only cut off, like an offline edge node, keeps running its pods.",
             force,
         ),
         _ if is_edge => (
             format!("{name} is Ready but does not confirm the delete"),
-            "Restart edgecore on the node, or force the delete: the edge keeps running the pod, as any offline edge node does, until its record is acknowledged.",
+            "Restart edgecore on the node, or force the delete: the edge keeps running the pod, \
+             as any offline edge node does, until its record is acknowledged.",
             force,
         ),
         _ => (

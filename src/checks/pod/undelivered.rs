@@ -13,16 +13,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A pod is bound to a Ready edge node, and never arrived there.",
-        meaning: "For over two minutes the pod has been Pending with no word from its node, and no record says that the node \
-        acknowledged it.",
-        mechanism: "cloudcore sends a pod once, when it is bound, and creates its record. The sync controller repeats only \
-        what has a record, so a pod that missed that moment is never sent.",
-        releases: "All. Before v1.10.0 a pod that was created while its node was offline got no record.",
+        meaning: "For over two minutes the pod has been Pending with no word from its node, \
+            and no record says that the node acknowledged it.",
+        mechanism: "cloudcore sends a pod once, when it is bound, and creates its record. The \
+            sync controller repeats only what has a record, so a pod that missed that moment \
+            is never sent.",
+        releases: "All. Before v1.10.0 a pod that was created while its node was offline got no \
+            record.",
         defects: &[],
-        look_alikes: "A pod in ContainerCreating, or with an acknowledged record, has arrived. A pod with no node is the \
-        scheduler's matter. A pod with the condition HeldUpgrade is held on purpose.",
-        fix: "Repair the cause, if the finding names one. Then `kubectl edge resync pod/NAME`, or delete the pod so that \
-        its owner creates another.",
+        look_alikes: "A pod in ContainerCreating, or with an acknowledged record, has arrived. \
+            A pod with no node is the scheduler's matter. A pod with the condition \
+            HeldUpgrade is held on purpose.",
+        fix: "Repair the cause, if the finding names one. Then `kubectl edge resync \
+            pod/NAME`, or delete the pod so that its owner creates another.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[

@@ -11,13 +11,14 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A healthy pod is still marked not ready from an outage.",
-        meaning: "The node has been Ready for over two minutes and all the pod's containers are ready, but the pod is still \
-        Ready=False. It is left out of its Services.",
-        mechanism: "When a node goes offline, Kubernetes marks its pods not ready. The edge sends a pod's status only when \
-        it changes there, and from its side nothing has.",
+        meaning: "The node has been Ready for over two minutes and all the pod's containers \
+            are ready, but the pod is still Ready=False. It is left out of its Services.",
+        mechanism: "When a node goes offline, Kubernetes marks its pods not ready. The edge \
+            sends a pod's status only when it changes there, and from its side nothing has.",
         releases: "Reported on several releases. Related fixes are in v1.12.3 and v1.17.2.",
         defects: &[],
-        look_alikes: "A failing readiness probe, a readiness gate, and the first minutes after a reconnect.",
+        look_alikes: "A failing readiness probe, a readiness gate, and the first minutes after \
+            a reconnect.",
         fix: "Restart edgecore, or delete the pod so that its owner creates another.",
     },
     needs: &[Need::PODS, Need::NODES],

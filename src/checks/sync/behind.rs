@@ -8,20 +8,24 @@ pub static CHECK: Check = Check {
     name: "sync-behind",
     area: Area::Sync,
     explanation: Explanation {
-        severity: "error; info while the node is offline, or when the age of the change is unknown",
+        severity: "error; info while the node is offline, or when the age of the change is \
+            unknown",
         summary: "An update, or a first delivery, is overdue.",
-        meaning: "The object changed over a minute ago, the node has been Ready that long, and it has not acknowledged the \
-        change. A record at \"0\" has never been delivered.",
-        mechanism: "cloudcore sends one message at a time to each node, and writes the acknowledged version into the record. \
-        A message that is not acknowledged blocks the others for 25 seconds. If the write after an acknowledgement \
-        fails, the record lags although the edge is current.",
+        meaning: "The object changed over a minute ago, the node has been Ready that long, and \
+            it has not acknowledged the change. A record at \"0\" has never been delivered.",
+        mechanism: "cloudcore sends one message at a time to each node, and writes the \
+            acknowledged version into the record. A message that is not acknowledged blocks \
+            the others for 25 seconds. If the write after an acknowledgement fails, the \
+            record lags although the edge is current.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A healthy record trails by 5 to 10 seconds, and the size of a version gap means nothing. Leases, \
-        CertificateSigningRequests and, before v1.23.0, Nodes are never acknowledged. The time of a change comes from \
-        managedFields: save dumps with --show-managed-fields. Before Kubernetes 1.25 that time is only a lower bound.",
-        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is sent afresh. If many records of one \
-        node lag, restart its edgecore.",
+        look_alikes: "A healthy record trails by 5 to 10 seconds, and the size of a version gap \
+            means nothing. Leases, CertificateSigningRequests and, before v1.23.0, Nodes are \
+            never acknowledged. The time of a change comes from managedFields: save dumps \
+            with --show-managed-fields. Before Kubernetes 1.25 that time is only a lower \
+            bound.",
+        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is \
+            sent afresh. If many records of one node lag, restart its edgecore.",
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[

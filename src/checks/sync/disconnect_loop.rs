@@ -15,15 +15,20 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A record of a deleted Node keeps a healthy node disconnected.",
-        meaning: "A node holds a record of a Node object that is gone or was replaced. cloudcore drops that node within \
-        5 seconds of each reconnect, so it stays NotReady although nothing is wrong with it.",
-        mechanism: "The sync controller sends a delete for the Node. cloudcore takes any Node delete to mean that the \
-        receiving node was deleted, and closes its session. That delete is never acknowledged, so the record stays. Such \
-        records come from metaserver watches on Nodes, and from v1.23.0 each edge node has one of its own Node.",
+        meaning: "A node holds a record of a Node object that is gone or was replaced. \
+            cloudcore drops that node within 5 seconds of each reconnect, so it stays \
+            NotReady although nothing is wrong with it.",
+        mechanism: "The sync controller sends a delete for the Node. cloudcore takes any Node \
+            delete to mean that the receiving node was deleted, and closes its session. That \
+            delete is never acknowledged, so the record stays. Such records come from \
+            metaserver watches on Nodes, and from v1.23.0 each edge node has one of its own \
+            Node.",
         releases: "cloudcore only.",
         defects: &[&defect::DISCONNECT_LOOP],
-        look_alikes: "One `node N is deleted` line in cloudcore's log is the ordinary end of a node that was really deleted.",
-        fix: "`kubectl edge prune-objectsync` deletes the record. The node stays connected from its next attempt.",
+        look_alikes: "One `node N is deleted` line in cloudcore's log is the ordinary end of a \
+            node that was really deleted.",
+        fix: "`kubectl edge prune-objectsync` deletes the record. The node stays connected \
+            from its next attempt.",
     },
     needs: &[Need::CLUSTER_RECORDS, Need::NODES],
     also_reads: &[

@@ -1,4 +1,5 @@
-//! What the `edge-*` checks share: an edge database and the cloud's state are of two different moments.
+//! What the `edge-*` checks share: an edge database and the cloud's state are of two different
+//! moments.
 
 use crate::checks::{Finding, Severity};
 use crate::fleet::{Assessment, Class, Fleet, IN_FLIGHT};

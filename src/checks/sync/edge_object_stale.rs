@@ -12,15 +12,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "The record says delivered, but the edge's copy is missing or older.",
-        meaning: "The cloud believes that the node is current, so it will not send the object again. While the node is \
-        offline, pods there see the old content or cannot mount it.",
-        mechanism: "The edge deletes everything except pods by name. When an object is re-created during an outage, the old \
-        one's delete can arrive after the new one, and remove it. A device that rejoins with an older or empty \
-        database has the same effect.",
+        meaning: "The cloud believes that the node is current, so it will not send the object \
+            again. While the node is offline, pods there see the old content or cannot mount \
+            it.",
+        mechanism: "The edge deletes everything except pods by name. When an object is \
+            re-created during an outage, the old one's delete can arrive after the new one, \
+            and remove it. A device that rejoins with an older or empty database has the same \
+            effect.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A database that was copied before the change was delivered. Records newer than the copy are not compared.",
-        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is sent to every node that holds it.",
+        look_alikes: "A database that was copied before the change was delivered. Records newer \
+            than the copy are not compared.",
+        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is \
+            sent to every node that holds it.",
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[
@@ -56,7 +60,8 @@ fn finding(
     key: ObjectRef,
     version: u64,
 ) -> Option<Finding> {
-    // The edge keeps no row for a pod that it is done with, nor for other nodes' pods that a client watches.
+    // The edge keeps no row for a pod that it is done with, nor for other nodes' pods that a client
+    // watches.
     let runs_there = |pod: &Pod| pod.is_active() && !pod.is_mirror() && store.node == pod.node();
     if key.kind == POD && !fleet.snapshot.pod(&key).present().is_some_and(runs_there) {
         return None;

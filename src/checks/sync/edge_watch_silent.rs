@@ -11,15 +11,18 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "info",
         summary: "An object is delivered, but metaserver watches cannot see it.",
-        meaning: "The node has the object, and pods can mount it. A watch through the edge's metaserver stays empty, and so \
-        does a list while the node is offline. It matters only if something on the node watches that kind.",
-        mechanism: "An object that the kubelet asks for is stored in table meta only, and watches are served from meta_v2. \
-        When a watch starts, cloudcore does not send that version again, because it is already acknowledged.",
+        meaning: "The node has the object, and pods can mount it. A watch through the edge's \
+            metaserver stays empty, and so does a list while the node is offline. It matters \
+            only if something on the node watches that kind.",
+        mechanism: "An object that the kubelet asks for is stored in table meta only, and \
+            watches are served from meta_v2. When a watch starts, cloudcore does not send \
+            that version again, because it is already acknowledged.",
         releases: "All that have the metaserver; no fix is known.",
         defects: &[],
-        look_alikes: "From the cloud this looks exactly like a healthy record. Only the edge's database shows it.",
-        fix: "`kubectl edge resync KIND/NAME` changes an annotation on the object, which sends it to meta_v2. Setting the \
-        record to \"0\" or deleting it has no effect.",
+        look_alikes: "From the cloud this looks exactly like a healthy record. Only the edge's \
+            database shows it.",
+        fix: "`kubectl edge resync KIND/NAME` changes an annotation on the object, which \
+            sends it to meta_v2. Setting the record to \"0\" or deleting it has no effect.",
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[

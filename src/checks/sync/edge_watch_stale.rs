@@ -11,14 +11,16 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "info",
         summary: "A deleted object is still served by the edge's metaserver.",
-        meaning: "The object is gone from the cloud, but watches and offline lists on the node still show it.",
-        mechanism: "A delete that waited out an outage is sent as a stub without a kind. The metaserver's store rejects it, \
-        logging `Object 'Kind' is missing`, but the edge acknowledges it, so the record goes and nothing tries again.",
+        meaning: "The object is gone from the cloud, but watches and offline lists on the node \
+            still show it.",
+        mechanism: "A delete that waited out an outage is sent as a stub without a kind. The \
+            metaserver's store rejects it, logging `Object 'Kind' is missing`, but the edge \
+            acknowledges it, so the record goes and nothing tries again.",
         releases: "All that have the metaserver; no fix is known.",
         defects: &[],
         look_alikes: "An object whose record is still waiting.",
-        fix: "Nothing in the cloud removes the row. If a client on the node is misled, stop edgecore, delete the row from \
-        table meta_v2, and start it again.",
+        fix: "Nothing in the cloud removes the row. If a client on the node is misled, \
+            stop edgecore, delete the row from table meta_v2, and start it again.",
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[
@@ -55,11 +57,18 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
                     store,
                     Severity::Info,
                     key,
-                    format!("It is deleted, but the metaserver on {} still serves it.", store.node),
+                    format!(
+                        "It is deleted, but the metaserver on {} still serves it.",
+                        store.node
+                    ),
                 )
-                .fact(format!("table meta_v2 holds UID {}, of which the cloud has no object or record", object.uid))
+                .fact(format!(
+                    "table meta_v2 holds UID {}, of which the cloud has no object or record",
+                    object.uid
+                ))
                 .remedy(
-                    "If a client on the node is misled, remove the row there while edgecore is stopped.",
+                    "If a client on the node is misled, remove the row there while edgecore is \
+                     stopped.",
                     ["kubectl edge explain edge-watch-stale".into()],
                 );
                 findings.push(finding);

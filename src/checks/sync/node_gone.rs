@@ -9,14 +9,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A sync record belongs to a node that does not exist.",
-        meaning: "The record is left over from a deleted node. If a device joins under that name with an empty database, \
-        the record tells cloudcore that the object is already there.",
-        mechanism: "cloudcore removes a node's records only when it starts and when it sees the Node deleted. It does not \
-        forget which ConfigMaps and Secrets the node used, so the next change to one creates a record again.",
-        releases: "All. ClusterObjectSyncs are removed with their node from v1.16.6, v1.17.5, v1.18.3 and v1.19.2.",
+        meaning: "The record is left over from a deleted node. If a device joins under that \
+            name with an empty database, the record tells cloudcore that the object is \
+            already there.",
+        mechanism: "cloudcore removes a node's records only when it starts and when it sees the \
+            Node deleted. It does not forget which ConfigMaps and Secrets the node used, so \
+            the next change to one creates a record again.",
+        releases: "All. ClusterObjectSyncs are removed with their node from v1.16.6, v1.17.5, \
+            v1.18.3 and v1.19.2.",
         defects: &[],
-        look_alikes: "A dump with only some of the nodes. Without any list of nodes this check is skipped.",
-        fix: "`kubectl edge prune-objectsync` deletes these records. If they come back, restart cloudcore.",
+        look_alikes: "A dump with only some of the nodes. Without any list of nodes this check \
+            is skipped.",
+        fix: "`kubectl edge prune-objectsync` deletes these records. If they come back, \
+            restart cloudcore.",
     },
     needs: &[Need::RECORDS, Need::NODES],
     also_reads: &[

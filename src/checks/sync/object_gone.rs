@@ -10,16 +10,20 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning; info while the node is offline",
         summary: "An object is deleted, and the edge has not confirmed it.",
-        meaning: "The object is gone from the API, but its record remains. The edge may still run the pod or hold the Secret.",
-        mechanism: "The sync controller sends a delete every 5 seconds until the edge acknowledges it, which removes the \
-        record. The edge does not compare its state with the cloud's on reconnect, so this record is the only way \
-        the delete can reach it. Deletes of Nodes, Leases and CertificateSigningRequests are never acknowledged.",
+        meaning: "The object is gone from the API, but its record remains. The edge may still \
+            run the pod or hold the Secret.",
+        mechanism: "The sync controller sends a delete every 5 seconds until the edge \
+            acknowledges it, which removes the record. The edge does not compare its state \
+            with the cloud's on reconnect, so this record is the only way the delete can \
+            reach it. Deletes of Nodes, Leases and CertificateSigningRequests are never \
+            acknowledged.",
         releases: "All. Up to v1.9.1 such a record is never cleared.",
         defects: &[&defect::IGNORED_POD_DELETE],
-        look_alikes: "The first seconds after a delete, and any time while the node is offline. A kind that could not be read \
-        is unknown, and raises nothing.",
-        fix: "Bring the node back, or restart edgecore. Do not delete the record: a pod whose record is deleted keeps running \
-        with no trace in the API. For a device that will be wiped, use `prune-objectsync --include-pending-deletes`.",
+        look_alikes: "The first seconds after a delete, and any time while the node is offline. \
+            A kind that could not be read is unknown, and raises nothing.",
+        fix: "Bring the node back, or restart edgecore. Do not delete the record: a pod \
+            whose record is deleted keeps running with no trace in the API. For a device that \
+            will be wiped, use `prune-objectsync --include-pending-deletes`.",
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[

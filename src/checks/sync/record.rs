@@ -15,7 +15,8 @@ pub(in crate::checks) fn suspects<'f, 'a>(
     })
 }
 
-/// `severity` is that of a proven fault. A record that only waits, or that might be in flight, is `info`.
+/// `severity` is that of a proven fault. A record that only waits, or that might be in flight, is
+/// `info`.
 pub(in crate::checks) fn finding(
     fleet: &Fleet,
     assessment: &Assessment,
@@ -33,7 +34,8 @@ pub(in crate::checks) fn finding(
         .qualified(record.name());
     finding.record = Some(record.metadata.name.clone());
     finding.may_settle = assessment.confidence != Confidence::WaitingForNode;
-    // An offline node can have thousands of these, and a stale read cannot make one look worse than it is.
+    // An offline node can have thousands of these, and a stale read cannot make one look worse than
+    // it is.
     if assessment.confidence != Confidence::WaitingForNode || assessment.class != Class::Behind {
         finding.rests_on = [assessment.record.reference(), ObjectRef::node(node)].into();
         finding.rests_on.extend(
@@ -118,13 +120,20 @@ pub(in crate::checks) fn with_delete_remedy(
 ) -> Finding {
     let node = assessment.record.node();
     match delete_policy::decide(fleet, assessment, delete_policy::PendingDeletes::Keep) {
-        Decision::Delete(ground) if ground.resends() => {
-            finding.remedy("Delete the old record and have the live object sent again.", [prune_command(fleet, assessment)])
+        Decision::Delete(ground) if ground.resends() => finding.remedy(
+            "Delete the old record and have the live object sent again.",
+            [prune_command(fleet, assessment)],
+        ),
+        Decision::Delete(_) => finding.remedy(
+            "Delete the record; nothing at the edge depends on it.",
+            [prune_command(fleet, assessment)],
+        ),
+        Decision::Keep(_) if assessment.confidence == Confidence::WaitingForNode => {
+            with_waiting_remedy(finding, fleet, node)
         }
-        Decision::Delete(_) => finding.remedy("Delete the record; nothing at the edge depends on it.", [prune_command(fleet, assessment)]),
-        Decision::Keep(_) if assessment.confidence == Confidence::WaitingForNode => with_waiting_remedy(finding, fleet, node),
         Decision::Keep(_) => finding.remedy(
-            "Restart edgecore on the node so that it confirms the delete; keep the record, which is the only order to remove the edge's copy.",
+            "Restart edgecore on the node so that it confirms the delete; keep the record, which \
+             is the only order to remove the edge's copy.",
             [fleet.kubectl(&["edge", "syncs", "--node", node, "--problems"])],
         ),
     }

@@ -16,17 +16,20 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; info while the node is offline",
         summary: "An object was re-created, and a node still has the record of the old one.",
-        meaning: "An object with the record's name exists, but under another UID. The edge may hold the old object, or lose \
-        the new one. In a log or a watch it shows as the same delete over and over.",
-        mechanism: "Every 5 seconds the sync controller sends a delete for such a record. Up to v1.12.0 that delete names \
-        the new object, so its acknowledgement never removes the old record and the loop never ends. Later releases \
-        name the old UID, but the edge deletes everything except pods by name, and can drop the new object with it.",
+        meaning: "An object with the record's name exists, but under another UID. The edge may \
+            hold the old object, or lose the new one. In a log or a watch it shows as the \
+            same delete over and over.",
+        mechanism: "Every 5 seconds the sync controller sends a delete for such a record. Up to \
+            v1.12.0 that delete names the new object, so its acknowledgement never removes \
+            the old record and the loop never ends. Later releases name the old UID, but the \
+            edge deletes everything except pods by name, and can drop the new object with it.",
         releases: "All.",
         defects: &[&defect::ENDLESS_DELETE],
-        look_alikes: "For some seconds after an object is replaced, and for as long as the node is offline, both records \
-        exist and nothing is wrong.",
-        fix: "`kubectl edge prune-objectsync` deletes the old record where that is safe, and has the live object sent again. \
-        It keeps the record of an old pod, which is the only order that stops that pod.",
+        look_alikes: "For some seconds after an object is replaced, and for as long as the node \
+            is offline, both records exist and nothing is wrong.",
+        fix: "`kubectl edge prune-objectsync` deletes the old record where that is safe, \
+            and has the live object sent again. It keeps the record of an old pod, which is \
+            the only order that stops that pod.",
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[
@@ -95,7 +98,8 @@ fn from_record(fleet: &Fleet, assessment: &Assessment) -> Finding {
         }
         (_, Some(_)) => {
             format!(
-                "It was re-created, and the old one's record makes {node} delete the new one every 5 seconds."
+                "It was re-created, and the old one's record makes {node} delete the new one \
+                 every 5 seconds."
             )
         }
         (_, None) => {
@@ -158,7 +162,8 @@ fn from_history(fleet: &Fleet, subject: ObjectRef, sightings: &[&Observation]) -
         .iter()
         .fold(0u32, |sum, sighting| sum.saturating_add(sighting.count));
     let (first, last) = (sightings.first()?, sightings.last()?);
-    // Many nodes can each be sent one delete in the same pass, and deletes that are far apart are no loop.
+    // Many nodes can each be sent one delete in the same pass, and deletes that are far apart are
+    // no loop.
     let is_loop = match first.signal {
         Signal::DeleteSent => sightings.iter().any(|run| {
             run.count >= REPEATS_OF_A_LOOP && (run.first.is_none() || run.first != run.last)
@@ -194,7 +199,8 @@ fn from_history(fleet: &Fleet, subject: ObjectRef, sightings: &[&Observation]) -
     let finding = Finding::new(
         severity,
         subject,
-        "The edge is told again and again to delete it, as happens when a record names an older UID.",
+        "The edge is told again and again to delete it, as happens when a record names an older \
+         UID.",
     )
     .on(node)
     .fact(format!(

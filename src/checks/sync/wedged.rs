@@ -10,17 +10,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A sync record's status blocks updates, and cannot heal.",
-        meaning: "The record's status is empty, is not a number, or is ahead of the object. The edge keeps its old copy, \
-        whether or not the node is online.",
-        mechanism: "cloudcore sends only versions that are newer than the status. With no status it drops updates in \
-        silence, and a status that is no number crashes it. The status is a second write after the record is created, \
-        so a failed write or a restore that drops status leaves it empty.",
+        meaning: "The record's status is empty, is not a number, or is ahead of the object. \
+            The edge keeps its old copy, whether or not the node is online.",
+        mechanism: "cloudcore sends only versions that are newer than the status. With no \
+            status it drops updates in silence, and a status that is no number crashes it. \
+            The status is a second write after the record is created, so a failed write or a \
+            restore that drops status leaves it empty.",
         releases: "All.",
         defects: &[&defect::EMPTY_STATUS_BLOCKS],
-        look_alikes: "For a moment after it is created every record has no status. In a dump, a record can be ahead because it \
-        was listed after its object.",
-        fix: "`kubectl edge resync --wedged` sets each such status to \"0\", which sends the object again. After a status \
-        that was ahead, restart cloudcore too: it remembers the version in memory.",
+        look_alikes: "For a moment after it is created every record has no status. In a dump, a \
+            record can be ahead because it was listed after its object.",
+        fix: "`kubectl edge resync --wedged` sets each such status to \"0\", which sends \
+            the object again. After a status that was ahead, restart cloudcore too: it \
+            remembers the version in memory.",
     },
     needs: &[Need::RECORDS, Need::RecordTargets],
     also_reads: &[

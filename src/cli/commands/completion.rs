@@ -1,22 +1,39 @@
-use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, CommandFactory};
+use clap_complete::Shell;
 
-use crate::checks::Code;
-use crate::cli::terminal;
-use crate::cli::{Cli, CompletionArgs};
+use crate::cli::{Cli, complete, terminal};
 use crate::error::{Exit, Result};
 
+/// Print a completion script for a shell
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  source <(kubectl edge completion bash)
+  kubectl edge completion fish > ~/.config/fish/completions/kubectl-edge.fish
+
+The scripts complete `kubectl-edge`. For `kubectl edge <TAB>`, add a link:
+  ln -s \"$(command -v kubectl-edge)\" ~/.local/bin/kubectl_complete-edge")]
+pub struct CompletionArgs {
+    shell: Shell,
+}
+
 pub fn run(args: &CompletionArgs) -> Result<Exit> {
-    let with_codes =
-        |arg: clap::Arg| match arg.get_value_names().is_some_and(|names| names == ["CODE"]) {
-            true => arg.value_parser(PossibleValuesParser::new(Code::all().map(Code::name))),
-            false => arg,
-        };
-    let (mut command, mut script) = (
-        Cli::command().mut_subcommands(|subcommand| subcommand.mut_args(with_codes)),
-        Vec::new(),
-    );
+    let mut command =
+        Cli::command().mut_subcommands(|subcommand| subcommand.mut_args(with_known_values));
+
+    let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "kubectl-edge", &mut script);
     terminal::print(script)?;
     Ok(Exit::Success)
+}
+
+/// The real parser takes any text here, so that a typing error gets the nearest match.
+fn with_known_values(arg: Arg) -> Arg {
+    match complete::fixed_words(&arg) {
+        Some(words) => arg.value_parser(PossibleValuesParser::new(
+            words.into_iter().map(|candidate| candidate.word),
+        )),
+        None => arg,
+    }
 }

@@ -1,225 +1,349 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::reader::{DEFAULT_SETTLE, Reader};
-use super::wait;
-use crate::analysis::report::{Baseline, Checked, Config, Ignores, Policy, Report};
+use clap::Args;
+
+use crate::analysis::report::{Baseline, ClusterReport, FailOn, Ignores, Report, ReportOptions};
 use crate::checks::Selection;
-use crate::cli::terminal;
-use crate::cli::{ConnectionFlags, DoctorArgs, GlobalFlags, ReportFormat};
-use crate::collect::live::Needs;
+use crate::cli::config::Config;
+use crate::cli::global::{Color, Global};
+use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
+use crate::cli::shared::wait;
+use crate::cli::{duration, terminal};
+use crate::client::{self, ConnectionOptions};
+use crate::collect::live::ReadPlan;
 use crate::error::{Error, Exit, Result, plain};
-use crate::fleet::Fleet;
-use crate::model::HasMeta;
-use crate::output::{self, Shape, nagios};
+use crate::fleet::{Fleet, Thresholds};
+use crate::model::printable;
+use crate::output::Screen;
+use crate::output::report::{self, ReportFormat, Shape, nagios};
 use crate::words::some_of;
-use crate::{client, disk, parallel};
+use crate::{disk, parallel};
 
 const CLUSTERS_AT_ONCE: usize = 32;
 
-pub fn run(args: &DoctorArgs, global: &GlobalFlags) -> Result<u8> {
-    if args.output_file.is_some() && global.color != crate::cli::Color::Always {
+/// Show what is wrong, why, and what to run
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge doctor
+  kubectl edge doctor --node edge-7 --logs
+  kubectl edge doctor -f dump.json -f cloudcore.log -f edgecore.db
+  kubectl edge doctor --all-contexts -o prometheus --output-file edge.prom
+
+Exit status: 0 healthy, 1 problems found, 2 could not run, 3 health unknown because a read failed.")]
+pub struct DoctorArgs {
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: ReportFormat,
+
+    /// Write the report to this file, replacing it atomically
+    #[arg(long, value_name = "FILE")]
+    output_file: Option<PathBuf>,
+
+    /// Print no report; use only the exit status
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// The lowest severity that gives exit status 1 [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+
+    /// Report only these codes or areas, and read only what they need; repeat it, or use commas
+    #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
+    only: Vec<String>,
+
+    /// Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects
+    /// that match that pattern
+    #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
+    ignore: Vec<String>,
+
+    /// Settings in YAML [default: kubectl-edge/config.yaml in the user's config directory]
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "KUBECTL_EDGE_CONFIG",
+        hide_env_values = true
+    )]
+    config: Option<PathBuf>,
+
+    /// Fail only on findings that are not in this earlier `-o json` report
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Check again until the fleet is healthy, for at most this long
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    wait: Option<Duration>,
+
+    /// Also read the last hour of the logs of cloudcore's pods
+    #[arg(long)]
+    logs: bool,
+
+    /// Check every context of the kubeconfig
+    #[arg(long, conflicts_with_all = ["contexts", "files", "demo"])]
+    all_contexts: bool,
+
+    /// Check these contexts
+    #[arg(long, value_name = "CONTEXT", value_delimiter = ',', conflicts_with_all = ["files", "demo"])]
+    contexts: Vec<String>,
+
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+/// Returns the exit status.
+pub fn run(args: &DoctorArgs, global: &Global) -> Result<u8> {
+    if args.output_file.is_some() && global.color != Color::Always {
         colored::control::set_override(false);
     }
+
     match Doctor::new(args, global).and_then(|doctor| doctor.run()) {
         Err(error) if args.output == ReportFormat::Nagios => {
-            let line = nagios::unknown(&error.to_string());
             terminal::say(format!("error: {error}"));
             // The status says enough if the line cannot be written either.
-            let _ = deliver(&line, args, args.quiet);
-            Ok(nagios::UNKNOWN)
+            let _ = Destination::new(args, args.quiet).write(&nagios::unknown(&error.to_string()));
+            Ok(nagios::Status::Unknown as u8)
         }
-        outcome => outcome,
+        result => result,
     }
 }
 
+/// The flags and the config file, resolved once.
 struct Doctor<'a> {
     args: &'a DoctorArgs,
-    global: &'a GlobalFlags,
-    config: Config,
-    policy: Policy,
+    global: &'a Global,
+    options: ReportOptions,
+    only: Selection,
+    settle: Duration,
+    thresholds: Thresholds,
+    destination: Destination,
+    screen: Screen,
 }
 
 impl<'a> Doctor<'a> {
     /// Flags win over the config file, except that ignores add up.
-    fn new(args: &'a DoctorArgs, global: &'a GlobalFlags) -> Result<Self> {
+    fn new(args: &'a DoctorArgs, global: &'a Global) -> Result<Self> {
         let config = Config::load(args.config.as_deref())?;
-        let policy = Policy {
-            ignores: Ignores::new(
-                if args.only.is_empty() {
-                    &config.only
-                } else {
-                    &args.only
-                },
-                &[config.ignore.as_slice(), &args.ignore].concat(),
-            )?,
+
+        let only = if args.only.is_empty() {
+            &config.only
+        } else {
+            &args.only
+        };
+        let options = ReportOptions {
+            ignores: Ignores::new(only, &[config.ignore.as_slice(), &args.ignore].concat())?,
             fail_on: args.fail_on.or(config.fail_on).unwrap_or_default(),
             baseline: args.baseline.as_deref().map(Baseline::load).transpose()?,
         };
+
         Ok(Self {
             args,
             global,
-            config,
-            policy,
+            options,
+            only: Selection::parse_all(only)?,
+            settle: args
+                .source
+                .settle
+                .or(config.settle)
+                .unwrap_or(DEFAULT_SETTLE),
+            thresholds: config.thresholds,
+            destination: Destination::new(args, args.quiet || config.quiet),
+            screen: terminal::screen(args.output == ReportFormat::Wide),
         })
     }
 
     fn run(&self) -> Result<u8> {
-        let (args, is_quiet) = (self.args, self.args.quiet || self.config.quiet);
-        let (clusters, text) = if !args.all_contexts && args.contexts.is_empty() {
-            let report = self.check(&self.global.connection)?;
-            let clusters = vec![Checked {
-                context: report.source.to_string(),
-                report: Ok(report),
-            }];
-            let text = output::reports(&clusters, Shape::One, args.output);
-            (clusters, text)
+        let has_several = self.args.all_contexts || !self.args.contexts.is_empty();
+        let clusters = if has_several {
+            self.report_on_several()?
         } else {
-            // A person sees each cluster as it is done, rather than when the slowest has timed out.
-            let shows_each = matches!(args.output, ReportFormat::Table | ReportFormat::Wide)
-                && !is_quiet
-                && args.output_file.is_none();
-            let clusters = parallel::map(&self.contexts()?, CLUSTERS_AT_ONCE, |context| {
-                self.check_context(context, shows_each)
-            });
-            let text = if shows_each {
-                output::cluster_summary(&clusters)
-            } else {
-                output::reports(&clusters, Shape::Several, args.output)
-            };
-            (clusters, text)
+            self.report_on_one()?
         };
-        deliver(&text, args, is_quiet)?;
-        let worst = clusters
-            .iter()
-            .map(Checked::exit)
-            .max()
-            .unwrap_or(Exit::CouldNotRun);
-        Ok(if args.output == ReportFormat::Nagios {
-            nagios::status(&clusters)
-        } else {
-            worst.status()
-        })
+
+        if self.args.output == ReportFormat::Nagios {
+            return Ok(nagios::Status::of(&clusters) as u8);
+        }
+        let worst = clusters.iter().map(ClusterReport::exit).max();
+        Ok(worst.unwrap_or(Exit::CouldNotRun).status())
     }
 
+    fn report_on_one(&self) -> Result<Vec<ClusterReport>> {
+        let report = self.check(self.global)?;
+        let clusters = vec![ClusterReport {
+            context: report.source.to_string(),
+            report: Ok(report),
+        }];
+
+        self.destination.write(&report::render(
+            &clusters,
+            Shape::One,
+            self.args.output,
+            self.screen,
+        ))?;
+        Ok(clusters)
+    }
+
+    fn report_on_several(&self) -> Result<Vec<ClusterReport>> {
+        // A person sees each cluster as it is done, and not only when the slowest has timed out.
+        let is_table = matches!(self.args.output, ReportFormat::Table | ReportFormat::Wide);
+        let prints_each = is_table && self.destination == Destination::Stdout;
+
+        let clusters = parallel::map(&self.contexts()?, CLUSTERS_AT_ONCE, |context| {
+            let report = self.check(&self.global.in_context(context));
+            match &report {
+                Err(error) => terminal::say(format!("error: {context}: {error}")),
+                Ok(report) if prints_each => {
+                    // A failure to print comes up again with the summary.
+                    let _ = terminal::print(report::terminal::one(report, self.screen) + "\n");
+                }
+                Ok(_) => {}
+            }
+            ClusterReport {
+                context: printable(context).into(),
+                report,
+            }
+        });
+
+        let text = if prints_each {
+            report::terminal::summary(&clusters, self.screen)
+        } else {
+            report::render(&clusters, Shape::Several, self.args.output, self.screen)
+        };
+        self.destination.write(&text)?;
+        Ok(clusters)
+    }
+
+    /// The contexts to check, in the order of the kubeconfig.
     fn contexts(&self) -> Result<Vec<String>> {
         let connection = &self.global.connection;
-        if connection.context.is_some()
-            || connection.server.is_some()
-            || connection.cluster.is_some()
-        {
-            return Err(Error::new(
-                "--context, --cluster and --server name one cluster",
-                "leave them out when checking several",
-            ));
-        }
-        let known =
+        refuse_flags_for_one_cluster(connection)?;
+
+        let mut contexts =
             client::context_names(&client::load_kubeconfig(connection.kubeconfig.as_deref())?);
-        if let Some(unknown) = self.args.contexts.iter().find(|name| !known.contains(name)) {
+        if let Some(unknown) = self
+            .args
+            .contexts
+            .iter()
+            .find(|name| !contexts.contains(name))
+        {
+            let known = contexts.iter().map(String::as_str);
             return Err(Error::unknown(
                 "context",
                 unknown,
-                known.iter().map(String::as_str),
+                known,
                 "see `kubectl config get-contexts`",
             ));
         }
-        let chosen: Vec<_> = known
-            .into_iter()
-            .filter(|name| self.args.all_contexts || self.args.contexts.contains(name))
-            .collect();
-        if chosen.is_empty() {
-            Err(Error::new(
+
+        if !self.args.all_contexts {
+            contexts.retain(|name| self.args.contexts.contains(name));
+        }
+        if contexts.is_empty() {
+            return Err(Error::new(
                 "no kubeconfig with contexts was found",
                 "set KUBECONFIG, or pass --kubeconfig",
-            ))
-        } else {
-            Ok(chosen)
+            ));
         }
+        Ok(contexts)
     }
 
-    fn check_context(&self, context: &str, shows_it: bool) -> Checked {
-        let report = self.check(&ConnectionFlags {
-            context: Some(context.into()),
-            ..self.global.connection.clone()
-        });
-        match &report {
-            Err(error) => terminal::say(format!("error: {context}: {error}")),
-            // A failure to print comes up again with the summary.
-            Ok(report) if shows_it => drop(terminal::print(
-                output::report_table(report, self.args.output == ReportFormat::Wide) + "\n",
-            )),
-            Ok(_) => {}
+    /// Checks one cluster or one set of files.
+    fn check(&self, global: &Global) -> Result<Report> {
+        let source = Source::open(&self.args.source, global)?;
+        if self.args.logs {
+            source.client_for("--logs")?;
         }
-        Checked {
-            context: crate::model::printable(context).into(),
-            report,
-        }
-    }
 
-    fn check(&self, connection: &ConnectionFlags) -> Result<Report> {
-        let args = self.args;
-        let mut reader = Reader::open_with(&args.source, self.global.namespace(), connection)?;
-        let settle = args
-            .source
-            .settle
-            .or(self.config.settle)
-            .unwrap_or(DEFAULT_SETTLE);
-        reader.thresholds = self.config.thresholds;
-        for (flag, _) in [("--logs", args.logs), ("--wait", args.wait.is_some())]
-            .iter()
-            .filter(|(_, is_given)| *is_given)
-        {
-            reader.live_for(flag)?;
-        }
-        let mut look = |settle: Duration| {
-            reader.settle = settle;
-            let snapshot = reader.read_confirmed(&Needs {
-                cloudcore_logs: args.logs,
-                ..Needs::everything()
-            });
-            reader.api.iter().for_each(|api| api.restart_clock());
-            Ok(Report::new(
-                &Fleet::with_thresholds(&snapshot?, reader.thresholds),
-                &reader.scope,
-                &self.policy,
-                &Selection::all(),
-            ))
+        let Some(limit) = self.args.wait else {
+            return self.look(&source, self.settle);
         };
-        let Some(limit) = args.wait else {
-            return look(settle);
-        };
+        source.client_for("--wait")?;
         wait::until(
             limit,
-            |time_left| look(settle.min(time_left)),
-            |report| {
-                let findings = report
-                    .failing()
-                    .map(|finding| format!("{} {}", finding.code, finding.object.path()));
-                (report.exit() != Exit::Success).then(|| {
-                    some_of(
-                        findings.chain(report.failed_reads.iter().map(ToString::to_string)),
-                        3,
-                    )
-                })
-            },
+            |time_left| self.look(&source, self.settle.min(time_left)),
+            what_fails,
         )
+    }
+
+    fn look(&self, source: &Source, settle: Duration) -> Result<Report> {
+        // Files are read whole anyway, so there every check runs, and `--only` ignores the rest.
+        let checks = if source.client().is_some() {
+            self.only.with_dependencies()
+        } else {
+            Selection::all()
+        };
+        let plan = ReadPlan {
+            cloudcore_logs: self.args.logs,
+            ..ReadPlan::for_checks(&source.scope, &checks)
+        };
+        let settings = CheckSettings {
+            checks,
+            settle,
+            thresholds: self.thresholds,
+        };
+
+        let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
+        let fleet = Fleet::with_thresholds(&snapshot, self.thresholds);
+        Ok(Report::new(
+            &fleet,
+            &source.scope,
+            &self.options,
+            &settings.checks,
+        ))
     }
 }
 
-fn deliver(text: &str, args: &DoctorArgs, is_quiet: bool) -> Result<()> {
-    match args
-        .output_file
-        .as_ref()
-        .filter(|path| path.as_os_str() != "-")
-    {
-        Some(path) => {
-            disk::replace(path, |file| file.write_all(text.as_bytes())).map_err(|error| {
-                Error::new(
-                    format!("cannot write {}: {}", path.display(), plain(&error)),
-                    "check --output-file",
-                )
-            })
+fn refuse_flags_for_one_cluster(connection: &ConnectionOptions) -> Result<()> {
+    if connection.context.is_some() || connection.server.is_some() || connection.cluster.is_some() {
+        return Err(Error::new(
+            "--context, --cluster and --server name one cluster",
+            "leave them out when checking several",
+        ));
+    }
+    Ok(())
+}
+
+/// What `--wait` is still waiting for.
+fn what_fails(report: &Report) -> Option<String> {
+    if report.exit() == Exit::Success {
+        return None;
+    }
+
+    let findings = report
+        .failing()
+        .map(|finding| format!("{} {}", finding.code, finding.object.path()));
+    let failed_reads = report.failed_reads.iter().map(ToString::to_string);
+    Some(some_of(findings.chain(failed_reads), 3))
+}
+
+/// Where the report goes.
+#[derive(PartialEq)]
+enum Destination {
+    Stdout,
+    File(PathBuf),
+    Nowhere,
+}
+
+impl Destination {
+    fn new(args: &DoctorArgs, quiet: bool) -> Self {
+        match &args.output_file {
+            Some(path) if path.as_os_str() != "-" => Self::File(path.clone()),
+            _ if quiet => Self::Nowhere,
+            _ => Self::Stdout,
         }
-        None if is_quiet => Ok(()),
-        None => terminal::print(text),
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        match self {
+            Self::Stdout => terminal::print(text),
+            Self::Nowhere => Ok(()),
+            Self::File(path) => disk::replace(path, |file| file.write_all(text.as_bytes()))
+                .map_err(|error| {
+                    Error::new(
+                        format!("cannot write {}: {}", path.display(), plain(&error)),
+                        "check --output-file",
+                    )
+                }),
+        }
     }
 }

@@ -1,29 +1,33 @@
-use crate::checks::Code;
+use clap::Args;
+
 use crate::cli::terminal;
-use crate::cli::{ExplainArgs, ExplainFormat};
 use crate::error::{Exit, Result};
-use crate::output::explanation::{self, Explanation};
-use crate::output::{self, Items};
+use crate::output::explain::{ExplainFormat, Topic};
+
+/// Explain a finding code, an area or a word, or list the codes
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge explain
+  kubectl edge explain sync-uid-mismatch
+  kubectl edge explain wedged
+  kubectl edge explain glossary")]
+pub struct ExplainArgs {
+    /// A code, an area, a word of the glossary, or `glossary`
+    #[arg(value_name = "TOPIC")]
+    topic: Option<String>,
+
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: ExplainFormat,
+}
 
 pub fn run(args: &ExplainArgs) -> Result<Exit> {
-    let chosen = args.code.as_deref().map(Code::parse).transpose()?;
-    let items = || {
-        Items::new(
-            "ExplanationList",
-            chosen
-                .map_or(Code::all().collect(), |check| vec![check])
-                .into_iter()
-                .map(Explanation::of)
-                .collect(),
-        )
-    };
-    terminal::print(match (args.output, chosen.map(Explanation::of)) {
-        (ExplainFormat::Json, _) => output::json(&items()),
-        (ExplainFormat::Yaml, _) => output::yaml(&items()),
-        (ExplainFormat::Markdown, Some(one)) => one.markdown(),
-        (ExplainFormat::Markdown, None) => explanation::manual(),
-        (ExplainFormat::Table | ExplainFormat::Wide, Some(one)) => one.text(),
-        (ExplainFormat::Table | ExplainFormat::Wide, None) => explanation::index(),
-    })?;
+    let topic = args
+        .topic
+        .as_deref()
+        .map_or(Ok(Topic::AllCodes), Topic::parse)?;
+
+    terminal::print(topic.render(args.output, terminal::screen(false)))?;
     Ok(Exit::Success)
 }

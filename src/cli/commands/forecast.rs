@@ -1,78 +1,110 @@
-use super::list;
-use super::reader::{Reader, unknown_node};
-use crate::analysis::{Forecast, Outage};
-use crate::cli::terminal;
-use crate::cli::{ForecastArgs, Format, GlobalFlags};
-use crate::collect::live::{Needs, Pods};
-use crate::error::{Error, Exit, Result};
-use crate::fleet::{Fleet, Nodes};
-use crate::model::kinds::node::{NODE, Node};
-use crate::model::{HasMeta, Namespaces};
-use crate::output;
+use std::time::Duration;
 
-pub fn run(args: &ForecastArgs, global: &GlobalFlags) -> Result<Exit> {
-    let mut reader = Reader::open(&args.source, global)?;
-    reader.scope.nodes = Nodes::from_names(args.source.nodes.iter().chain(&args.names));
-    // From a cluster, the other nodes' pods are read too: they hold the host ports that a replacement may need.
-    let unselected = if reader.api.is_some() {
-        std::mem::take(&mut reader.scope.nodes)
-    } else {
-        Nodes::All
+use clap::Args;
+
+use crate::analysis::{Forecast, Outage};
+use crate::checks::Need;
+use crate::cli::global::Global;
+use crate::cli::shared::format::Format;
+use crate::cli::shared::list;
+use crate::cli::shared::source::{self, Source, SourceFlags};
+use crate::cli::{duration, terminal};
+use crate::collect::live::{PodFilter, ReadPlan};
+use crate::error::{Error, Exit, Result};
+use crate::fleet::{Fleet, Nodes, Scope};
+use crate::model::kinds::node::{NODE, Node};
+use crate::model::{HasMeta, Namespaces, Selector};
+use crate::output;
+use crate::snapshot::Snapshot;
+
+/// Show what an outage would break, and how to prevent that
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge forecast edge-7 --offline 30m
+  kubectl edge forecast -l site=north --offline 2h -o json
+
+Exit status: 0 every pod would survive, 1 some would not, 2 could not run, 3 unknown.")]
+pub struct ForecastArgs {
+    /// The nodes that go offline [default: all edge nodes]
+    #[arg(value_name = "NODE")]
+    names: Vec<String>,
+
+    /// How long the nodes stay offline
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    offline: Duration,
+
+    /// Only the nodes that match this label selector go offline
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    selector: Option<Selector>,
+
+    /// How long kube-controller-manager takes to notice an outage
+    #[arg(long, value_name = "DURATION", default_value = "40s", value_parser = duration::parse)]
+    node_monitor_grace_period: Duration,
+
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: Format,
+
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+pub fn run(args: &ForecastArgs, global: &Global) -> Result<Exit> {
+    let source = Source::open(&args.source.with_nodes(&args.names), global)?;
+    let scope = &source.scope;
+
+    // The other nodes' pods are read too: they hold the host ports that a replacement may need.
+    let on_all_nodes = Scope {
+        nodes: Nodes::All,
+        ..scope.clone()
     };
-    let snapshot = reader.read(&Needs {
-        pods: Pods::Placed,
-        workloads: true,
-        consistent: true,
-        ..Needs::default()
-    })?;
-    let names = unselected
-        .names()
-        .chain(reader.scope.nodes.names())
-        .map(String::from)
-        .collect::<Vec<_>>();
-    if let Some(name) = names
-        .iter()
-        .find(|name| snapshot.node(name).present().is_none())
-    {
-        return Err(unknown_node(&snapshot, name));
-    }
-    let is_wanted = |node: &&Node| {
-        let is_named = if names.is_empty() {
-            node.is_edge()
-        } else {
-            names.iter().any(|name| name == node.name())
-        };
-        is_named
-            && args
-                .selector
-                .as_ref()
-                .is_none_or(|selector| selector.matches(&node.metadata.labels))
+    let plan = ReadPlan {
+        pods: PodFilter::Placed,
+        ..ReadPlan::new(&on_all_nodes, [Need::PODS, Need::Workloads]).consistent()
     };
-    let nodes: Vec<_> = snapshot.objects.nodes().iter().filter(is_wanted).collect();
-    if nodes.is_empty() {
-        // A gate must not pass because of a typing error.
-        let cause = if snapshot.coverage.has_list(&NODE) {
-            "no edge node matches".into()
-        } else {
-            snapshot.coverage.gap(&NODE, &Namespaces::All).to_string()
-        };
-        return Err(Error::new(
-            format!("there is nothing to forecast ({cause})"),
-            "name the nodes, or check -l",
-        ));
-    }
+    let snapshot = source.start_reading().read(&plan)?;
+
     let outage = Outage {
-        nodes,
+        nodes: nodes_that_go_offline(&snapshot, scope, args.selector.as_ref())?,
         length: args.offline.into(),
         detection: args.node_monitor_grace_period.into(),
-        namespaces: &reader.scope.namespaces,
+        namespaces: &scope.namespaces,
     };
     let forecast = Forecast::new(&Fleet::new(&snapshot), &outage);
-    list::warn_of(&forecast.gaps);
-    terminal::print(match args.output {
-        Format::Json => output::json(&forecast),
-        Format::Yaml => output::yaml(&forecast),
-        format => output::forecast::table(&forecast, format == Format::Wide),
-    })?;
+
+    list::warn_of_unread(&forecast.gaps);
+    terminal::print(args.output.render(&forecast, output::forecast::draw))?;
     Ok(forecast.exit())
+}
+
+/// Fails if there are none, because a gate must not pass on a typing error.
+fn nodes_that_go_offline<'a>(
+    snapshot: &'a Snapshot,
+    scope: &Scope,
+    selector: Option<&Selector>,
+) -> Result<Vec<&'a Node>> {
+    source::require_nodes(snapshot, scope.nodes.names())?;
+
+    let is_chosen = |node: &&Node| {
+        let is_named = match scope.nodes {
+            Nodes::All => node.is_edge(),
+            Nodes::Only(_) => scope.nodes.contains(node.name()),
+        };
+        is_named && selector.is_none_or(|selector| selector.matches(&node.metadata.labels))
+    };
+    let nodes: Vec<_> = snapshot.objects.nodes().iter().filter(is_chosen).collect();
+    if !nodes.is_empty() {
+        return Ok(nodes);
+    }
+
+    let cause = if snapshot.coverage.has_list(&NODE) {
+        "no edge node matches".to_owned()
+    } else {
+        snapshot.coverage.gap(&NODE, &Namespaces::All).to_string()
+    };
+    Err(Error::new(
+        format!("there is nothing to forecast ({cause})"),
+        "name the nodes, or check -l",
+    ))
 }

@@ -1,77 +1,113 @@
 use std::collections::HashMap;
 
-use super::list;
-use super::reader::{Reader, unknown_node};
+use clap::Args;
+
 use crate::analysis::report::Ignores;
-use crate::analysis::{NodeDetail, NodeRow, Row};
-use crate::checks;
-use crate::checks::Selection;
+use crate::analysis::{NodeDetail, NodeRow};
+use crate::checks::{self, Finding};
+use crate::cli::global::Global;
+use crate::cli::shared::format::Format;
+use crate::cli::shared::list::{self, ListFlags};
+use crate::cli::shared::source::{self, Source};
 use crate::cli::terminal;
-use crate::cli::{Format, GlobalFlags, NodesArgs};
-use crate::collect::live::Needs;
+use crate::collect::live::ReadPlan;
 use crate::error::{Exit, Result};
-use crate::fleet::{Fleet, Nodes};
+use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::HasMeta;
 use crate::model::kinds::node::{NODE, Node};
+use crate::output::table::Row;
 use crate::output::{self, Items};
 
-pub fn run(args: &NodesArgs, global: &GlobalFlags) -> Result<Exit> {
-    let mut reader = Reader::open(&args.list.source, global)?;
-    reader.scope.nodes = Nodes::from_names(args.list.source.nodes.iter().chain(&args.names));
-    // A node's findings can come from any check.
-    let snapshot = reader.read_confirmed(&Needs::everything())?;
-    let (fleet, scope) = (Fleet::new(&snapshot), &reader.scope);
-    let (ignored, mut findings) = Ignores::default().split(
-        &fleet,
-        crate::checks::in_scope(&fleet, &scope, checks::run(&fleet, &Selection::all())),
-    );
-    crate::analysis::report::adopt_orphans(&mut findings, &ignored);
-    if let Some(name) = args
-        .names
-        .iter()
-        .find(|name| snapshot.node(name).present().is_none())
-    {
-        return Err(unknown_node(&snapshot, name));
-    }
-    let is_wanted = |node: &&Node| {
-        scope.nodes.contains(node.name())
-            && (args.all || node.is_edge() || !(scope.nodes == Nodes::All))
-    };
-    let nodes = snapshot
-        .objects
-        .nodes()
-        .iter()
-        .filter(is_wanted)
-        .filter(|node| list::selects(&args.list, Some(&node.metadata.labels)));
+/// List the edge nodes, or describe one
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge nodes
+  kubectl edge nodes --problems --sort-by since
+  kubectl edge nodes edge-7")]
+pub struct NodesArgs {
+    /// Describe these nodes
+    #[arg(value_name = "NODE")]
+    names: Vec<String>,
 
-    if let Some(format) = args.list.format().filter(|_| !args.names.is_empty()) {
-        let details: Vec<_> = nodes
-            .map(|node| NodeDetail::new(&fleet, node, &scope.namespaces, &findings))
-            .collect();
-        terminal::print(match format {
-            Format::Json => output::json(&Items::new(NodeRow::KIND, details)),
-            Format::Yaml => output::yaml(&Items::new(NodeRow::KIND, details)),
-            _ => details
+    /// Also list the nodes that are not edge nodes
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    list: ListFlags,
+}
+
+pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
+    let source = Source::open(&args.list.source.with_nodes(&args.names), global)?;
+    let scope = &source.scope;
+
+    // A node's findings can come from any check.
+    let settings = args.list.check_settings();
+    let snapshot = source
+        .start_reading()
+        .read_confirmed(&ReadPlan::for_checks(scope, &settings.checks), &settings)?;
+    source::require_nodes(&snapshot, args.names.iter().map(String::as_str))?;
+
+    let fleet = Fleet::new(&snapshot);
+    let in_scope = checks::in_scope(&fleet, scope, checks::run(&fleet, &settings.checks));
+    let findings = Ignores::default().apply(&fleet, in_scope).reported;
+    let nodes: Vec<_> = fleet
+        .nodes()
+        .filter(|node| is_listed(args, scope, node))
+        .collect();
+
+    match args.list.format() {
+        Some(format) if !args.names.is_empty() => {
+            let details = nodes
                 .iter()
-                .map(|detail| output::describe_node(detail, format == Format::Wide))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        })?;
-        return Ok(list::finish(&snapshot));
+                .map(|node| NodeDetail::new(&fleet, node, &scope.namespaces, &findings));
+            terminal::print(describe(details.collect(), format))?;
+            Ok(list::finish(&snapshot))
+        }
+        _ => args
+            .list
+            .show(rows(&fleet, scope, &nodes, &findings), &snapshot, &NODE),
     }
-    let mut by_node = HashMap::<&str, Vec<_>>::new();
-    for finding in &findings {
-        finding
-            .concerned_nodes()
-            .for_each(|node| by_node.entry(node).or_default().push(finding));
+}
+
+fn is_listed(args: &NodesArgs, scope: &Scope, node: &Node) -> bool {
+    let is_chosen = match scope.nodes {
+        Nodes::All => args.all || node.is_edge(),
+        Nodes::Only(_) => scope.nodes.contains(node.name()),
+    };
+    is_chosen && args.list.selects(Some(&node.metadata.labels))
+}
+
+fn rows(fleet: &Fleet, scope: &Scope, nodes: &[&Node], findings: &[Finding]) -> Vec<NodeRow> {
+    let mut findings_by_node = HashMap::<&str, Vec<_>>::new();
+    for finding in findings {
+        for node in finding.concerned_nodes() {
+            findings_by_node.entry(node).or_default().push(finding);
+        }
     }
-    let rows = nodes.map(|node| {
+
+    let row = |node: &&Node| {
         NodeRow::new(
-            &fleet,
+            fleet,
             node,
             scope,
-            by_node.get(node.name()).map_or(&[], Vec::as_slice),
+            &findings_by_node.remove(node.name()).unwrap_or_default(),
         )
-    });
-    list::show(rows.collect(), &args.list, &snapshot, &NODE)
+    };
+    nodes.iter().map(row).collect()
+}
+
+fn describe(details: Vec<NodeDetail>, format: Format) -> String {
+    match format {
+        Format::Json => output::json(&Items::new(NodeRow::KIND, details)),
+        Format::Yaml => output::yaml(&Items::new(NodeRow::KIND, details)),
+        Format::Table | Format::Wide => {
+            let pages: Vec<_> = details
+                .iter()
+                .map(|detail| output::describe_node(detail, format.screen()))
+                .collect();
+            pages.join("\n")
+        }
+    }
 }

@@ -1,41 +1,69 @@
-use super::list;
-use super::reader::Reader;
+use clap::Args;
+
 use crate::analysis::PodRow;
-use crate::cli::{GlobalFlags, PodsArgs};
-use crate::collect::live::{Needs, Pods, Targets};
+use crate::checks::Need;
+use crate::cli::global::Global;
+use crate::cli::shared::list::ListFlags;
+use crate::cli::shared::source::Source;
+use crate::collect::live::{ReadPlan, TargetKinds};
 use crate::error::{Exit, Result};
 use crate::fleet::{Fleet, Nodes};
 use crate::model::HasMeta;
 use crate::model::kinds::pod::{POD, Pod};
+use crate::snapshot::{Lookup, Snapshot};
 
-pub fn run(args: &PodsArgs, global: &GlobalFlags) -> Result<Exit> {
-    let mut reader = Reader::open(&args.list.source, global)?;
-    let snapshot = reader.read_confirmed(&Needs {
-        pods: Pods::All,
-        records: true,
-        targets: Targets::Of(vec![POD.clone()]),
-        ..Needs::default()
-    })?;
-    let (fleet, scope) = (Fleet::new(&snapshot), &reader.scope);
-    // A node that cannot be looked up may well be an edge node.
-    let may_be_at_the_edge = |pod: &Pod| {
-        !pod.node().is_empty()
-            && fleet
-                .node_of(pod)
-                .map_or(!snapshot.node(pod.node()).is_absent(), |node| {
-                    node.is_edge()
-                })
+/// List pods on edge nodes, and mark stale statuses
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge pods --node edge-7
+  kubectl edge pods -n plant --problems -o wide")]
+pub struct PodsArgs {
+    /// Also list the pods on other nodes, and those that are not scheduled
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    list: ListFlags,
+}
+
+pub fn run(args: &PodsArgs, global: &Global) -> Result<Exit> {
+    let source = Source::open(&args.list.source, global)?;
+    let scope = &source.scope;
+
+    let plan = ReadPlan {
+        target_kinds: TargetKinds::Only(vec![POD.clone()]),
+        ..ReadPlan::new(scope, [Need::PODS, Need::RecordTargets])
     };
-    let pods = fleet.pods().filter(|pod| {
-        (args.all || !(scope.nodes == Nodes::All) || may_be_at_the_edge(pod))
-            && scope.nodes.contains(pod.node())
+    let snapshot = source
+        .start_reading()
+        .read_confirmed(&plan, &args.list.check_settings())?;
+
+    let is_listed = |pod: &&Pod| {
+        let is_on_a_chosen_node = match scope.nodes {
+            Nodes::All => args.all || may_be_on_an_edge_node(&snapshot, pod),
+            Nodes::Only(_) => scope.nodes.includes(pod.node_name()),
+        };
+        is_on_a_chosen_node
             && scope.namespaces.includes(pod.namespace())
-            && list::selects(&args.list, Some(&pod.metadata.labels))
-    });
-    list::show(
-        pods.map(|pod| PodRow::new(&fleet, pod)).collect(),
-        &args.list,
-        &snapshot,
-        &POD,
-    )
+            && args.list.selects(Some(&pod.metadata.labels))
+    };
+
+    let fleet = Fleet::new(&snapshot);
+    let rows = fleet
+        .pods()
+        .filter(is_listed)
+        .map(|pod| PodRow::new(&fleet, pod));
+    args.list.show(rows.collect(), &snapshot, &POD)
+}
+
+fn may_be_on_an_edge_node(snapshot: &Snapshot, pod: &Pod) -> bool {
+    let Some(node) = pod.node_name() else {
+        return false;
+    };
+    match snapshot.node(node) {
+        Lookup::Present(node) => node.is_edge(),
+        Lookup::Absent => false,
+        Lookup::Unknown => true,
+    }
 }

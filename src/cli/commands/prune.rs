@@ -1,203 +1,198 @@
-use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::reader::{DEFAULT_SETTLE, Reader};
-use super::settle::Suspects;
-use super::{list, object, repair};
-use crate::checks::Code;
-use crate::cli::terminal;
-use crate::cli::{GlobalFlags, PruneArgs};
-use crate::client::Api;
-use crate::collect::live::{Needs, Pods, Refresh};
+use clap::Args;
+
+use crate::checks::{self, Code, Need};
+use crate::cli::global::Global;
+use crate::cli::shared::repair::RepairFlags;
+use crate::cli::shared::source::{self, DEFAULT_SETTLE, Source, SourceFlags};
+use crate::cli::shared::{list, named_object};
+use crate::collect::live::{Confirmation, ReadPlan, Reader};
+use crate::disk;
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::delete_policy::PendingDeletes;
-use crate::fleet::{self};
-use crate::fleet::{Classifier, Fleet, Thresholds};
-use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::fleet::{self, Fleet, Thresholds};
+use crate::model::Time;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{Namespaces, ObjectRef};
-use crate::repair::apply::Writer;
-use crate::repair::prune::{self, Filter};
-use crate::repair::{Backup, ClusterId, Journal, Plan, Work};
+use crate::repair::prune::Prune;
+use crate::repair::{Action, Backup, ClusterId, Journal, Plan, Resend};
 use crate::snapshot::Snapshot;
-use crate::{checks, disk};
+use crate::words::count;
 
-pub fn run(args: &PruneArgs, global: &GlobalFlags) -> Result<Exit> {
-    let codes = args
-        .codes
-        .iter()
-        .map(|code| record_code(code))
-        .collect::<Result<_>>()?;
+/// Delete the ObjectSyncs that are safe to delete, with a backup
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge prune-objectsync --dry-run
+  kubectl edge prune-objectsync --node edge-7 --code sync-uid-mismatch
+  kubectl edge prune-objectsync --yes --backup objectsyncs.json -o json
+
+Exit status: 0 done, 1 partly done, 2 could not run, 3 done, but a read failed.")]
+pub struct PruneArgs {
+    /// Delete only the ObjectSyncs of objects of these kinds
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
+    kinds: Vec<String>,
+
+    /// Delete only the ObjectSyncs with these finding codes
+    #[arg(long = "code", value_name = "CODE", value_delimiter = ',')]
+    codes: Vec<String>,
+
+    /// Also delete the ObjectSyncs of pending deletes. The pod or Secret may stay on the device
+    #[arg(long)]
+    include_pending_deletes: bool,
+
+    /// A new file for the backup [default: in the user's state directory]
+    #[arg(long, value_name = "FILE")]
+    backup: Option<PathBuf>,
+
+    #[command(flatten)]
+    repair: RepairFlags,
+
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
+    let codes = chosen_codes(&args.codes)?;
     if args.source.live && !args.source.files.is_empty() {
         return Err(Error::new(
             "a repair takes either the cluster or files",
             "leave out -f or --live",
         ));
     }
-    let mut reader = Reader::open(&args.source, global)?;
-    let journal = reader
-        .api
-        .as_ref()
-        .map(|api| journal_of(api, args))
+
+    let source = Source::open(&args.source, global)?;
+    let reading = source.start_reading().keeping_whole_records();
+    let journal = reading
+        .reader()
+        .map(|reader| open_journal(&reader, args))
         .transpose()?;
-    let mut owed = journal.iter().flat_map(Journal::owed).collect::<Vec<_>>();
-    let resources = object::discover(&reader, &args.kinds)?
-        .into_iter()
-        .chain(owed.iter().map(|resend| resend.resource.clone()))
-        .collect();
-    let mut snapshot = reader.read(&Needs {
-        resources,
-        pods: Pods::All,
-        consistent: true,
-        whole_records: true,
-        ..Needs::records()
-    })?;
-    list::require(
-        &snapshot,
-        &OBJECT_SYNC,
-        snapshot.objects.records().next().is_none(),
-    )?;
-    let pending_deletes = if args.include_pending_deletes {
-        PendingDeletes::Delete
-    } else {
-        PendingDeletes::Keep
-    };
-    let filter = Filter {
-        scope: reader.scope.clone(),
-        kinds: object::kinds(&snapshot, &args.kinds)?,
-        codes,
-        pending_deletes,
-    };
-    owed.retain(|resend| filter.allows_resend(resend));
-    if let Some(api) = &reader.api {
-        Refresh::for_repair(api).run(
-            &mut snapshot,
-            &owed.iter().map(|resend| resend.object_key()).collect(),
-        );
-        settle(
-            api,
-            &mut snapshot,
-            &filter,
-            args.source.settle.unwrap_or(DEFAULT_SETTLE),
-        );
+
+    let needs = [Need::RecordTargets, Need::NodeLeases, Need::PODS];
+    let mut read_plan = ReadPlan::new(&source.scope, needs).consistent();
+    read_plan.discovered = named_object::discover(&reading, &args.kinds)?;
+    if let Some(journal) = &journal {
+        read_plan
+            .discovered
+            .extend(journal.pending().into_iter().map(|resend| resend.resource));
     }
 
-    let fleet = Fleet::new(&snapshot);
-    let mut plan = prune::plan(&fleet, &filter, &owed);
-    // After a prune of a deleted node nothing names it any more, so this cannot be an error.
-    plan.notes.extend(
-        reader
-            .check_nodes(&snapshot)
-            .err()
-            .map(|error| error.to_string()),
-    );
-    plan.notes.extend(
-        reader
-            .api
-            .is_none()
-            .then(|| snapshot.notes.clone())
-            .into_iter()
-            .flatten(),
-    );
-    plan.notes
-        .extend((!snapshot.coverage.has_list(&OBJECT_SYNC)).then(|| {
-            snapshot
-                .coverage
-                .gap(&OBJECT_SYNC, &Namespaces::All)
-                .to_string()
-        }));
-    let writer = reader.api.as_ref().map(|api| {
-        let mut writer = Writer::new(api, &snapshot);
-        (writer.pending_deletes, writer.journal) = (pending_deletes, journal.as_ref());
-        writer
-    });
-    let exit = repair::conduct(&mut plan, &args.repair, writer, |plan| {
-        journal
+    let mut snapshot = reading.read(&read_plan)?;
+    if snapshot.objects.records().next().is_none() {
+        list::require_list(&snapshot, &OBJECT_SYNC)?;
+    }
+
+    let prune = Prune {
+        scope: source.scope.clone(),
+        kinds: named_object::chosen_kinds(&snapshot, &args.kinds)?,
+        codes,
+        pending_deletes: if args.include_pending_deletes {
+            PendingDeletes::Delete
+        } else {
+            PendingDeletes::Keep
+        },
+        journal: journal.map(Arc::new),
+    };
+
+    if let Some(mut reader) = reading.reader() {
+        let objects_to_resend = prune
+            .unfinished_resends()
             .iter()
-            .try_for_each(|journal| back_up(plan, args, &journal.cluster, &snapshot))
-    })?;
-    if let Some(journal) = journal.as_ref().filter(|_| !plan.dry_run) {
-        journal.forget(|resend| {
-            owed.iter()
-                .any(|old| old.record_key() == resend.record_key())
-                && !prune::is_still_owed(&fleet, resend)
-                && exit == Exit::Success
+            .map(Resend::object)
+            .collect();
+        reader.refresh(snapshot.to_mut(), &objects_to_resend);
+
+        let confirmation = Confirmation {
+            freshness: read_plan.freshness,
+            settle: args.source.settle.unwrap_or(DEFAULT_SETTLE),
+            thresholds: Thresholds::default(),
+        };
+        reader.confirm(snapshot.to_mut(), confirmation, |fleet| {
+            prune.suspects(fleet)
         });
+    }
+
+    plan_and_run(args, &source, &prune, &snapshot)
+}
+
+fn plan_and_run(
+    args: &PruneArgs,
+    source: &Source,
+    prune: &Prune,
+    snapshot: &Snapshot,
+) -> Result<Exit> {
+    let fleet = Fleet::new(snapshot);
+    let mut plan = prune.plan(&fleet);
+    plan.notes.extend(notes(source, snapshot));
+
+    let exit = args.repair.run_plan(
+        &mut plan,
+        snapshot,
+        source.client().map(Arc::as_ref),
+        |plan| match &prune.journal {
+            Some(journal) => back_up(plan, args, &journal.cluster, snapshot),
+            None => Ok(()),
+        },
+    )?;
+
+    if !plan.dry_run {
+        prune.close_journal(&fleet, &plan);
     }
     Ok(exit)
 }
 
-fn record_code(code: &str) -> Result<Code> {
-    let code = Code::parse(code)?;
-    if checks::sync::is_record_code(code) {
-        Ok(code)
-    } else {
-        Err(Error::new(
-            format!("{code} is not about a record"),
-            "--code takes the sync-* codes",
-        ))
+/// `None` without `--code`.
+fn chosen_codes(names: &[String]) -> Result<Option<Vec<Code>>> {
+    let mut codes = Vec::new();
+    for name in names {
+        let code = Code::parse(name)?;
+        if !checks::sync::is_record_code(code) {
+            return Err(Error::new(
+                format!("{code} is not about an ObjectSync"),
+                "--code takes the sync-* codes",
+            ));
+        }
+        codes.push(code);
     }
+    Ok(if codes.is_empty() { None } else { Some(codes) })
 }
 
-fn journal_of(api: &Api, args: &PruneArgs) -> Result<Journal> {
+fn open_journal(reader: &Reader, args: &PruneArgs) -> Result<Journal> {
     let beside_backup = args
         .backup
         .as_deref()
         .map(|path| disk::directory_of(path).to_owned());
+    let directories = [disk::state_directory(), beside_backup]
+        .into_iter()
+        .flatten()
+        .collect();
+
     Ok(Journal {
-        folders: disk::state_directory()
-            .into_iter()
-            .chain(beside_backup)
-            .collect(),
-        cluster: repair::cluster_id(api)?,
+        directories,
+        cluster: ClusterId::read(reader)?,
     })
 }
 
-/// What a healthy fleet clears by itself is deleted only if it is still there afterwards.
-fn settle(api: &Api, snapshot: &mut Snapshot, filter: &Filter, settle: std::time::Duration) {
-    let (plan, classifier) = (
-        prune::plan(&Fleet::new(snapshot), filter, &[]),
-        Classifier::new(snapshot),
-    );
-    let mut keys = BTreeSet::new();
-    for step in &plan.items {
-        if let Work::Delete { record, ground } = &step.work
-            && ground.needs_settling()
-            && snapshot
-                .node(record.node())
-                .present()
-                .is_some_and(|node| node.is_ready())
-        {
-            let assessment = classifier.assess(record);
-            keys.extend(
-                [
-                    assessment.record.reference(),
-                    ObjectRef::node(record.node()),
-                ]
-                .into_iter()
-                .chain(assessment.resolved_object()),
-            );
-            keys.extend(
-                (!snapshot.lease(record.node()).is_unknown())
-                    .then(|| ObjectRef::new(&LEASE, Some(NODE_LEASE_NAMESPACE), record.node())),
-            );
-        }
+fn notes(source: &Source, snapshot: &Snapshot) -> Vec<String> {
+    let mut notes = Vec::new();
+
+    // After a prune of a deleted node nothing names it any more, so this cannot be an error.
+    if let Err(unknown_node) = source::check_node_names(snapshot, &source.scope) {
+        notes.push(unknown_node.to_string());
     }
-    if keys.is_empty() || settle.is_zero() {
-        return;
+    if source.client().is_none() {
+        notes.extend(snapshot.notes.iter().cloned());
     }
-    let suspects = Suspects::of(snapshot, Thresholds::default());
-    terminal::with_progress(
-        || {
-            format!(
-                "Giving the records {}s to clear (--settle)",
-                settle.as_secs()
-            )
-        },
-        || api.pause(settle),
-    );
-    Refresh::for_repair(api).run(snapshot, &keys);
-    suspects.mark_moving(snapshot, Thresholds::default());
+    if !snapshot.coverage.has_list(&OBJECT_SYNC) {
+        notes.push(
+            snapshot
+                .coverage
+                .gap(&OBJECT_SYNC, &source.scope.namespaces)
+                .to_string(),
+        );
+    }
+    notes
 }
 
 fn back_up(
@@ -206,60 +201,63 @@ fn back_up(
     cluster: &ClusterId,
     snapshot: &Snapshot,
 ) -> Result<()> {
-    let records = || {
-        plan.items.iter().filter_map(|step| {
-            if let Work::Delete { record, .. } = &step.work {
-                Some(&**record)
-            } else {
-                None
-            }
-        })
-    };
-    if records().next().is_none() {
+    let deletes = plan
+        .steps
+        .iter()
+        .filter(|step| step.action == Action::Delete);
+    let records: Option<Vec<_>> = deletes
+        .map(|step| snapshot.objects.record(&step.target))
+        .collect();
+    let records = records.ok_or_else(|| {
+        Error::new(
+            "an ObjectSync of the plan cannot be backed up",
+            "nothing was deleted",
+        )
+    })?;
+    if records.is_empty() {
         return Ok(());
     }
-    let path = args
-        .backup
-        .clone()
-        .map_or_else(|| default_backup(snapshot), Ok)?;
-    Backup::write(&path, cluster, snapshot.now, records())?;
+
+    let path = match &args.backup {
+        Some(path) => path.clone(),
+        None => default_backup_path(snapshot.now)?,
+    };
+    Backup::write(&path, cluster, snapshot.now, &records)?;
+
+    // This is printed before the first delete, so that it has been seen however the run ends.
     let path = std::path::absolute(&path)
         .unwrap_or(path)
         .display()
         .to_string();
     let undo = fleet::kubectl(&["edge", "restore-objectsync", &path], &snapshot.origin);
-    // Before the first delete, so that it has been seen however the run ends.
-    let said = format!(
+    args.repair.tell(&format!(
         "\nBacked up {}. To undo this run:\n  {undo}\n",
-        crate::words::count(records().count(), "record")
-    );
-    if matches!(
-        args.repair.output,
-        crate::cli::Format::Table | crate::cli::Format::Wide
-    ) {
-        terminal::print(said)?
-    } else {
-        terminal::say_styled(&said)
-    }
-    (plan.backup, plan.undo) = (Some(path), Some(undo));
+        count(records.len(), "ObjectSync")
+    ))?;
+
+    plan.backup = Some(path);
+    plan.undo = Some(undo);
     Ok(())
 }
 
-fn default_backup(snapshot: &Snapshot) -> Result<PathBuf> {
+fn default_backup_path(now: Time) -> Result<PathBuf> {
     let refuse =
         |problem: String| Error::new(problem, "nothing was deleted; name a file with --backup");
-    let folder = disk::state_directory()
-        .ok_or_else(|| refuse("there is no state folder for the backup".into()))?;
-    std::fs::create_dir_all(&folder).map_err(|error| {
+
+    let directory = disk::state_directory()
+        .ok_or_else(|| refuse("there is no state directory for the backup".into()))?;
+    std::fs::create_dir_all(&directory).map_err(|error| {
         refuse(format!(
             "cannot create {} for the backup: {}",
-            folder.display(),
+            directory.display(),
             plain(&error)
         ))
     })?;
-    Ok(folder.join(format!(
+
+    let name = format!(
         "objectsyncs-{}-{}.json",
-        snapshot.now.format("%Y%m%dT%H%M%SZ"),
+        now.format("%Y%m%dT%H%M%SZ"),
         std::process::id()
-    )))
+    );
+    Ok(directory.join(name))
 }

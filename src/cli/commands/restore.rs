@@ -1,82 +1,109 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use serde::Deserialize;
+use clap::Args;
 
-use super::reader::Reader;
-use super::{list, repair};
-use crate::cli::{GlobalFlags, RestoreArgs, SourceFlags};
-use crate::collect::live::{self, Needs, Refresh};
+use crate::checks::Need;
+use crate::cli::global::Global;
+use crate::cli::shared::list;
+use crate::cli::shared::repair::RepairFlags;
+use crate::cli::shared::source::{Source, SourceFlags};
+use crate::collect::live::{ReadPlan, Reader};
 use crate::error::{Error, Exit, Result};
-use crate::fleet::{Classifier, Fleet};
-use crate::model::HasMeta;
-use crate::model::kinds::record::{OBJECT_SYNC, Record};
-use crate::repair::Backup;
-use crate::repair::apply::Writer;
+use crate::fleet::{Classifier, Fleet, Scope};
+use crate::model::ObjectRef;
+use crate::model::kinds::record::OBJECT_SYNC;
 use crate::repair::restore::{self, Candidate};
+use crate::repair::{Backup, ClusterId};
+use crate::snapshot::{CloudcoreHints, Snapshot};
 
-pub fn run(args: &RestoreArgs, global: &GlobalFlags) -> Result<Exit> {
+/// Undo a prune from its backup
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge restore-objectsync objectsyncs.json --dry-run
+  kubectl edge restore-objectsync objectsyncs.json --yes")]
+pub struct RestoreArgs {
+    /// The backup that prune-objectsync wrote
+    #[arg(value_name = "FILE")]
+    backup: PathBuf,
+
+    /// Restore only the ObjectSyncs of these nodes
+    #[arg(long = "node", value_name = "NODE", value_delimiter = ',')]
+    nodes: Vec<String>,
+
+    #[command(flatten)]
+    repair: RepairFlags,
+}
+
+pub fn run(args: &RestoreArgs, global: &Global) -> Result<Exit> {
     let backup = Backup::read(&args.backup)?;
-    let source = SourceFlags {
-        nodes: args.nodes.clone(),
-        ..SourceFlags::default()
-    };
-    let mut reader = Reader::open(&source, global)?;
-    let cluster = repair::cluster_id(reader.live_for("a restore")?)?;
-    if !cluster.is_same_as(&backup.cluster) {
-        let origin = format!(
-            "context {}, server {}",
-            backup.cluster.context, backup.cluster.server
-        );
+
+    let source = Source::open(&SourceFlags::default().with_nodes(&args.nodes), global)?;
+    let client = source.client_for("a restore")?;
+    let reader = Reader::new(client).keeping_whole_records();
+
+    if !ClusterId::read(&reader)?.is_same_as(&backup.cluster) {
+        let ClusterId {
+            context, server, ..
+        } = &backup.cluster;
         return Err(Error::new(
             format!(
-                "{} is a backup of another cluster ({origin})",
+                "{} is a backup of another cluster (context {context}, server {server})",
                 args.backup.display()
             ),
             "choose that cluster with --context",
         ));
     }
-    let mut snapshot = reader.read(&Needs {
-        records: true,
-        consistent: true,
-        whole_records: true,
-        ..Needs::default()
-    })?;
-    list::require(&snapshot, &OBJECT_SYNC, true)?;
-    let (api, scope) = (reader.live_for("a restore")?, &reader.scope);
 
-    let existing = snapshot.objects.clone();
-    snapshot.objects.retain_records(|_| false);
-    let mut candidates = BTreeMap::new();
-    for (record, saved) in backup
-        .items
-        .into_iter()
-        .filter_map(|saved| Some((Record::deserialize(&saved).ok()?, saved)))
-    {
-        if scope.nodes.contains(record.node()) && scope.namespaces.includes(record.namespace()) {
-            let existing = existing.record(&record.reference()).cloned();
-            candidates.insert(record.reference(), Candidate { saved, existing });
-            snapshot.objects.of_mut(record.kind()).push(record);
-        }
-    }
-    snapshot.objects.sort();
-    // Only the warnings need the objects, and the record of a node that is gone can bring no fault back.
-    live::learn_record_kinds(api, &mut snapshot);
-    let classifier = Classifier::new(&snapshot);
-    let of_live_nodes = snapshot
-        .objects
-        .records()
-        .map(|record| classifier.assess(record))
-        .filter(|each| !each.node.is_absent());
-    let targets = of_live_nodes
-        .filter_map(|each| each.resolved_object())
-        .collect();
-    Refresh::new(api).run(&mut snapshot, &targets);
+    let read_plan =
+        ReadPlan::new(&source.scope, [Need::RECORDS, Need::CLUSTER_RECORDS]).consistent();
+    let mut snapshot = reader.read(&read_plan, CloudcoreHints::default())?;
+    list::require_list(&snapshot, &OBJECT_SYNC)?;
+
+    let candidates = swap_in_saved_records(&mut snapshot, backup, &source.scope);
+    read_objects_of_records(&reader, &mut snapshot);
 
     let mut plan = restore::plan(&Fleet::new(&snapshot), candidates);
-    repair::conduct(
-        &mut plan,
-        &args.repair,
-        Some(Writer::new(api, &snapshot)),
-        |_| Ok(()),
-    )
+    args.repair
+        .run_plan(&mut plan, &snapshot, Some(client), |_| Ok(()))
+}
+
+/// Puts the backup's records in place of the cluster's, so that the classifier judges those.
+fn swap_in_saved_records(
+    snapshot: &mut Snapshot,
+    backup: Backup,
+    scope: &Scope,
+) -> BTreeMap<ObjectRef, Candidate> {
+    let mut candidates = BTreeMap::new();
+    let mut saved_records = Vec::new();
+    for (record, saved) in backup.into_records() {
+        if scope.includes_record(&record) {
+            let existing = snapshot.objects.record(&record.reference()).cloned();
+            candidates.insert(record.reference(), Candidate { saved, existing });
+            saved_records.push(record);
+        }
+    }
+
+    snapshot.objects.retain_records(|_| false);
+    for record in saved_records {
+        snapshot.objects.of_mut(record.kind()).push(record);
+    }
+    snapshot.objects.sort();
+    candidates
+}
+
+/// Only the warnings need these. The record of a node that is gone can bring no fault back.
+fn read_objects_of_records(reader: &Reader, snapshot: &mut Snapshot) {
+    reader.discover_record_kinds(snapshot);
+
+    let classifier = Classifier::new(snapshot);
+    let of_existing_nodes = classifier
+        .assess_all()
+        .filter(|assessment| !assessment.node.is_absent());
+    let objects = of_existing_nodes
+        .filter_map(|assessment| assessment.resolved_object())
+        .collect();
+
+    reader.refresh(snapshot, &objects);
 }

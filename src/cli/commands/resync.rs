@@ -1,172 +1,164 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::object::Wanted;
-use super::reader::Reader;
-use super::{list, repair, wait};
-use crate::cli::terminal;
-use crate::cli::{GlobalFlags, ResyncArgs};
-use crate::client::Api;
-use crate::collect::live::{Needs, Refresh};
+use clap::Args;
+
+use crate::checks::Need;
+use crate::cli::global::Global;
+use crate::cli::shared::named_object::NamedObject;
+use crate::cli::shared::repair::RepairFlags;
+use crate::cli::shared::source::{self, Source, SourceFlags};
+use crate::cli::shared::{list, wait};
+use crate::cli::{duration, terminal};
+use crate::client::Client;
+use crate::collect::live::{ReadPlan, Reader};
 use crate::error::{Error, Exit, Result};
-use crate::fleet::{Classifier, Fleet, Scope};
-use crate::model::kinds::record::{Acknowledged, OBJECT_SYNC};
-use crate::model::{HasMeta, Namespaces, ObjectRef};
-use crate::repair::apply::Writer;
-use crate::repair::{Action, Outcome, Plan, resync};
+use crate::fleet::Fleet;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{Namespaces, ObjectRef};
+use crate::repair::resync::{self, Delivery, Resync};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
-pub fn run(args: &ResyncArgs, global: &GlobalFlags) -> Result<Exit> {
-    let mut reader = Reader::open(&args.source, global)?;
-    let wanted = (!args.object.is_empty())
-        .then(|| Wanted::new(&mut reader, &args.object))
+/// Make cloudcore send an object to its nodes again
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge resync secret/broker-login -n plant --node edge-7 --wait 1m
+  kubectl edge resync --wedged --dry-run")]
+pub struct ResyncArgs {
+    /// The object
+    #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present = "wedged")]
+    object: Vec<String>,
+
+    /// Reset every ObjectSync whose status is invalid and blocks updates, and change no object
+    #[arg(long)]
+    wedged: bool,
+
+    /// Wait until the nodes have acknowledged the object, for at most this long
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    wait: Option<Duration>,
+
+    #[command(flatten)]
+    repair: RepairFlags,
+
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
+    let source = Source::open(&args.source, global)?;
+    let reading = source.start_reading();
+
+    let named = if args.object.is_empty() {
+        None
+    } else {
+        Some(NamedObject::new(&args.object, &reading, &source.scope)?)
+    };
+    let read_plan = match &named {
+        Some(named) => named.read_plan(),
+        None => ReadPlan::new(&source.scope, [Need::RecordTargets]).consistent(),
+    };
+    let scope = &read_plan.scope;
+
+    let snapshot = reading.read(&read_plan)?;
+    list::require_list(&snapshot, &OBJECT_SYNC)?;
+    source::check_node_names(&snapshot, scope)?;
+
+    let object = named
+        .map(|named| locate_existing(&named, &snapshot))
         .transpose()?;
-    let needs = wanted.as_ref().map_or(
-        Needs {
-            leases: false,
-            ..Needs::records()
-        },
-        |wanted| wanted.needs(Needs::default()),
-    );
-    let snapshot = reader.read(&Needs {
-        consistent: true,
-        ..needs
-    })?;
-    list::require(&snapshot, &OBJECT_SYNC, true)?;
-    reader.check_nodes(&snapshot)?;
-    let key = wanted
-        .map(|wanted| wanted.locate(&snapshot, &reader.scope.namespaces))
-        .transpose()?;
-    if let Some(key) = key
-        .as_ref()
-        .filter(|key| snapshot.find(&key).present().is_none())
-    {
-        let problem = if snapshot.coverage.covers(&key.kind, key.namespace()) {
-            "it is deleted".into()
-        } else {
-            snapshot
-                .coverage
-                .gap(&key.kind, &Namespaces::All)
-                .to_string()
-        };
-        return Err(Error::new(
-            format!(
-                "cannot send {} {:?} again: {problem}",
-                key.kind.name,
-                key.name.as_str()
-            ),
-            "see `kubectl edge syncs --problems`",
-        ));
-    }
-    let mut plan = resync::plan(
-        &Fleet::new(&snapshot),
-        &reader.scope,
-        key.as_ref(),
-        args.wedged,
-    );
-    let exit = repair::conduct(
-        &mut plan,
-        &args.repair,
-        reader.api.as_ref().map(|api| Writer::new(api, &snapshot)),
-        |_| Ok(()),
-    )?;
-    match reader
-        .api
-        .as_ref()
-        .zip(args.wait)
-        .filter(|_| !plan.dry_run && plan.has_work())
-    {
-        Some((api, limit)) => Ok(exit.max(follow(api, snapshot, &plan, &reader.scope, limit)?)),
-        None => Ok(exit),
+    let resync = match &object {
+        None => Resync::AllWedged,
+        Some(object) if args.wedged => Resync::WedgedOf(object),
+        Some(object) => Resync::Object(object),
+    };
+
+    let fleet = Fleet::new(&snapshot);
+    let client = source.client().map(Arc::as_ref);
+    let mut plan = resync.plan(&fleet, scope);
+    let exit = args
+        .repair
+        .run_plan(&mut plan, &snapshot, client, |_| Ok(()))?;
+
+    match (client, args.wait) {
+        (Some(client), Some(limit)) if !plan.dry_run && plan.has_work() => {
+            let deliveries = resync::deliveries(&fleet, scope, &plan);
+            Ok(exit.max(wait_for(&deliveries, client, snapshot.into_owned(), limit)?))
+        }
+        _ => Ok(exit),
     }
 }
 
-/// Waits until each record that should move has acknowledged the version that its object has now.
-fn follow(
-    api: &Api,
+fn locate_existing(named: &NamedObject, snapshot: &Snapshot) -> Result<ObjectRef> {
+    let object = named.locate(snapshot)?;
+    let lookup = snapshot.find(&object);
+    if lookup.is_present() {
+        return Ok(object);
+    }
+
+    let problem = if lookup.is_absent() {
+        "it is deleted".to_owned()
+    } else {
+        snapshot
+            .coverage
+            .gap(&object.kind, &Namespaces::around(object.namespace()))
+            .to_string()
+    };
+    Err(Error::new(
+        format!("cannot send {object} again: {problem}"),
+        "see `kubectl edge syncs --problems`",
+    ))
+}
+
+/// Waits until each node has acknowledged the version that the object has now.
+fn wait_for(
+    deliveries: &[Delivery],
+    client: &Client,
     mut snapshot: Snapshot,
-    plan: &Plan,
-    scope: &Scope,
     limit: Duration,
 ) -> Result<Exit> {
-    let classifier = Classifier::new(&snapshot);
-    let assessments = snapshot
-        .objects
-        .records()
-        .map(|record| classifier.assess(record));
-    let moved = assessments
-        .filter(|each| {
-            each.is_current()
-                && !each.node.is_absent()
-                && scope.nodes.contains(each.record.node())
-                && classifier.is_acknowledged(each)
-        })
-        .filter(|each| {
-            let mut done = plan
-                .items
-                .iter()
-                .filter(|step| matches!(step.result, Outcome::Reset | Outcome::Annotated));
-            done.any(|step| {
-                if step.action == Action::Reset {
-                    step.name == each.record.name()
-                } else {
-                    step.object == each.object()
-                }
-            })
-        });
-    let moved: Vec<(ObjectRef, ObjectRef, String)> = moved
-        .filter_map(|each| {
-            Some((
-                each.record.reference(),
-                each.resolved_object()?,
-                each.record.node().into(),
-            ))
-        })
+    let refresh = |snapshot: &mut Snapshot, objects: &BTreeSet<ObjectRef>| {
+        Reader::new(client)
+            .try_refresh(snapshot, objects)
+            .map_err(|error| error.into_error(client.server()))
+    };
+    let objects = deliveries
+        .iter()
+        .map(|delivery| delivery.object.clone())
         .collect();
-    api.restart_clock();
-    let unreadable = |failure: crate::client::Failure| Err(failure.fatal(&api.target.server()));
-    Refresh::new(api)
-        .run(
-            &mut snapshot,
-            &moved.iter().map(|(_, object, _)| object.clone()).collect(),
-        )
-        .map_or(Ok(()), unreadable)?;
-    let look = |_| {
-        api.restart_clock();
-        Refresh::new(api)
-            .run(
-                &mut snapshot,
-                &moved.iter().map(|(record, ..)| record.clone()).collect(),
-            )
-            .map_or(Ok(()), unreadable)?;
-        let lags = |(record, object, _): &&(ObjectRef, ObjectRef, String)| {
-            let wanted = snapshot
-                .find(&object)
-                .present()
-                .and_then(|live| live.version());
-            let held = snapshot
-                .objects
-                .record(record)
-                .map(|record| record.acknowledged());
-            !matches!(held, Some(Acknowledged::Version(held)) if Some(held) >= wanted)
-        };
-        Ok(moved
+    let records = deliveries
+        .iter()
+        .map(|delivery| delivery.record.clone())
+        .collect();
+
+    refresh(&mut snapshot, &objects)?;
+    let nodes_behind = |_| {
+        refresh(&mut snapshot, &records)?;
+        let open = deliveries
             .iter()
-            .filter(lags)
-            .map(|(.., node)| node.as_str())
+            .filter(|delivery| !delivery.is_acknowledged_in(&snapshot));
+        Ok(open
+            .map(|delivery| delivery.node.as_str())
             .collect::<BTreeSet<_>>())
     };
-    let lagging = wait::until(limit, look, |nodes| {
-        (!nodes.is_empty()).then(|| some_of(nodes, 10))
-    });
-    if !lagging.is_ok_and(|nodes| nodes.is_empty()) {
+    let describe = |nodes: &BTreeSet<&str>| {
+        if nodes.is_empty() {
+            None
+        } else {
+            Some(some_of(nodes, 10))
+        }
+    };
+
+    if !wait::until(limit, nodes_behind, describe).is_ok_and(|nodes| nodes.is_empty()) {
         return Ok(Exit::Findings);
     }
-    terminal::say(if moved.is_empty() {
-        "No node has a record to follow."
+
+    if deliveries.is_empty() {
+        terminal::say("No node has an ObjectSync to wait for.");
     } else {
-        "Every node has acknowledged it."
-    });
+        terminal::say("Every node has acknowledged it.");
+    }
     Ok(Exit::Success)
 }

@@ -1,78 +1,120 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
+use clap::Args;
+use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::list;
-use super::reader::{DEFAULT_SETTLE, Reader};
+use crate::cli::global::Global;
+use crate::cli::shared::list;
+use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
 use crate::cli::terminal;
-use crate::cli::{GlobalFlags, SnapshotArgs};
-use crate::collect::live::Needs;
+use crate::collect::live::ReadPlan;
 use crate::collect::saved;
 use crate::disk;
 use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Nodes;
+use crate::snapshot::Snapshot;
 
-pub fn run(args: &SnapshotArgs, global: &GlobalFlags) -> Result<Exit> {
+/// Save what doctor reads, without secrets, to attach to a bug report
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge snapshot fleet.json.gz
+  kubectl edge snapshot --anonymize -f dump.yaml -f cloudcore.log report.json
+  kubectl edge doctor -f fleet.json.gz")]
+pub struct SnapshotArgs {
+    /// The file to write, with gzip if its name ends in .gz [default: stdout]
+    #[arg(value_name = "FILE")]
+    destination: Option<PathBuf>,
+
+    /// Replace names and addresses, each always with the same alias
+    #[arg(long)]
+    anonymize: bool,
+
+    /// Also save what the recent logs of cloudcore's pods show
+    #[arg(long)]
+    logs: bool,
+
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+pub fn run(args: &SnapshotArgs, global: &Global) -> Result<Exit> {
     let destination = args
         .destination
-        .as_ref()
+        .as_deref()
         .filter(|path| path.as_os_str() != "-");
-    let is_an_input = |path: &&std::path::PathBuf| {
-        args.source.files.iter().any(|input| {
-            input
-                .canonicalize()
-                .is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input))
-        })
-    };
-    if let Some(path) = destination.filter(is_an_input) {
-        return Err(Error::new(
-            format!(
-                "{} is also an input, and a snapshot keeps only part of it",
+    if let Some(path) = destination
+        && args
+            .source
+            .files
+            .iter()
+            .any(|input| is_same_file(input, path))
+    {
+        let cause = format!(
+            "{} is also an input, and a snapshot keeps only part of it",
+            path.display()
+        );
+        return Err(Error::new(cause, "name another file"));
+    }
+
+    let snapshot = read(args, global)?;
+    let write = |out: &mut dyn Write| saved::write(&snapshot, args.anonymize, out);
+
+    match destination {
+        None => terminal::print_with(write)?,
+        Some(path) => {
+            write_file(path, write).map_err(|error| {
+                Error::new(
+                    format!("cannot write {}: {}", path.display(), plain(&error)),
+                    "check the path",
+                )
+            })?;
+            terminal::say(format!(
+                "Saved the state of {} as {}.",
+                snapshot.now,
                 path.display()
-            ),
-            "name another file",
-        ));
+            ));
+        }
     }
-    let mut reader = Reader::open(&args.source, global)?;
+    Ok(list::finish(&snapshot))
+}
+
+fn read(args: &SnapshotArgs, global: &Global) -> Result<Snapshot> {
+    let source = Source::open(&args.source, global)?;
     if args.logs {
-        reader.live_for("--logs")?;
+        source.client_for("--logs")?;
     }
-    reader.settle = args.source.settle.unwrap_or(DEFAULT_SETTLE);
-    let mut snapshot = reader.read_confirmed(&Needs {
+
+    let settings = CheckSettings::of_all_checks(args.source.settle.unwrap_or(DEFAULT_SETTLE));
+    let plan = ReadPlan {
         cloudcore_logs: args.logs,
-        ..Needs::everything()
-    })?;
-    if let Some(namespace) = reader.scope.namespaces.single() {
+        ..ReadPlan::for_checks(&source.scope, &settings.checks)
+    };
+    let mut snapshot = source.into_confirmed(&plan, &settings)?;
+
+    if let Some(namespace) = plan.scope.namespaces.single() {
         snapshot.narrow_to_namespace(namespace);
     }
-    if let Nodes::Only(nodes) = &reader.scope.nodes {
+    if let Nodes::Only(nodes) = &plan.scope.nodes {
         snapshot.narrow_to_nodes(nodes);
     }
-    let write = |out: &mut dyn Write| saved::write(&snapshot, args.anonymize, out);
-    let Some(path) = destination else {
-        let mut stdout = BufWriter::new(io::stdout().lock());
-        terminal::written(write(&mut stdout).and_then(|()| stdout.flush()))?;
-        return Ok(list::finish(&snapshot));
-    };
-    let written = disk::replace(path, |file| {
-        match path.extension().is_some_and(|extension| extension == "gz") {
-            true => {
-                let mut packed = GzEncoder::new(file, flate2::Compression::default());
-                write(&mut packed).and_then(|()| packed.finish()).map(drop)
-            }
-            false => write(file),
-        }
-    });
-    written.map_err(|error| {
-        Error::new(
-            format!("cannot write {}: {}", path.display(), plain(&error)),
-            "check the path",
-        )
-    })?;
-    terminal::say(format!(
-        "Saved the state of {} as {}.",
-        snapshot.now,
-        path.display()
-    ));
-    Ok(list::finish(&snapshot))
+    Ok(snapshot)
+}
+
+fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    if path.extension().is_none_or(|extension| extension != "gz") {
+        return disk::replace(path, write);
+    }
+
+    disk::replace(path, |file| {
+        let mut packed = GzEncoder::new(file, Compression::default());
+        write(&mut packed)?;
+        packed.try_finish()
+    })
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }

@@ -1,52 +1,93 @@
-use super::reader::Reader;
-use super::{list, object};
-use crate::analysis::{Row, SummaryRow, SyncRow};
-use crate::cli::{GlobalFlags, SyncsArgs};
-use crate::collect::live::{Needs, Targets};
+use clap::Args;
+
+use crate::analysis::{HasProblem, SummaryRow, SyncRow, SyncState};
+use crate::checks::Need;
+use crate::cli::global::Global;
+use crate::cli::shared::list::ListFlags;
+use crate::cli::shared::named_object;
+use crate::cli::shared::source::Source;
+use crate::collect::live::{ReadPlan, TargetKinds};
 use crate::error::{Exit, Result};
-use crate::fleet::Fleet;
-use crate::model::HasMeta;
+use crate::fleet::{Assessment, Fleet};
+use crate::model::Kind;
 use crate::model::kinds::record::OBJECT_SYNC;
 
-pub fn run(args: &SyncsArgs, global: &GlobalFlags) -> Result<Exit> {
-    let mut reader = Reader::open(&args.list.source, global)?;
-    let resources = object::discover(&reader, &args.kinds)?;
-    let targets = if resources.is_empty() {
-        Targets::All
+/// List the ObjectSyncs, each with its node, its object and its state
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge syncs --node edge-7 --problems
+  kubectl edge syncs --kind secret --state waiting
+  kubectl edge syncs --summary")]
+pub struct SyncsArgs {
+    /// Show only the ObjectSyncs of objects of these kinds
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
+    kinds: Vec<String>,
+
+    /// Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one
+    #[arg(long = "state", value_name = "STATE", value_delimiter = ',')]
+    states: Vec<SyncState>,
+
+    /// Count the ObjectSyncs by node and kind
+    #[arg(long)]
+    summary: bool,
+
+    #[command(flatten)]
+    list: ListFlags,
+}
+
+pub fn run(args: &SyncsArgs, global: &Global) -> Result<Exit> {
+    let source = Source::open(&args.list.source, global)?;
+    let reading = source.start_reading();
+
+    let discovered = named_object::discover(&reading, &args.kinds)?;
+    let target_kinds = if discovered.is_empty() {
+        TargetKinds::All
     } else {
-        Targets::Of(
-            resources
+        TargetKinds::Only(
+            discovered
                 .iter()
                 .map(|resource| resource.kind.clone())
                 .collect(),
         )
     };
-    let snapshot = reader.read_confirmed(&Needs {
-        resources,
-        targets,
-        leases: false,
-        ..Needs::records()
-    })?;
-    let (fleet, scope, kinds) = (
-        Fleet::new(&snapshot),
-        &reader.scope,
-        object::kinds(&snapshot, &args.kinds)?,
-    );
-    let chosen = fleet.records.iter().filter(|each| {
-        scope.nodes.contains(each.record.node())
-            && scope.namespaces.includes(each.record.namespace())
-            && (kinds.is_empty()
-                || kinds
-                    .iter()
-                    .any(|kind| each.is_of(kind) || kind.name == each.object().kind.name))
-            && (args.states.is_empty() || args.states.iter().any(|state| state.matches(each)))
-            && list::selects(&args.list, each.target.present().map(|live| &live.labels))
-    });
-    let mut rows: Vec<_> = chosen.map(|each| SyncRow::new(&fleet, each)).collect();
-    rows.sort_by_cached_key(SyncRow::order);
-    if args.summary {
-        rows.retain(|row| !args.list.problems || row.has_problem());
-        return list::show(SummaryRow::of(&rows), &args.list, &snapshot, &OBJECT_SYNC);
+    let plan = ReadPlan {
+        discovered,
+        target_kinds,
+        ..ReadPlan::new(&source.scope, [Need::RecordTargets])
+    };
+    let snapshot = reading.read_confirmed(&plan, &args.list.check_settings())?;
+
+    let kinds = named_object::chosen_kinds(&snapshot, &args.kinds)?;
+    let fleet = Fleet::new(&snapshot);
+    let mut rows = Vec::new();
+    for assessment in &fleet.records {
+        if source.scope.includes_record(assessment.record)
+            && is_listed(args, kinds.as_deref(), assessment)
+        {
+            rows.push(SyncRow::new(&fleet, assessment));
+        }
     }
-    list::show(rows, &args.list, &snapshot, &OBJECT_SYNC)
+    rows.sort_by_cached_key(SyncRow::order);
+
+    if !args.summary {
+        return args.list.show(rows, &snapshot, &OBJECT_SYNC);
+    }
+    if args.list.problems {
+        rows.retain(SyncRow::has_problem);
+    }
+    args.list
+        .show(SummaryRow::of(&rows), &snapshot, &OBJECT_SYNC)
+}
+
+fn is_listed(args: &SyncsArgs, kinds: Option<&[Kind]>, assessment: &Assessment) -> bool {
+    let has_kind = kinds.is_none_or(|kinds| {
+        let kind_name = assessment.object().kind.name;
+        kinds.iter().any(|kind| kind.name == kind_name)
+    });
+    let has_state =
+        args.states.is_empty() || args.states.iter().any(|state| state.matches(assessment));
+    let labels = assessment.target.present().map(|live| &live.labels);
+
+    has_kind && has_state && args.list.selects(labels)
 }

@@ -1,10 +1,16 @@
-use super::object::Wanted;
-use super::reader::Reader;
-use super::{list, wait};
-use crate::analysis::{Trace, Traced};
-use crate::cli::terminal;
-use crate::cli::{Format, GlobalFlags, TraceArgs};
-use crate::collect::live::{Needs, Pods};
+use std::time::Duration;
+
+use clap::Args;
+
+use crate::analysis::{Trace, TraceRequest};
+use crate::checks::Need;
+use crate::cli::global::Global;
+use crate::cli::shared::format::Format;
+use crate::cli::shared::named_object::NamedObject;
+use crate::cli::shared::source::{self, Reading, Source, SourceFlags};
+use crate::cli::shared::{list, wait};
+use crate::cli::{duration, terminal};
+use crate::collect::live::{PodFilter, ReadPlan};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::kinds::config_map::CONFIG_MAP;
@@ -13,78 +19,103 @@ use crate::model::kinds::workload::REPLICA_SET;
 use crate::output;
 use crate::words::some_of;
 
-pub fn run(args: &TraceArgs, global: &GlobalFlags) -> Result<Exit> {
-    let mut reader = Reader::open(&args.source, global)?;
+/// Check whether an object has reached its nodes
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  kubectl edge trace cm/settings -n plant
+  kubectl apply -f agent.yaml && kubectl edge trace ds/agent --wait 5m --skip-offline
+
+Exit status: 0 it has arrived everywhere, 1 not yet, 2 could not run, 3 a read failed.")]
+pub struct TraceArgs {
+    /// The object; a workload stands for its pods and their ConfigMaps and Secrets
+    #[arg(value_name = "KIND/NAME", num_args = 1..=2, required = true)]
+    object: Vec<String>,
+
+    /// Wait until the object has arrived, for at most this long
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    wait: Option<Duration>,
+
+    /// Leave out the nodes that are offline
+    #[arg(long)]
+    skip_offline: bool,
+
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: Format,
+
+    #[command(flatten)]
+    source: SourceFlags,
+}
+
+pub fn run(args: &TraceArgs, global: &Global) -> Result<Exit> {
+    let source = Source::open(&args.source, global)?;
     if args.wait.is_some() {
-        reader.live_for("--wait")?;
+        source.client_for("--wait")?;
     }
-    let wanted = Wanted::new(&mut reader, &args.object)?;
-    let mounted = [CONFIG_MAP.kind(), SECRET.kind()];
-    let needs = wanted.needs(match wanted.kind() {
-        Some(kind) if kind.is_workload() => Needs {
-            pods: Pods::All,
-            lists: [REPLICA_SET.clone()].into(),
-            used_by_pods: true,
-            ..Needs::default()
-        },
-        Some(kind) if mounted.contains(&kind) => Needs {
-            pods: Pods::Placed,
-            ..Needs::default()
-        },
-        _ => Needs::default(),
-    });
-    // A gate that runs right after `kubectl apply` must not be answered from a cache that is older than that.
-    let needs = Needs {
-        consistent: true,
-        ..needs
-    };
-    let mut look = || {
-        let snapshot = reader.read(&needs);
-        reader.api.iter().for_each(|api| api.restart_clock());
-        let snapshot = snapshot?;
-        reader.check_nodes(&snapshot)?;
-        let key = wanted.locate(&snapshot, &reader.scope.namespaces)?;
-        Ok(Trace::new(
-            &Fleet::new(&snapshot),
-            &Traced {
-                key: &key,
-                scope: &reader.scope,
-                skip_offline: args.skip_offline,
-            },
-        ))
-    };
-    // A wrong name is refused at once, not waited for.
-    let mut trace = look()?;
+
+    let reading = source.start_reading();
+    let object = NamedObject::new(&args.object, &reading, &source.scope)?;
+
+    // The first look is outside the wait, so that a wrong name is refused at once.
+    let mut trace = look(&reading, &object, args)?;
     if let Some(limit) = args.wait {
         let mut first = Some(trace);
-        let awaited = |trace: &Trace| {
-            (trace.exit() != Exit::Success).then(|| {
-                some_of(
-                    trace
-                        .missing_on()
-                        .into_iter()
-                        .chain(trace.gaps.iter().map(String::as_str)),
-                    10,
-                )
-            })
+        let next = |_| match first.take() {
+            Some(trace) => Ok(trace),
+            None => look(&source.start_reading(), &object, args),
         };
-        trace = wait::until(limit, |_| first.take().map_or_else(&mut look, Ok), awaited)?;
+        trace = wait::until(limit, next, what_is_missing)?;
     }
-    list::warn_of(&trace.gaps);
+
+    list::warn_of_unread(&trace.gaps);
     if trace.items.is_empty() {
-        terminal::say(
-            if trace.exit() == Exit::Success && trace.skipped_offline.is_empty() {
-                format!("No edge node has or needs {}.", trace.object)
-            } else {
-                trace.verdict()
-            },
-        );
+        terminal::say(trace.verdict());
     }
-    terminal::print(match args.output {
-        Format::Json => output::json(&trace),
-        Format::Yaml => output::yaml(&trace),
-        _ if trace.items.is_empty() => String::new(),
-        format => output::trace::table(&trace, format == Format::Wide),
-    })?;
+    if !trace.items.is_empty() || !args.output.is_for_people() {
+        terminal::print(args.output.render(&trace, output::trace::draw))?;
+    }
     Ok(trace.exit())
+}
+
+fn look(reading: &Reading, object: &NamedObject, args: &TraceArgs) -> Result<Trace> {
+    let snapshot = reading.read(&read_plan(object))?;
+    source::check_node_names(&snapshot, &object.scope)?;
+
+    let located = object.locate(&snapshot)?;
+    let request = TraceRequest {
+        object: &located,
+        scope: &object.scope,
+        skip_offline: args.skip_offline,
+    };
+    Ok(Trace::new(&Fleet::new(&snapshot), &request))
+}
+
+/// The pods show which nodes should have a workload, a ConfigMap or a Secret.
+fn read_plan(object: &NamedObject) -> ReadPlan {
+    let mut plan = object.read_plan();
+    match object.live_kind() {
+        Some(kind) if kind.is_workload() => {
+            plan.needs.extend([Need::PODS, Need::List(&REPLICA_SET)]);
+            plan.config_of_pods = true;
+        }
+        Some(kind) if *kind == CONFIG_MAP || *kind == SECRET => {
+            plan.needs.insert(Need::PODS);
+            plan.pods = PodFilter::Placed;
+        }
+        _ => {}
+    }
+    plan
+}
+
+fn what_is_missing(trace: &Trace) -> Option<String> {
+    if trace.exit() == Exit::Success {
+        return None;
+    }
+
+    let nodes = trace.missing_on().into_iter().map(String::from);
+    Some(some_of(
+        nodes.chain(trace.gaps.iter().map(ToString::to_string)),
+        10,
+    ))
 }

@@ -1,121 +1,151 @@
-//! Asking the server about kinds, and only about the API groups that matter, so that a broken one elsewhere does not.
+//! Asking the server about kinds. Only the API groups that matter are asked, so that a broken one
+//! elsewhere does no harm.
 
 use std::collections::BTreeSet;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResourceList};
 
-use super::CONNECTIONS;
-use crate::client::{Api, Call, Failure};
+use super::{CONNECTIONS, Reader, cause_of};
+use crate::client::{Request, RequestError};
 use crate::error::Result;
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::parallel;
 use crate::snapshot::{ReadFailure, Snapshot};
 
-/// Adds the kinds that records name and the catalog lacks.
-pub fn learn_record_kinds(api: &Api, snapshot: &mut Snapshot) {
-    let spellings: BTreeSet<_> = snapshot
-        .objects
-        .records()
-        .map(|each| (&each.spec.object_api_version, &each.spec.object_kind))
-        .collect();
-    let unresolved = spellings.into_iter().filter(|(version, kind)| {
-        !kind.is_empty() && snapshot.catalog.resolve(version.as_deref(), kind).is_none()
-    });
-    let versions: BTreeSet<_> = unresolved
-        .map(|(version, _)| version.as_deref().unwrap_or("v1").to_owned())
-        .collect();
-    let versions: Vec<String> = versions
-        .into_iter()
-        .filter(|version| is_api_version(version))
-        .collect();
-    for (version, outcome) in
-        versions
-            .iter()
-            .zip(parallel::map(&versions, CONNECTIONS, |version| {
-                served_for(api, version)
-            }))
-    {
-        match outcome {
-            Ok(resources) => resources
-                .into_iter()
-                .for_each(|resource| snapshot.catalog.learn(resource)),
-            Err(failure) if failure.is(404) => {}
-            Err(failure) => snapshot.add_failure(ReadFailure::Discovery {
-                api_version: version.as_str().into(),
-                cause: super::cause(&failure),
-            }),
+impl Reader<'_> {
+    /// Adds the kinds that records name to the snapshot's catalog.
+    pub fn discover_record_kinds(&self, snapshot: &mut Snapshot) {
+        let api_versions = unresolved_api_versions(snapshot);
+        let results = parallel::map(&api_versions, CONNECTIONS, |api_version| {
+            self.resources_near(api_version)
+        });
+
+        for (api_version, result) in api_versions.into_iter().zip(results) {
+            match result {
+                Ok(resources) => {
+                    for resource in resources {
+                        snapshot.catalog.learn(resource);
+                    }
+                }
+                // The group is gone, so the kind stays unknown.
+                Err(error) if error.is_not_found() => {}
+                Err(error) => snapshot.add_failure(ReadFailure::Discovery {
+                    api_version,
+                    cause: cause_of(&error),
+                }),
+            }
         }
     }
+
+    /// A catalog that has the kind which a person typed, if the server has it.
+    pub fn discover_typed_kind(&self, typed: &str) -> Result<Catalog> {
+        let mut catalog = Catalog::default();
+        if catalog.find(typed).is_some() {
+            return Ok(catalog);
+        }
+
+        let groups: APIGroupList = self
+            .client
+            .json(&Request::get("/apis", self.deadline))
+            .map_err(|error| error.into_error(self.client.server()))?;
+
+        // The preferred version comes first, because the catalog keeps the first that it learns.
+        let mut api_versions = vec!["v1".to_owned()];
+        for group in groups.groups {
+            let versions = group.preferred_version.into_iter().chain(group.versions);
+            api_versions.extend(versions.map(|version| version.group_version));
+        }
+        api_versions.dedup();
+
+        // If the group that was meant is down, its kind is reported as unknown.
+        let results = parallel::map(&api_versions, CONNECTIONS, |api_version| {
+            self.resources_of(api_version)
+        });
+        for resource in results.into_iter().flatten().flatten() {
+            catalog.learn(resource);
+        }
+        Ok(catalog)
+    }
+
+    /// A record's spec is never rewritten, so it may name a version that is no longer served.
+    /// The group's preferred version then takes its place.
+    fn resources_near(&self, api_version: &str) -> Result<Vec<Resource>, RequestError> {
+        let not_served = match self.resources_of(api_version) {
+            Err(error) if error.is_not_found() => error,
+            result => return result,
+        };
+        let Some((group, _)) = api_version.split_once('/') else {
+            return Err(not_served);
+        };
+
+        let group: APIGroup = self
+            .client
+            .json(&Request::get(format!("/apis/{group}"), self.deadline))?;
+        self.resources_of(&group.preferred_version.ok_or(not_served)?.group_version)
+    }
+
+    /// The resources of one API version that can be listed.
+    fn resources_of(&self, api_version: &str) -> Result<Vec<Resource>, RequestError> {
+        let root = if api_version.contains('/') {
+            "apis"
+        } else {
+            "api"
+        };
+        let list: APIResourceList = self.client.json(&Request::get(
+            format!("/{root}/{api_version}"),
+            self.deadline,
+        ))?;
+
+        let mut resources = Vec::new();
+        for resource in list.resources {
+            let is_subresource = resource.name.contains('/');
+            if is_subresource || !resource.verbs.iter().any(|verb| verb == "list") {
+                continue;
+            }
+            resources.push(Resource {
+                kind: Kind::new(api_version, &resource.kind),
+                api_version: api_version.into(),
+                plural: resource.name.into(),
+                short_names: resource
+                    .short_names
+                    .into_iter()
+                    .flatten()
+                    .map(Text::from)
+                    .collect(),
+                namespaced: resource.namespaced,
+            });
+        }
+        Ok(resources)
+    }
+}
+
+/// The API versions of the kinds that records name and the catalog lacks.
+fn unresolved_api_versions(snapshot: &Snapshot) -> Vec<Text> {
+    let specs = snapshot.objects.records().map(|record| &record.spec);
+    let spellings: BTreeSet<_> = specs
+        .map(|spec| (spec.object_api_version.as_deref(), &spec.object_kind))
+        .collect();
+
+    let mut api_versions = BTreeSet::new();
+    for (api_version, kind) in spellings {
+        if !kind.is_empty() && snapshot.catalog.resolve(api_version, kind).is_none() {
+            api_versions.insert(api_version.unwrap_or("v1"));
+        }
+    }
+    api_versions
+        .into_iter()
+        .filter(|text| is_api_version(text))
+        .map(Text::from)
+        .collect()
 }
 
 /// Anybody who can write a record chooses this text, and it becomes part of a URL.
 fn is_api_version(text: &str) -> bool {
-    let is_word = |part: &str| {
+    let is_dns_name = |part: &str| {
         part.starts_with(char::is_alphanumeric)
             && part
                 .chars()
                 .all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
     };
-    text.split('/').count() <= 2 && text.split('/').all(is_word)
-}
-
-/// A record's spec is never rewritten, so it may name a version that is no longer served.
-fn served_for(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
-    match (resources_of(api, version), version.split_once('/')) {
-        (Err(failure), Some((group, _))) if failure.is(404) => {
-            let group: APIGroup = api.json(&Call::get(format!("/apis/{group}")))?;
-            resources_of(api, &group.preferred_version.ok_or(failure)?.group_version)
-        }
-        (outcome, _) => outcome,
-    }
-}
-
-fn resources_of(api: &Api, version: &str) -> Result<Vec<Resource>, Failure> {
-    let root = if version.contains('/') { "apis" } else { "api" };
-    let list: APIResourceList = api.json(&Call::get(format!("/{root}/{version}")))?;
-    let listable = list
-        .resources
-        .into_iter()
-        .filter(|each| !each.name.contains('/') && each.verbs.iter().any(|verb| verb == "list"));
-    Ok(listable
-        .map(|each| Resource {
-            kind: Kind::new(version, &each.kind),
-            api_version: version.into(),
-            plural: each.name.into(),
-            short_names: each
-                .short_names
-                .into_iter()
-                .flatten()
-                .map(Text::from)
-                .collect(),
-            namespaced: each.namespaced,
-        })
-        .collect())
-}
-
-/// A catalog that has what a person typed, if the server does.
-pub fn resolve_typed(api: &Api, typed: &str) -> Result<Catalog> {
-    let mut catalog = Catalog::default();
-    if catalog.find(typed).is_none() {
-        let groups: APIGroupList = api
-            .json(&Call::get("/apis"))
-            .map_err(|failure| failure.fatal(&api.target.server()))?;
-        let versions = groups
-            .groups
-            .into_iter()
-            .flat_map(|group| group.preferred_version.into_iter().chain(group.versions));
-        let mut versions: Vec<String> = std::iter::once("v1".into())
-            .chain(versions.map(|each| each.group_version))
-            .collect();
-        versions.dedup();
-        // A group that is down cannot be the one that was meant, or the kind will be reported as unknown.
-        let found = parallel::map(&versions, CONNECTIONS, |version| {
-            resources_of(api, version).unwrap_or_default()
-        });
-        found
-            .into_iter()
-            .flatten()
-            .for_each(|resource| catalog.learn(resource));
-    }
-    Ok(catalog)
+    text.split('/').count() <= 2 && text.split('/').all(is_dns_name)
 }

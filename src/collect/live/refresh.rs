@@ -1,133 +1,167 @@
-//! Reading chosen objects again, consistently, with a number of requests that is bounded by kinds and pages.
+//! Reading chosen objects again, consistently. The number of requests is bounded by kinds and
+//! pages.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::AtomicUsize;
+use std::collections::BTreeSet;
 
-use super::CONNECTIONS;
-use super::list::{PAGE, Query};
-use crate::client::{Api, Failure};
+use super::list::PAGE_SIZE;
+use super::{CONNECTIONS, Query, Reader, cause_of};
+use crate::client::RequestError;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{HasMeta, Kind, Meta, Namespaces, ObjectRef, Resource};
+use crate::model::{Kind, Meta, Namespaces, ObjectRef};
 use crate::parallel;
+use crate::progress::Silent;
 use crate::snapshot::{ReadFailure, Snapshot};
 
 /// Reading this many objects one by one costs the server less than one page of a consistent list.
-const SINGLES_PER_PAGE: usize = 4;
+const SINGLE_READS_PER_PAGE: usize = 4;
 
-pub struct Refresh<'a> {
-    api: &'a Api,
-    keeps_originals: bool,
+/// One request, and the objects that it is made for.
+struct Batch<'a> {
+    query: Query,
+    /// Of one kind, and sorted.
+    objects: &'a [&'a ObjectRef],
 }
 
-impl<'a> Refresh<'a> {
-    pub fn new(api: &'a Api) -> Self {
-        Self {
-            api,
-            keeps_originals: false,
-        }
+impl Reader<'_> {
+    /// Afterwards each of these objects is as the server has it now, or absent, or unknown if its
+    /// read failed. Failures are noted in the snapshot.
+    pub fn refresh(&self, snapshot: &mut Snapshot, objects: &BTreeSet<ObjectRef>) {
+        // The snapshot has every failure, so the first one need not be passed on.
+        let _ = self.try_refresh(snapshot, objects);
     }
 
-    pub fn for_repair(api: &'a Api) -> Self {
-        Self {
-            api,
-            keeps_originals: true,
-        }
-    }
-
-    /// Afterwards each of these objects is as the server has it now, or absent, or unknown if its read failed.
-    /// Failures are noted in the snapshot, and the first is returned as well.
-    pub fn run(&self, snapshot: &mut Snapshot, keys: &BTreeSet<ObjectRef>) -> Option<Failure> {
-        // Records first: an object read after its record is at least as new, so it cannot seem gone or behind.
-        let (records, others): (Vec<_>, Vec<_>) = keys.iter().partition(|key| key.kind.is_record());
-        let [of_records, of_others] = [records, others].map(|keys| self.stage(snapshot, &keys));
-        snapshot.now = snapshot.now.max(self.api.now().unwrap_or_default());
-        of_records.or(of_others)
-    }
-
-    fn stage(&self, snapshot: &mut Snapshot, keys: &[&ObjectRef]) -> Option<Failure> {
-        let mut by_kind = BTreeMap::<&Kind, Vec<&ObjectRef>>::new();
-        for key in keys {
-            by_kind.entry(&key.kind).or_default().push(key);
-        }
-        let mut reads = Vec::new();
-        for (kind, keys) in &by_kind {
-            let Some(resource) = snapshot.catalog.get(kind) else {
-                continue;
-            };
-            // A selection of pods does not show how many there are, but nearly every pod has a record.
-            let size = if **kind == POD {
-                snapshot.objects.count(&OBJECT_SYNC) / 3
-            } else {
-                0
-            }
-            .max(snapshot.objects.count(kind));
-            reads.extend(self.reads(resource, keys, SINGLES_PER_PAGE * (1 + size / PAGE)));
-        }
-        if reads.is_empty() {
-            return None;
-        }
-        let mut first_failure = None;
-        let outcomes = parallel::map(&reads, CONNECTIONS, |(query, keys)| {
-            query.run(self.api, &AtomicUsize::new(0), &|meta| includes(keys, meta))
-        });
-        snapshot
-            .objects
-            .retain(|kind, meta| !by_kind.get(kind).is_some_and(|keys| includes(keys, meta)));
-        for ((query, keys), outcome) in reads.iter().zip(outcomes) {
-            keys.iter()
-                .for_each(|key| snapshot.coverage.mark_unreadable(key));
-            match outcome {
-                Ok(listing) => {
-                    keys.iter()
-                        .filter(|_| listing.is_complete())
-                        .for_each(|key| snapshot.coverage.mark_requested(key));
-                    listing.report_odd_objects(&query.resource.kind, snapshot);
-                    snapshot.objects.merge(listing.objects);
-                }
-                Err(failure) => {
-                    snapshot.add_failure(ReadFailure::List {
-                        kind: query.resource.kind.clone(),
-                        namespaces: Namespaces::around(query.namespace.non_empty()),
-                        cause: super::cause(&failure),
-                    });
-                    first_failure.get_or_insert(failure);
-                }
-            }
-        }
-        snapshot.objects.sort();
-        first_failure
-    }
-
-    /// One request for each object, or for each namespace, or for all: the narrowest that stays within `budget`.
-    fn reads<'k>(
+    /// As [`Self::refresh`], but also returns the first failure.
+    pub fn try_refresh(
         &self,
-        resource: &Resource,
-        keys: &'k [&'k ObjectRef],
-        budget: usize,
-    ) -> Vec<(Query, &'k [&'k ObjectRef])> {
-        let query = |namespace: Option<&str>| Query {
-            keeps_originals: self.keeps_originals,
-            ..Query::new(resource.clone(), namespace)
-        };
-        let namespaces: Vec<_> = keys.chunk_by(|a, b| a.namespace == b.namespace).collect();
-        if keys.len() <= budget {
-            keys.chunks(1)
-                .map(|one| (query(one[0].namespace()).named(&one[0].name), one))
-                .collect()
-        } else if namespaces.len() <= budget {
-            namespaces
-                .into_iter()
-                .map(|keys| (query(keys[0].namespace()), keys))
-                .collect()
-        } else {
-            vec![(query(None), keys)]
+        snapshot: &mut Snapshot,
+        objects: &BTreeSet<ObjectRef>,
+    ) -> Result<(), RequestError> {
+        // An object that is read after its record is at least as new, so it cannot seem gone.
+        let (records, others): (Vec<_>, Vec<_>) =
+            objects.iter().partition(|object| object.kind.is_record());
+        let of_records = self.refresh_together(snapshot, &records);
+        let of_others = self.refresh_together(snapshot, &others);
+
+        if let Some(server_time) = self.client.server_time() {
+            snapshot.now = snapshot.now.max(server_time);
         }
+        of_records.and(of_others)
+    }
+
+    /// `objects` are sorted.
+    fn refresh_together(
+        &self,
+        snapshot: &mut Snapshot,
+        objects: &[&ObjectRef],
+    ) -> Result<(), RequestError> {
+        let by_kind: Vec<_> = objects.chunk_by(|a, b| a.kind == b.kind).collect();
+        let batches: Vec<_> = by_kind
+            .iter()
+            .flat_map(|objects| batches_for(snapshot, objects))
+            .collect();
+        if batches.is_empty() {
+            return Ok(());
+        }
+
+        let results = parallel::map(&batches, CONNECTIONS, |batch| {
+            self.list(&batch.query, &Silent, &|meta| includes(batch.objects, meta))
+        });
+
+        // What was known of these objects is void, whether or not the new read worked.
+        snapshot.objects.retain(|kind, meta| {
+            !by_kind
+                .iter()
+                .any(|objects| objects[0].kind == *kind && includes(objects, meta))
+        });
+
+        let mut first_error = None;
+        for (batch, result) in batches.iter().zip(results) {
+            let is_complete = result.as_ref().is_ok_and(|listing| listing.is_complete());
+            for object in batch.objects {
+                if is_complete {
+                    snapshot.coverage.mark_requested(object);
+                } else {
+                    snapshot.coverage.mark_unreadable(object);
+                }
+            }
+
+            match result {
+                Ok(listing) => listing.add_to(snapshot, batch.query.kind()),
+                Err(error) => {
+                    snapshot.add_failure(ReadFailure::List {
+                        kind: batch.query.kind().clone(),
+                        namespaces: batch.query.namespaces.clone(),
+                        cause: cause_of(&error),
+                    });
+                    first_error.get_or_insert(error);
+                }
+            }
+        }
+
+        snapshot.objects.sort();
+        first_error.map_or(Ok(()), Err)
     }
 }
 
-/// `keys` are of one kind, and sorted.
-fn includes(keys: &[&ObjectRef], meta: &Meta) -> bool {
-    keys.binary_search_by(|key| (key.namespace(), &key.name).cmp(&(meta.namespace(), &meta.name)))
+/// One request for each object, or for each namespace, or for all: the narrowest that is no dearer
+/// than a list. `objects` are of one kind, and sorted.
+fn batches_for<'a>(snapshot: &Snapshot, objects: &'a [&'a ObjectRef]) -> Vec<Batch<'a>> {
+    let kind = &objects[0].kind;
+    let Some(resource) = snapshot.catalog.get(kind) else {
+        return Vec::new();
+    };
+    let query_around =
+        |object: &ObjectRef| Query::new(resource.clone(), &Namespaces::around(object.namespace()));
+
+    let pages = 1 + estimated_count(snapshot, kind) / PAGE_SIZE as usize;
+    let most_requests = SINGLE_READS_PER_PAGE * pages;
+
+    if objects.len() <= most_requests {
+        let single = |objects: &'a [&ObjectRef]| Batch {
+            query: query_around(objects[0]).named(&objects[0].name),
+            objects,
+        };
+        return objects.chunks(1).map(single).collect();
+    }
+
+    let by_namespace: Vec<_> = objects
+        .chunk_by(|a, b| a.namespace == b.namespace)
+        .collect();
+    if by_namespace.len() <= most_requests {
+        return by_namespace
+            .into_iter()
+            .map(|objects| Batch {
+                query: query_around(objects[0]),
+                objects,
+            })
+            .collect();
+    }
+
+    vec![Batch {
+        query: Query::new(resource.clone(), &Namespaces::All),
+        objects,
+    }]
+}
+
+/// How many objects of this kind the cluster has.
+fn estimated_count(snapshot: &Snapshot, kind: &Kind) -> usize {
+    let count = snapshot.objects.count(kind);
+
+    // A filtered list of pods does not show how many there are, but about every third record is
+    // one's.
+    if *kind == POD {
+        count.max(snapshot.objects.count(&OBJECT_SYNC) / 3)
+    } else {
+        count
+    }
+}
+
+/// `objects` are of one kind, and sorted.
+fn includes(objects: &[&ObjectRef], meta: &Meta) -> bool {
+    objects
+        .binary_search_by(|object| {
+            (&object.namespace, &object.name).cmp(&(&meta.namespace, &meta.name))
+        })
         .is_ok()
 }

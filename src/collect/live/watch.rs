@@ -1,88 +1,127 @@
-//! Following one kind for as long as somebody listens, across dropped connections and expired versions.
+//! Following one kind for as long as somebody listens, across dropped connections and expired
+//! versions.
 
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use kube::api::WatchParams;
 use serde_json::Value;
 
-use super::Query;
-use crate::client::{Api, Failure};
+use super::{Query, Reader};
+use crate::client::{Client, Request, RequestError};
 use crate::collect::input::Input;
 use crate::collect::json;
+use crate::model::Text;
 use crate::snapshot::Objects;
 
 /// The server ends each watch after this long, well before a silent connection counts as stalled.
-const SECONDS_PER_WATCH: &str = "30";
+const SECONDS_PER_WATCH: u32 = 30;
+const PAUSE_BETWEEN_WATCHES: Duration = Duration::from_millis(100);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
-/// Gives `on_change` all objects, and then each one that is added or changed. After a gap that the server cannot
-/// replay it gets all of them again. `on_outage` hears of the first failure in a row. Only one that will last ends it.
+/// Gives `on_change` all objects, and then each one that is added or changed. After a gap that the
+/// server cannot replay, it gets all of them again.
+///
+/// `on_outage` hears of the first failure in a row. Only a failure that will last ends the watch.
 pub fn watch(
-    api: &Api,
+    client: &Client,
     query: &Query,
-    mut on_change: impl FnMut(Objects) -> ControlFlow<()>,
-    on_outage: impl Fn(&Failure),
-) -> Result<(), Failure> {
-    let (mut version, mut is_down) = (String::new(), false);
+    on_change: impl FnMut(Objects) -> ControlFlow<()>,
+    on_outage: impl Fn(&RequestError),
+) -> Result<(), RequestError> {
+    let mut watch = Watch {
+        client,
+        query,
+        on_change,
+        resource_version: None,
+    };
+    let mut is_down = false;
+
     loop {
-        api.restart_clock();
-        let outcome = match version.is_empty() {
-            true => query.fetch(api).map(|listing| {
-                version = listing.resource_version;
-                on_change(listing.objects)
-            }),
-            false => follow(api, query, &mut version, &mut on_change),
-        };
-        match outcome {
+        match watch.next_request() {
             Ok(ControlFlow::Break(())) => return Ok(()),
             Ok(ControlFlow::Continue(())) => is_down = false,
-            Err(failure) if failure.is(410) => version.clear(),
-            Err(failure)
-                if failure.is_passing()
-                    || matches!(failure, Failure::Foreign { .. } | Failure::Garbled) =>
-            {
-                if !std::mem::replace(&mut is_down, true) {
-                    on_outage(&failure);
+            Err(error) if error.is_expired() => watch.resource_version = None,
+            Err(error) if error.is_transient() || error.is_from_elsewhere() => {
+                if !is_down {
+                    on_outage(&error);
                 }
+                is_down = true;
             }
-            Err(failure) => return Err(failure),
+            Err(error) => return Err(error),
         }
-        std::thread::sleep(Duration::from_millis(if is_down { 1000 } else { 100 }));
+
+        client.clock().sleep(if is_down {
+            PAUSE_AFTER_FAILURE
+        } else {
+            PAUSE_BETWEEN_WATCHES
+        });
     }
 }
 
-fn follow(
-    api: &Api,
-    query: &Query,
-    version: &mut String,
-    on_change: &mut impl FnMut(Objects) -> ControlFlow<()>,
-) -> Result<ControlFlow<()>, Failure> {
-    let call = query
-        .call()
-        .with("watch", "true")
-        .with("resourceVersion", version)
-        .with("allowWatchBookmarks", "true");
-    api.stream(&call.with("timeoutSeconds", SECONDS_PER_WATCH), |body| {
-        let mut input = Input::new(body);
-        while input.next_visible().is_some() {
-            let event: Value =
-                serde_json::from_slice(&json::document(&mut input, &mut |_, _| Ok(()))?.head)
-                    .unwrap_or_default();
-            // An error event has no version, and the empty one leads to a new list.
-            *version = event["object"]["metadata"]["resourceVersion"]
-                .as_str()
-                .unwrap_or_default()
-                .into();
-            let mut objects = Objects::default();
-            if (event["type"] == "ADDED" || event["type"] == "MODIFIED")
-                && objects
-                    .add(&query.resource.kind, event["object"].to_string().as_bytes())
-                    .is_ok()
-                && on_change(objects).is_break()
-            {
-                return Ok(ControlFlow::Break(()));
-            }
+struct Watch<'a, F> {
+    client: &'a Client,
+    query: &'a Query,
+    on_change: F,
+    /// Where to resume. Without it, a new list is needed.
+    resource_version: Option<Text>,
+}
+
+impl<F: FnMut(Objects) -> ControlFlow<()>> Watch<'_, F> {
+    fn next_request(&mut self) -> Result<ControlFlow<()>, RequestError> {
+        if let Some(version) = self.resource_version.clone() {
+            return self.follow_from(&version);
         }
-        // However the stream ended, the next one starts from the last version seen.
-        Ok(ControlFlow::Continue(()))
-    })
+
+        let listing = Reader::new(self.client).fetch(self.query)?;
+        self.resource_version = listing.resource_version;
+        Ok((self.on_change)(listing.objects))
+    }
+
+    fn follow_from(&mut self, version: &str) -> Result<ControlFlow<()>, RequestError> {
+        let client = self.client;
+        let params = WatchParams {
+            field_selector: self.query.field_selector(),
+            label_selector: self.query.label_selector(),
+            timeout: Some(SECONDS_PER_WATCH),
+            ..WatchParams::default()
+        };
+        let request = Request::watch(&self.query.path(), &params, version, client.deadline())?;
+
+        client.stream(&request, |body| {
+            let mut input = Input::new(body);
+            while input.next_visible().is_some() {
+                let event = json::document(&mut input, &mut |_, _| Ok(()))?;
+                if self
+                    .handle(&serde_json::from_slice(&event.head).unwrap_or_default())
+                    .is_break()
+                {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+
+            // However the stream ended, the next one starts from the last version seen.
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    fn handle(&mut self, event: &Value) -> ControlFlow<()> {
+        // An error event has no version, which leads to a new list.
+        let object = &event["object"];
+        self.resource_version = object["metadata"]["resourceVersion"]
+            .as_str()
+            .and_then(Text::optional);
+        if event["type"] != "ADDED" && event["type"] != "MODIFIED" {
+            return ControlFlow::Continue(());
+        }
+
+        let mut changed = Objects::default();
+        if changed
+            .add(self.query.kind(), object.to_string().as_bytes())
+            .is_err()
+        {
+            return ControlFlow::Continue(());
+        }
+        (self.on_change)(changed)
+    }
 }

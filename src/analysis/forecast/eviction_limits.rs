@@ -1,0 +1,107 @@
+//! Where kube-controller-manager slows or stops evictions, because too many nodes are down.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::fleet::Fleet;
+use crate::model::HasMeta;
+use crate::model::kinds::node::Node;
+
+const REGION_LABEL: &str = "topology.kubernetes.io/region";
+const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
+/// The controller does not count a node that has this label.
+const EXCLUDE_LABEL: &str = "node.kubernetes.io/exclude-disruption";
+
+// kube-controller-manager's defaults.
+const UNHEALTHY_ZONE_PERCENT: usize = 55;
+const UNHEALTHY_ZONE_MIN_DOWN: usize = 3;
+const LARGEST_SMALL_ZONE: usize = 50;
+
+const ALL_DOWN_NOTE: &str = "All nodes of the cluster would be down, and Kubernetes then pauses \
+    evictions. The pods are still listed, because evictions start as soon as one node is Ready.";
+
+#[derive(Default)]
+pub(super) struct EvictionLimits<'a> {
+    held_back: HashSet<&'a str>,
+    /// Says to people where evictions are held back, and why.
+    pub notes: Vec<String>,
+}
+
+/// The nodes without these labels form one zone too.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Zone<'a> {
+    region: Option<&'a str>,
+    name: Option<&'a str>,
+}
+
+impl<'a> EvictionLimits<'a> {
+    pub fn new(fleet: &Fleet<'a>, down: &HashSet<&str>) -> Self {
+        let nodes: Vec<_> = fleet
+            .nodes()
+            .filter(|node| node.metadata.labels.get(EXCLUDE_LABEL).is_none())
+            .collect();
+        let mut limits = Self::default();
+
+        if nodes.iter().all(|node| down.contains(node.name())) {
+            limits.hold_back(&nodes, ALL_DOWN_NOTE.into());
+            return limits;
+        }
+
+        for (zone, nodes) in by_zone(nodes) {
+            let down_in_zone = nodes
+                .iter()
+                .filter(|node| down.contains(node.name()))
+                .count();
+            if is_partly_down(down_in_zone, nodes.len()) {
+                limits.hold_back(&nodes, zone_note(&zone, down_in_zone, nodes.len()));
+            }
+        }
+        limits
+    }
+
+    fn hold_back(&mut self, nodes: &[&'a Node], note: String) {
+        self.held_back.extend(nodes.iter().map(|node| node.name()));
+        self.notes.push(note);
+    }
+
+    pub fn holds_back(&self, node: &Node) -> bool {
+        self.held_back.contains(node.name())
+    }
+}
+
+fn by_zone(nodes: Vec<&Node>) -> BTreeMap<Zone<'_>, Vec<&Node>> {
+    let mut zones = BTreeMap::<_, Vec<_>>::new();
+    for node in nodes {
+        let zone = Zone {
+            region: node.metadata.labels.get(REGION_LABEL),
+            name: node.metadata.labels.get(ZONE_LABEL),
+        };
+        zones.entry(zone).or_default().push(node);
+    }
+    zones
+}
+
+/// A zone that is wholly down is evicted at the normal rate, since the others can take its pods.
+fn is_partly_down(down: usize, total: usize) -> bool {
+    down >= UNHEALTHY_ZONE_MIN_DOWN && down < total && down * 100 >= total * UNHEALTHY_ZONE_PERCENT
+}
+
+fn zone_note(zone: &Zone, down: usize, total: usize) -> String {
+    let situation = match zone.name {
+        Some(name) => format!("{down} of the {total} nodes in zone {name} would be down."),
+        None => format!(
+            "{down} of {total} nodes would be down. (They have no zone label, so Kubernetes \
+             counts them as one zone.)"
+        ),
+    };
+    let effect = if total > LARGEST_SMALL_ZONE {
+        "slows evictions there to one node every 100 seconds"
+    } else {
+        "pauses evictions there"
+    };
+
+    format!(
+        "{situation} When {UNHEALTHY_ZONE_PERCENT}% or more of a zone is down, Kubernetes \
+         {effect}. The pods are still listed, because normal evictions start again when fewer \
+         nodes are down."
+    )
+}

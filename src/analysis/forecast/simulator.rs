@@ -1,0 +1,229 @@
+//! What an outage would do to one pod.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::Outage;
+use super::eviction_limits::EvictionLimits;
+use crate::analysis::none_as_empty;
+use crate::checks::Remedy;
+use crate::fleet::Fleet;
+use crate::kubeedge::{Version, defect};
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::Pod;
+use crate::model::kinds::workload::STATEFUL_SET;
+use crate::model::placement::{Taint, UNREACHABLE};
+use crate::model::{HasMeta, ObjectRef, Span, Text};
+
+/// A pod that may not survive the outage.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AffectedPod {
+    pub name: Text,
+    #[serde(serialize_with = "none_as_empty")]
+    namespace: Option<Text>,
+    pub node: Text,
+    pub owner: ObjectRef,
+    pub(super) outcome: Outcome,
+    /// Counted from the start of the outage, or from now for a node that is already offline.
+    evicted_after_seconds: Option<Span>,
+    /// Kubernetes delays or stops this eviction for as long as all these nodes are down together.
+    pub(super) held_back: bool,
+    fails_on_restart: bool,
+    pub message: String,
+    pub remedy: Remedy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Outcome {
+    /// It is evicted, and another node can take a new pod.
+    Replaced,
+    /// It is evicted, and no other node can take a new pod.
+    NoPlace,
+    /// It is evicted, and has no owner to re-create it.
+    Lost,
+    /// It is evicted, and so is each new pod, because they all go to the same node.
+    PilesUp,
+    /// It is evicted, and its StatefulSet waits for it to end.
+    Blocks,
+    /// It is not evicted, but edgecore rejects it after a restart.
+    FailsOnRestart,
+}
+
+impl AffectedPod {
+    pub(super) fn is_evicted(&self) -> bool {
+        self.evicted_after_seconds.is_some()
+    }
+}
+
+pub(super) struct Simulator<'a> {
+    fleet: &'a Fleet<'a>,
+    outage: &'a Outage<'a>,
+    limits: &'a EvictionLimits<'a>,
+    nodes_up: Vec<&'a Node>,
+    /// By owner, because pods of one owner share their rules and a fleet has many.
+    can_move: HashMap<ObjectRef, bool>,
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(
+        fleet: &'a Fleet<'a>,
+        outage: &'a Outage<'a>,
+        down: &HashSet<&str>,
+        limits: &'a EvictionLimits<'a>,
+    ) -> Self {
+        let nodes_up = fleet.nodes().filter(|node| !down.contains(node.name()));
+        Self {
+            fleet,
+            outage,
+            limits,
+            nodes_up: nodes_up.collect(),
+            can_move: HashMap::new(),
+        }
+    }
+
+    /// `None` if the pod survives the outage.
+    pub fn effect_on(&mut self, pod: &Pod, node: &Node) -> Option<AffectedPod> {
+        let evicted_after = self.evicted_after(pod, node);
+        let fixed_in = host_port_fix(pod, node);
+        if evicted_after.is_none() && fixed_in.is_none() {
+            return None;
+        }
+
+        let held_back = evicted_after.is_some() && self.limits.holds_back(node);
+        let mut subject = format!("{} on node {}", pod.reference(), node.name());
+        let mut outcome = Outcome::FailsOnRestart;
+        let mut sentences = Vec::new();
+        let mut fixes = Vec::new();
+        let mut commands = Vec::new();
+
+        if let Some(after) = evicted_after {
+            outcome = self.outcome_of_eviction(pod);
+            let condition = if held_back {
+                ", unless Kubernetes delays evictions"
+            } else {
+                ""
+            };
+            sentences.push(format!("{subject} is evicted after {after}{condition}."));
+            sentences.push(self.consequence(outcome, pod, after));
+            fixes.push("Tolerate the outage without a time limit.".to_owned());
+            commands.push(self.fleet.survival_patch(pod));
+            subject = "The pod also".into();
+        }
+
+        if let (Some(fixed_in), Some(version)) = (fixed_in, node.edgecore_version()) {
+            sentences.push(format!(
+                "{subject} fails with reason NodePorts if edgecore {version} restarts."
+            ));
+            fixes.push(format!(
+                "Upgrade edgecore to {fixed_in} or later, or remove the host port."
+            ));
+        }
+
+        Some(AffectedPod {
+            name: pod.metadata.name.clone(),
+            namespace: pod.metadata.namespace.clone(),
+            node: node.metadata.name.clone(),
+            owner: self.fleet.top_owner(pod),
+            outcome,
+            evicted_after_seconds: evicted_after,
+            held_back,
+            fails_on_restart: fixed_in.is_some(),
+            message: sentences.join(" "),
+            remedy: Remedy {
+                summary: fixes.join(" "),
+                commands,
+            },
+        })
+    }
+
+    /// `None` if the outage ends first.
+    fn evicted_after(&self, pod: &Pod, node: &Node) -> Option<Span> {
+        let after = match self.fleet.eviction_of(pod, node) {
+            // The node is offline already, so the timer runs.
+            Some(due) => (due - self.fleet.now).max(Span::ZERO),
+            None => self.outage.detection + toleration_of(pod)?,
+        };
+
+        if after <= self.outage.length {
+            Some(after)
+        } else {
+            None
+        }
+    }
+
+    fn outcome_of_eviction(&mut self, pod: &Pod) -> Outcome {
+        let Some(owner) = pod.metadata.owner() else {
+            return Outcome::Lost;
+        };
+        if owner.kind == STATEFUL_SET {
+            return Outcome::Blocks;
+        }
+        if self.fleet.pinned_node(pod).is_some() {
+            return Outcome::PilesUp;
+        }
+
+        let can_move = self.can_move.entry(owner).or_insert_with(|| {
+            let mut nodes = self.nodes_up.iter();
+            nodes.any(|node| can_take(self.fleet, node, pod))
+        });
+        if *can_move {
+            Outcome::Replaced
+        } else {
+            Outcome::NoPlace
+        }
+    }
+
+    /// One sentence on what follows the eviction.
+    fn consequence(&self, outcome: Outcome, pod: &Pod, evicted_after: Span) -> String {
+        match outcome {
+            Outcome::Lost => "It has no owner, so nothing re-creates it.".into(),
+            Outcome::Blocks => {
+                "It stays Terminating and blocks its StatefulSet until the node is back.".into()
+            }
+            Outcome::PilesUp => format!(
+                "nodeName sends each new pod to the same node, so about {} will pile up.",
+                self.evictions_in_a_row(pod, evicted_after)
+            ),
+            Outcome::Replaced if pod.spec.has_volume_claim() => {
+                "A new pod can start on another node, if its volume can move there.".into()
+            }
+            Outcome::Replaced => "A new pod can start on another node.".into(),
+            Outcome::NoPlace => {
+                "No other node can take a new pod, so it stays Pending until the node is back."
+                    .into()
+            }
+            Outcome::FailsOnRestart => unreachable!("an eviction has another outcome"),
+        }
+    }
+
+    /// After the first eviction, each new pod lasts as long as its toleration.
+    fn evictions_in_a_row(&self, pod: &Pod, first_after: Span) -> i64 {
+        let rest_of_outage = self.outage.length.as_seconds() - first_after.as_seconds();
+        let lifetime = toleration_of(pod).map_or(0, Span::as_seconds).max(1);
+        1 + rest_of_outage / lifetime
+    }
+}
+
+/// How long the pod may stay on an unreachable node. `None` if it is never evicted.
+fn toleration_of(pod: &Pod) -> Option<Span> {
+    if pod.is_mirror() {
+        return None;
+    }
+    pod.spec.eviction_delay(&Taint::no_execute(UNREACHABLE))
+}
+
+/// The release to upgrade to, if the node's edgecore rejects this pod's host port on a restart.
+fn host_port_fix(pod: &Pod, node: &Node) -> Option<Version> {
+    pod.spec.host_ports().next()?;
+    defect::HOST_PORT_REJECTION.fix_for(Version::of_edgecore(node)?)
+}
+
+fn can_take(fleet: &Fleet, node: &Node, pod: &Pod) -> bool {
+    let holds_its_port =
+        |other: &Pod| !other.has_finished() && pod.spec.shares_a_host_port_with(&other.spec);
+
+    pod.spec.may_be_scheduled_on(node) && !fleet.pods_on(node.name()).any(holds_its_port)
+}

@@ -1,0 +1,73 @@
+//! What to try next after a trace.
+
+use super::node_copy::NodeCopy;
+use super::{Delivery, DeliveryState};
+use crate::checks::Remedy;
+use crate::fleet::Fleet;
+use crate::model::ObjectRef;
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::metadata_only::{PERSISTENT_VOLUME_CLAIM, SECRET};
+
+/// At most one piece of advice for each kind of trouble, with the first row that has it.
+pub(super) fn of(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Vec<Remedy> {
+    let advice = [
+        send_again(fleet, items),
+        prune_old_uid(fleet, items),
+        send_to_metaserver(fleet, traced, items),
+    ];
+    advice.into_iter().flatten().collect()
+}
+
+fn first_in(items: &[Delivery], state: DeliveryState) -> Option<&Delivery> {
+    items.iter().find(|item| item.state == state)
+}
+
+fn send_again(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
+    let item = first_in(items, DeliveryState::Wedged).or(first_in(items, DeliveryState::Behind))?;
+    let node = item.node.as_deref()?;
+
+    Some(Remedy {
+        summary: format!("To send {} to node {node} again:", item.object),
+        commands: vec![fleet.kubectl_on(&["edge", "resync"], &item.object, &["--node", node])],
+    })
+}
+
+fn prune_old_uid(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
+    let item = first_in(items, DeliveryState::UidMismatch)?;
+    let node = item.node.as_deref()?;
+
+    Some(Remedy {
+        summary: format!(
+            "{} was re-created. To see whether its old ObjectSync for node {node} is safe to \
+             delete:",
+            item.object
+        ),
+        commands: vec![fleet.kubectl(&["edge", "prune-objectsync", "--node", node, "--dry-run"])],
+    })
+}
+
+fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Option<Remedy> {
+    // Only what the kubelet asks for by name can be missing from the metaserver's table.
+    let kind = &traced.kind;
+    let is_fetched = *kind == CONFIG_MAP || *kind == SECRET || *kind == PERSISTENT_VOLUME_CLAIM;
+    let settings = fleet.snapshot.cloudcore_settings();
+    let may_have_watches =
+        settings.is_none_or(|settings| settings.dynamic_controller == Some(true));
+    if !is_fetched || !may_have_watches {
+        return None;
+    }
+
+    let item = items.iter().find(|item| {
+        let copy = item.node_copy.as_ref();
+        item.is_delivered() && copy.is_none_or(NodeCopy::is_hidden_from_metaserver)
+    })?;
+
+    Some(Remedy {
+        summary: format!(
+            "Applications that read from a node's metaserver can miss {}, even when pods have it. \
+             If that happens, send it again:",
+            item.object
+        ),
+        commands: vec![fleet.kubectl_on(&["edge", "resync"], &item.object, &[])],
+    })
+}

@@ -1,0 +1,88 @@
+//! What a node's database holds of an object.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::destinations::Destination;
+use crate::model::Text;
+use crate::snapshot::Snapshot;
+use crate::words::short_uid;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NodeCopy {
+    Missing,
+    Stored {
+        version: Option<u64>,
+        /// The copy's UID, if the object in the cluster has another.
+        other_uid: Option<Text>,
+        /// Whether the metaserver has it too, for its lists and watches.
+        in_metaserver: bool,
+    },
+}
+
+impl NodeCopy {
+    /// `None` if that node's database was not given.
+    pub(super) fn at(snapshot: &Snapshot, destination: &Destination) -> Option<Self> {
+        let node = destination.node?;
+        let object = &destination.object;
+
+        let store = snapshot
+            .edge_stores
+            .iter()
+            .find(|store| store.node == node)?;
+        let Some(copy) = store.stored(object) else {
+            return Some(Self::Missing);
+        };
+
+        let other_uid = match snapshot.find(object).present() {
+            Some(live) if live.uid != copy.uid => Some(copy.uid.clone()),
+            _ => None,
+        };
+        Some(Self::Stored {
+            version: copy.resource_version,
+            other_uid,
+            in_metaserver: store.watched(object).is_some(),
+        })
+    }
+
+    /// Whether pods get the object, while the metaserver's clients do not.
+    pub(super) fn is_hidden_from_metaserver(&self) -> bool {
+        matches!(
+            self,
+            Self::Stored {
+                in_metaserver: false,
+                ..
+            }
+        )
+    }
+}
+
+impl fmt::Display for NodeCopy {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self::Stored {
+            version, other_uid, ..
+        } = self
+        else {
+            return write!(formatter, "not in the node's database");
+        };
+
+        match version {
+            Some(version) => write!(formatter, "the node's database has version {version}")?,
+            None => write!(formatter, "the node's database has it")?,
+        }
+        if let Some(uid) = other_uid {
+            write!(formatter, " with UID {}", short_uid(uid))?;
+        }
+        if self.is_hidden_from_metaserver() {
+            write!(formatter, ", but the metaserver does not list it")?;
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for NodeCopy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,134 @@
+//! How far an object has got on its way to one node.
+
+use super::DeliveryState;
+use super::destinations::Destination;
+use crate::fleet::{Assessment, Class, Confidence, Fleet};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{Kind, Namespaces, Text, Time};
+use crate::snapshot::Lookup;
+use crate::words::short_uid;
+
+pub(super) struct Progress {
+    pub state: DeliveryState,
+    /// Why it is in that state, for people.
+    pub detail: Option<Text>,
+}
+
+impl Progress {
+    fn new(state: DeliveryState, detail: impl Into<Text>) -> Self {
+        Self {
+            state,
+            detail: Some(detail.into()),
+        }
+    }
+
+    fn without_detail(state: DeliveryState) -> Self {
+        Self {
+            state,
+            detail: None,
+        }
+    }
+
+    /// `None` if the node is gone.
+    pub fn of_record(fleet: &Fleet, assessment: &Assessment) -> Option<Self> {
+        let outage = describe_outage(fleet, assessment);
+
+        Some(match (assessment.class, assessment.confidence) {
+            (Class::NodeGone, _) => return None,
+            (Class::Unknown, _) => {
+                let reason = assessment.why_unknown(fleet.snapshot);
+                Self::new(DeliveryState::Unknown, reason.to_string())
+            }
+            (Class::Delivered, _) => Self::without_detail(DeliveryState::Delivered),
+            (Class::UidMismatch | Class::DisconnectLoop, _) => {
+                let old_uid = short_uid(assessment.record.object_uid()?);
+                let mut detail = format!("ObjectSync of old UID {old_uid}");
+                if outage.is_some() {
+                    detail += ", node offline";
+                }
+                Self::new(DeliveryState::UidMismatch, detail)
+            }
+            (Class::ObjectGone, _) => {
+                let detail = outage.unwrap_or("the node has not confirmed the delete".into());
+                Self::new(DeliveryState::ObjectGone, detail)
+            }
+            (_, Confidence::WaitingForNode) => Self {
+                state: DeliveryState::Waiting,
+                detail: outage,
+            },
+            (_, Confidence::NoFault) => Self::without_detail(DeliveryState::InFlight),
+            (Class::Wedged(_), _) => Self::new(
+                DeliveryState::Wedged,
+                "invalid ObjectSync status blocks updates",
+            ),
+            (Class::Behind, Confidence::Unproven(_)) => Self::new(
+                DeliveryState::Behind,
+                "not confirmed, but may still be in flight",
+            ),
+            (Class::Behind, Confidence::Confirmed) => {
+                let detail = if assessment.record.awaits_first_delivery() {
+                    "the node has never confirmed it"
+                } else {
+                    "the node has not confirmed the update"
+                };
+                Self::new(DeliveryState::Behind, detail)
+            }
+        })
+    }
+
+    /// For an object that `pod` needs, and of which its node has no ObjectSync.
+    pub fn without_record(fleet: &Fleet, destination: &Destination, pod: &Pod) -> Self {
+        let snapshot = fleet.snapshot;
+        let object = &destination.object;
+
+        let Some(node) = destination.node else {
+            return Self::new(DeliveryState::Pending, "not scheduled");
+        };
+        let live = match snapshot.find(object) {
+            Lookup::Present(live) => live,
+            Lookup::Absent => return Self::new(DeliveryState::Pending, "it does not exist"),
+            Lookup::Unknown => return Self::not_read(fleet, &object.kind),
+        };
+        if snapshot
+            .record(node, object.namespace(), &live.uid)
+            .is_unknown()
+        {
+            return Self::not_read(fleet, &OBJECT_SYNC);
+        }
+
+        // Some names never get an ObjectSync. A pod that runs has arrived, but that says nothing
+        // of the version of what it mounts.
+        if object.kind == POD && pod.is_running() {
+            return Self::new(DeliveryState::Delivered, "no ObjectSync, but the pod runs");
+        }
+        if super::is_offline(fleet, node) {
+            return Self::new(DeliveryState::Waiting, "node offline, no ObjectSync");
+        }
+
+        let needed_since = Time::latest([pod.metadata.created, live.changed()]);
+        if fleet.is_older(needed_since, fleet.thresholds.pod_undelivered) {
+            Self::new(DeliveryState::Behind, "no ObjectSync")
+        } else {
+            Self::new(DeliveryState::InFlight, "no ObjectSync yet")
+        }
+    }
+
+    fn not_read(fleet: &Fleet, kind: &Kind) -> Self {
+        let gap = fleet.snapshot.coverage.gap(kind, &Namespaces::All);
+        Self::new(DeliveryState::Unknown, gap.to_string())
+    }
+}
+
+/// `None` unless the node is known not to be Ready.
+fn describe_outage(fleet: &Fleet, assessment: &Assessment) -> Option<Text> {
+    let node = assessment.node.present()?;
+    if node.is_ready() {
+        return None;
+    }
+
+    Some(match node.state_since() {
+        Some(since) => format!("node offline for {}", fleet.now - since).into(),
+        None => "node offline".into(),
+    })
+}

@@ -1,0 +1,310 @@
+//! The config file of `doctor`, format 1.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::duration;
+use crate::analysis::report::{FailOn, Ignores};
+use crate::disk;
+use crate::error::{Error, Result, plain};
+use crate::fleet::Thresholds;
+use crate::model::{Span, Text};
+
+const KEYS: [&str; 6] = ["version", "failOn", "only", "ignore", "quiet", "thresholds"];
+const THRESHOLDS: [&str; 6] = [
+    "settle",
+    "nodeOffline",
+    "syncBehind",
+    "podTerminating",
+    "podUndelivered",
+    "podUnready",
+];
+const A_MAP: &str = "keys with values";
+const A_DURATION: &str = "a duration such as 90s or 5m";
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub fail_on: Option<FailOn>,
+    /// Codes and areas.
+    pub only: Vec<String>,
+    /// Codes and areas, each with an optional `=GLOB`.
+    pub ignore: Vec<String>,
+    pub quiet: bool,
+    pub settle: Option<Duration>,
+    pub thresholds: Thresholds,
+}
+
+/// The file as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ConfigFile {
+    version: Setting<u64>,
+    fail_on: Setting<Text>,
+    only: Setting<OneOrMany>,
+    ignore: Setting<OneOrMany>,
+    quiet: Setting<bool>,
+    thresholds: Setting<ThresholdsFile>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
+}
+
+/// `Text` takes any scalar, so a bare number of seconds needs no quotes.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ThresholdsFile {
+    settle: Setting<Text>,
+    node_offline: Setting<Text>,
+    sync_behind: Setting<Text>,
+    pod_terminating: Setting<Text>,
+    pod_undelivered: Setting<Text>,
+    pod_unready: Setting<Text>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
+}
+
+/// The value of one key. A wrong one is kept, because serde's own error would not name the key.
+#[derive(Default, Deserialize)]
+#[serde(untagged)]
+enum Setting<T> {
+    /// The key is missing, or `null`.
+    #[default]
+    Unset,
+    Valid(T),
+    WrongType(IgnoredAny),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Config {
+    /// Reads the named file, or else the default one. Only the default file may be missing.
+    pub fn load(named: Option<&Path>) -> Result<Self> {
+        let Some(path) = named.map(Path::to_owned).or_else(existing_default_file) else {
+            return Ok(Self::default());
+        };
+
+        let text = disk::read_text(&path).map_err(|error| {
+            Error::new(
+                format!("cannot read {}: {}", path.display(), plain(&error)),
+                "check --config",
+            )
+        })?;
+        Self::parse(&text).map_err(|error| error.within(path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let file = ConfigFile::parse(text)?;
+
+        // The version comes first, because a newer format may well have other keys.
+        if !matches!(file.version, Setting::Unset | Setting::Valid(1)) {
+            return Err(Error::new(
+                "its version is not 1",
+                "use a newer kubectl-edge, or set version: 1",
+            ));
+        }
+        if let Some(key) = file.unknown.keys().next() {
+            let next_step = format!("the keys are {}", KEYS.join(", "));
+            return Err(Error::unknown("key", key, KEYS, &next_step));
+        }
+
+        let mut config = Self {
+            fail_on: fail_on(file.fail_on)?,
+            only: codes("only", file.only)?,
+            ignore: codes("ignore", file.ignore)?,
+            quiet: file.quiet.get("quiet", "true or false")?.unwrap_or(false),
+            ..Self::default()
+        };
+        if let Some(thresholds) = file.thresholds.get("thresholds", A_MAP)? {
+            config.set_thresholds(thresholds)?;
+        }
+
+        // Checked here, so that the error for a wrong code names this file.
+        Ignores::new(&config.only, &config.ignore)?;
+        Ok(config)
+    }
+
+    fn set_thresholds(&mut self, file: ThresholdsFile) -> Result<()> {
+        if let Some(name) = file.unknown.keys().next() {
+            let next_step = format!("they are {}", THRESHOLDS.join(", "));
+            return Err(Error::unknown("threshold", name, THRESHOLDS, &next_step));
+        }
+
+        let span = |key, setting, default: Span| -> Result<Span> {
+            Ok(duration_of(key, setting)?.map_or(default, Span::from))
+        };
+        let default = Thresholds::default();
+
+        self.settle = duration_of("settle", file.settle)?;
+        self.thresholds = Thresholds {
+            node_offline: span("nodeOffline", file.node_offline, default.node_offline)?,
+            sync_behind: span("syncBehind", file.sync_behind, default.sync_behind)?,
+            pod_terminating: span(
+                "podTerminating",
+                file.pod_terminating,
+                default.pod_terminating,
+            )?,
+            pod_undelivered: span(
+                "podUndelivered",
+                file.pod_undelivered,
+                default.pod_undelivered,
+            )?,
+            pod_unready: span("podUnready", file.pod_unready, default.pod_unready)?,
+        };
+        Ok(())
+    }
+}
+
+impl ConfigFile {
+    fn parse(text: &str) -> Result<Self> {
+        let document: Value = serde_saphyr::from_str(text).map_err(|error| {
+            let cause = match error.location() {
+                Some(location) => format!("malformed YAML at line {}", location.line()),
+                None => "malformed YAML".into(),
+            };
+            Error::new(cause, "fix the file")
+        })?;
+
+        // An empty file, or one that has only comments.
+        if document.is_null() {
+            return Ok(Self::default());
+        }
+        Self::deserialize(document).map_err(|_| wrong_type("the file", A_MAP))
+    }
+}
+
+impl<T> Setting<T> {
+    fn get(self, key: &str, expected: &str) -> Result<Option<T>> {
+        match self {
+            Self::Unset => Ok(None),
+            Self::Valid(value) => Ok(Some(value)),
+            Self::WrongType(_) => Err(wrong_type(key, expected)),
+        }
+    }
+}
+
+fn existing_default_file() -> Option<PathBuf> {
+    let path = disk::config_directory()?.join("config.yaml");
+    if path.exists() { Some(path) } else { None }
+}
+
+fn wrong_type(key: &str, expected: &str) -> Error {
+    Error::new(
+        format!("{key} has the wrong kind of value"),
+        format!("it takes {expected}"),
+    )
+}
+
+fn fail_on(setting: Setting<Text>) -> Result<Option<FailOn>> {
+    const LEVELS: [&str; 4] = ["info", "warning", "error", "never"];
+    const EXPECTED: &str = "info, warning, error or never";
+
+    let Some(text) = setting.get("failOn", EXPECTED)? else {
+        return Ok(None);
+    };
+    match FailOn::from_str(&text, false) {
+        Ok(level) => Ok(Some(level)),
+        Err(_) => Err(Error::unknown(
+            "failOn",
+            &text,
+            LEVELS,
+            &format!("it takes {EXPECTED}"),
+        )),
+    }
+}
+
+fn codes(key: &str, setting: Setting<OneOrMany>) -> Result<Vec<String>> {
+    Ok(match setting.get(key, "a list of codes or areas")? {
+        None => Vec::new(),
+        Some(OneOrMany::One(code)) => vec![code],
+        Some(OneOrMany::Many(codes)) => codes,
+    })
+}
+
+fn duration_of(key: &str, setting: Setting<Text>) -> Result<Option<Duration>> {
+    let Some(text) = setting.get(key, A_DURATION)? else {
+        return Ok(None);
+    };
+    match duration::parse(&text) {
+        Ok(duration) => Ok(Some(duration)),
+        Err(_) => Err(wrong_type(key, A_DURATION)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error_of(text: &str) -> String {
+        Config::parse(text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_misspelling_is_refused_with_the_nearest_match() {
+        for (text, nearest) in [
+            ("failon: error", "failOn"),
+            ("failon:", "failOn"),
+            ("ignore: [node-ofline]", "node-offline"),
+            ("thresholds: {syncbehind: 5m}", "syncBehind"),
+            ("failOn: warn", "warning"),
+        ] {
+            let error = error_of(text);
+            assert!(
+                error.ends_with(&format!("did you mean {nearest}?")),
+                "{error}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_value_of_the_wrong_type_is_refused_by_its_key() {
+        for (text, key) in [
+            ("- a", "the file"),
+            ("quiet: 3", "quiet"),
+            ("only: [1]", "only"),
+            ("thresholds: [5m]", "thresholds"),
+            ("thresholds: {settle: soon}", "settle"),
+        ] {
+            let error = error_of(text);
+            assert!(
+                error.starts_with(&format!("{key} has the wrong kind")),
+                "{error}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_empty_file_is_the_defaults_and_a_newer_one_is_refused() {
+        for text in [
+            "",
+            "# nothing yet\n",
+            "version:\nfailOn:\nonly:\nquiet:\nthresholds:\n",
+        ] {
+            assert_eq!(
+                Config::parse(text).unwrap().thresholds,
+                Thresholds::default()
+            );
+        }
+        assert!(error_of("version: 2\nprobes: true").contains("newer kubectl-edge"));
+    }
+
+    #[test]
+    fn a_lone_string_is_a_list_and_a_bare_number_is_seconds() {
+        let text = "only: sync\nignore: [pod=plant/*]\nthresholds: {settle: 5, syncBehind: 2m}";
+        let config = Config::parse(text).unwrap();
+
+        assert_eq!(config.only, ["sync"]);
+        assert_eq!(config.ignore, ["pod=plant/*"]);
+        assert_eq!(config.settle, Some(Duration::from_secs(5)));
+        assert_eq!(config.thresholds.sync_behind, Span::minutes(2));
+    }
+}

@@ -1,0 +1,156 @@
+//! What the lists share: their flags, filtering, sorting, and saying what could not be read.
+
+use std::fmt::Display;
+
+use clap::{Args, ValueEnum};
+
+use super::format::Format;
+use super::source::{CheckSettings, SourceFlags};
+use crate::cli::terminal;
+use crate::error::{Error, Exit, Result};
+use crate::model::{Kind, Labels, Namespaces, Selector};
+use crate::output::table::{self, Row};
+use crate::output::{self, Items};
+use crate::snapshot::Snapshot;
+
+#[derive(Args)]
+pub struct ListFlags {
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table")]
+    output: ListFormat,
+
+    /// Filter by labels: for syncs those of the object, and for events those of the node
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    selector: Option<Selector>,
+
+    /// Show only the rows that have a problem
+    #[arg(long)]
+    pub problems: bool,
+
+    /// Sort by this column of the table
+    #[arg(long, value_name = "COLUMN")]
+    pub sort_by: Option<String>,
+
+    /// Do not print the headers
+    #[arg(long)]
+    pub no_headers: bool,
+
+    #[command(flatten)]
+    pub source: SourceFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ListFormat {
+    Table,
+    Wide,
+    Json,
+    Yaml,
+    Name,
+}
+
+impl ListFlags {
+    /// `None` for `-o name`.
+    pub fn format(&self) -> Option<Format> {
+        match self.output {
+            ListFormat::Table => Some(Format::Table),
+            ListFormat::Wide => Some(Format::Wide),
+            ListFormat::Json => Some(Format::Json),
+            ListFormat::Yaml => Some(Format::Yaml),
+            ListFormat::Name => None,
+        }
+    }
+
+    /// Whether a person reads the output, so that hints on stderr are of use.
+    pub fn is_for_people(&self) -> bool {
+        self.format().is_some_and(Format::is_for_people) && !self.no_headers
+    }
+
+    /// Whether `-l` lets an object through. Labels that are not known match no selector.
+    pub fn selects(&self, labels: Option<&Labels>) -> bool {
+        self.selector
+            .as_ref()
+            .is_none_or(|selector| labels.is_some_and(|labels| selector.matches(labels)))
+    }
+
+    pub fn check_settings(&self) -> CheckSettings {
+        CheckSettings::of_all_checks(self.source.settle.unwrap_or_default())
+    }
+
+    /// Prints the rows, which are about objects of `kind`.
+    pub fn show<R: Row>(&self, mut rows: Vec<R>, snapshot: &Snapshot, kind: &Kind) -> Result<Exit> {
+        if rows.is_empty() {
+            require_list(snapshot, kind)?;
+        }
+
+        if self.problems {
+            rows.retain(R::has_problem);
+        }
+        if let Some(column) = &self.sort_by {
+            table::sort_by_column(&mut rows, column)?;
+        }
+        if rows.is_empty() {
+            terminal::say(self.nothing_found(R::NOUN, snapshot, kind));
+        }
+
+        let legend = output::explain::legend(&rows, terminal::screen(false));
+        terminal::print(self.render(rows))?;
+        if self.is_for_people() {
+            terminal::say_styled(&legend);
+        }
+        Ok(finish(snapshot))
+    }
+
+    fn nothing_found(&self, noun: &str, snapshot: &Snapshot, kind: &Kind) -> String {
+        let what = if self.problems {
+            format!("{noun} with problems")
+        } else {
+            noun.to_owned()
+        };
+
+        if snapshot.coverage.has_list(kind) {
+            format!("No {what} found.")
+        } else {
+            format!(
+                "No {what} found ({}).",
+                snapshot.coverage.gap(kind, &Namespaces::All)
+            )
+        }
+    }
+
+    fn render<R: Row>(&self, rows: Vec<R>) -> String {
+        match self.format() {
+            None => rows.iter().map(|row| row.reference() + "\n").collect(),
+            Some(Format::Json) => output::json(&Items::new(R::KIND, rows)),
+            Some(Format::Yaml) => output::yaml(&Items::new(R::KIND, rows)),
+            Some(_) if rows.is_empty() => String::new(),
+            Some(format) => table::table(&rows, format.screen(), !self.no_headers),
+        }
+    }
+}
+
+/// A list that could not be read is an error, not an empty list.
+pub fn require_list(snapshot: &Snapshot, kind: &Kind) -> Result<()> {
+    match snapshot.failure_to_list(kind) {
+        Some(failure) => Err(Error::new(
+            format!("cannot list {failure}"),
+            "check your RBAC permissions and the API server",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// What a list shows never fails it. A failed read does, because the list may then be wrong.
+pub fn finish(snapshot: &Snapshot) -> Exit {
+    warn_of_unread(snapshot.failure_messages());
+    if snapshot.failures.is_empty() {
+        Exit::Success
+    } else {
+        Exit::Incomplete
+    }
+}
+
+pub fn warn_of_unread(unread: impl IntoIterator<Item = impl Display>) {
+    for what in unread {
+        terminal::say(format!("warning: could not read {what}"));
+    }
+}

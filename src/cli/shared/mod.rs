@@ -1,0 +1,8 @@
+//! What several commands share.
+
+pub mod format;
+pub mod list;
+pub mod named_object;
+pub mod repair;
+pub mod source;
+pub mod wait;

@@ -1,0 +1,71 @@
+//! Where kubectl's habits and Nagios's differ from what clap does.
+
+use std::ffi::OsString;
+
+use super::terminal;
+use crate::error::{Exit, Result};
+use crate::model::printable;
+use crate::output::report::nagios;
+
+/// `-v` can stand alone, so clap wants `-v=6`. kubectl's habit is `-v 6` or `-v6`.
+pub fn join_verbosity_level(arguments: &[OsString]) -> Vec<OsString> {
+    let as_level = |text: &str| text.parse::<u8>().ok();
+    let mut joined = Vec::new();
+
+    let mut rest = arguments.iter().peekable();
+    while let Some(argument) = rest.next() {
+        let level = match argument.to_str() {
+            Some("-v" | "--v") => {
+                let level = rest.peek().and_then(|next| as_level(next.to_str()?));
+                if level.is_some() {
+                    rest.next();
+                }
+                level
+            }
+            Some("-vv" | "-vvv") => Some(1),
+            Some(text) => text.strip_prefix("-v").and_then(as_level),
+            None => None,
+        };
+
+        joined.push(match level {
+            Some(level) => format!("-v={level}").into(),
+            None => argument.clone(),
+        });
+    }
+    joined
+}
+
+/// Prints clap's help or its complaint, and returns the exit status.
+pub fn report(error: &clap::Error, arguments: &[OsString]) -> Result<u8> {
+    // clap quotes what was typed, which can hold anything.
+    let text: String = error
+        .render()
+        .to_string()
+        .lines()
+        .map(|line| format!("{}\n", printable(line)))
+        .collect();
+
+    if !error.use_stderr() {
+        terminal::print(text)?;
+        return Ok(Exit::Success.status());
+    }
+    terminal::say_styled(&text);
+
+    // To Nagios, status 2 would mean that the fleet is down.
+    if asks_for_nagios(arguments) {
+        terminal::print(nagios::unknown(
+            text.lines().next().unwrap_or_default().trim(),
+        ))?;
+        return Ok(nagios::Status::Unknown as u8);
+    }
+    Ok(Exit::CouldNotRun.status())
+}
+
+fn asks_for_nagios(arguments: &[OsString]) -> bool {
+    let is_joined_form =
+        |word: &OsString| word == "-onagios" || word == "-o=nagios" || word == "--output=nagios";
+    let is_split_form =
+        |pair: &[OsString]| (pair[0] == "-o" || pair[0] == "--output") && pair[1] == "nagios";
+
+    arguments.iter().any(is_joined_form) || arguments.windows(2).any(is_split_form)
+}

@@ -1,0 +1,259 @@
+//! The real transport: kube's HTTP stack, used from plain threads.
+
+use std::io::{self, Read};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+use bytes::{Buf, Bytes};
+use http_body_util::BodyExt;
+use tokio::runtime::Runtime;
+
+use super::RequestError;
+use super::error::is_certificate_that_only_go_accepts;
+use super::exec_plugin::{self, PluginOutput};
+use super::runtime::runtime;
+use super::target::Target;
+use super::transport::{Body, TimeLimits, Transport};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+pub(super) struct HttpTransport {
+    runtime: &'static Runtime,
+    target: Target,
+    plugin_output: PluginOutput,
+    /// It holds the credentials, so it is replaced when they are renewed.
+    client: RwLock<kube::Client>,
+}
+
+impl HttpTransport {
+    /// Runs the credential plugin, if there is one, for at most `time_limit`.
+    pub fn new(
+        target: Target,
+        time_limit: Duration,
+        progress: Option<Arc<dyn Progress>>,
+    ) -> Result<Self> {
+        let plugin_output = progress.map_or(PluginOutput::Discarded, PluginOutput::Shown);
+        let client = log_in(&target, time_limit, &plugin_output)?;
+
+        Ok(Self {
+            runtime: runtime()?,
+            target,
+            plugin_output,
+            client: RwLock::new(client),
+        })
+    }
+}
+
+impl Transport for HttpTransport {
+    fn send(
+        &self,
+        request: http::Request<Vec<u8>>,
+        limits: TimeLimits,
+    ) -> Result<http::Response<Body>, RequestError> {
+        let client = self
+            .client
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let end = Instant::now() + limits.total;
+
+        let sending = client.send(request.map(Into::into));
+        let response = wait_for(self.runtime, limits.total.min(limits.idle), sending)
+            .ok_or(RequestError::TimedOut)??;
+
+        Ok(response.map(|stream| -> Body {
+            Box::new(BlockingBody {
+                runtime: self.runtime,
+                stream,
+                chunk: Bytes::new(),
+                end,
+                idle_timeout: limits.idle,
+            })
+        }))
+    }
+
+    fn renew_credentials(&self, time_limit: Duration) -> Result<bool, RequestError> {
+        if self.target.config.auth_info.exec.is_none() {
+            return Ok(false);
+        }
+
+        let client = log_in(&self.target, time_limit, &self.plugin_output)
+            .map_err(RequestError::Credentials)?;
+        *self.client.write().unwrap_or_else(PoisonError::into_inner) = client;
+        Ok(true)
+    }
+}
+
+fn log_in(
+    target: &Target,
+    time_limit: Duration,
+    plugin_output: &PluginOutput,
+) -> Result<kube::Client> {
+    let mut config = target.config.clone();
+    config.auth_info = exec_plugin::credentials(target, time_limit, plugin_output)?;
+
+    let _context = runtime()?.enter();
+    kube::Client::try_from(config).map_err(|error| match error {
+        // This error can quote a token.
+        kube::Error::Auth(_) => Error::new(
+            "the credentials in the kubeconfig cannot be loaded",
+            "check its token file or auth provider",
+        ),
+        kube::Error::ProxyProtocolUnsupported { .. } => Error::new(
+            "the proxy's protocol is unknown",
+            "use http, https or socks5",
+        ),
+        error if is_certificate_that_only_go_accepts(&error) => Error::new(
+            "the client certificate is X.509 v1, which rustls refuses",
+            "run `kubectl proxy` and pass its URL to --server",
+        ),
+        error => Error::new(
+            format!("cannot set up the connection: {error}"),
+            "check the certificates in the kubeconfig",
+        ),
+    })
+}
+
+/// `None` if the time ran out.
+fn wait_for<T>(
+    runtime: &Runtime,
+    time_limit: Duration,
+    future: impl Future<Output = T>,
+) -> Option<T> {
+    runtime.block_on(async { tokio::time::timeout(time_limit, future).await.ok() })
+}
+
+struct BlockingBody {
+    runtime: &'static Runtime,
+    stream: kube::client::Body,
+    /// What has arrived, and has not been read yet.
+    chunk: Bytes,
+    end: Instant,
+    idle_timeout: Duration,
+}
+
+impl Read for BlockingBody {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.chunk.is_empty() {
+            // A server that never stops sending would never let the wait below time out.
+            let time_left = self.end.saturating_duration_since(Instant::now());
+            if time_left.is_zero() {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+
+            match wait_for(
+                self.runtime,
+                time_left.min(self.idle_timeout),
+                self.stream.frame(),
+            ) {
+                Some(Some(Ok(frame))) => self.chunk = frame.into_data().unwrap_or_default(),
+                Some(Some(Err(_))) => return Err(io::ErrorKind::ConnectionAborted.into()),
+                Some(None) => return Ok(0),
+                None => return Err(io::ErrorKind::TimedOut.into()),
+            }
+        }
+
+        let length = buffer.len().min(self.chunk.len());
+        self.chunk.copy_to_slice(&mut buffer[..length]);
+        Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+    use std::path::Path;
+
+    use flate2::Compression;
+    use flate2::write::GzEncoder;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::client::{Client, ConnectionOptions, Request};
+    use crate::clock::SystemClock;
+    use crate::progress::Silent;
+
+    /// Serves on loopback. `respond` gets the head of each request in lower case, and gives the
+    /// status with any headers, and the body.
+    fn serve(respond: fn(&str) -> (&'static str, Vec<u8>)) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = format!("http://{}", listener.local_addr().unwrap());
+
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+
+                let (status, body) = respond(&head.join("\n").to_lowercase());
+                write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\n\r\n").unwrap();
+                stream.write_all(&body).unwrap();
+            }
+        });
+        server
+    }
+
+    fn get_version(directory: &Path, server: &str, user: Value) -> Result<Value, RequestError> {
+        let kubeconfig = directory.join("config");
+        let content = json!({
+            "current-context": "test",
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "clusters": [{"name": "test", "cluster": {"server": server}}],
+            "users": [{"name": "test", "user": user}],
+        });
+        std::fs::write(&kubeconfig, content.to_string()).unwrap();
+
+        let options = ConnectionOptions {
+            kubeconfig: Some(kubeconfig),
+            ..ConnectionOptions::default()
+        };
+        let mut target = Target::resolve(&options).unwrap();
+        target.config.disable_compression = false;
+
+        let transport = HttpTransport::new(target, Duration::from_secs(60), None).unwrap();
+        let client = Client::with_transport(
+            Box::new(transport),
+            Arc::new(SystemClock),
+            Arc::new(Silent),
+            &options,
+        );
+        client.json(&Request::get("/version", client.deadline()))
+    }
+
+    #[test]
+    fn a_gzipped_response_is_unpacked() {
+        let server = serve(|head| {
+            assert!(head.contains("accept-encoding: gzip"));
+            let mut packed = GzEncoder::new(Vec::new(), Compression::default());
+            packed.write_all(br#"{"major": "1"}"#).unwrap();
+            ("200 OK\r\nContent-Encoding: gzip", packed.finish().unwrap())
+        });
+        let directory = tempfile::tempdir().unwrap();
+
+        assert_eq!(
+            get_version(directory.path(), &server, json!({})).unwrap(),
+            json!({"major": "1"})
+        );
+    }
+
+    #[test]
+    fn a_rejected_token_is_renewed_by_the_plugin() {
+        let server = serve(|head| {
+            if head.contains("authorization: bearer fresh") {
+                ("200 OK", b"{}".into())
+            } else {
+                ("401 Unauthorized", Vec::new())
+            }
+        });
+        let directory = tempfile::tempdir().unwrap();
+        let script = r#"
+            if [ -e "$0/ran" ]; then token=fresh; else token=expired; touch "$0/ran"; fi
+            echo "{\"status\": {\"token\": \"$token\"}}""#;
+        let plugin = json!({"command": "sh", "args": ["-c", script, directory.path()]});
+
+        assert_eq!(
+            get_version(directory.path(), &server, json!({"exec": plugin})).unwrap(),
+            json!({})
+        );
+    }
+}

@@ -1,0 +1,39 @@
+//! The async runtime. Only sockets, timers and signals live on it: callers are plain threads, which
+//! parse a response while it arrives.
+
+use std::sync::LazyLock;
+
+use tokio::runtime::{Builder, Runtime};
+
+use crate::error::{Error, Result};
+
+/// The status of a process that SIGINT has ended.
+const INTERRUPTED: i32 = 130;
+
+static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+    Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+});
+
+pub(super) fn runtime() -> Result<&'static Runtime> {
+    RUNTIME.as_ref().map_err(|error| {
+        Error::new(
+            format!("cannot start threads: {error}"),
+            "check the process limits",
+        )
+    })
+}
+
+/// Runs `handler` at the first Ctrl-C, and exits at the second.
+pub fn on_interrupt(handler: impl FnOnce() + Send + 'static) -> Result<()> {
+    runtime()?.spawn(async {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            handler();
+            let _ = tokio::signal::ctrl_c().await;
+            std::process::exit(INTERRUPTED);
+        }
+    });
+    Ok(())
+}

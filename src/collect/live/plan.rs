@@ -1,0 +1,312 @@
+//! From what checks and commands need to the lists that are requested, so that no more is fetched.
+
+use std::collections::BTreeSet;
+
+use super::query::{Filter, Query};
+use crate::checks::{Need, Selection};
+use crate::fleet::{Nodes, Scope};
+use crate::kubeedge::names::{CLOUDCORE, COMPONENT_LABEL, TUNNEL_PORT_CONFIG_MAP};
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::event::EVENT;
+use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::node::NODE;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::model::kinds::workload::WORKLOADS;
+use crate::model::{Kind, Namespaces, Resource, registry};
+
+/// With more nodes than this, one list of all pods is cheaper than one list for each node.
+const MOST_NODES_TO_SELECT: usize = 16;
+
+/// What to read from a live cluster. The nodes are always read.
+#[derive(Clone, Debug, Default)]
+pub struct ReadPlan {
+    pub scope: Scope,
+    pub needs: BTreeSet<Need>,
+    pub freshness: Freshness,
+    pub pods: PodFilter,
+    /// Narrows [`Need::RecordTargets`].
+    pub target_kinds: TargetKinds,
+    /// Kinds that the user named, and that discovery has resolved.
+    pub discovered: Vec<Resource>,
+    /// A kind that the user named, to be listed whether or not a record names it.
+    pub also_list: Option<Resource>,
+    /// Whether to read the ConfigMaps and Secrets that the pods use.
+    pub config_of_pods: bool,
+    pub cloudcore_logs: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Freshness {
+    /// From the server's cache. What looks wrong must then be confirmed.
+    #[default]
+    Cached,
+    /// No cache, and the records before everything else.
+    Consistent,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum PodFilter {
+    #[default]
+    All,
+    /// On a node, and not finished.
+    Placed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum TargetKinds {
+    #[default]
+    All,
+    Only(Vec<Kind>),
+}
+
+impl TargetKinds {
+    pub(super) fn includes(&self, kind: &Kind) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(kinds) => kinds.contains(kind),
+        }
+    }
+}
+
+impl ReadPlan {
+    pub fn new(scope: &Scope, needs: impl IntoIterator<Item = Need>) -> Self {
+        Self {
+            scope: scope.clone(),
+            needs: needs.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// What these checks read, and what a report of them does.
+    pub fn for_checks(scope: &Scope, checks: &Selection) -> Self {
+        let mut needs = checks.needs();
+
+        // Every report names cloudcore's release.
+        needs.insert(Need::CloudcoreVersion);
+        // A node is in a namespace's scope if it has a pod or a record there.
+        if scope.namespaces != Namespaces::All {
+            needs.extend([Need::PODS, Need::RECORDS]);
+        }
+        // A report counts the records that wait, which cannot be told without their objects.
+        if needs.contains(&Need::RECORDS) {
+            needs.insert(Need::RecordTargets);
+        }
+
+        Self::new(scope, needs)
+    }
+
+    pub fn consistent(self) -> Self {
+        Self {
+            freshness: Freshness::Consistent,
+            ..self
+        }
+    }
+
+    pub(super) fn has(&self, need: Need) -> bool {
+        self.needs.contains(&need)
+    }
+
+    /// The lists that can be requested before anything is known. Each is there once.
+    pub(super) fn first_queries(&self, cloudcore_namespace: &str) -> Vec<Query> {
+        let cloudcore_namespace = Namespaces::only(cloudcore_namespace);
+
+        // The long lists come first, so that they get a connection at once.
+        let first_needs = [Need::RECORDS, Need::RecordTargets, Need::PODS]
+            .into_iter()
+            .filter(|need| self.has(*need));
+        let mut queries = Vec::new();
+        for need in first_needs
+            .chain([Need::NODES])
+            .chain(self.needs.iter().copied())
+        {
+            queries.extend(self.queries_for(need, &cloudcore_namespace));
+        }
+        if let Some(resource) = &self.also_list {
+            queries.push(self.query(resource.clone(), &self.scope.namespaces));
+        }
+        if let Some(query) = self.cloudcore_pod_query(&queries, &cloudcore_namespace) {
+            queries.push(query);
+        }
+
+        let mut unique = Vec::new();
+        for query in queries {
+            if !unique.contains(&query) {
+                unique.push(query);
+            }
+        }
+        unique
+    }
+
+    fn queries_for(&self, need: Need, cloudcore_namespace: &Namespaces) -> Vec<Query> {
+        let namespaces = &self.scope.namespaces;
+        let config_map = |name| {
+            self.query(CONFIG_MAP.resource(), cloudcore_namespace)
+                .named(name)
+        };
+
+        match need {
+            Need::List(kind) => self.list_queries(kind),
+            Need::Workloads => WORKLOADS
+                .iter()
+                .map(|kind| self.query(kind.resource(), namespaces))
+                .collect(),
+            Need::NodeLeases => {
+                vec![self.query(LEASE.resource(), &Namespaces::only(NODE_LEASE_NAMESPACE))]
+            }
+            // The objects that the records name are read once the records are known.
+            Need::RecordTargets => [
+                self.list_queries(&OBJECT_SYNC),
+                self.list_queries(&CLUSTER_OBJECT_SYNC),
+            ]
+            .concat(),
+            Need::CloudcoreSettings => vec![Query {
+                metadata_only: false,
+                ..config_map(CLOUDCORE)
+            }],
+            Need::TunnelPorts => vec![config_map(TUNNEL_PORT_CONFIG_MAP)],
+            // Whether cloudcore's pods need a request of their own depends on the other lists.
+            Need::CloudcorePods | Need::CloudcoreVersion => Vec::new(),
+            Need::EdgeDatabase => Vec::new(),
+        }
+    }
+
+    fn list_queries(&self, kind: &Kind) -> Vec<Query> {
+        let Some(registration) = registry::registration_of(kind) else {
+            return Vec::new();
+        };
+        let query = self.query(registration.resource(), &self.scope.namespaces);
+
+        if *kind == POD {
+            self.pod_queries()
+        } else if *kind == EVENT {
+            self.event_queries(query)
+        } else if *kind == CLUSTER_OBJECT_SYNC {
+            // A repair or a gate in one namespace must work with permissions for that one alone.
+            let optional =
+                self.scope.namespaces != Namespaces::All && self.freshness == Freshness::Consistent;
+            vec![Query { optional, ..query }]
+        } else {
+            vec![query]
+        }
+    }
+
+    pub(super) fn pod_queries(&self) -> Vec<Query> {
+        let mut pods = self.query(POD.resource(), &self.scope.namespaces);
+        if self.pods == PodFilter::Placed {
+            pods = pods.with_field("spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed");
+        }
+
+        if self.selects_pods_by_node() {
+            self.scope
+                .nodes
+                .names()
+                .map(|node| pods.clone().on_node(node))
+                .collect()
+        } else {
+            vec![pods]
+        }
+    }
+
+    pub(super) fn selects_pods_by_node(&self) -> bool {
+        matches!(&self.scope.nodes, Nodes::Only(names) if names.len() <= MOST_NODES_TO_SELECT)
+    }
+
+    /// Kubernetes files the Events of nodes under `default`.
+    fn event_queries(&self, in_scope: Query) -> Vec<Query> {
+        let default = Namespaces::only("default");
+        if self.scope.namespaces.overlaps(&default) {
+            return vec![in_scope];
+        }
+
+        let of_nodes = self
+            .query(EVENT.resource(), &default)
+            .with_field(&format!("involvedObject.kind={}", NODE.name));
+        vec![
+            in_scope,
+            Query {
+                optional: true,
+                ..of_nodes
+            },
+        ]
+    }
+
+    /// `None` if they are not needed, or if one of `planned` brings them.
+    fn cloudcore_pod_query(
+        &self,
+        planned: &[Query],
+        cloudcore_namespace: &Namespaces,
+    ) -> Option<Query> {
+        let is_required = self.has(Need::CloudcorePods) || self.has(Need::CloudcoreVersion);
+        // Records are judged by cloudcore's release. Without it, each node's own stands in.
+        let is_useful = planned.iter().any(|query| query.kind().is_record());
+        let is_planned = planned.iter().any(|query| {
+            *query.kind() == POD
+                && query.filter == Filter::None
+                && query.namespaces.overlaps(cloudcore_namespace)
+        });
+        if is_planned || !(is_required || is_useful) {
+            return None;
+        }
+
+        Some(Query {
+            filter: Filter::Labels(format!("{COMPONENT_LABEL}={CLOUDCORE}")),
+            optional: !is_required,
+            ..self.query(POD.resource(), cloudcore_namespace)
+        })
+    }
+
+    pub(super) fn query(&self, resource: Resource, namespaces: &Namespaces) -> Query {
+        Query {
+            cached: self.freshness == Freshness::Cached,
+            ..Query::new(resource, namespaces)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn planned_lists(checks: &Selection) -> BTreeSet<String> {
+        let plan = ReadPlan::for_checks(&Scope::default(), checks);
+        plan.first_queries("kubeedge")
+            .iter()
+            .map(|query| query.resource.plural.to_string())
+            .collect()
+    }
+
+    #[test]
+    fn fewer_checks_read_fewer_kinds() {
+        let for_all = planned_lists(&Selection::all());
+        let for_one = planned_lists(
+            &Selection::parse("node-label-invalid")
+                .unwrap()
+                .with_dependencies(),
+        );
+
+        assert!(for_all.contains("objectsyncs") && for_all.contains("deployments"));
+        assert!(for_one.is_subset(&for_all));
+        assert!(
+            for_one.contains("nodes") && !for_one.contains("deployments"),
+            "{for_one:?}"
+        );
+    }
+
+    #[test]
+    fn every_registered_kind_is_listed_once_it_is_needed() {
+        for registration in registry::registrations() {
+            let plan = ReadPlan::new(&Scope::default(), [Need::List(&registration.kind)]);
+            let queries = plan.first_queries("kubeedge");
+
+            let lists_it =
+                |query: &&Query| *query.kind() == registration.kind && query.filter == Filter::None;
+            assert_eq!(
+                queries.iter().filter(lists_it).count(),
+                1,
+                "{}",
+                registration.kind
+            );
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! Carrying out a read plan.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use k8s_openapi::apimachinery::pkg::version::Info;
+
+use super::list::Listing;
+use super::query::Filter;
+use super::{CONNECTIONS, Freshness, Query, ReadPlan, Reader, cause_of};
+use crate::checks::Need;
+use crate::client::{Request, RequestError};
+use crate::error::Result;
+use crate::fleet::Classifier;
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text, Time};
+use crate::parallel;
+use crate::progress::{Task, TaskSize};
+use crate::snapshot::{CloudcoreHints, GapReason, Origin, ReadFailure, Snapshot};
+
+impl Reader<'_> {
+    /// Fails only if nothing at all could be read. Other failures are noted in the snapshot.
+    pub fn read(&self, plan: &ReadPlan, cloudcore: CloudcoreHints) -> Result<Snapshot> {
+        let client = self.client;
+        let origin = Origin {
+            label: client.label().to_owned(),
+            flags: client.repeatable_flags().to_vec(),
+        };
+        let task = client
+            .progress()
+            .start(&format!("Reading {}", origin.label), TaskSize::Objects);
+
+        // The last fifth of the time is kept for confirming, without which nothing could be
+        // reported.
+        let reserve = self.deadline.time_left(client.clock()) / 5;
+        let mut reading = Reading {
+            reader: Reader {
+                deadline: self.deadline.shortened_by(reserve),
+                ..*self
+            },
+            plan,
+            task: task.as_ref(),
+            snapshot: Snapshot {
+                cloudcore,
+                origin,
+                confirmed: true,
+                ..Snapshot::default()
+            },
+            first_error: None,
+            has_any_list: false,
+        };
+
+        reading
+            .run()
+            .map_err(|error| error.into_error(client.server()))?;
+        Ok(reading.snapshot)
+    }
+}
+
+/// A read plan that is being carried out.
+struct Reading<'a> {
+    reader: Reader<'a>,
+    plan: &'a ReadPlan,
+    task: &'a dyn Task,
+    snapshot: Snapshot,
+    first_error: Option<RequestError>,
+    has_any_list: bool,
+}
+
+impl Reading<'_> {
+    fn run(&mut self) -> Result<(), RequestError> {
+        let client = self.reader.client;
+        self.read_version()?;
+        let started = client.server_time();
+
+        for resource in self.plan.discovered.iter().chain(&self.plan.also_list) {
+            self.snapshot.catalog.learn(resource.clone());
+        }
+        self.read_first_lists()?;
+        self.snapshot.now = started
+            .or_else(|| client.server_time())
+            .unwrap_or_else(Time::local_now);
+
+        if self.plan.has(Need::RecordTargets) {
+            self.read_targets();
+        }
+        if self.plan.cloudcore_logs {
+            self.reader.read_cloudcore_logs(&mut self.snapshot);
+        }
+        Ok(())
+    }
+
+    /// The first request also shows whether the server can be reached at all.
+    fn read_version(&mut self) -> Result<(), RequestError> {
+        match self
+            .reader
+            .client
+            .json::<Info>(&Request::get("/version", self.reader.deadline))
+        {
+            Ok(info) => self.snapshot.kubernetes_version = Text::optional(&info.git_version),
+            Err(error) if error.is_connection_failure() => return Err(error),
+            // The version is not essential, and the lists may still work.
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    fn read_first_lists(&mut self) -> Result<(), RequestError> {
+        let queries = self.plan.first_queries(self.snapshot.cloudcore.namespace());
+
+        if self.plan.freshness == Freshness::Consistent {
+            // An object that is read after its record cannot seem to be gone just because it is
+            // new.
+            let (records, others): (Vec<_>, Vec<_>) = queries
+                .into_iter()
+                .partition(|query| query.kind().is_record());
+            self.read_lists(&records);
+            self.read_lists(&others);
+        } else {
+            self.read_lists(&queries);
+        }
+
+        match self.first_error.take() {
+            Some(error) if !self.has_any_list => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads the objects that records name, and that no list so far has shown.
+    fn read_targets(&mut self) {
+        self.reader.discover_record_kinds(&mut self.snapshot);
+
+        let wanted = self.namespaces_of_targets();
+        let queries: Vec<_> = wanted
+            .iter()
+            .flat_map(|(kind, namespaces)| self.target_queries(kind, namespaces))
+            .collect();
+        self.read_lists(&queries);
+
+        // A record's pod is not always on the record's node, so a filtered list cannot show it
+        // gone.
+        if wanted.contains_key(POD.kind()) && !self.has_gap(&POD) {
+            let pods = self
+                .unknown_targets()
+                .into_iter()
+                .filter(|target| target.kind == POD);
+            self.reader.refresh(&mut self.snapshot, &pods.collect());
+        }
+    }
+
+    /// For each kind that is still to be read, the narrowest namespaces that hold what is wanted.
+    fn namespaces_of_targets(&self) -> BTreeMap<Kind, Namespaces> {
+        let mut wanted = BTreeMap::new();
+        let mut add = |kind: &Kind, namespace: Option<&str>| {
+            let namespaces = Namespaces::around(namespace);
+            let so_far = wanted
+                .entry(kind.clone())
+                .or_insert_with(|| namespaces.clone());
+            if *so_far != namespaces {
+                *so_far = self.plan.scope.namespaces.clone();
+            }
+        };
+
+        for target in self.unknown_targets() {
+            add(&target.kind, target.namespace());
+        }
+        if self.plan.config_of_pods {
+            for pod in self.snapshot.objects.pods().iter() {
+                for used in pod.spec.config_uses() {
+                    add(used.kind, pod.namespace());
+                }
+            }
+        }
+        wanted
+    }
+
+    fn target_queries(&self, kind: &Kind, namespaces: &Namespaces) -> Vec<Query> {
+        if *kind == POD && self.plan.has(Need::PODS) {
+            return Vec::new();
+        }
+        if *kind == POD && self.plan.selects_pods_by_node() {
+            return self.plan.pod_queries();
+        }
+
+        match self.snapshot.catalog.get(kind) {
+            // A list that has just failed would only fail again.
+            Some(resource) if !self.has_gap(kind) => {
+                vec![self.plan.query(resource.clone(), namespaces)]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn unknown_targets(&self) -> BTreeSet<ObjectRef> {
+        let classifier = Classifier::new(&self.snapshot);
+        let mut targets = BTreeSet::new();
+
+        for record in self.snapshot.objects.records() {
+            if !self.plan.scope.nodes.includes(record.node_name()) {
+                continue;
+            }
+            let assessment = classifier.assess(record);
+            if assessment.target.is_unknown()
+                && let Some(target) = assessment.resolved_object()
+                && self.plan.target_kinds.includes(&target.kind)
+            {
+                targets.insert(target);
+            }
+        }
+        targets
+    }
+
+    fn has_gap(&self, kind: &Kind) -> bool {
+        self.snapshot
+            .coverage
+            .known_gap(kind, &self.plan.scope.namespaces)
+            .is_some()
+    }
+
+    fn read_lists(&mut self, queries: &[Query]) {
+        let results = parallel::map(queries, CONNECTIONS, |query| {
+            self.reader.list(query, self.task, &|_| true)
+        });
+
+        for (query, result) in queries.iter().zip(results) {
+            match result {
+                Ok(listing) => self.add_listing(query, listing),
+                Err(_) if query.optional => {}
+                Err(error) => self.add_error(query, error),
+            }
+        }
+        self.snapshot.objects.sort();
+    }
+
+    fn add_listing(&mut self, query: &Query, listing: Listing) {
+        self.has_any_list = true;
+
+        let kind = query.kind();
+        let coverage = &mut self.snapshot.coverage;
+        match &query.filter {
+            Filter::None if listing.is_complete() => {
+                coverage.mark_listed(kind, query.namespaces.clone())
+            }
+            Filter::None | Filter::Fields(_) => {
+                coverage.mark_filtered(kind, query.namespaces.clone())
+            }
+            Filter::Name(name) if listing.is_complete() => {
+                coverage.mark_requested(&ObjectRef::new(kind, query.namespaces.single(), name));
+            }
+            Filter::Name(_) | Filter::Labels(_) => {}
+        }
+
+        // A later list of ConfigMaps has only their metadata, and may take this one's place.
+        if let Some(settings) = listing
+            .objects
+            .of(&CONFIG_MAP)
+            .iter()
+            .find_map(|object| object.cloudcore_settings)
+        {
+            self.snapshot.cloudcore.settings = Some(settings);
+        }
+        listing.add_to(&mut self.snapshot, kind);
+    }
+
+    fn add_error(&mut self, query: &Query, error: RequestError) {
+        let kind = query.kind().clone();
+
+        // Every server has the core kinds, so there a 404 is a failure.
+        if error.is_not_found() && !kind.is_core() {
+            self.snapshot
+                .coverage
+                .mark_gap(&kind, Namespaces::All, GapReason::NotServed);
+            if kind == OBJECT_SYNC {
+                let note =
+                    "KubeEdge's CRDs are not installed here, so only nodes and pods were checked.";
+                self.snapshot.notes.push(note.to_owned());
+            }
+            return;
+        }
+
+        let cause = cause_of(&error);
+        self.snapshot
+            .add_failure(match (&query.filter, query.namespaces.clone()) {
+                (Filter::Name(_) | Filter::Labels(_), Namespaces::Only(namespace)) => {
+                    ReadFailure::Selection {
+                        kind,
+                        namespace,
+                        cause,
+                    }
+                }
+                (_, namespaces) => ReadFailure::List {
+                    kind,
+                    namespaces,
+                    cause,
+                },
+            });
+        self.first_error.get_or_insert(error);
+    }
+}

@@ -1,0 +1,51 @@
+//! `doctor`'s report, with one file for each format.
+
+mod document;
+mod junit;
+mod markdown;
+pub mod nagios;
+mod phrases;
+mod prometheus;
+pub mod terminal;
+
+use clap::ValueEnum;
+
+use self::document::Document;
+use super::{Screen, json, yaml};
+use crate::analysis::report::ClusterReport;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    Table,
+    Wide,
+    Json,
+    Yaml,
+    Junit,
+    Prometheus,
+    Markdown,
+    Nagios,
+}
+
+/// Whether one cluster was asked for, or a list of them. A list of one keeps the form of a list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    One,
+    Several,
+}
+
+pub fn render(
+    clusters: &[ClusterReport],
+    shape: Shape,
+    format: ReportFormat,
+    screen: Screen,
+) -> String {
+    match format {
+        ReportFormat::Table | ReportFormat::Wide => terminal::render(clusters, shape, screen),
+        ReportFormat::Json => json(&Document::new(clusters, shape)),
+        ReportFormat::Yaml => yaml(&Document::new(clusters, shape)),
+        ReportFormat::Junit => junit::render(clusters),
+        ReportFormat::Prometheus => prometheus::render(clusters, shape),
+        ReportFormat::Markdown => markdown::render(clusters, shape),
+        ReportFormat::Nagios => nagios::render(clusters, shape),
+    }
+}

@@ -1,0 +1,113 @@
+//! The report on a terminal: a headline, the findings, what is not known, and the verdict.
+
+use super::{Shape, phrases};
+use crate::analysis::report::{ClusterReport, Report};
+use crate::error::Exit;
+use crate::output::page::{Page, Tone};
+use crate::output::{Screen, findings};
+use crate::words::count;
+
+pub(super) fn render(clusters: &[ClusterReport], shape: Shape, screen: Screen) -> String {
+    let mut pages: Vec<_> = ClusterReport::successful(clusters)
+        .map(|report| one(report, screen))
+        .collect();
+    if shape == Shape::Several {
+        pages.push(summary(clusters, screen));
+    }
+    pages.join("\n")
+}
+
+pub fn one(report: &Report, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+
+    let mut headline = phrases::headline(report);
+    for part in headline.iter_mut().rev().skip(1) {
+        part.push_str(" ·");
+    }
+    page.pieces(
+        0,
+        2,
+        headline.iter().map(|part| (Tone::Strong, part.as_str())),
+    );
+
+    findings::draw(&mut page, &report.findings, screen);
+
+    page.gap();
+    draw_remarks(&mut page, report, screen);
+
+    page.gap();
+    page.hanging(0, 2, &[(report.exit().into(), &report.verdict())]);
+    page.finish()
+}
+
+fn draw_remarks(page: &mut Page, report: &Report, screen: Screen) {
+    for finding in report.resolved.iter().flatten() {
+        page.labelled(
+            Tone::Good,
+            "Resolved:",
+            &format!("{} {}", finding.code, finding.object),
+        );
+    }
+    if !report.ignored.is_empty() {
+        page.labelled(Tone::Faint, "Ignored:", &describe_ignored(report, screen));
+    }
+
+    for failure in &report.failed_reads {
+        page.labelled(Tone::Bad, "Could not read:", failure);
+    }
+    for checks in phrases::skipped(report) {
+        page.labelled(Tone::Faint, "Skipped:", &checks);
+    }
+    if let Some(checks) = phrases::not_applicable(report) {
+        page.labelled(Tone::Faint, "Not applicable:", &checks);
+    }
+    for note in &report.notes {
+        page.labelled(Tone::Faint, "Note:", note);
+    }
+}
+
+fn describe_ignored(report: &Report, screen: Screen) -> String {
+    if !screen.wide {
+        return format!(
+            "{}; -o wide lists them",
+            count(report.ignored.len(), "finding")
+        );
+    }
+
+    let names = report
+        .ignored
+        .iter()
+        .map(|finding| format!("{} {}", finding.code, finding.object.path()));
+    Vec::from_iter(names).join(", ")
+}
+
+/// The verdict on each of several clusters.
+pub fn summary(clusters: &[ClusterReport], screen: Screen) -> String {
+    let mut page = Page::new(screen);
+
+    let passed = clusters
+        .iter()
+        .filter(|cluster| cluster.exit() == Exit::Success)
+        .count();
+    page.paragraph(
+        0,
+        Tone::Strong,
+        &format!(
+            "Summary: {passed} of {} passed.",
+            count(clusters.len(), "cluster")
+        ),
+    );
+
+    for cluster in clusters {
+        let name = format!("{}:", cluster.context);
+        page.hanging(
+            2,
+            2,
+            &[
+                (Tone::Strong, &name),
+                (cluster.exit().into(), &cluster.verdict()),
+            ],
+        );
+    }
+    page.finish()
+}

@@ -1,0 +1,31 @@
+//! The columns of each list.
+
+mod deliveries;
+mod events;
+pub mod nodes;
+mod pods;
+mod syncs;
+
+use super::page::Tone;
+use super::table::{Cell, Column};
+use crate::analysis::SyncState;
+
+/// The resourceVersion that a node has acknowledged, and the one that the object has now.
+const VERSION_ON_NODE: &str = "VERSION-ON-NODE";
+const VERSION_IN_CLUSTER: &str = "VERSION-IN-CLUSTER";
+
+const SINCE: Column = Column::always("SINCE");
+
+fn state_cell(state: SyncState) -> Cell {
+    let tone = match state {
+        SyncState::Delivered => Tone::Good,
+        SyncState::InFlight | SyncState::Unknown => Tone::Notice,
+        SyncState::Waiting => Tone::Warning,
+        _ => Tone::Bad,
+    };
+    Cell::text(state).toned(tone)
+}
+
+fn word_to_explain(state: SyncState) -> Option<&'static str> {
+    state.is_stale().then(|| state.name())
+}

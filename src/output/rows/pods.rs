@@ -1,0 +1,50 @@
+use super::{state_cell, word_to_explain};
+use crate::analysis::{PodRow, PodState, ReportedState};
+use crate::model::ObjectRef;
+use crate::output::page::Tone;
+use crate::output::table::{Cell, Column, Row};
+
+impl Row for PodRow {
+    const KIND: &'static str = "PodList";
+    const NOUN: &'static str = "pods";
+    const COLUMNS: &'static [Column] = &[
+        Column::NAMESPACE,
+        Column::name("NAME"),
+        Column::name("NODE"),
+        Column::always("STATE"),
+        Column::always("SYNC"),
+        Column::always("EVICTION"),
+        Column::if_room("OWNER"),
+        Column::in_wide("RESTARTS"),
+        Column::in_wide("AGE"),
+    ];
+
+    fn cells(&self) -> Vec<Cell> {
+        let tone = match self.state {
+            PodState::Current(ReportedState::Running) => Tone::Good,
+            PodState::Current(ReportedState::Completed) => Tone::Plain,
+            PodState::Current(ReportedState::Failed { .. }) => Tone::Bad,
+            _ => Tone::Warning,
+        };
+
+        vec![
+            Cell::optional(self.namespace.as_ref()),
+            Cell::text(&self.name),
+            Cell::optional(self.node.as_ref()),
+            Cell::text(&self.state).toned(tone),
+            self.sync.map_or_else(|| Cell::text(""), state_cell),
+            Cell::span(self.eviction_at.map(|due| due - self.now)),
+            Cell::optional(self.owner.as_ref().map(ObjectRef::kubectl_name)),
+            Cell::text(self.restarts),
+            Cell::age(self.created, self.now),
+        ]
+    }
+
+    fn reference(&self) -> String {
+        format!("pod/{}", self.name)
+    }
+
+    fn unfamiliar_word(&self) -> Option<&'static str> {
+        word_to_explain(self.sync?)
+    }
+}

@@ -1,0 +1,130 @@
+//! Which columns a screen has room for, and how wide each is.
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::GAP;
+use super::row::{Cell, Column, Shown};
+use crate::output::Screen;
+
+/// Any shorter, and a name is no longer recognised.
+const SHORTEST_NAME: usize = 12;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct ShownColumn {
+    /// Its position among all columns.
+    pub index: usize,
+    pub width: usize,
+    shown: Shown,
+}
+
+pub(super) fn choose(columns: &[Column], rows: &[Vec<Cell>], screen: Screen) -> Vec<ShownColumn> {
+    let mut chosen = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
+        if column.shown == Shown::InWide && !screen.wide {
+            continue;
+        }
+
+        let cells: Vec<_> = rows.iter().map(|row| &row[index]).collect();
+        chosen.push(ShownColumn {
+            index,
+            width: cells
+                .iter()
+                .map(|cell| cell.text.width())
+                .fold(column.header.len(), usize::max),
+            shown: if says_little(column, &cells) {
+                Shown::IfRoom
+            } else {
+                column.shown
+            },
+        });
+    }
+
+    if let Some(width) = screen.width
+        && !screen.wide
+    {
+        fit(&mut chosen, width);
+    }
+    chosen
+}
+
+fn says_little(column: &Column, cells: &[&Cell]) -> bool {
+    let is_uniform = cells.windows(2).all(|pair| pair[0].text == pair[1].text);
+    is_uniform && (column.shown == Shown::IfVaried || cells.iter().all(|cell| cell.is_empty()))
+}
+
+/// Drops spare columns from the right, and then takes room from the widest names.
+fn fit(columns: &mut Vec<ShownColumn>, screen_width: usize) {
+    while total_width(columns) > screen_width {
+        if let Some(spare) = columns
+            .iter()
+            .rposition(|column| column.shown == Shown::IfRoom)
+        {
+            columns.remove(spare);
+            continue;
+        }
+
+        let names = columns
+            .iter_mut()
+            .filter(|column| matches!(column.shown, Shown::AsName | Shown::IfVaried));
+        match names.max_by_key(|column| column.width) {
+            Some(widest) if widest.width > SHORTEST_NAME => widest.width -= 1,
+            _ => return,
+        }
+    }
+}
+
+fn total_width(columns: &[ShownColumn]) -> usize {
+    let gaps = columns.len().saturating_sub(1) * usize::from(GAP);
+    columns.iter().map(|column| column.width).sum::<usize>() + gaps
+}
+
+/// Generated names differ at their end, so the cut is in the middle.
+pub fn shorten(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+
+    let start = as_many_as_fit(text.chars(), width / 2);
+    let end = as_many_as_fit(text.chars().rev(), (width - 1) / 2);
+    start
+        .into_iter()
+        .chain(['…'])
+        .chain(end.into_iter().rev())
+        .collect()
+}
+
+fn as_many_as_fit(characters: impl Iterator<Item = char>, width: usize) -> Vec<char> {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= width
+    };
+    characters.take_while(fits).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spare_columns_go_before_names_are_cut() {
+        let column = |index, width, shown| ShownColumn {
+            index,
+            width,
+            shown,
+        };
+        let mut columns = vec![
+            column(0, 60, Shown::AsName),
+            column(1, 10, Shown::AsName),
+            column(2, 20, Shown::IfRoom),
+        ];
+
+        fit(&mut columns, 50);
+
+        assert_eq!(
+            columns,
+            [column(0, 38, Shown::AsName), column(1, 10, Shown::AsName)]
+        );
+        assert_eq!(shorten("aggregator-7dd55945cf-tb9vk", 14), "aggrega…-tb9vk");
+    }
+}

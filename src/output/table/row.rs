@@ -1,0 +1,161 @@
+//! What a type must say of itself to be listed.
+
+use serde::Serialize;
+
+use crate::analysis::HasProblem;
+use crate::error::{Error, Result};
+use crate::model::{Span, Time};
+use crate::output::page::Tone;
+
+/// An empty cell, so that every row splits into its columns.
+const EMPTY: &str = "-";
+
+pub trait Row: Serialize + HasProblem {
+    /// Of the JSON document.
+    const KIND: &'static str;
+    /// As in "No pods found."
+    const NOUN: &'static str;
+    const COLUMNS: &'static [Column];
+
+    /// One for each column.
+    fn cells(&self) -> Vec<Cell>;
+
+    /// For `-o name`.
+    fn reference(&self) -> String;
+
+    /// A word in this row that a newcomer may not know, and that the glossary has.
+    fn unfamiliar_word(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+pub struct Column {
+    pub(super) header: &'static str,
+    pub(super) shown: Shown,
+    /// Other names that `--sort-by` takes.
+    aliases: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shown {
+    Always,
+    /// Shortened on a narrow terminal.
+    AsName,
+    /// As a name, but dropped on a narrow terminal if it is the same in every row.
+    IfVaried,
+    /// Dropped on a narrow terminal.
+    IfRoom,
+    InWide,
+}
+
+impl Column {
+    pub const NAMESPACE: Self = Self::new("NAMESPACE", Shown::IfVaried);
+
+    pub const fn always(header: &'static str) -> Self {
+        Self::new(header, Shown::Always)
+    }
+
+    pub const fn name(header: &'static str) -> Self {
+        Self::new(header, Shown::AsName)
+    }
+
+    pub const fn if_room(header: &'static str) -> Self {
+        Self::new(header, Shown::IfRoom)
+    }
+
+    pub const fn in_wide(header: &'static str) -> Self {
+        Self::new(header, Shown::InWide)
+    }
+
+    pub const fn or(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    const fn new(header: &'static str, shown: Shown) -> Self {
+        Self {
+            header,
+            shown,
+            aliases: &[],
+        }
+    }
+
+    /// Case and punctuation do not count.
+    fn is_called(&self, name: &str) -> bool {
+        let letters = |text: &str| {
+            text.replace(|c: char| !c.is_ascii_alphanumeric(), "")
+                .to_lowercase()
+        };
+        self.aliases
+            .iter()
+            .chain([&self.header])
+            .any(|own| letters(own) == letters(name))
+    }
+}
+
+pub struct Cell {
+    pub text: String,
+    pub tone: Tone,
+    /// Sorting compares this before the text, so that `9s` comes before `10m`.
+    number: Option<i64>,
+}
+
+impl Cell {
+    pub fn text(text: impl ToString) -> Self {
+        let text = text.to_string();
+        Self {
+            number: text.parse().ok(),
+            text: if text.is_empty() { EMPTY.into() } else { text },
+            tone: Tone::Plain,
+        }
+    }
+
+    /// `None` is something that is not there.
+    pub fn optional(text: Option<impl ToString>) -> Self {
+        text.map_or_else(|| Self::text(EMPTY), Self::text)
+    }
+
+    /// `None` is something that could not be read.
+    pub fn if_known(text: Option<impl ToString>) -> Self {
+        text.map_or_else(|| Self::text("?"), Self::text)
+    }
+
+    pub fn span(span: Option<Span>) -> Self {
+        Self {
+            number: span.map(Span::as_seconds),
+            ..Self::optional(span)
+        }
+    }
+
+    pub fn age(time: Option<Time>, now: Time) -> Self {
+        Self::span(time.map(|time| now - time))
+    }
+
+    pub fn toned(self, tone: Tone) -> Self {
+        Self { tone, ..self }
+    }
+
+    pub fn sorted_as(self, number: usize) -> Self {
+        Self {
+            number: number.try_into().ok(),
+            ..self
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.text == EMPTY
+    }
+}
+
+pub fn sort_by_column<R: Row>(rows: &mut [R], name: &str) -> Result<()> {
+    let Some(index) = R::COLUMNS.iter().position(|column| column.is_called(name)) else {
+        let headers: Vec<_> = R::COLUMNS.iter().map(|column| column.header).collect();
+        let next_step = format!("the columns are {}", headers.join(", "));
+        return Err(Error::unknown("column", name, headers, &next_step));
+    };
+
+    rows.sort_by_cached_key(|row| {
+        let cell = row.cells().swap_remove(index);
+        (cell.number, cell.text)
+    });
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! A strip for each node, which shows when it was up and when it was down.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::Screen;
+use super::page::{Page, Tone};
+use super::table::shorten;
+use crate::analysis::{Availability, TimelineEntry, Uptime};
+use crate::model::{Span, Time};
+
+const LEGEND: &str = "█ up  ░ down  · unknown";
+const NARROWEST_WITH_LEGEND: usize = 45;
+const HOUR: Span = Span::minutes(60);
+const DAY: Span = Span::minutes(24 * 60);
+
+/// `entries` are sorted by node. Without a `start`, one is chosen that shows all the trouble.
+pub fn strips(entries: &[TimelineEntry], start: Option<Time>, end: Time, screen: Screen) -> String {
+    let uptimes: Vec<_> = entries
+        .chunk_by(|a, b| a.node == b.node)
+        .filter_map(Uptime::of)
+        .collect();
+    let start = start.unwrap_or_else(|| default_start(entries, end));
+    if uptimes.is_empty() || start >= end {
+        return String::new();
+    }
+
+    let mut page = Page::new(screen);
+    let longest_name = uptimes
+        .iter()
+        .map(|uptime| uptime.node.width())
+        .max()
+        .unwrap_or_default();
+    let name_width = longest_name.min(page.width / 2);
+    let length = page.width - name_width - 2;
+
+    for uptime in &uptimes {
+        let name = shorten(&uptime.node, name_width);
+        page.block(&format!(
+            "{name:name_width$}  {}\n",
+            strip(uptime, start, end, length)
+        ));
+    }
+    page.block(&format!(
+        "{:name_width$}  {}\n\n",
+        "",
+        axis(start, end, length)
+    ));
+    page.finish()
+}
+
+/// The first trouble or an hour ago, but not before the first entry. That alone would not do,
+/// because a node's creation can be years back.
+fn default_start(entries: &[TimelineEntry], now: Time) -> Time {
+    let first_entry = entries.iter().filter_map(|entry| entry.first_time).min();
+    let troubles = entries
+        .iter()
+        .filter(|entry| entry.is_warning())
+        .filter_map(|entry| entry.first_time);
+
+    let start = troubles.fold(now - HOUR, Time::min);
+    first_entry.map_or(start, |first| first.max(start))
+}
+
+fn strip(uptime: &Uptime, start: Time, end: Time, length: usize) -> String {
+    let seconds = (end - start).as_seconds();
+    let time_at = |column: usize| start + Span::seconds(seconds * column as i64 / length as i64);
+    let columns: Vec<_> = (0..length)
+        .map(|column| uptime.between(time_at(column), time_at(column + 1)))
+        .collect();
+
+    let draw_run = |run: &[Availability]| {
+        let (tone, symbol) = match run[0] {
+            Availability::Up => (Tone::Good, "█"),
+            Availability::Down => (Tone::Bad, "░"),
+            Availability::Unknown => (Tone::Faint, "·"),
+        };
+        tone.paint(&symbol.repeat(run.len()))
+    };
+    columns.chunk_by(|a, b| a == b).map(draw_run).collect()
+}
+
+fn axis(start: Time, end: Time, length: usize) -> String {
+    let pattern = if end - start < DAY { "%T" } else { "%F" };
+    let from = start.format(pattern);
+    let to = end.format(pattern);
+
+    let legend = if length >= NARROWEST_WITH_LEGEND {
+        LEGEND
+    } else {
+        ""
+    };
+    let room = length.saturating_sub(from.len() + to.len());
+    Tone::Faint.paint(&format!("{from}{legend:^room$}{to}"))
+}

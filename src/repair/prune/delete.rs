@@ -1,0 +1,151 @@
+//! Deleting one record, if that is still right.
+
+use std::sync::Arc;
+
+use crate::client::RequestError;
+use crate::collect::live::Query;
+use crate::error::plain;
+use crate::fleet::delete_policy::{self, Decision, DeleteReason, PendingDeletes};
+use crate::fleet::{Assessment, Fleet};
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::metadata_only::SECRET;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::Record;
+use crate::model::{HasMeta, Namespaces, ObjectRef};
+use crate::repair::executor::{Effect, Work, Writer};
+use crate::repair::{Action, Journal, Resend};
+use crate::snapshot::Snapshot;
+
+pub(super) struct DeleteRecord {
+    record: Record,
+    reason: DeleteReason,
+    pending_deletes: PendingDeletes,
+    /// What the decision rests on. The record itself is guarded by the delete's preconditions.
+    evidence: Vec<ObjectRef>,
+    /// Whether the decision also rests on the pods of the record's node.
+    rests_on_pods: bool,
+    /// The record that is to be created after this one is deleted.
+    pub(super) resend: Option<Resend>,
+    journal: Option<Arc<Journal>>,
+}
+
+impl DeleteRecord {
+    pub(super) fn new(
+        fleet: &Fleet,
+        assessment: &Assessment,
+        reason: DeleteReason,
+        pending_deletes: PendingDeletes,
+        journal: Option<Arc<Journal>>,
+    ) -> Self {
+        let is_endless = matches!(reason, DeleteReason::EndlessDelete { .. });
+
+        Self {
+            record: assessment.record.clone(),
+            reason,
+            pending_deletes,
+            evidence: evidence_for(fleet, assessment, reason),
+            rests_on_pods: is_endless
+                && (assessment.is_of(&SECRET) || assessment.is_of(&CONFIG_MAP)),
+            resend: if reason.resends() {
+                Resend::after(assessment)
+            } else {
+                None
+            },
+            journal,
+        }
+    }
+
+    fn read_evidence(&self, writer: &Writer) -> Result<Snapshot, RequestError> {
+        let mut snapshot = writer.read_again(self.evidence.iter().cloned())?;
+
+        if self.rests_on_pods
+            && let Some(node) = self.record.node_name()
+        {
+            let namespaces = Namespaces::around(self.record.namespace());
+            let pods = writer
+                .reader()
+                .fetch(&Query::new(POD.resource(), &namespaces).on_node(node))?;
+            snapshot.objects.merge(pods.objects);
+            snapshot.objects.sort();
+            snapshot.coverage.mark_filtered(&POD, namespaces);
+        }
+        Ok(snapshot)
+    }
+
+    /// The user agreed to this delete for this reason, and to a new record for that UID.
+    fn is_as_planned(&self, snapshot: &Snapshot) -> bool {
+        let fleet = Fleet::new(snapshot);
+        let assessment = fleet.classifier.assess(&self.record);
+
+        let decision = delete_policy::decide(&fleet, &assessment, self.pending_deletes);
+        let live_uid = assessment.target.present().map(|live| &live.uid);
+        let is_same_object = self
+            .resend
+            .as_ref()
+            .is_none_or(|resend| live_uid == Some(&resend.uid));
+
+        decision == Decision::Delete(self.reason) && is_same_object
+    }
+}
+
+impl Work for DeleteRecord {
+    fn action(&self) -> Action {
+        Action::Delete
+    }
+
+    fn perform(&self, writer: &Writer) -> Result<Effect, RequestError> {
+        if !self.is_as_planned(&self.read_evidence(writer)?) {
+            return Ok(Effect::Skipped(
+                "its node or its object has changed since the plan",
+            ));
+        }
+
+        if let (Some(journal), Some(resend)) = (&self.journal, &self.resend)
+            && !writer.is_dry_run()
+            && let Err(error) = journal.add(resend)
+        {
+            let reason = format!(
+                "cannot write the journal, so the ObjectSync was kept: {}",
+                plain(&error)
+            );
+            return Ok(Effect::Failed(reason));
+        }
+
+        match writer.delete_record(&self.record.reference(), self.record.meta()) {
+            Ok(()) => Ok(Effect::Written),
+            Err(error) if error.is_not_found() => Ok(Effect::WrittenWithNote("already gone")),
+            Err(error) if error.is_conflict() => Ok(Effect::Skipped(
+                "the ObjectSync has changed since the plan; run the command again",
+            )),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// The objects from which the delete policy reaches this reason.
+pub(super) fn evidence_for(
+    fleet: &Fleet,
+    assessment: &Assessment,
+    reason: DeleteReason,
+) -> Vec<ObjectRef> {
+    let Some(node) = assessment.record.node_name() else {
+        return Vec::new();
+    };
+    let mut evidence = vec![ObjectRef::node(node)];
+    if reason == DeleteReason::NodeGone {
+        return evidence;
+    }
+
+    if let Some(object) = assessment.resolved_object() {
+        evidence.push(object);
+    }
+    if let Some(successor) = Resend::after(assessment) {
+        evidence.push(successor.new_record());
+    }
+    if matches!(reason, DeleteReason::EndlessDelete { .. })
+        && let Some(lease) = fleet.snapshot.known_lease(node)
+    {
+        evidence.push(lease);
+    }
+    evidence
+}

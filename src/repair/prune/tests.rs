@@ -1,0 +1,164 @@
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use serde_json::json;
+
+use super::Prune;
+use crate::fleet::Fleet;
+use crate::repair::Action;
+use crate::testing::{Scene, seeded};
+
+/// The names of the records that a prune with no flags would delete.
+fn deleted_in(scene: &Scene) -> BTreeSet<String> {
+    let snapshot = scene.snapshot();
+    let plan = Prune::default().plan(&Fleet::new(&snapshot));
+
+    let deletes = plan
+        .steps
+        .iter()
+        .filter(|step| step.action == Action::Delete);
+    deletes.map(|step| step.target.name.to_string()).collect()
+}
+
+#[test]
+fn pods_of_another_namespace_do_not_show_that_a_secret_is_unused() {
+    let scene = Scene::healthy()
+        .release("edge-a", "v1.12.0")
+        .object("Secret", "login", json!({}))
+        .record_of_uid("edge-a", "Secret", "login", "old", "10");
+    assert_eq!(deleted_in(&scene).len(), 1);
+
+    let only_cloudcore_pods = scene
+        .without_kind("Pod")
+        .cloudcore_pod("cloudcore-1", "v1.12.0");
+    assert_eq!(deleted_in(&only_cloudcore_pods).len(), 0);
+}
+
+/// What really happened to an object and its record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Truth {
+    Delivered,
+    Behind,
+    FirstDelivery,
+    Wedged,
+    Gone,
+    Recreated,
+    /// The node also has a record of the new object.
+    RecreatedAndRecorded,
+}
+
+#[derive(Clone, Debug)]
+struct Case {
+    node: &'static str,
+    /// Old releases can leave it empty.
+    kind: &'static str,
+    truth: Truth,
+}
+
+/// Connected, offline, connected to the release with the endless delete, and deleted.
+const NODES: [&str; 4] = ["edge-a", "edge-b", "legacy", "gone"];
+const KINDS: [&str; 5] = ["Pod", "ConfigMap", "Secret", "Service", ""];
+const LISTS: [&str; 6] = ["Node", "Lease", "Pod", "ConfigMap", "Secret", "Service"];
+const TRUTHS: [Truth; 7] = [
+    Truth::Delivered,
+    Truth::Behind,
+    Truth::FirstDelivery,
+    Truth::Wedged,
+    Truth::Gone,
+    Truth::Recreated,
+    Truth::RecreatedAndRecorded,
+];
+
+fn any_case() -> impl Strategy<Value = Case> {
+    (select(&NODES[..]), select(&KINDS[..]), select(&TRUTHS[..]))
+        .prop_map(|(node, kind, truth)| Case { node, kind, truth })
+}
+
+impl Case {
+    fn is_recreated(&self) -> bool {
+        matches!(self.truth, Truth::Recreated | Truth::RecreatedAndRecorded)
+    }
+
+    fn recorded_uid(&self, name: &str) -> String {
+        if self.is_recreated() {
+            format!("old-{name}")
+        } else {
+            format!("uid-{name}")
+        }
+    }
+
+    fn add_to(&self, mut scene: Scene, name: &str) -> Scene {
+        if self.truth != Truth::Gone && !self.kind.is_empty() {
+            scene = scene.object(self.kind, name, json!({}));
+        }
+        if self.truth == Truth::RecreatedAndRecorded {
+            scene = scene.record(self.node, self.kind, name, "10");
+        }
+
+        let status = match self.truth {
+            Truth::Behind => "4",
+            Truth::FirstDelivery => "0",
+            Truth::Wedged => "",
+            _ => "10",
+        };
+        scene.record_of_uid(self.node, self.kind, name, &self.recorded_uid(name), status)
+    }
+
+    /// The records of this case that are known to be safe to delete, if `unread` was not read.
+    fn safe_to_delete(&self, name: &str, unread: &[&str]) -> Vec<String> {
+        let is_read = |kind| !unread.contains(&kind);
+        let record = format!("{}.{}", self.node, self.recorded_uid(name));
+        if !is_read("Node") {
+            return Vec::new();
+        }
+
+        if self.node == "gone" {
+            return match self.truth {
+                Truth::RecreatedAndRecorded => vec![record, format!("gone.uid-{name}")],
+                _ => vec![record],
+            };
+        }
+
+        if !self.is_recreated() || ["Pod", ""].contains(&self.kind) || !is_read(self.kind) {
+            return Vec::new();
+        }
+        let is_in_endless_delete = self.node == "legacy" && is_read("Lease");
+        let is_safe = if is_in_endless_delete {
+            self.kind == "Service" || is_read("Pod")
+        } else {
+            self.truth == Truth::RecreatedAndRecorded
+        };
+        if is_safe { vec![record] } else { Vec::new() }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn the_default_plan_deletes_exactly_what_is_known_to_be_safe(
+        cases in prop::collection::vec(any_case(), 1..12),
+        unread in subsequence(&LISTS[..], 0..4),
+    ) {
+        // A kind counts as listed only if the dump has an object of it.
+        let mut scene = Scene::healthy()
+            .offline("edge-b", 600)
+            .node("legacy")
+            .release("legacy", "v1.12.0")
+            .object("Secret", "other", json!({}))
+            .object("Service", "other", json!({}));
+
+        let mut safe = BTreeSet::new();
+        for (index, case) in cases.iter().enumerate() {
+            let name = format!("object-{index}");
+            scene = case.add_to(scene, &name);
+            safe.extend(case.safe_to_delete(&name, &unread));
+        }
+        for kind in &unread {
+            scene = scene.without_kind(kind);
+        }
+
+        prop_assert_eq!(deleted_in(&scene), safe);
+    }
+}
