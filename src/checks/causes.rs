@@ -2,26 +2,26 @@
 
 use std::collections::HashMap;
 
-use super::{Finding, PossibleCause};
+use super::finding::{Finding, PossibleCause};
 
-pub(in crate::checks) fn link(findings: &mut [Finding]) {
+/// Of several findings that fit a description, the first is taken.
+pub(super) fn link(findings: &mut [Finding]) {
     let mut raised = HashMap::new();
     for finding in findings.iter() {
-        let on_nodes = finding
-            .concerned_nodes()
-            .map(|node| PossibleCause::OnNode(finding.code, node.clone()));
-        for description in
-            on_nodes.chain([PossibleCause::About(finding.code, finding.object.clone())])
-        {
+        let mut descriptions = vec![PossibleCause::About(finding.code, finding.object.clone())];
+        for node in finding.concerned_nodes() {
+            descriptions.push(PossibleCause::OnNode(finding.code, node.clone()));
+        }
+
+        for description in descriptions {
             raised
                 .entry(description)
                 .or_insert_with(|| finding.id.clone());
         }
     }
+
     for finding in findings {
-        finding.caused_by = std::mem::take(&mut finding.possible_causes)
-            .iter()
-            .find_map(|cause| raised.get(cause))
-            .cloned();
+        let possible = std::mem::take(&mut finding.possible_causes);
+        finding.caused_by = possible.iter().find_map(|cause| raised.get(cause)).cloned();
     }
 }

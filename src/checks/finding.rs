@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::Code;
+use super::{Code, Remedy};
 use crate::model::kinds::pod::Pod;
 use crate::model::{ObjectRef, Text};
 
@@ -16,103 +16,109 @@ pub enum Severity {
     Error,
 }
 
+/// It has its code, its id, its message and its remedy from the start. The other methods only add.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
+    /// The same for the same fault in every run.
     pub id: String,
     pub code: Code,
     pub severity: Severity,
     pub object: ObjectRef,
     pub node: Option<Text>,
+    /// The name of the ObjectSync that it is about.
     pub record: Option<Text>,
+    /// The id of another finding.
     pub caused_by: Option<String>,
+    /// It names its object, so that it can stand alone in an alert.
     pub message: String,
     pub evidence: Vec<String>,
     pub remedy: Remedy,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_baseline: bool,
-    /// Every node that it concerns, where that is more than one.
-    #[serde(skip)]
-    pub nodes: Vec<Text>,
     /// What must be read again, consistently, before this is believed of a live cluster.
     #[serde(skip)]
     pub rests_on: Vec<ObjectRef>,
     /// It is about a record that may only be in flight, and is worth waiting for.
     #[serde(skip)]
     pub may_settle: bool,
+    /// The nodes that it concerns, where that can be more than one.
     #[serde(skip)]
-    pub(in crate::checks) possible_causes: Vec<PossibleCause>,
-}
-
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Remedy {
-    pub summary: String,
-    pub commands: Vec<String>,
+    nodes: Vec<Text>,
+    #[serde(skip)]
+    pub(super) possible_causes: Vec<PossibleCause>,
 }
 
 /// Describes a finding that would be the cause, if some check raises it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::checks) enum PossibleCause {
+pub(super) enum PossibleCause {
     OnNode(Code, Text),
     About(Code, ObjectRef),
 }
 
+/// Only checks make findings.
 impl Finding {
-    pub(in crate::checks) fn new(
+    pub(super) fn new(
+        code: Code,
         severity: Severity,
         object: ObjectRef,
-        message: impl Into<String>,
+        message: String,
+        remedy: Remedy,
     ) -> Self {
         Self {
-            id: String::new(),
-            code: super::node::offline::CHECK.code(),
+            id: format!("{code}:{}/{}", object.kind, object.path()),
+            code,
             severity,
             object,
             node: None,
             record: None,
             caused_by: None,
-            message: message.into(),
+            message,
             evidence: Vec::new(),
-            remedy: Remedy::default(),
+            remedy,
             in_baseline: false,
-            nodes: Vec::new(),
             rests_on: Vec::new(),
             may_settle: false,
+            nodes: Vec::new(),
             possible_causes: Vec::new(),
         }
     }
 
-    pub(in crate::checks) fn of_node(
+    /// About a Node, and resting on it.
+    pub(super) fn of_node(
+        code: Code,
         severity: Severity,
         node: &str,
-        message: impl Into<String>,
+        message: String,
+        remedy: Remedy,
     ) -> Self {
-        Self::new(severity, ObjectRef::node(node), message)
-            .on(node)
-            .resting_on(ObjectRef::node(node))
+        let object = ObjectRef::node(node);
+        Self::new(code, severity, object.clone(), message, remedy)
+            .on_node(node)
+            .resting_on([object])
     }
 
-    pub(in crate::checks) fn of_pod(
+    /// About a pod, and resting on it and its node.
+    pub(super) fn of_pod(
+        code: Code,
         severity: Severity,
         pod: &Pod,
-        message: impl Into<String>,
+        message: String,
+        remedy: Remedy,
     ) -> Self {
-        Self::new(severity, pod.reference(), message)
-            .on(pod.node())
+        Self::new(code, severity, pod.reference(), message, remedy)
+            .on_node(pod.node_name())
             .resting_on_pods([pod])
     }
 
-    pub(in crate::checks) fn on(self, node: &str) -> Self {
+    pub(super) fn on_node<'a>(self, node: impl Into<Option<&'a str>>) -> Self {
         Self {
-            node: (!node.is_empty()).then(|| node.into()),
+            node: node.into().map(Text::from),
             ..self
         }
     }
 
-    pub(in crate::checks) fn on_all<'a>(
-        mut self,
-        nodes: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
+    pub(super) fn on_nodes<'a>(mut self, nodes: impl IntoIterator<Item = &'a str>) -> Self {
         self.nodes = nodes.into_iter().map(Text::from).collect();
         self.nodes.sort();
         self.nodes.dedup();
@@ -120,90 +126,64 @@ impl Finding {
     }
 
     /// Tells apart findings of one code about one object. It becomes part of the id.
-    pub(in crate::checks) fn qualified(self, qualifier: &str) -> Self {
+    pub(super) fn qualified(self, qualifier: &str) -> Self {
         Self {
-            id: format!(":{qualifier}"),
+            id: format!("{}:{qualifier}", self.id),
             ..self
         }
     }
 
-    pub(in crate::checks) fn fact(self, fact: impl Into<String>) -> Self {
-        self.facts([fact.into()])
+    pub(super) fn fact(mut self, fact: impl Into<String>) -> Self {
+        self.evidence.push(fact.into());
+        self
     }
 
-    pub(in crate::checks) fn facts(mut self, facts: impl IntoIterator<Item = String>) -> Self {
+    pub(super) fn fact_if(self, holds: bool, fact: &str) -> Self {
+        if holds { self.fact(fact) } else { self }
+    }
+
+    /// Also takes an `Option`.
+    pub(super) fn facts(mut self, facts: impl IntoIterator<Item = String>) -> Self {
         self.evidence.extend(facts);
         self
     }
 
-    pub(in crate::checks) fn remedy(
-        self,
-        summary: impl Into<String>,
-        commands: impl IntoIterator<Item = String>,
-    ) -> Self {
-        Self {
-            remedy: Remedy {
-                summary: summary.into(),
-                commands: commands.into_iter().collect(),
-            },
-            ..self
-        }
-    }
-
-    /// The first of these that was raised wins.
-    pub(in crate::checks) fn perhaps_because(
-        mut self,
-        causes: impl IntoIterator<Item = PossibleCause>,
-    ) -> Self {
-        self.possible_causes.extend(causes);
+    /// Of the possible causes that were raised, the one that was named first wins.
+    pub(super) fn may_follow_from_node(mut self, cause: Code, node: &str) -> Self {
+        self.possible_causes
+            .push(PossibleCause::OnNode(cause, node.into()));
         self
     }
 
-    pub(in crate::checks) fn resting_on(mut self, key: ObjectRef) -> Self {
-        self.rests_on.extend((!key.name.is_empty()).then_some(key));
+    pub(super) fn may_follow_from_object(mut self, cause: Code, object: ObjectRef) -> Self {
+        self.possible_causes
+            .push(PossibleCause::About(cause, object));
         self
     }
 
-    pub(in crate::checks) fn resting_on_pods<'a>(
-        self,
-        pods: impl IntoIterator<Item = &'a Pod>,
-    ) -> Self {
-        pods.into_iter().fold(self, |finding, pod| {
-            finding
-                .resting_on(pod.reference())
-                .resting_on(ObjectRef::node(pod.node()))
-        })
+    pub(super) fn resting_on(mut self, objects: impl IntoIterator<Item = ObjectRef>) -> Self {
+        self.rests_on.extend(objects);
+        self
     }
 
-    pub(in crate::checks) fn raised_by(self, code: Code) -> Self {
-        Self {
-            id: format!(
-                "{code}:{}/{}{}",
-                self.object.kind,
-                self.object.path(),
-                self.id
-            ),
-            code,
-            ..self
+    pub(super) fn resting_on_pods<'a>(mut self, pods: impl IntoIterator<Item = &'a Pod>) -> Self {
+        for pod in pods {
+            self.rests_on.push(pod.reference());
+            self.rests_on.extend(pod.node_name().map(ObjectRef::node));
         }
+        self
     }
+}
 
+impl Finding {
     pub fn concerned_nodes(&self) -> impl Iterator<Item = &Text> {
-        self.node
-            .iter()
-            .filter(|node| !self.nodes.contains(node))
-            .chain(&self.nodes)
+        let own = self.node.iter().filter(|node| !self.nodes.contains(node));
+        own.chain(&self.nodes)
     }
 
     /// `Pod plant/db-0 on edge-b`.
     pub fn place(&self) -> String {
         self.object.on_node(self.node.as_deref())
-    }
-}
-
-impl PossibleCause {
-    pub fn on_node(code: Code, node: &str) -> Self {
-        Self::OnNode(code, node.into())
     }
 }
 

@@ -5,9 +5,12 @@
 
 mod causes;
 mod check;
+mod edge_copy;
 mod finding;
+mod fixes;
 mod in_scope;
 mod need;
+mod remedy;
 mod run;
 mod selection;
 mod skipped;
@@ -18,11 +21,10 @@ pub mod pod;
 pub mod sync;
 
 pub use check::{Area, Check, Code, Explanation};
-pub use finding::{Finding, Remedy, Severity};
+pub use finding::{Finding, Severity};
 pub use in_scope::in_scope;
 pub use need::Need;
+pub use remedy::Remedy;
 pub use run::run;
 pub use selection::Selection;
 pub use skipped::{Lack, Skipped, skipped};
-
-use self::finding::PossibleCause;

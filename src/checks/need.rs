@@ -1,5 +1,8 @@
 //! What a check or a command needs to have read. The reads of a live cluster are planned from this.
 
+use std::collections::BTreeSet;
+
+use super::Selection;
 use crate::model::Kind;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::node::NODE;
@@ -32,4 +35,13 @@ impl Need {
     pub const EVENTS: Self = Self::List(EVENT.kind());
     pub const RECORDS: Self = Self::List(OBJECT_SYNC.kind());
     pub const CLUSTER_RECORDS: Self = Self::List(CLUSTER_OBJECT_SYNC.kind());
+
+    /// What a saved file must hold to serve every command.
+    pub fn all() -> BTreeSet<Self> {
+        let mut needs = Selection::all().needs();
+
+        // For `trace` and `forecast`.
+        needs.insert(Self::Workloads);
+        needs
+    }
 }

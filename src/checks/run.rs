@@ -10,11 +10,7 @@ use crate::model::kinds::pod::POD;
 pub fn run(fleet: &Fleet, checks: &Selection) -> Vec<Finding> {
     let mut findings = Vec::new();
     for code in checks.codes() {
-        findings.extend(
-            (code.check().run)(fleet)
-                .into_iter()
-                .map(|finding| finding.raised_by(code)),
-        );
+        findings.extend((code.check().run)(fleet));
     }
 
     drop_duplicates(&mut findings);

@@ -56,22 +56,30 @@ impl Selection {
 
     /// These checks, and the others whose findings change what these report.
     pub fn with_dependencies(&self) -> Self {
+        // What only follows from a node that is meant to be off is ignored with it.
+        // To tell that, the nodes are enough, which are always read.
+        let mut codes = self.with_more_specific().0;
+        codes.insert(node::offline::CHECK.code());
+        Self(codes)
+    }
+
+    /// These checks, and those that could take a pod away from them.
+    fn with_more_specific(&self) -> Self {
         let highest_rank = self.codes().filter_map(|code| code.check().pod_rank).max();
-        let takes_pods_away = |code: Code| match (code.check().pod_rank, highest_rank) {
+        let is_more_specific = |code: Code| match (code.check().pod_rank, highest_rank) {
             (Some(rank), Some(highest)) => rank < highest,
             _ => false,
         };
-        // What only follows from a node that is meant to be off is ignored with it.
-        let hides_symptoms = |code: Code| code == node::offline::CHECK.code();
 
         Code::all()
-            .filter(|code| self.contains(*code) || takes_pods_away(*code) || hides_symptoms(*code))
+            .filter(|code| self.contains(*code) || is_more_specific(*code))
             .collect()
     }
 
-    /// Everything that these checks read.
+    /// Everything that these checks and their dependencies read.
     pub fn needs(&self) -> BTreeSet<Need> {
-        let checks = self.codes().map(Code::check);
+        let codes = self.with_more_specific().0;
+        let checks = codes.into_iter().map(Code::check);
         checks
             .flat_map(|check| check.needs.iter().chain(check.also_reads))
             .copied()

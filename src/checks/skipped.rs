@@ -7,8 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Code, Need};
 use crate::fleet::{Class, Fleet, Scope};
-use crate::kubeedge::names::TUNNEL_PORT_CONFIG_MAP;
-use crate::model::kinds::config_map::CONFIG_MAP;
+
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::workload::WORKLOADS;
@@ -29,7 +28,7 @@ pub enum Lack {
     /// The objects of some records. It holds each reason once, in words.
     #[error("{}", .0.join(", "))]
     RecordTargets(Vec<String>),
-    #[error("no edge database was given with -f")]
+    #[error("no edgecore.db was given with -f")]
     EdgeDatabase,
     #[error("no cloudcore ConfigMap was read in namespace {namespace}")]
     CloudcoreSettings { namespace: Text },
@@ -122,11 +121,7 @@ impl Available<'_> {
                     namespace: cloudcore_namespace.into(),
                 })
             }
-            Need::TunnelPorts => self.lack_of_object(&ObjectRef::new(
-                &CONFIG_MAP,
-                Some(cloudcore_namespace),
-                TUNNEL_PORT_CONFIG_MAP,
-            )),
+            Need::TunnelPorts => self.lack_of_object(&snapshot.cloudcore.tunnel_ports()),
             Need::EdgeDatabase if snapshot.edge_stores.is_empty() => Some(Lack::EdgeDatabase),
             Need::RecordTargets
             | Need::CloudcoreVersion

@@ -34,7 +34,8 @@ pub struct ConnectionFlags {
     #[arg(long, global = true, hide_short_help = true, value_name = "FILE")]
     pub certificate_authority: Option<String>,
     /// Do not check the server's certificate
-    #[arg(long, global = true, hide_short_help = true, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
+    #[arg(long, global = true, hide_short_help = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true)]
     #[arg(default_value = "false", default_missing_value = "true", action = clap::ArgAction::Set)]
     pub insecure_skip_tls_verify: bool,
     /// The client's certificate
@@ -77,20 +78,24 @@ pub struct ConnectionFlags {
     #[arg(long, global = true, hide_short_help = true, value_name = "GROUP")]
     pub as_group: Vec<String>,
     /// Do not ask for gzip
-    #[arg(long, global = true, hide_short_help = true, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
+    #[arg(long, global = true, hide_short_help = true, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true)]
     #[arg(default_value = "false", default_missing_value = "true", action = clap::ArgAction::Set)]
     pub disable_compression: bool,
     /// Accepted, as in kubectl; nothing is cached
     #[arg(long, global = true, hide_short_help = true, value_name = "DIRECTORY")]
     pub cache_dir: Option<PathBuf>,
     /// The time limit for reading the cluster; 0 means no limit
-    #[arg(long, global = true, value_name = "DURATION", default_value = "2m", value_parser = duration::parse)]
+    #[arg(long, global = true, value_name = "DURATION", default_value = "2m")]
+    #[arg(value_parser = duration::parse)]
     pub timeout: Duration,
     /// The time limit for each request; 0 means no limit
-    #[arg(long, global = true, value_name = "DURATION", default_value = "0", value_parser = duration::parse)]
+    #[arg(long, global = true, value_name = "DURATION", default_value = "0")]
+    #[arg(value_parser = duration::parse)]
     pub request_timeout: Duration,
     /// Show each request and its time; kubectl's levels are accepted, as in -v=6
-    #[arg(short, long, alias = "v", global = true, value_name = "LEVEL", num_args = 0..=1, require_equals = true)]
+    #[arg(short, long, alias = "v", global = true, value_name = "LEVEL")]
+    #[arg(num_args = 0..=1, require_equals = true)]
     #[arg(
         default_value = "0",
         default_missing_value = "1",

@@ -30,7 +30,7 @@ Examples:
   kubectl edge trace cm/settings      Check whether an object has reached its nodes
   kubectl edge explain glossary       Look up the words that this program uses
 
-Exit status: 0 healthy, 1 problems found, 2 could not run, 3 health unknown because a read failed.")]
+Exit status: 0 healthy, 1 problems found, 2 could not run, 3 unknown because a read failed.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

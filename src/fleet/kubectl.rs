@@ -1,7 +1,8 @@
 //! Commands for a POSIX shell, in which a name stays one word whatever it holds.
 
 use super::Fleet;
-use crate::model::{ObjectRef, printable};
+use crate::model::kinds::pod::Pod;
+use crate::model::{HasMeta, ObjectRef, printable};
 use crate::snapshot::Origin;
 
 /// Quotes a word, unless a shell reads it as it is.
@@ -33,11 +34,33 @@ impl Fleet<'_> {
 
     /// `kubectl VERB kind/name -n namespace FLAGS`.
     pub fn kubectl_on(&self, verb: &[&str], object: &ObjectRef, flags: &[&str]) -> String {
-        let name = object.kubectl_name();
+        self.kubectl_on_names(verb, &[object.kubectl_name()], object.namespace(), flags)
+    }
 
+    /// One command for several pods of one namespace.
+    pub fn kubectl_on_pods(&self, verb: &[&str], pods: &[&Pod], flags: &[&str]) -> String {
+        let names: Vec<_> = pods
+            .iter()
+            .map(|pod| pod.reference().kubectl_name())
+            .collect();
+        self.kubectl_on_names(
+            verb,
+            &names,
+            pods.first().and_then(|pod| pod.namespace()),
+            flags,
+        )
+    }
+
+    fn kubectl_on_names(
+        &self,
+        verb: &[&str],
+        names: &[String],
+        namespace: Option<&str>,
+        flags: &[&str],
+    ) -> String {
         let mut arguments = verb.to_vec();
-        arguments.push(&name);
-        if let Some(namespace) = object.namespace() {
+        arguments.extend(names.iter().map(String::as_str));
+        if let Some(namespace) = namespace {
             arguments.extend(["-n", namespace]);
         }
         arguments.extend(flags);

@@ -46,6 +46,11 @@ pub fn compatible_kubernetes(release: Version) -> Option<&'static RangeInclusive
     Some(range)
 }
 
+/// How many nodes one replica of cloudcore serves, unless `cloudHub.nodeLimit` is set.
+pub fn default_node_limit(release: Version) -> u32 {
+    if release < v(13, 0) { 1000 } else { 500 }
+}
+
 pub fn is_newer_than_table(release: Version) -> bool {
     COMPATIBILITY
         .last()

@@ -7,7 +7,7 @@ mod catalog;
 mod condition;
 mod kind;
 pub mod kinds;
-mod legacy;
+
 mod list;
 mod meta;
 mod namespaces;

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use compact_str::{CompactString, ToCompactString};
 use serde::de::{self, Deserializer, Visitor};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 /// A string without control characters. They are removed on the way in, so that no output has to
 /// remember to.
@@ -33,11 +33,6 @@ impl Text {
 
     pub fn non_empty(&self) -> Option<&str> {
         (!self.is_empty()).then_some(self.as_str())
-    }
-
-    /// For JSON fields that are `null` where they do not apply.
-    pub fn or_null<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.non_empty().serialize(serializer)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::Screen;
 use super::page::{Page, Tone};
+use super::{Screen, remedy};
 use crate::checks::{Finding, Severity};
 use crate::model::kinds::node::NODE;
 use crate::words::some_of;
@@ -107,17 +107,7 @@ impl<'a> Tree<'a> {
             page.bullet(indent, Tone::Faint, &format!("the ObjectSync is {record}"));
         }
 
-        page.hanging(
-            indent,
-            5,
-            &[
-                (Tone::Strong, "Fix:"),
-                (Tone::Plain, &finding.remedy.summary),
-            ],
-        );
-        for command in &finding.remedy.commands {
-            page.command(indent + 2, command);
-        }
+        remedy::draw(page, indent, &finding.remedy);
     }
 }
 

@@ -65,7 +65,7 @@ fn draw_workload(page: &mut Page, pods: &[AffectedPod], screen: Screen) {
             );
         }
         for command in remedy
-            .commands
+            .fix_commands
             .iter()
             .filter(|command| given.insert(command))
         {

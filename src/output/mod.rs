@@ -7,6 +7,7 @@ mod findings;
 pub mod forecast;
 mod page;
 pub mod plan;
+mod remedy;
 pub mod report;
 mod rows;
 pub mod table;

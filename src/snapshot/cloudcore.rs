@@ -2,7 +2,9 @@
 
 use super::Snapshot;
 use crate::kubeedge::Version;
-use crate::kubeedge::names::{CLOUDCORE, COMPONENT_LABEL, DEFAULT_NAMESPACE};
+use crate::kubeedge::names::{
+    CLOUDCORE, COMPONENT_LABEL, DEFAULT_NAMESPACE, TUNNEL_PORT_CONFIG_MAP,
+};
 use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
 use crate::model::kinds::pod::Pod;
 use crate::model::{Kind, ObjectRef, Text};
@@ -23,6 +25,11 @@ impl CloudcoreHints {
     /// Names cloudcore's object of this kind, such as its Deployment or its ConfigMap.
     pub fn object(&self, kind: &Kind) -> ObjectRef {
         ObjectRef::new(kind, Some(self.namespace()), CLOUDCORE)
+    }
+
+    /// Names the ConfigMap in which cloudcore's replicas note their tunnel ports.
+    pub fn tunnel_ports(&self) -> ObjectRef {
+        ObjectRef::new(&CONFIG_MAP, Some(self.namespace()), TUNNEL_PORT_CONFIG_MAP)
     }
 }
 

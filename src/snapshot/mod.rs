@@ -136,7 +136,10 @@ impl Snapshot {
 
     /// The failure that kept objects of this kind from being listed, if there was one.
     pub fn failure_to_list(&self, kind: &Kind) -> Option<ReadFailure> {
-        let is_invalid = |failure: &&ReadFailure| matches!(failure, ReadFailure::InvalidObjects { kind: invalid, .. } if invalid == kind);
+        let is_invalid = |failure: &&ReadFailure| match failure {
+            ReadFailure::InvalidObjects { kind: invalid, .. } => invalid == kind,
+            _ => false,
+        };
 
         // The gap is asked, and not the list of failures, because a saved snapshot keeps only that.
         match self.coverage.gap(kind, &Namespaces::All).reason {

@@ -133,8 +133,8 @@ impl<'a> Simulator<'a> {
             fails_on_restart: fixed_in.is_some(),
             message: sentences.join(" "),
             remedy: Remedy {
-                summary: fixes.join(" "),
-                commands,
+                fix_commands: commands,
+                ..Remedy::new(fixes.join(" "))
             },
         })
     }

@@ -26,24 +26,25 @@ fn send_again(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
     let item = first_in(items, DeliveryState::Wedged).or(first_in(items, DeliveryState::Behind))?;
     let node = item.node.as_deref()?;
 
-    Some(Remedy {
-        summary: format!("To send {} to node {node} again:", item.object),
-        commands: vec![fleet.kubectl_on(&["edge", "resync"], &item.object, &["--node", node])],
-    })
+    let resync = fleet.kubectl_on(&["edge", "resync"], &item.object, &["--node", node]);
+    Some(Remedy::new(format!("To send {} to node {node} again:", item.object)).fix(resync))
 }
 
 fn prune_old_uid(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
     let item = first_in(items, DeliveryState::UidMismatch)?;
     let node = item.node.as_deref()?;
 
-    Some(Remedy {
-        summary: format!(
-            "{} was re-created. To see whether its old ObjectSync for node {node} is safe to \
-             delete:",
-            item.object
-        ),
-        commands: vec![fleet.kubectl(&["edge", "prune-objectsync", "--node", node, "--dry-run"])],
-    })
+    let summary = format!(
+        "{} was re-created. To see whether its old ObjectSync for node {node} is safe to delete:",
+        item.object
+    );
+    Some(Remedy::new(summary).look(fleet.kubectl(&[
+        "edge",
+        "prune-objectsync",
+        "--node",
+        node,
+        "--dry-run",
+    ])))
 }
 
 fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Option<Remedy> {
@@ -62,12 +63,9 @@ fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> 
         item.is_delivered() && copy.is_none_or(NodeCopy::is_hidden_from_metaserver)
     })?;
 
-    Some(Remedy {
-        summary: format!(
-            "Applications that read from a node's metaserver can miss {}, even when pods have it. \
-             If that happens, send it again:",
-            item.object
-        ),
-        commands: vec![fleet.kubectl_on(&["edge", "resync"], &item.object, &[])],
-    })
+    let summary = format!(
+        "If an application that uses a node's metaserver does not get {}, send it again:",
+        item.object
+    );
+    Some(Remedy::new(summary).fix(fleet.kubectl_on(&["edge", "resync"], &item.object, &[])))
 }

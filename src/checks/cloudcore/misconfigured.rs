@@ -1,11 +1,11 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
-use crate::kubeedge::Version;
 use crate::kubeedge::names::METASERVER_CLIENTS;
-use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::workload::DEPLOYMENT;
-use crate::model::{HasMeta, ObjectRef};
+use crate::kubeedge::release;
+use crate::model::HasMeta;
+use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
+use crate::model::kinds::workload::{DEPLOYMENT, Workload};
+use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "cloudcore-misconfigured",
@@ -13,12 +13,12 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A setting in cloudcore.yaml does not fit this fleet.",
-        meaning: "The sync controller is off, the edge nodes number 90% or more of \
-            cloudHub.nodeLimit times the replicas, or a known metaserver client runs at the \
-            edge while the dynamic controller is off.",
-        mechanism: "Without the sync controller, changes made during an outage are never sent. \
-            A replica at its node limit refuses further connections. Without the dynamic \
-            controller, lists and watches through the metaserver time out.",
+        meaning: "The sync controller is off. Or the edge nodes have reached 90% of \
+            cloudHub.nodeLimit times the number of replicas. Or a known client of the \
+            metaserver runs on an edge node while the dynamic controller is off.",
+        mechanism: "Without the sync controller, changes that are made during an outage are \
+            never sent. A replica at its node limit refuses new connections. Without the \
+            dynamic controller, lists and watches through the metaserver time out.",
         releases: "All. nodeLimit defaults to 1000 up to v1.12, and to 500 from v1.13.0. The \
             Helm chart sets 1000.",
         defects: &[],
@@ -30,103 +30,129 @@ pub static CHECK: Check = Check {
     needs: &[Need::CloudcoreSettings],
     also_reads: &[
         Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
         Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
+        Need::List(DEPLOYMENT.kind()),
     ],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
+
+const NEAR_THE_LIMIT_PERCENT: usize = 90;
+
+struct BadSetting {
+    /// Its path under `modules`.
+    key: &'static str,
+    /// What to do with it, as the start of a sentence.
+    change: &'static str,
+    message: String,
+    fact: String,
+}
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let Some(settings) = fleet.snapshot.cloudcore_settings() else {
         return Vec::new();
     };
-    let config_map = fleet.snapshot.cloudcore.object(&CONFIG_MAP);
-    let finding = |setting: &str, message: String, fact: String, change: &str| {
-        let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
-        let commands = [
-            fleet.kubectl_on(&["edit"], &config_map, &[]),
-            fleet.kubectl_on(&["rollout", "restart"], &deployment, &[]),
-        ];
-        Finding::new(Severity::Warning, config_map.clone(), message)
-            .qualified(setting)
-            .fact(fact)
-            .remedy(
-                format!("{change} modules.{setting} in cloudcore.yaml, and restart cloudcore."),
-                commands,
-            )
-    };
-    let mut findings = Vec::new();
-    if settings.sync_controller == Some(false) {
-        let message =
-            "The sync controller is off, so changes made while a node is offline never reach it.";
-        findings.push(finding(
-            "syncController.enable",
-            message.into(),
-            "modules.syncController.enable is false".into(),
-            "Turn on",
-        ));
-    }
-    let default_limit = fleet.snapshot.cloudcore_version().map(|version| {
-        if version < Version::new(1, 13, 0) {
-            1000
-        } else {
-            500
-        }
-    });
-    let deployment = fleet.workload(&ObjectRef::new(
-        &DEPLOYMENT,
-        config_map.namespace(),
-        "cloudcore",
-    ));
-    let replicas = fleet
-        .snapshot
+
+    let bad_settings = [
+        sync_controller_off(settings),
+        node_limit_near(fleet, settings),
+        dynamic_controller_off(fleet, settings),
+    ];
+    bad_settings
+        .into_iter()
+        .flatten()
+        .map(|setting| finding(fleet, setting))
+        .collect()
+}
+
+fn sync_controller_off(settings: CloudcoreSettings) -> Option<BadSetting> {
+    (settings.sync_controller == Some(false)).then(|| BadSetting {
+        key: "syncController.enable",
+        change: "Turn on",
+        message: "cloudcore's sync controller is off, so a node never gets the changes that \
+            were made while it was offline."
+            .to_owned(),
+        fact: "modules.syncController.enable is false".to_owned(),
+    })
+}
+
+fn node_limit_near(fleet: &Fleet, settings: CloudcoreSettings) -> Option<BadSetting> {
+    let snapshot = fleet.snapshot;
+    let limit = settings.node_limit.or(snapshot
+        .cloudcore_version()
+        .map(release::default_node_limit))?;
+
+    let running = snapshot
         .cloudcore_pods()
         .filter(|pod| pod.is_active())
-        .count()
-        .max(deployment.map_or(1, |each| each.desired().max(1)) as usize);
-    let nodes = fleet.snapshot.edge_nodes().count();
-    if let Some(limit) = settings
-        .node_limit
-        .or(default_limit)
-        .filter(|limit| nodes > 0 && nodes * 10 >= *limit as usize * replicas * 9)
-    {
-        let message = format!(
-            "{nodes} edge nodes are at or near cloudcore's node limit of {}.",
-            limit as usize * replicas
-        );
-        findings.push(finding(
-            "cloudHub.nodeLimit",
-            message,
-            format!("modules.cloudHub.nodeLimit is {limit}, and there are {replicas} replicas"),
-            "Raise",
-        ));
+        .count();
+    let desired = fleet
+        .workload(&snapshot.cloudcore.object(&DEPLOYMENT))
+        .map_or(1, Workload::desired);
+    let replicas = running.max(desired as usize).max(1);
+
+    let capacity = limit as usize * replicas;
+    let nodes = snapshot.edge_nodes().count();
+    if nodes == 0 || nodes * 100 < capacity * NEAR_THE_LIMIT_PERCENT {
+        return None;
     }
+
+    Some(BadSetting {
+        key: "cloudHub.nodeLimit",
+        change: "Raise",
+        message: format!("{nodes} edge nodes are at or near cloudcore's node limit of {capacity}."),
+        fact: format!(
+            "modules.cloudHub.nodeLimit is {limit}, with {}",
+            count(replicas, "replica")
+        ),
+    })
+}
+
+fn dynamic_controller_off(fleet: &Fleet, settings: CloudcoreSettings) -> Option<BadSetting> {
+    if settings.dynamic_controller == Some(true) {
+        return None;
+    }
+
     let is_client = |name: &str| {
         METASERVER_CLIENTS
             .iter()
             .any(|client| name.starts_with(client))
     };
-    let client = fleet
+    let (pod, node) = fleet
         .pods_on_edge_nodes()
-        .find(|(pod, _)| pod.is_active() && is_client(pod.name()));
-    if let Some((pod, node)) = client.filter(|_| settings.dynamic_controller != Some(true)) {
-        let message = "Metaserver clients run at the edge, but the dynamic controller that \
-            answers them is off.";
-        findings.push(finding(
-            "dynamicController.enable",
-            message.into(),
-            format!("{} runs on {}", pod.reference(), node.name()),
-            "Turn on",
-        ));
-    }
-    findings
+        .find(|(pod, _)| pod.is_active() && is_client(pod.name()))?;
+
+    Some(BadSetting {
+        key: "dynamicController.enable",
+        change: "Turn on",
+        message: "cloudcore's dynamic controller is off, so pods that use a node's metaserver \
+            get no response."
+            .to_owned(),
+        fact: format!("{} runs on node {}", pod.reference(), node.name()),
+    })
+}
+
+fn finding(fleet: &Fleet, setting: BadSetting) -> Finding {
+    let BadSetting {
+        key,
+        change,
+        message,
+        fact,
+    } = setting;
+    let cloudcore = &fleet.snapshot.cloudcore;
+    let config_map = cloudcore.object(&CONFIG_MAP);
+
+    let remedy = Remedy::new(format!(
+        "{change} modules.{key} in cloudcore.yaml, and restart cloudcore."
+    ))
+    .fix(fleet.kubectl_on(&["edit"], &config_map, &[]))
+    .fix(fleet.kubectl_on(&["rollout", "restart"], &cloudcore.object(&DEPLOYMENT), &[]));
+
+    Finding::new(CHECK.code(), Severity::Warning, config_map, message, remedy)
+        .qualified(key)
+        .fact(fact)
 }
 
 #[cfg(test)]

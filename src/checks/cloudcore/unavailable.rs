@@ -1,10 +1,11 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::{Class, Fleet, NodeState};
+use crate::kubeedge::names::{CLOUDCORE, COMPONENT_LABEL};
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DEPLOYMENT;
-use crate::model::{HasMeta, ObjectRef, Span, Time, annotation};
+use crate::model::{HasMeta, Span, Time, annotation};
+use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "cloudcore-unavailable",
@@ -12,171 +13,219 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "cloudcore is down, or no edge node can reach it.",
-        meaning: "None of cloudcore's pods is ready, or every edge node dropped within a \
-            minute. The nodes are then symptoms: they keep running their pods, and get no \
-            changes.",
-        mechanism: "Edge nodes reach the API only through cloudcore. When it stops, or its \
-            address, load balancer or certificate authority changes, all their Leases run out \
-            together.",
+        meaning: "None of cloudcore's pods is ready, or it is scaled to zero, or all edge \
+            nodes went offline within one minute. The offline nodes are then only symptoms. \
+            They keep running their pods, and get no changes.",
+        mechanism: "Edge nodes reach the Kubernetes API only through cloudcore. When it stops, \
+            or when its address, load balancer or certificate authority changes, all their \
+            Leases run out together.",
         releases: "All. A cloudcore that runs as a host service has no pod, and is judged by \
             its nodes alone.",
         defects: &[],
         look_alikes: "Nodes that went offline one after another, a fleet of one node, and one \
-            bad replica among good ones. If all nodes are at one site, that site's link looks \
-            the same.",
-        fix: "Read cloudcore's log. Missing rights or CRDs are cured by applying those of \
-            its release. Do not delete the Secret casecret to cure a certificate error: every \
-            node must then rejoin.",
+            bad replica among good ones. If all nodes are at one site, an outage of that \
+            site's network looks the same.",
+        fix: "Read cloudcore's log. If RBAC permissions or CRDs are missing, apply those \
+            of its release. Do not delete the Secret casecret to cure a certificate error: \
+            every node must then join again.",
     },
     needs: &[Need::NODES],
     also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
         Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
+        Need::List(DEPLOYMENT.kind()),
+        Need::CLUSTER_RECORDS,
+        Need::NodeLeases,
+        Need::EVENTS,
+        Need::PODS,
     ],
     pod_rank: None,
-    run: |fleet| finding(fleet).into_iter().collect(),
+    run,
 };
+
 inventory::submit!(&CHECK);
 
-fn finding(fleet: &Fleet) -> Option<Finding> {
-    let (snapshot, namespace) = (fleet.snapshot, fleet.snapshot.cloudcore.namespace());
-    let pods: Vec<&Pod> = snapshot
-        .cloudcore_pods()
-        .filter(|pod| !pod.has_finished() && !pod.metadata.uid.is_empty())
+const TIME_TO_START: Span = Span::MINUTE;
+/// Nodes that go offline within this time of each other do so together.
+const TOGETHER: Span = Span::MINUTE;
+/// A large fleet always has a few nodes that were offline before.
+const TOGETHER_PERCENT: usize = 80;
+/// A node that went offline this long before the last one has a reason of its own.
+const LONG_BEFORE: Span = Span::minutes(60);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    NoReadyPod,
+    ScaledToZero,
+    NodesWentOfflineTogether,
+}
+
+struct OfflineNode<'a> {
+    node: &'a Node,
+    since: Time,
+}
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let cloudcore_pods = fleet.snapshot.cloudcore_pods();
+    let pods: Vec<_> = cloudcore_pods
+        .filter(|pod| !pod.has_finished() && !pod.metadata.is_manifest())
         .collect();
-    let drops = drops(fleet);
-    let wave = wave_in(fleet, &drops);
-    let is_starting =
-        |pod: &&Pod| pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, Span::MINUTE);
-    let has_no_ready_pod =
-        !pods.is_empty() && !pods.iter().any(|pod| pod.is_ready() || is_starting(pod));
-    let deployment = ObjectRef::new(&DEPLOYMENT, Some(namespace), "cloudcore");
-    let is_scaled_down = fleet
-        .workload(&deployment)
-        .is_some_and(|each| each.desired() == 0)
-        && !drops.is_empty()
-        && !snapshot.edge_nodes().any(Node::is_ready);
-    let message = match wave {
-        _ if has_no_ready_pod => {
-            "No cloudcore pod is ready, so no edge node can reach the cluster."
-        }
-        _ if is_scaled_down => {
-            "cloudcore is scaled to zero, so no edge node can reach the cluster."
-        }
-        Some(_) => "The edge nodes all dropped at once, so cloudcore or the way to it is down.",
-        None => return None,
-    };
-    // A node that was down long before has a reason of its own.
-    let earliest = wave
-        .map(|wave| wave[0].0)
-        .or_else(|| Some(drops.last()?.0 - Span::minutes(60)));
-    let victims = || {
-        drops
-            .iter()
-            .filter(|(since, _)| Some(*since) >= earliest)
-            .map(|(_, node)| node.name())
-    };
-    let (remedy, command) = if is_scaled_down {
-        (
-            "Start cloudcore again.",
-            fleet.kubectl_on(&["scale"], &deployment, &["--replicas=1"]),
-        )
-    } else if pods.is_empty() {
-        (
-            "Check cloudcore (`systemctl status cloudcore` where it is a host service), then its \
-             address and port 10000.",
-            fleet.kubectl(&["get", "pods", "-n", namespace, "-o", "wide"]),
-        )
+    let offline = offline_for_no_known_reason(fleet);
+    let together = went_offline_together(fleet, &offline);
+
+    let sign = if !pods.is_empty() && !pods.iter().any(|pod| is_ready_or_starting(fleet, pod)) {
+        Sign::NoReadyPod
+    } else if is_scaled_to_zero(fleet)
+        && !offline.is_empty()
+        && !fleet.snapshot.edge_nodes().any(Node::is_ready)
+    {
+        Sign::ScaledToZero
+    } else if together.is_some() {
+        Sign::NodesWentOfflineTogether
     } else {
-        (
-            "Read cloudcore's log, then check its address and port 10000.",
-            fleet.kubectl(&[
-                "logs",
-                "-n",
-                namespace,
-                "-l",
-                "kubeedge=cloudcore",
-                "--tail=50",
-            ]),
-        )
+        return Vec::new();
     };
-    let dropped = wave.map(|wave| {
-        let (first, last) = (wave[0].0, wave[wave.len() - 1].0);
-        format!(
-            "{} edge nodes went Unknown within {}, from {}",
-            wave.len(),
-            last - first,
-            fleet.when(first)
-        )
-    });
-    let finding = Finding::new(Severity::Error, deployment, message)
-        .on_all(victims())
-        .facts(pods.iter().take(5).map(|pod| describe(pod)))
-        .facts(dropped)
-        .facts(is_scaled_down.then(|| "its Deployment has 0 replicas".into()))
-        .remedy(remedy, [command])
-        .resting_on_pods(pods.iter().copied());
-    Some(victims().fold(finding, |finding, node| {
-        finding.resting_on(ObjectRef::node(node))
-    }))
+
+    let affected = together.unwrap_or_else(|| latest_within(&offline, LONG_BEFORE));
+    let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
+    let finding = Finding::new(
+        CHECK.code(),
+        Severity::Error,
+        deployment,
+        message(sign).to_owned(),
+        remedy(fleet, sign, &pods),
+    )
+    .on_nodes(affected.iter().map(|offline| offline.node.name()))
+    .facts(pods.iter().take(5).map(|pod| describe_pod(pod)))
+    .facts(together.map(|nodes| describe_together(fleet, nodes)))
+    .fact_if(sign == Sign::ScaledToZero, "its Deployment has 0 replicas")
+    .resting_on_pods(pods)
+    .resting_on(affected.iter().map(|offline| offline.node.reference()));
+    vec![finding]
 }
 
-/// The edge nodes that lost contact for no known reason of their own, earliest first.
-fn drops<'a>(fleet: &Fleet<'a>) -> Vec<(Time, &'a Node)> {
-    let is_looping = |node: &Node| {
-        fleet
+fn is_ready_or_starting(fleet: &Fleet, pod: &Pod) -> bool {
+    pod.is_ready() || (pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, TIME_TO_START))
+}
+
+fn is_scaled_to_zero(fleet: &Fleet) -> bool {
+    let deployment = fleet.workload(&fleet.snapshot.cloudcore.object(&DEPLOYMENT));
+    deployment.is_some_and(|deployment| deployment.desired() == 0)
+}
+
+/// The earliest comes first.
+fn offline_for_no_known_reason<'a>(fleet: &Fleet<'a>) -> Vec<OfflineNode<'a>> {
+    let mut offline = Vec::new();
+
+    for node in fleet
+        .snapshot
+        .edge_nodes()
+        .filter(|node| fleet.state_of(node) == NodeState::Offline)
+    {
+        let is_meant_to_be_off = node.metadata.annotations.get(annotation::IGNORE) == Some("true");
+        let is_in_a_loop = fleet
             .records_of(node.name())
-            .any(|each| each.class == Class::DisconnectLoop)
-    };
-    let unexplained = fleet.snapshot.edge_nodes().filter(|node| {
-        fleet.state_of(node) == NodeState::Offline && !is_looping(node) && !is_meant_to_be_off(node)
-    });
-    let mut drops: Vec<_> = unexplained
-        .filter_map(|node| Some((node.state_since()?, node)))
-        .collect();
-    drops.sort_by_key(|(since, _)| *since);
-    drops
+            .any(|assessment| assessment.class == Class::DisconnectLoop);
+        if !is_meant_to_be_off
+            && !is_in_a_loop
+            && let Some(since) = node.state_since()
+        {
+            offline.push(OfflineNode { node, since });
+        }
+    }
+
+    offline.sort_by_key(|offline| offline.since);
+    offline
 }
 
-fn is_meant_to_be_off(node: &Node) -> bool {
-    node.metadata.annotations.get(annotation::IGNORE) == Some("true")
-}
-
-/// The last minute's drops, if they left no node in contact. A large fleet always has a few that
-/// were down before.
-fn wave_in<'d, 'a>(fleet: &Fleet, drops: &'d [(Time, &'a Node)]) -> Option<&'d [(Time, &'a Node)]> {
-    let latest = drops.last()?.0;
-    let wave = &drops[drops.partition_point(|(since, _)| latest - *since > Span::MINUTE)..];
+/// The nodes that went offline last, if they are most of them, and no node is left in contact.
+fn went_offline_together<'o, 'a>(
+    fleet: &Fleet,
+    offline: &'o [OfflineNode<'a>],
+) -> Option<&'o [OfflineNode<'a>]> {
     let is_in_contact = |node: &Node| {
         node.ready_condition()
-            .is_some_and(|ready| ready.status != "Unknown")
+            .is_some_and(|ready| !ready.is_unknown())
             && fleet.state_of(node) != NodeState::ShuttingDown
     };
-    let is_whole_fleet = fleet.snapshot.coverage.covers(&NODE, None)
-        && !fleet.snapshot.edge_nodes().any(is_in_contact);
-    (is_whole_fleet && wave.len() >= 2 && wave.len() * 5 >= drops.len() * 4).then_some(wave)
+    if !fleet.snapshot.coverage.covers(&NODE, None)
+        || fleet.snapshot.edge_nodes().any(is_in_contact)
+    {
+        return None;
+    }
+
+    let together = latest_within(offline, TOGETHER);
+    let are_most = together.len() * 100 >= offline.len() * TOGETHER_PERCENT;
+    (together.len() >= 2 && are_most).then_some(together)
 }
 
-fn describe(pod: &Pod) -> String {
-    let state = if pod.is_ready() {
-        "ready"
+/// The nodes that went offline at most `span` before the last one.
+fn latest_within<'o, 'a>(offline: &'o [OfflineNode<'a>], span: Span) -> &'o [OfflineNode<'a>] {
+    let Some(last) = offline.last() else {
+        return offline;
+    };
+    &offline[offline.partition_point(|earlier| last.since - earlier.since > span)..]
+}
+
+fn message(sign: Sign) -> &'static str {
+    match sign {
+        Sign::NoReadyPod => "No cloudcore pod is ready, so no edge node can reach the cluster.",
+        Sign::ScaledToZero => {
+            "cloudcore is scaled to zero, so no edge node can reach the \
+            cluster."
+        }
+        Sign::NodesWentOfflineTogether => {
+            "All edge nodes went offline at once, so cloudcore is down or cannot be reached."
+        }
+    }
+}
+
+fn remedy(fleet: &Fleet, sign: Sign, pods: &[&Pod]) -> Remedy {
+    let cloudcore = &fleet.snapshot.cloudcore;
+    let namespace = cloudcore.namespace();
+
+    if sign == Sign::ScaledToZero {
+        let scale = fleet.kubectl_on(
+            &["scale"],
+            &cloudcore.object(&DEPLOYMENT),
+            &["--replicas=1"],
+        );
+        Remedy::new("Start cloudcore again.").fix(scale)
+    } else if pods.is_empty() {
+        Remedy::new(
+            "Check that cloudcore runs (`systemctl status cloudcore` if it is a host service).",
+        )
+        .and("Then check its address and port 10000.")
+        .look(fleet.kubectl(&["get", "pods", "-n", namespace, "-o", "wide"]))
     } else {
-        pod.waiting_reason().unwrap_or(if pod.is_running() {
-            "not ready"
-        } else {
-            "Pending"
-        })
+        let selector = format!("{COMPONENT_LABEL}={CLOUDCORE}");
+        Remedy::new("Read cloudcore's log. Then check its address and port 10000.")
+            .look(fleet.kubectl(&["logs", "-n", namespace, "-l", &selector, "--tail=50"]))
+    }
+}
+
+fn describe_pod(pod: &Pod) -> String {
+    let state = match pod.waiting_reason() {
+        _ if pod.is_ready() => "ready",
+        Some(reason) => reason,
+        None if pod.is_running() => "not ready",
+        None => "Pending",
     };
     format!(
-        "pod {} is {state}, with {} restarts",
+        "pod {} is {state}, with {}",
         pod.name(),
-        pod.restarts()
+        count(pod.restarts() as usize, "restart")
+    )
+}
+
+/// `nodes` is not empty.
+fn describe_together(fleet: &Fleet, nodes: &[OfflineNode]) -> String {
+    let first = nodes[0].since;
+    let last = nodes[nodes.len() - 1].since;
+    format!(
+        "{} edge nodes went offline within {}, from {}",
+        nodes.len(),
+        last - first,
+        fleet.when(first)
     )
 }
 
@@ -212,7 +261,14 @@ mod tests {
 
     #[test]
     fn one_ready_replica_is_enough() {
-        let crashing = json!({"status": {"conditions": [], "containerStatuses": [{"restartCount": 7, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
+        let crashing = json!({
+            "status": {
+                "conditions": [],
+                "containerStatuses": [
+                    {"restartCount": 7, "state": {"waiting": {"reason": "CrashLoopBackOff"}}},
+                ],
+            },
+        });
         let scene = || {
             Scene::healthy()
                 .cloudcore_pod("cloudcore-1", "v1.23.1")

@@ -1,8 +1,7 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
+use crate::model::HasMeta;
 use crate::model::kinds::node::{EDGE_LABEL, Node};
-use crate::model::{HasMeta, ObjectRef};
 
 pub static CHECK: Check = Check {
     name: "node-label-invalid",
@@ -10,63 +9,56 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A node runs edgecore, but its edge label is missing or not empty.",
-        meaning: "The node is Ready and the scheduler places pods on it, but cloudcore sends \
-            it none. They stay Pending.",
-        mechanism: "cloudcore selects its nodes by the label node-role.kubernetes.io/edge with \
-            the empty value. Any other value, even `true`, is no match.",
+        meaning: "The node is Ready, and the scheduler places pods on it. But cloudcore does \
+            not send them, so they stay Pending.",
+        mechanism: "cloudcore serves only the nodes that have the label \
+            node-role.kubernetes.io/edge with an empty value. No other value matches, not \
+            even `true`.",
         releases: "All.",
         defects: &[],
-        look_alikes: "An ordinary kubelet on a node that someone labelled as edge.",
-        fix: "Set the label to the empty value. Delete pods that stay Pending afterwards, \
-            so that they are created again.",
+        look_alikes: "An ordinary kubelet on a node that has the edge label.",
+        fix: "Set the label to the empty value. If pods stay Pending after that, delete \
+            them, so that their owner creates new ones.",
     },
     needs: &[Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let finding = |node: &Node| {
-        let label = match node.metadata.labels.get(EDGE_LABEL) {
-            Some("") => return None,
-            Some(value) => format!("{EDGE_LABEL} is {value:?}"),
-            None => format!("it has no label {EDGE_LABEL}"),
-        };
-        let command = fleet.kubectl_on(
-            &["label"],
-            &ObjectRef::node(node.name()),
-            &[&format!("{EDGE_LABEL}="), "--overwrite"],
-        );
-        let finding = Finding::of_node(
-            Severity::Error,
-            node.name(),
-            "Its edge label is wrong, so cloudcore sends it no pods.",
-        )
-        .fact(label)
-        .fact(format!(
-            "it runs {}",
-            node.kubelet_version().unwrap_or_default()
-        ))
-        .remedy("Set the label to the empty value.", [command]);
-        Some(finding)
-    };
+    let has_wrong_label =
+        |node: &&Node| node.runs_edgecore() && node.metadata.labels.get(EDGE_LABEL) != Some("");
     fleet
-        .snapshot
-        .edge_nodes()
-        .filter(|node| node.runs_edgecore())
-        .filter_map(finding)
+        .nodes()
+        .filter(has_wrong_label)
+        .map(|node| finding(fleet, node))
         .collect()
+}
+
+fn finding(fleet: &Fleet, node: &Node) -> Finding {
+    let name = node.name();
+    let message = format!("Node {name} has a wrong edge label, so cloudcore sends it no pods.");
+    let label = match node.metadata.labels.get(EDGE_LABEL) {
+        Some(value) => format!("the label {EDGE_LABEL} has the value {value:?}"),
+        None => format!("it has no label {EDGE_LABEL}"),
+    };
+
+    let relabel = fleet.kubectl_on(
+        &["label"],
+        &node.reference(),
+        &[&format!("{EDGE_LABEL}="), "--overwrite"],
+    );
+    let remedy = Remedy::new("Set the label to the empty value.").fix(relabel);
+
+    Finding::of_node(CHECK.code(), Severity::Error, name, message, remedy)
+        .fact(label)
+        .facts(
+            node.kubelet_version()
+                .map(|version| format!("it runs {version}")),
+        )
 }
 
 #[cfg(test)]
@@ -93,7 +85,10 @@ mod tests {
 
     #[test]
     fn a_plain_kubelet_may_have_any_label() {
-        let kubelet = json!({"metadata": {"labels": {super::EDGE_LABEL: "true"}}, "status": {"nodeInfo": {"kubeletVersion": "v1.32.3"}}});
+        let kubelet = json!({
+            "metadata": {"labels": {super::EDGE_LABEL: "true"}},
+            "status": {"nodeInfo": {"kubeletVersion": "v1.32.3"}},
+        });
         Scene::healthy()
             .patch("Node", "edge-b", kubelet)
             .assert_quiet();

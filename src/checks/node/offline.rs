@@ -1,9 +1,9 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, PossibleCause, Severity};
+use crate::checks::{
+    Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore, fixes, sync,
+};
 use crate::fleet::{Fleet, NodeState};
-use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
 use crate::model::kinds::node::Node;
-use crate::model::{HasMeta, ObjectRef, Span};
+use crate::model::{HasMeta, Span};
 
 pub static CHECK: Check = Check {
     name: "node-offline",
@@ -11,153 +11,164 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A node is not Ready.",
-        meaning: "The node is disconnected, is shutting down, never came up, or reports that \
-            its container runtime or network plugin is not ready. The finding says which. An \
-            edge node keeps running its pods while it is offline.",
-        mechanism: "edgecore renews a Lease every 10 seconds through cloudcore. When the \
-            renewals stop for 40 to 50 seconds, Kubernetes sets Ready to Unknown and taints \
-            the node. Changes wait in the node's sync records, and pods are evicted when \
-            their toleration runs out, by default after 5 minutes.",
-        releases: "All. Before v1.12.0 edge nodes have no Lease, and post their status every 10 \
-            seconds instead.",
+        meaning: "The node is offline, is shutting down, never joined, or reports that its \
+            container runtime or network plugin is not ready. The finding says which. An edge \
+            node keeps running its pods while it is offline.",
+        mechanism: "edgecore renews a Lease through cloudcore every 10 seconds. After 40 to 50 \
+            seconds without a renewal, Kubernetes sets Ready to Unknown and taints the node. \
+            Changes then wait in the node's ObjectSyncs. Pods are evicted when their \
+            toleration runs out, by default after 5 minutes.",
+        releases: "All. Before v1.12.0 an edge node has no Lease, and posts its status every 10 \
+            seconds.",
         defects: &[],
-        look_alikes: "A heartbeat that is minutes old is healthy: status is posted every 5 \
-            minutes. A node under a minute old that has not reported yet is still joining. \
-            For a device that is meant to be off, set the annotation kubectl-edge/ignore=true \
-            on its Node.",
-        fix: "Check the device's power and link, then `journalctl -u edgecore` on it. Do \
-            not delete its sync records.",
+        look_alikes: "A heartbeat that is a few minutes old is healthy, because the status is \
+            posted every 5 minutes. A node that is under a minute old may still be joining. \
+            If a device is meant to be off, give its Node the annotation \
+            kubectl-edge/ignore=true.",
+        fix: "Check the device's power and network, and then read `journalctl -u edgecore` \
+            on it. Do not delete its ObjectSyncs.",
     },
     needs: &[Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::NodeLeases, Need::EVENTS, Need::PODS],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
+/// How long a new node may take to post its first status.
+const TIME_TO_JOIN: Span = Span::MINUTE;
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let nodes = fleet.snapshot.objects.nodes().iter();
-    nodes
-        .filter(|node| !node.is_ready() && is_overdue(fleet, node))
-        .map(|node| finding(fleet, node))
-        .collect()
+    let down = fleet
+        .nodes()
+        .filter(|node| !node.is_ready() && has_lasted(fleet, node));
+    down.map(|node| finding(fleet, node)).collect()
 }
 
-fn is_overdue(fleet: &Fleet, node: &Node) -> bool {
-    let grace = fleet.thresholds.node_offline;
+fn has_lasted(fleet: &Fleet, node: &Node) -> bool {
+    let threshold = fleet.thresholds.node_offline;
     match node.ready_condition() {
-        None => fleet.is_older(node.metadata.created, grace.max(Span::MINUTE)),
+        None => fleet.is_older(node.metadata.created, threshold.max(TIME_TO_JOIN)),
         Some(ready) => {
-            grace == Span::ZERO || ready.since.is_none() || fleet.is_older(ready.since, grace)
+            threshold == Span::ZERO
+                || ready.since.is_none()
+                || fleet.is_older(ready.since, threshold)
         }
     }
 }
 
 fn finding(fleet: &Fleet, node: &Node) -> Finding {
-    let (name, state) = (node.name(), fleet.state_of(node));
-    let agent = if node.is_edge() {
-        "edgecore"
-    } else {
-        "the kubelet"
-    };
-    let lasted = node
+    let name = node.name();
+    let state = fleet.state_of(node);
+
+    let last_contact = fleet.last_contact(node);
+    let was_heard_again = last_contact
+        .zip(node.state_since())
+        .is_some_and(|(contact, since)| contact > since);
+
+    let finding = Finding::of_node(
+        CHECK.code(),
+        Severity::Warning,
+        name,
+        message(fleet, node, state),
+        remedy(fleet, node, state),
+    )
+    .fact(describe_condition(fleet, node))
+    .facts(last_contact.map(|time| format!("last seen {}", fleet.when(time))))
+    .fact_if(
+        state == NodeState::Offline && was_heard_again,
+        "it was seen after it went offline, so its connection works at times",
+    )
+    .facts(
+        fleet
+            .shutdown_of(node)
+            .map(|time| format!("shutdown announced {}", fleet.when(time))),
+    )
+    .resting_on(fleet.snapshot.known_lease(name));
+
+    if state == NodeState::ShuttingDown {
+        return finding;
+    }
+    finding
+        .may_follow_from_node(sync::disconnect_loop::CHECK.code(), name)
+        .may_follow_from_node(cloudcore::unavailable::CHECK.code(), name)
+}
+
+fn message(fleet: &Fleet, node: &Node, state: NodeState) -> String {
+    let name = node.name();
+    let duration = node
         .state_since()
         .map(|since| format!(" for {}", fleet.now - since))
         .unwrap_or_default();
-    let (message, remedy) = match state {
-        NodeState::ShuttingDown => (
-            format!("{name} announced that it is shutting down, and has not come back."),
-            "Power it on again, or delete the Node if it is gone for good.".into(),
-        ),
-        NodeState::NeverJoined => (
-            format!("{name} never came up: it was registered, and has not reported since."),
+
+    match state {
+        NodeState::ShuttingDown => {
+            format!("Node {name} announced that it is shutting down, and has not come back.")
+        }
+        NodeState::NeverJoined => {
+            format!("Node {name} never joined: it was registered, and has not reported since.")
+        }
+        NodeState::RuntimeNotReady => {
             format!(
-                "Read the log of {agent} on the device, and check its server address, \
-                token and certificates."
-            ),
-        ),
-        NodeState::RuntimeNotReady => (
-            format!("{name} is connected, but its container runtime or CNI is not ready{lasted}."),
-            "Start the container runtime on the device, and install a CNI plugin and its \
-             configuration."
-                .into(),
-        ),
-        NodeState::NotReady => (
-            format!("{name} reports that it is not ready{lasted}."),
-            format!("Read the log of {agent} on the device."),
-        ),
-        NodeState::Offline | NodeState::Ready => (
-            format!("{name} has been disconnected{lasted}."),
-            format!("Check the device's power and link, and that {agent} is running."),
-        ),
-    };
-    let condition = node
-        .ready_condition()
-        .map_or("it has no Ready condition".into(), |ready| {
-            let since = ready
-                .since
-                .map(|since| format!(" since {}", fleet.when(since)))
-                .unwrap_or_default();
-            let said = ready
-                .message
-                .non_empty()
-                .filter(|_| ready.status == "False")
-                .map(|text| format!(": {text}"));
-            format!(
-                "Ready={} ({}){since}{}",
-                ready.status,
-                ready.reason.non_empty().unwrap_or("no reason"),
-                said.unwrap_or_default()
+                "Node {name} is connected, but its container runtime or CNI has not been \
+                 ready{duration}."
             )
-        });
-    let contact = fleet.last_contact(node);
-    let is_half_alive = state == NodeState::Offline
-        && contact
-            .zip(node.state_since())
-            .is_some_and(|(contact, since)| contact > since);
-    let causes = [
-        PossibleCause::on_node(crate::checks::sync::disconnect_loop::CHECK.code(), name),
-        PossibleCause::on_node(crate::checks::cloudcore::unavailable::CHECK.code(), name),
-    ];
-    Finding::of_node(Severity::Warning, name, message)
-        .fact(condition)
-        .facts(contact.map(|contact| format!("last contact {}", fleet.when(contact))))
-        .facts(
-            is_half_alive
-                .then(|| "it was heard from after that, so the link works at times".into()),
-        )
-        .facts(
-            fleet
-                .shutdown_of(node)
-                .map(|time| format!("shutdown announced {}", fleet.when(time))),
-        )
-        .remedy(
-            remedy,
-            [fleet.kubectl_on(&["describe"], &ObjectRef::node(name), &[])],
-        )
-        .perhaps_because(
-            causes
-                .into_iter()
-                .filter(|_| state != NodeState::ShuttingDown),
-        )
-        .resting_on(ObjectRef::new(
-            &LEASE,
-            Some(NODE_LEASE_NAMESPACE),
-            if fleet.snapshot.lease(name).is_unknown() {
-                ""
-            } else {
-                name
-            },
-        ))
+        }
+        NodeState::NotReady => {
+            format!("Node {name} is connected, but has not been ready{duration}.")
+        }
+        NodeState::Offline | NodeState::Ready => format!("Node {name} has been offline{duration}."),
+    }
+}
+
+fn remedy(fleet: &Fleet, node: &Node, state: NodeState) -> Remedy {
+    let agent = if node.is_edge() {
+        "edgecore"
+    } else {
+        "kubelet"
+    };
+    let summary = match state {
+        NodeState::ShuttingDown => {
+            let summary = "Power it on again, or delete the Node if it is gone for good.";
+            return Remedy::new(summary).look(fixes::describe(fleet, &node.reference()));
+        }
+        NodeState::NeverJoined => {
+            format!("Check the server address, the token and the certificates of {agent}.")
+        }
+        NodeState::RuntimeNotReady => {
+            "Start the container runtime, and install a CNI plugin and its configuration."
+                .to_owned()
+        }
+        NodeState::NotReady => format!("Find the cause in the log of {agent}."),
+        NodeState::Offline | NodeState::Ready => {
+            format!("Check the device's power and network, and that {agent} runs.")
+        }
+    };
+
+    Remedy::new(summary)
+        .on_device(format!("journalctl -u {agent} -n 100"))
+        .look(fixes::describe(fleet, &node.reference()))
+}
+
+fn describe_condition(fleet: &Fleet, node: &Node) -> String {
+    let Some(ready) = node.ready_condition() else {
+        return "it has no Ready condition".to_owned();
+    };
+
+    let mut text = format!(
+        "Ready={} ({})",
+        ready.status,
+        ready.reason.non_empty().unwrap_or("no reason")
+    );
+    if let Some(since) = ready.since {
+        text += &format!(" since {}", fleet.when(since));
+    }
+    // With Unknown, the message is the controller's and always the same.
+    if ready.is_false() && !ready.message.is_empty() {
+        text += &format!(": {}", ready.message);
+    }
+    text
 }
 
 #[cfg(test)]
@@ -179,13 +190,21 @@ mod tests {
 
     #[test]
     fn it_says_which_way_the_node_is_down() {
-        let ready = |status, reason, message| json!({"type": "Ready", "status": status, "reason": reason, "message": message, "lastTransitionTime": ago(300)});
+        let ready = |status, reason, message| {
+            json!({
+                "type": "Ready",
+                "status": status,
+                "reason": reason,
+                "message": message,
+                "lastTransitionTime": ago(300),
+            })
+        };
         assert_eq!(
             message_for(ready("Unknown", "NodeStatusUnknown", "")),
-            "edge-a has been disconnected for 5m."
+            "Node edge-a has been offline for 5m."
         );
         assert!(
-            message_for(ready("Unknown", "NodeStatusNeverUpdated", "")).contains("never came up")
+            message_for(ready("Unknown", "NodeStatusNeverUpdated", "")).contains("never joined")
         );
         assert!(
             message_for(ready("False", "KubeletNotReady", "node is shutting down"))
@@ -215,7 +234,7 @@ mod tests {
             joining(90)
                 .only("node-offline")
                 .message
-                .contains("never came up")
+                .contains("never joined")
         );
     }
 }

@@ -1,14 +1,12 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
-use crate::fleet::Fleet;
-use crate::kubeedge::{Version, defect, release};
-use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::node::Node;
-use crate::model::{HasMeta, ObjectRef, Span, Text, annotation};
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
+use crate::kubeedge::{Version, defect, release};
+use crate::model::kinds::node::Node;
+use crate::model::{HasMeta, Span, Text, annotation};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -17,136 +15,172 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "kubectl logs and exec cannot reach an edge node.",
-        meaning: "cloudStream is on, but the node's kubelet port is not a tunnel port, belongs \
-            to a cloudcore that is gone, or the node shares its address with another.",
+        meaning: "cloudStream is on. But the node's kubelet port is not a tunnel port, or is \
+            that of a cloudcore that is gone, or the node shares its address with another.",
         mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 \
-            or above, into the Node. The API server dials that port at the node's address, \
-            and an iptables rule leads it to cloudcore.",
-        releases: "From v1.8.0. Stale iptables rules are cleaned up from v1.16.6, v1.17.5, \
+            or above, into the Node. The API server connects to that port at the node's \
+            address, and an iptables rule leads it to cloudcore.",
+        releases: "From v1.8.0. Old iptables rules are cleaned up from v1.16.6, v1.17.5, \
             v1.18.3 and v1.19.2.",
         defects: &[&defect::TUNNEL_PORT_OVERWRITTEN],
         look_alikes: "cloudStream may be off on purpose. An installation without the ConfigMap \
             tunnelport forwards port 10350 by hand. A correct port does not prove that the \
             iptables rule exists.",
         fix: "Set modules.edgeStream.enable to true in edgecore.yaml, check that the node \
-            reaches cloudcore's port 10004, and restart edgecore.",
+            can reach cloudcore's port 10004, and restart edgecore.",
     },
     needs: &[Need::NODES, Need::CloudcoreSettings],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::TunnelPorts, Need::CloudcorePods],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
-#[derive(Deserialize)]
-struct TunnelPorts {
-    #[serde(rename = "ipTunnelPort")]
-    by_address: BTreeMap<Text, u32>,
-}
+/// How long after a node becomes Ready its tunnel must be up.
+const TIME_TO_CONNECT: Span = Span::MINUTE;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let Some(ports) = tunnel_ports(fleet) else {
+    let Some(tunnels) = Tunnels::of(fleet) else {
         return Vec::new();
     };
-    let is_live = |address: &Text| {
-        fleet.snapshot.cloudcore_pods().any(|pod| {
-            pod.is_active() && [&pod.status.pod_ip, &pod.status.host_ip].contains(&address)
-        })
-    };
-    let live_ports: Vec<u32> = ports
-        .by_address
-        .iter()
-        .filter(|(address, _)| is_live(address))
-        .map(|(_, port)| *port)
-        .collect();
-    let mut by_address = HashMap::<_, Vec<&str>>::new();
-    for node in fleet.snapshot.edge_nodes().filter(|node| node.is_ready()) {
-        by_address
-            .entry(node.internal_ip())
-            .or_default()
-            .push(node.name());
-    }
-    let finding = |node: &Node| {
-        let port = node.kubelet_port()?;
-        let twins = by_address
-            .get(&node.internal_ip())
-            .filter(|names| names.len() > 1)
-            .zip(node.internal_ip());
-        let (fact, remedy) = if !ports.by_address.values().any(|known| *known == port) {
-            let known = some_of(ports.by_address.values(), 5);
-            (
-                format!("its kubelet port is {port}, and cloudcore's tunnel ports are {known}"),
-                "Turn on modules.edgeStream in edgecore.yaml, and restart edgecore.",
-            )
-        } else if !live_ports.is_empty() && !live_ports.contains(&port) {
-            (
-                format!("its port {port} belongs to a cloudcore replica that is gone"),
-                "Restart edgecore, so that its tunnel connects to a live replica.",
-            )
-        } else {
-            let (names, address) = twins?;
-            (
-                format!("{} all have the address {address}", some_of(names, 3)),
-                "Give each node an InternalIP of its own.",
-            )
-        };
-        let finding = Finding::of_node(
-            Severity::Warning,
-            node.name(),
-            "kubectl logs and exec cannot reach it through the tunnel.",
-        )
-        .fact("cloudStream is on")
-        .fact(fact)
-        .remedy(
-            remedy,
-            [fleet.kubectl_on(
-                &["get"],
-                &ObjectRef::node(node.name()),
-                &["-o", "jsonpath={.status.daemonEndpoints}"],
-            )],
-        );
-        Some(finding)
-    };
-    let should_have_a_tunnel = |node: &&Node| {
-        let is_too_old =
-            Version::of_edgecore(node).is_some_and(|version| version < release::TUNNEL_PORTS_SINCE);
-        node.is_ready() && !is_too_old && fleet.is_older(node.state_since(), Span::MINUTE)
-    };
-    fleet
+
+    let nodes = fleet
         .snapshot
         .edge_nodes()
-        .filter(should_have_a_tunnel)
-        .filter_map(finding)
+        .filter(|node| should_have_a_tunnel(fleet, node));
+    nodes
+        .filter_map(|node| Some(finding(fleet, node, &tunnels, tunnels.fault_of(node)?)))
         .collect()
 }
 
-/// `None` unless the tunnel is known to be in use.
-fn tunnel_ports(fleet: &Fleet) -> Option<TunnelPorts> {
-    fleet
-        .snapshot
-        .cloudcore_settings()?
-        .cloud_stream
-        .filter(|is_on| *is_on)?;
-    let config_map = fleet
-        .snapshot
-        .find(&ObjectRef::new(
-            &CONFIG_MAP,
-            Some(fleet.snapshot.cloudcore.namespace()),
-            "tunnelport",
-        ))
-        .present()?;
-    serde_json::from_str(config_map.annotations.get(annotation::TUNNEL_PORTS)?)
-        .ok()
-        .filter(|ports: &TunnelPorts| !ports.by_address.is_empty())
+fn should_have_a_tunnel(fleet: &Fleet, node: &Node) -> bool {
+    let is_too_old =
+        Version::of_edgecore(node).is_some_and(|version| version < release::TUNNEL_PORTS_SINCE);
+    node.is_ready() && !is_too_old && fleet.is_older(node.state_since(), TIME_TO_CONNECT)
+}
+
+enum Fault<'a> {
+    NotATunnelPort(u32),
+    PortOfOldReplica(u32),
+    SharedAddress {
+        address: &'a str,
+        nodes: &'a [&'a str],
+    },
+}
+
+struct Tunnels<'a> {
+    /// Of every cloudcore replica that there has been.
+    ports: Vec<u32>,
+    /// Of the replicas that run. It is empty if cloudcore does not run as a pod.
+    live_ports: Vec<u32>,
+    ready_nodes_by_address: HashMap<&'a str, Vec<&'a str>>,
+}
+
+/// The annotation on the ConfigMap `tunnelport`.
+#[derive(Deserialize)]
+struct TunnelPortRecord {
+    #[serde(rename = "ipTunnelPort")]
+    port_by_address: BTreeMap<Text, u32>,
+}
+
+impl<'a> Tunnels<'a> {
+    /// `None` unless the tunnel is known to be in use.
+    fn of(fleet: &Fleet<'a>) -> Option<Self> {
+        let snapshot = fleet.snapshot;
+        if snapshot.cloudcore_settings()?.cloud_stream != Some(true) {
+            return None;
+        }
+
+        let config_map = snapshot
+            .find(&snapshot.cloudcore.tunnel_ports())
+            .present()?;
+        let record: TunnelPortRecord =
+            serde_json::from_str(config_map.annotations.get(annotation::TUNNEL_PORTS)?).ok()?;
+        if record.port_by_address.is_empty() {
+            return None;
+        }
+
+        let mut live_ports = Vec::new();
+        for pod in snapshot.cloudcore_pods().filter(|pod| pod.is_active()) {
+            for address in [&pod.status.pod_ip, &pod.status.host_ip] {
+                live_ports.extend(record.port_by_address.get(address));
+            }
+        }
+
+        let mut ready_nodes_by_address = HashMap::<_, Vec<_>>::new();
+        for node in snapshot.edge_nodes().filter(|node| node.is_ready()) {
+            if let Some(address) = node.internal_ip() {
+                ready_nodes_by_address
+                    .entry(address)
+                    .or_default()
+                    .push(node.name());
+            }
+        }
+
+        Some(Self {
+            ports: record.port_by_address.into_values().collect(),
+            live_ports,
+            ready_nodes_by_address,
+        })
+    }
+
+    fn fault_of(&self, node: &Node) -> Option<Fault<'_>> {
+        let port = node.kubelet_port()?;
+        if !self.ports.contains(&port) {
+            return Some(Fault::NotATunnelPort(port));
+        }
+        if !self.live_ports.is_empty() && !self.live_ports.contains(&port) {
+            return Some(Fault::PortOfOldReplica(port));
+        }
+
+        let (address, nodes) = self
+            .ready_nodes_by_address
+            .get_key_value(node.internal_ip()?)?;
+        (nodes.len() > 1).then_some(Fault::SharedAddress { address, nodes })
+    }
+}
+
+fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Finding {
+    let name = node.name();
+    let message = format!("kubectl logs and exec cannot reach node {name} through the tunnel.");
+
+    let (fact, remedy) = match fault {
+        Fault::NotATunnelPort(port) => (
+            format!(
+                "its kubelet port is {port}, and cloudcore's tunnel ports are {}",
+                some_of(&tunnels.ports, 5)
+            ),
+            Remedy::new(
+                "Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.",
+            )
+            .restarting_edgecore(fleet, name),
+        ),
+        Fault::PortOfOldReplica(port) => (
+            format!("its port {port} belongs to a cloudcore replica that is gone"),
+            Remedy::new("Restart edgecore, so that its tunnel connects to a replica that runs.")
+                .restarting_edgecore(fleet, name),
+        ),
+        Fault::SharedAddress { address, nodes } => (
+            format!("{} all have the address {address}", some_of(nodes, 3)),
+            Remedy::new("Give each node an InternalIP of its own."),
+        ),
+    };
+    let show_port = fleet.kubectl_on(
+        &["get"],
+        &node.reference(),
+        &["-o", "jsonpath={.status.daemonEndpoints}"],
+    );
+
+    Finding::of_node(
+        CHECK.code(),
+        Severity::Warning,
+        name,
+        message,
+        remedy.look(show_port),
+    )
+    .fact("cloudStream is on")
+    .fact(fact)
 }
 
 #[cfg(test)]
@@ -164,7 +198,12 @@ mod tests {
             .object(
                 "ConfigMap",
                 "tunnelport",
-                json!({"metadata": {"namespace": "kubeedge", "annotations": {annotation::TUNNEL_PORTS: record}}}),
+                json!({
+                    "metadata": {
+                        "namespace": "kubeedge",
+                        "annotations": {annotation::TUNNEL_PORTS: record},
+                    },
+                }),
             )
             .patch("Node", "edge-a", port(port_of_a))
             .patch("Node", "edge-b", port(10351))

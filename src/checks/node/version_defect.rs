@@ -1,12 +1,10 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::{Class, Fleet};
-use crate::kubeedge::defect;
-use crate::kubeedge::defect::Defect;
+use crate::kubeedge::defect::{self, Defect};
 use crate::kubeedge::{Version, release};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
-use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::pod::POD;
 use crate::model::kinds::workload::STATEFUL_SET;
 
 pub static CHECK: Check = Check {
@@ -15,13 +13,13 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A known defect of the node's release applies to what runs on it.",
-        meaning: "Nothing may be broken yet, but the next restart, delete or outage will hit a \
+        meaning: "Nothing may be broken yet. But the next restart, delete or outage will hit a \
             defect that a later release has fixed.",
-        mechanism: "The release in the node's kubelet version is looked up in the table of \
-            known defects. A defect counts only where the node has what it takes: a pod with \
-            a host port, a pending pod delete, a StatefulSet pod, or the tunnel.",
-        releases: "A development build, an odd version string, or a release newer than the \
-            table raises nothing.",
+        mechanism: "The node's edgecore release is looked up in the table of known defects. A \
+            defect counts only if the node has something that it affects: a pod with a host \
+            port, a pending pod delete, a StatefulSet's pod, or the tunnel.",
+        releases: "A development build, an unusual version string, or a release newer than the \
+            table gives no finding.",
         defects: &[
             &defect::HOST_PORT_REJECTION,
             &defect::IGNORED_POD_DELETE,
@@ -29,103 +27,107 @@ pub static CHECK: Check = Check {
             &defect::TUNNEL_PORT_OVERWRITTEN,
         ],
         look_alikes: "An affected release that runs nothing to which the defect applies.",
-        fix: "Upgrade cloudcore first, then edgecore, to the release that the finding names.",
+        fix: "Upgrade cloudcore first, and then edgecore, to the release that the finding names.",
     },
     needs: &[Need::NODES, Need::PODS],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::RecordTargets, Need::CloudcoreSettings],
     pod_rank: None,
-    run: |fleet| {
-        fleet
-            .snapshot
-            .edge_nodes()
-            .filter_map(|node| finding(fleet, node))
-            .collect()
-    },
+    run,
 };
+
 inventory::submit!(&CHECK);
 
-/// What on this node exposes it to each defect.
-fn exposures(fleet: &Fleet, node: &Node) -> [(&'static Defect, Option<String>); 4] {
-    let pod_that = |test: fn(&Pod) -> bool| {
-        fleet
-            .pods_on(node.name())
-            .find(|pod| test(pod))
-            .map(Pod::reference)
-    };
-    let has_host_port = |pod: &Pod| {
-        pod.spec.host_ports().next().is_some()
-            && (!pod.has_finished() || pod.status.reason == "NodePorts")
-    };
-    let pending_delete = (fleet.records_of(node.name())).find(|each| {
-        !node.is_ready()
-            && each.is_of(&POD)
-            && matches!(each.class, Class::ObjectGone | Class::UidMismatch)
-    });
-    let has_tunnel = fleet
+/// Says what on a node a defect would affect, if anything.
+type FindExposure = fn(&Fleet, &Node) -> Option<String>;
+
+static EXPOSURES: &[(&Defect, FindExposure)] = &[
+    (&defect::HOST_PORT_REJECTION, pod_with_host_port),
+    (&defect::IGNORED_POD_DELETE, pending_pod_delete),
+    (&defect::STATEFUL_POD_DELETE, pod_of_stateful_set),
+    (&defect::TUNNEL_PORT_OVERWRITTEN, tunnel_in_use),
+];
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    fleet
         .snapshot
-        .cloudcore_settings()
-        .is_some_and(|settings| settings.cloud_stream == Some(true));
-    [
-        (
-            &defect::HOST_PORT_REJECTION,
-            pod_that(has_host_port).map(|pod| format!("{pod} has a host port")),
-        ),
-        (
-            &defect::IGNORED_POD_DELETE,
-            pending_delete.map(|each| format!("the delete of {} is waiting", each.object())),
-        ),
-        (
-            &defect::STATEFUL_POD_DELETE,
-            pod_that(|pod| pod.is_owned_by(&STATEFUL_SET))
-                .map(|pod| format!("{pod} is a StatefulSet's")),
-        ),
-        (
-            &defect::TUNNEL_PORT_OVERWRITTEN,
-            has_tunnel.then(|| "cloudStream is on".into()),
-        ),
-    ]
+        .edge_nodes()
+        .filter_map(|node| finding(fleet, node))
+        .collect()
 }
 
 fn finding(fleet: &Fleet, node: &Node) -> Option<Finding> {
+    let name = node.name();
     let version =
         Version::of_edgecore(node).filter(|version| !release::is_newer_than_table(*version))?;
-    let applying = exposures(fleet, node)
-        .into_iter()
-        .filter(|(defect, _)| defect.affects(version));
-    let applying: Vec<_> = applying
-        .filter_map(|(defect, exposure)| Some((defect, exposure?)))
-        .collect();
-    let fixed = applying
+
+    let mut defects = Vec::new();
+    let mut facts = Vec::new();
+    for (defect, find_exposure) in EXPOSURES {
+        if defect.affects(version)
+            && let Some(exposure) = find_exposure(fleet, node)
+        {
+            defects.push(defect);
+            facts.push(format!(
+                "{exposure} ({}: {})",
+                defect.name,
+                defect.releases()
+            ));
+        }
+    }
+    let fixed_in = defects
         .iter()
-        .filter_map(|(defect, _)| defect.fix_for(version))
+        .filter_map(|defect| defect.fix_for(version))
         .max()?;
-    let summaries: Vec<_> = applying.iter().map(|(defect, _)| defect.summary).collect();
-    let finding =
-        Finding::of_node(
-            Severity::Warning,
-            node.name(),
-            format!("In edgecore {version}, {}.", summaries.join("; and ")),
-        )
-        .facts(applying.iter().map(|(defect, exposure)| {
-            format!("{exposure} ({}: {})", defect.name, defect.releases())
-        }))
-        .remedy(
-            format!(
-                "Upgrade edgecore to {fixed} or later, after cloudcore; see first what a \
-            restart would break."
-            ),
-            [fleet.kubectl(&["edge", "forecast", node.name(), "--offline", "2m"])],
-        );
-    Some(finding)
+
+    let summaries: Vec<_> = defects.iter().map(|defect| defect.summary).collect();
+    let message = format!(
+        "Node {name} runs edgecore {version}, in which {}.",
+        summaries.join("; and ")
+    );
+    let remedy = Remedy::new(format!(
+        "Upgrade cloudcore, and then edgecore, to {fixed_in} or later."
+    ))
+    .and("First see what edgecore's restart would break.")
+    .look(fleet.kubectl(&["edge", "forecast", name, "--offline", "2m"]));
+
+    Some(Finding::of_node(CHECK.code(), Severity::Warning, name, message, remedy).facts(facts))
+}
+
+fn pod_with_host_port(fleet: &Fleet, node: &Node) -> Option<String> {
+    // A pod that has already failed of this defect shows it too.
+    let mut pods = fleet
+        .pods_on(node.name())
+        .filter(|pod| !pod.has_finished() || pod.status.reason == "NodePorts");
+    let pod = pods.find(|pod| pod.spec.has_host_port())?;
+    Some(format!("{} has a host port", pod.reference()))
+}
+
+fn pending_pod_delete(fleet: &Fleet, node: &Node) -> Option<String> {
+    if node.is_ready() {
+        return None;
+    }
+
+    let mut of_pods = fleet
+        .records_of(node.name())
+        .filter(|assessment| assessment.is_of(&POD));
+    let deleted = of_pods
+        .find(|assessment| matches!(assessment.class, Class::ObjectGone | Class::UidMismatch))?;
+    Some(format!("the delete of {} is waiting", deleted.object()))
+}
+
+fn pod_of_stateful_set(fleet: &Fleet, node: &Node) -> Option<String> {
+    let pod = fleet
+        .pods_on(node.name())
+        .find(|pod| pod.is_owned_by(&STATEFUL_SET))?;
+    Some(format!("{} belongs to a StatefulSet", pod.reference()))
+}
+
+fn tunnel_in_use(fleet: &Fleet, _: &Node) -> Option<String> {
+    fleet
+        .snapshot
+        .cloudcore_settings()?
+        .cloud_stream?
+        .then(|| "cloudStream is on".to_owned())
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use std::ops::RangeInclusive;
+
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
-use crate::kubeedge::{Version, release};
+use crate::kubeedge::Version;
+use crate::kubeedge::release::{self, INCOMPATIBLE_PATCH_ENCODING};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 
@@ -12,101 +14,105 @@ pub static CHECK: Check = Check {
         severity: "warning; info for a patch release, or for a Kubernetes version outside \
             KubeEdge's table",
         summary: "A node's edgecore does not fit cloudcore's release.",
-        meaning: "edgecore is newer than cloudcore, or exactly one of them is v1.12.0, which \
+        meaning: "edgecore is newer than cloudcore. Or exactly one of them is v1.12.0, which \
             encodes status patches unlike any later release.",
-        mechanism: "cloudcore translates for older edges, not for newer ones. Its release comes \
-            from its image tag, or from --cloudcore-version.",
-        releases: "A development build, or a release newer than the table, raises nothing.",
+        mechanism: "cloudcore translates for older nodes, but not for newer ones. Its release \
+            is taken from its image tag, or from --cloudcore-version.",
+        releases: "A development build, or a release newer than the table, gives no finding.",
         defects: &[],
-        look_alikes: "An edge that is older than cloudcore. Outside its table of Kubernetes \
-            versions, KubeEdge says only that some features may be missing.",
+        look_alikes: "An edgecore that is older than cloudcore. For a Kubernetes version \
+            outside its table, KubeEdge says only that some features may be missing.",
         fix: "Upgrade cloudcore first, and the edge nodes after it.",
     },
     needs: &[Need::NODES, Need::CloudcoreVersion],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
+enum Skew {
+    PatchEncoding,
+    EdgecoreIsNewer,
+    KubernetesNotListed {
+        kubernetes: Version,
+        listed: &'static RangeInclusive<u16>,
+    },
+}
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let cloudcore = fleet
+    let Some(cloudcore) = fleet.snapshot.cloudcore_version().filter(is_known) else {
+        return Vec::new();
+    };
+    fleet
         .snapshot
-        .cloudcore_version()
-        .filter(|version| !release::is_newer_than_table(*version));
-    cloudcore.map_or(Vec::new(), |cloudcore| {
-        fleet
-            .snapshot
-            .edge_nodes()
-            .filter_map(|node| finding(fleet, node, cloudcore))
-            .collect()
-    })
+        .edge_nodes()
+        .filter_map(|node| finding(fleet, node, cloudcore))
+        .collect()
+}
+
+fn is_known(version: &Version) -> bool {
+    !release::is_newer_than_table(*version)
+}
+
+fn skew(fleet: &Fleet, edgecore: Version, cloudcore: Version) -> Option<Skew> {
+    if edgecore != cloudcore && edgecore.min(cloudcore) == INCOMPATIBLE_PATCH_ENCODING {
+        return Some(Skew::PatchEncoding);
+    }
+    if edgecore > cloudcore {
+        return Some(Skew::EdgecoreIsNewer);
+    }
+
+    let kubernetes = Version::leading(fleet.snapshot.kubernetes_version.as_deref()?)?;
+    let listed = release::compatible_kubernetes(cloudcore)?;
+    (!listed.contains(&kubernetes.minor))
+        .then_some(Skew::KubernetesNotListed { kubernetes, listed })
 }
 
 fn finding(fleet: &Fleet, node: &Node, cloudcore: Version) -> Option<Finding> {
-    let edgecore =
-        Version::of_edgecore(node).filter(|version| !release::is_newer_than_table(*version))?;
-    let upgrade_cloudcore = format!("Upgrade cloudcore to {edgecore} or later.");
-    let (severity, message, remedy) = if edgecore != cloudcore
-        && edgecore.min(cloudcore) == release::INCOMPATIBLE_PATCH_ENCODING
-    {
-        let message = format!(
-            "edgecore {edgecore} and cloudcore {cloudcore} encode status patches differently."
-        );
-        (
+    let name = node.name();
+    let edgecore = Version::of_edgecore(node).filter(is_known)?;
+
+    let (severity, message, summary) = match skew(fleet, edgecore, cloudcore)? {
+        Skew::PatchEncoding => (
             Severity::Warning,
-            message,
             format!(
-                "Upgrade whichever is at {}.",
-                release::INCOMPATIBLE_PATCH_ENCODING
+                "edgecore {edgecore} on node {name} and cloudcore {cloudcore} encode status \
+                 patches differently."
             ),
-        )
-    } else if edgecore > cloudcore {
-        let severity = if edgecore.minor == cloudcore.minor {
-            Severity::Info
-        } else {
-            Severity::Warning
-        };
-        (
-            severity,
-            format!("edgecore {edgecore} is newer than cloudcore {cloudcore}."),
-            upgrade_cloudcore,
-        )
-    } else {
-        let kubernetes = Version::leading(fleet.snapshot.kubernetes_version.as_deref()?)?;
-        let range = release::compatible_kubernetes(cloudcore)
-            .filter(|range| !range.contains(&kubernetes.minor))?;
-        let message = format!(
-            "KubeEdge {cloudcore} lists Kubernetes 1.{} to 1.{}, and this is {kubernetes}.",
-            range.start(),
-            range.end()
-        );
-        (
+            format!("Upgrade the one that is at {INCOMPATIBLE_PATCH_ENCODING}."),
+        ),
+        Skew::EdgecoreIsNewer => (
+            if edgecore.minor == cloudcore.minor {
+                Severity::Info
+            } else {
+                Severity::Warning
+            },
+            format!("edgecore {edgecore} on node {name} is newer than cloudcore {cloudcore}."),
+            format!("Upgrade cloudcore to {edgecore} or later."),
+        ),
+        Skew::KubernetesNotListed { kubernetes, listed } => (
             Severity::Info,
-            message,
-            "Nothing is known to be broken; prefer a listed pair at the next upgrade.".into(),
-        )
+            format!(
+                "Node {name} is served by KubeEdge {cloudcore}, which lists Kubernetes 1.{} to \
+                 1.{}, but the cluster runs {kubernetes}.",
+                listed.start(),
+                listed.end()
+            ),
+            "Nothing is known to be broken. Choose a listed pair at the next upgrade.".to_owned(),
+        ),
     };
-    let finding = Finding::of_node(severity, node.name(), message)
+    let remedy = Remedy::new(summary).look(fleet.kubectl(&["edge", "nodes", "-o", "wide"]));
+
+    // It rests on nothing, because a node's release does not change between two reads.
+    let finding = Finding::new(CHECK.code(), severity, node.reference(), message, remedy)
+        .on_node(name)
         .fact(format!(
             "its kubelet version is {}, and cloudcore is {cloudcore}",
-            node.kubelet_version().unwrap_or_default()
-        ))
-        .remedy(remedy, [fleet.kubectl(&["edge", "nodes", "-o", "wide"])]);
-    // A node's release does not change between two reads.
-    Some(Finding {
-        rests_on: Vec::new(),
-        ..finding
-    })
+            node.kubelet_version()?
+        ));
+    Some(finding)
 }
 
 #[cfg(test)]

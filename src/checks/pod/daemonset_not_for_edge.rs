@@ -1,16 +1,17 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
+use crate::kubeedge::Version;
+use crate::kubeedge::defect::KUBE_PROXY_BLOCKS_START;
 use crate::kubeedge::names::CLOUD_ONLY_DAEMON_SETS;
-use crate::kubeedge::{Version, defect};
 use crate::model::kinds::node::{EDGE_LABEL, Node};
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DAEMON_SET;
-use crate::model::{HasMeta, ObjectRef, Span};
-use std::collections::BTreeMap;
-
-use serde_json::{Value, json};
-
+use crate::model::placement::{Requirement, Term};
+use crate::model::{HasMeta, ObjectRef, Span, Time};
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -18,146 +19,162 @@ pub static CHECK: Check = Check {
     area: Area::Pod,
     explanation: Explanation {
         severity: "warning",
-        summary: "A DaemonSet that needs the cloud's network is placed on edge nodes.",
-        meaning: "kube-proxy has a pod on an edge node, or a cloud CNI, DNS cache or the like \
-            has one that does not work there.",
-        mechanism: "These DaemonSets tolerate every taint and expect to reach the API server \
-            directly, which edge pods cannot.",
+        summary: "A DaemonSet that needs the cloud's network has pods on edge nodes.",
+        meaning: "kube-proxy has a pod on an edge node. Or a CNI plugin, a DNS cache or the \
+            like has one there that does not work.",
+        mechanism: "These DaemonSets tolerate every taint. They expect to reach the API server \
+            directly, which a pod on an edge node cannot do.",
         releases: "All.",
-        defects: &[&defect::KUBE_PROXY_BLOCKS_START],
-        look_alikes: "Variants made for the edge, such as kube-flannel-edge-ds, cilium-kubeedge \
-            and edgemesh-agent, and a CNI that runs well there.",
-        fix: "Add a node affinity that requires the label node-role.kubernetes.io/edge not \
-            to exist. Make the same change in the chart or operator that owns the DaemonSet.",
+        defects: &[&KUBE_PROXY_BLOCKS_START],
+        look_alikes: "Variants that are made for the edge, such as kube-flannel-edge-ds, \
+            cilium-kubeedge and edgemesh-agent, and a CNI plugin that runs well there.",
+        fix: "Add a node affinity which requires that the label \
+            node-role.kubernetes.io/edge does not exist. Make the same change in the chart or \
+            the operator that owns the DaemonSet.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::List(DAEMON_SET.kind())],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
+const TIME_TO_GET_READY: Span = Span::minutes(2);
+const RESTARTS_OF_A_CRASH_LOOP: u32 = 3;
+const PODS_NAMED: usize = 3;
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut by_owner = BTreeMap::<ObjectRef, Vec<(&Pod, &Node)>>::new();
-    for (pod, node) in fleet
-        .pods_on_edge_nodes()
-        .filter(|(pod, _)| pod.is_owned_by(&DAEMON_SET) && !pod.metadata.is_terminating())
-    {
-        let owner = fleet.top_owner(pod);
-        let is_cloud_only = CLOUD_ONLY_DAEMON_SETS
-            .iter()
-            .any(|start| owner.name.starts_with(start))
-            && !owner.name.contains("edge");
-        let is_on_its_way_out = fleet
-            .workload(&owner)
-            .is_some_and(|daemon_set| !daemon_set.template().selects(node));
-        if is_cloud_only
-            && !is_on_its_way_out
-            && (is_kube_proxy(&owner) || is_failing(fleet, pod, node))
-        {
-            by_owner.entry(owner).or_default().push((pod, node));
+    let mut by_daemon_set = BTreeMap::<_, Vec<_>>::new();
+
+    for (pod, node) in fleet.pods_on_edge_nodes() {
+        if pod.is_owned_by(&DAEMON_SET) && !pod.metadata.is_terminating() {
+            let daemon_set = fleet.top_owner(pod);
+            if is_misplaced(fleet, &daemon_set, pod, node) {
+                by_daemon_set
+                    .entry(daemon_set)
+                    .or_default()
+                    .push((pod, node));
+            }
         }
     }
-    by_owner
+
+    by_daemon_set
         .into_iter()
-        .map(|(owner, pods)| finding(fleet, owner, &pods))
+        .map(|(daemon_set, pods)| finding(fleet, daemon_set, &pods))
         .collect()
 }
 
-fn is_kube_proxy(owner: &ObjectRef) -> bool {
-    owner.name.starts_with("kube-proxy")
-}
-
-/// On a node that is or just was offline, every pod is marked not ready.
-fn is_failing(fleet: &Fleet, pod: &Pod, node: &Node) -> bool {
-    let has_had_time = node.is_ready()
-        && fleet.is_older(
-            pod.metadata.created.max(node.state_since()),
-            Span::minutes(2),
-        );
-    !pod.is_ready()
-        && (has_had_time || pod.restarts() > 2 || pod.waiting_reason() == Some("CrashLoopBackOff"))
-}
-
-fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[(&Pod, &Node)]) -> Finding {
-    let describe = |(pod, node): &(&Pod, &Node)| {
-        format!(
-            "{} on {} is {}",
-            pod.name(),
-            node.name(),
-            pod.waiting_reason().unwrap_or(&pod.status.phase)
-        )
-    };
-    let blocks_start = |(pod, node): &&(&Pod, &Node)| {
-        pod.is_running()
-            && Version::of_edgecore(node)
-                .is_some_and(|version| defect::KUBE_PROXY_BLOCKS_START.affects(version))
-    };
-    let trap = pods
+fn is_misplaced(fleet: &Fleet, daemon_set: &ObjectRef, pod: &Pod, node: &Node) -> bool {
+    let name = &daemon_set.name;
+    let is_for_cloud = CLOUD_ONLY_DAEMON_SETS
         .iter()
-        .find(blocks_start)
-        .filter(|_| is_kube_proxy(&owner));
-    let remedy = match fleet.workload(&owner) {
-        Some(daemon_set) => fleet.kubectl_on(
-            &["patch"],
-            &owner,
-            &[
-                "--type=merge",
-                "-p",
-                &patch(json!(daemon_set.template().affinity_terms())),
-            ],
-        ),
-        // Without its present terms, a patch could drop them.
-        None => fleet.kubectl_on(&["edit"], &owner, &[]),
-    };
-    Finding::new(
-        Severity::Warning,
-        owner,
-        format!(
-            "It is meant for cloud nodes, and is placed on {}.",
-            count(pods.len(), "edge node")
-        ),
-    )
-    .on_all(pods.iter().map(|(_, node)| node.name()))
-    .facts(pods.iter().take(3).map(describe))
-    .facts(trap.map(|(_, node)| {
-        format!(
-            "on {}, {}",
-            node.name(),
-            defect::KUBE_PROXY_BLOCKS_START.summary
-        )
-    }))
-    .remedy(
-        format!("Keep it off edge nodes with a node affinity: {EDGE_LABEL} DoesNotExist."),
-        [remedy],
-    )
-    .resting_on_pods(pods.iter().take(3).map(|(pod, _)| *pod))
+        .any(|prefix| name.starts_with(prefix))
+        && !name.contains("edge");
+    let is_about_to_be_removed = fleet
+        .workload(daemon_set)
+        .is_some_and(|workload| !workload.template().selects(node));
+
+    is_for_cloud
+        && !is_about_to_be_removed
+        && (is_kube_proxy(daemon_set) || is_failing(fleet, pod, node))
 }
 
-/// Terms are alternatives, so each of them must exclude the edge.
-fn patch(terms: Value) -> String {
-    let mut terms = terms
-        .as_array()
-        .filter(|terms| !terms.is_empty())
-        .cloned()
-        .unwrap_or_else(|| vec![json!({"matchExpressions": []})]);
-    for rules in terms
-        .iter_mut()
-        .filter_map(|term| term["matchExpressions"].as_array_mut())
-    {
-        rules.push(json!({"key": EDGE_LABEL, "operator": "DoesNotExist"}));
+fn is_kube_proxy(daemon_set: &ObjectRef) -> bool {
+    daemon_set.name.starts_with("kube-proxy")
+}
+
+fn is_failing(fleet: &Fleet, pod: &Pod, node: &Node) -> bool {
+    // On a node that is offline, or just was, every pod is marked as not ready.
+    let could_start_since = Time::latest([pod.metadata.created, node.state_since()]);
+    let has_had_time = node.is_ready() && fleet.is_older(could_start_since, TIME_TO_GET_READY);
+    let keeps_crashing = pod.restarts() >= RESTARTS_OF_A_CRASH_LOOP
+        || pod.waiting_reason() == Some("CrashLoopBackOff");
+
+    !pod.is_ready() && (has_had_time || keeps_crashing)
+}
+
+fn finding(fleet: &Fleet, daemon_set: ObjectRef, pods: &[(&Pod, &Node)]) -> Finding {
+    let message = format!(
+        "{daemon_set} is meant for cloud nodes, but has pods on {}.",
+        count(pods.len(), "edge node")
+    );
+    let remedy = Remedy::new(format!(
+        "Keep it off edge nodes with the node affinity `{EDGE_LABEL} DoesNotExist`."
+    ))
+    .and("That also restarts its pods on the other nodes.")
+    .fix(exclude_edge_nodes(fleet, &daemon_set));
+
+    let mut facts = Vec::new();
+    for (pod, node) in pods.iter().take(PODS_NAMED) {
+        let state = pod.waiting_reason().unwrap_or(&pod.status.phase);
+        facts.push(format!(
+            "pod {} on node {} is {state}",
+            pod.name(),
+            node.name()
+        ));
     }
-    let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}});
-    json!({"spec": {"template": {"spec": {"affinity": affinity}}}}).to_string()
+    if is_kube_proxy(&daemon_set)
+        && let Some((_, node)) = pods
+            .iter()
+            .find(|(pod, node)| would_block_edgecore(pod, node))
+    {
+        facts.push(format!(
+            "on node {}, {}",
+            node.name(),
+            KUBE_PROXY_BLOCKS_START.summary
+        ));
+    }
+
+    Finding::new(CHECK.code(), Severity::Warning, daemon_set, message, remedy)
+        .on_nodes(pods.iter().map(|(_, node)| node.name()))
+        .facts(facts)
+        .resting_on_pods(pods.iter().take(PODS_NAMED).map(|(pod, _)| *pod))
+}
+
+fn would_block_edgecore(kube_proxy: &Pod, node: &Node) -> bool {
+    kube_proxy.is_running()
+        && Version::of_edgecore(node)
+            .is_some_and(|version| KUBE_PROXY_BLOCKS_START.affects(version))
+}
+
+fn exclude_edge_nodes(fleet: &Fleet, daemon_set: &ObjectRef) -> String {
+    // Without its present affinity, a patch could drop that.
+    let Some(workload) = fleet.workload(daemon_set) else {
+        return fleet.kubectl_on(&["edit"], daemon_set, &[]);
+    };
+
+    let mut terms = workload
+        .template()
+        .affinity_terms()
+        .unwrap_or_default()
+        .to_vec();
+    if terms.is_empty() {
+        terms.push(Term::default());
+    }
+
+    // The terms are alternatives, so each of them must exclude the edge.
+    let not_edge = Requirement {
+        key: EDGE_LABEL.into(),
+        operator: "DoesNotExist".into(),
+        ..Requirement::default()
+    };
+    for term in &mut terms {
+        term.match_expressions = term
+            .match_expressions
+            .iter()
+            .chain([&not_edge])
+            .cloned()
+            .collect();
+    }
+
+    let required =
+        json!({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}});
+    let pod_spec = json!({"affinity": {"nodeAffinity": required}});
+    fleet.merge_patch(
+        daemon_set,
+        &json!({"spec": {"template": {"spec": pod_spec}}}),
+    )
 }
 
 #[cfg(test)]
@@ -191,10 +208,19 @@ mod tests {
 
     #[test]
     fn the_patch_keeps_the_terms_that_were_there() {
-        let patch =
-            super::patch(json!([{"matchExpressions": [{"key": "os", "operator": "Exists"}]}]));
+        let terms = json!([{"matchExpressions": [{"key": "os", "operator": "DoesNotExist"}]}]);
+        let required =
+            json!({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}});
+        let template = json!({"spec": {"affinity": {"nodeAffinity": required}}});
+        let scene = placed("kube-proxy").object(
+            "DaemonSet",
+            "kube-proxy",
+            json!({"spec": {"template": template}}),
+        );
+
+        let patch = &scene.only(CHECK.name).remedy.fix_commands[0];
         assert!(patch.contains(
-            r#"[{"key":"os","operator":"Exists"},{"key":"node-role.kubernetes.io/edge","operator":"DoesNotExist"}]"#
+            r#"[{"key":"os","operator":"DoesNotExist"},{"key":"node-role.kubernetes.io/edge","operator":"DoesNotExist"}]"#
         ));
     }
 }

@@ -1,128 +1,137 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, PossibleCause, Severity};
-use crate::fleet::Fleet;
-use crate::model::kinds::node::Node;
-use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::REPLICA_SET;
-use crate::model::{HasMeta, ObjectRef};
 use std::collections::BTreeMap;
+
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, node};
+use crate::fleet::Fleet;
+use crate::model::kinds::pod::Pod;
+use crate::model::kinds::workload::{DEPLOYMENT, REPLICA_SET};
+use crate::model::{HasMeta, ObjectRef};
 
 pub static CHECK: Check = Check {
     name: "pod-eviction-loop",
     area: Area::Pod,
     explanation: Explanation {
         severity: "error",
-        summary: "nodeName keeps sending replacements to an offline node.",
+        summary: "nodeName keeps sending new pods to an offline node.",
         meaning: "A workload has more Terminating pods on one offline node than it has \
-            replicas, and gains more for as long as the node is away.",
-        mechanism: "nodeName in a pod template bypasses the scheduler. Each replacement lands \
-            on the same offline node, is evicted when its toleration runs out, and cannot be \
-            removed without the node.",
-        releases: "All; this is Kubernetes' behaviour.",
+            replicas. It gets more for as long as the node is offline.",
+        mechanism: "nodeName in a pod template bypasses the scheduler. So each new pod goes to \
+            the same offline node, and is evicted when its toleration runs out. It cannot be \
+            removed until the node is back.",
+        releases: "All. This is how Kubernetes works.",
         defects: &[],
         look_alikes: "One Terminating pod for each replica is an ordinary eviction.",
-        fix: "Replace nodeName with a selector on kubernetes.io/hostname, and tolerate \
-            unreachable and not-ready without a time limit. Scale the old ReplicaSet to zero, \
-            since the rollout cannot finish while the node is away.",
+        fix: "Replace nodeName with a node selector on kubernetes.io/hostname, and \
+            tolerate unreachable and not-ready without a time limit. Scale the old ReplicaSet \
+            to zero, because the rollout cannot finish while the node is offline.",
     },
     needs: &[Need::PODS, Need::NODES, Need::List(REPLICA_SET.kind())],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::List(DEPLOYMENT.kind())],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
+
+/// The pods of one ReplicaSet that have piled up on one node.
+struct Pile<'a> {
+    node: &'a str,
+    replica_set: ObjectRef,
+    newest: &'a Pod,
+    terminating: usize,
+    replicas: usize,
+}
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for node in fleet
-        .snapshot
-        .objects
-        .nodes()
-        .iter()
-        .filter(|node| !node.is_ready())
-    {
-        let mut by_owner = BTreeMap::<ObjectRef, Vec<&Pod>>::new();
-        for pod in fleet
-            .pods_on(node.name())
-            .filter(|pod| pod.is_owned_by(&REPLICA_SET) && !pod.has_finished())
-        {
-            if let Some(owner) = pod.metadata.owner() {
-                by_owner.entry(owner).or_default().push(pod);
+
+    for node in fleet.nodes().filter(|node| !node.is_ready()) {
+        let mut by_replica_set = BTreeMap::<_, Vec<_>>::new();
+        for pod in fleet.pods_on(node.name()).filter(|pod| !pod.has_finished()) {
+            if let Some(owner) = pod
+                .metadata
+                .owner()
+                .filter(|owner| owner.kind == REPLICA_SET)
+            {
+                by_replica_set.entry(owner).or_default().push(pod);
             }
         }
-        findings.extend(
-            by_owner
-                .iter()
-                .filter_map(|(replica_set, pods)| finding(fleet, node, replica_set, pods)),
-        );
+
+        let piles = by_replica_set
+            .into_iter()
+            .filter_map(|(replica_set, pods)| pile(fleet, node.name(), replica_set, &pods));
+        findings.extend(piles.map(|pile| finding(fleet, &pile)));
     }
     findings
 }
 
-fn finding(fleet: &Fleet, node: &Node, replica_set: &ObjectRef, pods: &[&Pod]) -> Option<Finding> {
-    let newest = pods.iter().max_by_key(|pod| pod.metadata.created)?;
-    let owner = fleet.top_owner(newest);
-    let workload = fleet
-        .workload(replica_set)
-        .or_else(|| fleet.workload(&owner));
-    let pile = pods
+fn pile<'a>(
+    fleet: &Fleet,
+    node: &'a str,
+    replica_set: ObjectRef,
+    pods: &[&'a Pod],
+) -> Option<Pile<'a>> {
+    let newest = *pods.iter().max_by_key(|pod| pod.metadata.created)?;
+    let terminating = pods
         .iter()
         .filter(|pod| pod.metadata.is_terminating())
         .count();
-    let (is_pinned, replicas) = match workload {
-        Some(workload) => (
-            workload.template().node_name.as_deref() == Some(node.name()),
-            workload.desired() as usize,
-        ),
+
+    let workload = fleet
+        .workload(&replica_set)
+        .or_else(|| fleet.workload(&fleet.top_owner(newest)));
+    let replicas = workload.map_or(pods.len() - terminating, |workload| {
+        workload.desired() as usize
+    });
+    let is_pinned = match workload {
+        Some(workload) => workload.template().node_name.as_deref() == Some(node),
         // The scheduler leaves this condition on every pod that it places.
-        None => (
-            newest.condition("PodScheduled").is_none() && !newest.was_seen_by_node(),
-            pods.len() - pile,
-        ),
+        None => newest.condition("PodScheduled").is_none() && !newest.was_seen_by_node(),
     };
-    if !is_pinned || replicas == 0 || pile <= replicas {
-        return None;
-    }
+
+    let is_loop = is_pinned && replicas > 0 && terminating > replicas;
+    is_loop.then_some(Pile {
+        node,
+        replica_set,
+        newest,
+        terminating,
+        replicas,
+    })
+}
+
+fn finding(fleet: &Fleet, pile: &Pile) -> Finding {
+    let Pile {
+        node,
+        newest,
+        terminating,
+        replicas,
+        ..
+    } = *pile;
+    let owner = fleet.top_owner(newest);
+
     let message = format!(
-        "Its nodeName keeps sending replacements to {}, which is offline, and {pile} pods have \
-         piled up.",
-        node.name()
+        "The nodeName of {owner} keeps sending new pods to node {node}, which is offline. \
+         {terminating} pods have piled up."
     );
-    let mut commands = vec![fleet.survival_patch(newest)];
-    if owner != *replica_set {
-        commands.push(fleet.kubectl_on(&["scale"], replica_set, &["--replicas=0"]));
+    let mut remedy = Remedy::new("Select the node by its label, and tolerate its outages.")
+        .and("The Terminating pods go away when the node is back.")
+        .fix(fleet.survival_patch(newest));
+    if owner != pile.replica_set {
+        remedy = remedy.fix(fleet.kubectl_on(&["scale"], &pile.replica_set, &["--replicas=0"]));
     }
-    let finding = Finding::new(Severity::Error, owner, message)
-        .on(node.name())
+
+    Finding::new(CHECK.code(), Severity::Error, owner, message, remedy)
+        .on_node(node)
         .fact(format!(
-            "{pile} pods are Terminating, where {replicas} should run"
+            "{terminating} pods are Terminating, where {replicas} should run"
         ))
         .facts(
             newest
                 .metadata
                 .created
-                .map(|created| format!("the newest was created {}", fleet.when(created))),
+                .map(|time| format!("the newest was created {}", fleet.when(time))),
         )
-        .remedy(
-            "Select the node by label and tolerate its outages; the pile goes when the \
-            node is back.",
-            commands,
-        )
-        .perhaps_because([PossibleCause::on_node(
-            crate::checks::node::offline::CHECK.code(),
-            node.name(),
-        )])
-        .resting_on_pods([*newest]);
-    Some(finding)
+        .may_follow_from_node(node::offline::CHECK.code(), node)
+        .resting_on_pods([newest])
 }
 
 #[cfg(test)]
@@ -151,7 +160,7 @@ mod tests {
         let (scene, finding) = (pile(3, "edge-b"), pile(3, "edge-b").only(CHECK.name));
         assert_eq!(finding.object.to_string(), "Deployment plant/pinned");
         assert!(
-            finding.remedy.commands[0]
+            finding.remedy.commands()[0]
                 .contains(r#""nodeName":null,"nodeSelector":{"kubernetes.io/hostname":"edge-b"}"#)
         );
         let stuck = scene.all("pod-stuck-terminating");

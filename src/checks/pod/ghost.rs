@@ -1,100 +1,89 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
-use crate::fleet::Fleet;
-use crate::model::kinds::pod::POD;
-use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{HasMeta, ObjectRef};
-use crate::snapshot::{EdgeObject, EdgeStore};
 use serde_json::json;
 
-use crate::checks::sync::edge_copy;
-use crate::fleet::quoted;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy};
+use crate::fleet::{Fleet, quoted};
+use crate::model::ObjectRef;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::record::{OBJECT_SYNC, Record};
+use crate::snapshot::{EdgeObject, EdgeStore};
 
 pub static CHECK: Check = Check {
     name: "edge-ghost-pod",
     area: Area::Pod,
     explanation: Explanation {
         severity: "error; info when the database is outdated",
-        summary: "The edge runs a pod that the cloud knows nothing of.",
-        meaning: "The node's database holds a pod for which the cloud has neither an object \
-            nor a sync record. It keeps running, and comes back after a reboot.",
-        mechanism: "A pod that is removed while its node is offline is stopped later through \
-            its record. If that record is deleted first, as `kubectl delete objectsync --all` \
-            does, nothing ever tells the edge.",
+        summary: "A node runs a pod that the cluster has deleted.",
+        meaning: "The node's database has a pod for which the cluster has no object and no \
+            ObjectSync. The pod keeps running, and starts again after a reboot.",
+        mechanism: "If a pod is deleted while its node is offline, its ObjectSync makes \
+            cloudcore stop it later. If that ObjectSync is deleted first, as by `kubectl \
+            delete objectsync --all`, nothing ever tells the node.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A deleted pod whose record is still waiting, a static pod, and a database \
+        look_alikes: "A deleted pod whose delete is still waiting, a static pod, and a database \
             that was copied before an ordinary delete.",
-        fix: "Create the pod's record again, with its name and spec. cloudcore sees that \
-            the pod is gone and sends the delete. The finding has the command.",
+        fix: "Create the pod's ObjectSync again. cloudcore sees that the pod is gone, and \
+            sends the delete. The finding has the command.",
     },
     needs: &[Need::EdgeDatabase, Need::PODS, Need::RECORDS],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::NodeLeases],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let pods = fleet
-        .snapshot
-        .edge_stores
-        .iter()
-        .flat_map(|store| store.stored.iter().map(move |object| (store, object)));
-    let ghosts = pods.filter(|(store, object)| {
-        object.kind == POD && !object.mirror && edge_copy::is_forgotten(fleet, store, object)
-    });
-    ghosts
-        .map(|(store, pod)| finding(fleet, store, pod))
-        .collect()
+    let mut findings = Vec::new();
+
+    for store in &fleet.snapshot.edge_stores {
+        for row in &store.stored {
+            if row.kind == POD && !row.mirror && edge_copy::is_forgotten(fleet, store, row) {
+                findings.push(finding(fleet, store, row));
+            }
+        }
+    }
+    findings
 }
 
-fn finding(fleet: &Fleet, store: &EdgeStore, pod: &EdgeObject) -> Finding {
-    let doubt = edge_copy::is_outdated(fleet, store).or(pod
-        .terminating
-        .then_some("the edge knows that the pod is being deleted"));
-    let name = format!("{}.{}", store.node, pod.uid);
-    let record = json!({
-        "apiVersion": OBJECT_SYNC.resource().api_version,
-        "kind": "ObjectSync",
-        "metadata": {"namespace": pod.namespace, "name": name},
-        "spec": {"objectAPIVersion": "v1", "objectKind": "Pod", "objectName": pod.name},
-    });
+fn finding(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> Finding {
+    let node = &store.node;
+    let pod = row.reference();
+    let record = Record::reference_for(node, row.namespace(), &row.uid);
+
+    let mut doubt = edge_copy::why_outdated(fleet, store);
+    if doubt.is_none() && row.terminating {
+        doubt = Some("the node knows that the pod is being deleted");
+    }
     let severity = if doubt.is_some() {
         Severity::Info
     } else {
         Severity::Error
     };
+
     let message = format!(
-        "{} still runs it, and the cloud has neither the pod nor a record to stop it.",
-        store.node
+        "Node {node} still runs {pod}, which is deleted and has no ObjectSync that would stop it."
     );
-    edge_copy::finding(
-        fleet,
-        store,
-        severity,
-        ObjectRef::new(&POD, pod.namespace(), &pod.name),
-        message,
-    )
-    .fact(format!("table meta holds it with UID {}", pod.uid))
-    .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
-    .resting_on(ObjectRef::new(&OBJECT_SYNC, pod.namespace(), &name))
-    .remedy(
-        "Create its record again, so that cloudcore sends the delete.",
-        [format!(
-            "echo {} | {}",
-            quoted(&record.to_string()),
-            fleet.kubectl(&["create", "-f", "-"])
-        )],
+    let remedy = Remedy::new("Create its ObjectSync again, so that cloudcore sends the delete.")
+        .fix(create_record(fleet, &record, &pod));
+
+    edge_copy::finding(fleet, store, CHECK.code(), severity, pod, message, remedy)
+        .fact(format!("the node's database has it with UID {}", row.uid))
+        .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
+        .resting_on([record])
+}
+
+fn create_record(fleet: &Fleet, record: &ObjectRef, pod: &ObjectRef) -> String {
+    let manifest = json!({
+        "apiVersion": OBJECT_SYNC.resource().api_version,
+        "kind": OBJECT_SYNC.name,
+        "metadata": {"namespace": record.namespace, "name": record.name},
+        "spec": {"objectAPIVersion": "v1", "objectKind": POD.name, "objectName": pod.name},
+    });
+    format!(
+        "echo {} | {}",
+        quoted(&manifest.to_string()),
+        fleet.kubectl(&["create", "-f", "-"])
     )
 }
 

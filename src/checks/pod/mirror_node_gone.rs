@@ -1,40 +1,39 @@
 use super::node_gone;
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Need};
-use crate::model::kinds::pod::Pod;
+use crate::checks::{Area, Check, Explanation, Finding, Need};
+use crate::fleet::Fleet;
 
 pub static CHECK: Check = Check {
     name: "mirror-pod-node-gone",
     area: Area::Pod,
     explanation: Explanation {
         severity: "warning",
-        summary: "A static pod's mirror is left behind by a deleted node.",
-        meaning: "The API still shows a static pod of a node that does not exist or is being \
-            deleted.",
+        summary: "The mirror of a static pod is left over from a deleted node.",
+        meaning: "The cluster still shows a static pod of a node that does not exist, or is \
+            being deleted.",
         mechanism: "A kubelet creates and removes the mirrors of its static pods, and a drain \
-            leaves them alone. Once the Node is gone only the pod garbage collector removes \
+            leaves them alone. Once the Node is gone, only the pod garbage collector removes \
             them, after about a minute.",
-        releases: "All; this is Kubernetes' behaviour.",
+        releases: "All. This is how Kubernetes works.",
         defects: &[],
-        look_alikes: "A dump with only some of the nodes.",
-        fix: "Wait a minute, then delete the mirror with --force. A device that is still \
-            powered keeps running its pods: remove the manifest there to stop a static pod.",
+        look_alikes: "A dump that has only some of the nodes.",
+        fix: "Wait a minute, and then delete the mirror with --force. A device that is \
+            still on keeps running its pods. To stop a static pod, remove its manifest on the \
+            device.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[],
     pod_rank: Some(10),
-    run: |fleet| node_gone::findings(fleet, Pod::is_mirror, "It mirrors a static pod of"),
+    run,
 };
+
 inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let mirrors = fleet.pods().filter(|pod| pod.is_mirror());
+    mirrors
+        .filter_map(|pod| node_gone::finding(fleet, CHECK.code(), pod))
+        .collect()
+}
 
 #[cfg(test)]
 mod tests {

@@ -6,6 +6,7 @@ pub mod eviction_loop;
 pub mod ghost;
 pub mod mirror_node_gone;
 pub mod node_gone;
+mod reconnect;
 pub mod rejected;
 pub mod stale_after_shutdown;
 pub mod stuck_terminating;

@@ -1,5 +1,4 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Code, Explanation, Finding, Need, Remedy, Severity, fixes};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::kinds::pod::Pod;
 use crate::snapshot::Lookup;
@@ -9,90 +8,79 @@ pub static CHECK: Check = Check {
     area: Area::Pod,
     explanation: Explanation {
         severity: "warning",
-        summary: "A pod is bound to a node that does not exist or is being deleted.",
-        meaning: "No kubelet will report on this pod again, so its status is stale, and its \
+        summary: "A pod is bound to a node that does not exist, or is being deleted.",
+        meaning: "No node will report on this pod again. So its status is out of date, and its \
             owner still counts it.",
         mechanism: "Deleting a Node does not delete its pods. The pod garbage collector removes \
-            them after about a minute, but not while a finalizer keeps the Node or the pod.",
-        releases: "All; this is Kubernetes' behaviour.",
+            them after about a minute, unless a finalizer keeps the Node or the pod.",
+        releases: "All. This is how Kubernetes works.",
         defects: &[],
-        look_alikes: "A dump with only some of the nodes.",
+        look_alikes: "A dump that has only some of the nodes.",
         fix: "Wait a minute. If the pod stays, check that kube-controller-manager runs, \
-            and delete it with --force. A device that is still powered keeps running its \
+            and delete the pod with --force. A device that is still on keeps running its \
             pods.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[],
     pod_rank: Some(20),
-    run: |fleet| findings(fleet, |pod| !pod.is_mirror(), "It is bound to"),
+    run,
 };
+
 inventory::submit!(&CHECK);
 
-/// Shared with the check for mirror pods.
-pub(in crate::checks) fn findings(
-    fleet: &Fleet,
-    is_wanted: fn(&Pod) -> bool,
-    opening: &str,
-) -> Vec<Finding> {
-    let finding = |pod: &Pod| {
-        let name = pod.node();
-        let (fate, fact) = match fleet.snapshot.node(name) {
-            Lookup::Absent => ("does not exist", format!("there is no Node {name}")),
-            Lookup::Present(node) => (
-                "is being deleted",
-                format!(
-                    "the Node's deletionTimestamp is {}",
-                    fleet.when(node.metadata.deletion_timestamp?)
-                ),
-            ),
-            Lookup::Unknown => return None,
-        };
-        // A dump lists nodes before pods, so a node that has just joined can be missing from it.
-        let may_be_new = !fleet.snapshot.confirmed
-            && pod
-                .metadata
-                .created
-                .is_some_and(|created| fleet.now - created <= IN_FLIGHT);
-        let finding = Finding::of_pod(
-            if may_be_new {
-                Severity::Info
-            } else {
-                Severity::Warning
-            },
-            pod,
-            format!("{opening} {name}, which {fate}."),
-        )
-        .fact(fact)
-        .fact(format!(
-            "the pod still shows phase {}",
-            pod.status.phase.non_empty().unwrap_or("Pending")
-        ))
-        .remedy(
-            "If it is still there in a minute, force the delete; an offline edge node that \
-                 is still powered keeps running its pods.",
-            [fleet.kubectl_on(
-                &["delete"],
-                &pod.reference(),
-                &["--force", "--grace-period=0"],
-            )],
-        );
-        Some(finding)
-    };
-    // A manifest has no UID, and is not in any cluster.
-    fleet
-        .pods()
-        .filter(|pod| is_wanted(pod) && !pod.metadata.uid.is_empty())
-        .filter_map(finding)
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let pods = fleet.pods().filter(|pod| !pod.is_mirror());
+    pods.filter_map(|pod| finding(fleet, CHECK.code(), pod))
         .collect()
+}
+
+/// `None` unless the pod's node is gone. Mirror pods have a code of their own.
+pub(super) fn finding(fleet: &Fleet, code: Code, pod: &Pod) -> Option<Finding> {
+    if pod.metadata.is_manifest() {
+        return None;
+    }
+
+    let node = pod.node_name()?;
+    let (state, fact) = match fleet.snapshot.node(node) {
+        Lookup::Absent => ("does not exist", format!("there is no Node {node}")),
+        Lookup::Present(node) => {
+            let deleted = fleet.when(node.metadata.deletion_timestamp?);
+            (
+                "is being deleted",
+                format!("the Node's deletionTimestamp is {deleted}"),
+            )
+        }
+        Lookup::Unknown => return None,
+    };
+
+    // A dump lists nodes before pods, so a node that has just joined can be missing from it.
+    let is_new = pod
+        .metadata
+        .created
+        .is_some_and(|created| fleet.now - created <= IN_FLIGHT);
+    let severity = if is_new && !fleet.snapshot.confirmed {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
+
+    let object = pod.reference();
+    let relation = if pod.is_mirror() {
+        "mirrors a static pod of"
+    } else {
+        "is bound to"
+    };
+    let message = format!("{object} {relation} node {node}, which {state}.");
+    let remedy = Remedy::new("If the pod is still there in a minute, force the delete.")
+        .and("An offline edge node that is still on keeps running its pods.")
+        .fix(fixes::force_delete_pod(fleet, &object));
+
+    let phase = pod.status.phase.non_empty().unwrap_or("Pending");
+    Some(
+        Finding::of_pod(code, severity, pod, message, remedy)
+            .fact(fact)
+            .fact(format!("the pod still shows phase {phase}")),
+    )
 }
 
 #[cfg(test)]

@@ -1,14 +1,13 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::model::kinds::metadata_only::JOB;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::kinds::workload::DAEMON_SET;
+use crate::model::kinds::workload::{DAEMON_SET, REPLICA_SET};
 use crate::model::{HasMeta, ObjectRef};
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::words::{count, some_of};
 
 pub static CHECK: Check = Check {
@@ -16,113 +15,119 @@ pub static CHECK: Check = Check {
     area: Area::Pod,
     explanation: Explanation {
         severity: "warning",
-        summary: "An edge node refused a workload's pods at admission.",
-        meaning: "Pods are Failed with a reason such as NodePorts, NodeAffinity, OutOfcpu or \
-            UnexpectedAdmissionError. Their owner replaces them but does not remove them, so \
-            they pile up with each restart.",
-        mechanism: "On start, edgecore admits the pods in its database again, before labels and \
-            device plugins are known and while the old containers still hold their ports.",
-        releases: "Any release can refuse a pod for affinity, resources or devices.",
+        summary: "An edge node has rejected a workload's pods.",
+        meaning: "The pods are Failed, with a reason such as NodePorts, NodeAffinity, OutOfcpu \
+            or UnexpectedAdmissionError. Their owner replaces them but does not remove them, \
+            so each restart of edgecore leaves more.",
+        mechanism: "When edgecore starts, it admits the pods in its database again. At that \
+            time it does not know the node's labels and device plugins yet, and the old \
+            containers still hold their ports.",
+        releases: "Any release can reject a pod because of affinity, resources or devices.",
         defects: &[&defect::HOST_PORT_REJECTION],
-        look_alikes: "Failed Jobs, evicted pods, pods ended by a shutdown, and NodeAffinity \
-            after the node's labels really changed. DaemonSet pods have their own code.",
-        fix: "Delete the failed pods. For host ports, use the Recreate strategy and \
+        look_alikes: "Failed Jobs, evicted pods, pods that a shutdown ended, and NodeAffinity \
+            after the node's labels have really changed. The pods of a DaemonSet have a code \
+            of their own.",
+        fix: "Delete the failed pods. For host ports, use the Recreate strategy, and \
             upgrade an affected release.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::List(REPLICA_SET.kind())],
     pod_rank: Some(60),
     run,
 };
+
 inventory::submit!(&CHECK);
 
 const PODS_PER_COMMAND: usize = 50;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut by_owner = BTreeMap::<ObjectRef, Vec<&Pod>>::new();
-    for (pod, _) in fleet
-        .pods_on_edge_nodes()
-        .filter(|(pod, node)| was_rejected(pod, node))
-    {
-        by_owner.entry(fleet.top_owner(pod)).or_default().push(pod);
+    let mut by_owner = BTreeMap::<_, Vec<_>>::new();
+    for (pod, node) in fleet.pods_on_edge_nodes() {
+        if was_wrongly_rejected(pod, node) {
+            by_owner.entry(fleet.top_owner(pod)).or_default().push(pod);
+        }
     }
+
     by_owner
         .into_iter()
         .map(|(owner, pods)| finding(fleet, owner, &pods))
         .collect()
 }
 
-fn was_rejected(pod: &Pod, node: &Node) -> bool {
-    let was_right = pod.status.reason == "NodeAffinity" && !pod.spec.selects(node);
-    let has_other_rules = pod.is_owned_by(&DAEMON_SET) || pod.is_owned_by(&JOB) || pod.is_mirror();
-    let is_admission_reason = ["NodePorts", "NodeAffinity", "UnexpectedAdmissionError"]
-        .contains(&pod.status.reason.as_str())
-        || pod.status.reason.starts_with("OutOf")
-        || ["Pod was rejected", "Pod Predicate"]
-            .iter()
-            .any(|start| pod.status.message.starts_with(start));
-    pod.failed_admission()
-        && is_admission_reason
-        && !was_right
-        && !has_other_rules
-        && !pod.metadata.is_terminating()
+fn was_wrongly_rejected(pod: &Pod, node: &Node) -> bool {
+    let is_judged_elsewhere =
+        pod.is_owned_by(&DAEMON_SET) || pod.is_owned_by(&JOB) || pod.is_mirror();
+    if !pod.failed_admission() || is_judged_elsewhere || pod.metadata.is_terminating() {
+        return false;
+    }
+
+    match pod.status.reason.as_str() {
+        "NodeAffinity" => pod.spec.selects(node),
+        "NodePorts" | "UnexpectedAdmissionError" => true,
+        // The kubelet has many more reasons, and begins the message of each in one of two ways.
+        reason => {
+            let message = &pod.status.message;
+            reason.starts_with("OutOf")
+                || message.starts_with("Pod was rejected")
+                || message.starts_with("Pod Predicate")
+        }
+    }
 }
 
 fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Finding {
-    let nodes: BTreeSet<_> = pods.iter().map(|pod| pod.node()).collect();
+    let nodes: BTreeSet<_> = pods.iter().filter_map(|pod| pod.node_name()).collect();
     let reasons: BTreeSet<_> = pods.iter().map(|pod| &pod.status.reason).collect();
+    let only_node = if nodes.len() == 1 {
+        nodes.first().copied()
+    } else {
+        None
+    };
+
+    let rejected = if owner.kind == POD {
+        owner.to_string()
+    } else {
+        format!("{} of {owner}", count(pods.len(), "pod"))
+    };
     let message = format!(
-        "{} failed at admission on {}, with reason {}.",
-        count(pods.len(), "pod"),
+        "edgecore on {} has rejected {rejected}, with reason {}.",
         some_of(&nodes, 3),
         some_of(reasons, 3)
     );
-    let describe = |pod: &&Pod| {
-        let ended = pod
-            .ended()
-            .map(|time| format!(" at {}", fleet.when(time)))
-            .unwrap_or_default();
-        format!(
-            "{} failed{ended}: {}",
-            pod.name(),
-            pod.status.message.non_empty().unwrap_or(&pod.status.reason)
-        )
-    };
-    let delete = |pods: &[&Pod]| {
-        let references: Vec<_> = pods
-            .iter()
-            .map(|pod| pod.reference().kubectl_name())
-            .collect();
-        let words = std::iter::once("delete")
-            .chain(references.iter().map(String::as_str))
-            .chain(["-n", owner.namespace().unwrap_or_default()]);
-        fleet.kubectl(&words.collect::<Vec<_>>())
-    };
-    let (remedy, commands) = match owner.kind == POD {
-        true => (
-            "Nothing replaces a bare pod: save its manifest, then delete it and create it again.",
-            vec![fleet.kubectl_on(&["get"], &owner, &["-o", "yaml"])],
-        ),
-        false => (
-            "Delete the failed pods, which their owner has already given up on.",
-            pods.chunks(PODS_PER_COMMAND).map(delete).collect(),
-        ),
-    };
-    Finding::new(Severity::Warning, owner.clone(), message)
-        .on(if nodes.len() == 1 { pods[0].node() } else { "" })
-        .on_all(nodes)
-        .facts(pods.iter().take(3).map(describe))
-        .remedy(remedy, commands)
+    let remedy = remedy(fleet, &owner, pods);
+
+    Finding::new(CHECK.code(), Severity::Warning, owner, message, remedy)
+        .on_node(only_node)
+        .on_nodes(nodes)
+        .facts(pods.iter().take(3).map(|pod| describe(fleet, pod)))
         .resting_on_pods(pods.iter().copied())
+}
+
+fn remedy(fleet: &Fleet, owner: &ObjectRef, pods: &[&Pod]) -> Remedy {
+    if owner.kind == POD {
+        return Remedy::new(
+            "Nothing replaces a pod without an owner. Save its manifest, then \
+            delete it and create it again.",
+        )
+        .look(fleet.kubectl_on(&["get"], owner, &["-o", "yaml"]));
+    }
+
+    let mut remedy = Remedy::new("Delete the failed pods. Their owner no longer counts on them.");
+    for pods in pods.chunks(PODS_PER_COMMAND) {
+        remedy = remedy.fix(fleet.kubectl_on_pods(&["delete"], pods, &[]));
+    }
+    remedy
+}
+
+fn describe(fleet: &Fleet, pod: &Pod) -> String {
+    let time = pod
+        .ended()
+        .map(|time| format!(" at {}", fleet.when(time)))
+        .unwrap_or_default();
+    format!(
+        "pod {} failed{time}: {}",
+        pod.name(),
+        pod.status.message.non_empty().unwrap_or(&pod.status.reason)
+    )
 }
 
 #[cfg(test)]
@@ -157,7 +162,7 @@ mod tests {
         let finding = scene.only(CHECK.name);
         assert_eq!(finding.object.to_string(), "Deployment plant/api");
         assert_eq!(
-            finding.remedy.commands,
+            finding.remedy.commands(),
             ["kubectl delete pod/api-1 pod/api-2 -n plant"]
         );
     }

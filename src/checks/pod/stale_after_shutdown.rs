@@ -1,5 +1,4 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, PossibleCause, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
 use crate::fleet::Fleet;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -14,174 +13,188 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning in the first minute",
         summary: "A pod is still Running on a node that has shut down.",
-        meaning: "The node is off, but the API says that the pod runs. Nothing replaces it \
-            until it is evicted, by default after 5 minutes, and it then stays Terminating.",
-        mechanism: "In a graceful shutdown the kubelet stops critical pods last, and allows \
-            them exactly the time that is left. A pod that uses all of it is killed as the \
-            machine goes down, before its final status is written.",
-        releases: "All; this is the kubelet's behaviour.",
+        meaning: "The node is off, but the cluster says that the pod runs. Nothing replaces \
+            the pod until it is evicted, by default after 5 minutes. It then stays \
+            Terminating.",
+        mechanism: "In a graceful shutdown the kubelet stops critical pods last, and gives them \
+            exactly the time that is left. A pod that uses all of it is killed as the machine \
+            goes down, before its final status is written.",
+        releases: "All. This is how the kubelet works.",
         defects: &[],
-        look_alikes: "DaemonSet and static pods, which belong to their node. Pods that are \
-            Failed with reason Terminated were shut down properly.",
-        fix: "Delete the pod, so that its replacement starts now. To prevent it, give the \
-            pod a terminationGracePeriodSeconds below the kubelet's \
+        look_alikes: "The pods of DaemonSets and static pods, which belong to their node. Pods \
+            that are Failed with reason Terminated were shut down properly.",
+        fix: "Delete the pod, so that its replacement starts now. To prevent this, give \
+            the pod a terminationGracePeriodSeconds below the kubelet's \
             shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::EVENTS, Need::NodeLeases],
     pod_rank: Some(50),
     run,
 };
+
 inventory::submit!(&CHECK);
 
-const REMEDY: &str = "Delete the pod so that its replacement starts now.";
+/// The final status may still arrive within this time.
+const TIME_TO_SHUT_DOWN: Span = Span::MINUTE;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for node in fleet.snapshot.objects.nodes().iter() {
+
+    for node in fleet.nodes() {
         if let Some(shutdown) = fleet.shutdown_of(node) {
-            findings.extend(
-                fleet
-                    .pods_on(node.name())
-                    .filter(|pod| is_stale(pod))
-                    .map(|pod| from_pod(fleet, pod, node, shutdown)),
-            );
+            let stale = fleet
+                .pods_on(node.name())
+                .filter(|pod| should_have_ended(pod));
+            findings.extend(stale.map(|pod| from_pod(fleet, pod, node, shutdown)));
         }
     }
-    findings.extend(
-        fleet
-            .history
-            .with_signal(Signal::ShutdownKillingPod)
-            .filter_map(|kill| from_log(fleet, kill)),
-    );
+
+    let stops = fleet.history.with_signal(Signal::ShutdownKillingPod);
+    findings.extend(stops.filter_map(|stop| from_log(fleet, stop)));
     findings
 }
 
-fn is_stale(pod: &Pod) -> bool {
+fn should_have_ended(pod: &Pod) -> bool {
     pod.is_running() && !pod.is_mirror() && !pod.is_owned_by(&DAEMON_SET)
 }
 
+fn remedy(fleet: &Fleet, pod: &ObjectRef) -> Remedy {
+    Remedy::new("Delete the pod, so that its replacement starts now.")
+        .fix(fixes::delete_pod(fleet, pod))
+}
+
 fn from_pod(fleet: &Fleet, pod: &Pod, node: &Node, shutdown: Time) -> Finding {
-    let severity = if fleet.now - shutdown > Span::MINUTE {
+    let object = pod.reference();
+    let severity = if fleet.now - shutdown > TIME_TO_SHUT_DOWN {
         Severity::Error
     } else {
         Severity::Warning
     };
-    let eviction = match (
-        fleet.eviction_of(pod, node),
-        pod.spec.eviction_delay(&Taint::no_execute(NOT_READY)),
-    ) {
-        (Some(due), _) => format!("it will be evicted at {}", fleet.when(due)),
-        (None, Some(span)) => {
-            format!("it will be evicted {span} after the node gets its NoExecute taint")
-        }
-        (None, None) => "it tolerates the outage for ever, so it will never be evicted".into(),
-    };
-    Finding::of_pod(
-        severity,
-        pod,
-        format!(
-            "It is still Running, although {} has shut down.",
-            node.name()
-        ),
-    )
-    .fact(format!("shutdown announced {}", fleet.when(shutdown)))
-    .fact(format!(
-        "phase Running, Ready={}",
-        if pod.is_ready() { "True" } else { "False" }
-    ))
-    .fact(eviction)
-    .remedy(
-        REMEDY,
-        [fleet.kubectl_on(&["delete"], &pod.reference(), &["--wait=false"])],
-    )
-    .perhaps_because([PossibleCause::on_node(
-        crate::checks::node::offline::CHECK.code(),
-        node.name(),
-    )])
+    let message = format!(
+        "{object} is still Running, although node {} has shut down.",
+        node.name()
+    );
+
+    Finding::of_pod(CHECK.code(), severity, pod, message, remedy(fleet, &object))
+        .fact(format!("shutdown announced {}", fleet.when(shutdown)))
+        .fact(format!(
+            "phase Running, Ready={}",
+            if pod.is_ready() { "True" } else { "False" }
+        ))
+        .fact(describe_eviction(fleet, pod, node))
+        .may_follow_from_node(node::offline::CHECK.code(), node.name())
 }
 
-fn from_log(fleet: &Fleet, kill: &Observation) -> Option<Finding> {
-    let later = fleet
-        .history
-        .of_node(kill.node_name())
-        .filter(|each| each.source == kill.source)
-        .skip_while(|each| !std::ptr::eq(*each, kill));
-    let later: Vec<_> = later
-        .skip(1)
-        .take_while(|each| each.signal != Signal::ShutdownStarted)
-        .collect();
-    let time_out = later
-        .iter()
-        .position(|each| each.signal == Signal::ShutdownTimedOut)?;
-    let after_it = |signal| later[time_out..].iter().any(|each| each.signal == signal);
-    // A line that was cut before the name may be any pod's.
-    let is_its_end = |each: &&Observation| {
-        each.signal == Signal::ShutdownKilledPod
-            && (each.object.is_none() || each.object == kill.object)
-    };
-    // While a later group of pods is being stopped, this one can still finish.
-    let is_over = after_it(Signal::ShutdownEnded) || !after_it(Signal::ShutdownKillingPod);
-    let pod = kill.object.clone()?;
-    if !is_over
-        || later.iter().any(is_its_end)
-        || (!kill.after_state && has_ended(fleet, kill, &pod))
-    {
+fn describe_eviction(fleet: &Fleet, pod: &Pod, node: &Node) -> String {
+    if let Some(due) = fleet.eviction_of(pod, node) {
+        return format!("it will be evicted at {}", fleet.when(due));
+    }
+
+    match pod.spec.eviction_delay(&Taint::no_execute(NOT_READY)) {
+        Some(delay) => {
+            format!("it will be evicted {delay} after the node gets its NoExecute taint")
+        }
+        None => {
+            "it tolerates the outage without a time limit, so it will never be evicted".to_owned()
+        }
+    }
+}
+
+/// `stop` is the line in which the kubelet begins to stop a pod.
+fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
+    let object = stop.object.as_ref()?;
+    let timeout = timeout_after(fleet, stop)?;
+    if !stop.after_state && state_shows_end(fleet, stop, object) {
         return None;
     }
-    let clock = |sighting: &Observation| {
-        sighting
-            .first
-            .map(|time| format!(" at {}", time.format("%T")))
+
+    let message = format!(
+        "A node's shutdown ran out of time before the final status of {object} was written."
+    );
+    let at = |line: &Observation| {
+        line.first
+            .map(|time| time.format(" at %T"))
             .unwrap_or_default()
     };
 
-    let command = fleet.kubectl_on(&["delete"], &pod, &["--wait=false", "--ignore-not-found"]);
     let finding = Finding::new(
+        CHECK.code(),
         Severity::Error,
-        pod,
-        "The node's shutdown ran out before this pod's final status was written.",
+        object.clone(),
+        message,
+        remedy(fleet, object),
     )
-    .on(kill.node_name().unwrap_or_default())
+    .on_node(stop.node_name())
     .fact(format!(
-        "{} shows the kubelet begin to stop it{}",
-        kill.seen_in(),
-        clock(kill)
+        "{} shows that the kubelet began to stop it{}",
+        stop.seen_in(),
+        at(stop)
     ))
     .fact(format!(
         "its time ran out{}, and it never finished",
-        clock(later[time_out])
-    ))
-    .remedy(REMEDY, [command])
-    .perhaps_because([PossibleCause::on_node(
-        crate::checks::node::offline::CHECK.code(),
-        kill.node_name().unwrap_or_default(),
-    )]);
-    Some(finding)
+        at(timeout)
+    ));
+
+    Some(match stop.node_name() {
+        Some(node) => finding.may_follow_from_node(node::offline::CHECK.code(), node),
+        None => finding,
+    })
 }
 
-fn has_ended(fleet: &Fleet, kill: &Observation, pod: &ObjectRef) -> bool {
-    let node_has_moved_on = |name: &str| match fleet.snapshot.node(name) {
-        Lookup::Present(node) => node.is_ready(),
-        other => other.is_absent(),
+/// The line in which the time ran out, if the pod did not finish in that shutdown.
+fn timeout_after<'f>(fleet: &'f Fleet, stop: &Observation) -> Option<&'f Observation> {
+    let same_log = fleet
+        .history
+        .of_node(stop.node_name())
+        .filter(|line| line.source == stop.source);
+    let after_stop = same_log
+        .skip_while(|line| !std::ptr::eq(*line, stop))
+        .skip(1);
+    let rest_of_shutdown: Vec<_> = after_stop
+        .take_while(|line| line.signal != Signal::ShutdownStarted)
+        .collect();
+
+    // A line that was cut before the name may be about any pod.
+    let is_its_end = |line: &&Observation| {
+        line.signal == Signal::ShutdownKilledPod
+            && (line.object.is_none() || line.object == stop.object)
     };
-    match fleet.snapshot.pod(pod) {
+    if rest_of_shutdown.iter().any(is_its_end) {
+        return None;
+    }
+
+    // While a later group of pods is being stopped, this one can still finish.
+    let timeout = rest_of_shutdown
+        .iter()
+        .position(|line| line.signal == Signal::ShutdownTimedOut)?;
+    let follows = |signal| {
+        rest_of_shutdown[timeout..]
+            .iter()
+            .any(|line| line.signal == signal)
+    };
+    let is_over = follows(Signal::ShutdownEnded) || !follows(Signal::ShutdownKillingPod);
+    is_over.then(|| rest_of_shutdown[timeout])
+}
+
+fn state_shows_end(fleet: &Fleet, stop: &Observation, object: &ObjectRef) -> bool {
+    let is_back_or_gone = |node: Option<&str>| match fleet.snapshot.node_if_named(node) {
+        Lookup::Present(node) => node.is_ready(),
+        Lookup::Absent => true,
+        Lookup::Unknown => false,
+    };
+
+    match fleet.snapshot.pod(object) {
         Lookup::Present(pod) => {
-            !is_stale(pod)
-                || node_has_moved_on(pod.node())
-                || (kill.first.is_some() && pod.metadata.created > kill.first)
+            let is_newer_pod = pod
+                .metadata
+                .created
+                .zip(stop.first)
+                .is_some_and(|(created, stopped)| created > stopped);
+            is_newer_pod || !should_have_ended(pod) || is_back_or_gone(pod.node_name())
         }
         Lookup::Absent => true,
-        Lookup::Unknown => node_has_moved_on(kill.node_name().unwrap_or_default()),
+        Lookup::Unknown => is_back_or_gone(stop.node_name()),
     }
 }
 

@@ -1,10 +1,11 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, PossibleCause, Severity};
+use super::eviction_loop;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
 use crate::fleet::{Fleet, NodeState};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::STATEFUL_SET;
+use crate::model::kinds::workload::{REPLICA_SET, STATEFUL_SET};
+use crate::model::{HasMeta, ObjectRef, Time};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -13,137 +14,180 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning on an offline edge node",
         summary: "A pod is Terminating, and nothing will finish the delete.",
-        meaning: "The pod is Terminating on a node that is not Ready, or is over a minute past \
-            its grace period. It blocks a StatefulSet's replacement and holds on to its \
-            volumes. The finding says why: a shutdown, an outage, finalizers, or a node that \
-            does not confirm.",
-        mechanism: "Only the node can confirm that a pod's containers have stopped. Until it \
-            does, and until every finalizer is removed, the API keeps the pod.",
+        meaning: "The pod is Terminating on a node that is offline, or is over a minute past \
+            its grace period. It keeps its volumes, and a StatefulSet cannot replace it. The \
+            finding gives the cause: a shutdown, an outage, finalizers, or a node that does \
+            not confirm the delete.",
+        mechanism: "Only the node can confirm that a pod's containers have stopped. The API \
+            server keeps the pod until it does, and until every finalizer is removed.",
         releases: "All, and any node.",
         defects: &[&defect::STATEFUL_POD_DELETE],
-        look_alikes: "A pod within its grace period, and one whose node came back under a \
+        look_alikes: "A pod within its grace period, and one whose node came back less than a \
             minute ago.",
-        fix: "Bring the node back. Use --force or the out-of-service taint only for a \
-            machine that is known to be off: an offline edge node keeps running its pods, so \
-            a StatefulSet would then run twice.",
+        fix: "Bring the node back. Use --force or the out-of-service taint only if you \
+            know that the machine is off. An offline edge node keeps running its pods, so a \
+            StatefulSet's pod would then run twice.",
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[
-        Need::PODS,
         Need::EVENTS,
-        Need::Workloads,
         Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
+        Need::List(REPLICA_SET.kind()),
     ],
     pod_rank: Some(40),
     run,
 };
+
 inventory::submit!(&CHECK);
 
-fn run(fleet: &Fleet) -> Vec<Finding> {
-    fleet
-        .pods()
-        .filter(|pod| pod.metadata.is_terminating())
-        .filter_map(|pod| finding(fleet, pod))
-        .collect()
+/// What keeps the delete from finishing.
+#[derive(Clone, Copy)]
+enum Obstacle<'a> {
+    Finalizers,
+    NodeShutDown(&'a Node),
+    NodeOffline(&'a Node),
+    NodeSilent(&'a Node),
+    NodeUnknown,
 }
 
-fn finding(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
-    let (node, name, due) = (
-        fleet.node_of(pod),
-        pod.node(),
-        pod.metadata.deletion_timestamp?,
-    );
-    let state = node.map(|node| fleet.state_of(node));
-    let is_down = state.is_some_and(|state| state != NodeState::Ready);
-    // The grace period is set to zero when the node confirms, or when a delete is forced.
-    let awaits_only_finalizers = !pod.metadata.finalizers.is_empty()
-        && (!is_down || pod.metadata.deletion_grace_period_seconds == Some(0));
-    let could_act_since = node
-        .and_then(Node::state_since)
-        .filter(|_| !awaits_only_finalizers)
-        .max(Some(due));
-    if !is_down && !fleet.is_older(could_act_since, fleet.thresholds.pod_terminating) {
-        return None;
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let mut findings = Vec::new();
+
+    for pod in fleet.pods() {
+        if let Some(due) = pod.metadata.deletion_timestamp
+            && let Some(obstacle) = obstacle(fleet, pod, due)
+        {
+            findings.push(finding(fleet, pod, due, obstacle));
+        }
     }
-    let subject = pod.reference();
-    let force = fleet.kubectl_on(&["delete"], &subject, &["--force", "--grace-period=0"]);
-    let describe = fleet.kubectl_on(&["describe"], &subject, &[]);
-    let is_edge = node.is_some_and(Node::is_edge);
-    let (why, remedy, command) = match state {
-        _ if awaits_only_finalizers => (
-            "its finalizers are not removed".into(),
-            "Repair the controller that owns the finalizers.",
-            describe,
+    findings
+}
+
+/// `None` while the delete may still finish by itself.
+fn obstacle<'a>(fleet: &Fleet<'a>, pod: &Pod, due: Time) -> Option<Obstacle<'a>> {
+    let node = fleet.node_of(pod);
+    let has_finalizers = !pod.metadata.finalizers.is_empty();
+
+    if let Some(node) = node.filter(|node| !node.is_ready()) {
+        // The grace period is set to zero when the node confirms, or when the delete is forced.
+        let needs_node = pod.metadata.deletion_grace_period_seconds != Some(0);
+        return Some(match fleet.state_of(node) {
+            _ if has_finalizers && !needs_node => Obstacle::Finalizers,
+            NodeState::ShuttingDown => Obstacle::NodeShutDown(node),
+            _ => Obstacle::NodeOffline(node),
+        });
+    }
+
+    let (obstacle, could_finish_since) = match node {
+        _ if has_finalizers => (Obstacle::Finalizers, Some(due)),
+        Some(node) => (
+            Obstacle::NodeSilent(node),
+            Time::latest([Some(due), node.state_since()]),
         ),
-        Some(NodeState::ShuttingDown) => (
-            format!("{name} shut down before it could confirm"),
-            "Power the node on, or force the delete once you know that it is off: an offline \
-             edge node keeps running its pods.",
-            force,
-        ),
-        _ if is_down && is_edge => (
-            format!("{name} is offline and cannot confirm"),
-            "Bring the node back, which finishes the delete; until then the offline edge node \
-             keeps running the pod.",
-            fleet.kubectl(&["edge", "nodes", name]),
-        ),
-        _ if is_down => (
-            format!("{name} is offline and cannot confirm"),
-            "Bring the node back, or force the delete once you know that it is off: a node that \
-             is only cut off, like an offline edge node, keeps running its pods.",
-            force,
-        ),
-        _ if is_edge => (
-            format!("{name} is Ready but does not confirm the delete"),
-            "Restart edgecore on the node, or force the delete: the edge keeps running the pod, \
-             as any offline edge node does, until its record is acknowledged.",
-            force,
-        ),
-        _ => (
-            "its node does not confirm the delete".into(),
-            "Read the kubelet's log on the node.",
-            describe,
-        ),
+        None => (Obstacle::NodeUnknown, Some(due)),
     };
-    let may_only_wait = (is_down && is_edge) || (node.is_none() && !awaits_only_finalizers);
+    fleet
+        .is_older(could_finish_since, fleet.thresholds.pod_terminating)
+        .then_some(obstacle)
+}
+
+fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
+    let object = pod.reference();
+    let message = format!("{object} is stuck Terminating: {}.", obstacle.describe());
     let finalizers = &pod.metadata.finalizers;
-    let causes = [
-        PossibleCause::About(
-            crate::checks::pod::eviction_loop::CHECK.code(),
-            fleet.top_owner(pod),
-        ),
-        PossibleCause::on_node(crate::checks::node::offline::CHECK.code(), name),
-    ];
-    let finding = Finding::of_pod(
-        if may_only_wait {
-            Severity::Warning
-        } else {
-            Severity::Error
-        },
+
+    let mut finding = Finding::of_pod(
+        CHECK.code(),
+        obstacle.severity(),
         pod,
-        format!("It is stuck Terminating: {why}."),
+        message,
+        obstacle.remedy(fleet, &object),
     )
     .fact(format!("deletionTimestamp {}", fleet.when(due)))
-    .facts(
-        (!finalizers.is_empty()).then(|| format!("finalizers: {}", some_of(finalizers.iter(), 5))),
+    .fact_if(
+        !finalizers.is_empty(),
+        &format!("finalizers: {}", some_of(finalizers.iter(), 5)),
+    );
+
+    if let Obstacle::NodeShutDown(node) | Obstacle::NodeOffline(node) = obstacle {
+        finding = finding
+            .fact_if(pod.is_ready(), "it still shows Ready=True")
+            .may_follow_from_object(eviction_loop::CHECK.code(), fleet.top_owner(pod))
+            .may_follow_from_node(node::offline::CHECK.code(), node.name());
+    }
+    finding.fact_if(
+        pod.is_owned_by(&STATEFUL_SET),
+        "its StatefulSet cannot replace it until it is gone",
     )
-    .facts((is_down && pod.is_ready()).then(|| "it still shows Ready=True".into()))
-    .facts(
-        pod.is_owned_by(&STATEFUL_SET)
-            .then(|| "its StatefulSet cannot replace it until it is gone".into()),
-    )
-    .remedy(remedy, [command]);
-    Some(
-        finding.perhaps_because(
-            causes
-                .into_iter()
-                .filter(|_| is_down && !awaits_only_finalizers),
-        ),
-    )
+}
+
+impl Obstacle<'_> {
+    /// Edge nodes are expected to go offline, and then the delete only waits.
+    fn severity(self) -> Severity {
+        match self {
+            Self::NodeShutDown(node) | Self::NodeOffline(node) if node.is_edge() => {
+                Severity::Warning
+            }
+            Self::NodeUnknown => Severity::Warning,
+            _ => Severity::Error,
+        }
+    }
+
+    fn describe(self) -> String {
+        match self {
+            Self::Finalizers => "its finalizers are not removed".to_owned(),
+            Self::NodeShutDown(node) => format!(
+                "node {} shut down before it could confirm the delete",
+                node.name()
+            ),
+            Self::NodeOffline(node) => format!(
+                "node {} is offline and cannot confirm the delete",
+                node.name()
+            ),
+            Self::NodeSilent(node) => format!(
+                "node {} is connected but does not confirm the delete",
+                node.name()
+            ),
+            Self::NodeUnknown => "its node does not confirm the delete".to_owned(),
+        }
+    }
+
+    fn remedy(self, fleet: &Fleet, pod: &ObjectRef) -> Remedy {
+        let force = fixes::force_delete_pod(fleet, pod);
+        let describe = fixes::describe(fleet, pod);
+
+        match self {
+            Self::Finalizers => {
+                Remedy::new("Repair the controller that owns the finalizers.").look(describe)
+            }
+            Self::NodeOffline(node) if node.is_edge() => {
+                Remedy::new("Bring the node back, which finishes the delete.")
+                    .and("Until then, the offline edge node keeps running the pod.")
+                    .look(fixes::show_node(fleet, node.name()))
+            }
+            Self::NodeShutDown(_) | Self::NodeOffline(_) => Remedy::new(
+                "Bring the node back. Or force the delete, but only if you know \
+                    that the machine is off.",
+            )
+            .and(
+                "A node that is only cut off, like an offline edge node, keeps \
+                        running its pods.",
+            )
+            .fix(force),
+            Self::NodeSilent(node) if node.is_edge() => {
+                Remedy::new("Restart edgecore, or else force the delete.")
+                    .and(
+                        "After a forced delete the node keeps running the pod, as an offline \
+                    edge node does, until it acknowledges the delete.",
+                    )
+                    .restarting_edgecore(fleet, node.name())
+                    .fix(force)
+            }
+            Self::NodeSilent(_) | Self::NodeUnknown => {
+                Remedy::new("Find the cause in the kubelet's log on the node.").look(describe)
+            }
+        }
+    }
 }
 
 #[cfg(test)]
@@ -178,7 +222,7 @@ mod tests {
         let finding = scene.only(CHECK.name);
         assert_eq!(finding.evidence[1], "finalizers: example.com/hold");
         assert_eq!(
-            finding.remedy.commands,
+            finding.remedy.commands(),
             ["kubectl describe pod/web -n plant"]
         );
     }

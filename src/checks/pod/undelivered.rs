@@ -1,10 +1,9 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, PossibleCause, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node, sync};
 use crate::fleet::Fleet;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::record::{Acknowledged, OBJECT_SYNC};
-use crate::model::{HasMeta, ObjectRef};
+use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::{Condition, HasMeta, Time};
 use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
@@ -12,119 +11,112 @@ pub static CHECK: Check = Check {
     area: Area::Pod,
     explanation: Explanation {
         severity: "error",
-        summary: "A pod is bound to a Ready edge node, and never arrived there.",
-        meaning: "For over two minutes the pod has been Pending with no word from its node, \
-            and no record says that the node acknowledged it.",
-        mechanism: "cloudcore sends a pod once, when it is bound, and creates its record. The \
-            sync controller repeats only what has a record, so a pod that missed that moment \
-            is never sent.",
-        releases: "All. Before v1.10.0 a pod that was created while its node was offline got no \
-            record.",
+        summary: "A pod is bound to a Ready edge node, but never arrived there.",
+        meaning: "The pod has been Pending for over two minutes. Its node has never reported \
+            on it, and no ObjectSync says that the node has acknowledged it.",
+        mechanism: "cloudcore sends a pod once, when it is bound, and creates its ObjectSync. \
+            It repeats only what has an ObjectSync, so a pod that missed that moment is never \
+            sent.",
+        releases: "All. Before v1.10.0, a pod that was created while its node was offline got \
+            no ObjectSync.",
         defects: &[],
-        look_alikes: "A pod in ContainerCreating, or with an acknowledged record, has arrived. \
-            A pod with no node is the scheduler's matter. A pod with the condition \
+        look_alikes: "A pod in ContainerCreating, or with an acknowledged ObjectSync, has \
+            arrived. A pod with no node waits for the scheduler. A pod with the condition \
             HeldUpgrade is held on purpose.",
-        fix: "Repair the cause, if the finding names one. Then `kubectl edge resync \
-            pod/NAME`, or delete the pod so that its owner creates another.",
+        fix: "Repair the cause, if the finding names one. Then run `kubectl edge resync \
+            pod/NAME`, or delete the pod, so that its owner creates another.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::RECORDS],
     pod_rank: Some(70),
-    run: |fleet| {
-        fleet
-            .pods_on_edge_nodes()
-            .filter_map(|(pod, node)| finding(fleet, pod, node))
-            .collect()
-    },
+    run,
 };
+
 inventory::submit!(&CHECK);
 
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let expected = fleet
+        .pods_on_edge_nodes()
+        .filter(|(pod, node)| node.is_ready() && is_yet_to_arrive(pod));
+    expected
+        .filter_map(|(pod, node)| finding(fleet, pod, node))
+        .collect()
+}
+
+fn is_yet_to_arrive(pod: &Pod) -> bool {
+    let is_held = pod.condition("HeldUpgrade").is_some_and(Condition::is_true);
+    pod.is_active() && !pod.was_seen_by_node() && !pod.is_mirror() && !is_held
+}
+
 fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
-    let is_held = pod
-        .condition("HeldUpgrade")
-        .is_some_and(|held| held.is_true());
-    if pod.was_seen_by_node() || !pod.is_active() || pod.is_mirror() || is_held || !node.is_ready()
-    {
-        return None;
-    }
-    let bound = pod
+    let scheduled = pod
         .condition("PodScheduled")
-        .and_then(|scheduled| scheduled.since)
-        .or(pod.metadata.created)?;
+        .and_then(|condition| condition.since);
+    let bound = scheduled.or(pod.metadata.created)?;
     if !fleet.is_older(
-        node.state_since().max(Some(bound)),
+        Time::latest([Some(bound), node.state_since()]),
         fleet.thresholds.pod_undelivered,
     ) {
         return None;
     }
+
+    let node = node.name();
     let record = fleet
         .snapshot
-        .record(node.name(), pod.namespace(), &pod.metadata.uid);
-    let of_the_record = match record {
+        .record(node, pod.namespace(), &pod.metadata.uid);
+    let record_fact = match record {
         Lookup::Present(record) if matches!(record.acknowledged(), Acknowledged::Version(1..)) => {
             return None;
         }
-        Lookup::Present(record) => {
-            format!(
-                "its record has status {:?}",
-                record.status.object_resource_version.as_str()
-            )
-        }
-        Lookup::Absent => "it has no sync record".into(),
-        Lookup::Unknown => "its sync record could not be looked up".into(),
-    };
-    let subject = pod.reference();
-    let (remedy, command) = match pod.metadata.owner() {
-        Some(_) => (
-            "Delete the pod, so that its owner creates one that is sent.",
-            fleet.kubectl_on(&["delete"], &subject, &["--wait=false"]),
+        Lookup::Present(record) => format!(
+            "its ObjectSync has status {:?}",
+            record.status.object_resource_version.as_str()
         ),
-        None => (
-            "Have it sent again.",
-            fleet.kubectl_on(&["edge", "resync"], &subject, &[]),
-        ),
+        Lookup::Absent => "it has no ObjectSync".to_owned(),
+        Lookup::Unknown => "its ObjectSync could not be read".to_owned(),
     };
-    let record_name = if record.is_unknown() {
-        String::new()
-    } else {
-        format!("{}.{}", node.name(), pod.metadata.uid)
-    };
-    let finding = Finding::of_pod(
+
+    let object = pod.reference();
+    let message =
+        format!("{object} is bound to node {node}, which is Ready, but never arrived there.");
+    let mut finding = Finding::of_pod(
+        CHECK.code(),
         Severity::Error,
         pod,
-        format!(
-            "It is bound to {}, which is Ready, and never arrived there.",
-            node.name()
-        ),
+        message,
+        remedy(fleet, pod),
     )
     .fact(format!(
         "bound {}, and still Pending with no status from the node",
         fleet.when(bound)
     ))
-    .fact(of_the_record)
-    .remedy(remedy, [command])
-    .resting_on(ObjectRef::new(&OBJECT_SYNC, pod.namespace(), &record_name))
-    .perhaps_because([PossibleCause::on_node(
-        crate::checks::node::label_invalid::CHECK.code(),
-        node.name(),
-    )])
-    .perhaps_because(
-        [
-            crate::checks::sync::wedged::CHECK.code(),
-            crate::checks::sync::behind::CHECK.code(),
-        ]
-        .map(|code| PossibleCause::About(code, subject.clone())),
-    );
+    .fact(record_fact)
+    .may_follow_from_node(node::label_invalid::CHECK.code(), node)
+    .may_follow_from_object(sync::wedged::CHECK.code(), object.clone())
+    .may_follow_from_object(sync::behind::CHECK.code(), object);
+
+    // What could not be read the first time need not be read again.
+    if !record.is_unknown() {
+        finding = finding.resting_on([Record::reference_for(
+            node,
+            pod.namespace(),
+            &pod.metadata.uid,
+        )]);
+    }
     Some(finding)
+}
+
+fn remedy(fleet: &Fleet, pod: &Pod) -> Remedy {
+    let object = pod.reference();
+    match pod.metadata.owner() {
+        Some(_) => Remedy::new("Delete the pod, so that its owner creates another.")
+            .fix(fixes::delete_pod(fleet, &object)),
+        None => Remedy::new("Have it sent again.").fix(fleet.kubectl_on(
+            &["edge", "resync"],
+            &object,
+            &[],
+        )),
+    }
 }
 
 #[cfg(test)]
@@ -139,7 +131,7 @@ mod tests {
         let pending = |age| Scene::healthy().pending_pod("new", "edge-b", age);
         assert_eq!(
             pending(130).only(CHECK.name).evidence[1],
-            "it has no sync record"
+            "it has no ObjectSync"
         );
         pending(110).assert_quiet();
         pending(900).back_since("edge-b", 30).assert_quiet();
@@ -151,7 +143,13 @@ mod tests {
             .patch(
                 "Pod",
                 "new",
-                json!({"status": {"containerStatuses": [{"state": {"waiting": {"reason": "ContainerCreating"}}}]}}),
+                json!({
+                    "status": {
+                        "containerStatuses": [
+                            {"state": {"waiting": {"reason": "ContainerCreating"}}},
+                        ],
+                    },
+                }),
             )
             .assert_quiet();
         pending(900)

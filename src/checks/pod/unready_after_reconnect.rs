@@ -1,5 +1,4 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
@@ -10,88 +9,99 @@ pub static CHECK: Check = Check {
     area: Area::Pod,
     explanation: Explanation {
         severity: "warning",
-        summary: "A healthy pod is still marked not ready from an outage.",
-        meaning: "The node has been Ready for over two minutes and all the pod's containers \
-            are ready, but the pod is still Ready=False. It is left out of its Services.",
-        mechanism: "When a node goes offline, Kubernetes marks its pods not ready. The edge \
-            sends a pod's status only when it changes there, and from its side nothing has.",
+        summary: "A healthy pod is still marked as not ready after an outage.",
+        meaning: "The node has been Ready for over two minutes, and all the pod's containers \
+            are ready. But the pod is still Ready=False, so its Services send it no traffic.",
+        mechanism: "When a node goes offline, Kubernetes marks its pods as not ready. An edge \
+            node sends a pod's status only when it changes there, and on the node nothing has \
+            changed.",
         releases: "Reported on several releases. Related fixes are in v1.12.3 and v1.17.2.",
         defects: &[],
         look_alikes: "A failing readiness probe, a readiness gate, and the first minutes after \
             a reconnect.",
-        fix: "Restart edgecore, or delete the pod so that its owner creates another.",
+        fix: "Delete the pod, so that its owner creates another. For a pod without an \
+            owner, restart edgecore.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[],
     pod_rank: Some(80),
-    run: |fleet| {
-        fleet
-            .pods_on_edge_nodes()
-            .filter_map(|(pod, node)| finding(fleet, pod, node))
-            .collect()
-    },
+    run,
 };
+
 inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let healthy = fleet
+        .pods_on_edge_nodes()
+        .filter(|(pod, node)| node.is_ready() && should_be_ready(pod));
+    healthy
+        .filter_map(|(pod, node)| finding(fleet, pod, node))
+        .collect()
+}
+
+fn should_be_ready(pod: &Pod) -> bool {
+    let containers = &pod.status.container_statuses;
+    let has_unready_container = containers
+        .iter()
+        .any(|container| container.ready != Some(true));
+    let reports_ready_containers = match pod.condition("ContainersReady") {
+        Some(condition) => condition.is_true(),
+        None => !containers.is_empty(),
+    };
+
+    pod.is_running()
+        && pod.is_active()
+        && pod.spec.readiness_gates.is_empty()
+        && reports_ready_containers
+        && !has_unready_container
+}
 
 fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
     let unready_since = pod
         .condition("Ready")
-        .filter(|ready| ready.status == "False")?
+        .filter(|ready| ready.is_false())?
         .since?;
-    let back_since = node.state_since().filter(|_| node.is_ready())?;
-    let containers = &pod.status.container_statuses;
-    let are_containers_ready = containers
-        .iter()
-        .all(|container| container.ready == Some(true))
-        && pod
-            .condition("ContainersReady")
-            .map_or(!containers.is_empty(), |condition| condition.is_true());
-    let is_from_the_outage = unready_since <= back_since + IN_FLIGHT
-        && fleet.is_older(Some(back_since), fleet.thresholds.pod_unready);
-    if !(pod.is_running()
-        && pod.is_active()
-        && are_containers_ready
-        && pod.spec.readiness_gates.is_empty()
-        && is_from_the_outage)
-    {
+    let came_back = node.state_since()?;
+
+    let is_from_outage = unready_since <= came_back + IN_FLIGHT;
+    if !is_from_outage || fleet.now - came_back <= fleet.thresholds.pod_unready {
         return None;
     }
-    let subject = pod.reference();
-    let (remedy, command) = match pod.metadata.owner().filter(|_| !pod.is_mirror()) {
-        Some(_) => (
-            "Restart edgecore on the node, or delete the pod so that it is replaced.",
-            fleet.kubectl_on(&["delete"], &subject, &["--wait=false"]),
-        ),
-        None => (
-            "Restart edgecore on the node, so that it reports the pod again.",
-            fleet.kubectl_on(&["describe"], &subject, &[]),
-        ),
-    };
+
+    let node = node.name();
+    let message = format!(
+        "{} is still Ready=False from the outage of node {node}, although its containers are \
+         ready.",
+        pod.reference()
+    );
+
     let finding = Finding::of_pod(
+        CHECK.code(),
         Severity::Warning,
         pod,
-        format!(
-            "Its containers are ready, but it is still Ready=False from the outage of {}.",
-            node.name()
-        ),
+        message,
+        remedy(fleet, pod, node),
     )
     .fact(format!("Ready=False since {}", fleet.when(unready_since)))
     .fact(format!(
-        "{} is Ready since {}",
-        node.name(),
-        fleet.when(back_since)
-    ))
-    .remedy(remedy, [command]);
+        "node {node} is Ready since {}",
+        fleet.when(came_back)
+    ));
     Some(finding)
+}
+
+fn remedy(fleet: &Fleet, pod: &Pod, node: &str) -> Remedy {
+    let object = pod.reference();
+
+    if pod.metadata.owner().is_some() && !pod.is_mirror() {
+        return Remedy::new(
+            "Delete the pod, so that it is replaced. That restarts its containers.",
+        )
+        .fix(fixes::delete_pod(fleet, &object));
+    }
+    Remedy::new("Restart edgecore, so that it reports the pod again.")
+        .restarting_edgecore(fleet, node)
+        .look(fixes::describe(fleet, &object))
 }
 
 #[cfg(test)]
@@ -102,7 +112,10 @@ mod tests {
     use crate::testing::{Scene, ago};
 
     fn unready(containers_ready: &str) -> Scene {
-        let conditions = json!([{"type": "Ready", "status": "False", "lastTransitionTime": ago(900)}, {"type": "ContainersReady", "status": containers_ready}]);
+        let conditions = json!([
+            {"type": "Ready", "status": "False", "lastTransitionTime": ago(900)},
+            {"type": "ContainersReady", "status": containers_ready},
+        ]);
         Scene::healthy().patch("Pod", "web", json!({"status": {"conditions": conditions}}))
     }
 

@@ -1,8 +1,6 @@
-use super::record;
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
-use crate::fleet::{Assessment, Confidence, Fleet};
-use crate::model::kinds::record::Acknowledged;
+use super::record::{self, Suspect};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
 
 pub static CHECK: Check = Check {
     name: "sync-behind",
@@ -10,76 +8,77 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; info while the node is offline, or when the age of the change is \
             unknown",
-        summary: "An update, or a first delivery, is overdue.",
-        meaning: "The object changed over a minute ago, the node has been Ready that long, and \
-            it has not acknowledged the change. A record at \"0\" has never been delivered.",
+        summary: "A node is behind: it has not acknowledged an update or a first delivery.",
+        meaning: "The object changed over a minute ago, and the node has been Ready for that \
+            long, but it has not acknowledged the change. An ObjectSync with the status \"0\" \
+            has never been delivered.",
         mechanism: "cloudcore sends one message at a time to each node, and writes the \
-            acknowledged version into the record. A message that is not acknowledged blocks \
-            the others for 25 seconds. If the write after an acknowledgement fails, the \
-            record lags although the edge is current.",
+            acknowledged version into the ObjectSync. A message that is not acknowledged \
+            blocks the others for 25 seconds. If the write after an acknowledgement fails, \
+            the ObjectSync is behind although the node is up to date.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A healthy record trails by 5 to 10 seconds, and the size of a version gap \
-            means nothing. Leases, CertificateSigningRequests and, before v1.23.0, Nodes are \
-            never acknowledged. The time of a change comes from managedFields: save dumps \
-            with --show-managed-fields. Before Kubernetes 1.25 that time is only a lower \
-            bound.",
-        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is \
-            sent afresh. If many records of one node lag, restart its edgecore.",
+        look_alikes: "A healthy ObjectSync follows its object by 5 to 10 seconds, and the size \
+            of the gap between the versions means nothing. Leases, CertificateSigningRequests \
+            and, before v1.23.0, Nodes are never acknowledged. The time of a change comes \
+            from managedFields, so save dumps with --show-managed-fields. Before Kubernetes \
+            1.25, the change can be later than that time.",
+        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which \
+            cloudcore sends. If many objects on one node are behind, restart its edgecore.",
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::CloudcorePods],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     record::suspects(fleet, CHECK.code())
-        .map(|assessment| finding(fleet, assessment))
+        .map(|suspect| finding(&suspect))
         .collect()
 }
 
-fn finding(fleet: &Fleet, assessment: &Assessment) -> Finding {
-    let node = assessment.record.node();
-    let what = if assessment.record.acknowledged() == Acknowledged::Version(0) {
+fn finding(suspect: &Suspect) -> Finding {
+    let Suspect {
+        assessment,
+        node,
+        object,
+        ..
+    } = suspect;
+    let change = if assessment.record.awaits_first_delivery() {
         "first delivery"
     } else {
         "update"
     };
-    let message = match assessment.confidence {
-        Confidence::WaitingForNode => format!("Its {what} waits for {node} to come back."),
-        _ => format!("Its {what} has not been acknowledged by {node}."),
+
+    let (message, remedy) = if suspect.is_waiting() {
+        (
+            format!("The {change} of {object} is waiting for node {node}, which is offline."),
+            suspect.remedy_for_waiting(),
+        )
+    } else {
+        (
+            format!("Node {node} is behind: it has not acknowledged the {change} of {object}."),
+            Remedy::new("Have it sent again. If it still does not arrive, read edgecore's log.")
+                .fix(suspect.resync_command()),
+        )
     };
-    let live = assessment.target.present().map(|live| {
-        let changed = live
-            .changed()
-            .map(|time| format!(", changed {}", fleet.when(time)))
-            .unwrap_or_default();
+
+    let live = assessment.target.present();
+    let version = live.map(|live| {
         format!(
-            "the object is at version {}{changed}",
-            live.resource_version
+            "the object is at version {}{}",
+            live.resource_version,
+            suspect.clause("changed", live.changed())
         )
     });
-    let finding = record::finding(fleet, assessment, Severity::Error, message)
-        .facts(live)
-        .facts(record::node_fact(fleet, assessment));
-    match assessment.confidence {
-        Confidence::WaitingForNode => record::with_waiting_remedy(finding, fleet, node),
-        _ => finding.remedy(
-            "Have it sent again; if that does not arrive, restart edgecore.",
-            [record::resync_command(fleet, assessment)],
-        ),
-    }
+
+    suspect
+        .finding(Severity::Error, message, remedy)
+        .facts(version)
+        .facts(suspect.describe_node())
 }
 
 #[cfg(test)]

@@ -1,153 +1,167 @@
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
-use crate::fleet::{Assessment, Fleet};
+use std::collections::BTreeSet;
+
+use super::record::{self, Suspect};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::model::kinds::record::CLUSTER_OBJECT_SYNC;
 use crate::model::{ObjectRef, Span};
 use crate::snapshot::{Lookup, Observation, Signal};
-use std::collections::BTreeSet;
-
-use super::record;
 
 pub static CHECK: Check = Check {
     name: "sync-disconnect-loop",
     area: Area::Sync,
     explanation: Explanation {
         severity: "error",
-        summary: "A record of a deleted Node keeps a healthy node disconnected.",
-        meaning: "A node holds a record of a Node object that is gone or was replaced. \
-            cloudcore drops that node within 5 seconds of each reconnect, so it stays \
+        summary: "The ObjectSync of a deleted Node keeps a healthy node offline.",
+        meaning: "A node has an ObjectSync for a Node that was deleted or re-created. \
+            cloudcore disconnects that node within 5 seconds of each reconnect, so it stays \
             NotReady although nothing is wrong with it.",
-        mechanism: "The sync controller sends a delete for the Node. cloudcore takes any Node \
-            delete to mean that the receiving node was deleted, and closes its session. That \
-            delete is never acknowledged, so the record stays. Such records come from \
-            metaserver watches on Nodes, and from v1.23.0 each edge node has one of its own \
-            Node.",
-        releases: "cloudcore only.",
+        mechanism: "cloudcore sends a delete for the Node. It takes any delete of a Node to \
+            mean that the receiving node was deleted, and closes its connection. So the \
+            delete is never acknowledged, and the ObjectSync stays. Such ObjectSyncs come \
+            from applications that watch Nodes through the metaserver. From v1.23.0, each \
+            edge node also has one for its own Node.",
+        releases: "Only cloudcore's release matters.",
         defects: &[&defect::DISCONNECT_LOOP],
-        look_alikes: "One `node N is deleted` line in cloudcore's log is the ordinary end of a \
-            node that was really deleted.",
-        fix: "`kubectl edge prune-objectsync` deletes the record. The node stays connected \
-            from its next attempt.",
+        look_alikes: "A single line `node N is deleted` in cloudcore's log is the ordinary end \
+            of a node that was really deleted.",
+        fix: "`kubectl edge prune-objectsync` deletes the ObjectSync. The node stays \
+            connected from its next attempt.",
     },
     needs: &[Need::CLUSTER_RECORDS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::RECORDS, Need::CloudcorePods],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
-const REMEDY: &str = "Delete the record; the node stays connected from its next attempt.";
+/// A node in the loop is never connected for this long.
+const STABLE_CONNECTION: Span = Span::MINUTE;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code())
-        .map(|each| from_record(fleet, each))
-        .collect();
-    let dropped: BTreeSet<_> = fleet
-        .history
-        .with_signal(Signal::DroppedAsDeleted)
-        .filter_map(|sighting| sighting.node.as_ref())
-        .collect();
-    for node in dropped {
-        if !findings
-            .iter()
-            .any(|finding| finding.node.as_ref() == Some(node))
-        {
-            findings.extend(from_log(fleet, node));
-        }
+    let mut findings = Vec::new();
+    let drops = fleet.history.with_signal(Signal::DroppedAsDeleted);
+    let mut only_in_logs: BTreeSet<_> = drops.filter_map(Observation::node_name).collect();
+
+    for suspect in record::suspects(fleet, CHECK.code()) {
+        only_in_logs.remove(suspect.node);
+        findings.push(from_record(fleet, &suspect));
     }
+
+    findings.extend(
+        only_in_logs
+            .into_iter()
+            .filter_map(|node| from_log(fleet, node)),
+    );
     findings
 }
 
-fn from_record(fleet: &Fleet, assessment: &Assessment) -> Finding {
-    let (node, other) = (assessment.record.node(), assessment.object_name());
-    let fate = if assessment.target.is_absent() {
+fn remedy(fleet: &Fleet, node: &str) -> Remedy {
+    Remedy::new("Delete the ObjectSync. The node stays connected from its next attempt.")
+        .fix(record::prune_command(fleet, node, CHECK.code()))
+}
+
+fn from_record(fleet: &Fleet, suspect: &Suspect) -> Finding {
+    let Suspect {
+        assessment,
+        node,
+        object,
+        ..
+    } = suspect;
+
+    let message = format!(
+        "A leftover ObjectSync of {object} makes cloudcore disconnect node {node} each time it \
+         connects."
+    );
+    let state = if assessment.target.is_absent() {
         "no longer exists"
     } else {
         "was re-created with another UID"
     };
-    let message = format!(
-        "A leftover record of Node {other} makes cloudcore drop {node} each time it connects."
-    );
-    record::finding(fleet, assessment, Severity::Error, message)
-        .fact(format!("Node {other} {fate}"))
-        .facts(record::node_fact(fleet, assessment))
-        .remedy(REMEDY, [record::prune_command(fleet, assessment)])
+
+    suspect
+        .finding(Severity::Error, message, remedy(fleet, node))
+        .fact(format!("{object} {state}"))
+        .facts(suspect.describe_node())
 }
 
 fn from_log(fleet: &Fleet, node: &str) -> Option<Finding> {
-    let steps: Vec<&Observation> = fleet
-        .history
-        .of_node(Some(node))
-        .filter(|each| matches!(each.signal, Signal::Connected | Signal::DroppedAsDeleted))
-        .collect();
-    let drops: Vec<&Observation> = (steps.windows(2))
-        .filter(|pair| {
-            (pair[0].signal, pair[1].signal) == (Signal::Connected, Signal::DroppedAsDeleted)
-        })
-        .filter(|pair| {
-            pair[0]
-                .last
-                .zip(pair[1].first)
-                .is_none_or(|(connected, dropped)| dropped - connected <= Span::MINUTE)
-        })
-        .map(|pair| pair[1])
-        .collect();
-    let last = drops.last()?;
-    let total = steps
+    let is_step = |observation: &&Observation| {
+        matches!(
+            observation.signal,
+            Signal::Connected | Signal::DroppedAsDeleted
+        )
+    };
+    let steps: Vec<_> = fleet.history.of_node(Some(node)).filter(is_step).collect();
+
+    let drops = steps
         .iter()
         .filter(|step| step.signal == Signal::DroppedAsDeleted)
         .count();
-    let has_stayed = steps
-        .last()?
-        .last
-        .zip(last.last)
-        .is_some_and(|(connected, dropped)| {
-            connected > dropped && fleet.now - connected > Span::MINUTE
-        });
-    let state_shows_its_end = match fleet.snapshot.node(node) {
-        Lookup::Absent => true,
-        Lookup::Present(node) if node.is_ready() => fleet.is_older(last.last, Span::MINUTE),
-        _ => fleet.snapshot.coverage.has_list(&CLUSTER_OBJECT_SYNC),
-    };
-    if total < 2 || has_stayed || (state_shows_its_end && !last.after_state) {
+    let last_drop = steps
+        .windows(2)
+        .rfind(|pair| is_quick_drop(pair[0], pair[1]))?[1];
+    if drops < 2
+        || has_stayed_connected(fleet, steps.last()?, last_drop)
+        || state_shows_end(fleet, node, last_drop)
+    {
         return None;
     }
-    let latest = last
+
+    let message = format!(
+        "cloudcore disconnects node {node} each time it connects, because it takes it for \
+         deleted."
+    );
+    let last_time = last_drop
         .last
         .map(|time| format!(", last at {}", time.format("%T")))
         .unwrap_or_default();
+
     let finding = Finding::new(
+        CHECK.code(),
         Severity::Error,
         ObjectRef::node(node),
-        format!("cloudcore drops {node} as deleted each time it connects."),
+        message,
+        remedy(fleet, node),
     )
-    .on(node)
+    .on_node(node)
     .fact(format!(
-        "{} shows it dropped {total} times{latest}",
-        last.seen_in()
-    ))
-    .remedy(
-        REMEDY,
-        [fleet.kubectl(&[
-            "edge",
-            "prune-objectsync",
-            "--node",
-            node,
-            "--code",
-            CHECK.name,
-        ])],
-    );
+        "{} shows it disconnected {drops} times{last_time}",
+        last_drop.seen_in()
+    ));
     Some(finding)
+}
+
+fn is_quick_drop(first: &Observation, second: &Observation) -> bool {
+    let is_quick = first
+        .last
+        .zip(second.first)
+        .is_none_or(|(connected, dropped)| dropped - connected <= STABLE_CONNECTION);
+    first.signal == Signal::Connected && second.signal == Signal::DroppedAsDeleted && is_quick
+}
+
+fn has_stayed_connected(fleet: &Fleet, last_step: &Observation, last_drop: &Observation) -> bool {
+    let (Some(connected), Some(dropped)) = (last_step.last, last_drop.last) else {
+        return false;
+    };
+    connected > dropped && fleet.now - connected > STABLE_CONNECTION
+}
+
+fn state_shows_end(fleet: &Fleet, node: &str, last_drop: &Observation) -> bool {
+    if last_drop.after_state {
+        return false;
+    }
+
+    match fleet.snapshot.node(node) {
+        Lookup::Absent => true,
+        Lookup::Present(node) if node.is_ready() => {
+            fleet.is_older(last_drop.last, STABLE_CONNECTION)
+        }
+        // The records were read, and none of them causes it.
+        _ => fleet.snapshot.coverage.has_list(&CLUSTER_OBJECT_SYNC),
+    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
-use super::{edge_copy, record};
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
-use crate::fleet::{Assessment, Fleet};
-use crate::model::kinds::pod::{POD, Pod};
-use crate::model::{HasMeta, ObjectRef};
+use super::record;
+use crate::checks::edge_copy::{self, Delivered};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
+use crate::model::kinds::pod::POD;
+use crate::model::{ObjectRef, Text};
 use crate::snapshot::EdgeStore;
 
 pub static CHECK: Check = Check {
@@ -11,85 +11,115 @@ pub static CHECK: Check = Check {
     area: Area::Sync,
     explanation: Explanation {
         severity: "warning",
-        summary: "The record says delivered, but the edge's copy is missing or older.",
-        meaning: "The cloud believes that the node is current, so it will not send the object \
-            again. While the node is offline, pods there see the old content or cannot mount \
-            it.",
-        mechanism: "The edge deletes everything except pods by name. When an object is \
-            re-created during an outage, the old one's delete can arrive after the new one, \
-            and remove it. A device that rejoins with an older or empty database has the same \
-            effect.",
+        summary: "The ObjectSync says delivered, but the node's copy is missing or older.",
+        meaning: "cloudcore believes that the node is up to date, so it will not send the \
+            object again. While the node is offline, its pods see the old content, or cannot \
+            mount it.",
+        mechanism: "A node deletes everything except pods by name. If an object is re-created \
+            during an outage, the delete of the old one can arrive after the new one, and \
+            remove it. A device that comes back with an older or empty database has the same \
+            problem.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A database that was copied before the change was delivered. Records newer \
-            than the copy are not compared.",
-        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which is \
-            sent to every node that holds it.",
+        look_alikes: "A database that was copied before the change was delivered. ObjectSyncs \
+            that are newer than the copy are not compared.",
+        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which \
+            cloudcore sends to every node that has it.",
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::RecordTargets, Need::PODS],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
+/// What the node's database has in place of the acknowledged version.
+enum Staleness<'a> {
+    Missing,
+    OtherUid(&'a Text),
+    OlderVersion(u64),
+}
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let stores = fleet.snapshot.edge_stores.iter();
-    let delivered =
-        stores.flat_map(|store| edge_copy::delivered(fleet, store).map(move |each| (store, each)));
-    delivered
-        .filter_map(|(store, (assessment, key, version))| {
-            finding(fleet, store, assessment, key, version)
-        })
-        .collect()
+    let mut findings = Vec::new();
+
+    for store in &fleet.snapshot.edge_stores {
+        for delivered in edge_copy::delivered(fleet, store) {
+            if should_be_stored(fleet, store, &delivered.object)
+                && let Some(staleness) = staleness(store, &delivered)
+            {
+                findings.push(finding(fleet, store, delivered, staleness));
+            }
+        }
+    }
+    findings
+}
+
+/// A node stores no pod that it is done with, and no pod of another node that an application
+/// watches.
+fn should_be_stored(fleet: &Fleet, store: &EdgeStore, object: &ObjectRef) -> bool {
+    if object.kind != POD {
+        return true;
+    }
+
+    let pod = fleet.snapshot.pod(object).present();
+    pod.is_some_and(|pod| {
+        pod.is_active() && !pod.is_mirror() && pod.node_name() == Some(&store.node)
+    })
+}
+
+fn staleness<'a>(store: &'a EdgeStore, delivered: &Delivered) -> Option<Staleness<'a>> {
+    let Some(copy) = store.stored(&delivered.object) else {
+        return Some(Staleness::Missing);
+    };
+    if !copy.uid.is_empty() && delivered.assessment.record.object_uid() != Some(&copy.uid) {
+        return Some(Staleness::OtherUid(&copy.uid));
+    }
+
+    let version = copy.resource_version?;
+    (version < delivered.version).then_some(Staleness::OlderVersion(version))
 }
 
 fn finding(
     fleet: &Fleet,
     store: &EdgeStore,
-    assessment: &Assessment,
-    key: ObjectRef,
-    version: u64,
-) -> Option<Finding> {
-    // The edge keeps no row for a pod that it is done with, nor for other nodes' pods that a client
-    // watches.
-    let runs_there = |pod: &Pod| pod.is_active() && !pod.is_mirror() && store.node == pod.node();
-    if key.kind == POD && !fleet.snapshot.pod(&key).present().is_some_and(runs_there) {
-        return None;
-    }
-    let held = match store.stored(&key) {
-        None => "has no row for it".into(),
-        Some(copy) if !copy.uid.is_empty() && copy.uid != assessment.record.uid_or_empty() => {
-            format!("holds UID {}", copy.uid)
-        }
-        Some(copy) => format!(
-            "holds version {}",
-            copy.resource_version.filter(|held| *held < version)?
-        ),
-    };
+    delivered: Delivered,
+    staleness: Staleness,
+) -> Finding {
+    let Delivered {
+        assessment,
+        object,
+        version,
+    } = delivered;
+    let node = &store.node;
+
     let message = format!(
-        "Its record says delivered, but the copy on {} is missing or older.",
-        store.node
+        "The copy of {object} on node {node} is missing or old, although its ObjectSync says \
+         delivered."
     );
-    let mut finding = edge_copy::finding(fleet, store, Severity::Warning, key, message)
-        .fact(format!(
-            "the record has acknowledged version {version}, and table meta {held}"
-        ))
-        .remedy(
-            "Have it sent again.",
-            [record::resync_command(fleet, assessment)],
-        );
-    finding.record = Some(assessment.record.name().into());
-    Some(finding)
+    let remedy =
+        Remedy::new("Have it sent again.").fix(record::resync_command(fleet, assessment, node));
+    let in_database = match staleness {
+        Staleness::Missing => "does not have the object".to_owned(),
+        Staleness::OtherUid(uid) => format!("has UID {uid}"),
+        Staleness::OlderVersion(older) => format!("has version {older}"),
+    };
+
+    let mut finding = edge_copy::finding(
+        fleet,
+        store,
+        CHECK.code(),
+        Severity::Warning,
+        object,
+        message,
+        remedy,
+    )
+    .fact(format!(
+        "the node has acknowledged version {version}, but its database {in_database}"
+    ));
+    finding.record = Some(assessment.record.metadata.name.clone());
+    finding
 }
 
 #[cfg(test)]

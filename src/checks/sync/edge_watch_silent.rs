@@ -1,69 +1,87 @@
-use super::{edge_copy, record};
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use super::record;
+use crate::checks::edge_copy::{self, Delivered};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
-use crate::model::HasMeta;
 use crate::model::kinds::pod::POD;
+use crate::snapshot::EdgeStore;
 
 pub static CHECK: Check = Check {
     name: "edge-watch-silent",
     area: Area::Sync,
     explanation: Explanation {
         severity: "info",
-        summary: "An object is delivered, but metaserver watches cannot see it.",
-        meaning: "The node has the object, and pods can mount it. A watch through the edge's \
-            metaserver stays empty, and so does a list while the node is offline. It matters \
-            only if something on the node watches that kind.",
-        mechanism: "An object that the kubelet asks for is stored in table meta only, and \
-            watches are served from meta_v2. When a watch starts, cloudcore does not send \
-            that version again, because it is already acknowledged.",
-        releases: "All that have the metaserver; no fix is known.",
+        summary: "An object is delivered, but applications that use the node's metaserver miss \
+            it.",
+        meaning: "The node has the object, and pods can mount it. But an application that \
+            watches that kind through the node's metaserver never gets it. While the node is \
+            offline, a list does not show it either. This matters only if such an application \
+            runs on the node.",
+        mechanism: "The node's database has one table for pods (`meta`), and one for the \
+            metaserver (`meta_v2`). An object that a pod asks for is stored only in the \
+            first. When a watch starts, cloudcore does not send that version again, because \
+            the node has acknowledged it.",
+        releases: "All that have the metaserver. No fix is known.",
         defects: &[],
-        look_alikes: "From the cloud this looks exactly like a healthy record. Only the edge's \
-            database shows it.",
+        look_alikes: "From the cluster, this looks exactly like a healthy ObjectSync. Only the \
+            node's database shows it.",
         fix: "`kubectl edge resync KIND/NAME` changes an annotation on the object, which \
-            sends it to meta_v2. Setting the record to \"0\" or deleting it has no effect.",
+            sends it to the metaserver. It does not help to set the ObjectSync's status to \
+            \"0\", or to delete the ObjectSync.",
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::RecordTargets],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
+
     for store in &fleet.snapshot.edge_stores {
-        for (assessment, key, version) in edge_copy::delivered(fleet, store) {
-            let kind = &key.kind;
-            if *kind != POD && store.stored(&key).is_some() && store.watched(&key).is_none() {
-                let message = format!(
-                    "It is on {}, but metaserver watches there will not see it.",
-                    store.node
-                );
-                let mut finding = edge_copy::finding(fleet, store, Severity::Info, key, message)
-                    .fact(format!(
-                        "version {version} is acknowledged and in table meta, but not in meta_v2"
-                    ))
-                    .remedy(
-                        "If something on the node watches it, have it sent again.",
-                        [record::resync_command(fleet, assessment)],
-                    );
-                finding.record = Some(assessment.record.name().into());
-                findings.push(finding);
+        for delivered in edge_copy::delivered(fleet, store) {
+            let object = &delivered.object;
+            if object.kind != POD
+                && store.stored(object).is_some()
+                && store.watched(object).is_none()
+            {
+                findings.push(finding(fleet, store, delivered));
             }
         }
     }
     findings
+}
+
+fn finding(fleet: &Fleet, store: &EdgeStore, delivered: Delivered) -> Finding {
+    let Delivered {
+        assessment,
+        object,
+        version,
+    } = delivered;
+    let node = &store.node;
+
+    let message = format!(
+        "{object} is on node {node}, but applications that use that node's metaserver do not get \
+         it."
+    );
+    let remedy = Remedy::new("If an application on the node watches it, have it sent again.")
+        .fix(record::resync_command(fleet, assessment, node));
+
+    let mut finding = edge_copy::finding(
+        fleet,
+        store,
+        CHECK.code(),
+        Severity::Info,
+        object,
+        message,
+        remedy,
+    )
+    .fact(format!(
+        "the node's database has version {version} for pods, but not for the metaserver"
+    ));
+    finding.record = Some(assessment.record.metadata.name.clone());
+    finding
 }
 
 #[cfg(test)]

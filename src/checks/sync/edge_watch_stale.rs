@@ -1,81 +1,78 @@
-use super::edge_copy;
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
-use crate::model::{HasMeta, ObjectRef};
+use crate::snapshot::{EdgeObject, EdgeStore};
 
 pub static CHECK: Check = Check {
     name: "edge-watch-stale",
     area: Area::Sync,
     explanation: Explanation {
         severity: "info",
-        summary: "A deleted object is still served by the edge's metaserver.",
-        meaning: "The object is gone from the cloud, but watches and offline lists on the node \
-            still show it.",
-        mechanism: "A delete that waited out an outage is sent as a stub without a kind. The \
-            metaserver's store rejects it, logging `Object 'Kind' is missing`, but the edge \
-            acknowledges it, so the record goes and nothing tries again.",
-        releases: "All that have the metaserver; no fix is known.",
+        summary: "A node's metaserver still serves an object that is deleted.",
+        meaning: "The object is gone from the cluster. But applications on the node still get \
+            it from the metaserver: in watches, and in lists while the node is offline.",
+        mechanism: "A delete that has waited for the node to come back is sent without the \
+            object's kind. The metaserver rejects it, and logs `Object 'Kind' is missing`. \
+            The node still acknowledges the delete, so cloudcore does not try again.",
+        releases: "All that have the metaserver. No fix is known.",
         defects: &[],
-        look_alikes: "An object whose record is still waiting.",
-        fix: "Nothing in the cloud removes the row. If a client on the node is misled, \
-            stop edgecore, delete the row from table meta_v2, and start it again.",
+        look_alikes: "An object whose delete is still waiting.",
+        fix: "Nothing in the cluster can remove it. If it misleads an application, stop \
+            edgecore, delete the object's row from the table `meta_v2` of edgecore.db, and \
+            start edgecore again.",
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::RecordTargets, Need::PODS],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
+
     for store in &fleet.snapshot.edge_stores {
-        for object in store
-            .watched
-            .iter()
-            .filter(|object| edge_copy::is_forgotten(fleet, store, object))
-        {
-            let is_ghost = object.kind == POD
-                && store
-                    .stored(&object.reference())
-                    .is_some_and(|pod| pod.uid == object.uid);
-            if !is_ghost {
-                let key = ObjectRef::new(&object.kind, object.namespace(), &object.name);
-                let finding = edge_copy::finding(
-                    fleet,
-                    store,
-                    Severity::Info,
-                    key,
-                    format!(
-                        "It is deleted, but the metaserver on {} still serves it.",
-                        store.node
-                    ),
-                )
-                .fact(format!(
-                    "table meta_v2 holds UID {}, of which the cloud has no object or record",
-                    object.uid
-                ))
-                .remedy(
-                    "If a client on the node is misled, remove the row there while edgecore is \
-                     stopped.",
-                    ["kubectl edge explain edge-watch-stale".into()],
-                );
-                findings.push(finding);
+        for row in &store.watched {
+            if edge_copy::is_forgotten(fleet, store, row) && !is_ghost_pod(store, row) {
+                findings.push(finding(fleet, store, row));
             }
         }
     }
     findings
+}
+
+/// A pod that still runs has a finding of its own.
+fn is_ghost_pod(store: &EdgeStore, row: &EdgeObject) -> bool {
+    row.kind == POD
+        && store
+            .stored(&row.reference())
+            .is_some_and(|pod| pod.uid == row.uid)
+}
+
+fn finding(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> Finding {
+    let object = row.reference();
+
+    let message = format!(
+        "{object} is deleted, but the metaserver on node {} still serves it.",
+        store.node
+    );
+    let remedy = Remedy::new("If it misleads an application, remove it from the node's database.")
+        .look(format!("kubectl edge explain {}", CHECK.name));
+
+    edge_copy::finding(
+        fleet,
+        store,
+        CHECK.code(),
+        Severity::Info,
+        object,
+        message,
+        remedy,
+    )
+    .fact(format!(
+        "the metaserver has UID {}, for which the cluster has no object and no ObjectSync",
+        row.uid
+    ))
 }
 
 #[cfg(test)]

@@ -2,13 +2,14 @@
 
 pub mod behind;
 pub mod disconnect_loop;
-pub mod edge_copy;
+
 pub mod edge_object_stale;
 pub mod edge_watch_silent;
 pub mod edge_watch_stale;
 pub mod node_gone;
 pub mod object_gone;
-pub mod record;
+mod record;
+mod repeated_deletes;
 pub mod uid_mismatch;
 pub mod wedged;
 

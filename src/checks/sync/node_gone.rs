@@ -1,6 +1,5 @@
-use super::record;
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use super::record::{self, Suspect};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 
 pub static CHECK: Check = Check {
@@ -8,53 +7,44 @@ pub static CHECK: Check = Check {
     area: Area::Sync,
     explanation: Explanation {
         severity: "warning",
-        summary: "A sync record belongs to a node that does not exist.",
-        meaning: "The record is left over from a deleted node. If a device joins under that \
-            name with an empty database, the record tells cloudcore that the object is \
-            already there.",
-        mechanism: "cloudcore removes a node's records only when it starts and when it sees the \
-            Node deleted. It does not forget which ConfigMaps and Secrets the node used, so \
-            the next change to one creates a record again.",
+        summary: "An ObjectSync belongs to a node that does not exist.",
+        meaning: "The ObjectSync is left over from a deleted node. If a new device joins under \
+            that name, the ObjectSync tells cloudcore that the device already has the object.",
+        mechanism: "cloudcore removes a node's ObjectSyncs only when it starts, and when it \
+            sees a Node deleted. It does not forget which ConfigMaps and Secrets the node \
+            used, so the next change to one of them creates an ObjectSync again.",
         releases: "All. ClusterObjectSyncs are removed with their node from v1.16.6, v1.17.5, \
             v1.18.3 and v1.19.2.",
         defects: &[],
-        look_alikes: "A dump with only some of the nodes. Without any list of nodes this check \
-            is skipped.",
-        fix: "`kubectl edge prune-objectsync` deletes these records. If they come back, \
-            restart cloudcore.",
+        look_alikes: "A dump that has only some of the nodes. Without any list of nodes, this \
+            check is skipped.",
+        fix: "`kubectl edge prune-objectsync` deletes these ObjectSyncs. If they come \
+            back, restart cloudcore.",
     },
     needs: &[Need::RECORDS, Need::NODES],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::CLUSTER_RECORDS, Need::EVENTS],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let findings = record::suspects(fleet, CHECK.code()).map(|assessment| {
-        let node = assessment.record.node();
-        record::finding(
-            fleet,
-            assessment,
-            Severity::Warning,
-            format!("Its record belongs to {node}, which no longer exists."),
-        )
+    record::suspects(fleet, CHECK.code())
+        .map(|suspect| finding(&suspect))
+        .collect()
+}
+
+fn finding(suspect: &Suspect) -> Finding {
+    let Suspect { node, object, .. } = suspect;
+
+    let message = format!("{object} has an ObjectSync for node {node}, which does not exist.");
+    let remedy = Remedy::new("Delete the ObjectSyncs of that node. No other node is affected.")
+        .fix(suspect.prune_command());
+
+    suspect
+        .finding(Severity::Warning, message, remedy)
         .fact(format!("there is no Node {node}"))
-        .remedy(
-            "Delete the records of that node; nothing is sent to any edge.",
-            [record::prune_command(fleet, assessment)],
-        )
-    });
-    findings.collect()
 }
 
 #[cfg(test)]

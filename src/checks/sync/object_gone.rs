@@ -1,7 +1,6 @@
-use super::record;
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
-use crate::fleet::{Confidence, Fleet};
+use super::record::{self, Suspect};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 
 pub static CHECK: Check = Check {
@@ -9,56 +8,48 @@ pub static CHECK: Check = Check {
     area: Area::Sync,
     explanation: Explanation {
         severity: "warning; info while the node is offline",
-        summary: "An object is deleted, and the edge has not confirmed it.",
-        meaning: "The object is gone from the API, but its record remains. The edge may still \
-            run the pod or hold the Secret.",
-        mechanism: "The sync controller sends a delete every 5 seconds until the edge \
-            acknowledges it, which removes the record. The edge does not compare its state \
-            with the cloud's on reconnect, so this record is the only way the delete can \
-            reach it. Deletes of Nodes, Leases and CertificateSigningRequests are never \
-            acknowledged.",
-        releases: "All. Up to v1.9.1 such a record is never cleared.",
+        summary: "An object is deleted, but a node has not acknowledged the delete.",
+        meaning: "The object is gone from the cluster, but its ObjectSync remains. The node \
+            may still run the pod, or hold the Secret.",
+        mechanism: "cloudcore sends the delete every 5 seconds until the node acknowledges it, \
+            and then removes the ObjectSync. A node does not compare its objects with the \
+            cluster's when it reconnects, so the delete can reach it in no other way. Deletes \
+            of Nodes, Leases and CertificateSigningRequests are never acknowledged.",
+        releases: "All. Up to v1.9.1 such an ObjectSync is never removed.",
         defects: &[&defect::IGNORED_POD_DELETE],
         look_alikes: "The first seconds after a delete, and any time while the node is offline. \
-            A kind that could not be read is unknown, and raises nothing.",
-        fix: "Bring the node back, or restart edgecore. Do not delete the record: a pod \
-            whose record is deleted keeps running with no trace in the API. For a device that \
-            will be wiped, use `prune-objectsync --include-pending-deletes`.",
+            An object that could not be read is unknown, and gives no finding.",
+        fix: "Bring the node back, or restart edgecore. Do not delete the ObjectSync: the \
+            pod would keep running, with no trace in the cluster. For a device that will be \
+            wiped, use `prune-objectsync --include-pending-deletes`.",
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[Need::CloudcorePods],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let findings = record::suspects(fleet, CHECK.code()).map(|assessment| {
-        let node = assessment.record.node();
-        let message = match assessment.confidence {
-            Confidence::WaitingForNode => {
-                format!("It is deleted, and the delete waits for {node} to come back.")
-            }
-            _ => format!("It is deleted, and {node} has not confirmed the delete."),
-        };
-        let finding = record::finding(fleet, assessment, Severity::Warning, message)
-            .fact(format!(
-                "there is no {} of that name",
-                assessment.object().kind
-            ))
-            .facts(record::node_fact(fleet, assessment));
-        record::with_delete_remedy(finding, fleet, assessment)
-    });
-    findings.collect()
+    record::suspects(fleet, CHECK.code())
+        .map(|suspect| finding(&suspect))
+        .collect()
+}
+
+fn finding(suspect: &Suspect) -> Finding {
+    let Suspect { node, object, .. } = suspect;
+
+    let message = if suspect.is_waiting() {
+        format!("The delete of {object} is waiting for node {node}, which is offline.")
+    } else {
+        format!("{object} is deleted, but node {node} has not acknowledged the delete.")
+    };
+
+    suspect
+        .finding(Severity::Warning, message, suspect.remedy_for_delete())
+        .fact(format!("there is no {} of that name", object.kind))
+        .facts(suspect.describe_node())
 }
 
 #[cfg(test)]

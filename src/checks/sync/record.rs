@@ -1,140 +1,190 @@
-//! What the `sync-*` checks share: the step from a record's assessment to a finding.
+//! What the checks of records share: the step from an assessment to a finding.
 
-use crate::checks::{Code, Finding, PossibleCause, Severity};
-use crate::fleet::delete_policy::Decision;
-use crate::fleet::{Assessment, Class, Confidence, Fleet, delete_policy};
-use crate::model::{HasMeta, ObjectRef};
+use crate::checks::{Code, Finding, Need, Remedy, Severity, fixes, node};
+use crate::fleet::delete_policy::{self, Decision, PendingDeletes};
+use crate::fleet::{Assessment, Class, Confidence, Fleet};
+use crate::model::{HasMeta, ObjectRef, Time};
 
-pub(in crate::checks) fn suspects<'f, 'a>(
+/// What the delete policy reads, which decides whether a prune is suggested.
+pub(super) const READS_OF_DELETE_POLICY: &[Need] =
+    &[Need::NodeLeases, Need::PODS, Need::CloudcorePods];
+
+/// A record that looks wrong.
+pub(super) struct Suspect<'f, 'a> {
     fleet: &'f Fleet<'a>,
     code: Code,
-) -> impl Iterator<Item = &'f Assessment<'a>> {
-    fleet.records.iter().filter(move |each| {
-        crate::checks::sync::code_of(each.class) == Some(code)
-            && each.confidence != Confidence::NoFault
-    })
+    pub assessment: &'f Assessment<'a>,
+    pub node: &'a str,
+    pub object: ObjectRef,
 }
 
-/// `severity` is that of a proven fault. A record that only waits, or that might be in flight, is
-/// `info`.
-pub(in crate::checks) fn finding(
-    fleet: &Fleet,
-    assessment: &Assessment,
-    severity: Severity,
-    message: String,
-) -> Finding {
-    let (record, node) = (assessment.record, assessment.record.node());
-    let severity = if assessment.confidence == Confidence::Confirmed {
-        severity
-    } else {
-        Severity::Info
+/// The records that give findings with this code.
+pub(super) fn suspects<'f, 'a>(
+    fleet: &'f Fleet<'a>,
+    code: Code,
+) -> impl Iterator<Item = Suspect<'f, 'a>> {
+    let is_suspect = move |assessment: &&Assessment| {
+        assessment.confidence != Confidence::NoFault
+            && super::code_of(assessment.class) == Some(code)
     };
-    let mut finding = Finding::new(severity, assessment.object(), message)
-        .on(node)
-        .qualified(record.name());
-    finding.record = Some(record.metadata.name.clone());
-    finding.may_settle = assessment.confidence != Confidence::WaitingForNode;
-    // An offline node can have thousands of these, and a stale read cannot make one look worse than
-    // it is.
-    if assessment.confidence != Confidence::WaitingForNode || assessment.class != Class::Behind {
-        finding.rests_on = [assessment.record.reference(), ObjectRef::node(node)].into();
-        finding.rests_on.extend(
-            assessment
-                .resolved_object()
-                .filter(|_| assessment.class != Class::NodeGone),
-        );
+
+    fleet
+        .records
+        .iter()
+        .filter(is_suspect)
+        .filter_map(move |assessment| {
+            Some(Suspect {
+                fleet,
+                code,
+                assessment,
+                node: assessment.record.node_name()?,
+                object: assessment.object(),
+            })
+        })
+}
+
+impl Suspect<'_, '_> {
+    pub fn is_waiting(&self) -> bool {
+        self.assessment.confidence == Confidence::WaitingForNode
     }
-    let created = record
-        .metadata
-        .created
-        .map(|time| format!(", created {}", fleet.when(time)))
-        .unwrap_or_default();
-    let status = record.status.object_resource_version.as_str();
-    finding = finding.fact(format!(
-        "the record is for UID {} and has status {status:?}{created}",
-        record.uid_or_empty()
-    ));
-    match assessment.confidence {
-        Confidence::WaitingForNode => finding.perhaps_because([PossibleCause::on_node(
-            crate::checks::node::offline::CHECK.code(),
-            node,
-        )]),
-        Confidence::Unproven(doubt) => finding.fact(format!("not proven: {doubt}")),
-        Confidence::NoFault | Confidence::Confirmed => finding,
-    }
-}
 
-pub(in crate::checks) fn node_fact(fleet: &Fleet, assessment: &Assessment) -> Option<String> {
-    let node = assessment.node.present()?;
-    let state = if node.is_ready() {
-        "Ready"
-    } else {
-        "not Ready"
-    };
-    Some(format!(
-        "{} is {state} since {}",
-        node.name(),
-        fleet.when(node.state_since()?)
-    ))
-}
+    /// `severity` is that of a proven fault. A record that waits, or may be in flight, is `info`.
+    pub fn finding(&self, severity: Severity, message: String, remedy: Remedy) -> Finding {
+        let Assessment {
+            record, confidence, ..
+        } = *self.assessment;
+        let severity = if confidence == Confidence::Confirmed {
+            severity
+        } else {
+            Severity::Info
+        };
 
-pub(in crate::checks) fn prune_command(fleet: &Fleet, assessment: &Assessment) -> String {
-    let (node, code) = (
-        assessment.record.node(),
-        crate::checks::sync::code_of(assessment.class).map_or("", Code::name),
-    );
-    fleet.kubectl(&["edge", "prune-objectsync", "--node", node, "--code", code])
-}
+        let mut finding = Finding::new(self.code, severity, self.object.clone(), message, remedy)
+            .on_node(self.node)
+            .qualified(record.name())
+            .fact(self.describe_record())
+            .resting_on(self.evidence());
+        finding.record = Some(record.metadata.name.clone());
+        finding.may_settle = !self.is_waiting();
 
-pub(in crate::checks) fn resync_command(fleet: &Fleet, assessment: &Assessment) -> String {
-    let mut target = assessment.object();
-    // A custom kind may share its name with another.
-    if let Some(resource) = assessment
-        .resource
-        .filter(|each| fleet.snapshot.catalog.find(&each.kind.name) != Some(each))
-    {
-        target.kind.name = format!("{}.{}", resource.kind.name, resource.kind.group).into();
-    }
-    fleet.kubectl_on(
-        &["edge", "resync"],
-        &target,
-        &["--node", assessment.record.node()],
-    )
-}
-
-pub(in crate::checks) fn with_waiting_remedy(
-    finding: Finding,
-    fleet: &Fleet,
-    node: &str,
-) -> Finding {
-    let summary =
-        "Bring the node back and keep the record: it is what sends the change on reconnect.";
-    finding.remedy(summary, [fleet.kubectl(&["edge", "nodes", node])])
-}
-
-/// For a record whose object is gone or replaced: names the prune only where the prune would act.
-pub(in crate::checks) fn with_delete_remedy(
-    finding: Finding,
-    fleet: &Fleet,
-    assessment: &Assessment,
-) -> Finding {
-    let node = assessment.record.node();
-    match delete_policy::decide(fleet, assessment, delete_policy::PendingDeletes::Keep) {
-        Decision::Delete(ground) if ground.resends() => finding.remedy(
-            "Delete the old record and have the live object sent again.",
-            [prune_command(fleet, assessment)],
-        ),
-        Decision::Delete(_) => finding.remedy(
-            "Delete the record; nothing at the edge depends on it.",
-            [prune_command(fleet, assessment)],
-        ),
-        Decision::Keep(_) if assessment.confidence == Confidence::WaitingForNode => {
-            with_waiting_remedy(finding, fleet, node)
+        match confidence {
+            Confidence::WaitingForNode => {
+                finding.may_follow_from_node(node::offline::CHECK.code(), self.node)
+            }
+            Confidence::Unproven(doubt) => finding.fact(format!("not proven: {doubt}")),
+            Confidence::NoFault | Confidence::Confirmed => finding,
         }
-        Decision::Keep(_) => finding.remedy(
-            "Restart edgecore on the node so that it confirms the delete; keep the record, which \
-             is the only order to remove the edge's copy.",
-            [fleet.kubectl(&["edge", "syncs", "--node", node, "--problems"])],
-        ),
     }
+
+    fn evidence(&self) -> Vec<ObjectRef> {
+        let assessment = self.assessment;
+
+        // An offline node can have thousands of these, and a stale read cannot make one look worse.
+        if self.is_waiting() && assessment.class == Class::Behind {
+            return Vec::new();
+        }
+
+        let mut objects = vec![assessment.record.reference(), ObjectRef::node(self.node)];
+        if assessment.class != Class::NodeGone {
+            objects.extend(assessment.resolved_object());
+        }
+        objects
+    }
+
+    fn describe_record(&self) -> String {
+        let record = self.assessment.record;
+        let uid = record.object_uid().unwrap_or("?");
+        let status = record.status.object_resource_version.as_str();
+
+        format!(
+            "the ObjectSync is for UID {uid} and has status {status:?}{}",
+            self.clause("created", record.metadata.created)
+        )
+    }
+
+    pub fn describe_node(&self) -> Option<String> {
+        let node = self.assessment.node.present()?;
+        let state = if node.is_ready() {
+            "Ready"
+        } else {
+            "not Ready"
+        };
+        Some(format!(
+            "node {} is {state} since {}",
+            self.node,
+            self.fleet.when(node.state_since()?)
+        ))
+    }
+
+    /// `, created 09:05:53Z (5m ago)`, or nothing if the time is not known.
+    pub fn clause(&self, verb: &str, time: Option<Time>) -> String {
+        time.map(|time| format!(", {verb} {}", self.fleet.when(time)))
+            .unwrap_or_default()
+    }
+
+    pub fn prune_command(&self) -> String {
+        prune_command(self.fleet, self.node, self.code)
+    }
+
+    pub fn resync_command(&self) -> String {
+        resync_command(self.fleet, self.assessment, self.node)
+    }
+
+    pub fn remedy_for_waiting(&self) -> Remedy {
+        Remedy::new(
+            "Bring the node back. Keep the ObjectSync: cloudcore needs it to send the change.",
+        )
+        .look(fixes::show_node(self.fleet, self.node))
+    }
+
+    /// For a record whose object is gone or re-created. It names the prune only where that acts.
+    pub fn remedy_for_delete(&self) -> Remedy {
+        let Self { fleet, node, .. } = *self;
+
+        match delete_policy::decide(fleet, self.assessment, PendingDeletes::Keep) {
+            Decision::Delete(reason) if reason.resends() => {
+                Remedy::new("Delete the old ObjectSync, and have the new object sent again.")
+                    .fix(self.prune_command())
+            }
+            Decision::Delete(_) => {
+                Remedy::new("Delete the ObjectSync. Nothing on the node depends on it.")
+                    .fix(self.prune_command())
+            }
+            Decision::Keep(_) if self.is_waiting() => self.remedy_for_waiting(),
+            Decision::Keep(_) => {
+                Remedy::new("Restart edgecore, so that it acknowledges the delete.")
+                    .and("Keep the ObjectSync: without it, the node would keep its copy.")
+                    .restarting_edgecore(fleet, node)
+                    .look(fleet.kubectl(&["edge", "syncs", "--node", node, "--problems"]))
+            }
+        }
+    }
+}
+
+pub(super) fn prune_command(fleet: &Fleet, node: &str, code: Code) -> String {
+    fleet.kubectl(&[
+        "edge",
+        "prune-objectsync",
+        "--node",
+        node,
+        "--code",
+        code.name(),
+    ])
+}
+
+pub(super) fn resync_command(fleet: &Fleet, assessment: &Assessment, node: &str) -> String {
+    let mut object = assessment.object();
+
+    // A custom kind may share its name with another, and then needs its group.
+    let kind = &mut object.kind;
+    if fleet
+        .snapshot
+        .catalog
+        .find(&kind.name)
+        .is_some_and(|found| found.kind != *kind)
+    {
+        kind.name = format!("{}.{}", kind.name, kind.group).into();
+    }
+
+    fleet.kubectl_on(&["edge", "resync"], &object, &["--node", node])
 }

@@ -1,6 +1,5 @@
-use super::record;
-use crate::checks::Explanation;
-use crate::checks::{Area, Check, Finding, Need, Severity};
+use super::record::{self, Suspect};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::{Class, Fleet, Wedge};
 use crate::kubeedge::defect;
 
@@ -9,61 +8,73 @@ pub static CHECK: Check = Check {
     area: Area::Sync,
     explanation: Explanation {
         severity: "error",
-        summary: "A sync record's status blocks updates, and cannot heal.",
-        meaning: "The record's status is empty, is not a number, or is ahead of the object. \
-            The edge keeps its old copy, whether or not the node is online.",
-        mechanism: "cloudcore sends only versions that are newer than the status. With no \
-            status it drops updates in silence, and a status that is no number crashes it. \
-            The status is a second write after the record is created, so a failed write or a \
-            restore that drops status leaves it empty.",
+        summary: "An ObjectSync has an invalid status, so cloudcore sends no updates.",
+        meaning: "The ObjectSync's status is empty, is not a number, or is ahead of the \
+            object's version. The node keeps its old copy of the object, and this does not \
+            heal by itself.",
+        mechanism: "cloudcore sends only versions that are newer than the status. If there is \
+            no status, it drops updates and logs nothing. A status that is not a number \
+            crashes it. The status is written after the ObjectSync is created, so a failed \
+            write, or a backup tool that drops the status, leaves it empty.",
         releases: "All.",
         defects: &[&defect::EMPTY_STATUS_BLOCKS],
-        look_alikes: "For a moment after it is created every record has no status. In a dump, a \
-            record can be ahead because it was listed after its object.",
-        fix: "`kubectl edge resync --wedged` sets each such status to \"0\", which sends \
-            the object again. After a status that was ahead, restart cloudcore too: it \
-            remembers the version in memory.",
+        look_alikes: "Every ObjectSync has no status for a moment after it is created. In a \
+            dump, an ObjectSync can be ahead because it was listed after its object.",
+        fix: "`kubectl edge resync --wedged` sets each such status to \"0\", which makes \
+            cloudcore send the object again. If the status was ahead, also restart cloudcore, \
+            which remembers that version.",
     },
     needs: &[Need::RECORDS, Need::RecordTargets],
-    also_reads: &[
-        Need::PODS,
-        Need::EVENTS,
-        Need::Workloads,
-        Need::NodeLeases,
-        Need::RecordTargets,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-        Need::TunnelPorts,
-    ],
+    also_reads: &[],
     pod_rank: None,
     run,
 };
+
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let findings = record::suspects(fleet, CHECK.code()).map(|assessment| {
-        let (problem, and_then) = match assessment.class {
-            Class::Wedged(Wedge::Ahead) => ("is ahead of the object", ", then restart cloudcore"),
-            Class::Wedged(Wedge::NotANumber) => ("is not a number", ""),
-            _ => ("is empty", ""),
-        };
-        let message = format!(
-            "The status of its record {problem}, so no update reaches {}.",
-            assessment.record.node()
-        );
-        record::finding(fleet, assessment, Severity::Error, message)
-            .facts(
-                assessment
-                    .target
-                    .present()
-                    .map(|live| format!("the object is at version {}", live.resource_version)),
-            )
-            .remedy(
-                format!("Set the status to \"0\" so that the object is sent again{and_then}."),
-                [record::resync_command(fleet, assessment)],
-            )
-    });
-    findings.collect()
+    record::suspects(fleet, CHECK.code())
+        .filter_map(|suspect| finding(&suspect))
+        .collect()
+}
+
+fn finding(suspect: &Suspect) -> Option<Finding> {
+    let Suspect {
+        assessment,
+        node,
+        object,
+        ..
+    } = suspect;
+    let Class::Wedged(wedge) = assessment.class else {
+        return None;
+    };
+
+    let problem = match wedge {
+        Wedge::Empty => "is empty",
+        Wedge::NotANumber => "is not a number",
+        Wedge::Ahead => "is ahead of the object",
+    };
+    let message = format!(
+        "No update of {object} reaches node {node}, because the status of its ObjectSync \
+         {problem}."
+    );
+
+    let mut remedy =
+        Remedy::new("Set the status to \"0\", so that cloudcore sends the object again.")
+            .fix(suspect.resync_command());
+    if wedge == Wedge::Ahead {
+        remedy = remedy.and("Then restart cloudcore.");
+    }
+
+    let version = assessment
+        .target
+        .present()
+        .map(|live| format!("the object is at version {}", live.resource_version));
+    Some(
+        suspect
+            .finding(Severity::Error, message, remedy)
+            .facts(version),
+    )
 }
 
 #[cfg(test)]

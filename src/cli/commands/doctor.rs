@@ -31,7 +31,7 @@ Examples:
   kubectl edge doctor -f dump.json -f cloudcore.log -f edgecore.db
   kubectl edge doctor --all-contexts -o prometheus --output-file edge.prom
 
-Exit status: 0 healthy, 1 problems found, 2 could not run, 3 health unknown because a read failed.")]
+Exit status: 0 healthy, 1 problems found, 2 could not run, 3 unknown because a read failed.")]
 pub struct DoctorArgs {
     /// Output format
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
@@ -274,7 +274,7 @@ impl<'a> Doctor<'a> {
         };
         let plan = ReadPlan {
             cloudcore_logs: self.args.logs,
-            ..ReadPlan::for_checks(&source.scope, &checks)
+            ..ReadPlan::for_checks(&source.scope, &self.only)
         };
         let settings = CheckSettings {
             checks,

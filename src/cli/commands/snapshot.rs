@@ -5,6 +5,7 @@ use clap::Args;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use crate::checks::Need;
 use crate::cli::global::Global;
 use crate::cli::shared::list;
 use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
@@ -90,7 +91,7 @@ fn read(args: &SnapshotArgs, global: &Global) -> Result<Snapshot> {
     let settings = CheckSettings::of_all_checks(args.source.settle.unwrap_or(DEFAULT_SETTLE));
     let plan = ReadPlan {
         cloudcore_logs: args.logs,
-        ..ReadPlan::for_checks(&source.scope, &settings.checks)
+        ..ReadPlan::new(&source.scope, Need::all())
     };
     let mut snapshot = source.into_confirmed(&plan, &settings)?;
 

@@ -1,6 +1,6 @@
-//! The kubectl command that saves all that the checks read.
+//! The kubectl command that saves all that the commands read.
 
-use crate::checks::{Need, Selection};
+use crate::checks::Need;
 use crate::error::Error;
 use crate::model::Kind;
 use crate::model::kinds::config_map::CONFIG_MAP;
@@ -27,11 +27,7 @@ fn kinds_to_dump() -> Vec<&'static Kind> {
     // Leases give a dump its time. The last three are the kinds that most ObjectSyncs name.
     let mut kinds: Vec<&Kind> = vec![&NODE, &POD, &LEASE, &CONFIG_MAP, &SECRET, &SERVICE];
 
-    for kind in Selection::all()
-        .needs()
-        .into_iter()
-        .flat_map(kinds_listed_for)
-    {
+    for kind in Need::all().into_iter().flat_map(kinds_listed_for) {
         if !kinds.contains(&kind) {
             kinds.push(kind);
         }

@@ -279,18 +279,12 @@ mod tests {
     #[test]
     fn fewer_checks_read_fewer_kinds() {
         let for_all = planned_lists(&Selection::all());
-        let for_one = planned_lists(
-            &Selection::parse("node-label-invalid")
-                .unwrap()
-                .with_dependencies(),
-        );
+        let for_one = planned_lists(&Selection::parse("node-label-invalid").unwrap());
 
         assert!(for_all.contains("objectsyncs") && for_all.contains("deployments"));
         assert!(for_one.is_subset(&for_all));
-        assert!(
-            for_one.contains("nodes") && !for_one.contains("deployments"),
-            "{for_one:?}"
-        );
+        // The pods are cloudcore's, whose release every report names.
+        assert_eq!(Vec::from_iter(for_one), ["nodes", "pods"]);
     }
 
     #[test]

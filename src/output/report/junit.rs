@@ -75,7 +75,7 @@ fn of_finding(report: &Report, finding: &Finding) -> TestCase {
     let mut lines = vec![&message];
     lines.extend(&finding.evidence);
     lines.push(&finding.remedy.summary);
-    lines.extend(&finding.remedy.commands);
+    lines.extend(finding.remedy.commands());
     let description = Vec::from_iter(lines.into_iter().map(|line| printable(line))).join("\n");
 
     if !report.is_failed_by(finding) {

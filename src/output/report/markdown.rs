@@ -6,6 +6,7 @@ use super::{Shape, phrases};
 use crate::analysis::report::{ClusterReport, Report};
 use crate::checks::{Finding, Severity};
 use crate::model::printable;
+use crate::output::remedy;
 
 pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
     let mut text = String::from("# kubectl edge doctor\n");
@@ -85,13 +86,22 @@ fn overview(findings: &[Finding]) -> String {
 fn details(finding: &Finding) -> String {
     let mut text = format!("\n### {}: {}\n\n", finding.code, escape(&finding.place()));
     text += &bullets(&finding.evidence);
-    text += &format!("\n{}\n\n", escape(&finding.remedy.summary));
+    text += &format!("\n{}\n", escape(&finding.remedy.summary));
 
-    // No name can close an indented block, as it could close a fence.
-    for command in &finding.remedy.commands {
-        text += &format!("    {command}\n");
+    text += &code_block(&finding.remedy.fix_commands);
+
+    for (title, commands) in remedy::other_commands(&finding.remedy) {
+        text += &format!("\n{title}\n{}", code_block(commands));
     }
     text
+}
+
+/// No name can close an indented block, as it could close a fence.
+fn code_block(commands: &[String]) -> String {
+    if commands.is_empty() {
+        return String::new();
+    }
+    format!("\n    {}\n", commands.join("\n    "))
 }
 
 /// Nothing, if there are no items.

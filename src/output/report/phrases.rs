@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::analysis::report::Report;
 use crate::checks::{Lack, Skipped};
-use crate::words::{count, some_of};
+use crate::words::some_of;
 
 /// What was checked, in parts that are not to be broken.
 pub(super) fn headline(report: &Report) -> Vec<String> {
@@ -59,9 +59,5 @@ pub(super) fn not_applicable(report: &Report) -> Option<String> {
         return None;
     }
 
-    Some(format!(
-        "{}, without {}",
-        count(report.not_applicable().count(), "check"),
-        needs.join(" or ")
-    ))
+    Some(format!("checks that need {}", needs.join(" or ")))
 }

@@ -1,0 +1,112 @@
+//! Running the checks on a scene. Every finding is also held against the rules for all findings.
+
+use serde_json::Value;
+
+use super::Scene;
+use crate::checks::{self, Finding, Need, Selection};
+use crate::fleet::Fleet;
+use crate::model::Kind;
+
+impl Scene {
+    pub fn findings(&self) -> Vec<Finding> {
+        let findings = checks::run(&Fleet::new(&self.snapshot()), &Selection::all());
+
+        for finding in &findings {
+            self.assert_needs_suffice(finding);
+            let is_named = finding.message.contains(finding.object.name.as_str());
+            assert!(
+                is_named,
+                "the message does not name its object: {finding:#?}"
+            );
+        }
+        findings
+    }
+
+    /// A check that uses a kind which it has not declared would fail under `--only`.
+    fn assert_needs_suffice(&self, finding: &Finding) {
+        let checks = Selection::from_iter([finding.code]);
+        let needs = checks.needs();
+
+        let mut reduced = self.clone();
+        reduced.items.retain(|item| {
+            item["kind"] == "Node" || needs.iter().any(|need| self.reads(*need, item))
+        });
+
+        let findings = checks::run(
+            &Fleet::new(&reduced.snapshot()),
+            &checks.with_dependencies(),
+        );
+        let is_same = |other: &Finding| {
+            other.id == finding.id
+                && other.evidence == finding.evidence
+                && other.remedy == finding.remedy
+        };
+        assert!(
+            findings.iter().any(is_same),
+            "{} reads more than it declares",
+            finding.code
+        );
+    }
+
+    /// Whether a live cluster would send this item for this need.
+    fn reads(&self, need: Need, item: &Value) -> bool {
+        let kind = Kind::named(item["kind"].as_str().unwrap());
+        let is_named_by_record = || {
+            self.items
+                .iter()
+                .any(|record| record["spec"]["objectKind"] == item["kind"])
+        };
+
+        match need {
+            _ if need == Need::RECORDS => self.reads(Need::RecordTargets, item),
+            Need::RecordTargets => kind.is_record() || is_named_by_record(),
+            Need::List(listed) => kind == *listed,
+            Need::Workloads => kind.is_workload(),
+            Need::NodeLeases => kind.name == "Lease",
+            Need::CloudcorePods | Need::CloudcoreVersion => {
+                item["metadata"]["labels"]["kubeedge"] == "cloudcore"
+            }
+            Need::CloudcoreSettings => {
+                kind.name == "ConfigMap" && item["metadata"]["name"] == "cloudcore"
+            }
+            Need::TunnelPorts => item["metadata"]["name"] == "tunnelport",
+            Need::EdgeDatabase => false,
+        }
+    }
+
+    pub fn codes(&self) -> Vec<&'static str> {
+        self.findings()
+            .iter()
+            .map(|finding| finding.code.name())
+            .collect()
+    }
+
+    pub fn all(&self, code: &str) -> Vec<Finding> {
+        self.findings()
+            .into_iter()
+            .filter(|finding| finding.code.name() == code)
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn only(&self, code: &str) -> Finding {
+        let mut found = self.all(code);
+        assert_eq!(
+            found.len(),
+            1,
+            "expected one {code} among {:?}",
+            self.codes()
+        );
+        found.remove(0)
+    }
+
+    #[track_caller]
+    pub fn assert_none(&self, code: &str) {
+        assert!(!self.codes().contains(&code), "{:#?}", self.all(code));
+    }
+
+    #[track_caller]
+    pub fn assert_quiet(&self) {
+        assert_eq!(self.codes(), [""; 0]);
+    }
+}
