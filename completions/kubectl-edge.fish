@@ -41,34 +41,34 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l client-certif
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s V -l version -d 'Print version'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "doctor" -d 'Say what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "nodes" -d 'List the edge nodes, or describe one'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "node" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List the pods on edge nodes, with a state that can be believed'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List the pods on edge nodes, with a state that can be believed'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the sync records, decoded'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the sync records, decoded'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "trace" -d 'Say whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Say what an outage would break, and how to prevent it'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Say what a finding code means, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, safe to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the sync records that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List pods on edge nodes, and mark stale statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List pods on edge nodes, and mark stale statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order of time'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Have an object delivered again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Make cloudcore send an object to its nodes again'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "completion" -d 'Print a completion script for a shell'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s o -l output -d 'Output format' -r -f -a "table\t''
@@ -79,12 +79,12 @@ junit\t''
 prometheus\t''
 markdown\t''
 nagios\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Replace this file in one step, instead of printing' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l fail-on -d 'The least severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Write the report to this file, replacing it atomically' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l fail-on -d 'The lowest severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
 warning\t''
 error\t''
 never\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Report only these codes; repeat it, or use commas' -r -f -a "node-label-invalid\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Report only these codes or areas, and read only what they need; repeat it, or use commas' -r -f -a "node-label-invalid\t''
 node-offline\t''
 tunnel-broken\t''
 version-defect\t''
@@ -110,8 +110,12 @@ sync-object-gone\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
 cloudcore-misconfigured\t''
-cloudcore-unavailable\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report this code, or with CODE=NAMESPACE/NAME only the objects that match that glob' -r -f -a "node-label-invalid\t''
+cloudcore-unavailable\t''
+node\t''
+pod\t''
+sync\t''
+cloudcore\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-label-invalid\t''
 node-offline\t''
 tunnel-broken\t''
 version-defect\t''
@@ -137,17 +141,21 @@ sync-object-gone\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
 cloudcore-misconfigured\t''
-cloudcore-unavailable\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config folder]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that this earlier `-o json` report lacks' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until healthy, for at most this long' -r
+cloudcore-unavailable\t''
+node\t''
+pod\t''
+sync\t''
+cloudcore\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -165,36 +173,36 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cli
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; the exit status tells'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the cloudcore pods\' logs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; use only the exit status'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l all-contexts -d 'Check every context of the kubeconfig'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -212,36 +220,36 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l clie
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l all -d 'Include the nodes that are not edge nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l all -d 'Also list the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -259,36 +267,36 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l clien
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l all -d 'Include the nodes that are not edge nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l all -d 'Also list the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -306,36 +314,36 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l clien
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l all -d 'Include the pods on other nodes, and on none'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l all -d 'Also list the pods on other nodes, and those that are not scheduled'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -353,25 +361,25 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l client
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l all -d 'Include the pods on other nodes, and on none'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l all -d 'Also list the pods on other nodes, and those that are not scheduled'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l kind -d 'Only records of objects of these kinds' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l state -d 'Only records in these states' -r -f -a "delivered\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l kind -d 'Show only the ObjectSyncs of objects of these kinds' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l state -d 'Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one' -r -f -a "delivered\t''
 in-flight\t''
 waiting\t''
 behind\t''
@@ -386,14 +394,14 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -411,25 +419,25 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l clie
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l summary -d 'Count the records by node and kind'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l summary -d 'Count the ObjectSyncs by node and kind'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l kind -d 'Only records of objects of these kinds' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l state -d 'Only records in these states' -r -f -a "delivered\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l kind -d 'Show only the ObjectSyncs of objects of these kinds' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l state -d 'Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one' -r -f -a "delivered\t''
 in-flight\t''
 waiting\t''
 behind\t''
@@ -444,14 +452,14 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -469,37 +477,37 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l summary -d 'Count the records by node and kind'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l summary -d 'Count the ObjectSyncs by node and kind'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l since -d 'Only what is newer than this' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l since -d 'Show only what is newer than this' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Only what matches this label selector: for syncs the object\'s labels, for events the node\'s' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -517,34 +525,34 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cli
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s w -l watch -d 'Keep printing what happens'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l problems -d 'Only what needs a look'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l no-headers -d 'Print only the rows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l wait -d 'Wait until it has arrived, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l wait -d 'Wait until the object has arrived, for at most this long' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -562,34 +570,34 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l clie
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l skip-offline -d 'Leave out the nodes that are offline'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l offline -d 'How long they stay offline' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Only the nodes that match this label selector' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l offline -d 'How long the nodes stay offline' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Only the nodes that match this label selector go offline' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-monitor-grace-period -d 'How long kube-controller-manager takes to notice an outage' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -607,19 +615,19 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l c
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
@@ -643,24 +651,24 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cl
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -678,24 +686,24 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l c
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l anonymize -d 'Replace names and addresses, consistently'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l logs -d 'Include what the cloudcore pods\' recent logs show'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l anonymize -d 'Replace names and addresses, each always with the same alias'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l logs -d 'Also save what the recent logs of cloudcore\'s pods show'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l kind -d 'Delete only records of objects of these kinds' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l code -d 'Delete only records with these finding codes' -r -f -a "node-label-invalid\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l kind -d 'Delete only the ObjectSyncs of objects of these kinds' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l code -d 'Delete only the ObjectSyncs with these finding codes' -r -f -a "node-label-invalid\t''
 node-offline\t''
 tunnel-broken\t''
 version-defect\t''
@@ -722,20 +730,20 @@ sync-uid-mismatch\t''
 sync-wedged\t''
 cloudcore-misconfigured\t''
 cloudcore-unavailable\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state folder]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Stop at the plan; `server` also has the API server check each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -753,24 +761,24 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l include-pending-deletes -d 'Also delete the records that are the only order to remove a pod or a Secret from its node'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s y -l yes -d 'Do not ask'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l include-pending-deletes -d 'Also delete the ObjectSyncs of pending deletes. The pod or Secret may stay on the device'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node -d 'Restore only the records of these nodes' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l dry-run -d 'Stop at the plan; `server` also has the API server check each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node -d 'Restore only the ObjectSyncs of these nodes' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s o -l output -d 'Output format' -r -f -a "table\t''
@@ -794,33 +802,33 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-object
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s y -l yes -d 'Do not ask'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s y -l yes -d 'Do not ask for confirmation'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wait -d 'Follow the acknowledgements, for at most this long' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l dry-run -d 'Stop at the plan; `server` also has the API server check each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wait -d 'Wait until the nodes have acknowledged the object, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a folder or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat it, or use commas' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from them]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long a suspect record gets to clear by itself [default: 15s, and 0 for the views]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'Where cloudcore\'s pods and ConfigMap are [default: kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-version -d 'cloudcore\'s release, where it has no pod to read that from' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -838,21 +846,21 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cli
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every wedged record, and change no object'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every ObjectSync whose status is invalid and blocks updates, and change no object'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l demo -d 'Read a built-in recording that has several faults'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -871,29 +879,29 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l client-key -d 'The client\'s key' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l token -d 'A bearer token' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l username -d 'A user name for basic authentication' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l password -d 'Its password' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l cache-dir -d 'Accepted as kubectl does; nothing is cached' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l timeout -d 'The limit for the reading as a whole; 0 is none' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l request-timeout -d 'The limit for each request; 0 is none' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, whatever -n says'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Say what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List the pods on edge nodes, with a state that can be believed'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the sync records, decoded'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Say whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "forecast" -d 'Say what an outage would break, and how to prevent it'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "explain" -d 'Say what a finding code means, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "snapshot" -d 'Save what doctor reads, safe to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "prune-objectsync" -d 'Delete the sync records that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List pods on edge nodes, and mark stale statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "resync" -d 'Have an object delivered again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "resync" -d 'Make cloudcore send an object to its nodes again'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "completion" -d 'Print a completion script for a shell'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -50,7 +50,7 @@ fn the_page_of_codes() {
     shell
         .run("edge explain")
         .exits(0)
-        .says("sync-wedged A sync record's status");
+        .says("sync-wedged An ObjectSync has an invalid status");
     shell
         .run("edge explain version-defect")
         .says("Look-alikes")
@@ -58,6 +58,36 @@ fn the_page_of_codes() {
     shell
         .run("edge explain sync-wegded")
         .refuses("did you mean sync-wedged?");
+}
+
+#[test]
+fn the_glossary() {
+    let shell = Shell::new();
+
+    let page = shell
+        .run("edge explain glossary -o markdown")
+        .exits(0)
+        .stdout;
+    assert_current("docs/glossary.md", &page);
+
+    for (word, meaning) in [
+        ("wedged", "invalid status"),
+        ("objectsync", "cloudcore's note"),
+        ("overdue", "behind:"),
+        ("shadowed", "uid-mismatch:"),
+        ("sync", "sync-wedged"),
+    ] {
+        shell
+            .run(&format!("edge explain {word}"))
+            .exits(0)
+            .says(meaning);
+    }
+    shell
+        .run("edge explain metasever")
+        .refuses("did you mean metaserver?");
+    shell
+        .run("edge syncs --demo")
+        .says("uid-mismatch: The object was re-created");
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn a_keadm_archive_gives_its_database_and_nothing_else() {
 fn trace_adds_what_the_edge_really_holds() {
     Shell::new()
         .run("edge trace cm/sensor-config -f $R/silent-watch")
-        .says("not in meta_v2")
+        .says("but the metaserver does not list it")
         .says("kubectl edge resync configmap/sensor-config");
 }
 

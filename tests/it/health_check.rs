@@ -147,6 +147,56 @@ fn fail_on_only_and_ignore_decide_the_status_and_drop_nothing() {
 }
 
 #[test]
+fn only_and_ignore_take_an_area() {
+    let shell = Shell::new();
+    let codes = |flags: &str| {
+        let mut codes = shell
+            .run(&format!("edge doctor --demo -o json {flags}"))
+            .each("findings", &["/code"]);
+        codes.dedup();
+        codes
+    };
+
+    assert_eq!(codes("--only pod"), ["pod-stuck-terminating"]);
+    assert_eq!(codes("--ignore sync,pod"), ["node-offline"]);
+    assert_eq!(
+        codes("--only sync --ignore sync=plant/*,sync=/*"),
+        ["sync-uid-mismatch"]
+    );
+    shell
+        .run("edge doctor --demo --only snyc")
+        .refuses("did you mean sync?");
+}
+
+#[test]
+fn a_check_that_is_not_applicable_is_skipped_only_for_programs() {
+    let shell = Shell::new();
+    let doctor = |format: &str| {
+        shell
+            .run(&format!(
+                "edge doctor -f $R/healthy/cluster.json -o {format}"
+            ))
+            .exits(0)
+    };
+
+    let skipped = doctor("json").each("skipped", &["/code", "/applicable"]);
+    assert!(skipped.contains(&"edge-ghost-pod false".into()));
+    assert!(skipped.contains(&"tunnel-broken true".into()));
+
+    doctor("prometheus")
+        .says("kubectl_edge_check_skipped{code=\"edge-ghost-pod\"} 1")
+        .says("kubectl_edge_check_applicable{code=\"edge-ghost-pod\"} 0")
+        .says("kubectl_edge_check_applicable{code=\"tunnel-broken\"} 1");
+
+    for format in ["table", "markdown"] {
+        doctor(format)
+            .says("Not applicable")
+            .never_says("edge-ghost-pod");
+    }
+    doctor("nagios").never_says("edge-ghost-pod");
+}
+
+#[test]
 fn the_config_file_does_what_the_flags_do_and_sets_thresholds() {
     let shell = Shell::new();
 

@@ -81,15 +81,15 @@ fn a_lasting_fault_on_one_kind_is_status_3_with_its_cause() {
         },
         Case {
             fault: || Fault::Html(200),
-            cause: "the answer is not what the Kubernetes API sends",
+            cause: "the response is not what the Kubernetes API sends",
         },
         Case {
             fault: || Fault::Text("{}"),
-            cause: "the answer is not what the Kubernetes API sends",
+            cause: "the response is not what the Kubernetes API sends",
         },
         Case {
             fault: || Fault::Cut,
-            cause: "the answer was cut short",
+            cause: "the response was cut short",
         },
         // Any cause is accepted here.
         Case {
@@ -346,4 +346,32 @@ fn an_object_that_is_asked_for_by_name_and_is_not_understood_is_not_gone() {
 
     let syncs = shell.run("edge syncs -f saved --kind configmap -o json");
     assert_eq!(syncs.each("items", &["/state"]), ["delivered"]);
+}
+
+#[test]
+fn only_reads_what_its_checks_need() {
+    let cluster = Cluster::start();
+    cluster.edge_node("edge-a", "v1.23.1");
+    let proxy = Proxy::before(&cluster);
+    let lists_of = |flags: &str| {
+        cluster
+            .shell
+            .run(&format!("edge doctor --kubeconfig proxied {flags}"))
+            .exits(0);
+        proxy.take_requests().join("\n")
+    };
+
+    let for_all = lists_of("");
+    let for_one = lists_of("--only node-label-invalid");
+
+    for list in [
+        "/objectsyncs?",
+        "/events?",
+        "/leases?",
+        "/deployments?",
+        "/api/v1/pods?",
+    ] {
+        assert!(for_all.contains(list), "{list} is not in:\n{for_all}");
+        assert!(!for_one.contains(list), "{list} is in:\n{for_one}");
+    }
 }

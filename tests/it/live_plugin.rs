@@ -48,7 +48,7 @@ fn kubectl_completes_commands_flags_codes_and_names() {
             "doctor --only node-offline,sync-w",
             "node-offline,sync-wedged :4",
         ),
-        ("explain tun", "tunnel-broken :4"),
+        ("explain tun", "tunnel-broken tunnel :4"),
         ("doctor --context ''", "admin guest :4"),
         ("doctor --context guest --node ''", ":4"),
         ("doctor --kubeconfig proxied --node ''", ":4"),

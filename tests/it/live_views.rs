@@ -80,7 +80,7 @@ fn trace_waits_until_every_node_has_acknowledged() {
     let run = in_background(acknowledge_once_awaited, || {
         shell.run("edge trace cm/settings --wait 2m --skip-offline 2> stderr")
     });
-    run.exits(0).says("Left out as offline: edge-b");
+    run.exits(0).says("Offline nodes were left out: edge-b");
 
     shell
         .run("edge trace cm/setings --wait 2m")
