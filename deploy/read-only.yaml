@@ -17,7 +17,7 @@ rules:
     resources: [objectsyncs, clusterobjectsyncs]
     verbs: [list]
 
-  # The other kinds that records commonly name. Add any that your edge applications watch.
+  # The other kinds that ObjectSyncs commonly name. Add any that your edge applications watch.
   - apiGroups: [""]
     resources: [services, endpoints, serviceaccounts, persistentvolumes, persistentvolumeclaims]
     verbs: [list]
@@ -31,8 +31,8 @@ rules:
     resources: [devices, devicemodels, serviceaccountaccesses]
     verbs: [list]
 
-  # Optional. Only metadata is asked for, but Kubernetes has no narrower right, and whoever holds this one can read
-  # every Secret. Without it the records of Secrets are unknown: never a finding, never pruned, and doctor exits 3.
+  # Optional. Only metadata is asked for, but Kubernetes has no narrower permission, and whoever holds this one can read
+  # every Secret. Without it the ObjectSyncs of Secrets are unknown: never a finding, never pruned, and doctor exits 3.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [list]
