@@ -43,6 +43,7 @@ impl SyncState {
             Class::ObjectGone => Self::ObjectGone,
             Class::NodeGone => Self::NodeGone,
             Class::DisconnectLoop => Self::DisconnectLoop,
+            Class::AwaitsNode => Self::Waiting,
             Class::Unknown => Self::Unknown,
         }
     }

@@ -95,6 +95,7 @@ pub(super) fn state_since(assessment: &Assessment) -> Option<Time> {
 
     match assessment.class {
         Class::Delivered | Class::Wedged(_) => record.metadata.written,
+        Class::AwaitsNode => record.metadata.created,
         Class::Behind if record.awaits_first_delivery() => {
             record.metadata.written.or(record.metadata.created)
         }

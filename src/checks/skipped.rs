@@ -9,10 +9,10 @@ use super::{Code, Need};
 use crate::fleet::{Class, Fleet, Scope};
 
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
-use crate::model::kinds::pod::POD;
+
 use crate::model::kinds::workload::WORKLOADS;
 use crate::model::{Kind, Namespaces, ObjectRef, Text};
-use crate::snapshot::{Gap, GapReason, ReadFailure, Snapshot};
+use crate::snapshot::{Gap, GapReason, Snapshot};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skipped {
@@ -148,24 +148,7 @@ impl Available<'_> {
         ))
     }
 
-    /// cloudcore may be a host service and have no pods, so only a failed read is a lack.
     fn lack_of_cloudcore_pods(&self) -> Option<Lack> {
-        for failure in &self.snapshot.failures {
-            if let ReadFailure::Selection { kind, cause, .. } = failure
-                && *kind == POD
-            {
-                let reason = GapReason::ReadFailed(cause.clone());
-                return Some(Lack::Objects(Gap {
-                    kind: kind.clone(),
-                    reason,
-                }));
-            }
-        }
-
-        let namespaces = Namespaces::only(self.snapshot.cloudcore.namespace());
-        self.snapshot
-            .coverage
-            .known_gap(&POD, &namespaces)
-            .map(Lack::Objects)
+        self.snapshot.gap_in_cloudcore_pods().map(Lack::Objects)
     }
 }

@@ -1,5 +1,6 @@
 //! What one record means: its class, and how sure that is.
 
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, Kind, Meta, Namespaces, ObjectRef, Resource, Text, Time};
@@ -30,6 +31,8 @@ pub enum Class {
     UidMismatch,
     ObjectGone,
     NodeGone,
+    /// The node does not exist, but a live object asks for it, and is sent when it joins.
+    AwaitsNode,
     /// The record is of a Node that is gone, which makes cloudcore disconnect the record's node.
     DisconnectLoop,
     /// The object could not be looked up.
@@ -116,20 +119,21 @@ impl<'a> Assessment<'a> {
         }
     }
 
-    /// The object as the record names it, even if its kind is unknown or empty.
-    pub fn object(&self) -> ObjectRef {
-        let kind = match self.resource {
+    /// The object's kind as the record names it, even if that is unknown or empty.
+    pub fn kind(&self) -> Kind {
+        let spec = &self.record.spec;
+        match self.resource {
             Some(resource) => resource.kind.clone(),
-            None => {
-                let spec = &self.record.spec;
-                Kind::new(
-                    spec.object_api_version.as_deref().unwrap_or("v1"),
-                    &spec.object_kind,
-                )
-            }
-        };
+            None => Kind::new(
+                spec.object_api_version.as_deref().unwrap_or("v1"),
+                &spec.object_kind,
+            ),
+        }
+    }
+
+    pub fn object(&self) -> ObjectRef {
         ObjectRef {
-            kind,
+            kind: self.kind(),
             namespace: self.object_namespace().map(Text::from),
             name: self.record.spec.object_name.clone(),
         }
@@ -154,6 +158,11 @@ impl<'a> Assessment<'a> {
 
     /// For a record of the class [`Class::Unknown`].
     pub fn why_unknown(&self, snapshot: &Snapshot) -> UnknownTarget {
+        if self.node.is_absent() && self.kind().group == DEVICE.group {
+            let namespaces = Namespaces::around(self.record.namespace());
+            return UnknownTarget::NotRead(snapshot.coverage.gap(&DEVICE, &namespaces));
+        }
+
         let spelled_kind = &self.record.spec.object_kind;
         if spelled_kind.is_empty() {
             return UnknownTarget::NoKind;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::claims::Claims;
 use super::{Assessment, Class, Confidence, Doubt, Wedge};
 use crate::kubeedge::defect::{self, Defect};
 use crate::kubeedge::{Version, release};
@@ -9,7 +10,7 @@ use crate::model::kinds::lease::LEASE;
 use crate::model::kinds::metadata_only::CERTIFICATE_SIGNING_REQUEST;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::record::{Acknowledged, Record};
-use crate::model::{HasMeta, Meta, Span, Time};
+use crate::model::{HasMeta, Meta, Namespaces, Span, Time};
 use crate::snapshot::{Lookup, Snapshot};
 
 /// How long a healthy fleet may take to act on a change: three passes of the sync controller.
@@ -25,13 +26,17 @@ pub struct Classifier<'a> {
     allowed_lag: Span,
     /// The nodes whose last Event says that they were deleted.
     removed_nodes: HashSet<&'a str>,
+    claims: Claims<'a>,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
+        let cloudcore = snapshot.cloudcore_version();
+
         Self {
             snapshot,
-            cloudcore: snapshot.cloudcore_version(),
+            cloudcore,
+            claims: Claims::new(snapshot, cloudcore),
             reliable_write_times: snapshot.write_times_are_reliable(),
             allowed_lag: Span::MINUTE,
             removed_nodes: removed_nodes(snapshot),
@@ -73,6 +78,14 @@ impl<'a> Classifier<'a> {
         assessment.class = self.class(&assessment);
         assessment.confidence = self.confidence(&assessment);
         assessment
+    }
+
+    /// Where the Devices are that decide whether this record is an orphan, if any do.
+    pub fn namespaces_of_devices(&self, assessment: &Assessment) -> Option<Namespaces> {
+        if !assessment.node.is_absent() {
+            return None;
+        }
+        self.claims.namespaces_of_devices(assessment)
     }
 
     /// The release of the cloudcore that serves this node. If unknown, the node's own stands in.
@@ -131,7 +144,11 @@ impl<'a> Classifier<'a> {
 
     fn class(&self, assessment: &Assessment) -> Class {
         if assessment.node.is_absent() {
-            return Class::NodeGone;
+            return match self.claims.on(assessment) {
+                Lookup::Present(()) => Class::AwaitsNode,
+                Lookup::Absent => Class::NodeGone,
+                Lookup::Unknown => Class::Unknown,
+            };
         }
 
         match assessment.target {
@@ -180,6 +197,10 @@ impl<'a> Classifier<'a> {
         let class = assessment.class;
         if !class.is_suspect() {
             return Confidence::NoFault;
+        }
+
+        if class == Class::AwaitsNode {
+            return Confidence::WaitingForNode;
         }
 
         let needs_node = matches!(

@@ -54,6 +54,16 @@ pub enum KeepReason {
          --wedged`"
     )]
     Wedged,
+    #[error(
+        "the node does not exist, but a Device or a pod still asks for it; without the \
+         ObjectSync, the object would not arrive when the node joins"
+    )]
+    AwaitsNode,
+    #[error(
+        "cloudcore's pods could not be read, and its release decides; get the RBAC permission to \
+         list them, or give --cloudcore-version"
+    )]
+    ReleaseUnknown,
     #[error("the object could not be read, so its state is unknown")]
     ObjectUnknown,
     #[error("the node could not be read, so its state is unknown")]
@@ -119,6 +129,7 @@ fn reason_to_keep(assessment: &Assessment) -> Option<KeepReason> {
         Class::Delivered => return Some(KeepReason::Delivered),
         Class::Behind => return Some(KeepReason::ChangeWaiting),
         Class::Wedged(_) => return Some(KeepReason::Wedged),
+        Class::AwaitsNode => return Some(KeepReason::AwaitsNode),
         Class::Unknown => return Some(KeepReason::ObjectUnknown),
         Class::NodeGone | Class::ObjectGone | Class::UidMismatch | Class::DisconnectLoop => {}
     }
@@ -150,6 +161,12 @@ fn decide_on_recreated(fleet: &Fleet, assessment: &Assessment) -> Option<Decisio
         .classifier
         .cloudcore_has(&defect::ENDLESS_DELETE, assessment.node);
     if has_defect && fleet.classifier.is_connected(node) {
+        // The node's release stands in for a cloudcore that has no pod, but not for a failed read.
+        if fleet.snapshot.cloudcore_version().is_none()
+            && fleet.snapshot.gap_in_cloudcore_pods().is_some()
+        {
+            return Some(Decision::Keep(KeepReason::ReleaseUnknown));
+        }
         return Some(match need_for_object(fleet, assessment, node) {
             Lookup::Unknown => Decision::Keep(KeepReason::PodsUnknown),
             need => Decision::Delete(DeleteReason::EndlessDelete {

@@ -3,6 +3,7 @@
 //! Checks, lists and repair plans are all plain functions of a [`Fleet`].
 
 mod assessment;
+mod claims;
 mod classifier;
 pub mod delete_policy;
 mod history;

@@ -15,6 +15,9 @@ pub const EDGE_LEASES_SINCE: Version = v(12, 0);
 pub const NODE_UPDATES_ACKNOWLEDGED_SINCE: Version = v(23, 0);
 /// Older installations have no `tunnelport` ConfigMap, and forward port 10350 by hand.
 pub const TUNNEL_PORTS_SINCE: Version = v(8, 0);
+/// Before this, a Device could use a model of any namespace.
+pub const NAMESPACED_DEVICE_MODELS_SINCE: Version = v(16, 0);
+
 /// v1.12.0 encodes status patches differently from every release after it.
 pub const INCOMPATIBLE_PATCH_ENCODING: Version = v(12, 0);
 

@@ -37,8 +37,10 @@ impl Catalog {
 
     /// Adds a resource in place of what was known of its kind.
     pub fn replace(&mut self, resource: Resource) {
-        self.0.retain(|known| known.kind != resource.kind);
-        self.0.push(resource);
+        match self.0.iter_mut().find(|known| known.kind == resource.kind) {
+            Some(known) => *known = resource,
+            None => self.0.push(resource),
+        }
     }
 
     /// Resolves an ObjectSync's `objectAPIVersion` and `objectKind`.

@@ -72,7 +72,7 @@ impl<'a> Resync<'a> {
         let is_of_object = self
             .object()
             .is_none_or(|object| assessment.resolved_object().as_ref() == Some(object));
-        is_of_object && assessment.is_current() && assessment.class != Class::NodeGone
+        is_of_object && assessment.is_current() && !assessment.node.is_absent()
     }
 
     /// An object that was named has been found within `-n` already.

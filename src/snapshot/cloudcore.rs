@@ -1,13 +1,13 @@
 //! What a snapshot shows of cloudcore: its pods, its settings and its release.
 
-use super::Snapshot;
+use super::{Cause, Gap, GapReason, Snapshot};
 use crate::kubeedge::Version;
 use crate::kubeedge::names::{
     CLOUDCORE, COMPONENT_LABEL, DEFAULT_NAMESPACE, TUNNEL_PORT_CONFIG_MAP,
 };
 use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
-use crate::model::kinds::pod::Pod;
-use crate::model::{Kind, ObjectRef, Text};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::{Kind, Namespaces, ObjectRef, Text};
 
 /// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct CloudcoreHints {
     pub namespace: Option<Text>,
     pub version: Option<Version>,
     pub settings: Option<CloudcoreSettings>,
+    /// Why the request for its pods failed, if it did.
+    pub pods_unread: Option<Cause>,
 }
 
 impl CloudcoreHints {
@@ -38,6 +40,19 @@ impl Snapshot {
         let pods = self.objects.pods().in_namespace(self.cloudcore.namespace());
         pods.iter()
             .filter(|pod| pod.metadata.labels.get(COMPONENT_LABEL) == Some(CLOUDCORE))
+    }
+
+    /// cloudcore may be a host service and have no pods, so only a failed read is a gap.
+    pub fn gap_in_cloudcore_pods(&self) -> Option<Gap> {
+        match &self.cloudcore.pods_unread {
+            Some(cause) => Some(Gap {
+                kind: POD.clone(),
+                reason: GapReason::ReadFailed(cause.clone()),
+            }),
+            None => self
+                .coverage
+                .known_gap(&POD, &Namespaces::only(self.cloudcore.namespace())),
+        }
     }
 
     pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {

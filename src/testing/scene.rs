@@ -240,6 +240,19 @@ impl Scene {
         self.object(record_kind, &format!("{node}.{uid}"), record)
     }
 
+    /// The records that cloudcore creates for a Device and its model, before they are delivered.
+    pub fn device_records(self, node: &str, device: &str, model: &str) -> Self {
+        let model_spec = json!({"objectAPIVersion": "devices.kubeedge.io/v1beta1"});
+
+        self.record(node, "Device", device, "0")
+            .record(node, "DeviceModel", model, "0")
+            .patch(
+                "ObjectSync",
+                &format!("{node}.uid-{model}"),
+                json!({"spec": model_spec}),
+            )
+    }
+
     pub fn cloudcore_pod(self, name: &str, tag: &str) -> Self {
         let patch = json!({
             "metadata": {"namespace": "kubeedge", "labels": {"kubeedge": "cloudcore"}},

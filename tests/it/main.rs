@@ -14,6 +14,7 @@ mod live_doctor;
 mod live_faults;
 mod live_plugin;
 mod live_prune;
+mod live_prune_keeps;
 mod live_restore_resync;
 mod live_views;
 mod picture;

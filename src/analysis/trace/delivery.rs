@@ -65,13 +65,13 @@ impl Delivery {
     ) -> Option<Self> {
         let snapshot = fleet.snapshot;
         let object = &destination.object;
-        if snapshot.node_if_named(destination.node).is_absent() && object.kind != POD {
-            return None;
-        }
 
         let assessment = deciding_record(fleet, destination);
         let progress = match assessment {
             Some(assessment) => Progress::of_record(fleet, assessment)?,
+            None if snapshot.node_if_named(destination.node).is_absent() && object.kind != POD => {
+                return None;
+            }
             None => Progress::without_record(fleet, destination, needed_by?),
         };
 

@@ -36,6 +36,7 @@ impl Progress {
 
         Some(match (assessment.class, assessment.confidence) {
             (Class::NodeGone, _) => return None,
+            (Class::AwaitsNode, _) => Self::new(DeliveryState::Waiting, "the node does not exist"),
             (Class::Unknown, _) => {
                 let reason = assessment.why_unknown(fleet.snapshot);
                 Self::new(DeliveryState::Unknown, reason.to_string())

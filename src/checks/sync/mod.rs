@@ -25,7 +25,7 @@ pub fn code_of(class: Class) -> Option<Code> {
         Class::UidMismatch => &uid_mismatch::CHECK,
         Class::Wedged(_) => &wedged::CHECK,
         Class::Behind => &behind::CHECK,
-        Class::Unknown | Class::Delivered => return None,
+        Class::Unknown | Class::Delivered | Class::AwaitsNode => return None,
     };
     Some(check.code())
 }

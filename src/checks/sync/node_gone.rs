@@ -16,8 +16,9 @@ pub static CHECK: Check = Check {
         releases: "All. ClusterObjectSyncs are removed with their node from v1.16.6, v1.17.5, \
             v1.18.3 and v1.19.2.",
         defects: &[],
-        look_alikes: "A dump that has only some of the nodes. Without any list of nodes, this \
-            check is skipped.",
+        look_alikes: "A Device or a pod that asks for a node which has not joined yet. Its \
+            ObjectSync is waiting, and gives no finding. Another is a dump that has only some \
+            of the nodes. Without any list of nodes, this check is skipped.",
         fix: "`kubectl edge prune-objectsync` deletes these ObjectSyncs. If they come \
             back, restart cloudcore.",
     },

@@ -108,7 +108,7 @@ impl Source {
         let cloudcore = CloudcoreHints {
             namespace: flags.cloudcore_namespace.as_deref().map(Text::from),
             version: flags.cloudcore_version,
-            settings: None,
+            ..CloudcoreHints::default()
         };
 
         let files = match read_files(flags)? {

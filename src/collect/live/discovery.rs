@@ -8,6 +8,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, API
 use super::{CONNECTIONS, Reader, cause_of};
 use crate::client::{Request, RequestError};
 use crate::error::Result;
+use crate::model::kinds::device::DEVICE;
+use crate::model::kinds::record::Record;
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::parallel;
 use crate::snapshot::{ReadFailure, Snapshot};
@@ -15,6 +17,10 @@ use crate::snapshot::{ReadFailure, Snapshot};
 impl Reader<'_> {
     /// Adds the kinds that records name to the snapshot's catalog.
     pub fn discover_record_kinds(&self, snapshot: &mut Snapshot) {
+        if snapshot.objects.records().any(is_of_device_group) {
+            self.find_device_version(&mut snapshot.catalog);
+        }
+
         let api_versions = unresolved_api_versions(snapshot);
         let results = parallel::map(&api_versions, CONNECTIONS, |api_version| {
             self.resources_near(api_version)
@@ -40,7 +46,10 @@ impl Reader<'_> {
     /// A catalog that has the kind which a person typed, if the server has it.
     pub fn discover_typed_kind(&self, typed: &str) -> Result<Catalog> {
         let mut catalog = Catalog::default();
-        if catalog.find(typed).is_some() {
+        if let Some(known) = catalog.find(typed) {
+            if known.kind == DEVICE {
+                self.find_device_version(&mut catalog);
+            }
             return Ok(catalog);
         }
 
@@ -65,6 +74,21 @@ impl Reader<'_> {
             catalog.learn(resource);
         }
         Ok(catalog)
+    }
+
+    /// Older releases serve Devices at another version than the registered one.
+    fn find_device_version(&self, catalog: &mut Catalog) {
+        // If this fails, so does the list of Devices, which says why.
+        let resources = self
+            .resources_near(&DEVICE.resource().api_version)
+            .unwrap_or_default();
+
+        if let Some(served) = resources
+            .into_iter()
+            .find(|resource| resource.kind == DEVICE)
+        {
+            catalog.replace(served);
+        }
     }
 
     /// A record's spec is never rewritten, so it may name a version that is no longer served.
@@ -117,6 +141,11 @@ impl Reader<'_> {
         }
         Ok(resources)
     }
+}
+
+pub(super) fn is_of_device_group(record: &Record) -> bool {
+    let api_version = record.spec.object_api_version.as_deref();
+    api_version.is_some_and(|version| version.starts_with(DEVICE.group.as_str()))
 }
 
 /// The API versions of the kinds that records name and the catalog lacks.

@@ -81,6 +81,11 @@ impl Query {
         &self.resource.kind
     }
 
+    /// Nothing else is picked out by its labels.
+    pub(super) fn is_for_cloudcore_pods(&self) -> bool {
+        matches!(self.filter, Filter::Labels(_))
+    }
+
     pub(super) fn path(&self) -> String {
         self.resource.collection_path(self.namespaces.single())
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::apimachinery::pkg::version::Info;
 
+use super::discovery::is_of_device_group;
 use super::list::Listing;
 use super::query::Filter;
 use super::{CONNECTIONS, Freshness, Query, ReadPlan, Reader, cause_of};
@@ -12,6 +13,7 @@ use crate::client::{Request, RequestError};
 use crate::error::Result;
 use crate::fleet::Classifier;
 use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text, Time};
@@ -75,7 +77,7 @@ impl Reading<'_> {
         let started = client.server_time();
 
         for resource in self.plan.discovered.iter().chain(&self.plan.also_list) {
-            self.snapshot.catalog.learn(resource.clone());
+            self.snapshot.catalog.replace(resource.clone());
         }
         self.read_first_lists()?;
         self.snapshot.now = started
@@ -165,6 +167,9 @@ impl Reading<'_> {
         for target in self.unknown_targets() {
             add(&target.kind, target.namespace());
         }
+        for namespaces in self.namespaces_of_devices() {
+            add(&DEVICE, namespaces.single());
+        }
         if self.plan.config_of_pods {
             for pod in self.snapshot.objects.pods().iter() {
                 for used in pod.spec.config_uses() {
@@ -211,6 +216,21 @@ impl Reading<'_> {
         targets
     }
 
+    /// Where Devices decide whether the records of a node that does not exist are orphans.
+    fn namespaces_of_devices(&self) -> BTreeSet<Namespaces> {
+        let classifier = Classifier::new(&self.snapshot);
+        let records = self
+            .snapshot
+            .objects
+            .records()
+            .filter(|record| is_of_device_group(record));
+
+        let in_scope = records.filter(|record| self.plan.scope.nodes.includes(record.node_name()));
+        in_scope
+            .filter_map(|record| classifier.namespaces_of_devices(&classifier.assess(record)))
+            .collect()
+    }
+
     fn has_gap(&self, kind: &Kind) -> bool {
         self.snapshot
             .coverage
@@ -224,6 +244,12 @@ impl Reading<'_> {
         });
 
         for (query, result) in queries.iter().zip(results) {
+            if let Err(error) = &result
+                && query.is_for_cloudcore_pods()
+            {
+                self.snapshot.cloudcore.pods_unread = Some(cause_of(error));
+            }
+
             match result {
                 Ok(listing) => self.add_listing(query, listing),
                 Err(_) if query.optional => {}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::kinds::config_map::CloudcoreSettings;
 use crate::model::registry::fields::Field;
 use crate::model::{Catalog, Resource, Text, Time};
-use crate::snapshot::{Coverage, EdgeStore, Observation, ReadFailure, Snapshot};
+use crate::snapshot::{Cause, Coverage, EdgeStore, Observation, ReadFailure, Snapshot};
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +19,8 @@ pub struct Head {
     cloudcore_namespace: Option<Text>,
     cloudcore_version: Option<Text>,
     cloudcore_settings: Option<CloudcoreSettings>,
+    #[serde(default)]
+    cloudcore_pods_unread: bool,
     #[serde(default)]
     coverage: Coverage,
     #[serde(default)]
@@ -65,6 +67,7 @@ impl Head {
             cloudcore_namespace: cloudcore.namespace.clone(),
             cloudcore_version: cloudcore.version.map(|version| version.to_string().into()),
             cloudcore_settings: snapshot.cloudcore_settings(),
+            cloudcore_pods_unread: cloudcore.pods_unread.is_some(),
             coverage: snapshot.coverage.clone(),
             only_nodes: snapshot.only_nodes.clone(),
             resources: unregistered_resources(&snapshot.catalog),
@@ -88,6 +91,9 @@ impl Head {
             .cloudcore_version
             .and_then(|version| version.parse().ok());
         cloudcore.settings = self.cloudcore_settings;
+        cloudcore.pods_unread = self
+            .cloudcore_pods_unread
+            .then(|| Cause::Other("not read".into()));
 
         snapshot.coverage.merge(self.coverage);
         snapshot.only_nodes.extend(self.only_nodes);

@@ -1,6 +1,7 @@
 //! One file for each kind, or for a few that share a type. A file registers its kinds itself.
 
 pub mod config_map;
+pub mod device;
 pub mod event;
 pub mod lease;
 pub mod metadata_only;

@@ -8,6 +8,7 @@ use crate::error::plain;
 use crate::fleet::delete_policy::{self, Decision, DeleteReason, PendingDeletes};
 use crate::fleet::{Assessment, Fleet};
 use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::metadata_only::SECRET;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::Record;
@@ -24,6 +25,8 @@ pub(super) struct DeleteRecord {
     evidence: Vec<ObjectRef>,
     /// Whether the decision also rests on the pods of the record's node.
     rests_on_pods: bool,
+    /// Where no Device may have come to ask for the record.
+    rests_on_devices: Option<Namespaces>,
     /// The record that is to be created after this one is deleted.
     pub(super) resend: Option<Resend>,
     journal: Option<Arc<Journal>>,
@@ -46,6 +49,7 @@ impl DeleteRecord {
             evidence: evidence_for(fleet, assessment, reason),
             rests_on_pods: is_endless
                 && (assessment.is_of(&SECRET) || assessment.is_of(&CONFIG_MAP)),
+            rests_on_devices: fleet.classifier.namespaces_of_devices(assessment),
             resend: if reason.resends() {
                 Resend::after(assessment)
             } else {
@@ -68,6 +72,9 @@ impl DeleteRecord {
             snapshot.objects.merge(pods.objects);
             snapshot.objects.sort();
             snapshot.coverage.mark_filtered(&POD, namespaces);
+        }
+        if let Some(namespaces) = &self.rests_on_devices {
+            read_devices(writer, &mut snapshot, namespaces)?;
         }
         Ok(snapshot)
     }
@@ -122,6 +129,29 @@ impl Work for DeleteRecord {
     }
 }
 
+fn read_devices(
+    writer: &Writer,
+    snapshot: &mut Snapshot,
+    namespaces: &Namespaces,
+) -> Result<(), RequestError> {
+    let resource = snapshot
+        .catalog
+        .get(&DEVICE)
+        .cloned()
+        .unwrap_or_else(|| DEVICE.resource());
+
+    match writer.reader().fetch(&Query::new(resource, namespaces)) {
+        Ok(listing) => snapshot.objects.merge(listing.objects),
+        // Without their CRD, there are no Devices.
+        Err(error) if error.is_not_found() => {}
+        Err(error) => return Err(error),
+    }
+
+    snapshot.objects.sort();
+    snapshot.coverage.mark_listed(&DEVICE, namespaces.clone());
+    Ok(())
+}
+
 /// The objects from which the delete policy reaches this reason.
 pub(super) fn evidence_for(
     fleet: &Fleet,
@@ -132,7 +162,11 @@ pub(super) fn evidence_for(
         return Vec::new();
     };
     let mut evidence = vec![ObjectRef::node(node)];
+    let may_be_claimed_by_pod = assessment.is_of(&POD) && assessment.record.awaits_first_delivery();
     if reason == DeleteReason::NodeGone {
+        if may_be_claimed_by_pod {
+            evidence.push(assessment.object());
+        }
         return evidence;
     }
 

@@ -14,7 +14,7 @@ use super::{Action, Journal, Plan, Resend, Step};
 use crate::checks::{self, Code};
 use crate::collect::live::Suspect;
 use crate::error::Exit;
-use crate::fleet::delete_policy::{self, Decision, DeleteReason, PendingDeletes};
+use crate::fleet::delete_policy::{self, Decision, DeleteReason, KeepReason, PendingDeletes};
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope};
 use crate::model::Kind;
 use crate::model::kinds::record::Acknowledged;
@@ -38,8 +38,11 @@ impl Prune {
         let mut steps = Vec::new();
         let mut resends = Vec::new();
         let mut untouched = 0;
+        let mut lacks_release = false;
 
         for (assessment, decision) in self.decisions(fleet) {
+            lacks_release |= decision == Decision::Keep(KeepReason::ReleaseUnknown);
+
             let is_fine =
                 assessment.confidence == Confidence::NoFault && assessment.class != Class::Unknown;
             match decision {
@@ -65,6 +68,20 @@ impl Prune {
 
         let mut plan = Plan::new("PruneResult", fleet.snapshot, steps);
         plan.untouched = untouched;
+
+        // With permissions in one namespace this read always fails, so it counts only if it
+        // matters.
+        if let Some(cause) = &fleet.snapshot.cloudcore.pods_unread
+            && fleet.snapshot.cloudcore_version().is_none()
+        {
+            if lacks_release {
+                plan.failed_reads.push(format!("cloudcore's pods: {cause}"));
+            } else {
+                plan.notes.push(format!(
+                    "cloudcore's pods could not be read ({cause}), so its release is unknown."
+                ));
+            }
+        }
         plan
     }
 

@@ -35,6 +35,16 @@ fn pods_of_another_namespace_do_not_show_that_a_secret_is_unused() {
     assert_eq!(deleted_in(&only_cloudcore_pods).len(), 0);
 }
 
+#[test]
+fn a_pod_that_is_bound_to_a_missing_node_keeps_its_record() {
+    let scene = Scene::healthy()
+        .pending_pod("early", "new", 600)
+        .record("new", "Pod", "early", "0");
+
+    assert_eq!(deleted_in(&scene).len(), 0);
+    assert_eq!(deleted_in(&scene.terminating("early", 60)).len(), 1);
+}
+
 /// What really happened to an object and its record.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Truth {
@@ -59,7 +69,15 @@ struct Case {
 /// Connected, offline, connected to the release with the endless delete, and deleted.
 const NODES: [&str; 4] = ["edge-a", "edge-b", "legacy", "gone"];
 const KINDS: [&str; 5] = ["Pod", "ConfigMap", "Secret", "Service", ""];
-const LISTS: [&str; 6] = ["Node", "Lease", "Pod", "ConfigMap", "Secret", "Service"];
+const LISTS: [&str; 7] = [
+    "Node",
+    "Lease",
+    "Pod",
+    "ConfigMap",
+    "Secret",
+    "Service",
+    "Device",
+];
 const TRUTHS: [Truth; 7] = [
     Truth::Delivered,
     Truth::Behind,
@@ -115,6 +133,7 @@ impl Case {
 
         if self.node == "gone" {
             return match self.truth {
+                Truth::FirstDelivery if self.kind == "Pod" && !is_read("Pod") => Vec::new(),
                 Truth::RecreatedAndRecorded => vec![record, format!("gone.uid-{name}")],
                 _ => vec![record],
             };
@@ -133,12 +152,57 @@ impl Case {
     }
 }
 
+/// A Device and its model, whose records are for a node that has not joined.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum DeviceCase {
+    AsksForTheNode,
+    MovedToAnotherNode,
+    Deleted,
+    /// It is deleted, but another Device on that node has its model.
+    ModelIsShared,
+}
+
+const DEVICE_CASES: [DeviceCase; 4] = [
+    DeviceCase::AsksForTheNode,
+    DeviceCase::MovedToAnotherNode,
+    DeviceCase::Deleted,
+    DeviceCase::ModelIsShared,
+];
+
+impl DeviceCase {
+    fn add_to(self, scene: Scene, name: &str) -> Scene {
+        let model = format!("{name}-model");
+        let on = |node| json!({"spec": {"nodeName": node, "deviceModelRef": {"name": model}}});
+
+        let scene = scene.device_records("new", name, &model);
+        match self {
+            Self::AsksForTheNode => scene.object("Device", name, on("new")),
+            Self::MovedToAnotherNode => scene.object("Device", name, on("edge-a")),
+            Self::Deleted => scene,
+            Self::ModelIsShared => scene.object("Device", &format!("{name}-twin"), on("new")),
+        }
+    }
+
+    fn safe_to_delete(self, name: &str, unread: &[&str]) -> Vec<String> {
+        let of_device = format!("new.uid-{name}");
+        let of_model = format!("new.uid-{name}-model");
+
+        match self {
+            _ if unread.contains(&"Node") || unread.contains(&"Device") => Vec::new(),
+            Self::AsksForTheNode => Vec::new(),
+            Self::MovedToAnotherNode | Self::Deleted => vec![of_device, of_model],
+            Self::ModelIsShared => vec![of_device],
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
     fn the_default_plan_deletes_exactly_what_is_known_to_be_safe(
         cases in prop::collection::vec(any_case(), 1..12),
+        devices in prop::collection::vec(select(&DEVICE_CASES[..]), 0..4),
         unread in subsequence(&LISTS[..], 0..4),
     ) {
         // A kind counts as listed only if the dump has an object of it.
@@ -147,13 +211,19 @@ proptest! {
             .node("legacy")
             .release("legacy", "v1.12.0")
             .object("Secret", "other", json!({}))
-            .object("Service", "other", json!({}));
+            .object("Service", "other", json!({}))
+            .object("Device", "other", json!({"spec": {"nodeName": "edge-a"}}));
 
         let mut safe = BTreeSet::new();
         for (index, case) in cases.iter().enumerate() {
             let name = format!("object-{index}");
             scene = case.add_to(scene, &name);
             safe.extend(case.safe_to_delete(&name, &unread));
+        }
+        for (index, device) in devices.iter().enumerate() {
+            let name = format!("device-{index}");
+            scene = device.add_to(scene, &name);
+            safe.extend(device.safe_to_delete(&name, &unread));
         }
         for kind in &unread {
             scene = scene.without_kind(kind);

@@ -134,6 +134,13 @@ impl Coverage {
             .is_some_and(|extent| !extent.filtered.is_empty())
     }
 
+    /// Whether some object of this kind could not be read, although its namespace was.
+    pub fn has_unreadable(&self, kind: &Kind) -> bool {
+        self.0
+            .get(kind)
+            .is_some_and(|extent| !extent.unreadable.is_empty())
+    }
+
     /// Whether no list of any kind was read.
     pub fn is_empty(&self) -> bool {
         !self.0.keys().any(|kind| self.has_list(kind))
