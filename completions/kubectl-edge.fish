@@ -57,8 +57,8 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s V -l version 
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "nodes" -d 'List the edge nodes, or describe one'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "node" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List pods on edge nodes, and mark stale statuses'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List pods on edge nodes, and mark stale statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List pods on edge nodes, and mark statuses that may be out of date'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order of time'
@@ -195,7 +195,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -242,7 +242,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -289,7 +289,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -336,7 +336,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -394,7 +394,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -452,7 +452,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -500,7 +500,7 @@ wide\t''
 json\t''
 yaml\t''
 name\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels: for syncs those of the object, and for events those of the node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
@@ -893,7 +893,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List pods on edge nodes, and mark stale statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'

@@ -141,7 +141,10 @@ fn summarize(findings: &[&Finding], follows_one: bool, indent: usize) -> String 
         let object = &finding.object;
         if object.kind == NODE && finding.record.is_none() {
             object.name.to_string()
-        } else if object.kind == NODE || indent > 0 {
+        } else if object.kind == NODE {
+            // It is one node's copy of a Node, which may be another node.
+            format!("the Node object {}", object.name)
+        } else if indent > 0 {
             // A symptom stands under its node already.
             object.to_string()
         } else {

@@ -101,7 +101,7 @@ impl Baseline {
         scope: &Scope,
         current: impl Iterator<Item = &'a Finding>,
         skipped: &[Skipped],
-        checks_run: &Selection,
+        asked_for: &Selection,
     ) -> Vec<BaselineFinding> {
         let snapshot = fleet.snapshot;
         if !snapshot.failures.is_empty() {
@@ -112,7 +112,7 @@ impl Baseline {
         self.findings_for(&snapshot.origin.label)
             .iter()
             .filter(|old| !current_ids.contains(old.id.as_str()))
-            .filter(|old| old.is_in(scope) && old.was_checked(snapshot, skipped, checks_run))
+            .filter(|old| old.is_in(scope) && old.was_checked(snapshot, skipped, asked_for))
             .cloned()
             .collect()
     }
@@ -124,16 +124,11 @@ impl BaselineFinding {
             && scope.nodes.includes(self.node.as_deref())
     }
 
-    fn was_checked(
-        &self,
-        snapshot: &Snapshot,
-        skipped: &[Skipped],
-        checks_run: &Selection,
-    ) -> bool {
+    fn was_checked(&self, snapshot: &Snapshot, skipped: &[Skipped], asked_for: &Selection) -> bool {
         let Some(code) = Code::find(&self.code) else {
             return true;
         };
-        if !checks_run.contains(code) {
+        if !asked_for.contains(code) {
             return false;
         }
         if !skipped.iter().any(|check| check.code == code) {

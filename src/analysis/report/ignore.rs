@@ -185,7 +185,7 @@ mod tests {
         };
         let snapshot = scene.snapshot();
         let fleet = Fleet::new(&snapshot);
-        let report = Report::new(&fleet, &Scope::default(), &options, &Selection::all());
+        let report = Report::new(&fleet, &Scope::default(), &options);
 
         for cause in report
             .findings
@@ -233,6 +233,28 @@ mod tests {
         let report = report(&annotated("Node", "edge-a", "true"), &[]);
         assert_eq!(codes(&report), ["sync-wedged"]);
         assert_eq!(report.summary.ignored, 2);
+    }
+
+    #[test]
+    fn only_does_not_change_what_an_annotation_hides() {
+        let mut scene = annotated("Node", "edge-a", "node-offline")
+            .deployment("pinned", json!({"nodeName": "edge-a"}));
+        for pod in ["pinned-1", "pinned-2"] {
+            scene = scene
+                .pod(pod, "edge-a")
+                .owned(pod, "ReplicaSet", "pinned-5d")
+                .terminating(pod, 100);
+        }
+        let ignores = Ignores::new(&["pod-stuck-terminating".to_owned()], &[]).unwrap();
+        let options = ReportOptions {
+            ignores,
+            ..ReportOptions::default()
+        };
+
+        let report = Report::new(&Fleet::new(&scene.snapshot()), &Scope::default(), &options);
+
+        // They follow from the eviction loop, and not only from the outage.
+        assert_eq!(codes(&report), ["pod-stuck-terminating"; 2]);
     }
 
     #[test]

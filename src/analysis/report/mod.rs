@@ -86,17 +86,12 @@ pub struct EdgeNode {
 }
 
 impl Report {
-    /// Runs the checks in `checks_run`.
-    pub fn new(
-        fleet: &Fleet,
-        scope: &Scope,
-        options: &ReportOptions,
-        checks_run: &Selection,
-    ) -> Self {
+    /// Every check runs on whatever was read, because any finding can be another's cause.
+    pub fn new(fleet: &Fleet, scope: &Scope, options: &ReportOptions) -> Self {
         let snapshot = fleet.snapshot;
         let source = Text::from(snapshot.origin.label.as_str());
 
-        let in_scope = checks::in_scope(fleet, scope, checks::run(fleet, checks_run));
+        let in_scope = checks::in_scope(fleet, scope, checks::run(fleet, &Selection::all()));
         let Filtered {
             reported: mut findings,
             ignored,
@@ -107,7 +102,8 @@ impl Report {
         if let Some(baseline) = &options.baseline {
             baseline.mark(&source, &mut findings);
             let current = findings.iter().chain(&ignored);
-            resolved = Some(baseline.resolved(fleet, scope, current, &skipped, checks_run));
+            resolved =
+                Some(baseline.resolved(fleet, scope, current, &skipped, &options.ignores.only));
         }
         skipped.retain(|check| options.ignores.reports(check.code));
 

@@ -135,7 +135,7 @@ impl Trace {
                 format!("{object} has arrived on {progress}.")
             } else if self.is_known_to_be_missing() {
                 let awaited = some_of(missing, NODES_NAMED_IN_VERDICT);
-                format!("{object} has arrived on {progress}; waiting for {awaited}.")
+                format!("{object} has arrived on {progress}; not yet on {awaited}.")
             } else {
                 format!("It is unknown whether {object} has arrived everywhere.")
             };

@@ -4,7 +4,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::analysis::report::{Baseline, ClusterReport, FailOn, Ignores, Report, ReportOptions};
-use crate::checks::Selection;
+use crate::checks::{Need, Selection};
 use crate::cli::config::Config;
 use crate::cli::global::{Color, Global};
 use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
@@ -266,16 +266,13 @@ impl<'a> Doctor<'a> {
     }
 
     fn look(&self, source: &Source, settle: Duration) -> Result<Report> {
-        // Files are read whole anyway, so there every check runs, and `--only` ignores the rest.
-        let checks = if source.client().is_some() {
-            self.only.with_dependencies()
-        } else {
-            Selection::all()
-        };
-        let plan = ReadPlan {
-            cloudcore_logs: self.args.logs,
-            ..ReadPlan::for_checks(&source.scope, &self.only)
-        };
+        let checks = self.only.with_dependencies();
+        let mut plan = ReadPlan::for_checks(&source.scope, &self.only);
+        plan.cloudcore_logs = self.args.logs;
+        if self.args.output == ReportFormat::Prometheus {
+            // The gauge of waiting records is there whichever checks were chosen.
+            plan.needs.insert(Need::RecordTargets);
+        }
         let settings = CheckSettings {
             checks,
             settle,
@@ -284,12 +281,7 @@ impl<'a> Doctor<'a> {
 
         let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
         let fleet = Fleet::with_thresholds(&snapshot, self.thresholds);
-        Ok(Report::new(
-            &fleet,
-            &source.scope,
-            &self.options,
-            &settings.checks,
-        ))
+        Ok(Report::new(&fleet, &source.scope, &self.options))
     }
 }
 

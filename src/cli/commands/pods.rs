@@ -12,7 +12,7 @@ use crate::model::HasMeta;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::snapshot::{Lookup, Snapshot};
 
-/// List pods on edge nodes, and mark stale statuses
+/// List pods on edge nodes, and mark statuses that may be out of date
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

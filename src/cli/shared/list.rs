@@ -19,7 +19,7 @@ pub struct ListFlags {
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: ListFormat,
 
-    /// Filter by labels: for syncs those of the object, and for events those of the node
+    /// Filter by labels. An ObjectSync has those of its object, and an event those of its node
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Option<Selector>,
 

@@ -20,7 +20,7 @@ impl Term {
             term.aliases
                 .iter()
                 .chain([&term.name])
-                .any(|name| name.eq_ignore_ascii_case(word))
+                .any(|name| name.eq_ignore_ascii_case(&word.replace(' ', "-")))
         };
         TERMS.iter().find(is_called)
     }
@@ -103,6 +103,20 @@ pub(super) static TERMS: &[Term] = &[
         summary: "A pod that still runs on a node, although the cluster has deleted it.",
         detail: "See the code `edge-ghost-pod`.",
     },
+    // The states of a node.
+    Term {
+        name: "connected",
+        aliases: &["ready"],
+        summary: "The node reports to the cluster, and is Ready.",
+        detail: "A node that reports a fault of its own, such as a missing CNI plugin, is \
+            `not ready`. It still gets changes.",
+    },
+    Term {
+        name: "offline",
+        aliases: &["disconnected"],
+        summary: "The node has stopped reporting to the cluster.",
+        detail: "An offline edge node keeps running its pods. See the code `node-offline`.",
+    },
     // The states of an object on a node.
     Term {
         name: "delivered",
@@ -120,8 +134,9 @@ pub(super) static TERMS: &[Term] = &[
         name: "waiting",
         aliases: &[],
         summary: "A change or a delete is waiting for a node that is offline.",
-        detail: "cloudcore sends it when the node is back. Counts of waiting objects include \
-            those in flight.",
+        detail: "cloudcore sends it when the node is back, or has joined. That is no fault, \
+            so `doctor` only counts it as `info`, with the code that it would get on a \
+            connected node. Counts of waiting objects include those in flight.",
     },
     Term {
         name: "behind",

@@ -142,8 +142,10 @@ fn check_skipped(report: &Report) -> Vec<Sample> {
 
 fn check_applicable(report: &Report) -> Vec<Sample> {
     let is_applicable = |code| !report.not_applicable().any(|check| check.code == code);
-    Code::all()
-        .map(|code| Sample::flag(is_applicable(code)).with("code", code))
+    report
+        .asked_for
+        .iter()
+        .map(|code| Sample::flag(is_applicable(*code)).with("code", code))
         .collect()
 }
 

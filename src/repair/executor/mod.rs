@@ -18,7 +18,7 @@ use crate::snapshot::{CloudcoreHints, Snapshot};
 
 const WORKERS: usize = 16;
 /// How often a write that does not last is made, before the step counts as failed.
-const MOST_WRITES: usize = 4;
+const MOST_WRITES: usize = 3;
 /// After this many steps in a row got no response, the server is taken to be down.
 const UNANSWERED_LIMIT: usize = 32;
 /// A timeout takes long, so it counts as this many.
@@ -87,10 +87,17 @@ impl<'a> Executor<'a> {
     /// Runs the steps side by side. Those whose write can be undone run again, until they find
     /// nothing to write.
     fn run_until_lasting(&self, action: Action, mut steps: Vec<&mut Step>) {
-        for _ in 0..MOST_WRITES {
+        for round in 0..=MOST_WRITES {
             if steps.is_empty() {
                 return;
             }
+
+            // The last round only checks the write before it.
+            let mode = if round == MOST_WRITES {
+                Mode::ServerDryRun
+            } else {
+                self.mode
+            };
             if let Some(longest) = steps.iter().filter_map(|step| settle_time(step)).max() {
                 self.wait(longest);
             }
@@ -100,7 +107,7 @@ impl<'a> Executor<'a> {
                 .progress()
                 .start(progress_label(action), TaskSize::Steps(steps.len()));
             let attempts = parallel::map(&steps, WORKERS, |step| {
-                let attempt = self.attempt(step);
+                let attempt = self.attempt(step, mode);
                 task.advance();
                 attempt
             });
@@ -119,11 +126,12 @@ impl<'a> Executor<'a> {
 
         for step in steps {
             step.result = Outcome::Failed;
-            step.detail = Some("something in the cluster keeps undoing it".to_owned());
+            step.detail =
+                Some("something in the cluster keeps removing the new ObjectSync".to_owned());
         }
     }
 
-    fn attempt(&self, step: &Step) -> Result<Effect, Stop> {
+    fn attempt(&self, step: &Step, mode: Mode) -> Result<Effect, Stop> {
         if let Some(stop) = self.reason_to_stop() {
             return Err(stop);
         }
@@ -132,7 +140,7 @@ impl<'a> Executor<'a> {
         };
 
         // `--timeout` bounds the reading. A long repair is bounded step by step.
-        let result = work.perform(&Writer::new(self.client, self.mode, &self.context));
+        let result = work.perform(&Writer::new(self.client, mode, &self.context));
         self.count_unanswered(result.as_ref().err());
 
         Ok(result.unwrap_or_else(|error| Effect::Failed(error.to_string())))
@@ -218,7 +226,7 @@ fn skip_steps_without_prerequisite(plan: &mut Plan, action: Action) {
         let prerequisite = step.work.as_ref().and_then(|work| work.prerequisite());
         if prerequisite.is_some_and(|target| not_done.contains(target)) {
             step.result = Outcome::Skipped;
-            step.detail = Some("the step before it was not done".to_owned());
+            step.detail = Some("the old ObjectSync was not deleted".to_owned());
         }
     }
 }

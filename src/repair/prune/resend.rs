@@ -171,6 +171,17 @@ mod tests {
     }
 
     #[test]
+    fn the_last_write_is_checked_too() {
+        let cluster = cluster_with_new_record_from(19);
+
+        assert_eq!(
+            prune(&cluster, Mode::Apply),
+            [Outcome::Deleted, Outcome::Created]
+        );
+        assert_eq!(cluster.requests("POST").len(), 3);
+    }
+
+    #[test]
     fn a_new_record_that_never_lasts_is_a_failure() {
         let cluster = cluster_with_new_record_from(u64::MAX);
 
