@@ -375,11 +375,11 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --only)
-                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -716,7 +716,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__explain)
-            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable node pod sync cloudcore glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
+            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -842,7 +842,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__forecast)
-            opts="-l -o -f -n -A -s -v -h --offline --selector --node-monitor-grace-period --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --offline --selector --node-monitor-grace-period --node-eviction-rate --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -861,6 +861,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node-monitor-grace-period)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-eviction-rate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1577,7 +1581,7 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --code)
-                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-unavailable" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable" -- "${cur}"))
                     return 0
                     ;;
                 --backup)

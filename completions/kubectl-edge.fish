@@ -110,6 +110,7 @@ sync-object-gone\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
 cloudcore-misconfigured\t''
+cloudcore-rollout-stuck\t''
 cloudcore-unavailable\t''
 node\t''
 pod\t''
@@ -141,6 +142,7 @@ sync-object-gone\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
 cloudcore-misconfigured\t''
+cloudcore-rollout-stuck\t''
 cloudcore-unavailable\t''
 node\t''
 pod\t''
@@ -588,6 +590,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s h -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l offline -d 'How long the nodes stay offline' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Only the nodes that match this label selector go offline' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-monitor-grace-period -d 'How long kube-controller-manager takes to notice an outage' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-eviction-rate -d 'How many nodes of one zone kube-controller-manager taints in a second' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -729,6 +732,7 @@ sync-object-gone\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
 cloudcore-misconfigured\t''
+cloudcore-rollout-stuck\t''
 cloudcore-unavailable\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''

@@ -544,6 +544,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Only the nodes that match this label selector go offline')
             [CompletionResult]::new('--selector', '--selector', [CompletionResultType]::ParameterName, 'Only the nodes that match this label selector go offline')
             [CompletionResult]::new('--node-monitor-grace-period', '--node-monitor-grace-period', [CompletionResultType]::ParameterName, 'How long kube-controller-manager takes to notice an outage')
+            [CompletionResult]::new('--node-eviction-rate', '--node-eviction-rate', [CompletionResultType]::ParameterName, 'How many nodes of one zone kube-controller-manager taints in a second')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Output format')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Output format')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db')

@@ -14,13 +14,14 @@ pub enum MissingData {
 }
 
 impl MissingData {
-    /// Those of `kinds` that were not listed, and then every read that failed.
-    pub(super) fn of(snapshot: &Snapshot, kinds: &[&Kind]) -> Vec<Self> {
+    /// Those of `kinds` that were not listed in their namespaces, and then every read that failed.
+    pub(super) fn of(snapshot: &Snapshot, kinds: &[(&Kind, &Namespaces)]) -> Vec<Self> {
         let coverage = &snapshot.coverage;
-        let gaps = kinds
+        let not_listed = kinds
             .iter()
-            .filter(|kind| !coverage.has_list(kind))
-            .map(|kind| Self::NotListed(coverage.gap(kind, &Namespaces::All)));
+            .filter(|(kind, namespaces)| !coverage.has_list_in(kind, namespaces));
+        let gaps =
+            not_listed.map(|(kind, namespaces)| Self::NotListed(coverage.gap(kind, namespaces)));
         let failures = snapshot.failures.iter().cloned().map(Self::ReadFailed);
 
         // A failed list is also a gap, and can fail in several namespaces. No line is shown twice.

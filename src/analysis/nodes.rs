@@ -106,7 +106,7 @@ fn count_pods(fleet: &Fleet, node: &Node, scope: &Scope) -> Option<PodCounts> {
         counts.total += 1;
 
         // Nobody knows whether a pod on an offline node is ready.
-        if node.is_ready() && pod.is_ready() && pod.is_active() {
+        if node.is_online() && pod.is_ready() && pod.is_active() {
             counts.ready += 1;
         }
     }

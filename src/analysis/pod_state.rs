@@ -75,7 +75,7 @@ fn has_no_reporting_node(snapshot: &Snapshot, pod: &Pod) -> bool {
     };
 
     match snapshot.node(name) {
-        Lookup::Present(node) => !node.is_ready(),
+        Lookup::Present(node) => !node.is_online(),
         Lookup::Absent => true,
         Lookup::Unknown => false,
     }

@@ -1,23 +1,67 @@
-//! Steps that the remedies of several checks share.
+//! Steps that the remedies of several checks share, each with its cost.
 
 use super::Remedy;
 use crate::fleet::Fleet;
+use crate::kubeedge::defect::{RESTART_DROPS_PODS, STUB_DELETE_DROPS_PODS};
+use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::ObjectRef;
+use crate::model::kinds::pod::Pod;
+
+pub(super) const COST_OF_CLOUDCORE_RESTART: &str = "This interrupts the fleet: every edge node \
+    is disconnected for about a minute, and keeps running its pods.";
 
 impl Remedy {
-    /// Adds a restart of edgecore, which the summary has called for.
-    pub(super) fn restarting_edgecore(self, _fleet: &Fleet, _node: &str) -> Self {
-        self.on_device("systemctl restart edgecore")
+    /// Adds the restart of edgecore that the summary calls for, or a warning against it.
+    pub(super) fn restarting_edgecore(self, fleet: &Fleet, node: &str) -> Self {
+        match fleet.exposure_of(node, &RESTART_DROPS_PODS) {
+            None => self.on_device("systemctl restart edgecore"),
+            Some(exposure) => self.and(&format!(
+                "Warning: edgecore {} stops every pod on the node when it restarts. Upgrade it \
+                 to {} or later in place of the restart.",
+                exposure.release, exposure.fixed_in
+            )),
+        }
+    }
+
+    /// Adds a restart of cloudcore. A rollout would not do: it waits for the old pod's host ports.
+    pub(super) fn restarting_cloudcore(self, fleet: &Fleet) -> Self {
+        let snapshot = fleet.snapshot;
+        let namespace = snapshot.cloudcore.namespace();
+
+        self.and(COST_OF_CLOUDCORE_RESTART).fix(fleet.kubectl(&[
+            "delete",
+            "pods",
+            "-n",
+            namespace,
+            "-l",
+            CLOUDCORE_SELECTOR,
+        ]))
+    }
+
+    /// Adds the forced delete that the summary calls for, or a warning against it.
+    pub(super) fn forcing_delete(self, fleet: &Fleet, pod: &Pod) -> Self {
+        let exposure = pod
+            .node_name()
+            .and_then(|node| fleet.exposure_of(node, &STUB_DELETE_DROPS_PODS));
+
+        match exposure {
+            None => self.fix(fleet.kubectl_on(
+                &["delete"],
+                &pod.reference(),
+                &["--force", "--grace-period=0"],
+            )),
+            Some(exposure) => self.and(&format!(
+                "Warning: after a forced delete, edgecore {} can stop every pod on the node. \
+                 Upgrade it to {} or later first.",
+                exposure.release, exposure.fixed_in
+            )),
+        }
     }
 }
 
 /// It does not wait, because a node that is offline would never let it return.
 pub(super) fn delete_pod(fleet: &Fleet, pod: &ObjectRef) -> String {
     fleet.kubectl_on(&["delete"], pod, &["--wait=false", "--ignore-not-found"])
-}
-
-pub(super) fn force_delete_pod(fleet: &Fleet, pod: &ObjectRef) -> String {
-    fleet.kubectl_on(&["delete"], pod, &["--force", "--grace-period=0"])
 }
 
 pub(super) fn describe(fleet: &Fleet, object: &ObjectRef) -> String {
@@ -27,4 +71,54 @@ pub(super) fn describe(fleet: &Fleet, object: &ObjectRef) -> String {
 /// Our own page about a node.
 pub(super) fn show_node(fleet: &Fleet, node: &str) -> String {
     fleet.kubectl(&["edge", "nodes", node])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::checks::Remedy;
+    use crate::testing::{Scene, ago};
+
+    /// Every remedy that calls for a restart of edgecore on this release.
+    fn restarts_on(release: &str) -> Vec<Remedy> {
+        let unready = json!([
+            {"type": "Ready", "status": "False", "lastTransitionTime": ago(900)},
+            {"type": "ContainersReady", "status": "True"},
+        ]);
+        let scene = Scene::healthy()
+            .release("edge-a", release)
+            .back_since("edge-a", 300)
+            .patch("Pod", "web", json!({"status": {"conditions": unready}}))
+            .pod("leaving", "edge-a")
+            .terminating("leaving", 200)
+            .record("edge-a", "ConfigMap", "old", "5");
+
+        let remedies = scene.findings().into_iter().map(|finding| finding.remedy);
+        remedies
+            .filter(|remedy| remedy.summary.to_lowercase().contains("restart edgecore"))
+            .collect()
+    }
+
+    #[test]
+    fn no_fix_restarts_an_edgecore_that_would_drop_its_pods() {
+        for (release, drops_pods) in [
+            ("v1.13.0", true),
+            ("v1.13.1", false),
+            ("v1.14.0", true),
+            ("v1.14.1", false),
+        ] {
+            let remedies = restarts_on(release);
+            assert_eq!(remedies.len(), 3);
+
+            for remedy in remedies {
+                assert_eq!(
+                    remedy.summary.contains("stops every pod"),
+                    drops_pods,
+                    "{release}: {remedy:?}"
+                );
+                assert_eq!(remedy.device_commands.is_empty(), drops_pods);
+            }
+        }
+    }
 }

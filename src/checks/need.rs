@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use super::Selection;
 use crate::model::Kind;
 use crate::model::kinds::event::EVENT;
+use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::model::kinds::workload::JOB;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -19,6 +21,7 @@ pub enum Need {
     /// The records, and the objects that they name.
     RecordTargets,
     CloudcorePods,
+    CloudcoreDeployment,
     /// cloudcore's release: from its pods, or from a flag.
     CloudcoreVersion,
     /// cloudcore's ConfigMap.
@@ -27,12 +30,16 @@ pub enum Need {
     TunnelPorts,
     /// A node's `edgecore.db`, which only a file can give.
     EdgeDatabase,
+    /// What an interrupted prune on this machine has left to do.
+    Journal,
 }
 
 impl Need {
     pub const NODES: Self = Self::List(NODE.kind());
     pub const PODS: Self = Self::List(POD.kind());
     pub const EVENTS: Self = Self::List(EVENT.kind());
+    pub const JOBS: Self = Self::List(JOB.kind());
+    pub const NAMESPACES: Self = Self::List(NAMESPACE.kind());
     pub const RECORDS: Self = Self::List(OBJECT_SYNC.kind());
     pub const CLUSTER_RECORDS: Self = Self::List(CLUSTER_OBJECT_SYNC.kind());
 
@@ -41,7 +48,7 @@ impl Need {
         let mut needs = Selection::all().needs();
 
         // For `trace` and `forecast`.
-        needs.insert(Self::Workloads);
+        needs.extend([Self::Workloads, Self::JOBS]);
         needs
     }
 }

@@ -121,18 +121,24 @@ impl Available<'_> {
                     namespace: cloudcore_namespace.into(),
                 })
             }
-            Need::TunnelPorts => self.lack_of_object(&snapshot.cloudcore.tunnel_ports()),
+            Need::TunnelPorts if snapshot.uses_tunnel() => {
+                self.lack_of_object(&snapshot.cloudcore.tunnel_ports())
+            }
             Need::EdgeDatabase if snapshot.edge_stores.is_empty() => Some(Lack::EdgeDatabase),
             Need::RecordTargets
             | Need::CloudcoreVersion
             | Need::CloudcoreSettings
+            | Need::CloudcoreDeployment
+            | Need::TunnelPorts
+            | Need::Journal
             | Need::EdgeDatabase => None,
         }
     }
 
     fn lack_of_list(&self, kind: &Kind, namespaces: &Namespaces) -> Option<Lack> {
         let coverage = &self.snapshot.coverage;
-        if coverage.has_list(kind) && coverage.known_gap(kind, namespaces).is_none() {
+        if coverage.has_list_in(kind, namespaces) && coverage.known_gap(kind, namespaces).is_none()
+        {
             return None;
         }
         Some(Lack::Objects(coverage.gap(kind, namespaces)))

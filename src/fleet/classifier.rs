@@ -1,5 +1,6 @@
 //! The one record classifier, behind `doctor`, the lists and the repairs.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::claims::Claims;
@@ -10,7 +11,7 @@ use crate::model::kinds::lease::LEASE;
 use crate::model::kinds::metadata_only::CERTIFICATE_SIGNING_REQUEST;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::record::{Acknowledged, Record};
-use crate::model::{HasMeta, Meta, Namespaces, Span, Time};
+use crate::model::{HasMeta, Meta, Namespaces, Span, Text, Time};
 use crate::snapshot::{Lookup, Snapshot};
 
 /// How long a healthy fleet may take to act on a change: three passes of the sync controller.
@@ -27,6 +28,9 @@ pub struct Classifier<'a> {
     /// The nodes whose last Event says that they were deleted.
     removed_nodes: HashSet<&'a str>,
     claims: Claims<'a>,
+    /// For each UID, the newest version that some node acknowledged longer ago than the allowed
+    /// lag.
+    settled_versions: OnceCell<HashMap<Text, u64>>,
 }
 
 impl<'a> Classifier<'a> {
@@ -40,6 +44,7 @@ impl<'a> Classifier<'a> {
             reliable_write_times: snapshot.write_times_are_reliable(),
             allowed_lag: Span::MINUTE,
             removed_nodes: removed_nodes(snapshot),
+            settled_versions: OnceCell::new(),
         }
     }
 
@@ -100,10 +105,10 @@ impl<'a> Classifier<'a> {
             .is_some_and(|version| defect.affects(version))
     }
 
-    /// Ready, with a sign of life that still holds. Ready alone outlasts the link by most of a
-    /// minute.
+    /// Online, with a sign of life that still holds. The condition alone outlasts the link by most
+    /// of a minute.
     pub fn is_connected(&self, node: &Node) -> bool {
-        node.is_ready()
+        node.is_online()
             && (self.has_valid_lease(node) || self.has_heartbeat_in_place_of_lease(node))
     }
 
@@ -211,7 +216,7 @@ impl<'a> Classifier<'a> {
             && assessment
                 .node
                 .present()
-                .is_some_and(|node| !node.is_ready())
+                .is_some_and(|node| !node.is_online())
         {
             return Confidence::WaitingForNode;
         }
@@ -225,12 +230,56 @@ impl<'a> Classifier<'a> {
     }
 
     fn lag_is_young(&self, assessment: &Assessment) -> bool {
+        if self.is_within(assessment.node_since(), self.allowed_lag) {
+            return true;
+        }
+
+        // A first delivery is due from the time of the record, however often the object changes.
+        let record = assessment.record;
+        if record.awaits_first_delivery() {
+            return self.is_within(
+                Time::latest([record.metadata.created, record.metadata.written]),
+                self.allowed_lag,
+            );
+        }
+
         let changed = assessment
             .target
             .present()
             .and_then(|live| live.changed().or(live.created));
-        self.is_within(changed, self.allowed_lag)
-            || self.is_within(assessment.node_since(), self.allowed_lag)
+        self.is_within(changed, self.allowed_lag) && !self.has_missed_an_older_change(record)
+    }
+
+    /// Only the last change of an object leaves its time. But another node's record can show
+    /// that a newer version than this record's has existed for long.
+    fn has_missed_an_older_change(&self, record: &Record) -> bool {
+        let (Some(uid), Acknowledged::Version(own)) = (record.object_uid(), record.acknowledged())
+        else {
+            return false;
+        };
+
+        let settled = self
+            .settled_versions
+            .get_or_init(|| self.find_settled_versions());
+        settled.get(uid).is_some_and(|version| *version > own)
+    }
+
+    fn find_settled_versions(&self) -> HashMap<Text, u64> {
+        let mut versions = HashMap::new();
+        if !self.reliable_write_times {
+            return versions;
+        }
+
+        for record in self.snapshot.objects.records() {
+            if let (Some(uid), Some(written)) = (record.object_uid(), record.metadata.written)
+                && let Acknowledged::Version(version) = record.acknowledged()
+                && !self.is_within(Some(written), self.allowed_lag)
+            {
+                let newest = versions.entry(Text::from(uid)).or_insert(version);
+                *newest = version.max(*newest);
+            }
+        }
+        versions
     }
 
     fn doubt(&self, assessment: &Assessment) -> Option<Doubt> {

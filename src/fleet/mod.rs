@@ -6,6 +6,7 @@ mod assessment;
 mod claims;
 mod classifier;
 pub mod delete_policy;
+mod exposure;
 mod history;
 mod kubectl;
 mod node_state;

@@ -1,8 +1,8 @@
 //! What state a node is in, and what that state will do to its pods.
 
 use super::Fleet;
-use crate::kubeedge::names::{RUNTIME_PHRASES, SHUTDOWN_PHRASE};
-use crate::model::kinds::node::Node;
+use crate::kubeedge::names::RUNTIME_PHRASES;
+use crate::model::kinds::node::{Node, SHUTDOWN_PHRASE};
 use crate::model::kinds::pod::Pod;
 use crate::model::placement::Taint;
 use crate::model::{Condition, HasMeta, Span, Time};

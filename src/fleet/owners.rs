@@ -3,8 +3,8 @@
 use super::Fleet;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::{DEPLOYMENT, REPLICA_SET, Workload};
-use crate::model::{HasMeta, ObjectRef};
+use crate::model::kinds::workload::{DEPLOYMENT, JOB, REPLICA_SET, Workload};
+use crate::model::{HasMeta, ObjectRef, PodSpec};
 
 impl<'a> Fleet<'a> {
     /// `None` if `object` is of another kind, or was not read.
@@ -30,11 +30,33 @@ impl<'a> Fleet<'a> {
         above.unwrap_or(owner)
     }
 
-    /// The node that the pod's template names with `nodeName`, which bypasses the scheduler.
-    pub fn pinned_node(&self, pod: &Pod) -> Option<&str> {
-        let owner = self.workload(&pod.metadata.owner()?);
-        let workload = owner.or_else(|| self.workload(&self.top_owner(pod)))?;
-        workload.template().node_name.as_deref()
+    /// Whether the pod's template has `nodeName`, which sends every new pod to the same node.
+    pub fn is_pinned(&self, pod: &Pod) -> bool {
+        match self.template_of(pod) {
+            Some(template) => template.node_name.is_some(),
+            // The scheduler leaves this condition on every pod that it places.
+            None => pod.condition("PodScheduled").is_none(),
+        }
+    }
+
+    /// `None` if the pod's owner was not read, or has no template that is known here.
+    pub fn template_of(&self, pod: &Pod) -> Option<&'a PodSpec> {
+        let owner = pod.metadata.owner()?;
+        if owner.kind != JOB {
+            let workload = self
+                .workload(&owner)
+                .or_else(|| self.workload(&self.top_owner(pod)));
+            return workload.map(Workload::template);
+        }
+
+        // Older snapshots have only the metadata of a Job.
+        let template = self
+            .snapshot
+            .objects
+            .of(&JOB)
+            .get(owner.namespace(), &owner.name)?
+            .template();
+        (template.node_name.is_some() || !template.containers.is_empty()).then_some(template)
     }
 }
 

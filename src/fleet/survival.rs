@@ -1,57 +1,59 @@
-//! The patch that lets a pod's workload survive any outage of its node.
+//! The patches that let a pod survive any outage of its node.
+//!
+//! They are merge patches, which replace a whole list. So each repeats the tolerations that stay.
 
 use serde_json::{Value, json};
 
 use super::Fleet;
-use crate::model::ObjectRef;
+use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
+use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::placement::Toleration;
+use crate::model::{HasMeta, ObjectRef, PodSpec};
 
 const HOSTNAME_LABEL: &str = "kubernetes.io/hostname";
 
 impl Fleet<'_> {
-    /// A merge patch replaces the whole list of tolerations, so it repeats those that are to stay.
-    pub fn survival_patch(&self, pod: &Pod) -> String {
-        let owner = self.top_owner(pod);
-        if !owner.kind.is_workload() {
-            return self.patch_of_the_pod(pod);
-        }
-
-        let workload = self.workload(&owner);
-        let template = workload.map_or(&pod.spec, |workload| workload.template());
-
-        // The scheduler leaves PodScheduled on every pod that it places.
-        let seems_pinned = workload.is_none() && pod.condition("PodScheduled").is_none();
-        let is_pinned = self.pinned_node(pod).is_some() || seems_pinned;
-        let hostname = self
-            .node_of(pod)
-            .and_then(|node| node.metadata.labels.get(HOSTNAME_LABEL));
-
-        // Without the label, the tolerations alone still end the evictions.
-        let mut spec = match hostname {
-            Some(hostname) if is_pinned => {
-                json!({"nodeName": null, "nodeSelector": {HOSTNAME_LABEL: hostname}})
-            }
-            _ => json!({}),
-        };
-        spec["tolerations"] = json!(template.tolerations_for_any_outage());
-
-        self.merge_patch(&owner, &json!({"spec": {"template": {"spec": spec}}}))
-    }
-
-    /// A running pod may gain tolerations and lose their time limits, but must keep every one.
-    fn patch_of_the_pod(&self, pod: &Pod) -> String {
+    /// Protects the pod that runs now, without restarting it.
+    pub fn patch_of_running_pod(&self, pod: &Pod) -> String {
         let mut tolerations = pod.spec.tolerations_for_any_outage();
+
+        // A pod may gain tolerations and lose their time limits, but must keep every one.
         for old in pod.spec.tolerations.iter() {
             if !tolerations.iter().any(|new| is_same_but_for_time(old, new)) {
                 tolerations.push(old.clone());
             }
         }
-
         self.merge_patch(
             &pod.reference(),
             &json!({"spec": {"tolerations": tolerations}}),
         )
+    }
+
+    /// Protects the pods that its workload will create. `None` if it has no template to change.
+    pub fn patch_of_template(&self, pod: &Pod) -> Option<String> {
+        let owner = self.top_owner(pod);
+        if !owner.kind.is_workload() {
+            return None;
+        }
+
+        let workload = self.workload(&owner);
+        let template = workload.map_or(&pod.spec, Workload::template);
+        let pod_spec = match self.node_of(pod) {
+            Some(node) if self.is_pinned(pod) && is_selectable(node) => selecting(node, template),
+            // The tolerations alone end the evictions.
+            _ => json!({"tolerations": template.tolerations_for_any_outage()}),
+        };
+
+        let mut spec = json!({"template": {"spec": pod_spec}});
+        // A template with hostNetwork does not show its host ports. The pod does.
+        if owner.kind == DEPLOYMENT
+            && pod.spec.has_host_port()
+            && let Some(strategy) = strategy_that_frees_ports(workload)
+        {
+            spec["strategy"] = strategy;
+        }
+        Some(self.merge_patch(&owner, &json!({"spec": spec})))
     }
 
     pub fn merge_patch(&self, object: &ObjectRef, patch: &Value) -> String {
@@ -65,4 +67,39 @@ impl Fleet<'_> {
 
 fn is_same_but_for_time(a: &Toleration, b: &Toleration) -> bool {
     a.key == b.key && a.operator == b.operator && a.value == b.value && a.effect == b.effect
+}
+
+/// Only a hostname that is the node's name is sure to select no other node.
+fn is_selectable(node: &Node) -> bool {
+    node.metadata.labels.get(HOSTNAME_LABEL) == Some(node.name())
+}
+
+/// A node selector in place of `nodeName`. That brings in the scheduler, which heeds the taints
+/// that `nodeName` has bypassed.
+fn selecting(node: &Node, template: &PodSpec) -> Value {
+    let mut tolerations = template.tolerations_for_any_outage();
+    for taint in node.lasting_taints() {
+        if taint.effect == "NoSchedule" && !template.tolerates(&taint) {
+            tolerations.push(Toleration::of(&taint));
+        }
+    }
+
+    json!({
+        "nodeName": null,
+        "nodeSelector": {HOSTNAME_LABEL: node.name()},
+        "tolerations": tolerations,
+    })
+}
+
+/// By default a Deployment starts the new pod first, which then waits for the old pod's ports.
+fn strategy_that_frees_ports(deployment: Option<&Workload>) -> Option<Value> {
+    let recreate = json!({"type": "Recreate", "rollingUpdate": null});
+    let one_by_one =
+        json!({"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}});
+
+    match deployment {
+        Some(deployment) if deployment.recreates_its_pods() => None,
+        Some(deployment) if deployment.desired() <= 1 => Some(recreate),
+        _ => Some(one_by_one),
+    }
 }

@@ -44,6 +44,26 @@ pub static IGNORED_POD_DELETE: Defect = Defect {
     ],
 };
 
+pub static RESTART_DROPS_PODS: Defect = Defect {
+    name: "restart-drops-pods",
+    component: "edgecore",
+    summary: "every pod on the node is stopped when edgecore restarts",
+    affected: &[
+        Affected::between(v(13, 0), v(13, 1)),
+        Affected::between(v(14, 0), v(14, 1)),
+    ],
+};
+
+/// The delete of a pod that is already gone has only its name and UID. This release then reloads
+/// its pods with the code that has [`RESTART_DROPS_PODS`].
+pub static STUB_DELETE_DROPS_PODS: Defect = Defect {
+    name: "late-delete-drops-pods",
+    component: "edgecore",
+    summary: "every pod on the node is stopped when it gets the delete of a pod that is \
+        already gone",
+    affected: &[Affected::between(v(14, 0), v(14, 1))],
+};
+
 pub static STATEFUL_POD_DELETE: Defect = Defect {
     name: "statefulset-pod-delete",
     component: "edgecore",
@@ -83,10 +103,12 @@ pub static EMPTY_STATUS_BLOCKS: Defect = Defect {
     affected: &[Affected::since(v(12, 0))],
 };
 
-pub static DEFECTS: [&Defect; 8] = [
+pub static DEFECTS: &[&Defect] = &[
     &ENDLESS_DELETE,
     &HOST_PORT_REJECTION,
     &IGNORED_POD_DELETE,
+    &RESTART_DROPS_PODS,
+    &STUB_DELETE_DROPS_PODS,
     &STATEFUL_POD_DELETE,
     &TUNNEL_PORT_OVERWRITTEN,
     &KUBE_PROXY_BLOCKS_START,
@@ -101,10 +123,18 @@ impl Defect {
 
     /// The release to upgrade to. `None` if `release` is not affected, or if no fix is known.
     pub fn fix_for(&self, release: Version) -> Option<Version> {
-        self.affected
+        let fixed_in = self
+            .affected
             .iter()
             .find(|range| range.contains(release))?
-            .fixed_in
+            .fixed_in?;
+
+        // Nobody is sent to a release that drops its pods.
+        Some(RESTART_DROPS_PODS.fix_for(fixed_in).unwrap_or(fixed_in))
+    }
+
+    pub fn first_release(&self) -> Version {
+        self.affected[0].first
     }
 
     /// The affected releases, in words.
@@ -152,6 +182,6 @@ mod tests {
         let affected = releases.map(|release| IGNORED_POD_DELETE.affects(release));
 
         assert_eq!(affected, [false, true, true, false, true, false]);
-        assert_eq!(IGNORED_POD_DELETE.fix_for(v(13, 2)), Some(v(14, 0)));
+        assert_eq!(IGNORED_POD_DELETE.fix_for(v(13, 2)), Some(v(14, 1)));
     }
 }

@@ -1,12 +1,16 @@
 //! Names and phrases that are the same in every fleet. An anonymized snapshot keeps them.
 
+use crate::model::ObjectRef;
+
 /// Where the Helm chart and keadm install cloudcore.
 pub const DEFAULT_NAMESPACE: &str = "kubeedge";
 /// cloudcore's Deployment, its container and its ConfigMap.
 pub const CLOUDCORE: &str = "cloudcore";
 /// cloudcore's pods have this label, with the value [`CLOUDCORE`].
 pub const COMPONENT_LABEL: &str = "kubeedge";
-/// The ConfigMap in which cloudcore's replicas note their tunnel ports.
+pub const CLOUDCORE_SELECTOR: &str = "kubeedge=cloudcore";
+/// The ConfigMap in which cloudcore's replicas note their tunnel ports. It is always in
+/// [`DEFAULT_NAMESPACE`], wherever cloudcore runs.
 pub const TUNNEL_PORT_CONFIG_MAP: &str = "tunnelport";
 
 /// Name prefixes of pods that cannot work without the metaserver.
@@ -36,10 +40,20 @@ pub const CLOUD_ONLY_DAEMON_SETS: [&str; 15] = [
     "weave-net",
 ];
 
-/// In the message of a node's Ready condition during a graceful shutdown.
-pub const SHUTDOWN_PHRASE: &str = "node is shutting down";
+/// cloudcore takes a message whose path has one of these words for one that needs no
+/// acknowledgement, and so creates no ObjectSync for it.
+const WORDS_WITHOUT_RECORD: [&str; 3] = ["membership", "podlist", "serviceaccounttoken"];
 
-/// In that message when the container runtime or the network plugin is not ready.
+/// The word that keeps this object from ever having an ObjectSync on this node.
+pub fn word_without_record(node: &str, object: &ObjectRef) -> Option<&'static str> {
+    let path = format!("{node}/{}", object.path());
+    WORDS_WITHOUT_RECORD
+        .into_iter()
+        .find(|word| path.contains(word))
+}
+
+/// In the message of a node's Ready condition when the container runtime or the network plugin is
+/// not ready.
 pub const RUNTIME_PHRASES: [&str; 5] = [
     "NetworkPluginNotReady",
     "cni plugin not initialized",

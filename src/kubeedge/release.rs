@@ -18,6 +18,9 @@ pub const TUNNEL_PORTS_SINCE: Version = v(8, 0);
 /// Before this, a Device could use a model of any namespace.
 pub const NAMESPACED_DEVICE_MODELS_SINCE: Version = v(16, 0);
 
+/// Before this, exec found a node's tunnel by its address, and not by its name.
+pub const TUNNEL_BY_NAME_SINCE: Version = v(10, 0);
+
 /// v1.12.0 encodes status patches differently from every release after it.
 pub const INCOMPATIBLE_PATCH_ENCODING: Version = v(12, 0);
 

@@ -7,6 +7,7 @@ use super::{HasMeta, List, PodSpec, Span, Text, Time};
 
 pub const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
 pub const NOT_READY: &str = "node.kubernetes.io/not-ready";
+pub const CORDONED: &str = "node.kubernetes.io/unschedulable";
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -79,7 +80,33 @@ impl Taint {
     }
 }
 
+impl Node {
+    /// The taints that somebody has set, as opposed to those that come and go with a condition.
+    pub fn lasting_taints(&self) -> Vec<Taint> {
+        let mut taints = self.spec.taints.to_vec();
+        taints.retain(|taint| !taint.key.starts_with("node.kubernetes.io/"));
+
+        if self.spec.unschedulable == Some(true) {
+            taints.push(Taint {
+                key: CORDONED.into(),
+                effect: "NoSchedule".into(),
+                ..Taint::default()
+            });
+        }
+        taints
+    }
+}
+
 impl Toleration {
+    /// Tolerates this taint with any value, and without a time limit.
+    pub fn of(taint: &Taint) -> Self {
+        Self {
+            key: taint.key.clone(),
+            operator: "Exists".into(),
+            effect: taint.effect.clone(),
+            ..Self::default()
+        }
+    }
     pub fn tolerates(&self, taint: &Taint) -> bool {
         (self.effect.is_empty() || self.effect == taint.effect)
             && (self.key.is_empty() || self.key == taint.key)
@@ -180,12 +207,7 @@ impl PodSpec {
 
     /// These tolerations, changed so that no outage evicts the pod.
     pub fn tolerations_for_any_outage(&self) -> Vec<Toleration> {
-        let unlimited = [UNREACHABLE, NOT_READY].map(|key| Toleration {
-            key: key.into(),
-            operator: "Exists".into(),
-            effect: "NoExecute".into(),
-            ..Toleration::default()
-        });
+        let unlimited = [UNREACHABLE, NOT_READY].map(|key| Toleration::of(&Taint::no_execute(key)));
         let is_replaced = |old: &Toleration| {
             unlimited
                 .iter()

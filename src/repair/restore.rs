@@ -9,6 +9,7 @@ use super::{Action, Plan, Step};
 use crate::client::RequestError;
 use crate::fleet::{Assessment, Class, Fleet};
 use crate::kubeedge::defect;
+use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{Acknowledged, Record};
 use crate::model::{ObjectRef, Text};
 
@@ -71,7 +72,16 @@ fn is_half_restored(record: &Record) -> bool {
 
 /// The fault that comes back with this record.
 fn returning_fault(fleet: &Fleet, assessment: &Assessment) -> Option<&'static str> {
+    let node = assessment.record.node_name()?;
+    let drops_pods = assessment.is_of(&POD)
+        && fleet
+            .exposure_of(node, &defect::STUB_DELETE_DROPS_PODS)
+            .is_some();
+
     match assessment.class {
+        Class::ObjectGone | Class::UidMismatch if drops_pods => Some(
+            "this node's edgecore stops every pod when it gets the delete of a pod that is gone.",
+        ),
         Class::DisconnectLoop => Some(
             "this brings the disconnect loop back: cloudcore will disconnect the node each time \
              it connects.",

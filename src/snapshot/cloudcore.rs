@@ -31,7 +31,7 @@ impl CloudcoreHints {
 
     /// Names the ConfigMap in which cloudcore's replicas note their tunnel ports.
     pub fn tunnel_ports(&self) -> ObjectRef {
-        ObjectRef::new(&CONFIG_MAP, Some(self.namespace()), TUNNEL_PORT_CONFIG_MAP)
+        ObjectRef::new(&CONFIG_MAP, Some(DEFAULT_NAMESPACE), TUNNEL_PORT_CONFIG_MAP)
     }
 }
 
@@ -63,6 +63,12 @@ impl Snapshot {
                 .get(Some(self.cloudcore.namespace()), CLOUDCORE)?;
             config_map.cloudcore_settings
         })
+    }
+
+    /// Whether cloudStream is known to be on.
+    pub fn uses_tunnel(&self) -> bool {
+        self.cloudcore_settings()
+            .is_some_and(|settings| settings.cloud_stream == Some(true))
     }
 
     /// From the flag, or else from the image tag if all replicas have the same.

@@ -23,6 +23,7 @@ pub use objects::Objects;
 pub use observation::{Observation, Signal, Source};
 
 use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::record::Record;
@@ -57,6 +58,8 @@ pub struct Snapshot {
 pub struct Origin {
     /// The name of the context, or the names of the files.
     pub label: String,
+    /// The name of the context alone. `None` unless a live cluster was read.
+    pub context: Option<String>,
     /// Flags that make a pasted command reach the same cluster.
     pub flags: Vec<String>,
 }
@@ -89,6 +92,10 @@ impl Snapshot {
         name.map_or(Lookup::Unknown, |name| self.node(name))
     }
 
+    pub fn namespace(&self, name: &str) -> Lookup<&Meta> {
+        self.find(&ObjectRef::new(&NAMESPACE, None, name))
+    }
+
     pub fn pod(&self, pod: &ObjectRef) -> Lookup<&Pod> {
         self.get(&POD, pod.namespace(), &pod.name)
     }
@@ -101,6 +108,17 @@ impl Snapshot {
     pub fn record(&self, node: &str, namespace: Option<&str>, uid: &str) -> Lookup<&Record> {
         let record = Record::reference_for(node, namespace, uid);
         self.get(Record::kind_in(namespace), namespace, &record.name)
+    }
+
+    /// Where some namespaced kind was listed in full. Leases do not count: they describe nodes.
+    pub fn covered_namespaces(&self) -> BTreeSet<&Namespaces> {
+        let resources = self
+            .catalog
+            .iter()
+            .filter(|resource| resource.namespaced && resource.kind != LEASE);
+        resources
+            .flat_map(|resource| self.coverage.listed(&resource.kind))
+            .collect()
     }
 
     pub fn edge_nodes(&self) -> impl Iterator<Item = &Node> {

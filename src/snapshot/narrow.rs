@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Snapshot;
+use crate::kubeedge::names::DEFAULT_NAMESPACE;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::lease::NODE_LEASE_NAMESPACE;
 use crate::model::kinds::pod::POD;
@@ -11,7 +12,12 @@ use crate::model::{HasMeta, ObjectRef, Text};
 impl Snapshot {
     /// Drops the objects of other namespaces, except those that describe nodes and cloudcore.
     pub fn narrow_to_namespace(&mut self, namespace: &str) {
-        let kept = [namespace, NODE_LEASE_NAMESPACE, self.cloudcore.namespace()];
+        let kept = [
+            namespace,
+            NODE_LEASE_NAMESPACE,
+            self.cloudcore.namespace(),
+            DEFAULT_NAMESPACE,
+        ];
         let is_kept = |other: Option<&str>| other.is_none_or(|other| kept.contains(&other));
 
         // Kubernetes files the Events of nodes under `default`.

@@ -70,7 +70,10 @@ impl Scene {
                 kind.name == "ConfigMap" && item["metadata"]["name"] == "cloudcore"
             }
             Need::TunnelPorts => item["metadata"]["name"] == "tunnelport",
-            Need::EdgeDatabase => false,
+            Need::CloudcoreDeployment => {
+                kind.name == "Deployment" && item["metadata"]["name"] == "cloudcore"
+            }
+            Need::EdgeDatabase | Need::Journal => false,
         }
     }
 

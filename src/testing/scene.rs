@@ -142,6 +142,17 @@ impl Scene {
         self.patch("Node", node, json!({"status": {"conditions": [ready]}}))
     }
 
+    /// It is connected, and has reported for an hour that it is not ready.
+    pub fn without_cni(self, node: &str) -> Self {
+        let ready = json!({
+            "type": "Ready",
+            "status": "False",
+            "message": "cni plugin not initialized",
+            "lastTransitionTime": ago(3600),
+        });
+        self.patch("Node", node, json!({"status": {"conditions": [ready]}}))
+    }
+
     pub fn offline(self, node: &str, seconds: i64) -> Self {
         let ready = json!({
             "type": "Ready",

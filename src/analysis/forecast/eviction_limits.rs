@@ -28,9 +28,19 @@ pub(super) struct EvictionLimits<'a> {
 
 /// The nodes without these labels form one zone too.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Zone<'a> {
+pub(super) struct Zone<'a> {
     region: Option<&'a str>,
     name: Option<&'a str>,
+}
+
+impl<'a> Zone<'a> {
+    pub fn of(node: &'a Node) -> Self {
+        let labels = &node.metadata.labels;
+        Self {
+            region: labels.get(REGION_LABEL),
+            name: labels.get(ZONE_LABEL),
+        }
+    }
 }
 
 impl<'a> EvictionLimits<'a> {
@@ -71,11 +81,7 @@ impl<'a> EvictionLimits<'a> {
 fn by_zone(nodes: Vec<&Node>) -> BTreeMap<Zone<'_>, Vec<&Node>> {
     let mut zones = BTreeMap::<_, Vec<_>>::new();
     for node in nodes {
-        let zone = Zone {
-            region: node.metadata.labels.get(REGION_LABEL),
-            name: node.metadata.labels.get(ZONE_LABEL),
-        };
-        zones.entry(zone).or_default().push(node);
+        zones.entry(Zone::of(node)).or_default().push(node);
     }
     zones
 }

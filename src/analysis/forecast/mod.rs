@@ -2,15 +2,17 @@
 
 mod eviction_limits;
 mod simulator;
+mod taint_queue;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
 pub use simulator::AffectedPod;
 
-use self::eviction_limits::EvictionLimits;
+use self::eviction_limits::{EvictionLimits, Zone};
 use self::simulator::Simulator;
+use self::taint_queue::TaintQueue;
 use super::MissingData;
 use crate::API_VERSION;
 use crate::error::Exit;
@@ -21,16 +23,16 @@ use crate::model::{HasMeta, Namespaces, Span, Text, Time};
 use crate::snapshot::Snapshot;
 use crate::words::count;
 
-const EVICTION_NOTES: [&str; 2] = [
-    "An evicted pod keeps running on its offline edge node. It is stopped when the node is back.",
-    "A patch restarts the workload's pods, so apply it while the nodes are connected.",
-];
+const EVICTION_NOTE: &str =
+    "An evicted pod keeps running on its offline edge node. It is stopped when the node is back.";
 
 pub struct Outage<'a> {
     pub nodes: Vec<&'a Node>,
     pub length: Span,
     /// From a node's last contact until Kubernetes taints it.
     pub detection: Span,
+    /// How many nodes of one zone Kubernetes taints in a second.
+    pub eviction_rate: f64,
     /// The pods of other namespaces are left out of the forecast.
     pub namespaces: &'a Namespaces,
 }
@@ -46,6 +48,8 @@ pub struct Forecast {
     /// Sorted by owner.
     pub items: Vec<AffectedPod>,
     survivors: usize,
+    /// It is lower than the number of nodes in `items` if the outage ends before all are tainted.
+    most_nodes_with_evictions: usize,
     pub notes: Vec<String>,
     /// Why pods may be missing.
     pub gaps: Vec<MissingData>,
@@ -55,7 +59,8 @@ impl Forecast {
     pub fn new(fleet: &Fleet, outage: &Outage) -> Self {
         let down = nodes_down(fleet, outage);
         let limits = EvictionLimits::new(fleet, &down);
-        let mut simulator = Simulator::new(fleet, outage, &down, &limits);
+        let queue = TaintQueue::new(outage);
+        let mut simulator = Simulator::new(fleet, outage, &down, &limits, &queue);
 
         let mut items = Vec::new();
         let mut survivors = 0;
@@ -74,7 +79,17 @@ impl Forecast {
 
         let mut notes = limits.notes;
         if items.iter().any(AffectedPod::is_evicted) {
-            notes.extend(EVICTION_NOTES.map(String::from));
+            notes.push(EVICTION_NOTE.to_owned());
+        }
+
+        let most_nodes_with_evictions = most_nodes_with_evictions(fleet, outage, &queue, &items);
+        if most_nodes_with_evictions < nodes_at_risk(&items) {
+            notes.push(format!(
+                "Kubernetes taints one node of a zone every {}, in no known order. So it does \
+                 not reach all these nodes in {}.",
+                queue.interval(),
+                outage.length
+            ));
         }
 
         Self {
@@ -85,8 +100,9 @@ impl Forecast {
             offline_seconds: outage.length,
             items,
             survivors,
+            most_nodes_with_evictions,
             notes,
-            gaps: missing_data(fleet.snapshot),
+            gaps: missing_data(fleet.snapshot, outage.namespaces),
         }
     }
 
@@ -106,6 +122,14 @@ impl Forecast {
 
         match self.exit() {
             Exit::Success => format!("Every pod would survive the outage ({checked} checked)."),
+            Exit::Findings if self.most_nodes_with_evictions < nodes_at_risk(&self.items) => {
+                format!(
+                    "{affected} of {checked} are at risk, but pods are evicted on at most {} of \
+                     their {}.",
+                    self.most_nodes_with_evictions,
+                    count(nodes_at_risk(&self.items), "node")
+                )
+            }
             Exit::Findings => format!("{affected} of {checked} may not survive the outage."),
             Exit::Incomplete | Exit::CouldNotRun => {
                 "Forecast unknown: some resources could not be read.".into()
@@ -121,13 +145,56 @@ fn nodes_down<'a>(fleet: &Fleet<'a>, outage: &Outage<'a>) -> HashSet<&'a str> {
     all_down.map(HasMeta::name).collect()
 }
 
-fn missing_data(snapshot: &Snapshot) -> Vec<MissingData> {
-    if snapshot.failures.is_empty() {
-        MissingData::of(snapshot, &[POD.kind()])
-    } else {
-        // The failures already say why the pods may be missing.
-        MissingData::of(snapshot, &[])
+/// How many nodes have a pod that can be evicted.
+fn nodes_at_risk(items: &[AffectedPod]) -> usize {
+    let evicted = items.iter().filter(|pod| pod.is_evicted());
+    HashSet::<_>::from_iter(evicted.map(|pod| &pod.node)).len()
+}
+
+fn most_nodes_with_evictions(
+    fleet: &Fleet,
+    outage: &Outage,
+    queue: &TaintQueue,
+    items: &[AffectedPod],
+) -> usize {
+    // For each node at risk, how much later it can be tainted and still lose a pod.
+    let mut slack_by_node = BTreeMap::new();
+    for pod in items {
+        if let Some(after) = pod.evicted_after_seconds {
+            let slack = Span::seconds(outage.length.as_seconds() - after.as_seconds());
+            let most = slack_by_node.entry(&pod.node).or_insert(slack);
+            *most = slack.max(*most);
+        }
     }
+
+    let mut already_tainted = 0;
+    let mut slacks_by_zone = BTreeMap::<_, Vec<_>>::new();
+    for (name, slack) in slack_by_node {
+        match fleet.snapshot.node(name).present() {
+            Some(node) if !taint_queue::is_tainted(node) => slacks_by_zone
+                .entry(Zone::of(node))
+                .or_default()
+                .push(slack),
+            _ => already_tainted += 1,
+        }
+    }
+
+    let reached = |slacks: Vec<Span>| {
+        slacks
+            .len()
+            .min(queue.reached_within(slacks.into_iter().max().unwrap_or_default()))
+    };
+    already_tainted + slacks_by_zone.into_values().map(reached).sum::<usize>()
+}
+
+fn missing_data(snapshot: &Snapshot, namespaces: &Namespaces) -> Vec<MissingData> {
+    // A failure already says why the pods may be missing.
+    let kinds = if snapshot.failures.is_empty() {
+        vec![(POD.kind(), namespaces)]
+    } else {
+        Vec::new()
+    };
+    MissingData::of(snapshot, &kinds)
 }
 
 #[cfg(test)]
@@ -147,6 +214,7 @@ mod tests {
                 .collect(),
             length: Span::seconds(seconds),
             detection: Span::seconds(40),
+            eviction_rate: 0.1,
             namespaces: &Namespaces::All,
         };
         Forecast::new(&Fleet::new(&snapshot), &outage)
@@ -184,6 +252,100 @@ mod tests {
 
         assert_eq!(affected(339), 0);
         assert_eq!(affected(340), 1);
+    }
+
+    #[test]
+    fn a_job_with_node_name_cannot_move() {
+        let job = |pod_spec| {
+            let scene = Scene::healthy().object(
+                "Job",
+                "backup",
+                json!({"spec": {"template": {"spec": pod_spec}}}),
+            );
+            forecast(&scene.owned("web", "Job", "backup"), &["edge-a"], 1000)
+                .items
+                .remove(0)
+        };
+
+        assert_eq!(job(json!({"nodeName": "edge-a"})).outcome, Outcome::PilesUp);
+        assert!(
+            job(json!({"containers": [{}]}))
+                .message
+                .ends_with("on another node.")
+        );
+        assert!(
+            job(json!({}))
+                .message
+                .contains("unless its template has nodeName")
+        );
+    }
+
+    #[test]
+    fn two_releases_drop_every_pod_on_a_restart() {
+        let affected = |release| {
+            forecast(
+                &Scene::healthy().release("edge-a", release),
+                &["edge-a"],
+                60,
+            )
+            .items
+            .len()
+        };
+        assert_eq!(
+            ["v1.12.7", "v1.13.0", "v1.13.1", "v1.14.0", "v1.14.1"].map(affected),
+            [0, 1, 0, 1, 0]
+        );
+    }
+
+    #[test]
+    fn the_controller_taints_one_node_every_ten_seconds() {
+        let names: Vec<_> = (0..20).map(|number| format!("shop-{number}")).collect();
+        let scene = names.iter().fold(Scene::healthy(), |scene, name| {
+            scene.node(name).pod(&format!("pos-{name}"), name)
+        });
+        let nodes: Vec<_> = names.iter().map(String::as_str).collect();
+
+        let short = forecast(&scene, &nodes, 340 + 35);
+        assert_eq!(
+            (short.items.len(), short.most_nodes_with_evictions),
+            (20, 4)
+        );
+        assert!(short.verdict().contains("at most 4 of their 20 nodes"));
+        assert!(
+            short.items[0]
+                .message
+                .contains("if its node is tainted in time")
+        );
+
+        assert_eq!(
+            forecast(&scene, &nodes, 340 + 190).most_nodes_with_evictions,
+            20
+        );
+    }
+
+    #[test]
+    fn the_patch_of_a_deployment_with_a_host_port_can_roll_out() {
+        let commands = |spec: Value| {
+            let port = json!({"spec": {"containers": [{"ports": [{"hostPort": 80}]}]}});
+            let scene = deployment_with(json!({})).patch("Pod", "web", port).patch(
+                "Deployment",
+                "web",
+                json!({"spec": spec}),
+            );
+            forecast(&scene, &["edge-a"], 1000)
+                .items
+                .remove(0)
+                .remedy
+                .fix_commands
+        };
+
+        assert!(commands(json!({}))[0].starts_with("kubectl patch pod/web"));
+        assert!(commands(json!({}))[1].contains(r#""type":"Recreate""#));
+        assert!(commands(json!({"replicas": 3}))[1].contains(r#""maxSurge":0"#));
+        assert!(
+            !commands(json!({"replicas": 3, "strategy": {"type": "Recreate"}}))[1]
+                .contains("strategy")
+        );
     }
 
     #[test]

@@ -6,15 +6,21 @@ use serde::Serialize;
 
 use super::Outage;
 use super::eviction_limits::EvictionLimits;
+use super::taint_queue::TaintQueue;
 use crate::analysis::none_as_empty;
 use crate::checks::Remedy;
 use crate::fleet::Fleet;
-use crate::kubeedge::{Version, defect};
+use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::STATEFUL_SET;
+use crate::model::kinds::workload::{JOB, STATEFUL_SET};
 use crate::model::placement::{Taint, UNREACHABLE};
 use crate::model::{HasMeta, ObjectRef, Span, Text};
+
+const PROTECT_POD: &str = "Tolerate the outage without a time limit. The patch of the pod \
+    protects it at once, without a restart.";
+const PROTECT_TEMPLATE: &str = "The patch of the workload protects its future pods. That one \
+    restarts the pods, so apply it while their nodes are connected.";
 
 /// A pod that may not survive the outage.
 #[derive(Serialize)]
@@ -27,7 +33,9 @@ pub struct AffectedPod {
     pub owner: ObjectRef,
     pub(super) outcome: Outcome,
     /// Counted from the start of the outage, or from now for a node that is already offline.
-    evicted_after_seconds: Option<Span>,
+    pub(super) evicted_after_seconds: Option<Span>,
+    /// The same, if its node is the last of its zone to be tainted.
+    evicted_after_seconds_at_latest: Option<Span>,
     /// Kubernetes delays or stops this eviction for as long as all these nodes are down together.
     pub(super) held_back: bool,
     fails_on_restart: bool,
@@ -48,7 +56,7 @@ pub(super) enum Outcome {
     PilesUp,
     /// It is evicted, and its StatefulSet waits for it to end.
     Blocks,
-    /// It is not evicted, but edgecore rejects it after a restart.
+    /// It is not evicted, but does not survive a restart of edgecore.
     FailsOnRestart,
 }
 
@@ -62,6 +70,7 @@ pub(super) struct Simulator<'a> {
     fleet: &'a Fleet<'a>,
     outage: &'a Outage<'a>,
     limits: &'a EvictionLimits<'a>,
+    queue: &'a TaintQueue<'a>,
     nodes_up: Vec<&'a Node>,
     /// By owner, because pods of one owner share their rules and a fleet has many.
     can_move: HashMap<ObjectRef, bool>,
@@ -73,12 +82,14 @@ impl<'a> Simulator<'a> {
         outage: &'a Outage<'a>,
         down: &HashSet<&str>,
         limits: &'a EvictionLimits<'a>,
+        queue: &'a TaintQueue<'a>,
     ) -> Self {
         let nodes_up = fleet.nodes().filter(|node| !down.contains(node.name()));
         Self {
             fleet,
             outage,
             limits,
+            queue,
             nodes_up: nodes_up.collect(),
             can_move: HashMap::new(),
         }
@@ -87,39 +98,40 @@ impl<'a> Simulator<'a> {
     /// `None` if the pod survives the outage.
     pub fn effect_on(&mut self, pod: &Pod, node: &Node) -> Option<AffectedPod> {
         let evicted_after = self.evicted_after(pod, node);
-        let fixed_in = host_port_fix(pod, node);
-        if evicted_after.is_none() && fixed_in.is_none() {
+        let restart_failure = restart_failure(self.fleet, pod, node);
+        if evicted_after.is_none() && restart_failure.is_none() {
             return None;
         }
 
-        let held_back = evicted_after.is_some() && self.limits.holds_back(node);
-        let mut subject = format!("{} on node {}", pod.reference(), node.name());
+        let subject = format!("{} on node {}", pod.reference(), node.name());
         let mut outcome = Outcome::FailsOnRestart;
         let mut sentences = Vec::new();
         let mut fixes = Vec::new();
-        let mut commands = Vec::new();
+        let mut fix_commands = Vec::new();
 
         if let Some(after) = evicted_after {
             outcome = self.outcome_of_eviction(pod);
-            let condition = if held_back {
-                ", unless Kubernetes delays evictions"
-            } else {
-                ""
-            };
-            sentences.push(format!("{subject} is evicted after {after}{condition}."));
-            sentences.push(self.consequence(outcome, pod, after));
-            fixes.push("Tolerate the outage without a time limit.".to_owned());
-            commands.push(self.fleet.survival_patch(pod));
-            subject = "The pod also".into();
-        }
-
-        if let (Some(fixed_in), Some(version)) = (fixed_in, node.edgecore_version()) {
             sentences.push(format!(
-                "{subject} fails with reason NodePorts if edgecore {version} restarts."
+                "{subject} is evicted {}.",
+                self.describe_timing(node, after)
             ));
-            fixes.push(format!(
-                "Upgrade edgecore to {fixed_in} or later, or remove the host port."
-            ));
+            sentences.push(self.consequence(outcome, pod, after));
+
+            fix_commands.push(self.fleet.patch_of_running_pod(pod));
+            fixes.push(PROTECT_POD);
+            if let Some(patch) = self.fleet.patch_of_template(pod) {
+                fix_commands.push(patch);
+                fixes.push(PROTECT_TEMPLATE);
+            }
+        }
+        if let Some(failure) = &restart_failure {
+            let subject = if sentences.is_empty() {
+                &subject
+            } else {
+                "It also"
+            };
+            sentences.push(format!("{subject} {}.", failure.effect));
+            fixes.push(&failure.fix);
         }
 
         Some(AffectedPod {
@@ -129,14 +141,32 @@ impl<'a> Simulator<'a> {
             owner: self.fleet.top_owner(pod),
             outcome,
             evicted_after_seconds: evicted_after,
-            held_back,
-            fails_on_restart: fixed_in.is_some(),
+            evicted_after_seconds_at_latest: evicted_after
+                .map(|after| after + self.queue.longest_wait(node)),
+            held_back: evicted_after.is_some() && self.limits.holds_back(node),
+            fails_on_restart: restart_failure.is_some(),
             message: sentences.join(" "),
             remedy: Remedy {
-                fix_commands: commands,
+                fix_commands,
                 ..Remedy::new(fixes.join(" "))
             },
         })
+    }
+
+    fn describe_timing(&self, node: &Node, earliest: Span) -> String {
+        let latest = earliest + self.queue.longest_wait(node);
+
+        let mut text = if latest > self.outage.length {
+            format!("after {earliest} or later, if its node is tainted in time")
+        } else if latest > earliest {
+            format!("after {earliest} to {latest}")
+        } else {
+            format!("after {earliest}")
+        };
+        if self.limits.holds_back(node) {
+            text += ", unless Kubernetes delays evictions";
+        }
+        text
     }
 
     /// `None` if the outage ends first.
@@ -161,7 +191,7 @@ impl<'a> Simulator<'a> {
         if owner.kind == STATEFUL_SET {
             return Outcome::Blocks;
         }
-        if self.fleet.pinned_node(pod).is_some() {
+        if self.fleet.is_pinned(pod) {
             return Outcome::PilesUp;
         }
 
@@ -183,10 +213,17 @@ impl<'a> Simulator<'a> {
             Outcome::Blocks => {
                 "It stays Terminating and blocks its StatefulSet until the node is back.".into()
             }
+            // A Job gives up after its backoffLimit.
+            Outcome::PilesUp if pod.is_owned_by(&JOB) => {
+                "nodeName sends each new pod of its Job to the same node.".into()
+            }
             Outcome::PilesUp => format!(
                 "nodeName sends each new pod to the same node, so about {} will pile up.",
                 self.evictions_in_a_row(pod, evicted_after)
             ),
+            Outcome::Replaced if self.fleet.template_of(pod).is_none() => {
+                "A new pod can start on another node, unless its template has nodeName.".into()
+            }
             Outcome::Replaced if pod.spec.has_volume_claim() => {
                 "A new pod can start on another node, if its volume can move there.".into()
             }
@@ -215,10 +252,34 @@ fn toleration_of(pod: &Pod) -> Option<Span> {
     pod.spec.eviction_delay(&Taint::no_execute(UNREACHABLE))
 }
 
-/// The release to upgrade to, if the node's edgecore rejects this pod's host port on a restart.
-fn host_port_fix(pod: &Pod, node: &Node) -> Option<Version> {
-    pod.spec.host_ports().next()?;
-    defect::HOST_PORT_REJECTION.fix_for(Version::of_edgecore(node)?)
+/// What a restart of edgecore, as after a power cut, does to a pod.
+struct RestartFailure {
+    effect: String,
+    fix: String,
+}
+
+fn restart_failure(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<RestartFailure> {
+    // A static pod comes from a file, and not from edgecore's database.
+    if let Some(exposure) = fleet.exposure_of(node.name(), &defect::RESTART_DROPS_PODS)
+        && !pod.is_mirror()
+    {
+        return Some(RestartFailure {
+            effect: format!("is stopped if edgecore {} restarts", exposure.release),
+            fix: format!("Upgrade edgecore to {} or later.", exposure.fixed_in),
+        });
+    }
+
+    let exposure = fleet.exposure_of(node.name(), &defect::HOST_PORT_REJECTION)?;
+    pod.spec.has_host_port().then(|| RestartFailure {
+        effect: format!(
+            "fails with reason NodePorts if edgecore {} restarts",
+            exposure.release
+        ),
+        fix: format!(
+            "Upgrade edgecore to {} or later, or remove the host port.",
+            exposure.fixed_in
+        ),
+    })
 }
 
 fn can_take(fleet: &Fleet, node: &Node, pod: &Pod) -> bool {

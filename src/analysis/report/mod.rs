@@ -81,6 +81,8 @@ pub struct Summary {
 pub struct EdgeNode {
     pub name: Text,
     pub ready: bool,
+    /// A node that is not Ready can still be connected.
+    pub connected: bool,
     /// `None` if ObjectSyncs could not be read.
     pub waiting_records: Option<usize>,
 }
@@ -190,6 +192,7 @@ impl EdgeNode {
         let nodes = edge_nodes_in(fleet, scope).map(|node| Self {
             name: node.metadata.name.clone(),
             ready: node.is_ready(),
+            connected: node.is_online(),
             waiting_records: count_waiting_records(fleet, node),
         });
         Some(nodes.collect())

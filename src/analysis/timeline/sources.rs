@@ -99,11 +99,13 @@ pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<TimelineEntry> {
             "The node became Ready",
         );
     } else {
-        add(
-            fleet.last_contact(node),
-            Reason::LastContact,
-            "The node was last heard from",
-        );
+        if !node.is_online() {
+            add(
+                fleet.last_contact(node),
+                Reason::LastContact,
+                "The node was last seen",
+            );
+        }
         add(
             fleet.shutdown_of(node),
             Reason::Shutdown,

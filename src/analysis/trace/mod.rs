@@ -18,10 +18,12 @@ use crate::API_VERSION;
 use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Scope};
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::metadata_only::SECRET;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{ObjectRef, Text};
+use crate::model::{Namespaces, ObjectRef, Text};
 use crate::words::{count, some_of};
 
 const NODES_NAMED_IN_VERDICT: usize = 5;
@@ -73,9 +75,14 @@ impl Trace {
             items.push(rollout);
         }
 
-        let mut needed_kinds = vec![NODE.kind(), OBJECT_SYNC.kind()];
-        if object.kind.is_workload() {
-            needed_kinds.push(POD.kind());
+        // Only the pods show which nodes should have these.
+        let namespace = Namespaces::around(object.namespace());
+        let mut needed_kinds = vec![
+            (NODE.kind(), &Namespaces::All),
+            (OBJECT_SYNC.kind(), &Namespaces::All),
+        ];
+        if object.kind.is_workload() || object.kind == CONFIG_MAP || object.kind == SECRET {
+            needed_kinds.push((POD.kind(), &namespace));
         }
         let gaps = MissingData::of(fleet.snapshot, &needed_kinds);
 
@@ -150,5 +157,5 @@ impl Trace {
 
 fn is_offline(fleet: &Fleet, node: &str) -> bool {
     let node = fleet.snapshot.node(node).present();
-    node.is_some_and(|node| !node.is_ready())
+    node.is_some_and(|node| !node.is_online())
 }

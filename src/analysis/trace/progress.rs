@@ -121,10 +121,10 @@ impl Progress {
     }
 }
 
-/// `None` unless the node is known not to be Ready.
+/// `None` unless the node is known to be offline.
 fn describe_outage(fleet: &Fleet, assessment: &Assessment) -> Option<Text> {
     let node = assessment.node.present()?;
-    if node.is_ready() {
+    if node.is_online() {
         return None;
     }
 

@@ -60,7 +60,7 @@ fn updates_its_pods(object: &ObjectRef, workload: &Workload) -> bool {
 fn pods_on_offline_nodes(fleet: &Fleet, workload: &ObjectRef) -> usize {
     pods_of(fleet, workload)
         .filter_map(|pod| fleet.node_of(pod))
-        .filter(|node| !node.is_ready())
+        .filter(|node| !node.is_online())
         .count()
 }
 

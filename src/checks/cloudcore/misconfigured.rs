@@ -25,14 +25,11 @@ pub static CHECK: Check = Check {
         look_alikes: "A file that does not mention syncController leaves it on. The dynamic \
             controller is off by default, which is fine while nothing uses the metaserver.",
         fix: "Change the setting in the ConfigMap cloudcore, or in the Helm values, and \
-            restart cloudcore.",
+            restart cloudcore by deleting its pods. That disconnects the edge nodes for about \
+            a minute.",
     },
     needs: &[Need::CloudcoreSettings],
-    also_reads: &[
-        Need::PODS,
-        Need::CloudcorePods,
-        Need::List(DEPLOYMENT.kind()),
-    ],
+    also_reads: &[Need::PODS, Need::CloudcorePods, Need::CloudcoreDeployment],
     pod_rank: None,
     run,
 };
@@ -148,7 +145,7 @@ fn finding(fleet: &Fleet, setting: BadSetting) -> Finding {
         "{change} modules.{key} in cloudcore.yaml, and restart cloudcore."
     ))
     .fix(fleet.kubectl_on(&["edit"], &config_map, &[]))
-    .fix(fleet.kubectl_on(&["rollout", "restart"], &cloudcore.object(&DEPLOYMENT), &[]));
+    .restarting_cloudcore(fleet);
 
     Finding::new(CHECK.code(), Severity::Warning, config_map, message, remedy)
         .qualified(key)

@@ -1,9 +1,9 @@
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::{Class, Fleet, NodeState};
-use crate::kubeedge::names::{CLOUDCORE, COMPONENT_LABEL};
+use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::kinds::node::{NODE, Node};
-use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::{HasMeta, Span, Time, annotation};
 use crate::words::count;
 
@@ -32,7 +32,7 @@ pub static CHECK: Check = Check {
     needs: &[Need::NODES],
     also_reads: &[
         Need::CloudcorePods,
-        Need::List(DEPLOYMENT.kind()),
+        Need::CloudcoreDeployment,
         Need::CLUSTER_RECORDS,
         Need::NodeLeases,
         Need::EVENTS,
@@ -45,6 +45,8 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 const TIME_TO_START: Span = Span::MINUTE;
+/// By then cloudcore's pod has ended, and the last Lease that it renewed has run out.
+const TIME_TO_NOTICE: Span = Span::seconds(90);
 /// Nodes that go offline within this time of each other do so together.
 const TOGETHER: Span = Span::MINUTE;
 /// A large fleet always has a few nodes that were offline before.
@@ -72,13 +74,10 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let offline = offline_for_no_known_reason(fleet);
     let together = went_offline_together(fleet, &offline);
 
-    let sign = if !pods.is_empty() && !pods.iter().any(|pod| is_ready_or_starting(fleet, pod)) {
-        Sign::NoReadyPod
-    } else if is_scaled_to_zero(fleet)
-        && !offline.is_empty()
-        && !fleet.snapshot.edge_nodes().any(Node::is_ready)
-    {
+    let sign = if is_scaled_to_zero(fleet) {
         Sign::ScaledToZero
+    } else if has_no_ready_pod(fleet, &pods) {
+        Sign::NoReadyPod
     } else if together.is_some() {
         Sign::NodesWentOfflineTogether
     } else {
@@ -90,7 +89,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let finding = Finding::new(
         CHECK.code(),
         Severity::Error,
-        deployment,
+        deployment.clone(),
         message(sign).to_owned(),
         remedy(fleet, sign, &pods),
     )
@@ -98,6 +97,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     .facts(pods.iter().take(5).map(|pod| describe_pod(pod)))
     .facts(together.map(|nodes| describe_together(fleet, nodes)))
     .fact_if(sign == Sign::ScaledToZero, "its Deployment has 0 replicas")
+    .resting_on(fleet.workload(&deployment).map(|_| deployment.clone()))
     .resting_on_pods(pods)
     .resting_on(affected.iter().map(|offline| offline.node.reference()));
     vec![finding]
@@ -107,9 +107,41 @@ fn is_ready_or_starting(fleet: &Fleet, pod: &Pod) -> bool {
     pod.is_ready() || (pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, TIME_TO_START))
 }
 
+fn has_no_ready_pod(fleet: &Fleet, pods: &[&Pod]) -> bool {
+    if !pods.is_empty() {
+        return !pods.iter().any(|pod| is_ready_or_starting(fleet, pod));
+    }
+
+    // Its Deployment cannot create a pod, as under a quota.
+    let snapshot = fleet.snapshot;
+    let were_pods_read = snapshot
+        .coverage
+        .covers(&POD, Some(snapshot.cloudcore.namespace()));
+    let has_had_time =
+        |deployment: &Workload| fleet.is_older(deployment.metadata.written, TIME_TO_START);
+    were_pods_read
+        && deployment(fleet).is_some_and(has_had_time)
+        && !is_served_from_elsewhere(fleet)
+}
+
 fn is_scaled_to_zero(fleet: &Fleet) -> bool {
-    let deployment = fleet.workload(&fleet.snapshot.cloudcore.object(&DEPLOYMENT));
-    deployment.is_some_and(|deployment| deployment.desired() == 0)
+    deployment(fleet).is_some_and(|deployment| deployment.desired() == 0)
+        && !is_served_from_elsewhere(fleet)
+}
+
+/// A Deployment can be left over from before cloudcore moved to a host service. A node that is
+/// still in contact long after the Deployment's last change shows that.
+fn is_served_from_elsewhere(fleet: &Fleet) -> bool {
+    let last_change = deployment(fleet).and_then(|deployment| deployment.metadata.written);
+    let mut nodes = fleet.snapshot.edge_nodes();
+
+    fleet.is_older(last_change, TIME_TO_NOTICE)
+        && nodes.any(|node| fleet.classifier.is_connected(node))
+}
+
+fn deployment<'a>(fleet: &Fleet<'a>) -> Option<&'a Workload> {
+    let deployment = fleet.workload(&fleet.snapshot.cloudcore.object(&DEPLOYMENT))?;
+    (!deployment.metadata.is_manifest()).then_some(deployment)
 }
 
 /// The earliest comes first.
@@ -197,9 +229,16 @@ fn remedy(fleet: &Fleet, sign: Sign, pods: &[&Pod]) -> Remedy {
         .and("Then check its address and port 10000.")
         .look(fleet.kubectl(&["get", "pods", "-n", namespace, "-o", "wide"]))
     } else {
-        let selector = format!("{COMPONENT_LABEL}={CLOUDCORE}");
-        Remedy::new("Read cloudcore's log. Then check its address and port 10000.")
-            .look(fleet.kubectl(&["logs", "-n", namespace, "-l", &selector, "--tail=50"]))
+        Remedy::new("Read cloudcore's log. Then check its address and port 10000.").look(
+            fleet.kubectl(&[
+                "logs",
+                "-n",
+                namespace,
+                "-l",
+                CLOUDCORE_SELECTOR,
+                "--tail=50",
+            ]),
+        )
     }
 }
 
@@ -234,7 +273,7 @@ mod tests {
     use serde_json::json;
 
     use super::CHECK;
-    use crate::testing::Scene;
+    use crate::testing::{Scene, ago};
 
     #[test]
     fn nodes_that_drop_together_have_one_cause() {
@@ -257,6 +296,38 @@ mod tests {
             .offline("edge-a", 100)
             .offline("edge-b", 400)
             .assert_none(CHECK.name);
+    }
+
+    #[test]
+    fn scaled_to_zero_counts_at_once_unless_another_cloudcore_serves_the_nodes() {
+        let scaled_down = |seconds| {
+            let metadata =
+                json!({"namespace": "kubeedge", "managedFields": [{"time": ago(seconds)}]});
+            Scene::healthy().object(
+                "Deployment",
+                "cloudcore",
+                json!({"metadata": metadata, "spec": {"replicas": 0}}),
+            )
+        };
+        let ignored = json!({"metadata": {"annotations": {"kubectl-edge/ignore": "true"}}});
+        let closed = |scene: Scene, node| {
+            scene
+                .offline(node, 9000)
+                .patch("Node", node, ignored.clone())
+        };
+
+        assert!(
+            scaled_down(5)
+                .only(CHECK.name)
+                .message
+                .contains("scaled to zero")
+        );
+        assert!(
+            closed(closed(scaled_down(600), "edge-a"), "edge-b")
+                .codes()
+                .contains(&CHECK.name)
+        );
+        scaled_down(600).assert_quiet();
     }
 
     #[test]

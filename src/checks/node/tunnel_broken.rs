@@ -2,35 +2,42 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
+use super::version_defect;
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, defect, release};
+use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span, Text, annotation};
+use crate::snapshot::Lookup;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
     name: "tunnel-broken",
     area: Area::Node,
     explanation: Explanation {
-        severity: "warning",
+        severity: "warning; info if no node has a tunnel, and for a shared address from v1.10",
         summary: "kubectl logs and exec cannot reach an edge node.",
         meaning: "cloudStream is on. But the node's kubelet port is not a tunnel port, or is \
-            that of a cloudcore that is gone, or the node shares its address with another.",
+            that of a cloudcore that is gone, or the node shares its address with another. \
+            From v1.10, a shared address affects only scrapers that connect to it directly.",
         mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 \
             or above, into the Node. The API server connects to that port at the node's \
             address, and an iptables rule leads it to cloudcore.",
         releases: "From v1.8.0. Old iptables rules are cleaned up from v1.16.6, v1.17.5, \
             v1.18.3 and v1.19.2.",
-        defects: &[&defect::TUNNEL_PORT_OVERWRITTEN],
+        defects: &[
+            &defect::TUNNEL_PORT_OVERWRITTEN,
+            &defect::RESTART_DROPS_PODS,
+        ],
         look_alikes: "cloudStream may be off on purpose. An installation without the ConfigMap \
             tunnelport forwards port 10350 by hand. A correct port does not prove that the \
             iptables rule exists.",
         fix: "Set modules.edgeStream.enable to true in edgecore.yaml, check that the node \
             can reach cloudcore's port 10004, and restart edgecore.",
     },
-    needs: &[Need::NODES, Need::CloudcoreSettings],
-    also_reads: &[Need::TunnelPorts, Need::CloudcorePods],
+    needs: &[Need::NODES, Need::CloudcoreSettings, Need::TunnelPorts],
+    also_reads: &[Need::CloudcorePods],
     pod_rank: None,
     run,
 };
@@ -39,19 +46,33 @@ inventory::submit!(&CHECK);
 
 /// How long after a node becomes Ready its tunnel must be up.
 const TIME_TO_CONNECT: Span = Span::MINUTE;
+/// edgecore's own port is the one below.
+const FIRST_TUNNEL_PORT: u32 = 10351;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let Some(tunnels) = Tunnels::of(fleet) else {
         return Vec::new();
     };
 
-    let nodes = fleet
+    let mut findings = Vec::new();
+    let mut never_set_up = Vec::new();
+
+    for node in fleet
         .snapshot
         .edge_nodes()
-        .filter(|node| should_have_a_tunnel(fleet, node));
-    nodes
-        .filter_map(|node| Some(finding(fleet, node, &tunnels, tunnels.fault_of(node)?)))
-        .collect()
+        .filter(|node| should_have_a_tunnel(fleet, node))
+    {
+        match tunnels.fault_of(fleet, node) {
+            Some(Fault::NotATunnelPort(_)) if !tunnels.is_used => never_set_up.push(node),
+            Some(fault) => findings.push(finding(fleet, node, &tunnels, fault)),
+            None => {}
+        }
+    }
+
+    if !never_set_up.is_empty() {
+        findings.push(finding_for_fleet(fleet, &never_set_up));
+    }
+    findings
 }
 
 fn should_have_a_tunnel(fleet: &Fleet, node: &Node) -> bool {
@@ -62,6 +83,11 @@ fn should_have_a_tunnel(fleet: &Fleet, node: &Node) -> bool {
 
 enum Fault<'a> {
     NotATunnelPort(u32),
+    /// edgecore writes its own port over the tunnel port, until this release.
+    PortOverwritten {
+        port: u32,
+        fixed_in: Version,
+    },
     PortOfOldReplica(u32),
     SharedAddress {
         address: &'a str,
@@ -75,6 +101,8 @@ struct Tunnels<'a> {
     /// Of the replicas that run. It is empty if cloudcore does not run as a pod.
     live_ports: Vec<u32>,
     ready_nodes_by_address: HashMap<&'a str, Vec<&'a str>>,
+    /// Whether any node has ever opened a tunnel.
+    is_used: bool,
 }
 
 /// The annotation on the ConfigMap `tunnelport`.
@@ -88,7 +116,7 @@ impl<'a> Tunnels<'a> {
     /// `None` unless the tunnel is known to be in use.
     fn of(fleet: &Fleet<'a>) -> Option<Self> {
         let snapshot = fleet.snapshot;
-        if snapshot.cloudcore_settings()?.cloud_stream != Some(true) {
+        if !snapshot.uses_tunnel() {
             return None;
         }
 
@@ -118,17 +146,31 @@ impl<'a> Tunnels<'a> {
             }
         }
 
+        let is_used = snapshot
+            .edge_nodes()
+            .filter_map(Node::kubelet_port)
+            .any(|port| port >= FIRST_TUNNEL_PORT);
+
         Some(Self {
+            is_used,
             ports: record.port_by_address.into_values().collect(),
             live_ports,
             ready_nodes_by_address,
         })
     }
 
-    fn fault_of(&self, node: &Node) -> Option<Fault<'_>> {
+    fn fault_of(&self, fleet: &Fleet, node: &Node) -> Option<Fault<'_>> {
         let port = node.kubelet_port()?;
         if !self.ports.contains(&port) {
-            return Some(Fault::NotATunnelPort(port));
+            return Some(
+                match fleet.exposure_of(node.name(), &defect::TUNNEL_PORT_OVERWRITTEN) {
+                    Some(exposure) => Fault::PortOverwritten {
+                        port,
+                        fixed_in: exposure.fixed_in,
+                    },
+                    None => Fault::NotATunnelPort(port),
+                },
+            );
         }
         if !self.live_ports.is_empty() && !self.live_ports.contains(&port) {
             return Some(Fault::PortOfOldReplica(port));
@@ -141,46 +183,114 @@ impl<'a> Tunnels<'a> {
     }
 }
 
+/// The Helm chart turns cloudStream on, and keadm leaves edgeStream off. That is a choice to make,
+/// and no fault of any node.
+fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
+    let message = "kubectl logs and exec reach no edge node, because none has opened a tunnel \
+        to cloudcore. edgeStream is off by default.";
+    let mut remedy = Remedy::new(
+        "If you need them, set modules.edgeStream.enable to true in each node's edgecore.yaml, \
+         and restart edgecore.",
+    );
+
+    let drops_pods = |node: &&&Node| {
+        fleet
+            .exposure_of(node.name(), &defect::RESTART_DROPS_PODS)
+            .is_some()
+    };
+    if let Some(node) = nodes.iter().find(drops_pods).or(nodes.first()) {
+        remedy = remedy.restarting_edgecore(fleet, node.name());
+    }
+
+    Finding::new(
+        CHECK.code(),
+        Severity::Info,
+        fleet.snapshot.cloudcore.object(&CONFIG_MAP),
+        message.to_owned(),
+        remedy,
+    )
+    .on_nodes(nodes.iter().map(|node| node.name()))
+    .fact("cloudStream is on, and no edge node has a tunnel port")
+}
+
 fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Finding {
     let name = node.name();
-    let message = format!("kubectl logs and exec cannot reach node {name} through the tunnel.");
 
-    let (fact, remedy) = match fault {
-        Fault::NotATunnelPort(port) => (
-            format!(
-                "its kubelet port is {port}, and cloudcore's tunnel ports are {}",
-                some_of(&tunnels.ports, 5)
-            ),
-            Remedy::new(
-                "Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.",
-            )
-            .restarting_edgecore(fleet, name),
-        ),
-        Fault::PortOfOldReplica(port) => (
-            format!("its port {port} belongs to a cloudcore replica that is gone"),
-            Remedy::new("Restart edgecore, so that its tunnel connects to a replica that runs.")
-                .restarting_edgecore(fleet, name),
-        ),
-        Fault::SharedAddress { address, nodes } => (
-            format!("{} all have the address {address}", some_of(nodes, 3)),
-            Remedy::new("Give each node an InternalIP of its own."),
-        ),
+    let only_affects_scrapers = matches!(fault, Fault::SharedAddress { .. })
+        && fleet
+            .classifier
+            .cloudcore_for(Lookup::Present(node))
+            .is_none_or(|version| version >= release::TUNNEL_BY_NAME_SINCE);
+    let (severity, message) = if only_affects_scrapers {
+        let message = format!(
+            "Node {name} shares its address with another node, so a metrics scraper that \
+             connects to that address can reach the wrong one."
+        );
+        (Severity::Info, message)
+    } else {
+        (
+            Severity::Warning,
+            format!("kubectl logs and exec cannot reach node {name} through the tunnel."),
+        )
     };
+
     let show_port = fleet.kubectl_on(
         &["get"],
         &node.reference(),
         &["-o", "jsonpath={.status.daemonEndpoints}"],
     );
-
-    Finding::of_node(
+    let finding = Finding::of_node(
         CHECK.code(),
-        Severity::Warning,
+        severity,
         name,
         message,
-        remedy.look(show_port),
+        fault.remedy(fleet, name).look(show_port),
     )
     .fact("cloudStream is on")
-    .fact(fact)
+    .fact(fault.describe(tunnels));
+
+    match fault {
+        Fault::PortOverwritten { .. } => {
+            finding.may_follow_from_node(version_defect::CHECK.code(), name)
+        }
+        _ => finding,
+    }
+}
+
+impl Fault<'_> {
+    fn describe(&self, tunnels: &Tunnels) -> String {
+        match self {
+            Self::NotATunnelPort(port) | Self::PortOverwritten { port, .. } => {
+                format!(
+                    "its kubelet port is {port}, and cloudcore's tunnel ports are {}",
+                    some_of(&tunnels.ports, 5)
+                )
+            }
+            Self::PortOfOldReplica(port) => {
+                format!("its port {port} belongs to a cloudcore replica that is gone")
+            }
+            Self::SharedAddress { address, nodes } => {
+                format!("{} all have the address {address}", some_of(*nodes, 3))
+            }
+        }
+    }
+
+    fn remedy(&self, fleet: &Fleet, node: &str) -> Remedy {
+        match self {
+            Self::NotATunnelPort(_) => Remedy::new(
+                "Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.",
+            )
+            .restarting_edgecore(fleet, node),
+            Self::PortOverwritten { fixed_in, .. } => Remedy::new(format!(
+                "Upgrade cloudcore, and then edgecore, to {fixed_in} or later."
+            )),
+            Self::PortOfOldReplica(_) => {
+                Remedy::new("Restart edgecore, so that its tunnel connects to a replica that runs.")
+                    .restarting_edgecore(fleet, node)
+            }
+            Self::SharedAddress { .. } => Remedy::new("Give each node an InternalIP of its own."),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -217,6 +327,43 @@ mod tests {
         );
         tunnelled(false, 10350).assert_quiet();
         tunnelled(true, 10352).assert_quiet();
+    }
+
+    #[test]
+    fn a_fleet_without_any_tunnel_is_one_info() {
+        let plain_port =
+            json!({"status": {"daemonEndpoints": {"kubeletEndpoint": {"Port": 10350}}}});
+        let stock = tunnelled(true, 10350).patch("Node", "edge-b", plain_port);
+
+        assert_eq!(stock.only(CHECK.name).severity, Severity::Info);
+    }
+
+    #[test]
+    fn a_shared_address_breaks_logs_and_exec_only_before_1_10() {
+        let severities = |release| {
+            let address = json!({
+                "status": {"addresses": [{"type": "InternalIP", "address": "192.168.1.10"}]},
+            });
+            let share = |scene: Scene, node| {
+                scene
+                    .release(node, release)
+                    .patch("Node", node, address.clone())
+            };
+            let findings = share(share(tunnelled(true, 10351), "edge-a"), "edge-b").all(CHECK.name);
+            Vec::from_iter(findings.iter().map(|finding| finding.severity))
+        };
+
+        assert_eq!(severities("v1.9.1"), [Severity::Warning; 2]);
+        assert_eq!(severities("v1.10.0"), [Severity::Info; 2]);
+    }
+
+    #[test]
+    fn a_release_that_overwrites_the_port_is_the_cause() {
+        let scene = tunnelled(true, 10250).release("edge-a", "v1.12.0");
+        assert_eq!(
+            scene.only(CHECK.name).caused_by,
+            Some(scene.only("version-defect").id)
+        );
     }
 
     #[test]

@@ -23,6 +23,7 @@ pub static CHECK: Check = Check {
         defects: &[
             &defect::HOST_PORT_REJECTION,
             &defect::IGNORED_POD_DELETE,
+            &defect::STUB_DELETE_DROPS_PODS,
             &defect::STATEFUL_POD_DELETE,
             &defect::TUNNEL_PORT_OVERWRITTEN,
         ],
@@ -43,6 +44,7 @@ type FindExposure = fn(&Fleet, &Node) -> Option<String>;
 static EXPOSURES: &[(&Defect, FindExposure)] = &[
     (&defect::HOST_PORT_REJECTION, pod_with_host_port),
     (&defect::IGNORED_POD_DELETE, pending_pod_delete),
+    (&defect::STUB_DELETE_DROPS_PODS, pending_pod_delete),
     (&defect::STATEFUL_POD_DELETE, pod_of_stateful_set),
     (&defect::TUNNEL_PORT_OVERWRITTEN, tunnel_in_use),
 ];
@@ -103,7 +105,7 @@ fn pod_with_host_port(fleet: &Fleet, node: &Node) -> Option<String> {
 }
 
 fn pending_pod_delete(fleet: &Fleet, node: &Node) -> Option<String> {
-    if node.is_ready() {
+    if node.is_online() {
         return None;
     }
 
@@ -125,8 +127,7 @@ fn pod_of_stateful_set(fleet: &Fleet, node: &Node) -> Option<String> {
 fn tunnel_in_use(fleet: &Fleet, _: &Node) -> Option<String> {
     fleet
         .snapshot
-        .cloudcore_settings()?
-        .cloud_stream?
+        .uses_tunnel()
         .then(|| "cloudStream is on".to_owned())
 }
 

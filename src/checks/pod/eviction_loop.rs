@@ -21,8 +21,9 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "One Terminating pod for each replica is an ordinary eviction.",
         fix: "Replace nodeName with a node selector on kubernetes.io/hostname, and \
-            tolerate unreachable and not-ready without a time limit. Scale the old ReplicaSet \
-            to zero, because the rollout cannot finish while the node is offline.",
+            tolerate unreachable and not-ready without a time limit. Also tolerate the node's \
+            NoSchedule taints, which nodeName has bypassed. Scale the old ReplicaSet to zero, \
+            because the rollout cannot finish while the node is offline.",
     },
     needs: &[Need::PODS, Need::NODES, Need::List(REPLICA_SET.kind())],
     also_reads: &[Need::List(DEPLOYMENT.kind())],
@@ -44,7 +45,7 @@ struct Pile<'a> {
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
-    for node in fleet.nodes().filter(|node| !node.is_ready()) {
+    for node in fleet.nodes().filter(|node| !node.is_online()) {
         let mut by_replica_set = BTreeMap::<_, Vec<_>>::new();
         for pod in fleet.pods_on(node.name()).filter(|pod| !pod.has_finished()) {
             if let Some(owner) = pod
@@ -113,8 +114,8 @@ fn finding(fleet: &Fleet, pile: &Pile) -> Finding {
          {terminating} pods have piled up."
     );
     let mut remedy = Remedy::new("Select the node by its label, and tolerate its outages.")
-        .and("The Terminating pods go away when the node is back.")
-        .fix(fleet.survival_patch(newest));
+        .and("That replaces its pod when the node is back, and the Terminating pods then go away.");
+    remedy.fix_commands.extend(fleet.patch_of_template(newest));
     if owner != pile.replica_set {
         remedy = remedy.fix(fleet.kubectl_on(&["scale"], &pile.replica_set, &["--replicas=0"]));
     }
@@ -171,6 +172,20 @@ mod tests {
                 .count(),
             3
         );
+    }
+
+    #[test]
+    fn the_fix_tolerates_what_node_name_has_bypassed() {
+        let taints = json!([
+            {"key": "dedicated", "value": "plc", "effect": "NoSchedule"},
+            {"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"},
+        ]);
+        let scene = pile(3, "edge-b").patch("Node", "edge-b", json!({"spec": {"taints": taints}}));
+
+        let patch = &scene.only(CHECK.name).remedy.fix_commands[0];
+
+        assert!(patch.contains(r#"{"key":"dedicated","operator":"Exists","effect":"NoSchedule"}"#));
+        assert_eq!(patch.matches("NoSchedule").count(), 1);
     }
 
     #[test]

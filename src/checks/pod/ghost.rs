@@ -1,10 +1,11 @@
-use serde_json::json;
+use super::ghost_remedy;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy};
-use crate::fleet::{Fleet, quoted};
-use crate::model::ObjectRef;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy};
+use crate::fleet::Fleet;
+use crate::kubeedge::defect;
+
 use crate::model::kinds::pod::POD;
-use crate::model::kinds::record::{OBJECT_SYNC, Record};
+use crate::model::kinds::record::Record;
 use crate::snapshot::{EdgeObject, EdgeStore};
 
 pub static CHECK: Check = Check {
@@ -19,14 +20,19 @@ pub static CHECK: Check = Check {
             cloudcore stop it later. If that ObjectSync is deleted first, as by `kubectl \
             delete objectsync --all`, nothing ever tells the node.",
         releases: "All.",
-        defects: &[],
+        defects: &[
+            &defect::IGNORED_POD_DELETE,
+            &defect::STUB_DELETE_DROPS_PODS,
+            &defect::RESTART_DROPS_PODS,
+        ],
         look_alikes: "A deleted pod whose delete is still waiting, a static pod, and a database \
             that was copied before an ordinary delete.",
         fix: "Create the pod's ObjectSync again. cloudcore sees that the pod is gone, and \
-            sends the delete. The finding has the command.",
+            sends the delete. The finding has the commands for the node's release. On \
+            v1.14.0, upgrade edgecore first.",
     },
     needs: &[Need::EdgeDatabase, Need::PODS, Need::RECORDS],
-    also_reads: &[Need::NodeLeases],
+    also_reads: &[Need::NodeLeases, Need::NAMESPACES],
     pod_rank: None,
     run,
 };
@@ -64,27 +70,12 @@ fn finding(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> Finding {
     let message = format!(
         "Node {node} still runs {pod}, which is deleted and has no ObjectSync that would stop it."
     );
-    let remedy = Remedy::new("Create its ObjectSync again, so that cloudcore sends the delete.")
-        .fix(create_record(fleet, &record, &pod));
+    let remedy = ghost_remedy::remedy(fleet, node, &pod, &record);
 
     edge_copy::finding(fleet, store, CHECK.code(), severity, pod, message, remedy)
         .fact(format!("the node's database has it with UID {}", row.uid))
         .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
         .resting_on([record])
-}
-
-fn create_record(fleet: &Fleet, record: &ObjectRef, pod: &ObjectRef) -> String {
-    let manifest = json!({
-        "apiVersion": OBJECT_SYNC.resource().api_version,
-        "kind": OBJECT_SYNC.name,
-        "metadata": {"namespace": record.namespace, "name": record.name},
-        "spec": {"objectAPIVersion": "v1", "objectKind": POD.name, "objectName": pod.name},
-    });
-    format!(
-        "echo {} | {}",
-        quoted(&manifest.to_string()),
-        fleet.kubectl(&["create", "-f", "-"])
-    )
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ pub mod daemonset_failed_on_reconnect;
 pub mod daemonset_not_for_edge;
 pub mod eviction_loop;
 pub mod ghost;
+mod ghost_remedy;
 pub mod mirror_node_gone;
 pub mod node_gone;
 mod reconnect;

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Code, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::checks::{Area, Check, Code, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::kinds::pod::Pod;
 use crate::snapshot::Lookup;
@@ -73,7 +73,7 @@ pub(super) fn finding(fleet: &Fleet, code: Code, pod: &Pod) -> Option<Finding> {
     let message = format!("{object} {relation} node {node}, which {state}.");
     let remedy = Remedy::new("If the pod is still there in a minute, force the delete.")
         .and("An offline edge node that is still on keeps running its pods.")
-        .fix(fixes::force_delete_pod(fleet, &object));
+        .forcing_delete(fleet, pod);
 
     let phase = pod.status.phase.non_empty().unwrap_or("Pending");
     Some(

@@ -3,10 +3,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
-use crate::model::kinds::metadata_only::JOB;
+
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::kinds::workload::{DAEMON_SET, REPLICA_SET};
+use crate::model::kinds::workload::{DAEMON_SET, JOB, REPLICA_SET};
 use crate::model::{HasMeta, ObjectRef};
 use crate::words::{count, some_of};
 

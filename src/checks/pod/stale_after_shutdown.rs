@@ -2,7 +2,7 @@ use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, f
 use crate::fleet::Fleet;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::DAEMON_SET;
+use crate::model::kinds::workload::{DAEMON_SET, STATEFUL_SET};
 use crate::model::placement::{NOT_READY, Taint};
 use crate::model::{HasMeta, ObjectRef, Span, Time};
 use crate::snapshot::{Lookup, Observation, Signal};
@@ -23,12 +23,13 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "The pods of DaemonSets and static pods, which belong to their node. Pods \
             that are Failed with reason Terminated were shut down properly.",
-        fix: "Delete the pod, so that its replacement starts now. To prevent this, give \
-            the pod a terminationGracePeriodSeconds below the kubelet's \
-            shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
+        fix: "Power the node on. Or delete a Deployment's pod, so that its replacement \
+            starts now. A StatefulSet's pod needs a forced delete, and a pod without an owner \
+            would be lost. To prevent this, give the pod a terminationGracePeriodSeconds \
+            below the kubelet's shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
     },
     needs: &[Need::PODS, Need::NODES],
-    also_reads: &[Need::EVENTS, Need::NodeLeases],
+    also_reads: &[Need::EVENTS, Need::NodeLeases, Need::Workloads],
     pod_rank: Some(50),
     run,
 };
@@ -59,9 +60,37 @@ fn should_have_ended(pod: &Pod) -> bool {
     pod.is_running() && !pod.is_mirror() && !pod.is_owned_by(&DAEMON_SET)
 }
 
-fn remedy(fleet: &Fleet, pod: &ObjectRef) -> Remedy {
-    Remedy::new("Delete the pod, so that its replacement starts now.")
-        .fix(fixes::delete_pod(fleet, pod))
+/// A delete helps only where it makes an owner start a pod elsewhere.
+fn remedy(fleet: &Fleet, pod: &Pod) -> Remedy {
+    let object = pod.reference();
+
+    if pod.metadata.owner().is_none() {
+        Remedy::new(
+            "Power the node on. Do not delete the pod: it has no owner, so nothing \
+            would re-create it.",
+        )
+        .and("The patch keeps Kubernetes from evicting it in the meantime.")
+        .fix(fleet.patch_of_running_pod(pod))
+    } else if fleet.is_pinned(pod) {
+        Remedy::new(
+            "Power the node on. A delete does not help: nodeName would send the new pod \
+            to the same node.",
+        )
+        .look(fixes::describe(fleet, &object))
+    } else if pod.is_owned_by(&STATEFUL_SET) {
+        Remedy::new("Power the node on. A StatefulSet replaces the pod only after a forced delete.")
+            .and(
+                "Force it only if you know that the machine is off: an offline edge node \
+                keeps running its pods.",
+            )
+            .forcing_delete(fleet, pod)
+    } else {
+        Remedy::new(
+            "Delete the pod, so that its owner creates another now, for any node that can take \
+             it.",
+        )
+        .fix(fixes::delete_pod(fleet, &object))
+    }
 }
 
 fn from_pod(fleet: &Fleet, pod: &Pod, node: &Node, shutdown: Time) -> Finding {
@@ -76,7 +105,7 @@ fn from_pod(fleet: &Fleet, pod: &Pod, node: &Node, shutdown: Time) -> Finding {
         node.name()
     );
 
-    Finding::of_pod(CHECK.code(), severity, pod, message, remedy(fleet, &object))
+    Finding::of_pod(CHECK.code(), severity, pod, message, remedy(fleet, pod))
         .fact(format!("shutdown announced {}", fleet.when(shutdown)))
         .fact(format!(
             "phase Running, Ready={}",
@@ -118,12 +147,21 @@ fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
             .unwrap_or_default()
     };
 
+    let remedy = match fleet.snapshot.pod(object).present() {
+        Some(pod) => remedy(fleet, pod),
+        None => Remedy::new(
+            "Power the node on. Whether the pod can be deleted depends on its \
+            owner, which a log does not show.",
+        )
+        .look(fleet.kubectl(&["edge", "doctor"])),
+    };
+
     let finding = Finding::new(
         CHECK.code(),
         Severity::Error,
         object.clone(),
         message,
-        remedy(fleet, object),
+        remedy,
     )
     .on_node(stop.node_name())
     .fact(format!(
@@ -200,6 +238,8 @@ fn state_shows_end(fleet: &Fleet, stop: &Observation, object: &ObjectRef) -> boo
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::CHECK;
     use crate::checks::Severity;
     use crate::testing::Scene;
@@ -222,6 +262,21 @@ mod tests {
             (later.severity, later.evidence[2].as_str()),
             (Severity::Error, "it will be evicted at 12:03:00Z (in 3m)")
         );
+    }
+
+    #[test]
+    fn only_a_pod_that_will_be_replaced_is_deleted() {
+        let fixes = |scene: Scene| scene.only(CHECK.name).remedy.fix_commands.concat();
+        let of_deployment = |spec| {
+            shut_down(120)
+                .deployment("web", spec)
+                .owned("web", "ReplicaSet", "web-5d")
+        };
+
+        assert!(fixes(shut_down(120)).starts_with("kubectl patch pod/web"));
+        assert!(fixes(shut_down(120).owned("web", "StatefulSet", "web")).contains("--force"));
+        assert!(fixes(of_deployment(json!({}))).starts_with("kubectl delete pod/web"));
+        assert_eq!(fixes(of_deployment(json!({"nodeName": "edge-a"}))), "");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{REPLICA_SET, STATEFUL_SET};
-use crate::model::{HasMeta, ObjectRef, Time};
+use crate::model::{HasMeta, Time};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -21,7 +21,11 @@ pub static CHECK: Check = Check {
         mechanism: "Only the node can confirm that a pod's containers have stopped. The API \
             server keeps the pod until it does, and until every finalizer is removed.",
         releases: "All, and any node.",
-        defects: &[&defect::STATEFUL_POD_DELETE],
+        defects: &[
+            &defect::STATEFUL_POD_DELETE,
+            &defect::STUB_DELETE_DROPS_PODS,
+            &defect::RESTART_DROPS_PODS,
+        ],
         look_alikes: "A pod within its grace period, and one whose node came back less than a \
             minute ago.",
         fix: "Bring the node back. Use --force or the out-of-service taint only if you \
@@ -46,6 +50,8 @@ enum Obstacle<'a> {
     Finalizers,
     NodeShutDown(&'a Node),
     NodeOffline(&'a Node),
+    /// It is connected, and reports a fault of its own.
+    NodeNotReady(&'a Node),
     NodeSilent(&'a Node),
     NodeUnknown,
 }
@@ -68,7 +74,7 @@ fn obstacle<'a>(fleet: &Fleet<'a>, pod: &Pod, due: Time) -> Option<Obstacle<'a>>
     let node = fleet.node_of(pod);
     let has_finalizers = !pod.metadata.finalizers.is_empty();
 
-    if let Some(node) = node.filter(|node| !node.is_ready()) {
+    if let Some(node) = node.filter(|node| !node.is_online()) {
         // The grace period is set to zero when the node confirms, or when the delete is forced.
         let needs_node = pod.metadata.deletion_grace_period_seconds != Some(0);
         return Some(match fleet.state_of(node) {
@@ -80,6 +86,7 @@ fn obstacle<'a>(fleet: &Fleet<'a>, pod: &Pod, due: Time) -> Option<Obstacle<'a>>
 
     let (obstacle, could_finish_since) = match node {
         _ if has_finalizers => (Obstacle::Finalizers, Some(due)),
+        Some(node) if !node.is_ready() => (Obstacle::NodeNotReady(node), Some(due)),
         Some(node) => (
             Obstacle::NodeSilent(node),
             Time::latest([Some(due), node.state_since()]),
@@ -101,7 +108,7 @@ fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
         obstacle.severity(),
         pod,
         message,
-        obstacle.remedy(fleet, &object),
+        obstacle.remedy(fleet, pod),
     )
     .fact(format!("deletionTimestamp {}", fleet.when(due)))
     .fact_if(
@@ -114,6 +121,9 @@ fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
             .fact_if(pod.is_ready(), "it still shows Ready=True")
             .may_follow_from_object(eviction_loop::CHECK.code(), fleet.top_owner(pod))
             .may_follow_from_node(node::offline::CHECK.code(), node.name());
+    }
+    if let Obstacle::NodeNotReady(node) = obstacle {
+        finding = finding.may_follow_from_node(node::offline::CHECK.code(), node.name());
     }
     finding.fact_if(
         pod.is_owned_by(&STATEFUL_SET),
@@ -144,6 +154,7 @@ impl Obstacle<'_> {
                 "node {} is offline and cannot confirm the delete",
                 node.name()
             ),
+            Self::NodeNotReady(node) => format!("node {} is connected, but not ready", node.name()),
             Self::NodeSilent(node) => format!(
                 "node {} is connected but does not confirm the delete",
                 node.name()
@@ -152,13 +163,16 @@ impl Obstacle<'_> {
         }
     }
 
-    fn remedy(self, fleet: &Fleet, pod: &ObjectRef) -> Remedy {
-        let force = fixes::force_delete_pod(fleet, pod);
-        let describe = fixes::describe(fleet, pod);
+    fn remedy(self, fleet: &Fleet, pod: &Pod) -> Remedy {
+        let describe = fixes::describe(fleet, &pod.reference());
 
         match self {
             Self::Finalizers => {
                 Remedy::new("Repair the controller that owns the finalizers.").look(describe)
+            }
+            Self::NodeNotReady(node) => {
+                Remedy::new("Repair the node, which then finishes the delete.")
+                    .look(fixes::describe(fleet, &node.reference()))
             }
             Self::NodeOffline(node) if node.is_edge() => {
                 Remedy::new("Bring the node back, which finishes the delete.")
@@ -173,7 +187,7 @@ impl Obstacle<'_> {
                 "A node that is only cut off, like an offline edge node, keeps \
                         running its pods.",
             )
-            .fix(force),
+            .forcing_delete(fleet, pod),
             Self::NodeSilent(node) if node.is_edge() => {
                 Remedy::new("Restart edgecore, or else force the delete.")
                     .and(
@@ -181,7 +195,7 @@ impl Obstacle<'_> {
                     edge node does, until it acknowledges the delete.",
                     )
                     .restarting_edgecore(fleet, node.name())
-                    .fix(force)
+                    .forcing_delete(fleet, pod)
             }
             Self::NodeSilent(_) | Self::NodeUnknown => {
                 Remedy::new("Find the cause in the kubelet's log on the node.").look(describe)
@@ -210,6 +224,35 @@ mod tests {
             (stuck.severity, stuck.message.contains("does not confirm")),
             (Severity::Error, true)
         );
+    }
+
+    #[test]
+    fn a_node_with_a_cni_fault_is_not_offline() {
+        let past_grace = |seconds| {
+            Scene::healthy()
+                .without_cni("edge-a")
+                .terminating("web", seconds)
+        };
+        past_grace(-20).assert_none(CHECK.name);
+
+        let stuck = past_grace(200).only(CHECK.name);
+        assert!(stuck.message.contains("connected, but not ready"));
+        assert!(stuck.remedy.fix_commands.is_empty());
+
+        let deleted = past_grace(-20)
+            .record("edge-a", "ConfigMap", "old", "5")
+            .only("sync-object-gone");
+        assert!(!deleted.message.contains("offline"));
+    }
+
+    #[test]
+    fn no_delete_is_forced_where_that_stops_every_pod() {
+        let remedy = Scene::healthy()
+            .release("edge-a", "v1.14.0")
+            .terminating("web", 200)
+            .only(CHECK.name)
+            .remedy;
+        assert!(remedy.fix_commands.is_empty() && remedy.summary.contains("v1.14.1"));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node, sync};
 use crate::fleet::Fleet;
+use crate::kubeedge::names;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::record::{Acknowledged, Record};
@@ -72,7 +73,13 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
             "its ObjectSync has status {:?}",
             record.status.object_resource_version.as_str()
         ),
-        Lookup::Absent => "it has no ObjectSync".to_owned(),
+        Lookup::Absent => match names::word_without_record(node, &pod.reference()) {
+            Some(word) => format!(
+                "it never gets an ObjectSync, because its name, namespace or node has \"{word}\" \
+                 in it"
+            ),
+            None => "it has no ObjectSync".to_owned(),
+        },
         Lookup::Unknown => "its ObjectSync could not be read".to_owned(),
     };
 

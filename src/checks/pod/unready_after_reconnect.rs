@@ -1,5 +1,6 @@
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
 use crate::fleet::{Fleet, IN_FLIGHT};
+use crate::kubeedge::defect;
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -16,7 +17,7 @@ pub static CHECK: Check = Check {
             node sends a pod's status only when it changes there, and on the node nothing has \
             changed.",
         releases: "Reported on several releases. Related fixes are in v1.12.3 and v1.17.2.",
-        defects: &[],
+        defects: &[&defect::RESTART_DROPS_PODS],
         look_alikes: "A failing readiness probe, a readiness gate, and the first minutes after \
             a reconnect.",
         fix: "Delete the pod, so that its owner creates another. For a pod without an \

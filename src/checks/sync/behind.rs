@@ -1,6 +1,7 @@
 use super::record::{self, Suspect};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
+use crate::kubeedge::defect;
 
 pub static CHECK: Check = Check {
     name: "sync-behind",
@@ -9,15 +10,15 @@ pub static CHECK: Check = Check {
         severity: "error; info while the node is offline, or when the age of the change is \
             unknown",
         summary: "A node is behind: it has not acknowledged an update or a first delivery.",
-        meaning: "The object changed over a minute ago, and the node has been Ready for that \
-            long, but it has not acknowledged the change. An ObjectSync with the status \"0\" \
-            has never been delivered.",
+        meaning: "The object changed, or was first due, over a minute ago, and the node has \
+            been Ready for that long, but it has not acknowledged the change. An ObjectSync \
+            with the status \"0\" has never been delivered.",
         mechanism: "cloudcore sends one message at a time to each node, and writes the \
             acknowledged version into the ObjectSync. A message that is not acknowledged \
             blocks the others for 25 seconds. If the write after an acknowledgement fails, \
             the ObjectSync is behind although the node is up to date.",
         releases: "All.",
-        defects: &[],
+        defects: &[&defect::RESTART_DROPS_PODS],
         look_alikes: "A healthy ObjectSync follows its object by 5 to 10 seconds, and the size \
             of the gap between the versions means nothing. Leases, CertificateSigningRequests \
             and, before v1.23.0, Nodes are never acknowledged. The time of a change comes \
@@ -109,6 +110,21 @@ mod tests {
             changed(json!(null)).only("sync-behind").severity,
             Severity::Info
         );
+    }
+
+    #[test]
+    fn an_object_that_keeps_changing_hides_no_stuck_record() {
+        let busy = || changed(json!([{"time": ago(5)}]));
+
+        let never_delivered = busy().record("edge-a", "ConfigMap", "settings", "0");
+        assert_eq!(
+            never_delivered.only("sync-behind").severity,
+            Severity::Error
+        );
+
+        // edge-b acknowledged a newer version a day ago.
+        let left_behind = busy().record("edge-b", "ConfigMap", "settings", "500");
+        assert_eq!(left_behind.only("sync-behind").node.unwrap(), "edge-a");
     }
 
     #[test]

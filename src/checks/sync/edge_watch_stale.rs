@@ -1,5 +1,6 @@
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy};
 use crate::fleet::Fleet;
+use crate::kubeedge::defect;
 use crate::model::kinds::pod::POD;
 use crate::snapshot::{EdgeObject, EdgeStore};
 
@@ -15,7 +16,7 @@ pub static CHECK: Check = Check {
             object's kind. The metaserver rejects it, and logs `Object 'Kind' is missing`. \
             The node still acknowledges the delete, so cloudcore does not try again.",
         releases: "All that have the metaserver. No fix is known.",
-        defects: &[],
+        defects: &[&defect::RESTART_DROPS_PODS],
         look_alikes: "An object whose delete is still waiting.",
         fix: "Nothing in the cluster can remove it. If it misleads an application, stop \
             edgecore, delete the object's row from the table `meta_v2` of edgecore.db, and \

@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
             cluster's when it reconnects, so the delete can reach it in no other way. Deletes \
             of Nodes, Leases and CertificateSigningRequests are never acknowledged.",
         releases: "All. Up to v1.9.1 such an ObjectSync is never removed.",
-        defects: &[&defect::IGNORED_POD_DELETE],
+        defects: &[&defect::IGNORED_POD_DELETE, &defect::RESTART_DROPS_PODS],
         look_alikes: "The first seconds after a delete, and any time while the node is offline. \
             An object that could not be read is unknown, and gives no finding.",
         fix: "Bring the node back, or restart edgecore. Do not delete the ObjectSync: the \

@@ -143,7 +143,7 @@ impl<'f> RepeatedDelete<'f> {
         text
     }
 
-    fn is_from_watch(&self) -> bool {
+    pub fn is_from_watch(&self) -> bool {
         self.first().signal == Signal::WatchDeleted
     }
 

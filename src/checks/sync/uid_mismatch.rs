@@ -3,6 +3,7 @@ use super::repeated_deletes::{self, RepeatedDelete};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect::ENDLESS_DELETE;
+use crate::model::kinds::pod::POD;
 
 pub static CHECK: Check = Check {
     name: "sync-uid-mismatch",
@@ -21,7 +22,8 @@ pub static CHECK: Check = Check {
         releases: "All.",
         defects: &[&ENDLESS_DELETE],
         look_alikes: "Both ObjectSyncs exist for some seconds after an object is re-created, \
-            and for as long as the node is offline. Nothing is wrong then.",
+            and for as long as the node is offline. Nothing is wrong then. Before v1.6, \
+            cloudcore logs the same line for an object that is simply gone.",
         fix: "`kubectl edge prune-objectsync` deletes the old ObjectSync where that is \
             safe, and has the new object sent again. It keeps the ObjectSync of an old pod, \
             because nothing else can stop that pod.",
@@ -104,12 +106,35 @@ fn from_history(fleet: &Fleet, delete: &RepeatedDelete) -> Finding {
         Severity::Info
     };
 
-    let message = format!(
-        "A node is told again and again to delete {object}, as happens when an ObjectSync names \
-         an older UID."
+    let is_ambiguous = !delete.is_from_watch()
+        && fleet
+            .snapshot
+            .cloudcore_version()
+            .is_none_or(|version| !ENDLESS_DELETE.affects(version));
+
+    let mut message = format!(
+        "A node is told again and again to delete {object}. An ObjectSync names an older UID of \
+         it"
     );
-    let remedy = Remedy::new("Delete the old ObjectSync, and have the new object sent again.")
-        .fix(fleet.kubectl(&["edge", "prune-objectsync", "--code", CHECK.name]));
+    message += if is_ambiguous {
+        ", or (before v1.6) the object is gone and the node has not acknowledged that."
+    } else {
+        "."
+    };
+
+    let remedy = if object.kind == POD {
+        Remedy::new(
+            "Keep its ObjectSync: nothing else can stop the pod on its node. Find out \
+            why the node does not acknowledge the delete.",
+        )
+        .look(fleet.kubectl(&["edge", "doctor"]))
+    } else {
+        Remedy::new(
+            "If the object was re-created, delete the old ObjectSync and have the new \
+            object sent again. The command checks that first.",
+        )
+        .fix(fleet.kubectl(&["edge", "prune-objectsync", "--code", CHECK.name]))
+    };
 
     Finding::new(CHECK.code(), severity, object.clone(), message, remedy)
         .on_node(delete.node(fleet))
@@ -141,6 +166,26 @@ mod tests {
             pruned.remedy.commands(),
             ["kubectl edge prune-objectsync --node edge-a --code sync-uid-mismatch"]
         );
+    }
+
+    #[test]
+    fn a_log_alone_has_two_meanings_and_never_prunes_a_pod() {
+        let from_log = |kind: &str| {
+            let line = |second| {
+                format!(
+                    "I1225 11:59:{second}.1 1 objectsync.go:150] {kind}: web has been deleted in \
+                     K8s, send the delete event to edge\n"
+                )
+            };
+            Scene::empty()
+                .log(&[10, 15, 20].map(line).concat())
+                .only("sync-uid-mismatch")
+        };
+
+        let of_service = from_log("service");
+        assert!(of_service.message.contains("older UID") && of_service.message.contains("is gone"));
+        assert!(of_service.remedy.fix_commands[0].contains("prune-objectsync"));
+        assert!(from_log("pod").remedy.fix_commands.is_empty());
     }
 
     #[test]

@@ -34,11 +34,11 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     record::suspects(fleet, CHECK.code())
-        .filter_map(|suspect| finding(&suspect))
+        .filter_map(|suspect| finding(fleet, &suspect))
         .collect()
 }
 
-fn finding(suspect: &Suspect) -> Option<Finding> {
+fn finding(fleet: &Fleet, suspect: &Suspect) -> Option<Finding> {
     let Suspect {
         assessment,
         node,
@@ -63,7 +63,9 @@ fn finding(suspect: &Suspect) -> Option<Finding> {
         Remedy::new("Set the status to \"0\", so that cloudcore sends the object again.")
             .fix(suspect.resync_command());
     if wedge == Wedge::Ahead {
-        remedy = remedy.and("Then restart cloudcore.");
+        remedy = remedy
+            .and("Then restart cloudcore, which remembers that version.")
+            .restarting_cloudcore(fleet);
     }
 
     let version = assessment

@@ -42,6 +42,10 @@ pub struct ForecastArgs {
     #[arg(long, value_name = "DURATION", default_value = "40s", value_parser = duration::parse)]
     node_monitor_grace_period: Duration,
 
+    /// How many nodes of one zone kube-controller-manager taints in a second
+    #[arg(long, value_name = "RATE", default_value = "0.1", value_parser = parse_rate)]
+    node_eviction_rate: f64,
+
     /// Output format
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Format,
@@ -61,14 +65,21 @@ pub fn run(args: &ForecastArgs, global: &Global) -> Result<Exit> {
     };
     let plan = ReadPlan {
         pods: PodFilter::Placed,
-        ..ReadPlan::new(&on_all_nodes, [Need::PODS, Need::Workloads]).consistent()
+        ..ReadPlan::new(
+            &on_all_nodes,
+            [Need::PODS, Need::Workloads, Need::JOBS, Need::NAMESPACES],
+        )
+        .consistent()
     };
     let snapshot = source.start_reading().read(&plan)?;
+
+    source::check_namespace(&snapshot, scope)?;
 
     let outage = Outage {
         nodes: nodes_that_go_offline(&snapshot, scope, args.selector.as_ref())?,
         length: args.offline.into(),
         detection: args.node_monitor_grace_period.into(),
+        eviction_rate: args.node_eviction_rate,
         namespaces: &scope.namespaces,
     };
     let forecast = Forecast::new(&Fleet::new(&snapshot), &outage);
@@ -76,6 +87,13 @@ pub fn run(args: &ForecastArgs, global: &Global) -> Result<Exit> {
     list::warn_of_unread(&forecast.gaps);
     terminal::print(args.output.render(&forecast, output::forecast::draw))?;
     Ok(forecast.exit())
+}
+
+fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(rate) if (0.001..=1000.0).contains(&rate) => Ok(rate),
+        _ => Err("expected a number from 0.001 to 1000"),
+    }
 }
 
 /// Fails if there are none, because a gate must not pass on a typing error.

@@ -18,9 +18,10 @@ use crate::collect::live::{Confirmation, ReadPlan, Reader, Suspect};
 use crate::error::{Error, Result};
 use crate::fleet::{Nodes, Scope, Thresholds};
 use crate::kubeedge::Version;
+use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
-use crate::model::{HasMeta, Namespaces, ObjectRef, Text, Time};
+use crate::model::{HasMeta, Meta, Namespaces, ObjectRef, Text, Time};
 use crate::progress::{Progress, TaskSize};
 use crate::snapshot::{CloudcoreHints, Snapshot};
 use crate::words::some_of;
@@ -353,6 +354,55 @@ pub fn check_node_names(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
         Some(node) => Err(unknown_node(snapshot, node)),
         None => Ok(()),
     }
+}
+
+/// Refuses a `-n` of which the snapshot can say nothing, because a verdict on it would be empty.
+pub fn check_namespace(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
+    let Some(name) = scope.namespaces.single() else {
+        return Ok(());
+    };
+    let has_objects = snapshot
+        .objects
+        .metas()
+        .any(|meta| meta.namespace() == Some(name));
+
+    let namespace = snapshot.namespace(name);
+    let is_file = snapshot.origin.context.is_none();
+    let is_log_only = snapshot.objects.is_empty();
+    if !has_objects
+        && (namespace.is_absent() || (is_file && namespace.is_unknown() && !is_log_only))
+    {
+        let listed = snapshot
+            .objects
+            .metas_of(&NAMESPACE)
+            .map(|meta| meta.name.as_str());
+        let known: BTreeSet<_> = snapshot
+            .objects
+            .metas()
+            .filter_map(Meta::namespace)
+            .chain(listed)
+            .collect();
+        let next_step = if is_file {
+            "the files have nothing of it"
+        } else {
+            "`kubectl get namespaces` lists them"
+        };
+        return Err(Error::unknown("namespace", name, known, next_step));
+    }
+
+    let covered = snapshot.covered_namespaces();
+    let is_covered = covered.is_empty()
+        || covered
+            .iter()
+            .any(|namespaces| namespaces.includes(Some(name)));
+    if is_file && !is_covered {
+        let cause = format!("the files do not cover namespace {name}");
+        return Err(Error::new(
+            cause,
+            "save that namespace too, or leave out -n",
+        ));
+    }
+    Ok(())
 }
 
 /// Refuses a name unless the snapshot has that Node.

@@ -5,14 +5,17 @@ use std::collections::BTreeSet;
 use super::query::{Filter, Query};
 use crate::checks::{Need, Selection};
 use crate::fleet::{Nodes, Scope};
-use crate::kubeedge::names::{CLOUDCORE, COMPONENT_LABEL, TUNNEL_PORT_CONFIG_MAP};
+use crate::kubeedge::names::{
+    CLOUDCORE, CLOUDCORE_SELECTOR, DEFAULT_NAMESPACE, TUNNEL_PORT_CONFIG_MAP,
+};
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
+use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
-use crate::model::kinds::workload::WORKLOADS;
+use crate::model::kinds::workload::{DEPLOYMENT, JOB, WORKLOADS};
 use crate::model::{Kind, Namespaces, Resource, registry};
 
 /// With more nodes than this, one list of all pods is cheaper than one list for each node.
@@ -140,10 +143,7 @@ impl ReadPlan {
 
     fn queries_for(&self, need: Need, cloudcore_namespace: &Namespaces) -> Vec<Query> {
         let namespaces = &self.scope.namespaces;
-        let config_map = |name| {
-            self.query(CONFIG_MAP.resource(), cloudcore_namespace)
-                .named(name)
-        };
+        let of_cloudcore = |resource| self.query(resource, cloudcore_namespace).named(CLOUDCORE);
 
         match need {
             Need::List(kind) => self.list_queries(kind),
@@ -162,12 +162,20 @@ impl ReadPlan {
             .concat(),
             Need::CloudcoreSettings => vec![Query {
                 metadata_only: false,
-                ..config_map(CLOUDCORE)
+                ..of_cloudcore(CONFIG_MAP.resource())
             }],
-            Need::TunnelPorts => vec![config_map(TUNNEL_PORT_CONFIG_MAP)],
+            Need::CloudcoreDeployment => vec![Query {
+                optional: true,
+                ..of_cloudcore(DEPLOYMENT.resource())
+            }],
+            Need::TunnelPorts => {
+                let config_maps =
+                    self.query(CONFIG_MAP.resource(), &Namespaces::only(DEFAULT_NAMESPACE));
+                vec![config_maps.named(TUNNEL_PORT_CONFIG_MAP)]
+            }
             // Whether cloudcore's pods need a request of their own depends on the other lists.
             Need::CloudcorePods | Need::CloudcoreVersion => Vec::new(),
-            Need::EdgeDatabase => Vec::new(),
+            Need::EdgeDatabase | Need::Journal => Vec::new(),
         }
     }
 
@@ -181,6 +189,12 @@ impl ReadPlan {
             self.pod_queries()
         } else if *kind == EVENT {
             self.event_queries(query)
+        } else if *kind == NAMESPACE || *kind == JOB {
+            // They only make a result more exact, and not every role allows listing them.
+            vec![Query {
+                optional: true,
+                ..query
+            }]
         } else if *kind == CLUSTER_OBJECT_SYNC {
             // A repair or a gate in one namespace must work with permissions for that one alone.
             let optional =
@@ -250,7 +264,7 @@ impl ReadPlan {
         }
 
         Some(Query {
-            filter: Filter::Labels(format!("{COMPONENT_LABEL}={CLOUDCORE}")),
+            filter: Filter::Labels(CLOUDCORE_SELECTOR.to_owned()),
             optional: !is_required,
             ..self.query(POD.resource(), cloudcore_namespace)
         })

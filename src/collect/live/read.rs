@@ -27,6 +27,7 @@ impl Reader<'_> {
         let client = self.client;
         let origin = Origin {
             label: client.label().to_owned(),
+            context: Some(client.label().to_owned()),
             flags: client.repeatable_flags().to_vec(),
         };
         let task = client

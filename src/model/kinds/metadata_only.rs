@@ -59,14 +59,6 @@ register_kind!(PERSISTENT_VOLUME: MetadataOnly = ApiNames {
     namespaced: false,
 });
 
-register_kind!(JOB: MetadataOnly = ApiNames {
-    group: "batch",
-    version: "v1",
-    kind: "Job",
-    short_names: &[],
-    namespaced: true,
-});
-
 register_kind!(CERTIFICATE_SIGNING_REQUEST: MetadataOnly = ApiNames {
     group: "certificates.k8s.io",
     version: "v1",

@@ -18,6 +18,9 @@ register_kind!(NODE: Node = ApiNames {
 /// cloudcore serves a node only if this label is there with an empty value.
 pub const EDGE_LABEL: &str = "node-role.kubernetes.io/edge";
 
+/// In the message of a node's Ready condition during a graceful shutdown.
+pub const SHUTDOWN_PHRASE: &str = "node is shutting down";
+
 pub type Node = Object<NodeSpec, NodeStatus>;
 
 impl ApiObject for Node {
@@ -113,6 +116,15 @@ impl Node {
 
     pub fn is_ready(&self) -> bool {
         self.ready_condition().is_some_and(Condition::is_true)
+    }
+
+    /// Whether it reports to the cluster, and so can act on a change, even if it is not Ready.
+    ///
+    /// Only the node itself sets Ready to False. When it falls silent, that turns to Unknown.
+    pub fn is_online(&self) -> bool {
+        self.ready_condition().is_some_and(|ready| {
+            ready.is_true() || (ready.is_false() && !ready.message.contains(SHUTDOWN_PHRASE))
+        })
     }
 
     /// When the node entered its present state, Ready or not.

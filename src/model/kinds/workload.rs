@@ -1,4 +1,4 @@
-//! Deployments, ReplicaSets, StatefulSets and DaemonSets, which share all that is read of them.
+//! Deployments, ReplicaSets, StatefulSets, DaemonSets and Jobs, which share one type.
 
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,15 @@ register_kind!(STATEFUL_SET: Workload = ApiNames {
     namespaced: true,
 });
 
+// Only its template is used. It is not among the workloads, because that cannot be changed.
+register_kind!(JOB: Workload = ApiNames {
+    group: "batch",
+    version: "v1",
+    kind: "Job",
+    short_names: &[],
+    namespaced: true,
+});
+
 pub static WORKLOADS: [&KindOf<Workload>; 4] =
     [&DAEMON_SET, &DEPLOYMENT, &REPLICA_SET, &STATEFUL_SET];
 
@@ -58,6 +67,7 @@ pub type Workload = Object<WorkloadSpec, WorkloadStatus>;
 impl ApiObject for Workload {
     const FIELDS: &'static [Field] = &[
         Field::Part("spec.template.spec", POD_SPEC),
+        Field::Public("spec.strategy.type"),
         Field::Public("spec.updateStrategy.type"),
     ];
 
@@ -72,6 +82,9 @@ pub struct WorkloadSpec {
     pub replicas: Option<u32>,
     #[serde(deserialize_with = "nullable")]
     pub template: Template,
+    /// Of a Deployment.
+    pub strategy: Option<Strategy>,
+    /// Of a DaemonSet or a StatefulSet.
     pub update_strategy: Option<Strategy>,
 }
 
@@ -95,11 +108,21 @@ pub struct WorkloadStatus {
     #[serde(alias = "updatedNumberScheduled")]
     pub updated_replicas: Option<u32>,
     pub desired_number_scheduled: Option<u32>,
+    /// Of a StatefulSet.
+    pub update_revision: Text,
 }
 
 impl Workload {
     pub fn template(&self) -> &PodSpec {
         &self.spec.template.spec
+    }
+
+    /// Whether it stops all its old pods before it starts new ones.
+    pub fn recreates_its_pods(&self) -> bool {
+        self.spec
+            .strategy
+            .as_ref()
+            .is_some_and(|strategy| strategy.r#type == "Recreate")
     }
 
     /// How many pods it should have.

@@ -60,7 +60,7 @@ const GAUGES: &[Gauge] = &[
     },
     Gauge {
         name: "node_connected",
-        help: "1 if this edge node is Ready.",
+        help: "1 if this edge node reports to the cluster.",
         samples: Samples::OfReport(node_connected),
     },
     Gauge {
@@ -152,7 +152,7 @@ fn check_applicable(report: &Report) -> Vec<Sample> {
 fn node_connected(report: &Report) -> Vec<Sample> {
     let nodes = report.edge_nodes.iter().flatten();
     nodes
-        .map(|node| Sample::flag(node.ready).with("node", &node.name))
+        .map(|node| Sample::flag(node.connected).with("node", &node.name))
         .collect()
 }
 

@@ -94,7 +94,7 @@ impl Prune {
                 && assessment
                     .node
                     .present()
-                    .is_some_and(|node| node.is_ready())
+                    .is_some_and(|node| node.is_online())
             {
                 let record = assessment.record.reference();
                 let mut rests_on = delete::evidence_for(fleet, assessment, reason);

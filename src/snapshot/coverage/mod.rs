@@ -106,6 +106,14 @@ impl Coverage {
             .is_some_and(|extent| extent.covers(namespace))
     }
 
+    /// Where every object of this kind was listed.
+    pub fn listed(&self, kind: &Kind) -> impl Iterator<Item = &Namespaces> + use<'_> {
+        self.0
+            .get(kind)
+            .into_iter()
+            .flat_map(|extent| &extent.listed)
+    }
+
     /// Whether any list of this kind was read, in any namespace and through any filter.
     pub fn has_list(&self, kind: &Kind) -> bool {
         self.has_list_in(kind, &Namespaces::All)

@@ -12,8 +12,9 @@ use self::aliases::{Aliases, is_uuid};
 use super::head::Head;
 use crate::checks::Code;
 use crate::kubeedge::Version;
-use crate::kubeedge::names::{CLOUDCORE, RUNTIME_PHRASES, SHUTDOWN_PHRASE};
+use crate::kubeedge::names::{CLOUDCORE, RUNTIME_PHRASES};
 use crate::model::kinds::event::EVENT;
+use crate::model::kinds::node::SHUTDOWN_PHRASE;
 use crate::model::registry::fields::FieldTree;
 use crate::model::{Kind, Time, annotation};
 use crate::snapshot::Observation;
@@ -199,12 +200,13 @@ fn ignored_codes(annotation: &str) -> String {
         .filter(|code| Code::find(code).is_some())
         .collect();
 
-    if !codes.is_empty() {
-        codes.join(",")
-    } else if annotation == "false" {
+    if annotation == "true" {
+        annotation.into()
+    } else if codes.is_empty() {
+        // Like a misspelled code, this ignores nothing.
         "false".into()
     } else {
-        "true".into()
+        codes.join(",")
     }
 }
 

@@ -1,0 +1,144 @@
+use serde_json::json;
+
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::fleet::{Fleet, IN_FLIGHT};
+use crate::model::HasMeta;
+use crate::model::kinds::pod::Pod;
+use crate::model::kinds::workload::DEPLOYMENT;
+
+pub static CHECK: Check = Check {
+    name: "cloudcore-rollout-stuck",
+    area: Area::Cloudcore,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "cloudcore's new pod cannot start beside the old one.",
+        meaning: "A restart or an upgrade of cloudcore has not taken effect. The old pod still \
+            runs, with the settings that the ConfigMap had when that pod started.",
+        mechanism: "cloudcore uses host ports. A rolling update starts the new pod before it \
+            stops the old one. If no other node can take the new pod, it waits for those \
+            ports for ever. `kubectl rollout restart` and `helm upgrade` both lead to this.",
+        releases: "All, with the Helm chart's defaults, unless another cloud node is free.",
+        defects: &[],
+        look_alikes: "A rollout whose old pod is already Terminating.",
+        fix: "Set the Deployment's maxSurge to 0 and maxUnavailable to 1, so that the old \
+            pod stops first. That disconnects the edge nodes for about a minute, and lets \
+            later rollouts finish too.",
+    },
+    needs: &[Need::CloudcorePods],
+    also_reads: &[],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let pods: Vec<_> = fleet
+        .snapshot
+        .cloudcore_pods()
+        .filter(|pod| !pod.has_finished())
+        .collect();
+
+    // A pod that ends will free its ports.
+    if pods.iter().any(|pod| pod.metadata.is_terminating()) {
+        return Vec::new();
+    }
+
+    for new in pods.iter().filter(|pod| is_unschedulable(fleet, pod)) {
+        let (of_new_revision, of_others): (Vec<&Pod>, Vec<&Pod>) = pods
+            .iter()
+            .partition(|pod| pod.metadata.owner() == new.metadata.owner());
+
+        // Once another new pod is ready, the rollout stops an old one.
+        let is_progressing = of_new_revision
+            .iter()
+            .any(|pod| pod.node_name().is_some() && !pod.is_ready());
+        let holds_its_ports =
+            |old: &&Pod| old.node_name().is_some() && old.spec.shares_a_host_port_with(&new.spec);
+
+        if !is_progressing && let Some(old) = of_others.into_iter().find(holds_its_ports) {
+            return vec![finding(fleet, new, old)];
+        }
+    }
+    Vec::new()
+}
+
+fn is_unschedulable(fleet: &Fleet, pod: &Pod) -> bool {
+    let was_refused = pod
+        .condition("PodScheduled")
+        .is_some_and(|scheduled| scheduled.is_false());
+    pod.node_name().is_none() && was_refused && fleet.is_older(pod.metadata.created, IN_FLIGHT)
+}
+
+fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
+    let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
+
+    let message = "cloudcore's new pod cannot start, because the old pod holds its host ports. \
+        The old release and settings are still in force.";
+    let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}});
+    let remedy = Remedy::new("Let the rollout stop the old pod first.")
+        .and(fixes::COST_OF_CLOUDCORE_RESTART)
+        .fix(fleet.merge_patch(&deployment, &json!({"spec": {"strategy": strategy}})));
+
+    Finding::new(
+        CHECK.code(),
+        Severity::Warning,
+        deployment,
+        message.to_owned(),
+        remedy,
+    )
+    .facts(new.metadata.created.map(|time| {
+        format!(
+            "pod {} is unschedulable since {}",
+            new.name(),
+            fleet.when(time)
+        )
+    }))
+    .facts(
+        old.node_name()
+            .map(|node| format!("pod {} has the same host ports on node {node}", old.name())),
+    )
+    .resting_on_pods([new, old])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    fn rollout(age_of_new_pod: i64) -> Scene {
+        let ports = json!({"spec": {"containers": [{"ports": [{"hostPort": 10000}]}]}});
+        let unschedulable = json!({
+            "metadata": {"creationTimestamp": ago(age_of_new_pod)},
+            "status": {"phase": "Pending", "conditions": [{"type": "PodScheduled", "status": "False"}]},
+        });
+
+        let mut scene = Scene::healthy();
+        for pod in ["old", "new"] {
+            scene = scene
+                .cloudcore_pod(pod, "v1.23.1")
+                .owned(pod, "ReplicaSet", pod)
+                .patch("Pod", pod, ports.clone());
+        }
+        scene
+            .patch("Pod", "old", json!({"spec": {"nodeName": "edge-b"}}))
+            .patch("Pod", "new", unschedulable)
+    }
+
+    #[test]
+    fn a_new_pod_that_waits_for_the_old_ones_ports_is_stuck() {
+        let finding = rollout(60).only(CHECK.name);
+        assert!(finding.remedy.fix_commands[0].contains(r#""maxSurge":0,"maxUnavailable":1"#));
+    }
+
+    #[test]
+    fn a_rollout_that_moves_and_a_spare_replica_are_quiet() {
+        rollout(5).assert_none(CHECK.name);
+        rollout(60).terminating("old", 0).assert_none(CHECK.name);
+        rollout(60)
+            .owned("new", "ReplicaSet", "old")
+            .assert_none(CHECK.name);
+    }
+}

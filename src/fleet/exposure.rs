@@ -1,0 +1,26 @@
+//! Whether a node's edgecore has a known defect.
+
+use super::Fleet;
+use crate::kubeedge::Version;
+use crate::kubeedge::defect::Defect;
+
+pub struct Exposure {
+    pub release: Version,
+    /// The release to upgrade to.
+    pub fixed_in: Version,
+}
+
+impl Fleet<'_> {
+    /// `None` if the node's release is not known to have this defect.
+    pub fn exposure_of(&self, node: &str, defect: &Defect) -> Option<Exposure> {
+        let release = self.edgecore_of(node)?;
+        Some(Exposure {
+            release,
+            fixed_in: defect.fix_for(release)?,
+        })
+    }
+
+    pub fn edgecore_of(&self, node: &str) -> Option<Version> {
+        Version::of_edgecore(self.snapshot.node(node).present()?)
+    }
+}
