@@ -1,9 +1,18 @@
 //! When a node was up and when it was down, as far as its timeline tells.
+//!
+//! Edge nodes send no Event when they come back, and Kubernetes folds repeated Events into one. So
+//! a timeline can lack changes, and a state is drawn only for as long as it is known to have held.
 
 use super::TimelineEntry;
-use super::timeline::Reason;
+use super::timeline::{EntrySource, Reason};
 use crate::model::kinds::node::NODE;
-use crate::model::{Text, Time};
+use crate::model::{Span, Text, Time};
+
+/// cloudcore and the node controller notice the same change at most this far apart.
+const SAME_CHANGE: Span = Span::minutes(2);
+
+/// The default toleration of five minutes, and some more. A later eviction may have another cause.
+const LONGEST_WAIT_FOR_EVICTION: Span = Span::minutes(6);
 
 pub struct Uptime {
     pub node: Text,
@@ -23,35 +32,48 @@ struct Change {
     to: Availability,
 }
 
+/// A change that an entry of the timeline tells of.
+struct SeenChange<'a> {
+    time: Time,
+    to: Availability,
+    entry: &'a TimelineEntry,
+    /// It starts a series whose changes between the first and the last have no times.
+    starts_long_series: bool,
+}
+
 impl Uptime {
-    /// `entries` are those of one node. `None` if they never say whether it was up.
+    /// `entries` are those of one node, in order of time. `None` if they never say whether it was
+    /// up.
     pub fn of(entries: &[TimelineEntry]) -> Option<Self> {
         let node = entries.first()?.node.clone()?;
+        let seen = seen_changes(entries);
+        if seen.is_empty() {
+            return None;
+        }
 
+        let node_was_read = entries
+            .iter()
+            .any(|entry| entry.source == EntrySource::Object && entry.object.kind == NODE);
         let mut changes = Vec::new();
-        for entry in entries {
-            let (Some(to), Some(time)) = (availability_after(entry), entry.time) else {
-                continue;
-            };
-            changes.push(Change { time, to });
+        for (index, change) in seen.iter().enumerate() {
+            changes.push(Change {
+                time: change.time,
+                to: change.to,
+            });
 
-            // Between the first and the last entry of a series the node went the other way,
-            // at times that nothing recorded.
-            if let Some(first) = entry.first_time
-                && first < time
-            {
-                changes.push(Change { time: first, to });
+            let next = seen.get(index + 1);
+            let holds = match next {
+                Some(next) => change.holds_until(next),
+                // The Node or the log would tell of a later change. Events alone would not.
+                None => node_was_read || change.entry.source != EntrySource::Event,
+            };
+            if !holds {
                 changes.push(Change {
-                    time: first,
+                    time: change.last_known(entries, next),
                     to: Availability::Unknown,
                 });
             }
         }
-        if changes.is_empty() {
-            return None;
-        }
-
-        changes.sort_by_key(|change| change.time);
         Some(Self { node, changes })
     }
 
@@ -70,6 +92,79 @@ impl Uptime {
     }
 }
 
+impl SeenChange<'_> {
+    /// False if some change must, or may, have come between the two without leaving an entry.
+    fn holds_until(&self, next: &Self) -> bool {
+        let is_soon = next.time - self.time <= SAME_CHANGE;
+        let is_from_log = |change: &Self| matches!(change.entry.source, EntrySource::Stream(_));
+
+        if self.starts_long_series || next.to == Availability::Unknown {
+            return false;
+        }
+        if next.to == self.to {
+            let happened_again =
+                next.entry.reason == self.entry.reason && next.entry.source == self.entry.source;
+            return is_soon && !happened_again;
+        }
+
+        // A log that does not have the next change has ended before it.
+        is_soon || !is_from_log(self) || is_from_log(next)
+    }
+
+    /// Pods are evicted, or spared at the last moment, only from a node that has been down so far.
+    fn last_known(&self, entries: &[TimelineEntry], next: Option<&Self>) -> Time {
+        let mut known = self.time;
+        if self.to != Availability::Down || self.starts_long_series {
+            return known;
+        }
+
+        let later = &entries
+            [entries.partition_point(|entry| entry.time.is_none_or(|time| time <= self.time))..];
+        for entry in later {
+            let Some(time) = entry.time else { continue };
+            if time - known > LONGEST_WAIT_FOR_EVICTION
+                || next.is_some_and(|next| time >= next.time)
+            {
+                break;
+            }
+            if entry.reason == Reason::TaintManagerEviction {
+                known = time;
+            }
+        }
+        known
+    }
+}
+
+/// In order of time. A series gives its first and its last.
+fn seen_changes(entries: &[TimelineEntry]) -> Vec<SeenChange<'_>> {
+    let mut changes = Vec::new();
+    for entry in entries {
+        let (Some(to), Some(time)) = (availability_after(entry), entry.time) else {
+            continue;
+        };
+
+        if let Some(first) = entry.first_time
+            && first < time
+        {
+            changes.push(SeenChange {
+                time: first,
+                to,
+                entry,
+                starts_long_series: entry.count > 2,
+            });
+        }
+        changes.push(SeenChange {
+            time,
+            to,
+            entry,
+            starts_long_series: false,
+        });
+    }
+
+    changes.sort_by_key(|change| change.time);
+    changes
+}
+
 fn availability_after(entry: &TimelineEntry) -> Option<Availability> {
     if entry.object.kind != NODE {
         return None;
@@ -80,8 +175,76 @@ fn availability_after(entry: &TimelineEntry) -> Option<Availability> {
         Reason::NodeNotReady
         | Reason::Disconnected
         | Reason::KeepaliveTimeout
-        | Reason::Shutdown
-        | Reason::RemovingNode => Some(Availability::Down),
+        | Reason::Shutdown => Some(Availability::Down),
+        Reason::RemovingNode => Some(Availability::Unknown),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Availability::{Down, Unknown, Up};
+    use super::*;
+    use crate::analysis::timeline;
+    use crate::fleet::{Fleet, Nodes, Scope};
+    use crate::testing::{NOW, Scene, ago};
+
+    /// The state of `edge-a` at each of these numbers of seconds ago.
+    fn states<const N: usize>(scene: &Scene, seconds_ago: [i64; N]) -> [Availability; N] {
+        let scope = Scope {
+            nodes: Nodes::from_names(["edge-a"]),
+            ..Scope::default()
+        };
+        let uptime = Uptime::of(&timeline(&Fleet::new(&scene.snapshot()), &scope)).unwrap();
+        seconds_ago
+            .map(|seconds| NOW - Span::seconds(seconds))
+            .map(|time| uptime.between(time, time))
+    }
+
+    /// The first outage began 1,200 seconds ago, and the last one 100 seconds ago.
+    fn outages(count: u32) -> Scene {
+        let series = json!({"firstTimestamp": ago(1200), "count": count});
+        Scene::healthy()
+            .offline("edge-a", 100)
+            .event("NodeNotReady", "Node", "edge-a", 100, "")
+            .patch("Event", "edge-a.NodeNotReady", series)
+            .event(
+                "TaintManagerEviction",
+                "Pod",
+                "web",
+                895,
+                "Marking for deletion Pod plant/web",
+            )
+    }
+
+    #[test]
+    fn an_outage_whose_end_was_not_recorded_is_drawn_as_far_as_it_is_known() {
+        assert_eq!(
+            states(&outages(2), [1300, 1100, 900, 800, 50]),
+            [Unknown, Down, Down, Unknown, Down]
+        );
+        assert_eq!(
+            states(&outages(3), [1100, 900, 50]),
+            [Unknown, Unknown, Down]
+        );
+    }
+
+    #[test]
+    fn an_outage_lasts_until_the_node_is_ready_again() {
+        let scene = Scene::healthy()
+            .event("NodeNotReady", "Node", "edge-a", 1200, "")
+            .back_since("edge-a", 300);
+        assert_eq!(states(&scene, [1100, 400, 200]), [Down, Down, Up]);
+    }
+
+    #[test]
+    fn a_node_that_was_deleted_later_is_not_drawn_as_down_until_then() {
+        let scene = Scene::healthy()
+            .event("NodeNotReady", "Node", "edge-a", 1200, "")
+            .event("RemovingNode", "Node", "edge-a", 600, "")
+            .back_since("edge-a", 300);
+        assert_eq!(states(&scene, [1000, 500, 200]), [Unknown, Unknown, Up]);
     }
 }

@@ -11,10 +11,13 @@ use sha2::{Digest, Sha256};
 
 use super::ClusterId;
 use super::backup::hex;
+use crate::collect::live::Reader;
 use crate::disk;
+use crate::error::Result;
 use crate::fleet::Assessment;
 use crate::model::kinds::record::Record;
 use crate::model::{ObjectRef, Resource, Text};
+use crate::snapshot::UnfinishedResend;
 
 const FILE_PREFIX: &str = "pending-resend-";
 const VERSION: u64 = 1;
@@ -70,6 +73,15 @@ impl Resend {
         Record::reference_for(&self.node, self.namespace(), &self.uid)
     }
 
+    pub fn as_unfinished(&self) -> UnfinishedResend {
+        UnfinishedResend {
+            node: self.node.clone(),
+            object: self.object(),
+            uid: self.uid.clone(),
+            new_record: self.new_record(),
+        }
+    }
+
     pub fn object(&self) -> ObjectRef {
         let namespace = if self.resource.namespaced {
             self.namespace()
@@ -96,6 +108,21 @@ pub struct Journal {
 }
 
 impl Journal {
+    /// What earlier prunes of this cluster have left in the user's state directory.
+    pub fn left_behind(reader: &Reader) -> Result<Vec<Resend>> {
+        let directories = Vec::from_iter(disk::state_directory());
+
+        // There is almost never an entry, and then the cluster need not be asked who it is.
+        if files_in(&directories).is_empty() {
+            return Ok(Vec::new());
+        }
+        let cluster = ClusterId::read(reader)?;
+        Ok(Self {
+            directories,
+            cluster,
+        }
+        .pending())
+    }
     pub fn pending(&self) -> Vec<Resend> {
         self.entries()
             .into_iter()
@@ -137,25 +164,30 @@ impl Journal {
 
     /// The entries of this cluster, each with its file.
     fn entries(&self) -> Vec<(PathBuf, Resend)> {
-        let files = self
-            .directories
-            .iter()
-            .filter_map(|directory| directory.read_dir().ok())
-            .flatten()
-            .flatten();
-
         let mut entries = Vec::new();
-        for file in files {
-            if file.file_name().to_string_lossy().starts_with(FILE_PREFIX)
-                && let Some(content) = read_file(&file.path())
+        for path in files_in(&self.directories) {
+            if let Some(content) = read_file(&path)
                 && content.version == VERSION
                 && content.cluster.is_same_as(&self.cluster)
             {
-                entries.push((file.path(), content.resend));
+                entries.push((path, content.resend));
             }
         }
         entries
     }
+}
+
+/// The entries of every cluster.
+fn files_in(directories: &[PathBuf]) -> Vec<PathBuf> {
+    let listings = directories
+        .iter()
+        .filter_map(|directory| directory.read_dir().ok());
+    listings
+        .flatten()
+        .flatten()
+        .filter(|file| file.file_name().to_string_lossy().starts_with(FILE_PREFIX))
+        .map(|file| file.path())
+        .collect()
 }
 
 fn read_file(path: &Path) -> Option<JournalFile> {

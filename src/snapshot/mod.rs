@@ -10,6 +10,7 @@ mod narrow;
 mod objects;
 mod observation;
 mod times;
+mod unfinished_resend;
 
 use std::collections::BTreeSet;
 
@@ -21,6 +22,7 @@ pub use gap::{Gap, GapReason};
 pub use lookup::Lookup;
 pub use objects::Objects;
 pub use observation::{Observation, Signal, Source};
+pub use unfinished_resend::UnfinishedResend;
 
 use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
 use crate::model::kinds::metadata_only::NAMESPACE;
@@ -41,6 +43,8 @@ pub struct Snapshot {
     /// What logs and watches showed, oldest first.
     pub history: Vec<Observation>,
     pub edge_stores: Vec<EdgeStore>,
+    /// From the journal on this machine. They are never saved.
+    pub unfinished_resends: Vec<UnfinishedResend>,
     /// The time of the state, by the data's own clock.
     pub now: Time,
     /// The suspects were confirmed with consistent reads, so the doubts about dumps do not apply.

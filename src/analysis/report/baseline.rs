@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::identity::ClusterIdentity;
 use crate::checks::{self, Code, Finding, Selection, Severity, Skipped};
 use crate::error::{Error, Result, plain};
 use crate::fleet::{Fleet, Scope};
@@ -21,10 +22,19 @@ pub struct Baseline {
     kind: DocumentKind,
     #[serde(default)]
     source: Text,
+    /// Version 1 as it was first released does not have it.
+    #[serde(default)]
+    cluster: ClusterIdentity,
+    edge_nodes: Option<Vec<NamedNode>>,
     findings: Option<Vec<BaselineFinding>>,
     /// The reports in a report on several clusters.
     #[serde(default)]
     items: Vec<Baseline>,
+}
+
+#[derive(Deserialize)]
+struct NamedNode {
+    name: Text,
 }
 
 #[derive(Deserialize)]
@@ -74,15 +84,63 @@ impl Baseline {
         }
     }
 
-    fn findings_for(&self, source: &str) -> &[BaselineFinding] {
-        let of_source = self.items.iter().find(|report| report.source == source);
-        of_source.unwrap_or(self).findings.as_deref().unwrap_or(&[])
+    /// The report that was made of the snapshot's cluster.
+    pub(super) fn report_on(&self, snapshot: &Snapshot) -> Option<&Self> {
+        let reports = std::iter::once(self).chain(&self.items);
+        let of_cluster =
+            reports.filter(|report| report.findings.is_some() && report.is_of(snapshot));
+
+        // Two contexts can lead to one cluster, with different permissions.
+        of_cluster.min_by_key(|report| report.source != snapshot.origin.label.as_str())
+    }
+
+    pub fn require_cluster_of(&self, snapshot: &Snapshot) -> Result<()> {
+        if self.report_on(snapshot).is_some() {
+            return Ok(());
+        }
+        Err(Error::new(
+            format!(
+                "the baseline was made of another cluster than {}",
+                snapshot.origin.label
+            ),
+            "save one of this cluster with `kubectl edge doctor -o json`",
+        ))
+    }
+
+    fn is_of(&self, snapshot: &Snapshot) -> bool {
+        self.cluster.matches(snapshot).unwrap_or_else(|| {
+            !self.names_another_context(snapshot) && !self.names_other_nodes(snapshot)
+        })
+    }
+
+    fn names_another_context(&self, snapshot: &Snapshot) -> bool {
+        const FILE_MARKS: [&str; 5] = [".json", ".yaml", ".yml", ".gz", "stdin"];
+
+        let Some(context) = &snapshot.origin.context else {
+            return false;
+        };
+        let is_of_files = FILE_MARKS.iter().any(|mark| self.source.contains(mark));
+        !is_of_files
+            && self.source != context.as_str()
+            && self.source != snapshot.origin.label.as_str()
+    }
+
+    fn names_other_nodes(&self, snapshot: &Snapshot) -> bool {
+        let nodes = self.edge_nodes.as_deref().unwrap_or_default();
+        !nodes.is_empty()
+            && nodes
+                .iter()
+                .all(|node| snapshot.node(&node.name).is_absent())
+    }
+
+    fn findings(&self) -> &[BaselineFinding] {
+        self.findings.as_deref().unwrap_or_default()
     }
 
     /// Marks the findings that the baseline has. One that has become more severe is new.
-    pub(super) fn mark(&self, source: &str, findings: &mut [Finding]) {
+    pub(super) fn mark(&self, findings: &mut [Finding]) {
         let accepted: HashMap<_, _> = self
-            .findings_for(source)
+            .findings()
             .iter()
             .map(|old| (old.id.as_str(), old.severity))
             .collect();
@@ -109,7 +167,7 @@ impl Baseline {
         }
 
         let current_ids: HashSet<_> = current.map(|finding| finding.id.as_str()).collect();
-        self.findings_for(&snapshot.origin.label)
+        self.findings()
             .iter()
             .filter(|old| !current_ids.contains(old.id.as_str()))
             .filter(|old| old.is_in(scope) && old.was_checked(snapshot, skipped, asked_for))

@@ -2,7 +2,9 @@
 
 mod baseline;
 mod cluster;
+mod identity;
 mod ignore;
+mod left_out;
 
 mod verdict;
 
@@ -16,7 +18,9 @@ pub use ignore::Ignores;
 
 pub use verdict::FailOn;
 
+use self::identity::ClusterIdentity;
 use self::ignore::Filtered;
+use self::left_out::LeftOut;
 use super::nodes::FindingCounts;
 use crate::API_VERSION;
 use crate::checks::{self, Code, Finding, Selection, Skipped};
@@ -41,6 +45,7 @@ pub struct Report {
     pub as_of: Time,
     /// The context or the files.
     pub source: Text,
+    cluster: ClusterIdentity,
     pub versions: Versions,
     pub fail_on: FailOn,
     pub summary: Summary,
@@ -55,6 +60,8 @@ pub struct Report {
     pub notes: Vec<Text>,
     /// `None` if no nodes could be read.
     pub edge_nodes: Option<Vec<EdgeNode>>,
+    /// Why finding nothing would not show that the fleet is healthy.
+    pub left_out: Vec<LeftOut>,
     /// The codes that `--only` leaves.
     #[serde(skip)]
     pub asked_for: Vec<Code>,
@@ -101,19 +108,31 @@ impl Report {
 
         let mut skipped = checks::skipped(fleet, scope);
         let mut resolved = None;
-        if let Some(baseline) = &options.baseline {
-            baseline.mark(&source, &mut findings);
-            let current = findings.iter().chain(&ignored);
-            resolved =
-                Some(baseline.resolved(fleet, scope, current, &skipped, &options.ignores.only));
+        let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
+        match options
+            .baseline
+            .as_ref()
+            .map(|baseline| baseline.report_on(snapshot))
+        {
+            Some(Some(baseline)) => {
+                baseline.mark(&mut findings);
+                let current = findings.iter().chain(&ignored);
+                resolved =
+                    Some(baseline.resolved(fleet, scope, current, &skipped, &options.ignores.only));
+            }
+            Some(None) => notes.push(
+                "The baseline has no report on this cluster, so every finding is new.".into(),
+            ),
+            None => {}
         }
         skipped.retain(|check| options.ignores.reports(check.code));
 
-        Self {
+        let mut report = Self {
             api_version: API_VERSION,
             kind: "Report",
             as_of: fleet.now,
             source,
+            cluster: ClusterIdentity::of(snapshot),
             versions: Versions::of(fleet, scope),
             fail_on: options.fail_on,
             summary: Summary::of(&findings, &ignored),
@@ -123,14 +142,17 @@ impl Report {
                 .into_iter()
                 .map(Text::from)
                 .collect(),
-            notes: snapshot.notes.iter().cloned().map(Text::from).collect(),
+            left_out: Vec::new(),
             asked_for: options.ignores.only.codes().collect(),
 
             findings,
             skipped,
             ignored,
             resolved,
-        }
+            notes,
+        };
+        report.left_out = LeftOut::of(&report, snapshot, scope);
+        report
     }
 
     /// The checks that should have run in full, and lacked something.

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::Report;
-use crate::checks::{Code, Finding, Severity};
+use crate::checks::{Finding, Severity};
 use crate::error::Exit;
 use crate::words::count;
 
@@ -52,11 +52,17 @@ impl Report {
         let conclusion = self.conclusion();
         let counts = self.counts();
 
-        if counts.is_empty() {
+        let mut verdict = if counts.is_empty() {
             format!("{conclusion}.")
         } else {
             format!("{conclusion} ({}).", counts.join(", "))
+        };
+
+        if self.exit() == Exit::Success && !self.left_out.is_empty() {
+            let reasons: Vec<_> = self.left_out.iter().map(ToString::to_string).collect();
+            verdict += &format!(" Not a full check: {}.", reasons.join("; "));
         }
+        verdict
     }
 
     fn conclusion(&self) -> &'static str {
@@ -69,15 +75,9 @@ impl Report {
             }
             Exit::Success if self.count_in_baseline() > 0 => "Nothing new since the baseline",
             Exit::Success if has_problems => "No findings at or above the --fail-on level",
-            Exit::Success if self.covers_the_fleet() => "All is well: no problems found",
-            Exit::Success => "No problems found in what was given",
+            Exit::Success if self.left_out.is_empty() => "All is well: no problems found",
+            Exit::Success => "No problems found in what was checked",
         }
-    }
-
-    /// In a log or a few objects, to find nothing does not show that the fleet is healthy.
-    fn covers_the_fleet(&self) -> bool {
-        let most_checks_ran = self.skipped.len() * 2 < Code::all().count();
-        self.edge_nodes.is_some() && most_checks_ran
     }
 
     /// The counts that are not zero, in words.
@@ -104,5 +104,82 @@ impl Report {
     fn count_in_baseline(&self) -> usize {
         let findings = self.findings.iter();
         findings.filter(|finding| finding.in_baseline).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::analysis::report::{Ignores, Report, ReportOptions};
+    use crate::collect::files;
+    use crate::fleet::{Fleet, Nodes, Scope};
+    use crate::model::Namespaces;
+    use crate::testing::Scene;
+
+    fn verdict(scene: &Scene, scope: &Scope, only: &[String], ignore: &[String]) -> String {
+        let options = ReportOptions {
+            ignores: Ignores::new(only, ignore).unwrap(),
+            ..ReportOptions::default()
+        };
+        Report::new(&Fleet::new(&scene.snapshot()), scope, &options).verdict()
+    }
+
+    #[test]
+    fn the_verdict_names_what_flags_left_out() {
+        let broken = Scene::healthy().offline("edge-b", 600);
+        let all = Scope::default();
+        let one_node = Scope {
+            nodes: Nodes::from_names(["edge-a"]),
+            ..Scope::default()
+        };
+        let one_namespace = Scope {
+            namespaces: Namespaces::only("plant"),
+            ..Scope::default()
+        };
+
+        let cases = [
+            (
+                verdict(&broken, &all, &["sync".into()], &[]),
+                "because of --only",
+            ),
+            (
+                verdict(&broken, &all, &["edge-object-stale".into()], &[]),
+                "none of the chosen checks applies",
+            ),
+            (
+                verdict(&broken, &all, &[], &["node".into()]),
+                "some findings are ignored",
+            ),
+            (
+                verdict(&broken, &one_node, &[], &[]),
+                "only the chosen nodes were checked (edge-a)",
+            ),
+            (
+                verdict(&broken, &one_namespace, &[], &[]),
+                "only namespace plant was checked",
+            ),
+        ];
+        for (verdict, reason) in cases {
+            assert!(
+                verdict.starts_with("No problems found in what was checked")
+                    && verdict.contains(reason),
+                "{verdict}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_cluster_without_edge_nodes_is_not_called_well() {
+        let scene = Scene::empty().object("Node", "cloud", json!({}));
+        let gathered = files::from_bytes("dump", scene.text().as_bytes()).unwrap();
+        let snapshot = gathered.into_snapshot(None).unwrap();
+
+        let options = ReportOptions {
+            fail_on: super::FailOn::Never,
+            ..ReportOptions::default()
+        };
+        let verdict = Report::new(&Fleet::new(&snapshot), &Scope::default(), &options).verdict();
+        assert!(verdict.contains("there are no edge nodes"), "{verdict}");
     }
 }

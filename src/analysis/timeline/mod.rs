@@ -7,10 +7,9 @@ mod sources;
 
 use std::collections::HashMap;
 
-pub use entry::TimelineEntry;
+pub use entry::{EntrySource, TimelineEntry};
 pub use reason::Reason;
 
-use self::entry::EntrySource;
 use self::pod_locations::PodLocations;
 use crate::fleet::{Fleet, Scope};
 use crate::model::kinds::node::NODE;

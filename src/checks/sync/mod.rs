@@ -10,6 +10,7 @@ pub mod node_gone;
 pub mod object_gone;
 mod record;
 mod repeated_deletes;
+pub mod resend_unfinished;
 pub mod uid_mismatch;
 pub mod wedged;
 

@@ -7,7 +7,7 @@ use crate::analysis::report::{Baseline, ClusterReport, FailOn, Ignores, Report, 
 use crate::checks::{Need, Selection};
 use crate::cli::config::Config;
 use crate::cli::global::{Color, Global};
-use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
+use crate::cli::shared::source::{self, CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
 use crate::cli::shared::wait;
 use crate::cli::{duration, terminal};
 use crate::client::{self, ConnectionOptions};
@@ -152,9 +152,12 @@ impl<'a> Doctor<'a> {
         })
     }
 
+    fn has_several(&self) -> bool {
+        self.args.all_contexts || !self.args.contexts.is_empty()
+    }
+
     fn run(&self) -> Result<u8> {
-        let has_several = self.args.all_contexts || !self.args.contexts.is_empty();
-        let clusters = if has_several {
+        let clusters = if self.has_several() {
             self.report_on_several()?
         } else {
             self.report_on_one()?
@@ -217,6 +220,9 @@ impl<'a> Doctor<'a> {
     fn contexts(&self) -> Result<Vec<String>> {
         let connection = &self.global.connection;
         refuse_flags_for_one_cluster(connection)?;
+        if self.args.all_contexts || self.args.contexts.len() > 1 {
+            refuse_credentials(connection)?;
+        }
 
         let mut contexts =
             client::context_names(&client::load_kubeconfig(connection.kubeconfig.as_deref())?);
@@ -280,6 +286,13 @@ impl<'a> Doctor<'a> {
         };
 
         let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
+        source::check_namespace(&snapshot, &source.scope)?;
+        if let Some(baseline) = &self.options.baseline
+            && !self.has_several()
+        {
+            baseline.require_cluster_of(&snapshot)?;
+        }
+
         let fleet = Fleet::with_thresholds(&snapshot, self.thresholds);
         Ok(Report::new(&fleet, &source.scope, &self.options))
     }
@@ -293,6 +306,26 @@ fn refuse_flags_for_one_cluster(connection: &ConnectionOptions) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// One cluster's credential must not be sent to the others.
+fn refuse_credentials(connection: &ConnectionOptions) -> Result<()> {
+    let credentials = [
+        ("--token", &connection.token),
+        ("--user", &connection.user),
+        ("--username", &connection.username),
+        ("--password", &connection.password),
+        ("--client-certificate", &connection.client_certificate),
+        ("--client-key", &connection.client_key),
+    ];
+
+    match credentials.iter().find(|(_, value)| value.is_some()) {
+        Some((flag, _)) => Err(Error::new(
+            format!("{flag} would send one credential to every cluster"),
+            "leave it out, so that each context uses its own user",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// What `--wait` is still waiting for.

@@ -82,6 +82,8 @@ fn look(reading: &Reading, object: &NamedObject, args: &TraceArgs) -> Result<Tra
     let snapshot = reading.read(&read_plan(object))?;
     source::check_node_names(&snapshot, &object.scope)?;
 
+    source::check_namespace(&snapshot, &object.scope)?;
+
     let located = object.locate(&snapshot)?;
     let request = TraceRequest {
         object: &located,
@@ -94,6 +96,7 @@ fn look(reading: &Reading, object: &NamedObject, args: &TraceArgs) -> Result<Tra
 /// The pods show which nodes should have a workload, a ConfigMap or a Secret.
 fn read_plan(object: &NamedObject) -> ReadPlan {
     let mut plan = object.read_plan();
+    plan.needs.insert(Need::NAMESPACES);
     match object.live_kind() {
         Some(kind) if kind.is_workload() => {
             plan.needs.extend([Need::PODS, Need::List(&REPLICA_SET)]);

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::checks::{self, Selection};
+use crate::checks::{self, Need, Selection};
 use crate::cli::duration;
 use crate::cli::global::Global;
 use crate::cli::terminal::{self, Stderr};
@@ -23,7 +23,8 @@ use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, Meta, Namespaces, ObjectRef, Text, Time};
 use crate::progress::{Progress, TaskSize};
-use crate::snapshot::{CloudcoreHints, Snapshot};
+use crate::repair::Journal;
+use crate::snapshot::{CloudcoreHints, Snapshot, UnfinishedResend};
 use crate::words::some_of;
 
 /// For the commands that give a verdict. The lists do not wait unless they are asked to.
@@ -250,6 +251,9 @@ impl<'a> Reading<'a> {
             let unread = unread_pods_of_edge_databases(&snapshot, &plan.scope);
             reader.refresh(&mut snapshot, &unread);
         }
+        if plan.needs.contains(&Need::Journal) {
+            add_unfinished_resends(&reader, &mut snapshot)?;
+        }
         Ok(Cow::Owned(snapshot))
     }
 
@@ -276,6 +280,21 @@ impl<'a> Reading<'a> {
         }
         Ok(snapshot)
     }
+}
+
+fn add_unfinished_resends(reader: &Reader, snapshot: &mut Snapshot) -> Result<()> {
+    for resend in Journal::left_behind(reader)? {
+        snapshot.unfinished_resends.push(resend.as_unfinished());
+        snapshot.catalog.learn(resend.resource);
+    }
+
+    let evidence = snapshot
+        .unfinished_resends
+        .iter()
+        .flat_map(UnfinishedResend::evidence)
+        .collect();
+    reader.refresh(snapshot, &evidence);
+    Ok(())
 }
 
 fn read_files(flags: &SourceFlags) -> Result<Option<Gathered>> {

@@ -89,7 +89,7 @@ impl ReadPlan {
         needs.insert(Need::CloudcoreVersion);
         // A node is in a namespace's scope if it has a pod or a record there.
         if scope.namespaces != Namespaces::All {
-            needs.extend([Need::PODS, Need::RECORDS]);
+            needs.extend([Need::PODS, Need::RECORDS, Need::NAMESPACES]);
         }
         // A report counts the records that wait, which cannot be told without their objects.
         if needs.contains(&Need::RECORDS) {

@@ -17,8 +17,6 @@ use crate::error::Exit;
 use crate::fleet::delete_policy::{self, Decision, DeleteReason, KeepReason, PendingDeletes};
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope};
 use crate::model::Kind;
-use crate::model::kinds::record::Acknowledged;
-use crate::snapshot::Lookup;
 
 /// One run of the repair, as the user asked for it.
 #[derive(Default)]
@@ -141,7 +139,8 @@ impl Prune {
                 // A delete that failed may yet have happened, and then the record is still needed.
                 !steps.iter().any(|step| step.result.is_unfinished())
             } else {
-                plan.exit() == Exit::Success && !is_still_needed(fleet, &resend)
+                plan.exit() == Exit::Success
+                    && !resend.as_unfinished().is_still_needed(fleet.snapshot)
             };
             if is_finished {
                 finished.push(resend.new_record());
@@ -194,7 +193,9 @@ impl Prune {
             }
         }
         for resend in self.unfinished_resends() {
-            if is_still_needed(fleet, &resend) && planned.insert(resend.new_record()) {
+            if resend.as_unfinished().is_still_needed(fleet.snapshot)
+                && planned.insert(resend.new_record())
+            {
                 steps.push(create_step(
                     resend,
                     "an interrupted run did not get to this",
@@ -222,20 +223,4 @@ fn create_step(resend: Resend, reason: &str) -> Step {
         ..Step::new(resend.new_record(), resend.object(), reason)
     };
     step.with_work(CreateRecord::new(resend))
-}
-
-/// True unless it is known to be done or pointless. The step reads everything again before it
-/// writes.
-fn is_still_needed(fleet: &Fleet, resend: &Resend) -> bool {
-    let snapshot = fleet.snapshot;
-
-    let new_record = snapshot.objects.record(&resend.new_record());
-    let is_done = new_record.is_some_and(|record| record.acknowledged() != Acknowledged::Empty);
-    let object_is_gone = match snapshot.find(&resend.object()) {
-        Lookup::Present(live) => live.uid != resend.uid,
-        Lookup::Absent => true,
-        Lookup::Unknown => false,
-    };
-
-    !is_done && !object_is_gone && !snapshot.node(&resend.node).is_absent()
 }

@@ -1,0 +1,61 @@
+//! What tells a report's cluster from any other, also when it was read from files.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Text;
+use crate::snapshot::Snapshot;
+
+/// One of these is likely to outlive the baseline.
+const NODES_NOTED: usize = 5;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterIdentity {
+    /// Of the namespace kube-system, which lives as long as the cluster.
+    uid: Option<Text>,
+    /// Of the oldest nodes, for when namespaces were not read.
+    node_uids: Vec<Text>,
+}
+
+impl ClusterIdentity {
+    pub(super) fn of(snapshot: &Snapshot) -> Self {
+        let mut nodes: Vec<_> = snapshot
+            .objects
+            .nodes()
+            .iter()
+            .map(|node| &node.metadata)
+            .collect();
+        nodes.retain(|node| !node.is_manifest());
+        nodes.sort_by_key(|node| node.created);
+
+        Self {
+            uid: cluster_uid(snapshot),
+            node_uids: nodes
+                .iter()
+                .take(NODES_NOTED)
+                .map(|node| node.uid.clone())
+                .collect(),
+        }
+    }
+
+    /// Whether the snapshot is of this cluster. `None` if there is nothing to compare.
+    pub(super) fn matches(&self, snapshot: &Snapshot) -> Option<bool> {
+        if let (Some(ours), Some(theirs)) = (&self.uid, cluster_uid(snapshot)) {
+            return Some(*ours == theirs);
+        }
+
+        let nodes = snapshot.objects.nodes();
+        if self.node_uids.is_empty() || nodes.is_empty() {
+            return None;
+        }
+        Some(
+            nodes
+                .iter()
+                .any(|node| self.node_uids.contains(&node.metadata.uid)),
+        )
+    }
+}
+
+fn cluster_uid(snapshot: &Snapshot) -> Option<Text> {
+    Text::optional(&snapshot.namespace("kube-system").present()?.uid)
+}

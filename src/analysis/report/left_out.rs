@@ -1,0 +1,100 @@
+//! What a report did not look at. While there is any, it must not say that all is well.
+
+use serde::{Serialize, Serializer};
+
+use super::Report;
+use crate::checks::{Code, Lack, Skipped};
+use crate::fleet::{Nodes, Scope};
+use crate::model::{Namespaces, Text};
+use crate::snapshot::{GapReason, Snapshot};
+use crate::words::{count, some_of};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum LeftOut {
+    #[error("no Nodes were read")]
+    NodesNotRead,
+    #[error("there are no edge nodes")]
+    NoEdgeNodes,
+    #[error("the ObjectSync CRD is not installed")]
+    NoSyncCrd,
+    #[error("only namespace {0} was checked")]
+    OtherNamespaces(Text),
+    #[error("only the chosen nodes were checked ({})", some_of(.0, 3))]
+    OtherNodes(Vec<String>),
+    #[error("only {} of {} ran, because of --only", .0, count(Code::all().count(), "check"))]
+    OtherChecks(usize),
+    #[error("none of the chosen checks applies to this input")]
+    NoCheckApplies,
+    #[error("some checks lacked data")]
+    SkippedChecks,
+    #[error("some findings are ignored")]
+    IgnoredFindings,
+}
+
+impl LeftOut {
+    pub(super) fn of(report: &Report, snapshot: &Snapshot, scope: &Scope) -> Vec<Self> {
+        let mut left_out = Vec::new();
+
+        match &report.edge_nodes {
+            None => left_out.push(Self::NodesNotRead),
+            Some(nodes) if nodes.is_empty() && scope.nodes == Nodes::All => {
+                left_out.push(Self::NoEdgeNodes)
+            }
+            Some(_) => {}
+        }
+        if report.skipped.iter().any(lacks_sync_crd) {
+            left_out.push(Self::NoSyncCrd);
+        }
+
+        if let Some(namespace) = only_namespace(snapshot, scope) {
+            left_out.push(Self::OtherNamespaces(namespace.into()));
+        }
+        if scope.nodes != Nodes::All {
+            left_out.push(Self::OtherNodes(
+                scope.nodes.names().map(String::from).collect(),
+            ));
+        }
+
+        let chosen = report.asked_for.len();
+        if report.not_applicable().count() == chosen {
+            left_out.push(Self::NoCheckApplies);
+        } else if chosen < Code::all().count() {
+            left_out.push(Self::OtherChecks(chosen));
+        }
+
+        // A cloudcore that runs outside the cluster has no ConfigMap, and its fleet can be well.
+        let mut skipped = report.skipped_applicable();
+        if report.edge_nodes.is_some()
+            && skipped.any(|check| !matches!(check.lack, Lack::CloudcoreSettings { .. }))
+        {
+            left_out.push(Self::SkippedChecks);
+        }
+        if report
+            .ignored
+            .iter()
+            .any(|finding| report.asked_for.contains(&finding.code))
+        {
+            left_out.push(Self::IgnoredFindings);
+        }
+        left_out
+    }
+}
+
+fn lacks_sync_crd(check: &Skipped) -> bool {
+    matches!(&check.lack, Lack::Objects(gap) if gap.kind.is_record() && gap.reason == GapReason::NotServed)
+}
+
+/// The namespace of `-n`, or the only one that the files cover.
+fn only_namespace<'a>(snapshot: &'a Snapshot, scope: &'a Scope) -> Option<&'a str> {
+    let covered: Vec<&Namespaces> = snapshot.covered_namespaces().into_iter().collect();
+    match covered.as_slice() {
+        [only] => scope.namespaces.single().or(only.single()),
+        _ => scope.namespaces.single(),
+    }
+}
+
+impl Serialize for LeftOut {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
