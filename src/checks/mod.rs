@@ -21,6 +21,7 @@ pub mod pod;
 pub mod sync;
 
 pub use check::{Area, Check, Code, Explanation};
+pub use edge_copy::should_be_in_copy;
 pub use finding::{Finding, Severity};
 pub use in_scope::in_scope;
 pub use need::Need;

@@ -11,6 +11,7 @@ mod history;
 mod kubectl;
 mod node_state;
 mod owners;
+mod rollout;
 mod scope;
 mod survival;
 mod thresholds;
@@ -22,6 +23,7 @@ pub use classifier::{Classifier, IN_FLIGHT};
 pub use history::History;
 pub use kubectl::{kubectl, quoted};
 pub use node_state::NodeState;
+pub use rollout::{Revision, Rollout};
 pub use scope::{Nodes, Scope};
 pub use thresholds::Thresholds;
 

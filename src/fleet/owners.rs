@@ -4,7 +4,7 @@ use super::Fleet;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DEPLOYMENT, JOB, REPLICA_SET, Workload};
-use crate::model::{HasMeta, ObjectRef, PodSpec};
+use crate::model::{HasMeta, ObjectRef, PodSpec, label};
 
 impl<'a> Fleet<'a> {
     /// `None` if `object` is of another kind, or was not read.
@@ -62,7 +62,7 @@ impl<'a> Fleet<'a> {
 
 /// A Deployment names its ReplicaSets after itself and the pod's `pod-template-hash`.
 fn deployment_by_name(pod: &Pod, replica_set: &ObjectRef) -> Option<ObjectRef> {
-    let hash = pod.metadata.labels.get("pod-template-hash")?;
+    let hash = pod.metadata.labels.get(label::TEMPLATE_HASH)?;
     let name = replica_set.name.strip_suffix(hash)?.strip_suffix('-')?;
     Some(ObjectRef::new(&DEPLOYMENT, pod.namespace(), name))
 }

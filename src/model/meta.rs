@@ -18,9 +18,31 @@ pub mod annotation {
     /// On a Node: the cloudcore replica that it last connected to.
     pub const CLOUDCORE_REPLICA: &str = "cloudcore";
 
+    /// On a Deployment and its ReplicaSets.
+    pub const REVISION: &str = "deployment.kubernetes.io/revision";
+    /// On a DaemonSet: the number that its newest pods have as a label.
+    pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
+
     /// The others are dropped while parsing, because they can hold anything:
     /// `last-applied-configuration` repeats a Secret's data.
-    pub const KEPT: [&str; 4] = [IGNORE, TUNNEL_PORTS, MIRROR, CLOUDCORE_REPLICA];
+    pub const KEPT: [&str; 6] = [
+        IGNORE,
+        TUNNEL_PORTS,
+        MIRROR,
+        CLOUDCORE_REPLICA,
+        REVISION,
+        TEMPLATE_GENERATION,
+    ];
+}
+
+/// The labels by which controllers tell the revisions of their pods apart.
+pub mod label {
+    /// On the pods of a DaemonSet or a StatefulSet.
+    pub const REVISION_HASH: &str = "controller-revision-hash";
+    /// On the pods of a DaemonSet.
+    pub const TEMPLATE_GENERATION: &str = "pod-template-generation";
+    /// On the pods of a Deployment.
+    pub const TEMPLATE_HASH: &str = "pod-template-hash";
 }
 
 /// The usual shape of a Kubernetes object.

@@ -25,7 +25,7 @@ pub use catalog::Catalog;
 pub use condition::Condition;
 pub use kind::{Kind, Resource};
 pub use list::{Labels, List};
-pub use meta::{HasMeta, Meta, MetadataOnly, Object, annotation};
+pub use meta::{HasMeta, Meta, MetadataOnly, Object, annotation, label};
 pub use namespaces::Namespaces;
 pub use parse::{InvalidObject, is_masked, parse_object};
 pub use pod_spec::PodSpec;

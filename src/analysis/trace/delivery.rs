@@ -75,6 +75,12 @@ impl Delivery {
             None => Progress::without_record(fleet, destination, needed_by?),
         };
 
+        let node_copy = NodeCopy::at(snapshot, destination);
+        let progress = match (assessment, &node_copy) {
+            (Some(assessment), Some(copy)) => progress.beside_node_copy(fleet, assessment, copy),
+            _ => progress,
+        };
+
         let record = assessment.map(|assessment| assessment.record);
         let live = snapshot.find(object).present();
         Some(Self {
@@ -88,18 +94,24 @@ impl Delivery {
                 .map(|record| record.status.object_resource_version.clone()),
             live_version: live.map(|live| live.resource_version.clone()),
             since: assessment.and_then(state_since),
-            node_copy: NodeCopy::at(snapshot, destination),
+            node_copy,
             now: fleet.now,
         })
     }
 
-    /// The row for a workload whose controller still has work to do.
-    pub(super) fn of_rollout(fleet: &Fleet, workload: &ObjectRef, detail: &str) -> Self {
+    /// A row for what a workload's controller has yet to do, on one node or as a whole.
+    pub(super) fn of_workload(
+        fleet: &Fleet,
+        workload: &ObjectRef,
+        node: Option<&str>,
+        state: DeliveryState,
+        detail: &str,
+    ) -> Self {
         Self {
-            name: Some("rollout".into()),
-            node: None,
+            name: Some(node.unwrap_or("rollout").into()),
+            node: node.map(Text::from),
             object: workload.clone(),
-            state: DeliveryState::Pending,
+            state,
             detail: Some(detail.into()),
             record: None,
             acknowledged_version: None,

@@ -17,12 +17,13 @@ use super::MissingData;
 use crate::API_VERSION;
 use crate::checks::Remedy;
 use crate::error::Exit;
-use crate::fleet::{Fleet, Scope};
+use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::metadata_only::SECRET;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::kinds::workload::DAEMON_SET;
 use crate::model::{Namespaces, ObjectRef, Text};
 use crate::words::{count, some_of};
 
@@ -46,6 +47,9 @@ pub struct Trace {
     pub advice: Vec<Remedy>,
     /// Why rows may be missing.
     pub gaps: Vec<MissingData>,
+    /// What pods need, and the cluster does not have. That is no fault of their nodes.
+    #[serde(skip)]
+    absent: BTreeSet<ObjectRef>,
     #[serde(skip)]
     has_failed_reads: bool,
 }
@@ -53,27 +57,25 @@ pub struct Trace {
 impl Trace {
     pub fn new(fleet: &Fleet, request: &TraceRequest) -> Self {
         let object = request.object;
-        let mut items = Vec::new();
+        let mut items: Vec<_> = destinations::of(fleet, object)
+            .into_iter()
+            .filter_map(|(destination, needed_by)| Delivery::to(fleet, &destination, needed_by))
+            .collect();
+        rollout::complete(fleet, request, &mut items);
+
         let mut skipped_offline = BTreeSet::new();
-
-        for (destination, needed_by) in destinations::of(fleet, object) {
-            if !request.scope.nodes.includes(destination.node) {
-                continue;
+        items.retain(|item| match item.node.as_deref() {
+            None => item.object.kind != POD || request.scope.nodes == Nodes::All,
+            Some(node) if !request.scope.nodes.contains(node) => false,
+            Some(node) if request.skip_offline && is_offline(fleet, node) => {
+                skipped_offline.insert(node.into());
+                false
             }
-            let Some(delivery) = Delivery::to(fleet, &destination, needed_by) else {
-                continue;
-            };
+            Some(_) => true,
+        });
 
-            match destination.node {
-                Some(node) if request.skip_offline && is_offline(fleet, node) => {
-                    skipped_offline.insert(node.into());
-                }
-                _ => items.push(delivery),
-            }
-        }
-        if let Some(rollout) = rollout::unfinished(fleet, request) {
-            items.push(rollout);
-        }
+        let proves_nothing = items.is_empty()
+            && (!skipped_offline.is_empty() || was_meant_to_arrive(fleet, request));
 
         // Only the pods show which nodes should have these.
         let namespace = Namespaces::around(object.namespace());
@@ -90,8 +92,9 @@ impl Trace {
             api_version: API_VERSION,
             kind: "Trace",
             object: object.clone(),
-            arrived: gaps.is_empty() && items.iter().all(Delivery::is_delivered),
+            arrived: gaps.is_empty() && !proves_nothing && items.iter().all(Delivery::is_delivered),
             advice: advice::of(fleet, object, &items),
+            absent: absent_objects(fleet, &items),
             items,
             skipped_offline,
             gaps,
@@ -115,16 +118,47 @@ impl Trace {
             .any(|item| !item.is_delivered() && item.state != DeliveryState::Unknown)
     }
 
-    /// The nodes that are not known to have the object, and "the rollout" for rows without a node.
-    pub fn missing_on(&self) -> BTreeSet<&str> {
+    /// What is not known to have happened, in a few words each.
+    pub fn awaited(&self) -> Vec<String> {
+        let mut awaited: Vec<_> = self.missing_on().into_iter().map(String::from).collect();
+        awaited.extend(self.absent.iter().map(ToString::to_string));
+        if self.is_rolling_out() {
+            awaited.push("the rollout".into());
+        }
+        awaited.extend(self.gaps.iter().map(ToString::to_string));
+        if awaited.is_empty() {
+            awaited.push("any node".into());
+        }
+        awaited
+    }
+
+    /// The nodes that are not known to have all that exists for them.
+    fn missing_on(&self) -> BTreeSet<&str> {
         self.items
             .iter()
-            .filter(|item| !item.is_delivered())
-            .map(|item| item.node.as_deref().unwrap_or("the rollout"))
+            .filter(|item| !item.is_delivered() && !self.absent.contains(&item.object))
+            .filter_map(|item| item.node.as_deref())
             .collect()
     }
 
+    fn is_rolling_out(&self) -> bool {
+        self.items.iter().any(|item| item.node.is_none())
+    }
+
     pub fn verdict(&self) -> String {
+        let mut sentences = vec![self.conclusion()];
+
+        if self.is_rolling_out() {
+            sentences.push("Its controller or the scheduler has not finished.".into());
+        }
+        if !self.skipped_offline.is_empty() {
+            let skipped = some_of(&self.skipped_offline, NODES_NAMED_IN_VERDICT);
+            sentences.push(format!("Offline nodes were left out: {skipped}."));
+        }
+        sentences.join(" ")
+    }
+
+    fn conclusion(&self) -> String {
         let object = &self.object;
         let missing = self.missing_on();
         let nodes: BTreeSet<_> = self
@@ -132,27 +166,52 @@ impl Trace {
             .iter()
             .filter_map(|item| item.node.as_deref())
             .collect();
-        let reached = nodes.difference(&missing).count();
-        let progress = format!("{reached} of {}", count(nodes.len(), "node"));
+        let progress = format!(
+            "{} of {}",
+            nodes.len() - missing.len(),
+            count(nodes.len(), "node")
+        );
 
-        let mut verdict =
-            if self.arrived && self.items.is_empty() && self.skipped_offline.is_empty() {
-                format!("No edge node has or needs {object}.")
-            } else if self.arrived {
-                format!("{object} has arrived on {progress}.")
-            } else if self.is_known_to_be_missing() {
-                let awaited = some_of(missing, NODES_NAMED_IN_VERDICT);
-                format!("{object} has arrived on {progress}; not yet on {awaited}.")
-            } else {
-                format!("It is unknown whether {object} has arrived everywhere.")
-            };
-
-        if !self.skipped_offline.is_empty() {
-            let skipped = some_of(&self.skipped_offline, NODES_NAMED_IN_VERDICT);
-            verdict += &format!(" Offline nodes were left out: {skipped}.");
+        if !self.absent.is_empty() {
+            let absent = some_of(&self.absent, NODES_NAMED_IN_VERDICT);
+            format!("{object} needs what does not exist in the cluster: {absent}.")
+        } else if self.arrived && self.items.is_empty() {
+            format!("No edge node has or needs {object}.")
+        } else if self.arrived {
+            format!("{object} has arrived on {progress}.")
+        } else if self.items.is_empty() && self.gaps.is_empty() {
+            format!("{object} has not arrived on any of the nodes that were checked.")
+        } else if !self.is_known_to_be_missing() {
+            format!("It is unknown whether {object} has arrived everywhere.")
+        } else if missing.is_empty() {
+            format!("{object} has not arrived everywhere yet.")
+        } else {
+            format!(
+                "{object} has arrived on {progress}; not yet on {}.",
+                some_of(missing, NODES_NAMED_IN_VERDICT)
+            )
         }
-        verdict
     }
+}
+
+/// Whether it is a failure that no node gets the object. A workload in the cloud is none.
+fn was_meant_to_arrive(fleet: &Fleet, request: &TraceRequest) -> bool {
+    fleet.rollout_of(request.object).is_some_and(|rollout| {
+        request.scope.nodes != Nodes::All
+            || (rollout.object.kind == DAEMON_SET && rollout.pods.is_empty())
+    })
+}
+
+/// The objects that a pod asks for in vain. One whose delete is on its way is not among them.
+fn absent_objects(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<ObjectRef> {
+    let pending = items
+        .iter()
+        .filter(|item| item.state == DeliveryState::Pending);
+    pending
+        .map(|item| &item.object)
+        .filter(|object| fleet.snapshot.find(object).is_absent())
+        .cloned()
+        .collect()
 }
 
 fn is_offline(fleet: &Fleet, node: &str) -> bool {

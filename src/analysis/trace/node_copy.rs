@@ -5,7 +5,10 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::destinations::Destination;
-use crate::model::Text;
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::metadata_only::SECRET;
+use crate::model::kinds::pod::POD;
+use crate::model::{ObjectRef, Text};
 use crate::snapshot::Snapshot;
 use crate::words::short_uid;
 
@@ -31,7 +34,11 @@ impl NodeCopy {
             .edge_stores
             .iter()
             .find(|store| store.node == node)?;
-        let Some(copy) = store.stored(object) else {
+        let Some(copy) = store.stored(object).or_else(|| {
+            store
+                .watched(object)
+                .filter(|_| !is_read_by_kubelet(object))
+        }) else {
             return Some(Self::Missing);
         };
 
@@ -46,6 +53,16 @@ impl NodeCopy {
         })
     }
 
+    /// Whether it is the live object, at this version or a later one.
+    pub(super) fn has_version(&self, wanted: u64) -> bool {
+        match self {
+            Self::Missing => false,
+            Self::Stored {
+                version, other_uid, ..
+            } => other_uid.is_none() && version.is_none_or(|version| version >= wanted),
+        }
+    }
+
     /// Whether pods get the object, while the metaserver's clients do not.
     pub(super) fn is_hidden_from_metaserver(&self) -> bool {
         matches!(
@@ -56,6 +73,11 @@ impl NodeCopy {
             }
         )
     }
+}
+
+/// The kubelet does not look in the metaserver's table.
+fn is_read_by_kubelet(object: &ObjectRef) -> bool {
+    object.kind == POD || object.kind == CONFIG_MAP || object.kind == SECRET
 }
 
 impl fmt::Display for NodeCopy {

@@ -2,10 +2,14 @@
 
 use super::DeliveryState;
 use super::destinations::Destination;
+use super::node_copy::NodeCopy;
+use crate::checks;
 use crate::fleet::{Assessment, Class, Confidence, Fleet};
+use crate::kubeedge::names::word_without_record;
+use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{Kind, Namespaces, Text, Time};
+use crate::model::kinds::record::{Acknowledged, OBJECT_SYNC};
+use crate::model::{Kind, Meta, Namespaces, Text, Time};
 use crate::snapshot::Lookup;
 use crate::words::short_uid;
 
@@ -78,6 +82,30 @@ impl Progress {
         })
     }
 
+    /// What the node's own database holds counts for more than what its ObjectSync says.
+    pub fn beside_node_copy(self, fleet: &Fleet, assessment: &Assessment, copy: &NodeCopy) -> Self {
+        let Acknowledged::Version(version) = assessment.record.acknowledged() else {
+            return self;
+        };
+        if self.state != DeliveryState::Delivered
+            || copy.has_version(version)
+            || assessment.is_of(&NODE)
+        {
+            return self;
+        }
+
+        let mut stores = fleet.snapshot.edge_stores.iter();
+        let store = stores.find(|store| Some(store.node.as_str()) == assessment.record.node_name());
+        if store.is_some_and(|store| checks::should_be_in_copy(fleet, store, assessment)) {
+            Self::new(DeliveryState::Behind, "its ObjectSync says delivered")
+        } else {
+            Self::new(
+                DeliveryState::Unknown,
+                "confirmed, perhaps after the database was copied",
+            )
+        }
+    }
+
     /// For an object that `pod` needs, and of which its node has no ObjectSync.
     pub fn without_record(fleet: &Fleet, destination: &Destination, pod: &Pod) -> Self {
         let snapshot = fleet.snapshot;
@@ -88,7 +116,9 @@ impl Progress {
         };
         let live = match snapshot.find(object) {
             Lookup::Present(live) => live,
-            Lookup::Absent => return Self::new(DeliveryState::Pending, "it does not exist"),
+            Lookup::Absent => {
+                return Self::new(DeliveryState::Pending, "it does not exist in the cluster");
+            }
             Lookup::Unknown => return Self::not_read(fleet, &object.kind),
         };
         if snapshot
@@ -107,12 +137,32 @@ impl Progress {
             return Self::new(DeliveryState::Waiting, "node offline, no ObjectSync");
         }
 
+        if let Some(word) = word_without_record(node, object) {
+            return Self::of_name_without_record(word, live, pod);
+        }
+
         let needed_since = Time::latest([pod.metadata.created, live.changed()]);
         if fleet.is_older(needed_since, fleet.thresholds.pod_undelivered) {
             Self::new(DeliveryState::Behind, "no ObjectSync")
         } else {
             Self::new(DeliveryState::InFlight, "no ObjectSync yet")
         }
+    }
+
+    /// A pod that runs has fetched the object. Nothing shows whether a later change arrived.
+    fn of_name_without_record(word: &str, live: &Meta, pod: &Pod) -> Self {
+        let changed_and_started = live.changed().zip(pod.status.start_time);
+        let is_unchanged = changed_and_started.is_some_and(|(changed, started)| changed <= started);
+
+        let state = if pod.is_running() && is_unchanged {
+            DeliveryState::Delivered
+        } else {
+            DeliveryState::Unknown
+        };
+        Self::new(
+            state,
+            format!("a name with \"{word}\" never gets an ObjectSync"),
+        )
     }
 
     fn not_read(fleet: &Fleet, kind: &Kind) -> Self {

@@ -1,71 +1,164 @@
-//! Whether a workload's controller has finished.
+//! What a workload's controller has yet to do.
 //!
 //! Right after `kubectl apply`, the pods that exist are the old ones, and they are all delivered.
 
-use super::{Delivery, TraceRequest};
-use crate::fleet::{Fleet, Nodes};
-use crate::model::kinds::pod::Pod;
-use crate::model::kinds::workload::{REPLICA_SET, Workload};
-use crate::model::{HasMeta, ObjectRef};
+use super::{Delivery, DeliveryState, TraceRequest};
+use crate::fleet::{Fleet, Nodes, Revision, Rollout};
+use crate::model::HasMeta;
+use crate::model::kinds::pod::POD;
+use crate::model::kinds::workload::{DAEMON_SET, REPLICA_SET};
 
-/// `None` if the rollout has finished, or the object is no workload.
-pub(super) fn unfinished(fleet: &Fleet, request: &TraceRequest) -> Option<Delivery> {
-    let object = request.object;
-    let workload = fleet.workload(object)?;
+/// Corrects the rows of old pods, and adds rows for what has no pod yet.
+pub(super) fn complete(fleet: &Fleet, request: &TraceRequest, items: &mut Vec<Delivery>) {
+    let Some(rollout) = fleet.rollout_of(request.object) else {
+        return;
+    };
 
     // Without any status, no controller runs or the file is a manifest. Only the pods can tell.
-    if workload.status.observed_generation.is_none() && pods_of(fleet, object).next().is_some() {
-        return None;
+    if rollout.workload.status.observed_generation.is_none() && !rollout.pods.is_empty() {
+        return;
     }
-    if !is_seen_by_controller(workload) {
+    if !rollout.is_seen_by_controller() {
         let detail = "not yet seen by its controller";
-        return Some(Delivery::of_rollout(fleet, object, detail));
+        items.push(Delivery::of_workload(
+            fleet,
+            &rollout.object,
+            None,
+            DeliveryState::Pending,
+            detail,
+        ));
+        return;
     }
 
-    // The status counts the pods of all nodes, so it says nothing of a few chosen ones.
-    if !updates_its_pods(object, workload) || request.scope.nodes != Nodes::All {
+    mark_old_pods(fleet, &rollout, items);
+    items.extend(nodes_without_a_pod(fleet, &rollout));
+    items.sort_by(|a, b| a.node.cmp(&b.node));
+    items.extend(shortfall(fleet, request, &rollout));
+}
+
+fn mark_old_pods(fleet: &Fleet, rollout: &Rollout, items: &mut [Delivery]) {
+    for item in items
+        .iter_mut()
+        .filter(|item| item.object.kind == POD && item.is_delivered())
+    {
+        let Some(pod) = fleet.snapshot.pod(&item.object).present() else {
+            continue;
+        };
+        let node = fleet.node_of(pod);
+
+        // A DaemonSet never replaces a pod on a node that has been tainted against it since.
+        let is_abandoned = rollout.object.kind == DAEMON_SET
+            && node.is_some_and(|node| !rollout.wants_a_pod_on(node));
+        if rollout.revision_of(pod) != Revision::Old || is_abandoned {
+            continue;
+        }
+
+        let (state, detail) = if node.is_some_and(|node| !node.is_online()) {
+            (DeliveryState::Waiting, "old revision, node offline")
+        } else if rollout.workload.updates_on_delete() {
+            (
+                DeliveryState::Pending,
+                "old revision, until the pod is deleted",
+            )
+        } else {
+            (DeliveryState::Pending, "old revision")
+        };
+        item.state = state;
+        item.detail = Some(detail.into());
+    }
+}
+
+fn nodes_without_a_pod(fleet: &Fleet, rollout: &Rollout) -> Vec<Delivery> {
+    if !fleet
+        .snapshot
+        .coverage
+        .covers(&POD, rollout.object.namespace())
+    {
+        return Vec::new();
+    }
+
+    let pods_by_node = rollout.pods_by_node();
+    let mut rows = Vec::new();
+    for node in fleet
+        .snapshot
+        .edge_nodes()
+        .filter(|node| rollout.wants_a_pod_on(node))
+    {
+        let pods = pods_by_node.get(node.name()).map_or(&[][..], Vec::as_slice);
+        if pods
+            .iter()
+            .any(|pod| pod.is_active() && pod.node_name().is_some())
+        {
+            continue;
+        }
+
+        let (state, detail) = if !node.is_online() {
+            (DeliveryState::Waiting, "node offline, no new pod")
+        } else if pods.iter().any(|pod| pod.metadata.is_terminating()) {
+            (DeliveryState::Pending, "the old pod is still Terminating")
+        } else {
+            (DeliveryState::Pending, "no pod yet")
+        };
+        rows.push(Delivery::of_workload(
+            fleet,
+            &rollout.object,
+            Some(node.name()),
+            state,
+            detail,
+        ));
+    }
+    rows
+}
+
+/// A row for the pods that the controller has not updated, where no other row can show them.
+fn shortfall(fleet: &Fleet, request: &TraceRequest, rollout: &Rollout) -> Option<Delivery> {
+    let workload = rollout.workload;
+    let has_partition = workload
+        .rolling_update()
+        .is_some_and(|update| update.partition.unwrap_or(0) > 0);
+    if rollout.object.kind == REPLICA_SET || has_partition {
         return None;
     }
 
-    let updated = workload.status.updated_replicas.unwrap_or(0) as usize;
+    // Each node of a DaemonSet has its own row. The same holds of a few chosen nodes.
+    let revisions_are_known = rollout
+        .pods
+        .iter()
+        .all(|pod| rollout.revision_of(pod) != Revision::Unknown);
+    if revisions_are_known
+        && (rollout.object.kind == DAEMON_SET || request.scope.nodes != Nodes::All)
+    {
+        return None;
+    }
+
+    let updated = workload.updated() as usize;
     let desired = workload.desired() as usize;
-    let skipped = if request.skip_offline {
-        pods_on_offline_nodes(fleet, object)
+    // A DaemonSet does not count offline nodes as desired in the first place.
+    let excused = if request.skip_offline && rollout.object.kind != DAEMON_SET {
+        old_pods_on_offline_nodes(fleet, rollout)
     } else {
         0
     };
-    if updated + skipped >= desired {
+    if updated + excused >= desired {
         return None;
     }
 
     let detail = format!("{updated} of {desired} pods updated");
-    Some(Delivery::of_rollout(fleet, object, &detail))
+    Some(Delivery::of_workload(
+        fleet,
+        &rollout.object,
+        None,
+        DeliveryState::Pending,
+        &detail,
+    ))
 }
 
-fn is_seen_by_controller(workload: &Workload) -> bool {
-    let Some(generation) = workload.metadata.generation else {
-        return true;
-    };
-    let observed = workload.status.observed_generation;
-    observed.is_some_and(|observed| observed >= generation)
-}
-
-/// Whether the controller re-creates pods by itself when the template changes.
-fn updates_its_pods(object: &ObjectRef, workload: &Workload) -> bool {
-    let strategy = workload.spec.update_strategy.as_ref();
-    let is_manual = strategy.is_some_and(|strategy| strategy.r#type == "OnDelete");
-    object.kind != REPLICA_SET && !is_manual
-}
-
-fn pods_on_offline_nodes(fleet: &Fleet, workload: &ObjectRef) -> usize {
-    pods_of(fleet, workload)
-        .filter_map(|pod| fleet.node_of(pod))
+fn old_pods_on_offline_nodes(fleet: &Fleet, rollout: &Rollout) -> usize {
+    let old = rollout
+        .pods
+        .iter()
+        .filter(|pod| rollout.revision_of(pod) != Revision::Current);
+    old.filter_map(|pod| fleet.node_of(pod))
         .filter(|node| !node.is_online())
         .count()
-}
-
-fn pods_of<'a>(fleet: &Fleet<'a>, workload: &ObjectRef) -> impl Iterator<Item = &'a Pod> {
-    fleet
-        .pods()
-        .filter(|pod| pod.namespace() == workload.namespace() && fleet.top_owner(pod) == *workload)
 }

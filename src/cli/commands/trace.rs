@@ -116,9 +116,5 @@ fn what_is_missing(trace: &Trace) -> Option<String> {
         return None;
     }
 
-    let nodes = trace.missing_on().into_iter().map(String::from);
-    Some(some_of(
-        nodes.chain(trace.gaps.iter().map(ToString::to_string)),
-        10,
-    ))
+    Some(some_of(trace.awaited(), 10))
 }

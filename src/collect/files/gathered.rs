@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::mem;
 
 use super::bundle::Bundle;
+use super::captures::Capture;
 use super::dump_command::ask_for_a_dump;
 use crate::collect::log::{self, Year};
 use crate::error::{Error, Result};
@@ -22,6 +23,8 @@ pub struct Gathered {
     /// The objects whose last event in a watch was their deletion.
     pub(super) deleted_in_watch: HashSet<ObjectRef>,
     pub(super) bundle: Bundle,
+    /// Empty once every file is read.
+    pub(super) captures: Vec<Capture>,
     /// When the newest of the saved snapshots was captured.
     pub(super) captured_at: Option<Time>,
     /// The newest modification time of the files.

@@ -9,7 +9,7 @@ use crate::model::registry::fields::Field;
 use crate::model::{Catalog, Resource, Text, Time};
 use crate::snapshot::{Cause, Coverage, EdgeStore, Observation, ReadFailure, Snapshot};
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Head {
     pub captured_at: Time,
@@ -22,9 +22,9 @@ pub struct Head {
     #[serde(default)]
     cloudcore_pods_unread: bool,
     #[serde(default)]
-    coverage: Coverage,
+    pub coverage: Coverage,
     #[serde(default)]
-    only_nodes: BTreeSet<Text>,
+    pub only_nodes: BTreeSet<Text>,
     /// The kinds that are not registered.
     #[serde(default)]
     resources: Vec<Resource>,

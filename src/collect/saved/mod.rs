@@ -10,11 +10,12 @@ use std::io::{self, Write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub(super) use self::head::Head;
+
 use self::anonymize::Anonymizer;
-use self::head::Head;
 use super::json::TypeMeta;
 use crate::API_VERSION;
-use crate::model::Time;
+
 use crate::model::registry;
 use crate::model::registry::fields::FieldTree;
 use crate::snapshot::Snapshot;
@@ -36,9 +37,8 @@ pub(super) fn is_snapshot(type_meta: &TypeMeta) -> bool {
     type_meta.is_ours() && type_meta.kind == KIND
 }
 
-/// Adds what the head of a snapshot file says, and returns when it was captured.
-/// The items are read like those of any list.
-pub(super) fn restore(head: &[u8], snapshot: &mut Snapshot) -> Result<Time, InvalidSnapshot> {
+/// The items of a snapshot file are read like those of any list.
+pub(super) fn parse_head(head: &[u8]) -> Result<Head, InvalidSnapshot> {
     let head: Value = serde_json::from_slice(head).map_err(|_| InvalidSnapshot::DamagedHead)?;
     match head["version"].as_u64() {
         Some(VERSION) => {}
@@ -46,10 +46,7 @@ pub(super) fn restore(head: &[u8], snapshot: &mut Snapshot) -> Result<Time, Inva
         _ => return Err(InvalidSnapshot::DamagedHead),
     }
 
-    let head = Head::deserialize(&head).map_err(|_| InvalidSnapshot::DamagedHead)?;
-    let captured_at = head.captured_at;
-    head.add_to(snapshot);
-    Ok(captured_at)
+    Head::deserialize(&head).map_err(|_| InvalidSnapshot::DamagedHead)
 }
 
 /// Writes a snapshot file. With `anonymize`, aliases take the place of names and addresses.

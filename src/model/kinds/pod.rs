@@ -111,6 +111,21 @@ impl Pod {
         self.spec.node_name.as_deref()
     }
 
+    /// Its node, or the only one that it can get: a DaemonSet names that in the pod's affinity.
+    pub fn intended_node(&self) -> Option<&str> {
+        if let Some(node) = self.node_name() {
+            return Some(node);
+        }
+        let [term] = self.spec.affinity_terms()? else {
+            return None;
+        };
+        let by_name = term
+            .match_fields
+            .iter()
+            .find(|rule| rule.operator == "In")?;
+        by_name.values.first().map(Text::as_str)
+    }
+
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.status
             .conditions

@@ -96,9 +96,17 @@ pub struct Template {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Strategy {
     pub r#type: Text,
+    pub rolling_update: Option<RollingUpdate>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RollingUpdate {
+    /// Of a StatefulSet.
+    pub partition: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -123,6 +131,26 @@ impl Workload {
             .strategy
             .as_ref()
             .is_some_and(|strategy| strategy.r#type == "Recreate")
+    }
+
+    /// Whether a pod is updated only when somebody deletes it.
+    pub fn updates_on_delete(&self) -> bool {
+        let strategy = self.spec.update_strategy.as_ref();
+        strategy.is_some_and(|strategy| strategy.r#type == "OnDelete")
+    }
+
+    pub fn rolling_update(&self) -> Option<&RollingUpdate> {
+        let strategy = self
+            .spec
+            .strategy
+            .as_ref()
+            .or(self.spec.update_strategy.as_ref())?;
+        strategy.rolling_update.as_ref()
+    }
+
+    /// How many pods of the current revision its controller has counted.
+    pub fn updated(&self) -> u32 {
+        self.status.updated_replicas.unwrap_or(0)
     }
 
     /// How many pods it should have.

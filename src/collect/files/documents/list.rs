@@ -5,6 +5,7 @@ use std::mem;
 use serde_json::Value;
 
 use super::{Documents, Position, head_of};
+use crate::collect::files::captures::Capture;
 use crate::collect::files::place::{ExpectedList, Layout, Role};
 use crate::collect::json::{Document, TypeMeta};
 use crate::model::kinds::pod::POD;
@@ -53,18 +54,26 @@ impl Documents<'_> {
             }
         }
 
-        if is_api_list {
-            self.gathered.has_unconfirmed_objects = true;
-        }
         if is_api_list || matches!(self.place.role, Role::List(_)) {
             self.has_list = true;
         }
 
         let tally = mem::take(&mut self.in_list);
+        let objects = mem::take(&mut self.list_items);
+        let coverage = tally.coverage(&self.gathered.snapshot.catalog, 1);
+        if tally.looks_like_a_dump() && !is_one_page {
+            self.gathered
+                .captures
+                .push(Capture::of_dump(&self.place.name, objects, coverage));
+            return;
+        }
+
+        self.gathered.has_unconfirmed_objects |= is_api_list;
+        self.gathered.snapshot.objects.merge(objects);
         if is_one_page {
             return;
         }
-        tally.mark_listed(&mut self.gathered.snapshot, 1);
+        self.gathered.snapshot.coverage.merge(coverage);
         if let Role::List(expected) = &self.place.role
             && tally.fits(expected)
         {

@@ -10,12 +10,13 @@ use serde_json::Value;
 use self::left_out::LeftOut;
 use self::tally::Tally;
 use super::Gathered;
+use super::captures::Capture;
 use super::place::{Place, Role};
 use crate::collect::input::Stop;
 use crate::collect::json::{self, Document, TypeMeta};
 use crate::collect::saved;
-use crate::model::{InvalidObject, Kind, ObjectRef, Resource, Text, Time};
-use crate::snapshot::FileProblem;
+use crate::model::{InvalidObject, Kind, ObjectRef, Resource, Text};
+use crate::snapshot::{FileProblem, Objects};
 
 /// Give it the items of a document and then the document's end, for each document of the file.
 pub struct Documents<'a> {
@@ -23,6 +24,7 @@ pub struct Documents<'a> {
     place: &'a Place,
     /// The items of the list that is being read.
     in_list: Tally,
+    list_items: Objects,
     /// The objects that are documents of their own.
     standalone: Tally,
     /// Items that wait for the list's `kind`, which YAML puts after them.
@@ -46,6 +48,7 @@ impl<'a> Documents<'a> {
             gathered,
             place,
             in_list: Tally::default(),
+            list_items: Objects::default(),
             standalone: Tally::default(),
             untyped_items: Vec::new(),
             has_list: false,
@@ -103,13 +106,18 @@ impl<'a> Documents<'a> {
         const MIN_OBJECTS_OF_A_KIND: usize = 2;
 
         if !self.has_list && self.standalone.looks_like_a_dump() {
-            self.standalone
-                .mark_listed(&mut self.gathered.snapshot, MIN_OBJECTS_OF_A_KIND);
+            let snapshot = &mut self.gathered.snapshot;
+            snapshot.coverage.merge(
+                self.standalone
+                    .coverage(&snapshot.catalog, MIN_OBJECTS_OF_A_KIND),
+            );
         }
     }
 
     /// Returns whether the file had anything of use.
     pub fn finish(self) -> bool {
+        // A list that was cut has items, and no end.
+        self.gathered.snapshot.objects.merge(self.list_items);
         if !self.standalone.is_empty() || !self.in_list.is_empty() {
             self.gathered.has_unconfirmed_objects = true;
         }
@@ -128,15 +136,11 @@ impl<'a> Documents<'a> {
         self.in_list = Tally::default();
         self.has_list = true;
 
-        let gathered = &mut *self.gathered;
-        let captured_at = saved::restore(&document.head, &mut gathered.snapshot)
-            .map_err(std::io::Error::other)?;
-
-        // Two snapshots are two moments, and nothing has confirmed one against the other.
-        if gathered.captured_at.is_some() {
-            gathered.snapshot.confirmed = false;
-        }
-        gathered.captured_at = Time::latest([gathered.captured_at, Some(captured_at)]);
+        let head = saved::parse_head(&document.head).map_err(std::io::Error::other)?;
+        let objects = std::mem::take(&mut self.list_items);
+        self.gathered
+            .captures
+            .push(Capture::of_snapshot(&self.place.name, head, objects));
         Ok(())
     }
 
@@ -179,12 +183,12 @@ impl<'a> Documents<'a> {
     ) -> Result<(), InvalidObject> {
         let kind = self.kind_of(type_meta);
         let snapshot = &mut self.gathered.snapshot;
-        let tally = match position {
-            Position::InList => &mut self.in_list,
-            Position::Standalone => &mut self.standalone,
+        let (tally, objects) = match position {
+            Position::InList => (&mut self.in_list, &mut self.list_items),
+            Position::Standalone => (&mut self.standalone, &mut snapshot.objects),
         };
 
-        match snapshot.objects.add(&kind, json) {
+        match objects.add(&kind, json) {
             Ok(meta) => {
                 if !tally.has(&kind) {
                     let is_namespaced = meta.namespace.is_some();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::collect::files::place::ExpectedList;
 use crate::model::kinds::node::NODE;
-use crate::model::{Kind, Meta, Namespaces, Text};
-use crate::snapshot::Snapshot;
+use crate::model::{Catalog, Kind, Meta, Namespaces, Text};
+use crate::snapshot::Coverage;
 
 #[derive(Default)]
 pub struct Tally {
@@ -68,21 +68,23 @@ impl Tally {
     }
 
     /// Takes each kind with at least `min_objects` as complete in the namespaces where it was seen.
-    pub fn mark_listed(&self, snapshot: &mut Snapshot, min_objects: usize) {
+    pub fn coverage(&self, catalog: &Catalog, min_objects: usize) -> Coverage {
+        let mut coverage = Coverage::default();
         for (kind, seen) in &self.kinds {
             if seen.count < min_objects || self.kinds_with_nameless.contains(kind) {
                 continue;
             }
 
-            let resource = snapshot.catalog.get(kind);
+            let resource = catalog.get(kind);
             let is_namespaced = resource.is_some_and(|resource| resource.namespaced);
             for namespace in &seen.namespaces {
                 // A pod that has lost its namespace must not stand for all namespaces.
                 if namespace.is_some() == is_namespaced {
                     let namespaces = Namespaces::around(namespace.as_deref());
-                    snapshot.coverage.mark_listed(kind, namespaces);
+                    coverage.mark_listed(kind, namespaces);
                 }
             }
         }
+        coverage
     }
 }

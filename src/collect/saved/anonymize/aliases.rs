@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use crate::kubeedge::names::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
+use crate::model::{annotation, label};
 
 /// Names that are the same in every cluster, and that checks look for.
 const COMMON_NAMES: &[&str] = &[
@@ -17,6 +18,10 @@ const COMMON_NAMES: &[&str] = &[
     "metadata.name",
     "true",
     "tunnelport",
+    annotation::REVISION,
+    annotation::TEMPLATE_GENERATION,
+    label::REVISION_HASH,
+    label::TEMPLATE_GENERATION,
 ];
 
 /// The prefixes of Kubernetes' own label keys and taint keys.

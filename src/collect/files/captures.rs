@@ -1,0 +1,143 @@
+//! Snapshots and whole dumps, each of which is the fleet at one moment.
+//!
+//! Two moments must not be mixed: an object that was re-created between them would look like a
+//! fault. So they are kept apart until every file is read.
+
+use std::collections::BTreeSet;
+
+use super::Gathered;
+use crate::collect::saved::Head;
+use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::{Namespaces, Span, Text, Time};
+use crate::snapshot::{Coverage, Objects, Snapshot};
+
+/// Dumps that are this close may be parts of one, saved by several commands.
+const SAME_MOMENT: Span = Span::MINUTE;
+
+#[derive(Clone)]
+pub(super) struct Capture {
+    file: String,
+    time: Option<Time>,
+    objects: Objects,
+    source: CaptureSource,
+}
+
+#[derive(Clone)]
+enum CaptureSource {
+    Snapshot(Box<Head>),
+    Dump(Coverage),
+}
+
+impl Capture {
+    pub fn of_snapshot(file: &str, head: Head, objects: Objects) -> Self {
+        Self {
+            file: file.into(),
+            time: Some(head.captured_at),
+            objects,
+            source: CaptureSource::Snapshot(Box::new(head)),
+        }
+    }
+
+    pub fn of_dump(file: &str, objects: Objects, coverage: Coverage) -> Self {
+        let mut alone = Snapshot {
+            objects,
+            ..Snapshot::default()
+        };
+        alone.objects.sort();
+
+        Self {
+            file: file.into(),
+            time: Time::latest([alone.newest_renewal(), alone.newest_write()]),
+            objects: alone.objects,
+            source: CaptureSource::Dump(coverage),
+        }
+    }
+
+    /// Whether it shows the same part of the fleet as `other`, at a later time.
+    fn supersedes(&self, other: &Self) -> bool {
+        let margin = match (&self.source, &other.source) {
+            (CaptureSource::Snapshot(_), CaptureSource::Snapshot(_)) => Span::ZERO,
+            _ => SAME_MOMENT,
+        };
+        let is_later = self
+            .time
+            .zip(other.time)
+            .is_some_and(|(ours, theirs)| ours - theirs > margin);
+
+        is_later && self.shares_nodes_with(other) && self.shares_namespaces_with(other)
+    }
+
+    fn shares_nodes_with(&self, other: &Self) -> bool {
+        match (self.only_nodes(), other.only_nodes()) {
+            (Some(ours), Some(theirs)) => !ours.is_disjoint(theirs),
+            _ => true,
+        }
+    }
+
+    fn shares_namespaces_with(&self, other: &Self) -> bool {
+        let ours = self.namespaces();
+        let theirs = other.namespaces();
+        ours.is_empty()
+            || theirs.is_empty()
+            || ours.iter().any(|a| theirs.iter().any(|b| a.overlaps(b)))
+    }
+
+    fn only_nodes(&self) -> Option<&BTreeSet<Text>> {
+        match &self.source {
+            CaptureSource::Snapshot(head) if !head.only_nodes.is_empty() => Some(&head.only_nodes),
+            _ => None,
+        }
+    }
+
+    /// Where it has the ObjectSyncs.
+    fn namespaces(&self) -> Vec<&Namespaces> {
+        let coverage = match &self.source {
+            CaptureSource::Snapshot(head) => &head.coverage,
+            CaptureSource::Dump(coverage) => coverage,
+        };
+        coverage.listed(&OBJECT_SYNC).collect()
+    }
+}
+
+impl Gathered {
+    /// Adds the captures to the snapshot, except those that a newer one supersedes.
+    pub(super) fn merge_captures(&mut self) {
+        let mut captures = std::mem::take(&mut self.captures);
+        captures.sort_by_key(|capture| std::cmp::Reverse(capture.time));
+
+        let mut kept: Vec<Capture> = Vec::new();
+        for capture in captures {
+            match kept.iter().find(|newer| newer.supersedes(&capture)) {
+                Some(newer) => self.snapshot.notes.push(format!(
+                    "{} was left out, because {} shows the fleet at a later time.",
+                    capture.file, newer.file
+                )),
+                None => kept.push(capture),
+            }
+        }
+
+        for capture in kept.into_iter().rev() {
+            self.add_capture(capture);
+        }
+    }
+
+    fn add_capture(&mut self, capture: Capture) {
+        self.snapshot.objects.merge(capture.objects);
+
+        match capture.source {
+            CaptureSource::Dump(coverage) => {
+                self.snapshot.coverage.merge(coverage);
+                self.has_unconfirmed_objects = true;
+            }
+            CaptureSource::Snapshot(head) => {
+                head.add_to(&mut self.snapshot);
+
+                // Nothing has confirmed one snapshot against the other.
+                if self.captured_at.is_some() {
+                    self.snapshot.confirmed = false;
+                }
+                self.captured_at = Time::latest([self.captured_at, capture.time]);
+            }
+        }
+    }
+}
