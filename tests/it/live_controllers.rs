@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::live_fixes::paste;
 use crate::site::{Site, is_terminating, tolerating};
 use crate::support::cluster::name_of;
 use crate::support::process::wait_until;
@@ -52,9 +53,9 @@ fn the_forecast_comes_true_and_its_patches_prevent_it() {
         );
 
         // Apply every remedy but one, and finish the rollout that follows.
-        for command in first_forecast.each("items", &["/remedy/commands/0"]) {
-            if !command.contains("doomed") {
-                shell.run(&command).exits(0);
+        for item in first_forecast.json()["items"].as_array().unwrap() {
+            if item["owner"]["name"] != "doomed" {
+                paste(shell, &item["remedy"]);
             }
         }
         let patched = site.start_pod("patched");

@@ -312,6 +312,19 @@ fn several_clusters_give_one_summary_and_the_worst_status() {
         .exits(1)
         .says(r#"kubectl_edge_exit_status{context="dead"} 2"#);
 
+    // A baseline of one cluster accepts nothing in another, though its node has the same name.
+    let other = Cluster::start();
+    other.offline_node("edge-a", "v1.23.1", 60);
+    shell.write(
+        "baseline",
+        other.shell.run("edge doctor -o json").exits(1).stdout,
+    );
+    doctor("--contexts admin --baseline baseline")
+        .exits(1)
+        .says("no report on this cluster");
+    doctor("--baseline baseline").refuses("made of another cluster");
+
+    doctor("-n plannt").refuses("did you mean plant?");
     doctor("--contexts admin,daed").refuses("did you mean dead?");
 }
 

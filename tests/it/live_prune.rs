@@ -417,6 +417,10 @@ fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
     prune.kill().unwrap();
     prune.wait().unwrap();
 
+    let report = shell.run("edge doctor -o json").exits(1);
+    assert_eq!(report.findings(), ["sync-resend-unfinished api warning"]);
+    let fix = report.each("findings", &["/remedy/commands/0"]).remove(0);
+
     // During the next run, the late acknowledgement of a delete removes the new record once.
     let mut removals = 0;
     let acknowledge_late = || {
@@ -428,9 +432,7 @@ fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
             removals += 1;
         }
     };
-    let run = in_background(acknowledge_late, || {
-        shell.run("edge prune-objectsync --yes")
-    });
+    let run = in_background(acknowledge_late, || shell.run(&format!("{fix} --yes")));
     run.exits(0).says("an interrupted run").says("1 created");
 
     assert_eq!(removals, 1);

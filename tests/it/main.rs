@@ -7,11 +7,13 @@ mod edge_player;
 mod evidence;
 mod files;
 mod health_check;
+mod kubelet_player;
 mod layers;
 mod live_connection;
 mod live_controllers;
 mod live_doctor;
 mod live_faults;
+mod live_fixes;
 mod live_plugin;
 mod live_prune;
 mod live_prune_keeps;
@@ -24,6 +26,7 @@ mod site;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;
+mod verdicts;
 mod views;
 
 /// An empty list, to compare findings or other lines with.

@@ -14,7 +14,7 @@ const APPS: &str = "/apis/apps/v1/namespaces/plant";
 /// A test can disconnect the node `edge-a`. The node `edge-b` is always connected.
 pub struct Site {
     pub cluster: Cluster,
-    edge_a: Value,
+    pub edge_a: Value,
     edge_b: Value,
     is_edge_a_connected: AtomicBool,
 }
@@ -22,24 +22,49 @@ pub struct Site {
 impl Site {
     /// Starts a site, and sends the heartbeats of its nodes while the test runs.
     pub fn run(test: impl FnOnce(&Self)) {
+        let site = Self::start();
+        in_background(|| site.send_heartbeats(), || test(&site));
+    }
+
+    /// As [`Self::run`], with the real scheduler, and with nodes that run their pods by themselves.
+    pub fn run_pods(test: impl FnOnce(&Self)) {
+        let mut site = Self::start();
+        site.cluster.start_scheduler();
+
+        let play_nodes = || {
+            for node in site.connected_nodes() {
+                site.send_heartbeat(node);
+                site.cluster.play_kubelet(name_of(node));
+            }
+        };
+        in_background(play_nodes, || test(&site));
+    }
+
+    fn start() -> Self {
         let mut cluster = Cluster::start();
         let edge_a = cluster.edge_node("edge-a", "v1.23.1");
         let edge_b = cluster.edge_node("edge-b", "v1.23.1");
         cluster.start_controllers();
 
-        let site = Self {
+        Self {
             cluster,
             edge_a,
             edge_b,
             is_edge_a_connected: AtomicBool::new(true),
-        };
-        in_background(|| site.send_heartbeats(), || test(&site));
+        }
+    }
+
+    fn connected_nodes(&self) -> Vec<&Value> {
+        let mut nodes = vec![&self.edge_b];
+        if self.is_edge_a_connected.load(Ordering::Relaxed) {
+            nodes.push(&self.edge_a);
+        }
+        nodes
     }
 
     fn send_heartbeats(&self) {
-        self.send_heartbeat(&self.edge_b);
-        if self.is_edge_a_connected.load(Ordering::Relaxed) {
-            self.send_heartbeat(&self.edge_a);
+        for node in self.connected_nodes() {
+            self.send_heartbeat(node);
         }
     }
 
@@ -75,7 +100,9 @@ impl Site {
     /// Creates a workload whose pods have one container and the label `app=NAME`.
     /// `resource` is a plural such as `deployments`, and `pod_spec` holds any further fields.
     pub fn workload(&self, resource: &str, name: &str, mut pod_spec: Value) -> Value {
-        pod_spec["containers"] = json!([{"name": "main", "image": "app"}]);
+        if pod_spec["containers"].is_null() {
+            pod_spec["containers"] = json!([{"name": "main", "image": "app"}]);
+        }
         let workload = json!({
             "metadata": {"name": name},
             "spec": {
@@ -86,6 +113,13 @@ impl Site {
 
         self.cluster
             .create(&format!("{APPS}/{resource}"), &workload)
+    }
+
+    /// `workload` is such as `deployment/web`.
+    #[track_caller]
+    pub fn wait_for_rollout(&self, workload: &str) {
+        let command = format!("kubectl rollout status -n plant {workload} --timeout 2m");
+        self.cluster.shell.run(&command).exits(0);
     }
 
     /// The pods of the workload with this name.

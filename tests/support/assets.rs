@@ -1,14 +1,15 @@
-//! Finding or installing etcd, kube-apiserver, kube-controller-manager and kubectl.
+//! Finding or installing etcd, Kubernetes' control plane and kubectl.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-const PROGRAMS: [&str; 4] = [
+const PROGRAMS: [&str; 5] = [
     "etcd",
     "kube-apiserver",
     "kube-controller-manager",
+    "kube-scheduler",
     "kubectl",
 ];
 const KUBERNETES_VERSION: &str = "1.34.3";

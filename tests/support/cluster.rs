@@ -1,4 +1,4 @@
-//! etcd and kube-apiserver, and kube-controller-manager for the tests that need it.
+//! etcd and kube-apiserver, and the controllers and the scheduler for the tests that need them.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -87,6 +87,16 @@ impl Cluster {
             "--controllers=*,-garbagecollector,-resourcequota,-podgc",
         ];
         let server = Server::start("kube-controller-manager", &flags, self.shell.home());
+        self.servers.push(server);
+    }
+
+    pub fn start_scheduler(&mut self) {
+        let flags = [
+            &format!("--kubeconfig={}", self.kubeconfig().display()),
+            "--leader-elect=false",
+            "--secure-port=0",
+        ];
+        let server = Server::start("kube-scheduler", &flags, self.shell.home());
         self.servers.push(server);
     }
 

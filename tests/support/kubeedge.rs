@@ -73,6 +73,7 @@ impl Cluster {
             "status": {
                 "nodeInfo": {"kubeletVersion": format!("v1.32.10-kubeedge-{release}")},
                 "conditions": [ready_condition(true, 3600)],
+                "capacity": {"cpu": "4", "memory": "4Gi", "pods": "110"},
             },
         });
         let node = self.create("/api/v1/nodes", &node);

@@ -15,8 +15,9 @@ const FORBIDDEN: [&str; 3] = ["panicked", "canary-", "Y2FuYXJ5"];
 
 /// Runs command lines with `sh` in a temporary home directory.
 ///
-/// In a command line, `edge` is the binary, `$R` is the directory of the recordings, and
-/// `$CHECKOUT` is the repository. KUBECONFIG is the file `kubeconfig` in the home directory.
+/// In a command line, `edge` is the binary, `$R` and `$C` are the directories of the recordings and
+/// the cases, and `$CHECKOUT` is the repository. KUBECONFIG is the file `kubeconfig` in the home
+/// directory.
 pub struct Shell {
     home: TempDir,
 }
@@ -89,6 +90,7 @@ impl Shell {
             .env("HOME", self.home())
             .env("KUBECONFIG", self.path("kubeconfig"))
             .env("CHECKOUT", CHECKOUT)
+            .env("C", format!("{CHECKOUT}/tests/data/cases"))
             .env("R", format!("{CHECKOUT}/tests/data/recordings"));
         command
     }
