@@ -25,6 +25,7 @@ pub struct PodRow {
     pub owner: Option<ObjectRef>,
     pub eviction_at: Option<Time>,
     pub restarts: u32,
+    pub images: Vec<Text>,
     pub created: Option<Time>,
     /// The time from which ages are counted.
     #[serde(skip)]
@@ -45,6 +46,7 @@ impl PodRow {
             owner: Some(fleet.top_owner(pod)).filter(|owner| owner.kind != POD),
             eviction_at: node.and_then(|node| fleet.eviction_of(pod, node)),
             restarts: pod.restarts(),
+            images: pod.spec.images(),
             created: pod.metadata.created,
             now: fleet.now,
         }

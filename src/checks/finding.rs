@@ -42,6 +42,9 @@ pub struct Finding {
     /// It is about a record that may only be in flight, and is worth waiting for.
     #[serde(skip)]
     pub may_settle: bool,
+    /// On how many nodes its object could have this finding. A table then folds those that do.
+    #[serde(skip)]
+    pub among_nodes: Option<usize>,
     /// The nodes that it concerns, where that can be more than one.
     #[serde(skip)]
     nodes: Vec<Text>,
@@ -79,6 +82,7 @@ impl Finding {
             in_baseline: false,
             rests_on: Vec::new(),
             may_settle: false,
+            among_nodes: None,
             nodes: Vec::new(),
             possible_causes: Vec::new(),
         }
@@ -123,6 +127,13 @@ impl Finding {
         self.nodes.sort();
         self.nodes.dedup();
         self
+    }
+
+    pub(super) fn among(self, nodes: usize) -> Self {
+        Self {
+            among_nodes: Some(nodes),
+            ..self
+        }
     }
 
     /// Tells apart findings of one code about one object. It becomes part of the id.

@@ -20,6 +20,8 @@ pub enum Need {
     NodeLeases,
     /// The records, and the objects that they name.
     RecordTargets,
+    /// The ConfigMaps and Secrets that pods on edge nodes use. They are skipped if forbidden.
+    PodConfig,
     CloudcorePods,
     CloudcoreDeployment,
     /// cloudcore's release: from its pods, or from a flag.

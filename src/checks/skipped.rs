@@ -11,8 +11,8 @@ use crate::fleet::{Class, Fleet, Scope};
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
 
 use crate::model::kinds::workload::WORKLOADS;
-use crate::model::{Kind, Namespaces, ObjectRef, Text};
-use crate::snapshot::{Gap, GapReason, Snapshot};
+use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text};
+use crate::snapshot::{Cause, Gap, GapReason, Snapshot};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skipped {
@@ -25,6 +25,9 @@ pub struct Skipped {
 pub enum Lack {
     #[error("{0}")]
     Objects(Gap),
+    /// Only a few checks need the kind, so a role that lacks it fails no run.
+    #[error("it needs the RBAC permission to list {}", .0.plural())]
+    Permission(Kind),
     /// The objects of some records. It holds each reason once, in words.
     #[error("{}", .0.join(", "))]
     RecordTargets(Vec<String>),
@@ -43,7 +46,7 @@ impl Skipped {
         match &self.lack {
             Lack::Objects(gap) => gap.reason != GapReason::NotServed,
             Lack::EdgeDatabase | Lack::CloudcoreVersion => false,
-            Lack::RecordTargets(_) | Lack::CloudcoreSettings { .. } => true,
+            Lack::Permission(_) | Lack::RecordTargets(_) | Lack::CloudcoreSettings { .. } => true,
         }
     }
 }
@@ -61,6 +64,7 @@ impl Serialize for Skipped {
 /// Every check that lacks something, with the first thing that it lacks.
 pub fn skipped(fleet: &Fleet, scope: &Scope) -> Vec<Skipped> {
     let available = Available {
+        fleet,
         snapshot: fleet.snapshot,
         scope,
         unknown_targets: unknown_targets(fleet, scope),
@@ -93,6 +97,7 @@ fn unknown_targets(fleet: &Fleet, scope: &Scope) -> Vec<String> {
 
 /// What was read, to hold against what checks need.
 struct Available<'a> {
+    fleet: &'a Fleet<'a>,
     snapshot: &'a Snapshot,
     scope: &'a Scope,
     unknown_targets: Vec<String>,
@@ -112,6 +117,7 @@ impl Available<'_> {
             Need::RecordTargets if !self.unknown_targets.is_empty() => {
                 Some(Lack::RecordTargets(self.unknown_targets.clone()))
             }
+            Need::PodConfig => self.lack_of_pod_config(),
             Need::CloudcorePods => self.lack_of_cloudcore_pods(),
             Need::CloudcoreVersion if snapshot.cloudcore_version().is_none() => self
                 .lack_of_cloudcore_pods()
@@ -152,6 +158,28 @@ impl Available<'_> {
         Some(Lack::Objects(
             self.snapshot.coverage.gap(&object.kind, &namespaces),
         ))
+    }
+
+    fn lack_of_pod_config(&self) -> Option<Lack> {
+        let scope = self.scope;
+        let pods = self
+            .fleet
+            .pods_on_edge_nodes()
+            .map(|(pod, _)| pod)
+            .filter(|pod| {
+                pod.is_active()
+                    && scope.nodes.includes(pod.node_name())
+                    && scope.namespaces.includes(pod.namespace())
+            });
+
+        let mut objects = pods.flat_map(|pod| self.fleet.required_config(pod));
+        match objects.find_map(|object| self.lack_of_object(&object))? {
+            Lack::Objects(Gap {
+                kind,
+                reason: GapReason::ReadFailed(Cause::Forbidden),
+            }) => Some(Lack::Permission(kind)),
+            lack => Some(lack),
+        }
     }
 
     fn lack_of_cloudcore_pods(&self) -> Option<Lack> {

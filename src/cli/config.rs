@@ -17,13 +17,14 @@ use crate::fleet::Thresholds;
 use crate::model::{Span, Text};
 
 const KEYS: [&str; 6] = ["version", "failOn", "only", "ignore", "quiet", "thresholds"];
-const THRESHOLDS: [&str; 6] = [
+const THRESHOLDS: [&str; 7] = [
     "settle",
     "nodeOffline",
     "syncBehind",
     "podTerminating",
     "podUndelivered",
     "podUnready",
+    "podStarting",
 ];
 const A_MAP: &str = "keys with values";
 const A_DURATION: &str = "a duration such as 90s or 5m";
@@ -64,6 +65,7 @@ struct ThresholdsFile {
     pod_terminating: Setting<Text>,
     pod_undelivered: Setting<Text>,
     pod_unready: Setting<Text>,
+    pod_starting: Setting<Text>,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
@@ -159,6 +161,7 @@ impl Config {
                 default.pod_undelivered,
             )?,
             pod_unready: span("podUnready", file.pod_unready, default.pod_unready)?,
+            pod_starting: span("podStarting", file.pod_starting, default.pod_starting)?,
         };
         Ok(())
     }

@@ -28,6 +28,7 @@ Examples:
   kubectl edge doctor                 Show what is wrong, why, and what to run
   kubectl edge doctor --demo          The same, on a built-in recording
   kubectl edge trace cm/settings      Check whether an object has reached its nodes
+  kubectl edge rollout ds/agent       Check whether a new revision runs on its nodes
   kubectl edge explain glossary       Look up the words that this program uses
 
 Exit status: 0 healthy, 1 problems found, 2 could not run, 3 unknown because a read failed.")]

@@ -20,6 +20,8 @@ const NARROWEST: usize = 40;
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 const SPINNER_TICK: Duration = Duration::from_millis(100);
 
+const STEPS_TEMPLATE: &str = "{msg} [{bar:30}] {pos}/{len}";
+
 static PROGRESS_LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 static STDOUT_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -123,6 +125,33 @@ impl Progress for Stderr {
     }
 }
 
+/// A progress bar whose position can also go back. It is drawn only on a terminal.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new(label: &'static str) -> Self {
+        let style =
+            ProgressStyle::with_template(STEPS_TEMPLATE).expect("the templates are constants");
+        let bar = PROGRESS_LINES.add(ProgressBar::no_length());
+        Self(
+            bar.with_style(style.progress_chars("=> "))
+                .with_message(label)
+                .with_finish(ProgressFinish::AndClear),
+        )
+    }
+
+    pub fn show(&self, done: usize, total: usize) {
+        self.0.update(|state| {
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
+        });
+    }
+
+    pub fn is_visible(&self) -> bool {
+        !self.0.is_hidden()
+    }
+}
+
 /// A line on the terminal that appears once its task has taken a moment.
 struct ProgressLine {
     bar: ProgressBar,
@@ -136,7 +165,7 @@ impl ProgressLine {
         let (length, template) = match size {
             TaskSize::Unknown => (None, "{spinner} {wide_msg}"),
             TaskSize::Objects => (None, "{spinner} {msg}: {pos} objects"),
-            TaskSize::Steps(steps) => (Some(steps as u64), "{msg} [{bar:30}] {pos}/{len}"),
+            TaskSize::Steps(steps) => (Some(steps as u64), STEPS_TEMPLATE),
         };
         let style = ProgressStyle::with_template(template).expect("the templates are constants");
         let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden())

@@ -11,8 +11,10 @@ mod history;
 mod kubectl;
 mod node_state;
 mod owners;
+mod pod_trouble;
 mod rollout;
 mod scope;
+mod stall;
 mod survival;
 mod thresholds;
 
@@ -23,8 +25,10 @@ pub use classifier::{Classifier, IN_FLIGHT};
 pub use history::History;
 pub use kubectl::{kubectl, quoted};
 pub use node_state::NodeState;
+pub use pod_trouble::Trouble;
 pub use rollout::{Revision, Rollout};
 pub use scope::{Nodes, Scope};
+pub use stall::Stall;
 pub use thresholds::Thresholds;
 
 use crate::model::kinds::node::Node;

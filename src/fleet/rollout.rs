@@ -7,7 +7,7 @@ use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DAEMON_SET, DEPLOYMENT, REPLICA_SET, STATEFUL_SET, Workload};
 use crate::model::placement::CORDONED;
-use crate::model::{HasMeta, ObjectRef, PodSpec, annotation, label};
+use crate::model::{HasMeta, ObjectRef, annotation, label};
 
 pub struct Rollout<'a> {
     pub object: ObjectRef,
@@ -78,6 +78,13 @@ impl<'a> Fleet<'a> {
             }
         }
         rollouts
+    }
+
+    /// The pod's node, or the only node that it can get.
+    pub fn destination_of(&self, pod: &'a Pod) -> Option<&'a str> {
+        let only_candidate = || only_one(self.nodes().filter(|node| pod.spec.could_go_to(node)));
+        pod.intended_node()
+            .or_else(|| only_candidate().map(HasMeta::name))
     }
 
     fn replica_sets_by_owner(&self) -> HashMap<ObjectRef, Vec<&'a Workload>> {
@@ -182,11 +189,11 @@ impl<'a> Rollout<'a> {
             && barriers.all(|taint| template.tolerates(taint))
     }
 
-    /// The pods that have a node, by its name.
-    pub fn pods_by_node(&self) -> HashMap<&'a str, Vec<&'a Pod>> {
+    /// The pods whose node is known, by its name.
+    pub fn pods_by_node(&self, fleet: &Fleet<'a>) -> HashMap<&'a str, Vec<&'a Pod>> {
         let mut by_node = HashMap::<_, Vec<_>>::new();
         for pod in &self.pods {
-            if let Some(node) = pod.intended_node() {
+            if let Some(node) = fleet.destination_of(pod) {
                 by_node.entry(node).or_default().push(*pod);
             }
         }
@@ -196,13 +203,6 @@ impl<'a> Rollout<'a> {
 
 fn hash_of(pod: &Pod) -> Option<&str> {
     pod.metadata.labels.get(label::REVISION_HASH)
-}
-
-fn images(spec: &PodSpec) -> Vec<&str> {
-    spec.containers
-        .iter()
-        .map(|container| container.image.as_str())
-        .collect()
 }
 
 /// A DaemonSet does not name its hash, so it is taken from a pod that is known to be current.
@@ -224,7 +224,7 @@ fn hash_of_daemon_set<'a>(daemon_set: &Workload, pods: &[&'a Pod]) -> Option<&'a
     }
     let look_alikes = pods
         .iter()
-        .filter(|pod| images(&pod.spec) == images(daemon_set.template()));
+        .filter(|pod| pod.spec.images() == daemon_set.template().images());
     only_one(
         look_alikes
             .filter_map(|pod| hash_of(pod))

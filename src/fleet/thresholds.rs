@@ -9,6 +9,7 @@ pub struct Thresholds {
     pub pod_terminating: Span,
     pub pod_undelivered: Span,
     pub pod_unready: Span,
+    pub pod_starting: Span,
 }
 
 impl Default for Thresholds {
@@ -19,6 +20,7 @@ impl Default for Thresholds {
             pod_terminating: Span::MINUTE,
             pod_undelivered: Span::minutes(2),
             pod_unready: Span::minutes(2),
+            pod_starting: Span::minutes(2),
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod condition;
+pub mod container_status;
 mod kind;
 pub mod kinds;
 

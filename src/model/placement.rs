@@ -193,6 +193,19 @@ impl PodSpec {
         !is_cordoned && self.selects(node) && hard_taints.all(|taint| self.tolerates(taint))
     }
 
+    /// Whether the pod could get this node once that is Ready, capacity and ports aside.
+    pub fn could_go_to(&self, node: &Node) -> bool {
+        if let Some(name) = &self.node_name {
+            return name == node.name();
+        }
+
+        let taints = node.lasting_taints();
+        let mut barriers = taints
+            .iter()
+            .filter(|taint| taint.effect != "PreferNoSchedule");
+        self.selects(node) && barriers.all(|taint| self.tolerates(taint))
+    }
+
     pub fn tolerates(&self, taint: &Taint) -> bool {
         self.tolerations
             .iter()

@@ -25,6 +25,7 @@ pub struct PodSpec {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
+    pub name: Text,
     pub image: Text,
     pub ports: List<Port>,
     pub env: List<EnvVar>,
@@ -122,6 +123,24 @@ impl PodSpec {
             .iter()
             .flat_map(|container| container.ports.iter());
         ports.filter_map(|port| port.host_port)
+    }
+
+    pub fn images(&self) -> Vec<Text> {
+        self.containers
+            .iter()
+            .map(|container| container.image.clone())
+            .collect()
+    }
+
+    /// Older snapshots do not have the names of containers, so from those it may be any image.
+    pub fn image_of(&self, container: &str) -> String {
+        let all = self.init_containers.iter().chain(self.containers.iter());
+        let mut images: Vec<_> = all
+            .filter(|own| own.name == container || own.name.is_empty() || container.is_empty())
+            .map(|own| own.image.as_str())
+            .collect();
+        images.dedup();
+        images.join(" or ")
     }
 
     pub fn has_host_port(&self) -> bool {

@@ -9,6 +9,7 @@ mod page;
 pub mod plan;
 mod remedy;
 pub mod report;
+pub mod rollout;
 mod rows;
 pub mod table;
 pub mod timeline;

@@ -62,6 +62,7 @@ impl Scene {
             Need::RecordTargets => kind.is_record() || is_named_by_record(),
             Need::List(listed) => kind == *listed,
             Need::Workloads => kind.is_workload(),
+            Need::PodConfig => kind.name == "ConfigMap" || kind.name == "Secret",
             Need::NodeLeases => kind.name == "Lease",
             Need::CloudcorePods | Need::CloudcoreVersion => {
                 item["metadata"]["labels"]["kubeedge"] == "cloudcore"

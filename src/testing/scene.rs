@@ -199,6 +199,17 @@ impl Scene {
         self.object("Pod", name, pod)
     }
 
+    /// The pod's one container, with the image `app:1`, waits for this reason.
+    pub fn waiting(self, pod: &str, reason: &str, message: &str) -> Self {
+        let container =
+            json!({"name": "main", "state": {"waiting": {"reason": reason, "message": message}}});
+        let patch = json!({
+            "spec": {"containers": [{"name": "main", "image": "app:1"}]},
+            "status": {"phase": "Pending", "conditions": [], "containerStatuses": [container]},
+        });
+        self.patch("Pod", pod, patch)
+    }
+
     pub fn owned(self, pod: &str, kind: &str, owner: &str) -> Self {
         let owners = json!([{"kind": kind, "name": owner, "controller": true}]);
         self.patch("Pod", pod, json!({"metadata": {"ownerReferences": owners}}))

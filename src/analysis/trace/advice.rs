@@ -1,12 +1,13 @@
 //! What to try next after a trace.
 
-use super::node_copy::NodeCopy;
 use super::{Delivery, DeliveryState};
 use crate::checks::Remedy;
 use crate::fleet::Fleet;
-use crate::model::ObjectRef;
+use crate::kubeedge::names::METASERVER_CLIENTS;
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::metadata_only::{PERSISTENT_VOLUME_CLAIM, SECRET};
+use crate::model::kinds::metadata_only::{ENDPOINTS, PERSISTENT_VOLUME_CLAIM, SECRET, SERVICE};
+use crate::model::kinds::pod::Pod;
+use crate::model::{HasMeta, ObjectRef};
 
 /// At most one piece of advice for each kind of trouble, with the first row that has it.
 pub(super) fn of(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Vec<Remedy> {
@@ -47,6 +48,19 @@ fn prune_old_uid(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
     ])))
 }
 
+/// cloudcore sends a Service or the like only to a node on which something watches it.
+fn has_watches(fleet: &Fleet, node: &str) -> bool {
+    let is_client = |pod: &Pod| {
+        METASERVER_CLIENTS
+            .iter()
+            .any(|client| pod.name().starts_with(client))
+    };
+    let mut records = fleet.records_of(node);
+
+    records.any(|assessment| assessment.is_of(&SERVICE) || assessment.is_of(&ENDPOINTS))
+        || fleet.pods_on(node).any(is_client)
+}
+
 fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Option<Remedy> {
     // Only what the kubelet asks for by name can be missing from the metaserver's table.
     let kind = &traced.kind;
@@ -59,8 +73,14 @@ fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> 
     }
 
     let item = items.iter().find(|item| {
-        let copy = item.node_copy.as_ref();
-        item.is_delivered() && copy.is_none_or(NodeCopy::is_hidden_from_metaserver)
+        let may_be_hidden = match &item.node_copy {
+            Some(copy) => copy.is_hidden_from_metaserver(),
+            None => item
+                .node
+                .as_deref()
+                .is_some_and(|node| has_watches(fleet, node)),
+        };
+        item.is_delivered() && may_be_hidden
     })?;
 
     let summary = format!(

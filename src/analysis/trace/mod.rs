@@ -23,7 +23,7 @@ use crate::model::kinds::metadata_only::SECRET;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::kinds::workload::DAEMON_SET;
+use crate::model::kinds::workload::{DAEMON_SET, REPLICA_SET};
 use crate::model::{Namespaces, ObjectRef, Text};
 use crate::words::{count, some_of};
 
@@ -44,6 +44,8 @@ pub struct Trace {
     arrived: bool,
     pub items: Vec<Delivery>,
     pub skipped_offline: BTreeSet<Text>,
+    /// The nodes on which a pod has arrived, and is not Ready.
+    not_running: BTreeSet<Text>,
     pub advice: Vec<Remedy>,
     /// Why rows may be missing.
     pub gaps: Vec<MissingData>,
@@ -57,10 +59,7 @@ pub struct Trace {
 impl Trace {
     pub fn new(fleet: &Fleet, request: &TraceRequest) -> Self {
         let object = request.object;
-        let mut items: Vec<_> = destinations::of(fleet, object)
-            .into_iter()
-            .filter_map(|(destination, needed_by)| Delivery::to(fleet, &destination, needed_by))
-            .collect();
+        let mut items = deliveries(fleet, object);
         rollout::complete(fleet, request, &mut items);
 
         let mut skipped_offline = BTreeSet::new();
@@ -83,7 +82,7 @@ impl Trace {
             (NODE.kind(), &Namespaces::All),
             (OBJECT_SYNC.kind(), &Namespaces::All),
         ];
-        if object.kind.is_workload() || object.kind == CONFIG_MAP || object.kind == SECRET {
+        if object.kind.is_workload() || is_config(object) {
             needed_kinds.push((POD.kind(), &namespace));
         }
         let gaps = MissingData::of(fleet.snapshot, &needed_kinds);
@@ -95,6 +94,7 @@ impl Trace {
             arrived: gaps.is_empty() && !proves_nothing && items.iter().all(Delivery::is_delivered),
             advice: advice::of(fleet, object, &items),
             absent: absent_objects(fleet, &items),
+            not_running: nodes_not_running(fleet, &items),
             items,
             skipped_offline,
             gaps,
@@ -155,6 +155,25 @@ impl Trace {
             let skipped = some_of(&self.skipped_offline, NODES_NAMED_IN_VERDICT);
             sentences.push(format!("Offline nodes were left out: {skipped}."));
         }
+        if !self.not_running.is_empty() {
+            let nodes = some_of(&self.not_running, NODES_NAMED_IN_VERDICT);
+            let command = if self.object.kind == POD || self.object.kind == REPLICA_SET {
+                "doctor".into()
+            } else {
+                format!("rollout {}", self.object.kubectl_name())
+            };
+            sentences.push(format!(
+                "But its pod is not running and Ready on {nodes}; `kubectl \
+                edge {command}` says why."
+            ));
+        }
+        if is_config(&self.object) && self.items.iter().any(Delivery::is_delivered) {
+            sentences.push(
+                "The files in a pod follow up to a minute or so later, and its \
+                variables only when it restarts."
+                    .into(),
+            );
+        }
         sentences.join(" ")
     }
 
@@ -192,6 +211,36 @@ impl Trace {
             )
         }
     }
+}
+
+fn deliveries(fleet: &Fleet, object: &ObjectRef) -> Vec<Delivery> {
+    let destinations = destinations::of(fleet, object).into_iter();
+    destinations
+        .filter_map(|(destination, needed_by)| Delivery::to(fleet, &destination, needed_by))
+        .collect()
+}
+
+/// The ConfigMaps and Secrets of a workload that are not known to be on its nodes.
+pub(super) fn undelivered_config(fleet: &Fleet, workload: &ObjectRef) -> Vec<Delivery> {
+    let mut deliveries = deliveries(fleet, workload);
+    deliveries.retain(|delivery| is_config(&delivery.object) && !delivery.is_delivered());
+    deliveries
+}
+
+fn is_config(object: &ObjectRef) -> bool {
+    object.kind == CONFIG_MAP || object.kind == SECRET
+}
+
+/// The nodes on which a pod has arrived, and is not Ready.
+fn nodes_not_running(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<Text> {
+    let delivered = items
+        .iter()
+        .filter(|item| item.is_delivered() && item.object.kind == POD);
+    delivered
+        .filter_map(|item| fleet.snapshot.pod(&item.object).present())
+        .filter(|pod| !pod.has_succeeded() && (!pod.is_ready() || fleet.trouble_of(pod).is_some()))
+        .filter_map(|pod| pod.spec.node_name.clone())
+        .collect()
 }
 
 /// Whether it is a failure that no node gets the object. A workload in the cloud is none.

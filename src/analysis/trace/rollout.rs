@@ -68,7 +68,7 @@ fn mark_old_pods(fleet: &Fleet, rollout: &Rollout, items: &mut [Delivery]) {
     }
 }
 
-fn nodes_without_a_pod(fleet: &Fleet, rollout: &Rollout) -> Vec<Delivery> {
+fn nodes_without_a_pod<'a>(fleet: &Fleet<'a>, rollout: &Rollout<'a>) -> Vec<Delivery> {
     if !fleet
         .snapshot
         .coverage
@@ -77,7 +77,7 @@ fn nodes_without_a_pod(fleet: &Fleet, rollout: &Rollout) -> Vec<Delivery> {
         return Vec::new();
     }
 
-    let pods_by_node = rollout.pods_by_node();
+    let pods_by_node = rollout.pods_by_node(fleet);
     let mut rows = Vec::new();
     for node in fleet
         .snapshot
@@ -116,8 +116,20 @@ fn shortfall(fleet: &Fleet, request: &TraceRequest, rollout: &Rollout) -> Option
     let has_partition = workload
         .rolling_update()
         .is_some_and(|update| update.partition.unwrap_or(0) > 0);
+    let desired = workload.desired() as usize;
     if rollout.object.kind == REPLICA_SET || has_partition {
-        return None;
+        let existing = rollout.pods.iter().filter(|pod| pod.is_active()).count();
+        let detail = format!("{existing} of {desired} pods exist");
+        let is_short = existing < desired && request.scope.nodes == Nodes::All;
+        return is_short.then(|| {
+            Delivery::of_workload(
+                fleet,
+                &rollout.object,
+                None,
+                DeliveryState::Pending,
+                &detail,
+            )
+        });
     }
 
     // Each node of a DaemonSet has its own row. The same holds of a few chosen nodes.
@@ -132,7 +144,6 @@ fn shortfall(fleet: &Fleet, request: &TraceRequest, rollout: &Rollout) -> Option
     }
 
     let updated = workload.updated() as usize;
-    let desired = workload.desired() as usize;
     // A DaemonSet does not count offline nodes as desired in the first place.
     let excused = if request.skip_offline && rollout.object.kind != DAEMON_SET {
         old_pods_on_offline_nodes(fleet, rollout)

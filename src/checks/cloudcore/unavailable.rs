@@ -1,5 +1,5 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
-use crate::fleet::{Class, Fleet, NodeState};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::fleet::{Class, Fleet, NodeState, Trouble};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
@@ -94,7 +94,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         remedy(fleet, sign, &pods),
     )
     .on_nodes(affected.iter().map(|offline| offline.node.name()))
-    .facts(pods.iter().take(5).map(|pod| describe_pod(pod)))
+    .facts(pods.iter().take(5).map(|pod| describe_pod(fleet, pod)))
     .facts(together.map(|nodes| describe_together(fleet, nodes)))
     .fact_if(sign == Sign::ScaledToZero, "its Deployment has 0 replicas")
     .resting_on(fleet.workload(&deployment).map(|_| deployment.clone()))
@@ -104,7 +104,10 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 }
 
 fn is_ready_or_starting(fleet: &Fleet, pod: &Pod) -> bool {
-    pod.is_ready() || (pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, TIME_TO_START))
+    // It has no probes, so between two crashes it shows as ready.
+    let keeps_crashing = matches!(fleet.trouble_of(pod), Some(Trouble::CrashLoop(_)));
+    (pod.is_ready() && !keeps_crashing)
+        || (pod.restarts() == 0 && !fleet.is_older(pod.metadata.created, TIME_TO_START))
 }
 
 fn has_no_ready_pod(fleet: &Fleet, pods: &[&Pod]) -> bool {
@@ -211,6 +214,13 @@ fn message(sign: Sign) -> &'static str {
     }
 }
 
+/// Such a pod has no log.
+fn has_never_run(fleet: &Fleet, pod: &Pod) -> bool {
+    fleet
+        .trouble_of(pod)
+        .is_some_and(|trouble| !matches!(trouble, Trouble::CrashLoop(_)))
+}
+
 fn remedy(fleet: &Fleet, sign: Sign, pods: &[&Pod]) -> Remedy {
     let cloudcore = &fleet.snapshot.cloudcore;
     let namespace = cloudcore.namespace();
@@ -222,6 +232,13 @@ fn remedy(fleet: &Fleet, sign: Sign, pods: &[&Pod]) -> Remedy {
             &["--replicas=1"],
         );
         Remedy::new("Start cloudcore again.").fix(scale)
+    } else if let Some(pod) = pods
+        .iter()
+        .find(|pod| has_never_run(fleet, pod))
+        .filter(|_| sign == Sign::NoReadyPod)
+    {
+        Remedy::new("Correct what keeps its pod from starting.")
+            .look(fixes::describe(fleet, &pod.reference()))
     } else if pods.is_empty() {
         Remedy::new(
             "Check that cloudcore runs (`systemctl status cloudcore` if it is a host service).",
@@ -242,7 +259,10 @@ fn remedy(fleet: &Fleet, sign: Sign, pods: &[&Pod]) -> Remedy {
     }
 }
 
-fn describe_pod(pod: &Pod) -> String {
+fn describe_pod(fleet: &Fleet, pod: &Pod) -> String {
+    if let Some(trouble) = fleet.trouble_of(pod) {
+        return format!("pod {}: {trouble}", pod.name());
+    }
     let state = match pod.waiting_reason() {
         _ if pod.is_ready() => "ready",
         Some(reason) => reason,
@@ -347,7 +367,7 @@ mod tests {
         };
         assert_eq!(
             scene().only(CHECK.name).evidence,
-            ["pod cloudcore-1 is CrashLoopBackOff, with 7 restarts"]
+            ["pod cloudcore-1: one container keeps crashing, after 7 restarts"]
         );
         scene()
             .cloudcore_pod("cloudcore-2", "v1.23.1")

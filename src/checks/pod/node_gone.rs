@@ -97,6 +97,8 @@ mod tests {
 
     #[test]
     fn an_unscheduled_pod_has_no_node_to_lose() {
-        Scene::healthy().pod("pending", "").assert_quiet();
+        Scene::healthy()
+            .pod("pending", "")
+            .assert_none(super::CHECK.name);
     }
 }

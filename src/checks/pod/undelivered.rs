@@ -145,7 +145,7 @@ mod tests {
         pending(900).offline("edge-b", 600).assert_none(CHECK.name);
         pending(900)
             .record("edge-b", "Pod", "new", "10")
-            .assert_quiet();
+            .assert_none(CHECK.name);
         pending(900)
             .patch(
                 "Pod",
@@ -153,12 +153,9 @@ mod tests {
                 json!({
                     "status": {
                         "containerStatuses": [
-                            {"state": {"waiting": {"reason": "ContainerCreating"}}},
-                        ],
-                    },
-                }),
+                            {"state": {"waiting": {"reason": "ContainerCreating"}}}]}}),
             )
-            .assert_quiet();
+            .assert_none(CHECK.name);
         pending(900)
             .patch(
                 "Pod",

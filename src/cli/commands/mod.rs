@@ -10,6 +10,7 @@ mod pods;
 mod prune;
 mod restore;
 mod resync;
+mod rollout;
 mod snapshot;
 mod syncs;
 mod trace;
@@ -30,6 +31,7 @@ pub enum Command {
     Syncs(syncs::SyncsArgs),
     Events(events::EventsArgs),
     Trace(trace::TraceArgs),
+    Rollout(rollout::RolloutArgs),
     Forecast(forecast::ForecastArgs),
     Explain(explain::ExplainArgs),
     Snapshot(snapshot::SnapshotArgs),
@@ -50,6 +52,7 @@ impl Command {
             Self::Syncs(args) => syncs::run(args, global),
             Self::Events(args) => events::run(args, global),
             Self::Trace(args) => trace::run(args, global),
+            Self::Rollout(args) => rollout::run(args, global),
             Self::Forecast(args) => forecast::run(args, global),
             Self::Explain(args) => explain::run(args),
             Self::Snapshot(args) => snapshot::run(args, global),

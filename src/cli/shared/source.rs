@@ -21,7 +21,7 @@ use crate::kubeedge::Version;
 use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
-use crate::model::{HasMeta, Meta, Namespaces, ObjectRef, Text, Time};
+use crate::model::{HasMeta, Meta, Namespaces, ObjectRef, Selector, Text, Time};
 use crate::progress::{Progress, TaskSize};
 use crate::repair::Journal;
 use crate::snapshot::{CloudcoreHints, Snapshot, UnfinishedResend};
@@ -422,6 +422,28 @@ pub fn check_namespace(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Narrows `nodes` by `-l`. Fails if none is left, because a gate must not pass on a typing error.
+pub fn selected_nodes(
+    snapshot: &Snapshot,
+    nodes: &Nodes,
+    selector: Option<&Selector>,
+) -> Result<Nodes> {
+    let Some(selector) = selector else {
+        return Ok(nodes.clone());
+    };
+
+    let all = snapshot.objects.nodes().iter();
+    let selected =
+        all.filter(|node| nodes.contains(node.name()) && selector.matches(&node.metadata.labels));
+    match Nodes::from_names(selected.map(HasMeta::name)) {
+        Nodes::All => Err(Error::new(
+            "no node matches the selector",
+            "`kubectl get nodes --show-labels` lists their labels",
+        )),
+        selected => Ok(selected),
+    }
 }
 
 /// Refuses a name unless the snapshot has that Node.

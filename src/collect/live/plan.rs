@@ -175,6 +175,8 @@ impl ReadPlan {
             }
             // Whether cloudcore's pods need a request of their own depends on the other lists.
             Need::CloudcorePods | Need::CloudcoreVersion => Vec::new(),
+            // The pods tell which namespaces to read.
+            Need::PodConfig => Vec::new(),
             Need::EdgeDatabase | Need::Journal => Vec::new(),
         }
     }

@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::fleet::Classifier;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::device::DEVICE;
-use crate::model::kinds::pod::POD;
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text, Time};
 use crate::parallel;
@@ -88,6 +89,9 @@ impl Reading<'_> {
         if self.plan.has(Need::RecordTargets) {
             self.read_targets();
         }
+        if self.plan.has(Need::PodConfig) {
+            self.read_pod_config();
+        }
         if self.plan.cloudcore_logs {
             self.reader.read_cloudcore_logs(&mut self.snapshot);
         }
@@ -150,6 +154,41 @@ impl Reading<'_> {
                 .filter(|target| target.kind == POD);
             self.reader.refresh(&mut self.snapshot, &pods.collect());
         }
+    }
+
+    /// Reads the kinds of which pods on edge nodes use objects that no list so far has shown.
+    fn read_pod_config(&mut self) {
+        let snapshot = &self.snapshot;
+        let is_on_edge_node = |pod: &&Pod| {
+            snapshot
+                .node_if_named(pod.node_name())
+                .present()
+                .is_some_and(Node::is_edge)
+        };
+
+        let mut kinds = BTreeSet::new();
+        for pod in snapshot.objects.pods().iter().filter(is_on_edge_node) {
+            let required = pod
+                .spec
+                .config_uses()
+                .into_iter()
+                .filter(|used| !used.optional);
+            kinds.extend(
+                required
+                    .map(|used| used.kind)
+                    .filter(|kind| !snapshot.coverage.covers(kind, pod.namespace())),
+            );
+        }
+
+        let queries: Vec<_> = kinds
+            .into_iter()
+            .flat_map(|kind| self.target_queries(kind, &self.plan.scope.namespaces))
+            .map(|query| Query {
+                optional: true,
+                ..query
+            })
+            .collect();
+        self.read_lists(&queries);
     }
 
     /// For each kind that is still to be read, the narrowest namespaces that hold what is wanted.
@@ -253,7 +292,7 @@ impl Reading<'_> {
 
             match result {
                 Ok(listing) => self.add_listing(query, listing),
-                Err(_) if query.optional => {}
+                Err(error) if query.optional => self.add_gap(query, &error),
                 Err(error) => self.add_error(query, error),
             }
         }
@@ -288,6 +327,20 @@ impl Reading<'_> {
             self.snapshot.cloudcore.settings = Some(settings);
         }
         listing.add_to(&mut self.snapshot, kind);
+    }
+
+    /// A list that could be done without leaves a gap, and no failure.
+    fn add_gap(&mut self, query: &Query, error: &RequestError) {
+        if query.filter == Filter::None && query.resource.namespaced {
+            let reason = if error.is_not_found() {
+                GapReason::NotServed
+            } else {
+                GapReason::ReadFailed(cause_of(error))
+            };
+            self.snapshot
+                .coverage
+                .mark_gap(query.kind(), query.namespaces.clone(), reason);
+        }
     }
 
     fn add_error(&mut self, query: &Query, error: RequestError) {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::NODE;
+use crate::model::container_status::ContainerStatus;
 use crate::model::registry::fields::{CONDITION, Field, POD_SPEC};
 use crate::model::registry::{ApiNames, ApiObject, register_kind};
 use crate::model::{Condition, Kind, List, Object, ObjectRef, PodSpec, Text, Time, annotation};
@@ -40,6 +41,7 @@ const OTHER_FAILURE_REASONS: [&str; 7] = [
 const CONTAINER_STATUS: &[Field] = &[
     Field::Public("state.waiting.reason"),
     Field::Public("state.terminated.reason"),
+    Field::Public("lastState.terminated.reason"),
 ];
 
 impl ApiObject for Pod {
@@ -58,9 +60,30 @@ impl ApiObject for Pod {
         let conditions = &mut self.status.conditions;
         conditions.retain(|condition| KEPT_CONDITIONS.contains(&condition.name.as_str()));
         for condition in conditions.iter_mut() {
-            condition.message = Text::default();
+            condition.message = schedulers_reason(condition);
+        }
+
+        let status = &mut self.status;
+        for container in status
+            .init_container_statuses
+            .iter_mut()
+            .chain(status.container_statuses.iter_mut())
+        {
+            container.drop_free_text();
         }
     }
+}
+
+/// The scheduler builds its message from names alone. The messages of other conditions are dropped.
+fn schedulers_reason(condition: &Condition) -> Text {
+    if condition.name != "PodScheduled" {
+        return Text::default();
+    }
+    let message = condition.message.as_str();
+    message
+        .split_once(" preemption: ")
+        .map_or(message, |(reason, _)| reason)
+        .into()
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -77,28 +100,6 @@ pub struct PodStatus {
     pub conditions: List<Condition>,
     pub container_statuses: List<ContainerStatus>,
     pub init_container_statuses: List<ContainerStatus>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ContainerStatus {
-    pub ready: Option<bool>,
-    pub restart_count: Option<u32>,
-    pub state: Option<ContainerState>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct ContainerState {
-    pub waiting: Option<StateDetail>,
-    pub terminated: Option<StateDetail>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct StateDetail {
-    pub reason: Text,
-    pub finished_at: Option<Time>,
 }
 
 impl Pod {
@@ -131,6 +132,15 @@ impl Pod {
             .conditions
             .iter()
             .find(|condition| condition.name == name)
+    }
+
+    /// False if the scheduler has said why it has no node, and host ports are not among the
+    /// reasons.
+    pub fn may_wait_for_ports(&self) -> bool {
+        let reason = self
+            .condition("PodScheduled")
+            .and_then(|condition| condition.message.non_empty());
+        reason.is_none_or(|reason| reason.contains("free ports"))
     }
 
     pub fn is_ready(&self) -> bool {
@@ -178,7 +188,7 @@ impl Pod {
         has_left_pending
             || status.start_time.is_some()
             || !status.host_ip.is_empty()
-            || self.container_states().next().is_some()
+            || self.container_statuses().any(ContainerStatus::has_state)
     }
 
     /// Whether the kubelet refused to run it. Admission has many reasons, so the others are listed.
@@ -190,8 +200,8 @@ impl Pod {
     /// The best estimate of when a finished pod ended.
     pub fn ended(&self) -> Option<Time> {
         let container_exits = self
-            .container_states()
-            .map(|state| state.terminated.as_ref()?.finished_at);
+            .container_statuses()
+            .map(|container| container.terminated()?.finished_at);
         let transitions = self
             .status
             .conditions
@@ -206,8 +216,8 @@ impl Pod {
 
     /// Why a container is not running, such as `CrashLoopBackOff`.
     pub fn waiting_reason(&self) -> Option<&str> {
-        self.container_states()
-            .find_map(|state| state.waiting.as_ref()?.reason.non_empty())
+        self.container_statuses()
+            .find_map(|container| container.waiting()?.reason.non_empty())
     }
 
     pub fn restarts(&self) -> u32 {
@@ -219,12 +229,12 @@ impl Pod {
         counts.fold(0, u32::saturating_add)
     }
 
-    fn container_states(&self) -> impl Iterator<Item = &ContainerState> {
-        let statuses = self
-            .status
+    /// The init containers come first.
+    pub fn container_statuses(&self) -> impl Iterator<Item = &ContainerStatus> {
+        let status = &self.status;
+        status
             .init_container_statuses
             .iter()
-            .chain(self.status.container_statuses.iter());
-        statuses.filter_map(|status| status.state.as_ref())
+            .chain(status.container_statuses.iter())
     }
 }

@@ -64,11 +64,17 @@ impl Kind {
 
 pub type Workload = Object<WorkloadSpec, WorkloadStatus>;
 
+const STRATEGY: &[Field] = &[
+    Field::Public("type"),
+    Field::Public("rollingUpdate.maxUnavailable"),
+    Field::Public("rollingUpdate.maxSurge"),
+];
+
 impl ApiObject for Workload {
     const FIELDS: &'static [Field] = &[
         Field::Part("spec.template.spec", POD_SPEC),
-        Field::Public("spec.strategy.type"),
-        Field::Public("spec.updateStrategy.type"),
+        Field::Part("spec.strategy", STRATEGY),
+        Field::Part("spec.updateStrategy", STRATEGY),
     ];
 
     fn finish_parsing(&mut self, _json: &[u8]) {
@@ -80,6 +86,8 @@ impl ApiObject for Workload {
 #[serde(default, rename_all = "camelCase")]
 pub struct WorkloadSpec {
     pub replicas: Option<u32>,
+    paused: Option<bool>,
+    min_ready_seconds: Option<u32>,
     #[serde(deserialize_with = "nullable")]
     pub template: Template,
     /// Of a Deployment.
@@ -107,6 +115,9 @@ pub struct Strategy {
 pub struct RollingUpdate {
     /// Of a StatefulSet.
     pub partition: Option<u32>,
+    /// A number or a percentage.
+    max_unavailable: Text,
+    max_surge: Text,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -146,6 +157,42 @@ impl Workload {
             .as_ref()
             .or(self.spec.update_strategy.as_ref())?;
         strategy.rolling_update.as_ref()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.spec.paused == Some(true)
+    }
+
+    pub fn min_ready_seconds(&self) -> i64 {
+        self.spec.min_ready_seconds.unwrap_or(0).into()
+    }
+
+    /// `None` if it is not known, as in older snapshots.
+    pub fn max_unavailable(&self) -> Option<u32> {
+        let limit = self.rolling_update()?.max_unavailable.non_empty()?;
+        let Some(percent) = limit.strip_suffix('%') else {
+            return limit.parse().ok();
+        };
+
+        // A Deployment rounds down, and a DaemonSet up.
+        let hundredths = self.desired().saturating_mul(percent.parse().ok()?);
+        Some(if self.spec.strategy.is_some() {
+            hundredths / 100
+        } else {
+            hundredths.div_ceil(100)
+        })
+    }
+
+    /// Whether a rolling update may stop no old pod before a new one is Ready. Where the limits are
+    /// not known, that is taken to be so of a Deployment.
+    pub fn starts_new_pods_first(&self) -> bool {
+        let may_surge = self
+            .rolling_update()
+            .is_none_or(|update| !matches!(update.max_surge.as_str(), "0" | "0%"));
+        may_surge
+            && self
+                .max_unavailable()
+                .map_or(self.spec.update_strategy.is_none(), |limit| limit == 0)
     }
 
     /// How many pods of the current revision its controller has counted.

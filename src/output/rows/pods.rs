@@ -1,6 +1,6 @@
 use super::{state_cell, word_to_explain};
 use crate::analysis::{PodRow, PodState, ReportedState};
-use crate::model::ObjectRef;
+use crate::model::{ObjectRef, Text};
 use crate::output::page::Tone;
 use crate::output::table::{Cell, Column, Row};
 
@@ -17,6 +17,7 @@ impl Row for PodRow {
         Column::if_room("OWNER"),
         Column::in_wide("RESTARTS"),
         Column::in_wide("AGE"),
+        Column::in_wide("IMAGES"),
     ];
 
     fn cells(&self) -> Vec<Cell> {
@@ -37,6 +38,7 @@ impl Row for PodRow {
             Cell::optional(self.owner.as_ref().map(ObjectRef::kubectl_name)),
             Cell::text(self.restarts),
             Cell::age(self.created, self.now),
+            Cell::text(Vec::from_iter(self.images.iter().map(Text::as_str)).join(",")),
         ]
     }
 

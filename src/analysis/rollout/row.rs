@@ -1,0 +1,233 @@
+//! One row of `rollout`: one node, or one pod that has none yet.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::analysis::trace::{Delivery, DeliveryState};
+use crate::analysis::{HasProblem, SyncState};
+use crate::fleet::{Fleet, Revision, Rollout, Trouble};
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::Pod;
+use crate::model::{HasMeta, ObjectRef, Span, Text, Time, label};
+use crate::snapshot::Lookup;
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RolloutRow {
+    /// Of the node, or else of the pod or the workload.
+    pub name: Text,
+    pub node: Option<Text>,
+    pub pod: Option<Text>,
+    /// The hash in the pod's labels.
+    pub revision: Option<Text>,
+    /// Whether that is the current revision. `None` if it cannot be told.
+    pub current: Option<bool>,
+    pub images: Vec<Text>,
+    pub state: RolloutState,
+    pub reason: Option<String>,
+    pub since: Option<Time>,
+    #[serde(skip)]
+    pub is_scheduled: bool,
+    /// Only a change of the workload can end this state.
+    #[serde(skip)]
+    pub is_permanent: bool,
+    /// The time from which ages are counted.
+    #[serde(skip)]
+    pub now: Time,
+}
+
+/// Of several pods on one node, the one with the last of these states is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RolloutState {
+    Ready,
+    Unknown,
+    Old,
+    Starting,
+    /// The pod runs, but its ConfigMaps or Secrets have not arrived.
+    Undelivered,
+    Failing,
+    Offline,
+}
+
+impl HasProblem for RolloutRow {
+    fn has_problem(&self) -> bool {
+        self.state != RolloutState::Ready
+    }
+}
+
+/// Makes the rows of one workload.
+pub(super) struct RowMaker<'r, 'a> {
+    pub fleet: &'r Fleet<'a>,
+    pub rollout: &'r Rollout<'a>,
+    /// For each node, the ConfigMaps and Secrets that are not known to be there.
+    pub undelivered: HashMap<Text, Vec<Delivery>>,
+}
+
+impl<'a> RowMaker<'_, 'a> {
+    /// For a node that should have a pod, or with `None` for a replica that does not exist.
+    pub fn without_pod(&self, node: Option<&Node>) -> RolloutRow {
+        let offline = node.filter(|node| !node.is_online());
+
+        RolloutRow {
+            name: node
+                .map_or(&self.rollout.object.name, |node| &node.metadata.name)
+                .clone(),
+            node: node.map(|node| node.metadata.name.clone()),
+            pod: None,
+            revision: None,
+            current: None,
+            images: Vec::new(),
+            state: if offline.is_some() {
+                RolloutState::Offline
+            } else {
+                RolloutState::Starting
+            },
+            reason: Some(match node {
+                Some(node) if !node.is_ready() => "no pod, because the node is not Ready".into(),
+                _ => "no pod yet".into(),
+            }),
+            is_scheduled: false,
+            since: offline.and_then(Node::state_since),
+            is_permanent: false,
+            now: self.fleet.now,
+        }
+    }
+
+    pub fn of_pod(&self, pod: &'a Pod) -> RolloutRow {
+        let fleet = self.fleet;
+        let node = fleet.destination_of(pod);
+        let revision = self.rollout.revision_of(pod);
+        let (state, reason) = self.state_of(pod, node, revision);
+        let labels = &pod.metadata.labels;
+
+        let since = match state {
+            RolloutState::Offline => fleet
+                .snapshot
+                .node_if_named(node)
+                .present()
+                .and_then(Node::state_since),
+            _ => pod
+                .metadata
+                .deletion_requested()
+                .or(fleet.could_start_since(pod)),
+        };
+        RolloutRow {
+            name: node.unwrap_or(pod.name()).into(),
+            node: node.map(Text::from),
+            pod: Some(pod.metadata.name.clone()),
+            revision: labels
+                .get(label::REVISION_HASH)
+                .or(labels.get(label::TEMPLATE_HASH))
+                .map(Text::from),
+            current: (revision != Revision::Unknown).then_some(revision == Revision::Current),
+            images: pod.spec.images(),
+            state,
+            reason,
+            since,
+            is_scheduled: pod.node_name().is_some(),
+            is_permanent: revision == Revision::Current
+                && fleet
+                    .trouble_of(pod)
+                    .is_some_and(|trouble| trouble.is_permanent()),
+            now: fleet.now,
+        }
+    }
+
+    fn state_of(
+        &self,
+        pod: &Pod,
+        node: Option<&str>,
+        revision: Revision,
+    ) -> (RolloutState, Option<String>) {
+        let fleet = self.fleet;
+        let because = |state, reason: &str| (state, Some(reason.to_owned()));
+
+        match node.map(|node| fleet.snapshot.node(node)) {
+            Some(Lookup::Present(node)) if !node.is_online() => {
+                return because(RolloutState::Offline, "the node is offline");
+            }
+            Some(Lookup::Absent) => {
+                return because(RolloutState::Failing, "the node does not exist");
+            }
+            Some(Lookup::Unknown) => {
+                return because(RolloutState::Unknown, "the node was not read");
+            }
+            _ => {}
+        }
+        if pod.metadata.is_terminating() {
+            return because(RolloutState::Starting, "the old pod is still Terminating");
+        }
+        if revision == Revision::Old {
+            return because(RolloutState::Old, "not updated yet");
+        }
+
+        if let Some(missing) = fleet.missing_config(pod).first() {
+            return (
+                RolloutState::Failing,
+                Some(format!("{missing} does not exist")),
+            );
+        }
+        if let Some(trouble) = fleet.trouble_of(pod) {
+            return (self.state_in(pod, &trouble), Some(trouble.to_string()));
+        }
+        if !self.is_available(pod) {
+            return because(RolloutState::Starting, "the pod is not Ready yet");
+        }
+        if let Some(undelivered) = self.undelivered_config(pod) {
+            return undelivered;
+        }
+
+        match revision {
+            Revision::Unknown => because(RolloutState::Unknown, "its revision cannot be told"),
+            _ => (RolloutState::Ready, None),
+        }
+    }
+
+    fn state_in(&self, pod: &Pod, trouble: &Trouble) -> RolloutState {
+        let fleet = self.fleet;
+        if trouble.is_failure()
+            || fleet.is_older(fleet.could_start_since(pod), fleet.thresholds.pod_starting)
+        {
+            RolloutState::Failing
+        } else {
+            RolloutState::Starting
+        }
+    }
+
+    fn is_available(&self, pod: &Pod) -> bool {
+        let minimum = self.rollout.workload.min_ready_seconds();
+        let ready_since = pod.condition("Ready").and_then(|ready| ready.since);
+        pod.is_ready()
+            && (minimum == 0 || self.fleet.is_older(ready_since, Span::seconds(minimum - 1)))
+    }
+
+    fn undelivered_config(&self, pod: &Pod) -> Option<(RolloutState, Option<String>)> {
+        let uses = pod.spec.config_uses();
+        let is_used = |object: &ObjectRef| {
+            uses.iter()
+                .any(|used| *used.kind == object.kind && object.name == used.name)
+        };
+
+        let deliveries = self.undelivered.get(pod.node_name()?)?.iter();
+        let worst = deliveries
+            .filter(|delivery| is_used(&delivery.object))
+            .min_by_key(|delivery| delivery.state == DeliveryState::Unknown)?;
+
+        let object = &worst.object;
+        Some(match worst.state.as_sync_state() {
+            Some(SyncState::Unknown) => {
+                let why = worst.detail.as_deref().unwrap_or("not read");
+                (
+                    RolloutState::Unknown,
+                    Some(format!("{object} may not have arrived ({why})")),
+                )
+            }
+            _ => (
+                RolloutState::Undelivered,
+                Some(format!("{object} has not arrived")),
+            ),
+        })
+    }
+}

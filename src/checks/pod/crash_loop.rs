@@ -1,0 +1,159 @@
+use super::broken::{self, Broken, Diagnosis};
+use crate::checks::{Area, Check, Explanation, Finding, Remedy};
+use crate::fleet::{Fleet, Trouble, quoted};
+use crate::model::HasMeta;
+use crate::model::container_status::ContainerStatus;
+
+pub static CHECK: Check = Check {
+    name: "pod-crash-loop",
+    area: Area::Pod,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "A container on an edge node keeps crashing.",
+        meaning: "It has restarted three times or more, and is not staying up. It may be \
+            caught in CrashLoopBackOff, just after an exit, or in one of its short runs.",
+        mechanism: "The node restarts the container by itself, with pauses of up to five \
+            minutes. Between two crashes the pod can show as Running and Ready.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "A container that has since stayed up twice as long as its last run, and \
+            at least a minute. Restarts of a device that is switched off at night. A Job that \
+            has finished.",
+        fix: "Read the log of the container's last run. `kubectl logs` reaches an edge \
+            node only through the tunnel; without it, read the log on the device.",
+    },
+    needs: broken::NEEDS,
+    also_reads: &[broken::OWNERS],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    broken::findings(fleet, CHECK.code(), |broken| diagnose(fleet, broken))
+}
+
+fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
+    let Trouble::CrashLoop(container) = broken.trouble else {
+        return None;
+    };
+
+    let ended = container.last_run().and_then(|run| run.finished_at);
+    let fact = match ended {
+        Some(time) => format!(
+            "pod {} last crashed at {}",
+            broken.pod.name(),
+            fleet.when(time)
+        ),
+        None => format!("the pod is {}", broken.pod.name()),
+    };
+    Some(Diagnosis {
+        message: format!(
+            "{} keeps crashing on node {}: {}.",
+            broken.owner,
+            broken.node.name(),
+            broken.trouble
+        ),
+        facts: vec![fact],
+        remedy: remedy(fleet, broken, container),
+    })
+}
+
+fn remedy(fleet: &Fleet, broken: &Broken, container: &ContainerStatus) -> Remedy {
+    let pod = broken.pod;
+    let summary = if container
+        .last_run()
+        .is_some_and(|run| run.reason == "OOMKilled")
+    {
+        "Raise the container's memory limit, or find out why it needs so much."
+    } else {
+        "Read the container's log: with kubectl if the node has a tunnel, or else on the device."
+    };
+
+    let mut flags = vec!["--tail=50"];
+    if let Some(name) = container.name.non_empty() {
+        flags.extend(["-c", name]);
+    }
+    // While it waits or has just exited, its newest log is that of the crash.
+    if container.running_since().is_some() {
+        flags.push("--previous");
+    }
+
+    let directory = format!(
+        "/var/log/pods/{}_{}_{}",
+        pod.namespace().unwrap_or_default(),
+        pod.name(),
+        pod.metadata.uid
+    );
+    Remedy::new(summary)
+        .on_device(format!("tail -n 50 {}/*/*.log", quoted(&directory)))
+        .look(fleet.kubectl_on(&["logs"], &pod.reference(), &flags))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    /// A run that lasted this many seconds.
+    fn ended(reason: &str, length: i64) -> Value {
+        json!({
+            "terminated": {
+                "reason": reason,
+                "exitCode": 3,
+                "startedAt": ago(300 + length),
+                "finishedAt": ago(300),
+                "message": "canary",
+            },
+        })
+    }
+
+    fn running(seconds: i64) -> Value {
+        json!({"running": {"startedAt": ago(seconds)}})
+    }
+
+    fn container(restarts: u32, state: Value, last_state: Value) -> Scene {
+        let status = json!({
+            "name": "main",
+            "restartCount": restarts,
+            "state": state,
+            "lastState": last_state,
+        });
+        Scene::healthy().patch(
+            "Pod",
+            "web",
+            json!({"status": {"containerStatuses": [status]}}),
+        )
+    }
+
+    #[test]
+    fn a_loop_is_found_in_each_of_its_states() {
+        let backing_off = json!({"waiting": {"reason": "CrashLoopBackOff"}});
+        for state in [backing_off, ended("Error", 1), running(5)] {
+            let message = container(3, state, ended("Error", 1))
+                .only(CHECK.name)
+                .message;
+            assert!(
+                message.ends_with("container main exited with code 3, after 3 restarts."),
+                "{message}"
+            );
+        }
+
+        let slow = container(9, running(250), ended("OOMKilled", 200));
+        assert!(slow.only(CHECK.name).message.contains("was OOMKilled"));
+    }
+
+    #[test]
+    fn a_container_that_stays_up_or_was_switched_off_is_quiet() {
+        container(2, ended("Error", 1), ended("Error", 1)).assert_quiet();
+        container(9, running(90), ended("Error", 1)).assert_quiet();
+        container(9, running(5), ended("Error", 86_400)).assert_quiet();
+        container(9, running(5), ended("Unknown", 60)).assert_quiet();
+        container(4, ended("Completed", 5), ended("Error", 1))
+            .owned("web", "Job", "backup")
+            .assert_quiet();
+    }
+}

@@ -1,0 +1,145 @@
+use super::broken::{self, Broken, Diagnosis};
+use crate::checks::{Area, Check, Explanation, Finding, Remedy};
+use crate::fleet::{Fleet, Trouble, quoted};
+use crate::model::HasMeta;
+use crate::model::container_status::StartProblem;
+
+pub static CHECK: Check = Check {
+    name: "pod-image-pull",
+    area: Area::Pod,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "A pod on an edge node cannot get its image.",
+        meaning: "A container or an init container has waited for its image for over two \
+            minutes, on a node that is connected.",
+        mechanism: "Each edge node pulls images by itself, over its own link and with its own \
+            DNS. cloudcore does not carry them. Edge nodes send no Events by default, so \
+            `kubectl describe` shows little.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "A pod that has just been created. A pod on an offline node, whose status \
+            is out of date.",
+        fix: "If every node fails, correct the image's name or tag, or its pull Secret. If \
+            only some do, check what those sites share: the architecture, DNS, a proxy or a \
+            firewall.",
+    },
+    needs: broken::NEEDS,
+    also_reads: &[broken::OWNERS],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    broken::findings(fleet, CHECK.code(), |broken| diagnose(fleet, broken))
+}
+
+fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
+    let Trouble::ImagePull {
+        image,
+        reason,
+        problem,
+    } = &broken.trouble
+    else {
+        return None;
+    };
+    if !broken.has_lasted(fleet) {
+        return None;
+    }
+
+    let cause = match problem {
+        Some(problem) => format!(": {problem}"),
+        None => format!(" ({reason})"),
+    };
+    Some(Diagnosis {
+        message: format!(
+            "{} cannot pull image {image} on node {}{cause}.",
+            broken.owner,
+            broken.node.name()
+        ),
+        facts: Vec::from_iter(broken.since_fact(fleet)),
+        remedy: remedy(image, reason, problem.as_ref()),
+    })
+}
+
+fn remedy(image: &str, reason: &str, problem: Option<&StartProblem>) -> Remedy {
+    let pull = format!("crictl pull {}", quoted(image));
+
+    match (reason, problem) {
+        ("InvalidImageName", _) | (_, Some(StartProblem::ImageNotFound)) => {
+            Remedy::new("Correct the image's name or tag, or push that image.")
+        }
+        ("ErrImageNeverPull", _) => Remedy::new(
+            "Its imagePullPolicy is Never. Load the image on the node, or change the policy.",
+        ),
+        (_, Some(StartProblem::WrongPlatform)) => {
+            Remedy::new("Push a build for the node's architecture, or keep the pod off such nodes.")
+        }
+        (_, Some(StartProblem::PullDenied)) => {
+            Remedy::new("Check the image's name, and the pod's imagePullSecrets.")
+        }
+        (_, Some(StartProblem::DiskFull)) => {
+            Remedy::new("Free some space on the device.").on_device("df -h /var/lib")
+        }
+        (_, Some(_)) => {
+            Remedy::new("Check the image's name, and the way from the device to the registry.")
+                .on_device(pull)
+        }
+        (_, None) => Remedy::new(
+            "Only the device has the cause. Pull the image there, or add edgecore's log with -f.",
+        )
+        .on_device(pull),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    fn failing() -> Scene {
+        Scene::healthy().waiting(
+            "web",
+            "ErrImagePull",
+            "GET https://canary-token@registry: 401 Unauthorized",
+        )
+    }
+
+    #[test]
+    fn the_image_and_the_cause_are_named_without_the_message() {
+        let finding = failing().only(CHECK.name);
+        assert!(finding.message.starts_with(
+            "Pod plant/web cannot pull image app:1 on node edge-a: the registry refused"
+        ));
+        assert!(!format!("{finding:?}").contains("canary"));
+    }
+
+    #[test]
+    fn an_init_container_counts() {
+        let init = json!({
+            "spec": {"initContainers": [{"name": "setup", "image": "tools:9"}]},
+            "status": {"initContainerStatuses": [{"name": "setup", "state": {"waiting": {"reason": "ImagePullBackOff"}}}]},
+        });
+        let scene = Scene::healthy()
+            .waiting("web", "PodInitializing", "")
+            .patch("Pod", "web", init);
+        assert_eq!(scene.codes(), [CHECK.name]);
+        assert!(scene.only(CHECK.name).message.contains("tools:9"));
+    }
+
+    #[test]
+    fn a_new_pod_and_a_pod_on_an_offline_node_are_quiet() {
+        failing()
+            .patch(
+                "Pod",
+                "web",
+                json!({"metadata": {"creationTimestamp": ago(110)}}),
+            )
+            .assert_quiet();
+        failing().back_since("edge-a", 30).assert_quiet();
+        failing().offline("edge-a", 600).assert_none(CHECK.name);
+    }
+}

@@ -1,0 +1,163 @@
+use super::broken::{self, Broken, Diagnosis};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy};
+use crate::fleet::{Fleet, Trouble, quoted};
+use crate::model::container_status::StartProblem;
+use crate::model::kinds::pod::Pod;
+use crate::model::kinds::record::Acknowledged;
+use crate::model::{HasMeta, Span};
+
+pub static CHECK: Check = Check {
+    name: "pod-not-starting",
+    area: Area::Pod,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "A pod has arrived on its edge node, but does not start.",
+        meaning: "It has been in ContainerCreating, CreateContainerConfigError or the like for \
+            over two minutes, or an init container has run for over ten.",
+        mechanism: "A kubelet reports a failed mount or sandbox as an Event. Edge nodes send no \
+            Events by default, so the cause is often only in edgecore's log.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "A large image on a slow link is in ContainerCreating too. A pod that \
+            never reached its node is pod-undelivered. A pod with the condition HeldUpgrade \
+            is held on purpose.",
+        fix: "Correct what the finding names. If it names nothing, save edgecore's log on \
+            the device, and give it to doctor with `--live -f`.",
+    },
+    needs: broken::NEEDS,
+    also_reads: &[broken::OWNERS, Need::RECORDS, Need::PodConfig],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+/// An init container may have real work to do.
+const LONG_INIT: Span = Span::minutes(10);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    broken::findings(fleet, CHECK.code(), |broken| diagnose(fleet, broken))
+}
+
+fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
+    let pod = broken.pod;
+    if !broken.has_lasted(fleet)
+        || !has_arrived(fleet, pod)
+        || !fleet.missing_config(pod).is_empty()
+    {
+        return None;
+    }
+
+    let remedy =
+        match &broken.trouble {
+            Trouble::Initializing(container)
+                if fleet.is_older(fleet.could_start_since(pod), LONG_INIT) =>
+            {
+                let flags = container
+                    .name
+                    .non_empty()
+                    .map_or(vec!["--all-containers"], |name| vec!["-c", name]);
+                Remedy::new("See in its log what the init container waits for.")
+                    .look(fleet.kubectl_on(&["logs"], &pod.reference(), &flags))
+            }
+            Trouble::NotStarted {
+                problem: Some(StartProblem::MissingKey { key, object }),
+                ..
+            } => Remedy::new(format!(
+                "Add the key {key} to {object}, or correct the pod. It then starts by itself."
+            )),
+            Trouble::NotStarted {
+                problem: Some(_), ..
+            } => Remedy::new("Correct that. The node keeps trying."),
+            Trouble::NotStarted { problem: None, .. } => ask_the_device(pod),
+            _ => return None,
+        };
+
+    Some(Diagnosis {
+        message: format!(
+            "{} has not started on node {}: {}.",
+            broken.owner,
+            broken.node.name(),
+            broken.trouble
+        ),
+        facts: Vec::from_iter(broken.since_fact(fleet)),
+        remedy,
+    })
+}
+
+fn has_arrived(fleet: &Fleet, pod: &Pod) -> bool {
+    let record = pod.node_name().and_then(|node| {
+        fleet
+            .snapshot
+            .record(node, pod.namespace(), &pod.metadata.uid)
+            .present()
+    });
+    pod.was_seen_by_node()
+        || record.is_some_and(|record| matches!(record.acknowledged(), Acknowledged::Version(1..)))
+}
+
+fn ask_the_device(pod: &Pod) -> Remedy {
+    Remedy::new("The cause is only in edgecore's log. Read it there, or add it with -f.").on_device(
+        format!(
+            "journalctl -u edgecore --since -10m | grep -F {}",
+            quoted(pod.name())
+        ),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    #[test]
+    fn the_reason_is_given_or_left_to_the_device() {
+        let no_key = Scene::healthy().waiting(
+            "web",
+            "CreateContainerConfigError",
+            "couldn't find key user in Secret plant/login",
+        );
+        assert!(
+            no_key
+                .only(CHECK.name)
+                .message
+                .ends_with("Secret plant/login has no key user.")
+        );
+
+        let finding = Scene::healthy()
+            .waiting("web", "ContainerCreating", "")
+            .only(CHECK.name);
+        assert!(finding.remedy.device_commands[0].starts_with("journalctl -u edgecore"));
+    }
+
+    #[test]
+    fn an_init_container_gets_ten_minutes() {
+        let initializing = |seconds| {
+            let init = json!({
+                "metadata": {"creationTimestamp": ago(seconds)},
+                "status": {"initContainerStatuses": [{"name": "wait", "state": {"running": {"startedAt": ago(seconds)}}}]},
+            });
+            Scene::healthy()
+                .waiting("web", "PodInitializing", "")
+                .patch("Pod", "web", init)
+        };
+        initializing(500).assert_quiet();
+        assert!(
+            initializing(700)
+                .only(CHECK.name)
+                .message
+                .ends_with("init container wait has not finished.")
+        );
+    }
+
+    #[test]
+    fn a_pod_that_waits_for_a_missing_config_map_has_that_finding_alone() {
+        let volumes = json!({"spec": {"volumes": [{"configMap": {"name": "typo"}}]}});
+        let scene = Scene::healthy()
+            .waiting("web", "ContainerCreating", "")
+            .patch("Pod", "web", volumes);
+        assert_eq!(scene.codes(), ["pod-config-missing"]);
+    }
+}

@@ -1,0 +1,192 @@
+use serde_json::json;
+
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::{Fleet, Rollout, Stall};
+use crate::model::ObjectRef;
+use crate::model::kinds::workload::DAEMON_SET;
+use crate::words::count;
+
+pub static CHECK: Check = Check {
+    name: "rollout-stalled",
+    area: Area::Pod,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "A rollout cannot go on.",
+        meaning: "Connected nodes keep the old revision, and will go on doing so. Either the \
+            pods on offline nodes use up maxUnavailable, or the new pod needs a host port \
+            that the old pod has.",
+        mechanism: "A controller counts a pod on an offline node as unavailable, and with the \
+            default of 1 then updates no other. A Deployment starts its new pod before it \
+            stops the old one, and at the edge there is often no second node with that port \
+            free.",
+        releases: "All. It is how Kubernetes works.",
+        defects: &[],
+        look_alikes: "A rollout that moves. One that waits for a new pod that fails, which has \
+            a finding of its own. A paused Deployment, and the strategy OnDelete.",
+        fix: "Raise maxUnavailable above the number of offline nodes. For a host port, let \
+            the old pod stop first.",
+    },
+    needs: &[Need::PODS, Need::NODES],
+    also_reads: &[Need::Workloads],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let rollouts = fleet.rollouts();
+    rollouts
+        .iter()
+        .filter_map(|rollout| Some(finding(fleet, rollout, &fleet.stall_of(rollout)?)))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
+    let object = &rollout.object;
+    let message = format!("The rollout of {object} is stalled: {stall}.");
+    let finding = Finding::new(
+        CHECK.code(),
+        Severity::Warning,
+        object.clone(),
+        message,
+        remedy(fleet, rollout, stall),
+    )
+    .resting_on([object.clone()]);
+
+    match stall {
+        Stall::HostPort { old, .. } => finding
+            .on_node(old.node_name())
+            .resting_on_pods(rollout.pods.iter().copied()),
+        Stall::OfflineNodes { nodes, blocked } => finding
+            .on_nodes(blocked.iter().filter_map(|pod| pod.node_name()))
+            .fact(format!(
+                "still of the old revision: {} on connected nodes",
+                count(blocked.len(), "pod")
+            ))
+            .resting_on_pods(blocked.iter().copied())
+            .resting_on(nodes.iter().map(|node| ObjectRef::node(node))),
+    }
+}
+
+pub fn remedy(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Remedy {
+    let object = &rollout.object;
+    let field = if object.kind == DAEMON_SET {
+        "updateStrategy"
+    } else {
+        "strategy"
+    };
+    let allow = |unavailable: usize| {
+        let limits = json!({"maxSurge": 0, "maxUnavailable": unavailable});
+        fleet.merge_patch(object, &json!({"spec": {field: {"rollingUpdate": limits}}}))
+    };
+
+    match stall {
+        Stall::HostPort { .. } => Remedy::new(
+            "Let the old pod stop first. Nothing serves that port until the new pod runs.",
+        )
+        .fix(allow(1)),
+        Stall::OfflineNodes { nodes, .. } if object.kind == DAEMON_SET => {
+            let limit = nodes.len() + 1;
+            Remedy::new(format!(
+                "Bring the nodes back, or raise maxUnavailable. While all nodes are connected, \
+                 up to {limit} are then updated at once, so set it back afterwards."
+            ))
+            .fix(allow(limit))
+        }
+        Stall::OfflineNodes { .. } => {
+            Remedy::new("Bring the nodes back. The rollout then goes on by itself.")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    /// Both nodes have a pod of the old revision, and `edge-b` is offline.
+    fn daemon_set(max_unavailable: Value) -> Scene {
+        let workload = json!({
+            "metadata": {"generation": 2},
+            "spec": {"updateStrategy": {"rollingUpdate": {"maxUnavailable": max_unavailable}}},
+            "status": {"observedGeneration": 2, "desiredNumberScheduled": 1},
+        });
+        Scene::healthy()
+            .object("DaemonSet", "agent", workload)
+            .pod("agent-a", "edge-a")
+            .owned("agent-a", "DaemonSet", "agent")
+            .pod("agent-b", "edge-b")
+            .owned("agent-b", "DaemonSet", "agent")
+            .offline("edge-b", 600)
+    }
+
+    #[test]
+    fn offline_nodes_stall_a_daemon_set_once_they_use_up_the_limit() {
+        for limit in [json!(1), json!("10%")] {
+            let finding = daemon_set(limit).only(CHECK.name);
+            assert!(finding.remedy.fix_commands[0].contains(r#""maxUnavailable":2"#));
+        }
+
+        daemon_set(json!(2)).assert_none(CHECK.name);
+        daemon_set(json!(1))
+            .terminating("agent-a", -20)
+            .assert_none(CHECK.name);
+        daemon_set(json!(1))
+            .back_since("edge-b", 600)
+            .assert_none(CHECK.name);
+    }
+
+    fn deployment(max_unavailable: Value) -> Scene {
+        let spec = |image| {
+            json!({
+                "nodeSelector": {"kubernetes.io/hostname": "edge-a"},
+                "containers": [{"image": image, "ports": [{"hostPort": 80}]}],
+            })
+        };
+        let rolling = json!({
+            "spec": {"strategy": {"rollingUpdate": {"maxUnavailable": max_unavailable}}},
+            "status": {"observedGeneration": 1, "updatedReplicas": 1},
+        });
+        let owners =
+            json!({"metadata": {"ownerReferences": [{"kind": "Deployment", "name": "hmi"}]}});
+
+        Scene::healthy()
+            .deployment("hmi", spec("app:2"))
+            .patch("Deployment", "hmi", rolling)
+            .object("ReplicaSet", "hmi-old", owners)
+            .pod("old", "edge-a")
+            .owned("old", "ReplicaSet", "hmi-old")
+            .patch("Pod", "old", json!({"spec": spec("app:1")}))
+            .pending_pod("new", "", 1)
+            .owned("new", "ReplicaSet", "hmi-5d")
+            .patch("Pod", "new", json!({"spec": spec("app:2")}))
+    }
+
+    #[test]
+    fn a_host_port_stalls_a_deployment_at_once() {
+        assert!(
+            deployment(json!("25%"))
+                .only(CHECK.name)
+                .message
+                .contains("host port 80")
+        );
+
+        let long_ago = json!({"metadata": {"creationTimestamp": ago(900)}});
+        assert_eq!(
+            deployment(json!(0)).patch("Pod", "new", long_ago).codes(),
+            [CHECK.name]
+        );
+    }
+
+    #[test]
+    fn a_free_node_or_a_pod_that_may_stop_is_no_stall() {
+        let anywhere = json!({"spec": {"nodeSelector": null}});
+        deployment(json!(0))
+            .patch("Pod", "new", anywhere)
+            .assert_quiet();
+        deployment(json!(1)).assert_quiet();
+    }
+}

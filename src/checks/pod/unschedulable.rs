@@ -1,0 +1,274 @@
+use std::collections::{BTreeMap, HashSet};
+
+use super::broken;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
+use crate::fleet::{Fleet, Stall, Trouble};
+use crate::model::kinds::node::{EDGE_LABEL, NODE, Node};
+use crate::model::kinds::pod::Pod;
+use crate::model::{HasMeta, ObjectRef, PodSpec};
+use crate::words::count;
+
+pub static CHECK: Check = Check {
+    name: "pod-unschedulable",
+    area: Area::Pod,
+    explanation: Explanation {
+        severity: "warning; info if it only waits for an offline node",
+        summary: "A pod that is meant for edge nodes gets no node.",
+        meaning: "The pod has had no node for over two minutes, and its selectors, affinity \
+            and tolerations allow only edge nodes.",
+        mechanism: "The scheduler places pods on edge nodes as on any others. It passes over a \
+            node that is offline, that lacks a label, or that has no room or no free host \
+            port.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "A pod that a cloud node could take too. A pod with a scheduling gate. A \
+            new pod that waits for the old one's host port is rollout-stalled.",
+        fix: "Correct what the scheduler names: label a node, tolerate its taint, or lower \
+            the pod's requests.",
+    },
+    needs: broken::NEEDS,
+    also_reads: &[Need::Workloads],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    if !fleet.snapshot.coverage.covers(&NODE, None) {
+        return Vec::new();
+    }
+
+    let mut waiting = BTreeMap::<_, Vec<_>>::new();
+    for pod in fleet.pods().filter(|pod| pod.node_name().is_none()) {
+        if fleet.trouble_of(pod).is_some()
+            && fleet.is_older(pod.metadata.created, fleet.thresholds.pod_starting)
+        {
+            waiting
+                .entry((fleet.top_owner(pod), pod.intended_node()))
+                .or_default()
+                .push(pod);
+        }
+    }
+    if waiting.is_empty() {
+        return Vec::new();
+    }
+
+    let rollouts = fleet.rollouts();
+    let stalled: HashSet<_> = rollouts
+        .iter()
+        .filter(|rollout| matches!(fleet.stall_of(rollout), Some(Stall::HostPort { .. })))
+        .map(|rollout| &rollout.object)
+        .collect();
+
+    waiting
+        .into_iter()
+        .filter(|((owner, _), _)| !stalled.contains(owner))
+        .filter_map(|((owner, _), pods)| finding(fleet, owner, &pods))
+        .collect()
+}
+
+/// The nodes that the pod is meant for, whatever their state.
+fn candidates<'a>(fleet: &Fleet<'a>, pod: &Pod) -> Vec<&'a Node> {
+    if let Some(name) = pod.intended_node() {
+        return Vec::from_iter(fleet.snapshot.node(name).present());
+    }
+
+    let selected: Vec<_> = fleet
+        .nodes()
+        .filter(|node| pod.spec.selects(node))
+        .collect();
+    let tolerated: Vec<_> = selected
+        .iter()
+        .copied()
+        .filter(|node| pod.spec.could_go_to(node))
+        .collect();
+    if tolerated.is_empty() {
+        selected
+    } else {
+        tolerated
+    }
+}
+
+/// Whether it asks for the edge label, or for a label that only edge nodes have with any value.
+fn asks_for_edge_nodes(fleet: &Fleet, spec: &PodSpec) -> bool {
+    let is_edge_key = |key: &str| {
+        let mut labelled = fleet
+            .nodes()
+            .filter(|node| node.metadata.labels.get(key).is_some())
+            .peekable();
+        key == EDGE_LABEL || (labelled.peek().is_some() && labelled.all(Node::is_edge))
+    };
+    let by_affinity = spec.affinity_terms().is_some_and(|terms| {
+        terms.iter().all(|term| {
+            let mut rules = term.match_expressions.iter();
+            rules.any(|rule| {
+                matches!(rule.operator.as_str(), "In" | "Exists") && is_edge_key(&rule.key)
+            })
+        })
+    });
+
+    by_affinity || spec.node_selector.iter().any(|(key, _)| is_edge_key(key))
+}
+
+/// `None` unless only edge nodes could take the pods.
+fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Option<Finding> {
+    let pod = *pods.iter().max_by_key(|pod| pod.metadata.created)?;
+    let nodes = candidates(fleet, pod);
+    let is_for_the_edge = if nodes.is_empty() {
+        asks_for_edge_nodes(fleet, &pod.spec)
+    } else {
+        nodes.iter().all(|node| node.is_edge())
+    };
+    if !is_for_the_edge {
+        return None;
+    }
+
+    let awaited = awaited_node(fleet, &owner, &nodes);
+    let waiting = count(pods.len(), "pod");
+    let (severity, message, summary) = match awaited {
+        Some(node) => (
+            Severity::Info,
+            format!(
+                "{owner} has {waiting} without a node, because node {} is not Ready.",
+                node.name()
+            ),
+            "Bring the node back.",
+        ),
+        None if nodes.is_empty() => (
+            Severity::Warning,
+            format!(
+                "{owner} has {waiting} without a node: no edge node has the labels that it asks \
+                 for."
+            ),
+            "Label a node, or correct the pod's node selector or affinity.",
+        ),
+        None => (
+            Severity::Warning,
+            format!("{owner} has {waiting} without a node: none of its edge nodes can take it."),
+            "Correct what the scheduler names.",
+        ),
+    };
+    let reason = match fleet.trouble_of(pod) {
+        Some(Trouble::Unschedulable(Some(reason))) => Some(format!("the scheduler says: {reason}")),
+        _ => None,
+    };
+    let selector: Vec<_> = pod
+        .spec
+        .node_selector
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect();
+
+    let remedy = Remedy::new(summary).look(fixes::describe(fleet, &pod.reference()));
+    let mut finding = Finding::new(CHECK.code(), severity, owner, message, remedy)
+        .facts(
+            pod.metadata
+                .created
+                .map(|time| format!("pod {} was created {}", pod.name(), fleet.when(time))),
+        )
+        .facts(reason)
+        .fact_if(
+            !selector.is_empty(),
+            &format!("its node selector is {}", selector.join(",")),
+        )
+        .resting_on_pods([pod]);
+
+    if let [only] = nodes.as_slice() {
+        finding = finding.on_node(only.name());
+    }
+    if let Some(node) = pod.intended_node() {
+        finding = finding.qualified(node);
+    }
+    if let Some(node) = awaited {
+        finding = finding
+            .on_node(node.name())
+            .may_follow_from_node(node::offline::CHECK.code(), node.name());
+    }
+    Some(finding)
+}
+
+/// The node whose outage is all that keeps the pod waiting: no other can take it, or it replaces a
+/// pod that was evicted from there.
+fn awaited_node<'a>(
+    fleet: &Fleet<'a>,
+    owner: &ObjectRef,
+    candidates: &[&'a Node],
+) -> Option<&'a Node> {
+    let mut not_ready = candidates.iter().copied().filter(|node| !node.is_ready());
+    if !candidates.iter().any(|node| node.is_ready()) {
+        return not_ready.next();
+    }
+    not_ready.find(|node| {
+        fleet
+            .pods_on(node.name())
+            .any(|pod| pod.metadata.is_terminating() && fleet.top_owner(pod) == *owner)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::CHECK;
+    use crate::checks::Severity;
+    use crate::testing::Scene;
+
+    fn waiting(seconds: i64, selector: Value) -> Scene {
+        let refused = json!({
+            "type": "PodScheduled",
+            "status": "False",
+            "message": "0/3 nodes are available: 1 Insufficient cpu. preemption: none",
+        });
+        Scene::healthy()
+            .object(
+                "Node",
+                "cloud",
+                json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}}),
+            )
+            .pending_pod("kiosk", "", seconds)
+            .patch(
+                "Pod",
+                "kiosk",
+                json!({"spec": {"nodeSelector": selector}, "status": {"conditions": [refused]}}),
+            )
+    }
+
+    #[test]
+    fn a_pod_for_the_edge_gets_the_schedulers_reason() {
+        let finding = waiting(130, json!({"kubernetes.io/hostname": "edge-b"})).only(CHECK.name);
+        assert_eq!(
+            finding.evidence[1],
+            "the scheduler says: 0/3 nodes are available: 1 Insufficient cpu."
+        );
+
+        let no_such_site = waiting(
+            130,
+            json!({"node-role.kubernetes.io/edge": "", "site": "north"}),
+        );
+        assert!(
+            no_such_site
+                .only(CHECK.name)
+                .message
+                .contains("no edge node has the labels")
+        );
+    }
+
+    #[test]
+    fn a_pod_that_waits_for_an_offline_node_is_its_symptom() {
+        let finding = waiting(130, json!({"kubernetes.io/hostname": "edge-b"}))
+            .offline("edge-b", 600)
+            .only(CHECK.name);
+        assert_eq!(
+            (finding.severity, finding.caused_by.as_deref()),
+            (Severity::Info, Some("node-offline:Node/edge-b"))
+        );
+    }
+
+    #[test]
+    fn a_new_pod_and_a_pod_for_the_cloud_are_quiet() {
+        waiting(110, json!({"kubernetes.io/hostname": "edge-b"})).assert_quiet();
+        waiting(900, json!({})).assert_quiet();
+        waiting(900, json!({"gpu": "yes"})).assert_quiet();
+    }
+}
