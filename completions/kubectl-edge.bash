@@ -58,6 +58,9 @@ _kubectl__edge() {
             kubectl__edge,resync)
                 cmd="kubectl__edge__subcmd__resync"
                 ;;
+            kubectl__edge,rollout)
+                cmd="kubectl__edge__subcmd__rollout"
+                ;;
             kubectl__edge,snapshot)
                 cmd="kubectl__edge__subcmd__snapshot"
                 ;;
@@ -100,6 +103,9 @@ _kubectl__edge() {
             kubectl__edge__subcmd__help,resync)
                 cmd="kubectl__edge__subcmd__help__subcmd__resync"
                 ;;
+            kubectl__edge__subcmd__help,rollout)
+                cmd="kubectl__edge__subcmd__help__subcmd__rollout"
+                ;;
             kubectl__edge__subcmd__help,snapshot)
                 cmd="kubectl__edge__subcmd__help__subcmd__snapshot"
                 ;;
@@ -116,7 +122,7 @@ _kubectl__edge() {
 
     case "${cmd}" in
         kubectl__edge)
-            opts="-n -A -s -v -h -V --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help --version doctor nodes node pods pod syncs objectsyncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help"
+            opts="-n -A -s -v -h -V --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help --version doctor nodes node pods pod syncs objectsyncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -375,11 +381,11 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --only)
-                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -716,7 +722,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__explain)
-            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
+            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable node pod sync cloudcore glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1020,7 +1026,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__help)
-            opts="doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help"
+            opts="doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1174,6 +1180,20 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__help__subcmd__resync)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__help__subcmd__rollout)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1581,7 +1601,7 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --code)
-                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-eviction-loop pod-node-gone pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-label-invalid node-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable" -- "${cur}"))
                     return 0
                     ;;
                 --backup)
@@ -1890,6 +1910,180 @@ _kubectl__edge() {
                     ;;
                 --dry-run)
                     COMPREPLY=($(compgen -W "none client server" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table wide json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table wide json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --client-certificate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --username)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --disable-compression)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__rollout)
+            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --min-ready --selector --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-ready)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)

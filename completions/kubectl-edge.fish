@@ -63,6 +63,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order of time'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
@@ -93,13 +94,19 @@ daemonset-not-for-edge\t''
 daemonset-pod-failed-on-reconnect\t''
 edge-ghost-pod\t''
 mirror-pod-node-gone\t''
+pod-config-missing\t''
+pod-crash-loop\t''
 pod-eviction-loop\t''
+pod-image-pull\t''
 pod-node-gone\t''
+pod-not-starting\t''
 pod-rejected\t''
 pod-stale-after-shutdown\t''
 pod-stuck-terminating\t''
 pod-undelivered\t''
 pod-unready-after-reconnect\t''
+pod-unschedulable\t''
+rollout-stalled\t''
 edge-object-stale\t''
 edge-watch-silent\t''
 edge-watch-stale\t''
@@ -126,13 +133,19 @@ daemonset-not-for-edge\t''
 daemonset-pod-failed-on-reconnect\t''
 edge-ghost-pod\t''
 mirror-pod-node-gone\t''
+pod-config-missing\t''
+pod-crash-loop\t''
 pod-eviction-loop\t''
+pod-image-pull\t''
 pod-node-gone\t''
+pod-not-starting\t''
 pod-rejected\t''
 pod-stale-after-shutdown\t''
 pod-stuck-terminating\t''
 pod-undelivered\t''
 pod-unready-after-reconnect\t''
+pod-unschedulable\t''
+rollout-stalled\t''
 edge-object-stale\t''
 edge-watch-silent\t''
 edge-watch-stale\t''
@@ -589,6 +602,51 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l live
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l wait -d 'Wait until it is rolled out, or cannot be, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l min-ready -d 'Pass once this many nodes are Ready, or this share of them, such as 95% [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s l -l selector -d 'Look only at the nodes that match this label selector' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l skip-offline -d 'Leave out the nodes that are offline'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l offline -d 'How long the nodes stay offline' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Only the nodes that match this label selector go offline' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-monitor-grace-period -d 'How long kube-controller-manager takes to notice an outage' -r
@@ -717,13 +775,19 @@ daemonset-not-for-edge\t''
 daemonset-pod-failed-on-reconnect\t''
 edge-ghost-pod\t''
 mirror-pod-node-gone\t''
+pod-config-missing\t''
+pod-crash-loop\t''
 pod-eviction-loop\t''
+pod-image-pull\t''
 pod-node-gone\t''
+pod-not-starting\t''
 pod-rejected\t''
 pod-stale-after-shutdown\t''
 pod-stuck-terminating\t''
 pod-undelivered\t''
 pod-unready-after-reconnect\t''
+pod-unschedulable\t''
+rollout-stalled\t''
 edge-object-stale\t''
 edge-watch-silent\t''
 edge-watch-stale\t''
@@ -898,17 +962,18 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "resync" -d 'Make cloudcore send an object to its nodes again'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "completion" -d 'Print a completion script for a shell'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "resync" -d 'Make cloudcore send an object to its nodes again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

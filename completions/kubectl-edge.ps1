@@ -62,6 +62,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             [CompletionResult]::new('objectsyncs', 'objectsyncs', [CompletionResultType]::ParameterValue, 'List the ObjectSyncs, each with its node, its object and its state')
             [CompletionResult]::new('events', 'events', [CompletionResultType]::ParameterValue, 'Show what happened on each node, in order of time')
             [CompletionResult]::new('trace', 'trace', [CompletionResultType]::ParameterValue, 'Check whether an object has reached its nodes')
+            [CompletionResult]::new('rollout', 'rollout', [CompletionResultType]::ParameterValue, 'Check whether a workload''s new revision runs and is Ready on its nodes')
             [CompletionResult]::new('forecast', 'forecast', [CompletionResultType]::ParameterValue, 'Show what an outage would break, and how to prevent that')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Explain a finding code, an area or a word, or list the codes')
             [CompletionResult]::new('snapshot', 'snapshot', [CompletionResultType]::ParameterValue, 'Save what doctor reads, without secrets, to attach to a bug report')
@@ -539,6 +540,56 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'kubectl-edge;rollout' {
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Wait until it is rolled out, or cannot be, for at most this long')
+            [CompletionResult]::new('--min-ready', '--min-ready', [CompletionResultType]::ParameterName, 'Pass once this many nodes are Ready, or this share of them, such as 95% [default: all]')
+            [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Look only at the nodes that match this label selector')
+            [CompletionResult]::new('--selector', '--selector', [CompletionResultType]::ParameterName, 'Look only at the nodes that match this label selector')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Output format')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Output format')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db')
+            [CompletionResult]::new('--filename', '--filename', [CompletionResultType]::ParameterName, 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db')
+            [CompletionResult]::new('--node', '--node', [CompletionResultType]::ParameterName, 'Look only at these nodes; repeat the flag, or use commas')
+            [CompletionResult]::new('--now', '--now', [CompletionResultType]::ParameterName, 'The time at which the files were saved, in RFC 3339 [default: taken from the files]')
+            [CompletionResult]::new('--settle', '--settle', [CompletionResultType]::ParameterName, 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]')
+            [CompletionResult]::new('--cloudcore-namespace', '--cloudcore-namespace', [CompletionResultType]::ParameterName, 'The namespace of cloudcore''s pods and ConfigMap [default: kubeedge]')
+            [CompletionResult]::new('--cloudcore-version', '--cloudcore-version', [CompletionResultType]::ParameterName, 'cloudcore''s version, if it does not run as a pod')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Look only at this namespace [default: all]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'Look only at this namespace [default: all]')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'The kubeconfig user')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The API server''s address')
+            [CompletionResult]::new('--server', '--server', [CompletionResultType]::ParameterName, 'The API server''s address')
+            [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
+            [CompletionResult]::new('--certificate-authority', '--certificate-authority', [CompletionResultType]::ParameterName, 'The certificate authority to trust')
+            [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Do not check the server''s certificate')
+            [CompletionResult]::new('--client-certificate', '--client-certificate', [CompletionResultType]::ParameterName, 'The client''s certificate')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'The client''s key')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'A bearer token')
+            [CompletionResult]::new('--username', '--username', [CompletionResultType]::ParameterName, 'A user name for basic authentication')
+            [CompletionResult]::new('--password', '--password', [CompletionResultType]::ParameterName, 'A password for basic authentication')
+            [CompletionResult]::new('--as', '--as', [CompletionResultType]::ParameterName, 'The user to impersonate')
+            [CompletionResult]::new('--as-uid', '--as-uid', [CompletionResultType]::ParameterName, 'The UID to impersonate')
+            [CompletionResult]::new('--as-group', '--as-group', [CompletionResultType]::ParameterName, 'A group to impersonate; repeatable')
+            [CompletionResult]::new('--disable-compression', '--disable-compression', [CompletionResultType]::ParameterName, 'Do not ask for gzip')
+            [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'Accepted, as in kubectl; nothing is cached')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'The time limit for reading the cluster; 0 means no limit')
+            [CompletionResult]::new('--request-timeout', '--request-timeout', [CompletionResultType]::ParameterName, 'The time limit for each request; 0 means no limit')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show each request and its time; kubectl''s levels are accepted, as in -v=6')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show each request and its time; kubectl''s levels are accepted, as in -v=6')
+            [CompletionResult]::new('--skip-offline', '--skip-offline', [CompletionResultType]::ParameterName, 'Leave out the nodes that are offline')
+            [CompletionResult]::new('--live', '--live', [CompletionResultType]::ParameterName, 'Read the cluster as well as the files')
+            [CompletionResult]::new('--demo', '--demo', [CompletionResultType]::ParameterName, 'Read a built-in recording that has several faults')
+            [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'Look at all namespaces, even if -n is given')
+            [CompletionResult]::new('--all-namespaces', '--all-namespaces', [CompletionResultType]::ParameterName, 'Look at all namespaces, even if -n is given')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'kubectl-edge;forecast' {
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'How long the nodes stay offline')
             [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Only the nodes that match this label selector go offline')
@@ -850,6 +901,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             [CompletionResult]::new('syncs', 'syncs', [CompletionResultType]::ParameterValue, 'List the ObjectSyncs, each with its node, its object and its state')
             [CompletionResult]::new('events', 'events', [CompletionResultType]::ParameterValue, 'Show what happened on each node, in order of time')
             [CompletionResult]::new('trace', 'trace', [CompletionResultType]::ParameterValue, 'Check whether an object has reached its nodes')
+            [CompletionResult]::new('rollout', 'rollout', [CompletionResultType]::ParameterValue, 'Check whether a workload''s new revision runs and is Ready on its nodes')
             [CompletionResult]::new('forecast', 'forecast', [CompletionResultType]::ParameterValue, 'Show what an outage would break, and how to prevent that')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Explain a finding code, an area or a word, or list the codes')
             [CompletionResult]::new('snapshot', 'snapshot', [CompletionResultType]::ParameterValue, 'Save what doctor reads, without secrets, to attach to a bug report')
@@ -876,6 +928,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             break
         }
         'kubectl-edge;help;trace' {
+            break
+        }
+        'kubectl-edge;help;rollout' {
             break
         }
         'kubectl-edge;help;forecast' {

@@ -2,10 +2,11 @@
 
 use super::Remedy;
 use crate::fleet::Fleet;
-use crate::kubeedge::defect::{RESTART_DROPS_PODS, STUB_DELETE_DROPS_PODS};
+use crate::kubeedge::defect::{RESTART_DROPS_PODS, STATEFUL_POD_DELETE, STUB_DELETE_DROPS_PODS};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::ObjectRef;
 use crate::model::kinds::pod::Pod;
+use crate::model::kinds::workload::STATEFUL_SET;
 
 pub(super) const COST_OF_CLOUDCORE_RESTART: &str = "This interrupts the fleet: every edge node \
     is disconnected for about a minute, and keeps running its pods.";
@@ -28,6 +29,12 @@ impl Remedy {
         let snapshot = fleet.snapshot;
         let namespace = snapshot.cloudcore.namespace();
 
+        if snapshot.cloudcore_is_a_host_service() {
+            return self
+                .and("It has no pod, so run `systemctl restart cloudcore` on its host.")
+                .and(COST_OF_CLOUDCORE_RESTART);
+        }
+
         self.and(COST_OF_CLOUDCORE_RESTART).fix(fleet.kubectl(&[
             "delete",
             "pods",
@@ -36,6 +43,20 @@ impl Remedy {
             "-l",
             CLOUDCORE_SELECTOR,
         ]))
+    }
+
+    /// Deletes a pod so that its owner creates another, unless that delete would never end.
+    pub(super) fn replace_pod(fleet: &Fleet, pod: &Pod, summary: &str) -> Self {
+        let node = pod.node_name().filter(|_| pod.is_owned_by(&STATEFUL_SET));
+
+        match node.and_then(|node| fleet.exposure_of(node, &STATEFUL_POD_DELETE)) {
+            None => Self::new(summary).fix(delete_pod(fleet, &pod.reference())),
+            Some(exposure) => Self::new(format!(
+                "Upgrade edgecore to {} or later. Do not delete the pod before that: on {} a \
+                 StatefulSet's pod stays Terminating.",
+                exposure.fixed_in, exposure.release
+            )),
+        }
     }
 
     /// Adds the forced delete that the summary calls for, or a warning against it.
@@ -98,6 +119,34 @@ mod tests {
         remedies
             .filter(|remedy| remedy.summary.to_lowercase().contains("restart edgecore"))
             .collect()
+    }
+
+    #[test]
+    fn no_fix_deletes_a_pod_that_would_stay_terminating() {
+        let fixes_on = |release| {
+            let scene = Scene::healthy()
+                .release("edge-b", release)
+                .pending_pod("db-0", "edge-b", 900)
+                .owned("db-0", "StatefulSet", "db");
+            scene.only("pod-undelivered").remedy.fix_commands.len()
+        };
+        assert_eq!(["v1.13.0", "v1.13.1"].map(fixes_on), [0, 1]);
+    }
+
+    #[test]
+    fn a_cloudcore_without_a_pod_is_restarted_on_its_host() {
+        let mut snapshot = Scene::healthy().snapshot();
+        snapshot.coverage.mark_listed(
+            &crate::model::kinds::pod::POD,
+            crate::model::Namespaces::All,
+        );
+
+        let remedy =
+            Remedy::new("Restart it.").restarting_cloudcore(&crate::fleet::Fleet::new(&snapshot));
+        assert!(
+            remedy.fix_commands.is_empty()
+                && remedy.summary.contains("systemctl restart cloudcore")
+        );
     }
 
     #[test]

@@ -39,8 +39,14 @@ impl Fleet<'_> {
 
         let workload = self.workload(&owner);
         let template = workload.map_or(&pod.spec, Workload::template);
+        // The template may name another node by now. And the scheduler would enforce an
+        // anti-affinity.
+        let is_pinned_here = self.is_pinned(pod) && template.node_name == pod.spec.node_name;
+        let keeps_apart = template.has_required_anti_affinity();
         let pod_spec = match self.node_of(pod) {
-            Some(node) if self.is_pinned(pod) && is_selectable(node) => selecting(node, template),
+            Some(node) if is_pinned_here && is_selectable(node) && !keeps_apart => {
+                selecting(node, template)
+            }
             // The tolerations alone end the evictions.
             _ => json!({"tolerations": template.tolerations_for_any_outage()}),
         };
@@ -48,7 +54,7 @@ impl Fleet<'_> {
         let mut spec = json!({"template": {"spec": pod_spec}});
         // A template with hostNetwork does not show its host ports. The pod does.
         if owner.kind == DEPLOYMENT
-            && pod.spec.has_host_port()
+            && (pod.spec.has_host_port() || (keeps_apart && !is_pinned_here))
             && let Some(strategy) = strategy_that_frees_ports(workload)
         {
             spec["strategy"] = strategy;
@@ -101,5 +107,50 @@ fn strategy_that_frees_ports(deployment: Option<&Workload>) -> Option<Value> {
         Some(deployment) if deployment.recreates_its_pods() => None,
         Some(deployment) if deployment.desired() <= 1 => Some(recreate),
         _ => Some(one_by_one),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Scene;
+
+    fn patch_for(template: Value, of_old_replica_set: Value) -> String {
+        let scene = Scene::healthy()
+            .deployment("hmi", template)
+            .patch(
+                "ReplicaSet",
+                "hmi-5d",
+                json!({"spec": {"template": {"spec": of_old_replica_set}}}),
+            )
+            .owned("web", "ReplicaSet", "hmi-5d");
+        let snapshot = scene.snapshot();
+        Fleet::new(&snapshot)
+            .patch_of_template(&snapshot.objects.pods()[0])
+            .unwrap()
+    }
+
+    #[test]
+    fn a_workload_that_has_moved_is_not_pinned_to_its_old_node() {
+        assert!(patch_for(json!({"nodeName": "edge-a"}), json!({})).contains("nodeSelector"));
+        assert!(
+            !patch_for(json!({"nodeName": "edge-b"}), json!({"nodeName": "edge-a"}))
+                .contains("nodeSelector")
+        );
+    }
+
+    #[test]
+    fn an_anti_affinity_never_makes_the_new_pod_wait_for_the_old() {
+        let apart = json!({
+            "podAntiAffinity": {
+                "requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "host"}],
+            },
+        });
+
+        assert!(patch_for(json!({"affinity": apart}), json!({})).contains("Recreate"));
+        assert!(
+            !patch_for(json!({"affinity": apart, "nodeName": "edge-a"}), json!({}))
+                .contains("nodeSelector")
+        );
     }
 }

@@ -37,6 +37,22 @@ pub struct Toleration {
 #[serde(default, rename_all = "camelCase")]
 pub struct Affinity {
     pub node_affinity: Option<NodeAffinity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pod_anti_affinity: Option<PodAntiAffinity>,
+}
+
+/// Only whether there is a required one is used.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+struct PodAntiAffinity {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    required: List<PodAffinityTerm>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodAffinityTerm {
+    topology_key: Text,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -210,6 +226,16 @@ impl PodSpec {
         self.tolerations
             .iter()
             .any(|toleration| toleration.tolerates(taint))
+    }
+
+    /// Whether it must not share a node with some other pods, as often with those of its own
+    /// workload.
+    pub fn has_required_anti_affinity(&self) -> bool {
+        let anti_affinity = self
+            .affinity
+            .as_ref()
+            .and_then(|affinity| affinity.pod_anti_affinity.as_ref());
+        anti_affinity.is_some_and(|rules| !rules.required.is_empty())
     }
 
     /// Whether both want one of the node's ports.

@@ -96,8 +96,9 @@ fn reset_step(assessment: &Assessment) -> Step {
     });
 
     if assessment.class == Class::Wedged(Wedge::Ahead) {
-        let warning = "the status was ahead, and cloudcore may remember that version: restart \
-            it if nothing arrives.";
+        let warning = "the status was ahead, and cloudcore may remember that version: if \
+            nothing arrives, restart it by deleting its pod, which disconnects the fleet for \
+            about a minute.";
         step.warning = Some(warning.to_owned());
     }
     step

@@ -7,6 +7,7 @@ use crate::kubeedge::names::{
 };
 use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
 use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::{Kind, Namespaces, ObjectRef, Text};
 
 /// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
@@ -53,6 +54,24 @@ impl Snapshot {
                 .coverage
                 .known_gap(&POD, &Namespaces::only(self.cloudcore.namespace())),
         }
+    }
+
+    /// Whether it is known to have no pod, and nothing shows that it is meant to have one.
+    pub fn cloudcore_is_a_host_service(&self) -> bool {
+        self.has_no_cloudcore_pod() && self.cloudcore_settings().is_none()
+    }
+
+    /// Whether the chart's ConfigMap is there, and its Deployment and its pods are not.
+    pub fn cloudcore_was_deleted(&self) -> bool {
+        self.cloudcore_settings().is_some()
+            && self.has_no_cloudcore_pod()
+            && self.find(&self.cloudcore.object(&DEPLOYMENT)).is_absent()
+    }
+
+    fn has_no_cloudcore_pod(&self) -> bool {
+        let were_read = self.coverage.covers(&POD, Some(self.cloudcore.namespace()))
+            || (self.coverage.has_list(&POD) && self.gap_in_cloudcore_pods().is_none());
+        were_read && self.cloudcore_pods().next().is_none()
     }
 
     pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {

@@ -125,6 +125,15 @@ impl Snapshot {
             .collect()
     }
 
+    /// The namespace of `-n`, or the only one that the input covers.
+    pub fn only_namespace<'a>(&'a self, asked: &'a Namespaces) -> Option<&'a str> {
+        let covered = self.covered_namespaces();
+        let only_covered = covered.first().filter(|_| covered.len() == 1);
+        asked
+            .single()
+            .or(only_covered.and_then(|namespaces| namespaces.single()))
+    }
+
     pub fn edge_nodes(&self) -> impl Iterator<Item = &Node> {
         self.objects.nodes().iter().filter(|node| node.is_edge())
     }

@@ -8,7 +8,7 @@ use crate::support::kubeedge::ago;
 use crate::support::process::{eventually, wait_until};
 use crate::support::run::Shell;
 
-fn only_edge_a() -> Value {
+pub fn only_edge_a() -> Value {
     json!({"kubernetes.io/hostname": "edge-a"})
 }
 
@@ -28,7 +28,7 @@ pub fn paste(shell: &Shell, remedy: &Value) {
 }
 
 /// The first finding with this code, or `null`.
-fn finding(shell: &Shell, code: &str) -> Value {
+pub fn finding(shell: &Shell, code: &str) -> Value {
     let report = shell
         .run(&format!("edge doctor -o json --settle 0 --only {code}"))
         .json();
@@ -36,13 +36,13 @@ fn finding(shell: &Shell, code: &str) -> Value {
 }
 
 /// Waits for a finding, pastes its fix, and waits until it is gone.
-fn find_and_fix(shell: &Shell, code: &str) {
+pub fn find_and_fix(shell: &Shell, code: &str) {
     let found = eventually(code, || Some(finding(shell, code)).filter(Value::is_object));
     paste(shell, &found["remedy"]);
     wait_until("the finding to go", || finding(shell, code).is_null());
 }
 
-fn with_host_port(mut pod_spec: Value) -> Value {
+pub fn with_host_port(mut pod_spec: Value) -> Value {
     pod_spec["containers"] = json!([
         {"name": "main", "image": "app", "ports": [{"containerPort": 80, "hostPort": 8080}]},
     ]);
@@ -240,7 +240,6 @@ fn the_fixes_that_delete_a_pod_clear_their_findings() {
     cluster.patch(&mirror, &json!({"metadata": {"ownerReferences": [owner]}}));
     find_and_fix(shell, "mirror-pod-node-gone");
 
-    let unready = cluster.running_pod("unready", "edge-a", json!({}));
     let owner = json!({
         "apiVersion": "apps/v1",
         "kind": "ReplicaSet",
@@ -248,6 +247,18 @@ fn the_fixes_that_delete_a_pod_clear_their_findings() {
         "uid": "web",
         "controller": true,
     });
+    let rejected = cluster.running_pod("rejected", "edge-a", json!({}));
+    cluster.patch(
+        &rejected,
+        &json!({"metadata": {"ownerReferences": [owner]}}),
+    );
+    cluster.set_status(
+        &rejected,
+        &json!({"phase": "Failed", "reason": "NodePorts"}),
+    );
+    find_and_fix(shell, "pod-rejected");
+
+    let unready = cluster.running_pod("unready", "edge-a", json!({}));
     cluster.patch(&unready, &json!({"metadata": {"ownerReferences": [owner]}}));
     let conditions = json!([
         {"type": "Ready", "status": "False", "lastTransitionTime": ago(900)},

@@ -18,6 +18,7 @@ mod live_plugin;
 mod live_prune;
 mod live_prune_keeps;
 mod live_restore_resync;
+mod live_rollout;
 mod live_views;
 mod picture;
 mod proxy;
@@ -28,6 +29,7 @@ mod stored;
 mod support;
 mod verdicts;
 mod views;
+mod workloads;
 
 /// An empty list, to compare findings or other lines with.
 const NONE: [&str; 0] = [];

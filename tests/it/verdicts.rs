@@ -1,6 +1,5 @@
 //! No verdict is green over what was not looked at, and none is red over a healthy fleet.
 
-use crate::NONE;
 use crate::support::run::Shell;
 
 #[test]
@@ -18,6 +17,13 @@ fn a_namespace_that_the_input_lacks_gets_no_verdict() {
         .exits(0)
         .says("only namespace plant was checked")
         .never_says("All is well");
+    shell
+        .run("edge doctor -f $C/morning.json.gz --cloudcore-namespace kubeedg")
+        .refuses("did you mean kubeedge?");
+    shell
+        .run("edge snapshot -f $C/morning.json.gz -n kubeedge | edge forecast -f - --offline 1m")
+        .exits(0)
+        .says("only in namespace kubeedge");
 }
 
 #[test]
@@ -55,11 +61,16 @@ fn of_two_moments_the_newer_is_used() {
         "$C/evening.json.gz -f $C/morning.json.gz",
         "both",
     ] {
-        let run = shell
-            .run(&format!("edge doctor -o json -f {inputs}"))
-            .exits(0);
-        assert_eq!(run.says("evening.json.gz was left out").findings(), NONE);
+        let run = shell.run(&format!("edge doctor -o json -f {inputs}"));
+        assert_eq!(
+            run.says("evening.json.gz was left out").findings(),
+            ["rollout-stalled signage warning"]
+        );
     }
+
+    shell
+        .run("edge doctor -f $C/morning.json.gz -f $R/offline/cluster.json")
+        .refuses("of different clusters");
 
     let dumps =
         shell.run("edge doctor -f $R/healthy/cluster.json -f $R/offline/cluster.json -o json");

@@ -53,6 +53,8 @@ pub struct Forecast {
     pub notes: Vec<String>,
     /// Why pods may be missing.
     pub gaps: Vec<MissingData>,
+    #[serde(skip)]
+    only_namespace: Option<Text>,
 }
 
 impl Forecast {
@@ -103,6 +105,10 @@ impl Forecast {
             most_nodes_with_evictions,
             notes,
             gaps: missing_data(fleet.snapshot, outage.namespaces),
+            only_namespace: fleet
+                .snapshot
+                .only_namespace(outage.namespaces)
+                .map(Text::from),
         }
     }
 
@@ -121,7 +127,13 @@ impl Forecast {
         let checked = count(affected + self.survivors, "pod");
 
         match self.exit() {
-            Exit::Success => format!("Every pod would survive the outage ({checked} checked)."),
+            Exit::Success => match &self.only_namespace {
+                None => format!("Every pod would survive the outage ({checked} checked)."),
+                Some(namespace) => format!(
+                    "Every pod would survive the outage ({checked} checked, only in namespace \
+                     {namespace})."
+                ),
+            },
             Exit::Findings if self.most_nodes_with_evictions < nodes_at_risk(&self.items) => {
                 format!(
                     "{affected} of {checked} are at risk, but pods are evicted on at most {} of \

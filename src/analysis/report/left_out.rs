@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::Report;
 use crate::checks::{Code, Lack, Skipped};
 use crate::fleet::{Nodes, Scope};
-use crate::model::{Namespaces, Text};
+use crate::model::Text;
 use crate::snapshot::{GapReason, Snapshot};
 use crate::words::{count, some_of};
 
@@ -17,6 +17,8 @@ pub enum LeftOut {
     NoEdgeNodes,
     #[error("the ObjectSync CRD is not installed")]
     NoSyncCrd,
+    #[error("cloudcore has a ConfigMap, but no Deployment or pod")]
+    NoCloudcore,
     #[error("only namespace {0} was checked")]
     OtherNamespaces(Text),
     #[error("only the chosen nodes were checked ({})", some_of(.0, 3))]
@@ -45,8 +47,11 @@ impl LeftOut {
         if report.skipped.iter().any(lacks_sync_crd) {
             left_out.push(Self::NoSyncCrd);
         }
+        if snapshot.cloudcore_was_deleted() {
+            left_out.push(Self::NoCloudcore);
+        }
 
-        if let Some(namespace) = only_namespace(snapshot, scope) {
+        if let Some(namespace) = snapshot.only_namespace(&scope.namespaces) {
             left_out.push(Self::OtherNamespaces(namespace.into()));
         }
         if scope.nodes != Nodes::All {
@@ -82,15 +87,6 @@ impl LeftOut {
 
 fn lacks_sync_crd(check: &Skipped) -> bool {
     matches!(&check.lack, Lack::Objects(gap) if gap.kind.is_record() && gap.reason == GapReason::NotServed)
-}
-
-/// The namespace of `-n`, or the only one that the files cover.
-fn only_namespace<'a>(snapshot: &'a Snapshot, scope: &'a Scope) -> Option<&'a str> {
-    let covered: Vec<&Namespaces> = snapshot.covered_namespaces().into_iter().collect();
-    match covered.as_slice() {
-        [only] => scope.namespaces.single().or(only.single()),
-        _ => scope.namespaces.single(),
-    }
 }
 
 impl Serialize for LeftOut {

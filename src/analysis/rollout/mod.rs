@@ -132,7 +132,9 @@ impl RolloutStatus {
     /// Whether waiting would be of no use, because somebody has to change something first.
     pub fn is_hopeless(&self) -> bool {
         let may_get_ready = |row: &&RolloutRow| {
-            !row.is_permanent && !(self.is_stalled_for_good && row.state == RolloutState::Old)
+            let is_stuck =
+                self.is_stalled_for_good && (row.state == RolloutState::Old || !row.is_scheduled);
+            !row.is_permanent && !is_stuck
         };
         let has_permanent =
             self.is_stalled_for_good || self.items.iter().any(|row| row.is_permanent);

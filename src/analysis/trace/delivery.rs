@@ -8,6 +8,7 @@ use super::progress::Progress;
 use crate::analysis::syncs::state_since;
 use crate::analysis::{HasProblem, SyncState, none_as_empty};
 use crate::fleet::{Assessment, Fleet};
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{ObjectRef, Text, Time};
 
@@ -69,10 +70,11 @@ impl Delivery {
         let assessment = deciding_record(fleet, destination);
         let progress = match assessment {
             Some(assessment) => Progress::of_record(fleet, assessment)?,
+            None if object.kind == DEVICE => Progress::without_record(fleet, destination, None),
             None if snapshot.node_if_named(destination.node).is_absent() && object.kind != POD => {
                 return None;
             }
-            None => Progress::without_record(fleet, destination, needed_by?),
+            None => Progress::without_record(fleet, destination, Some(needed_by?)),
         };
 
         let node_copy = NodeCopy::at(snapshot, destination);

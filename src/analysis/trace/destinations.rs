@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::fleet::{Assessment, Fleet};
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{HasMeta, ObjectRef};
 
@@ -25,6 +26,22 @@ pub(super) fn of<'a>(fleet: &Fleet<'a>, traced: &ObjectRef) -> Destinations<'a> 
         if pod.namespace() == traced.namespace() {
             add_for_pod(&mut destinations, fleet, traced, pod);
         }
+    }
+
+    let device = fleet
+        .snapshot
+        .objects
+        .of(&DEVICE)
+        .get(traced.namespace(), &traced.name);
+    if traced.kind == DEVICE
+        && let Some(node) = device.and_then(|device| device.node_name())
+    {
+        destinations
+            .entry(Destination {
+                node: Some(node),
+                object: traced.clone(),
+            })
+            .or_default();
     }
 
     for assessment in &fleet.records {

@@ -53,6 +53,8 @@ pub struct Trace {
     #[serde(skip)]
     absent: BTreeSet<ObjectRef>,
     #[serde(skip)]
+    has_edge_nodes: bool,
+    #[serde(skip)]
     has_failed_reads: bool,
 }
 
@@ -73,8 +75,11 @@ impl Trace {
             Some(_) => true,
         });
 
+        let has_edge_nodes = fleet.snapshot.edge_nodes().next().is_some();
         let proves_nothing = items.is_empty()
-            && (!skipped_offline.is_empty() || was_meant_to_arrive(fleet, request));
+            && (!skipped_offline.is_empty()
+                || !has_edge_nodes
+                || was_meant_to_arrive(fleet, request));
 
         // Only the pods show which nodes should have these.
         let namespace = Namespaces::around(object.namespace());
@@ -98,6 +103,7 @@ impl Trace {
             items,
             skipped_offline,
             gaps,
+            has_edge_nodes,
             has_failed_reads: !fleet.snapshot.failures.is_empty(),
         }
     }
@@ -198,6 +204,8 @@ impl Trace {
             format!("No edge node has or needs {object}.")
         } else if self.arrived {
             format!("{object} has arrived on {progress}.")
+        } else if self.items.is_empty() && self.gaps.is_empty() && !self.has_edge_nodes {
+            format!("{object} has not arrived anywhere: there are no edge nodes.")
         } else if self.items.is_empty() && self.gaps.is_empty() {
             format!("{object} has not arrived on any of the nodes that were checked.")
         } else if !self.is_known_to_be_missing() {
@@ -266,4 +274,113 @@ fn absent_objects(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<ObjectRef> {
 fn is_offline(fleet: &Fleet, node: &str) -> bool {
     let node = fleet.snapshot.node(node).present();
     node.is_some_and(|node| !node.is_online())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::Kind;
+    use crate::testing::Scene;
+
+    fn trace(scene: &Scene, kind: &Kind, name: &str) -> (Exit, String) {
+        let object = ObjectRef::new(kind, Some("plant"), name);
+        let request = TraceRequest {
+            object: &object,
+            scope: &Scope::default(),
+            skip_offline: false,
+        };
+        let trace = Trace::new(&Fleet::new(&scene.snapshot()), &request);
+        (trace.exit(), trace.verdict())
+    }
+
+    #[test]
+    fn nothing_passes_for_want_of_rows() {
+        use crate::model::kinds::device::DEVICE;
+        use crate::model::kinds::workload::STATEFUL_SET;
+
+        let partitioned =
+            json!({"spec": {"replicas": 3, "updateStrategy": {"rollingUpdate": {"partition": 1}}}});
+        let scene = Scene::healthy()
+            .object("Device", "oven", json!({"spec": {"nodeName": "edge-a"}}))
+            .object("ReplicaSet", "solo", json!({}))
+            .object("StatefulSet", "db", partitioned);
+
+        assert!(
+            trace(&scene, &DEVICE, "oven")
+                .1
+                .ends_with("not yet on edge-a.")
+        );
+        assert_eq!(trace(&scene, &REPLICA_SET, "solo").0, Exit::Findings);
+        assert_eq!(trace(&scene, &STATEFUL_SET, "db").0, Exit::Findings);
+
+        let no_edge_nodes =
+            Scene::healthy()
+                .without_kind("Node")
+                .object("Node", "cloud", json!({}));
+        assert!(
+            trace(&no_edge_nodes, &CONFIG_MAP, "settings")
+                .1
+                .ends_with("there are no edge nodes.")
+        );
+    }
+
+    #[test]
+    fn a_missing_config_map_is_not_blamed_on_the_node() {
+        let volumes = json!({"spec": {"volumes": [{"configMap": {"name": "typo"}}]}});
+        let scene = Scene::healthy()
+            .deployment("web", json!({}))
+            .owned("web", "ReplicaSet", "web-5d")
+            .patch("Pod", "web", volumes);
+
+        let (exit, verdict) = trace(&scene, &crate::model::kinds::workload::DEPLOYMENT, "web");
+        assert_eq!(exit, Exit::Findings);
+        assert_eq!(
+            verdict,
+            "Deployment plant/web needs what does not exist in the cluster: ConfigMap plant/typo."
+        );
+    }
+
+    #[test]
+    fn the_nodes_database_counts_for_more_than_its_object_sync() {
+        let holding = |version| {
+            Scene::healthy().edge_holds("Pod", "web", 10).edge_holds(
+                "ConfigMap",
+                "settings",
+                version,
+            )
+        };
+
+        assert_eq!(
+            trace(&holding(10), &CONFIG_MAP, "settings").0,
+            Exit::Success
+        );
+        assert_eq!(
+            trace(&holding(5), &CONFIG_MAP, "settings").0,
+            Exit::Findings
+        );
+        assert_eq!(
+            trace(
+                &Scene::healthy().edge_holds("Pod", "web", 10),
+                &CONFIG_MAP,
+                "settings"
+            )
+            .0,
+            Exit::Findings
+        );
+    }
+
+    #[test]
+    fn a_pod_that_has_arrived_and_does_not_run_is_named() {
+        let (exit, verdict) = trace(
+            &Scene::healthy().waiting("web", "ErrImagePull", ""),
+            &POD,
+            "web",
+        );
+        assert!(
+            exit == Exit::Success && verdict.contains("not running and Ready on edge-a"),
+            "{verdict}"
+        );
+    }
 }

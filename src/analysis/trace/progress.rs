@@ -106,8 +106,8 @@ impl Progress {
         }
     }
 
-    /// For an object that `pod` needs, and of which its node has no ObjectSync.
-    pub fn without_record(fleet: &Fleet, destination: &Destination, pod: &Pod) -> Self {
+    /// For an object of which its node has no ObjectSync. A Device needs no `pod` to be sent.
+    pub fn without_record(fleet: &Fleet, destination: &Destination, pod: Option<&Pod>) -> Self {
         let snapshot = fleet.snapshot;
         let object = &destination.object;
 
@@ -130,7 +130,7 @@ impl Progress {
 
         // Some names never get an ObjectSync. A pod that runs has arrived, but that says nothing
         // of the version of what it mounts.
-        if object.kind == POD && pod.is_running() {
+        if object.kind == POD && pod.is_some_and(Pod::is_running) {
             return Self::new(DeliveryState::Delivered, "no ObjectSync, but the pod runs");
         }
         if super::is_offline(fleet, node) {
@@ -141,7 +141,10 @@ impl Progress {
             return Self::of_name_without_record(word, live, pod);
         }
 
-        let needed_since = Time::latest([pod.metadata.created, live.changed()]);
+        let needed_since = Time::latest([
+            pod.map_or(live.created, |pod| pod.metadata.created),
+            live.changed(),
+        ]);
         if fleet.is_older(needed_since, fleet.thresholds.pod_undelivered) {
             Self::new(DeliveryState::Behind, "no ObjectSync")
         } else {
@@ -150,11 +153,14 @@ impl Progress {
     }
 
     /// A pod that runs has fetched the object. Nothing shows whether a later change arrived.
-    fn of_name_without_record(word: &str, live: &Meta, pod: &Pod) -> Self {
-        let changed_and_started = live.changed().zip(pod.status.start_time);
+    fn of_name_without_record(word: &str, live: &Meta, pod: Option<&Pod>) -> Self {
+        let running = pod.filter(|pod| pod.is_running());
+        let changed_and_started = live
+            .changed()
+            .zip(running.and_then(|pod| pod.status.start_time));
         let is_unchanged = changed_and_started.is_some_and(|(changed, started)| changed <= started);
 
-        let state = if pod.is_running() && is_unchanged {
+        let state = if is_unchanged {
             DeliveryState::Delivered
         } else {
             DeliveryState::Unknown

@@ -2,9 +2,9 @@ use serde_json::json;
 
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
 use crate::fleet::{Fleet, IN_FLIGHT};
-use crate::model::HasMeta;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::{HasMeta, ObjectRef};
 
 pub static CHECK: Check = Check {
     name: "cloudcore-rollout-stuck",
@@ -73,32 +73,56 @@ fn is_unschedulable(fleet: &Fleet, pod: &Pod) -> bool {
 fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
     let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
 
-    let message = "cloudcore's new pod cannot start, because the old pod holds its host ports. \
-        The old release and settings are still in force.";
-    let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}});
-    let remedy = Remedy::new("Let the rollout stop the old pod first.")
-        .and(fixes::COST_OF_CLOUDCORE_RESTART)
-        .fix(fleet.merge_patch(&deployment, &json!({"spec": {"strategy": strategy}})));
-
-    Finding::new(
-        CHECK.code(),
-        Severity::Warning,
-        deployment,
-        message.to_owned(),
-        remedy,
-    )
-    .facts(new.metadata.created.map(|time| {
-        format!(
-            "pod {} is unschedulable since {}",
-            new.name(),
-            fleet.when(time)
+    // Stopping the old pod must not leave the fleet without any.
+    let fits_in_its_place = new.may_wait_for_ports()
+        && fleet
+            .node_of(old)
+            .is_none_or(|node| new.spec.could_go_to(node));
+    let (cause, remedy) = if fits_in_its_place {
+        (
+            "the old pod holds its host ports",
+            stop_the_old_pod(fleet, &deployment),
         )
-    }))
-    .facts(
-        old.node_name()
-            .map(|node| format!("pod {} has the same host ports on node {node}", old.name())),
-    )
-    .resting_on_pods([new, old])
+    } else {
+        let remedy = Remedy::new(
+            "Correct what the scheduler names. Do not stop the old pod: no other could start.",
+        );
+        (
+            "no node can take it",
+            remedy.look(fixes::describe(fleet, &new.reference())),
+        )
+    };
+    let message = format!(
+        "cloudcore's new pod cannot start, because {cause}. The old release and settings are \
+         still in force."
+    );
+    let schedulers_reason = new
+        .condition("PodScheduled")
+        .and_then(|condition| condition.message.non_empty());
+
+    Finding::new(CHECK.code(), Severity::Warning, deployment, message, remedy)
+        .facts(new.metadata.created.map(|time| {
+            format!(
+                "pod {} is unschedulable since {}",
+                new.name(),
+                fleet.when(time)
+            )
+        }))
+        .facts(
+            old.node_name()
+                .map(|node| format!("pod {} has the same host ports on node {node}", old.name())),
+        )
+        .facts(schedulers_reason.map(|reason| format!("the scheduler says: {reason}")))
+        .resting_on_pods([new, old])
+}
+
+fn stop_the_old_pod(fleet: &Fleet, deployment: &ObjectRef) -> Remedy {
+    let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}});
+
+    Remedy::new("Let the rollout stop the old pod first.")
+        .and(fixes::COST_OF_CLOUDCORE_RESTART)
+        .and("If the new pod then fails, `kubectl rollout undo` brings the old one back.")
+        .fix(fleet.merge_patch(deployment, &json!({"spec": {"strategy": strategy}})))
 }
 
 #[cfg(test)]
@@ -131,6 +155,28 @@ mod tests {
     fn a_new_pod_that_waits_for_the_old_ones_ports_is_stuck() {
         let finding = rollout(60).only(CHECK.name);
         assert!(finding.remedy.fix_commands[0].contains(r#""maxSurge":0,"maxUnavailable":1"#));
+    }
+
+    #[test]
+    fn the_old_pod_is_not_stopped_for_one_that_fits_nowhere() {
+        let refused = json!({
+            "type": "PodScheduled",
+            "status": "False",
+            "message": "1 node(s) had untolerated taint",
+        });
+        for patch in [
+            json!({"spec": {"nodeSelector": {"role": "typo"}}}),
+            json!({"status": {"conditions": [refused]}}),
+        ] {
+            assert!(
+                rollout(60)
+                    .patch("Pod", "new", patch)
+                    .only(CHECK.name)
+                    .remedy
+                    .fix_commands
+                    .is_empty()
+            );
+        }
     }
 
     #[test]

@@ -115,8 +115,15 @@ fn has_no_ready_pod(fleet: &Fleet, pods: &[&Pod]) -> bool {
         return !pods.iter().any(|pod| is_ready_or_starting(fleet, pod));
     }
 
-    // Its Deployment cannot create a pod, as under a quota.
     let snapshot = fleet.snapshot;
+    if snapshot.cloudcore_was_deleted() {
+        // It may have moved to a host service.
+        return !snapshot
+            .edge_nodes()
+            .any(|node| fleet.classifier.is_connected(node));
+    }
+
+    // Its Deployment cannot create a pod, as under a quota.
     let were_pods_read = snapshot
         .coverage
         .covers(&POD, Some(snapshot.cloudcore.namespace()));
@@ -348,6 +355,24 @@ mod tests {
                 .contains(&CHECK.name)
         );
         scaled_down(600).assert_quiet();
+    }
+
+    #[test]
+    fn a_deleted_deployment_counts_once_no_node_is_connected() {
+        let in_kubeedge = json!({"metadata": {"namespace": "kubeedge"}});
+        let deleted = Scene::healthy().cloudcore_config("router: {}").object(
+            "Deployment",
+            "other",
+            in_kubeedge,
+        );
+        let snapshot = deleted
+            .clone()
+            .offline("edge-a", 100)
+            .offline("edge-b", 9000)
+            .snapshot();
+
+        deleted.assert_quiet();
+        assert_eq!(super::run(&crate::fleet::Fleet::new(&snapshot)).len(), 1);
     }
 
     #[test]

@@ -109,13 +109,30 @@ fn finding(fleet: &Fleet, pile: &Pile) -> Finding {
     } = *pile;
     let owner = fleet.top_owner(newest);
 
+    let has_moved = fleet
+        .workload(&owner)
+        .is_some_and(|workload| workload.template().node_name.as_deref() != Some(node));
+    let template = if has_moved {
+        format!("an old ReplicaSet of {owner}")
+    } else {
+        owner.to_string()
+    };
+
     let message = format!(
-        "The nodeName of {owner} keeps sending new pods to node {node}, which is offline. \
+        "The nodeName of {template} keeps sending new pods to node {node}, which is offline. \
          {terminating} pods have piled up."
     );
-    let mut remedy = Remedy::new("Select the node by its label, and tolerate its outages.")
-        .and("That replaces its pod when the node is back, and the Terminating pods then go away.");
-    remedy.fix_commands.extend(fleet.patch_of_template(newest));
+    let mut remedy = Remedy::new(
+        "Scale the old ReplicaSet down. The Terminating pods go away when the node is back.",
+    );
+    if !has_moved {
+        remedy = Remedy::new("Change the template so that its pods survive the node's outages.")
+            .and(
+                "That replaces its pod when the node is back, and the Terminating pods \
+                then go away.",
+            );
+        remedy.fix_commands.extend(fleet.patch_of_template(newest));
+    }
     if owner != pile.replica_set {
         remedy = remedy.fix(fleet.kubectl_on(&["scale"], &pile.replica_set, &["--replicas=0"]));
     }

@@ -97,8 +97,6 @@ mod tests {
 
     #[test]
     fn an_unscheduled_pod_has_no_node_to_lose() {
-        Scene::healthy()
-            .pod("pending", "")
-            .assert_none(super::CHECK.name);
+        Scene::healthy().pod("pending", "").assert_quiet();
     }
 }

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node, sync};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, node, sync};
 use crate::fleet::Fleet;
 use crate::kubeedge::names;
 use crate::model::kinds::node::Node;
@@ -116,8 +116,11 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
 fn remedy(fleet: &Fleet, pod: &Pod) -> Remedy {
     let object = pod.reference();
     match pod.metadata.owner() {
-        Some(_) => Remedy::new("Delete the pod, so that its owner creates another.")
-            .fix(fixes::delete_pod(fleet, &object)),
+        Some(_) => Remedy::replace_pod(
+            fleet,
+            pod,
+            "Delete the pod, so that its owner creates another.",
+        ),
         None => Remedy::new("Have it sent again.").fix(fleet.kubectl_on(
             &["edge", "resync"],
             &object,

@@ -95,10 +95,11 @@ fn remedy(fleet: &Fleet, pod: &Pod, node: &str) -> Remedy {
     let object = pod.reference();
 
     if pod.metadata.owner().is_some() && !pod.is_mirror() {
-        return Remedy::new(
+        return Remedy::replace_pod(
+            fleet,
+            pod,
             "Delete the pod, so that it is replaced. That restarts its containers.",
-        )
-        .fix(fixes::delete_pod(fleet, &object));
+        );
     }
     Remedy::new("Restart edgecore, so that it reports the pod again.")
         .restarting_edgecore(fleet, node)

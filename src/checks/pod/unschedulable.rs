@@ -41,7 +41,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
     let mut waiting = BTreeMap::<_, Vec<_>>::new();
     for pod in fleet.pods().filter(|pod| pod.node_name().is_none()) {
-        if fleet.trouble_of(pod).is_some()
+        if matches!(fleet.trouble_of(pod), Some(Trouble::Unschedulable(_)))
             && fleet.is_older(pod.metadata.created, fleet.thresholds.pod_starting)
         {
             waiting

@@ -287,6 +287,7 @@ impl<'a> Doctor<'a> {
 
         let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
         source::check_namespace(&snapshot, &source.scope)?;
+        source::check_cloudcore_namespace(&snapshot)?;
         if let Some(baseline) = &self.options.baseline
             && !self.has_several()
         {

@@ -18,6 +18,7 @@ use crate::collect::live::{Confirmation, ReadPlan, Reader, Suspect};
 use crate::error::{Error, Result};
 use crate::fleet::{Nodes, Scope, Thresholds};
 use crate::kubeedge::Version;
+use crate::kubeedge::names::{CLOUDCORE, DEFAULT_NAMESPACE};
 use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
@@ -419,6 +420,32 @@ pub fn check_namespace(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
         return Err(Error::new(
             cause,
             "save that namespace too, or leave out -n",
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a `--cloudcore-namespace` in which cloudcore cannot be, because it would look absent.
+pub fn check_cloudcore_namespace(snapshot: &Snapshot) -> Result<()> {
+    let name = snapshot.cloudcore.namespace();
+    let objects = &snapshot.objects;
+    if name == DEFAULT_NAMESPACE || objects.metas().any(|meta| meta.namespace() == Some(name)) {
+        return Ok(());
+    }
+
+    let elsewhere: BTreeSet<_> = objects
+        .metas()
+        .filter(|meta| meta.name == CLOUDCORE)
+        .filter_map(Meta::namespace)
+        .collect();
+    if snapshot.namespace(name).is_absent()
+        || (snapshot.origin.context.is_none() && !elsewhere.is_empty())
+    {
+        return Err(Error::unknown(
+            "namespace",
+            name,
+            elsewhere,
+            "check --cloudcore-namespace",
         ));
     }
     Ok(())

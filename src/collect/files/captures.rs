@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use super::Gathered;
 use crate::collect::saved::Head;
+use crate::error::{Error, Result};
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{Namespaces, Span, Text, Time};
 use crate::snapshot::{Coverage, Objects, Snapshot};
@@ -67,6 +68,19 @@ impl Capture {
         is_later && self.shares_nodes_with(other) && self.shares_namespaces_with(other)
     }
 
+    /// No cluster replaces all its nodes between two files.
+    fn is_of_another_cluster(&self, other: &Self) -> bool {
+        let uids = |capture: &Self| -> BTreeSet<Text> {
+            let nodes = capture.objects.nodes().iter();
+            nodes
+                .filter_map(|node| Text::optional(&node.metadata.uid))
+                .collect()
+        };
+        let ours = uids(self);
+        let theirs = uids(other);
+        !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(&theirs)
+    }
+
     fn shares_nodes_with(&self, other: &Self) -> bool {
         match (self.only_nodes(), other.only_nodes()) {
             (Some(ours), Some(theirs)) => !ours.is_disjoint(theirs),
@@ -101,13 +115,20 @@ impl Capture {
 
 impl Gathered {
     /// Adds the captures to the snapshot, except those that a newer one supersedes.
-    pub(super) fn merge_captures(&mut self) {
+    pub(super) fn merge_captures(&mut self) -> Result<()> {
         let mut captures = std::mem::take(&mut self.captures);
         captures.sort_by_key(|capture| std::cmp::Reverse(capture.time));
 
         let mut kept: Vec<Capture> = Vec::new();
         for capture in captures {
             match kept.iter().find(|newer| newer.supersedes(&capture)) {
+                Some(newer) if newer.is_of_another_cluster(&capture) => {
+                    let cause = format!(
+                        "{} and {} have no node in common, so they are of different clusters",
+                        capture.file, newer.file
+                    );
+                    return Err(Error::new(cause, "check one cluster at a time"));
+                }
                 Some(newer) => self.snapshot.notes.push(format!(
                     "{} was left out, because {} shows the fleet at a later time.",
                     capture.file, newer.file
@@ -119,6 +140,7 @@ impl Gathered {
         for capture in kept.into_iter().rev() {
             self.add_capture(capture);
         }
+        Ok(())
     }
 
     fn add_capture(&mut self, capture: Capture) {

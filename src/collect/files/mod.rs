@@ -38,7 +38,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
         gathered.close_bundle();
     }
 
-    gathered.merge_captures();
+    gathered.merge_captures()?;
     gathered.snapshot.origin.label = label_of(paths);
     Ok(gathered)
 }
@@ -53,7 +53,7 @@ pub fn from_bytes(name: &str, mut bytes: &[u8]) -> Result<Gathered> {
     let mut gathered = Gathered::default();
     read_stream(&mut gathered, name, &mut bytes)?;
 
-    gathered.merge_captures();
+    gathered.merge_captures()?;
     gathered.snapshot.origin.label = name.into();
     Ok(gathered)
 }
