@@ -85,7 +85,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l fai
 warning\t''
 error\t''
 never\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Report only these codes or areas, and read only what they need; repeat it, or use commas' -r -f -a "node-label-invalid\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Report only these codes or areas, and read only what they need; repeat it, or use commas' -r -f -a "node-clock-skew\t''
+node-label-invalid\t''
+node-name-duplicate\t''
 node-offline\t''
 tunnel-broken\t''
 version-defect\t''
@@ -117,14 +119,28 @@ sync-object-gone\t''
 sync-resend-unfinished\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
+cloudcore-crd-missing\t''
+cloudcore-forbidden\t''
 cloudcore-misconfigured\t''
 cloudcore-rollout-stuck\t''
 cloudcore-unavailable\t''
+cert-address-missing\t''
+cert-authority-changed\t''
+cert-expired\t''
+cert-expiring\t''
+edgecore-misconfigured\t''
+edgecore-runtime\t''
+join-token-invalid\t''
+join-unreachable\t''
+log-fatal\t''
 node\t''
 pod\t''
 sync\t''
-cloudcore\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-label-invalid\t''
+cloudcore\t''
+join\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-clock-skew\t''
+node-label-invalid\t''
+node-name-duplicate\t''
 node-offline\t''
 tunnel-broken\t''
 version-defect\t''
@@ -156,18 +172,30 @@ sync-object-gone\t''
 sync-resend-unfinished\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
+cloudcore-crd-missing\t''
+cloudcore-forbidden\t''
 cloudcore-misconfigured\t''
 cloudcore-rollout-stuck\t''
 cloudcore-unavailable\t''
+cert-address-missing\t''
+cert-authority-changed\t''
+cert-expired\t''
+cert-expiring\t''
+edgecore-misconfigured\t''
+edgecore-runtime\t''
+join-token-invalid\t''
+join-unreachable\t''
+log-fatal\t''
 node\t''
 pod\t''
 sync\t''
-cloudcore\t''"
+cloudcore\t''
+join\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -202,6 +230,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l req
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; use only the exit status'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l certificates -d 'Also read the certificates and the join token in cloudcore\'s Secrets'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l all-contexts -d 'Check every context of the kubeconfig'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l demo -d 'Read a built-in recording that has several faults'
@@ -214,7 +243,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -261,7 +290,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -308,7 +337,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -355,7 +384,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -413,7 +442,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -471,7 +500,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -519,7 +548,7 @@ yaml\t''
 name\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -564,7 +593,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s o -l
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -609,7 +638,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s o 
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -655,7 +684,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s o
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -726,7 +755,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l re
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -766,7 +795,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l d
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l kind -d 'Delete only the ObjectSyncs of objects of these kinds' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l code -d 'Delete only the ObjectSyncs with these finding codes' -r -f -a "node-label-invalid\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l code -d 'Delete only the ObjectSyncs with these finding codes' -r -f -a "node-clock-skew\t''
+node-label-invalid\t''
+node-name-duplicate\t''
 node-offline\t''
 tunnel-broken\t''
 version-defect\t''
@@ -798,9 +829,20 @@ sync-object-gone\t''
 sync-resend-unfinished\t''
 sync-uid-mismatch\t''
 sync-wedged\t''
+cloudcore-crd-missing\t''
+cloudcore-forbidden\t''
 cloudcore-misconfigured\t''
 cloudcore-rollout-stuck\t''
-cloudcore-unavailable\t''"
+cloudcore-unavailable\t''
+cert-address-missing\t''
+cert-authority-changed\t''
+cert-expired\t''
+cert-expiring\t''
+edgecore-misconfigured\t''
+edgecore-runtime\t''
+join-token-invalid\t''
+join-unreachable\t''
+log-fatal\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
@@ -809,7 +851,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
@@ -894,7 +936,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s o -
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r

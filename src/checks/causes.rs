@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::finding::{Finding, PossibleCause};
+use super::Remedy;
+use super::finding::{Finding, PossibleCause, Severity};
 
 /// Of several findings that fit a description, the first is taken.
 pub(super) fn link(findings: &mut [Finding]) {
@@ -11,6 +12,17 @@ pub(super) fn link(findings: &mut [Finding]) {
         let mut descriptions = vec![PossibleCause::About(finding.code, finding.object.clone())];
         for node in finding.concerned_nodes() {
             descriptions.push(PossibleCause::OnNode(finding.code, node.clone()));
+        }
+        if finding.severity == Severity::Error {
+            descriptions.extend([
+                PossibleCause::Error(finding.id.clone()),
+                PossibleCause::AnyError(finding.code),
+            ]);
+            descriptions.extend(
+                finding
+                    .concerned_nodes()
+                    .map(|node| PossibleCause::ErrorOnNode(finding.code, node.clone())),
+            );
         }
 
         for description in descriptions {
@@ -23,5 +35,26 @@ pub(super) fn link(findings: &mut [Finding]) {
     for finding in findings {
         let possible = std::mem::take(&mut finding.possible_causes);
         finding.caused_by = possible.iter().find_map(|cause| raised.get(cause)).cloned();
+    }
+}
+
+/// A symptom whose cause is reported prints no fix that points elsewhere.
+pub fn leave_fixes_to_causes(findings: &mut [Finding]) {
+    let codes: HashMap<_, _> = findings
+        .iter()
+        .map(|finding| (finding.id.clone(), finding.code))
+        .collect();
+
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| finding.leaves_fix_to_cause)
+    {
+        if let Some(cause) = finding.caused_by.as_ref().and_then(|id| codes.get(id)) {
+            let look_commands = std::mem::take(&mut finding.remedy.look_commands);
+            finding.remedy = Remedy {
+                look_commands,
+                ..Remedy::new(format!("Fix its cause, {cause}."))
+            };
+        }
     }
 }

@@ -50,6 +50,7 @@ pub enum Area {
     Pod,
     Sync,
     Cloudcore,
+    Join,
 }
 
 /// A finding code. It can only be had from its check, so a misspelled one does not compile.
@@ -76,6 +77,7 @@ impl Area {
             Self::Pod => "pod",
             Self::Sync => "sync",
             Self::Cloudcore => "cloudcore",
+            Self::Join => "join",
         }
     }
 }

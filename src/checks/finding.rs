@@ -50,6 +50,9 @@ pub struct Finding {
     nodes: Vec<Text>,
     #[serde(skip)]
     pub(super) possible_causes: Vec<PossibleCause>,
+    /// Its remedy is a guess at the cause, and misleads once the cause is known.
+    #[serde(skip)]
+    pub leaves_fix_to_cause: bool,
 }
 
 /// Describes a finding that would be the cause, if some check raises it.
@@ -57,6 +60,11 @@ pub struct Finding {
 pub(super) enum PossibleCause {
     OnNode(Code, Text),
     About(Code, ObjectRef),
+    /// As `OnNode`, for a code whose warnings are about something else than its errors.
+    ErrorOnNode(Code, Text),
+    /// The finding with this id, if it is an error.
+    Error(String),
+    AnyError(Code),
 }
 
 /// Only checks make findings.
@@ -85,6 +93,7 @@ impl Finding {
             among_nodes: None,
             nodes: Vec::new(),
             possible_causes: Vec::new(),
+            leaves_fix_to_cause: false,
         }
     }
 
@@ -170,6 +179,18 @@ impl Finding {
         self.possible_causes
             .push(PossibleCause::About(cause, object));
         self
+    }
+
+    pub(super) fn may_follow_from(mut self, cause: PossibleCause) -> Self {
+        self.possible_causes.push(cause);
+        self
+    }
+
+    pub(super) fn leaving_the_fix_to_its_cause(self) -> Self {
+        Self {
+            leaves_fix_to_cause: true,
+            ..self
+        }
     }
 
     pub(super) fn resting_on(mut self, objects: impl IntoIterator<Item = ObjectRef>) -> Self {

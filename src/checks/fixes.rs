@@ -1,7 +1,8 @@
 //! Steps that the remedies of several checks share, each with its cost.
 
 use super::Remedy;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::Fault;
 use crate::kubeedge::defect::{RESTART_DROPS_PODS, STATEFUL_POD_DELETE, STUB_DELETE_DROPS_PODS};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::ObjectRef;
@@ -35,7 +36,12 @@ impl Remedy {
                 .and(COST_OF_CLOUDCORE_RESTART);
         }
 
-        self.and(COST_OF_CLOUDCORE_RESTART).fix(fleet.kubectl(&[
+        let mut remedy = self;
+        if snapshot.cloudcore_pods().next().is_none() && snapshot.cloudcore_settings().is_none() {
+            remedy =
+                remedy.and("If it is a host service, use `systemctl restart cloudcore` there.");
+        }
+        remedy.and(COST_OF_CLOUDCORE_RESTART).fix(fleet.kubectl(&[
             "delete",
             "pods",
             "-n",
@@ -77,6 +83,31 @@ impl Remedy {
                 exposure.release, exposure.fixed_in
             )),
         }
+    }
+}
+
+/// What a log says is wrong with a settings file, as a phrase that can follow a colon.
+pub(super) fn describe_bad_file(logged: &Logged) -> String {
+    let values = logged.values();
+    let key = values.key.as_deref().unwrap_or("a setting");
+
+    match (logged.fault(), values.line) {
+        (Fault::WrongType, _) => {
+            let expected = match values.expected.as_deref().unwrap_or("") {
+                go_type if go_type.starts_with("[]") => "a list",
+                go_type if go_type.starts_with("int") || go_type.starts_with("uint") => {
+                    "a whole number, without quotes"
+                }
+                "bool" => "true or false, without quotes",
+                "string" => "a single value",
+                _ => "of another type",
+            };
+            format!("{key} must be {expected}")
+        }
+        (Fault::InvalidValue, _) => format!("it refuses the value of {key}"),
+        (Fault::FileUnreadable, _) => "its settings file is missing, or cannot be read".into(),
+        (_, Some(line)) => format!("line {line} of its settings is not valid YAML"),
+        (_, None) => "its settings cannot be parsed".into(),
     }
 }
 

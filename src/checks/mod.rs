@@ -6,6 +6,7 @@
 mod causes;
 mod check;
 mod edge_copy;
+mod evidence;
 mod finding;
 mod fixes;
 mod in_scope;
@@ -16,12 +17,15 @@ mod selection;
 mod skipped;
 
 pub mod cloudcore;
+pub mod join;
 pub mod node;
 pub mod pod;
 pub mod sync;
 
+pub use causes::leave_fixes_to_causes;
 pub use check::{Area, Check, Code, Explanation};
 pub use edge_copy::should_be_in_copy;
+pub use evidence::code_of as code_of_fault;
 pub use finding::{Finding, Severity};
 pub use in_scope::in_scope;
 pub use need::Need;

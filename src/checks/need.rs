@@ -28,6 +28,16 @@ pub enum Need {
     CloudcoreVersion,
     /// cloudcore's ConfigMap.
     CloudcoreSettings,
+    /// The metadata of the Secrets in cloudcore's namespace. They are skipped if forbidden.
+    CloudcoreSecrets,
+    /// Which of the CRDs of cloudcore's release are served.
+    CloudcoreCrds,
+    /// What cloudcore's service account may do, if the user may ask that.
+    CloudcoreAccess,
+    /// At the version that is served. They are skipped if forbidden.
+    Devices,
+    /// A log or a settings file of KubeEdge.
+    Logs,
     /// The ConfigMap `tunnelport`.
     TunnelPorts,
     /// A node's `edgecore.db`, which only a file can give.

@@ -10,6 +10,8 @@ use crate::fleet::{Class, Fleet, Scope};
 
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
 
+use crate::model::kinds::device::DEVICE;
+use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::WORKLOADS;
 use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text};
 use crate::snapshot::{Cause, Gap, GapReason, Snapshot};
@@ -33,6 +35,8 @@ pub enum Lack {
     RecordTargets(Vec<String>),
     #[error("no edgecore.db was given with -f")]
     EdgeDatabase,
+    #[error("no log or settings file was given")]
+    Logs,
     #[error("no cloudcore ConfigMap was read in namespace {namespace}")]
     CloudcoreSettings { namespace: Text },
     #[error("cloudcore's version is unknown; see --cloudcore-version")]
@@ -45,7 +49,7 @@ impl Skipped {
     pub fn is_applicable(&self) -> bool {
         match &self.lack {
             Lack::Objects(gap) => gap.reason != GapReason::NotServed,
-            Lack::EdgeDatabase | Lack::CloudcoreVersion => false,
+            Lack::EdgeDatabase | Lack::CloudcoreVersion | Lack::Logs => false,
             Lack::Permission(_) | Lack::RecordTargets(_) | Lack::CloudcoreSettings { .. } => true,
         }
     }
@@ -131,7 +135,17 @@ impl Available<'_> {
                 self.lack_of_object(&snapshot.cloudcore.tunnel_ports())
             }
             Need::EdgeDatabase if snapshot.edge_stores.is_empty() => Some(Lack::EdgeDatabase),
-            Need::RecordTargets
+            Need::Logs if snapshot.logs.is_empty() && snapshot.edge_settings.is_empty() => {
+                Some(Lack::Logs)
+            }
+            Need::CloudcoreSecrets => {
+                self.lack_of_permission(&SECRET, &Namespaces::only(cloudcore_namespace))
+            }
+            Need::Devices => self.lack_of_permission(&DEVICE, &self.scope.namespaces),
+            Need::Logs
+            | Need::CloudcoreCrds
+            | Need::CloudcoreAccess
+            | Need::RecordTargets
             | Need::CloudcoreVersion
             | Need::CloudcoreSettings
             | Need::CloudcoreDeployment
@@ -158,6 +172,16 @@ impl Available<'_> {
         Some(Lack::Objects(
             self.snapshot.coverage.gap(&object.kind, &namespaces),
         ))
+    }
+
+    /// For a kind that many fleets, and so many dumps, do not have at all.
+    fn lack_of_permission(&self, kind: &Kind, namespaces: &Namespaces) -> Option<Lack> {
+        let gap = self.snapshot.coverage.known_gap(kind, namespaces)?;
+        match gap.reason {
+            GapReason::NotServed => None,
+            GapReason::ReadFailed(Cause::Forbidden) => Some(Lack::Permission(gap.kind)),
+            _ => Some(Lack::Objects(gap)),
+        }
     }
 
     fn lack_of_pod_config(&self) -> Option<Lack> {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::transport::{Body, TimeLimits, Transport};
 use super::{Client, ConnectionOptions, RequestError};
 use crate::clock::FakeClock;
+use crate::model::Time;
 use crate::progress::Silent;
 
 pub struct FakeRequest {
@@ -32,6 +33,14 @@ impl FakeResponse {
     pub fn status(code: u16) -> Self {
         let body = json!({"kind": "Status", "code": code}).to_string();
         Self(http::Response::builder().status(code).body(body).unwrap())
+    }
+
+    pub fn dated(mut self, time: Time) -> Self {
+        self.0.headers_mut().insert(
+            http::header::DATE,
+            time.format("%a, %d %b %Y %T GMT").parse().unwrap(),
+        );
+        self
     }
 
     pub fn retry_after(mut self, seconds: u16) -> Self {

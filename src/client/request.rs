@@ -60,6 +60,19 @@ impl Request {
         }
     }
 
+    /// Asks what somebody may do. It is a POST, but the server stores nothing.
+    pub fn access_review(review: &Value, deadline: Deadline) -> Self {
+        Self {
+            method: Method::POST,
+            content_type: Some(HeaderValue::from_static("application/json")),
+            body: review.to_string().into_bytes(),
+            ..Self::get(
+                "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+                deadline,
+            )
+        }
+    }
+
     pub fn list(
         collection: &str,
         params: &ListParams,

@@ -6,9 +6,10 @@ use super::{Assessment, Class, Confidence, Fleet};
 use crate::kubeedge::defect;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::lease::LEASE;
-use crate::model::kinds::metadata_only::{CERTIFICATE_SIGNING_REQUEST, SECRET};
+use crate::model::kinds::metadata_only::CERTIFICATE_SIGNING_REQUEST;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::secret::SECRET;
 use crate::model::{HasMeta, Namespaces};
 use crate::snapshot::Lookup;
 

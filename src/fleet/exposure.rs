@@ -21,6 +21,9 @@ impl Fleet<'_> {
     }
 
     pub fn edgecore_of(&self, node: &str) -> Option<Version> {
-        Version::of_edgecore(self.snapshot.node(node).present()?)
+        match self.snapshot.node(node).present() {
+            Some(node) => Version::of_edgecore(node),
+            None => self.logged_edgecore_of(node),
+        }
     }
 }

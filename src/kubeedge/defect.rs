@@ -103,6 +103,30 @@ pub static EMPTY_STATUS_BLOCKS: Defect = Defect {
     affected: &[Affected::since(v(12, 0))],
 };
 
+pub static NULL_NAMESPACE: Defect = Defect {
+    name: "null-namespace",
+    component: "cloudcore",
+    summary: "changes of cluster-scoped objects do not reach the watches of a node's metaserver",
+    affected: &[Affected::between(v(6, 0), v(14, 0))],
+};
+
+pub static DELETE_NEVER_SENT: Defect = Defect {
+    name: "delete-never-sent",
+    component: "cloudcore",
+    summary: "an object that was deleted during an outage is never deleted on the node",
+    affected: &[Affected::between(v(6, 0), v(9, 2))],
+};
+
+pub static TOKEN_NOT_SAVED: Defect = Defect {
+    name: "token-not-saved",
+    component: "cloudcore",
+    summary: "the join token expires a day after cloudcore starts, and is not replaced",
+    affected: &[
+        Affected::between(v(18, 0), v(18, 2)),
+        Affected::between(v(19, 0), v(19, 1)),
+    ],
+};
+
 pub static DEFECTS: &[&Defect] = &[
     &ENDLESS_DELETE,
     &HOST_PORT_REJECTION,
@@ -114,6 +138,9 @@ pub static DEFECTS: &[&Defect] = &[
     &KUBE_PROXY_BLOCKS_START,
     &DISCONNECT_LOOP,
     &EMPTY_STATUS_BLOCKS,
+    &NULL_NAMESPACE,
+    &DELETE_NEVER_SENT,
+    &TOKEN_NOT_SAVED,
 ];
 
 impl Defect {

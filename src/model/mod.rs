@@ -6,6 +6,7 @@
 mod catalog;
 mod condition;
 pub mod container_status;
+pub mod credentials;
 mod kind;
 pub mod kinds;
 
@@ -18,6 +19,7 @@ mod pod_spec;
 mod reference;
 pub mod registry;
 mod selector;
+pub mod settings;
 mod table;
 mod text;
 mod time;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::kinds::config_map::CONFIG_MAP;
-use super::kinds::metadata_only::SECRET;
+use super::kinds::secret::SECRET;
 use super::placement::{Affinity, Toleration};
 use super::{Kind, Labels, List, Text, empty_as_none};
 
@@ -12,6 +12,7 @@ use super::{Kind, Labels, List, Text, empty_as_none};
 pub struct PodSpec {
     #[serde(deserialize_with = "empty_as_none")]
     pub node_name: Option<Text>,
+    pub service_account_name: Text,
     pub node_selector: Labels,
     pub affinity: Option<Affinity>,
     pub tolerations: List<Toleration>,

@@ -1,13 +1,17 @@
 //! What a snapshot shows of cloudcore: its pods, its settings and its release.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cause, Gap, GapReason, Snapshot};
-use crate::kubeedge::Version;
 use crate::kubeedge::names::{
     CLOUDCORE, COMPONENT_LABEL, DEFAULT_NAMESPACE, TUNNEL_PORT_CONFIG_MAP,
 };
-use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
+use crate::kubeedge::{Program, Version};
+use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::secret::{Credentials, SECRET};
 use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::settings::CloudcoreSettings;
 use crate::model::{Kind, Namespaces, ObjectRef, Text};
 
 /// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
@@ -18,6 +22,20 @@ pub struct CloudcoreHints {
     pub settings: Option<CloudcoreSettings>,
     /// Why the request for its pods failed, if it did.
     pub pods_unread: Option<Cause>,
+    pub credentials: Credentials,
+    /// The CRDs that the API server does not serve at the version which cloudcore's release needs.
+    pub unserved_crds: Vec<Text>,
+    /// `None` unless the API server was asked what cloudcore may do.
+    pub denials: Option<Vec<Denial>>,
+}
+
+/// A permission that cloudcore lacks.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Denial {
+    pub user: Text,
+    pub verb: Text,
+    pub resource: Text,
+    pub group: Text,
 }
 
 impl CloudcoreHints {
@@ -58,30 +76,58 @@ impl Snapshot {
 
     /// Whether it is known to have no pod, and nothing shows that it is meant to have one.
     pub fn cloudcore_is_a_host_service(&self) -> bool {
-        self.has_no_cloudcore_pod() && self.cloudcore_settings().is_none()
+        let has_only_a_file = self
+            .cloudcore_settings()
+            .map(|settings| settings.file.is_some());
+        (self.has_no_cloudcore_pod() && has_only_a_file != Some(false))
+            || (!self.has_state() && has_only_a_file == Some(true))
     }
 
     /// Whether the chart's ConfigMap is there, and its Deployment and its pods are not.
     pub fn cloudcore_was_deleted(&self) -> bool {
-        self.cloudcore_settings().is_some()
+        self.cloudcore_settings()
+            .is_some_and(|settings| settings.file.is_none())
             && self.has_no_cloudcore_pod()
             && self.find(&self.cloudcore.object(&DEPLOYMENT)).is_absent()
     }
 
     fn has_no_cloudcore_pod(&self) -> bool {
         let were_read = self.coverage.covers(&POD, Some(self.cloudcore.namespace()))
-            || (self.coverage.has_list(&POD) && self.gap_in_cloudcore_pods().is_none());
+            || (self.origin.context.is_some() && self.gap_in_cloudcore_pods().is_none());
         were_read && self.cloudcore_pods().next().is_none()
     }
 
-    pub fn cloudcore_settings(&self) -> Option<CloudcoreSettings> {
-        self.cloudcore.settings.or_else(|| {
+    /// From a file that was given, or else from the ConfigMap.
+    pub fn cloudcore_settings(&self) -> Option<&CloudcoreSettings> {
+        self.cloudcore.settings.as_ref().or_else(|| {
             let config_map = self
                 .objects
                 .of(&CONFIG_MAP)
                 .get(Some(self.cloudcore.namespace()), CLOUDCORE)?;
-            config_map.cloudcore_settings
+            config_map.cloudcore_settings.as_deref()
         })
+    }
+
+    pub fn cloudcore_credentials(&self) -> Credentials {
+        let secrets = self
+            .objects
+            .of(&SECRET)
+            .in_namespace(self.cloudcore.namespace())
+            .iter();
+        secrets
+            .filter_map(|secret| secret.credentials.as_deref().cloned())
+            .fold(self.cloudcore.credentials.clone(), Credentials::or)
+    }
+
+    /// As [`Self::cloudcore_version`], or else as its log says. A log may be older than an upgrade,
+    /// so this is good enough for advice, and not for a repair.
+    pub fn cloudcore_version_or_logged(&self) -> Option<Version> {
+        let mut logs = self
+            .logs
+            .iter()
+            .filter(|log| log.program == Some(Program::Cloudcore));
+        self.cloudcore_version()
+            .or_else(|| logs.find_map(|log| log.release.as_ref()?.parse().ok()))
     }
 
     /// Whether cloudStream is known to be on.

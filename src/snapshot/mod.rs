@@ -5,6 +5,7 @@ mod coverage;
 mod edge_store;
 mod failure;
 mod gap;
+mod log;
 mod lookup;
 mod narrow;
 mod objects;
@@ -14,11 +15,12 @@ mod unfinished_resend;
 
 use std::collections::BTreeSet;
 
-pub use cloudcore::CloudcoreHints;
+pub use cloudcore::{CloudcoreHints, Denial};
 pub use coverage::Coverage;
 pub use edge_store::{EdgeObject, EdgeStore};
 pub use failure::{Cause, FileProblem, ReadFailure};
 pub use gap::{Gap, GapReason};
+pub use log::{Log, LoggedFault, Values};
 pub use lookup::Lookup;
 pub use objects::Objects;
 pub use observation::{Observation, Signal, Source};
@@ -30,6 +32,7 @@ use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::record::Record;
 use crate::model::registry::{ApiObject, KindOf};
+use crate::model::settings::EdgecoreSettings;
 use crate::model::{Catalog, Kind, Meta, Namespaces, ObjectRef, Text, Time};
 
 #[derive(Clone, Debug, Default)]
@@ -42,6 +45,8 @@ pub struct Snapshot {
     pub catalog: Catalog,
     /// What logs and watches showed, oldest first.
     pub history: Vec<Observation>,
+    pub logs: Vec<Log>,
+    pub edge_settings: Vec<EdgecoreSettings>,
     pub edge_stores: Vec<EdgeStore>,
     /// From the journal on this machine. They are never saved.
     pub unfinished_resends: Vec<UnfinishedResend>,
@@ -132,6 +137,11 @@ impl Snapshot {
         asked
             .single()
             .or(only_covered.and_then(|namespaces| namespaces.single()))
+    }
+
+    /// False if only logs, settings or databases were given.
+    pub fn has_state(&self) -> bool {
+        self.origin.context.is_some() || !self.coverage.is_empty() || !self.objects.is_empty()
     }
 
     pub fn edge_nodes(&self) -> impl Iterator<Item = &Node> {

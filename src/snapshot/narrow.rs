@@ -31,6 +31,15 @@ impl Snapshot {
             is_kept(observation.object.as_ref().and_then(ObjectRef::namespace))
         });
 
+        for log in &mut self.logs {
+            let is_in_namespace = |pod: &Text| {
+                pod.split_once('/')
+                    .is_some_and(|(other, _)| is_kept(Some(other)))
+            };
+            log.faults
+                .retain(|logged| logged.values.pod.as_ref().is_none_or(is_in_namespace));
+        }
+
         self.coverage.narrow_to(&self.catalog, namespace);
     }
 
@@ -40,6 +49,12 @@ impl Snapshot {
 
         self.only_nodes = nodes.clone();
         self.edge_stores.retain(|store| nodes.contains(&store.node));
+        self.edge_settings.retain(|settings| {
+            settings
+                .node
+                .as_ref()
+                .is_none_or(|node| nodes.contains(node))
+        });
         self.objects
             .retain_records(|record| is_kept(record.node_name()));
 

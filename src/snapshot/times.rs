@@ -27,6 +27,15 @@ impl Snapshot {
         self.renewals(|_| true).into_iter().rfind(is_plausible)
     }
 
+    /// The time by a clock that is no edge node's. `None` if the input has none.
+    pub fn control_plane_time(&self) -> Option<Time> {
+        if self.confirmed {
+            return Some(self.now);
+        }
+        self.renewals(|lease| self.is_control_plane_lease(lease))
+            .pop()
+    }
+
     /// The renewal times of the chosen Leases, oldest first.
     fn renewals(&self, is_chosen: impl Fn(&Lease) -> bool) -> Vec<Time> {
         let leases = self

@@ -74,7 +74,10 @@ impl Scene {
             Need::CloudcoreDeployment => {
                 kind.name == "Deployment" && item["metadata"]["name"] == "cloudcore"
             }
-            Need::EdgeDatabase | Need::Journal => false,
+            Need::CloudcoreSecrets => kind.name == "Secret",
+            Need::Devices => kind.name.starts_with("Device"),
+            Need::CloudcoreCrds => kind.name == "CustomResourceDefinition",
+            Need::CloudcoreAccess | Need::EdgeDatabase | Need::Journal | Need::Logs => false,
         }
     }
 

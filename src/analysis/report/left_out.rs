@@ -11,6 +11,10 @@ use crate::words::{count, some_of};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum LeftOut {
+    #[error("the cluster's state was not given")]
+    NoState,
+    #[error("no rule knows {} of the logs", count(*.0 as usize, "error line"))]
+    UnknownErrors(u32),
     #[error("no Nodes were read")]
     NodesNotRead,
     #[error("there are no edge nodes")]
@@ -38,6 +42,7 @@ impl LeftOut {
         let mut left_out = Vec::new();
 
         match &report.edge_nodes {
+            None if !report.has_state => left_out.push(Self::NoState),
             None => left_out.push(Self::NodesNotRead),
             Some(nodes) if nodes.is_empty() && scope.nodes == Nodes::All => {
                 left_out.push(Self::NoEdgeNodes)
@@ -73,6 +78,14 @@ impl LeftOut {
             && skipped.any(|check| !matches!(check.lack, Lack::CloudcoreSettings { .. }))
         {
             left_out.push(Self::SkippedChecks);
+        }
+        let unknown_errors = report
+            .logs
+            .iter()
+            .map(|log| log.unknown_errors)
+            .fold(0, u32::saturating_add);
+        if unknown_errors > 0 {
+            left_out.push(Self::UnknownErrors(unknown_errors));
         }
         if report
             .ignored

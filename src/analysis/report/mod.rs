@@ -6,6 +6,7 @@ mod identity;
 mod ignore;
 mod left_out;
 
+mod logs;
 mod verdict;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use serde::Serialize;
 pub use baseline::{Baseline, BaselineFinding};
 pub use cluster::ClusterReport;
 pub use ignore::Ignores;
+pub use logs::LogSummary;
 
 pub use verdict::FailOn;
 
@@ -58,6 +60,11 @@ pub struct Report {
     pub resolved: Option<Vec<BaselineFinding>>,
     pub failed_reads: Vec<Text>,
     pub notes: Vec<Text>,
+    pub logs: Vec<LogSummary>,
+    /// False if only logs or settings were given. People are then not told of every check that
+    /// needs more.
+    #[serde(skip)]
+    pub has_state: bool,
     /// `None` if no nodes could be read.
     pub edge_nodes: Option<Vec<EdgeNode>>,
     /// Why finding nothing would not show that the fleet is healthy.
@@ -106,9 +113,12 @@ impl Report {
             ignored,
         } = options.ignores.apply(fleet, in_scope);
 
+        checks::leave_fixes_to_causes(&mut findings);
+
         let mut skipped = checks::skipped(fleet, scope);
         let mut resolved = None;
         let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
+        notes.extend(logs::hint(fleet, &findings));
         match options
             .baseline
             .as_ref()
@@ -143,6 +153,8 @@ impl Report {
                 .map(Text::from)
                 .collect(),
             left_out: Vec::new(),
+            logs: snapshot.logs.iter().map(LogSummary::of).collect(),
+            has_state: snapshot.has_state(),
             asked_for: options.ignores.only.codes().collect(),
 
             findings,

@@ -84,7 +84,11 @@ impl Report {
     fn counts(&self) -> Vec<String> {
         let summary = self.summary;
         let in_baseline = self.count_in_baseline();
-        let skipped = self.skipped_applicable().count();
+        let skipped = if self.has_state {
+            self.skipped_applicable().count()
+        } else {
+            0
+        };
 
         let counts = [
             (summary.error, count(summary.error, "error")),

@@ -5,8 +5,9 @@ use crate::checks::Remedy;
 use crate::fleet::Fleet;
 use crate::kubeedge::names::METASERVER_CLIENTS;
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::metadata_only::{ENDPOINTS, PERSISTENT_VOLUME_CLAIM, SECRET, SERVICE};
+use crate::model::kinds::metadata_only::{ENDPOINTS, PERSISTENT_VOLUME_CLAIM, SERVICE};
 use crate::model::kinds::pod::Pod;
+use crate::model::kinds::secret::SECRET;
 use crate::model::{HasMeta, ObjectRef};
 
 /// At most one piece of advice for each kind of trouble, with the first row that has it.

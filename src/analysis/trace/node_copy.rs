@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::destinations::Destination;
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::metadata_only::SECRET;
 use crate::model::kinds::pod::POD;
+use crate::model::kinds::secret::SECRET;
 use crate::model::{ObjectRef, Text};
 use crate::snapshot::Snapshot;
 use crate::words::short_uid;

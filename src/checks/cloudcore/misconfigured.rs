@@ -3,19 +3,22 @@ use crate::fleet::Fleet;
 use crate::kubeedge::names::METASERVER_CLIENTS;
 use crate::kubeedge::release;
 use crate::model::HasMeta;
-use crate::model::kinds::config_map::{CONFIG_MAP, CloudcoreSettings};
+use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
+use crate::model::settings::CloudcoreSettings;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "cloudcore-misconfigured",
     area: Area::Cloudcore,
     explanation: Explanation {
-        severity: "warning",
-        summary: "A setting in cloudcore.yaml does not fit this fleet.",
-        meaning: "The sync controller is off. Or the edge nodes have reached 90% of \
-            cloudHub.nodeLimit times the number of replicas. Or a known client of the \
-            metaserver runs on an edge node while the dynamic controller is off.",
+        severity: "warning; error if cloudcore cannot start or serve with it",
+        summary: "A setting in cloudcore.yaml is wrong, or does not fit this fleet.",
+        meaning: "The file does not parse, a value has the wrong type, a port is in use, or \
+            advertiseAddress has no IP address that nodes can dial. Or the sync controller is \
+            off. Or the edge nodes have reached 90% of cloudHub.nodeLimit times the number of \
+            replicas. Or a known client of the metaserver runs on an edge node while the \
+            dynamic controller is off.",
         mechanism: "Without the sync controller, changes that are made during an outage are \
             never sent. A replica at its node limit refuses new connections. Without the \
             dynamic controller, lists and watches through the metaserver time out.",
@@ -48,8 +51,13 @@ struct BadSetting {
 }
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let Some(settings) = fleet.snapshot.cloudcore_settings() else {
-        return Vec::new();
+    let mut findings = super::bad_settings::findings(fleet);
+    let Some(settings) = fleet
+        .snapshot
+        .cloudcore_settings()
+        .filter(|settings| settings.is_parsed())
+    else {
+        return findings;
     };
 
     let bad_settings = [
@@ -57,14 +65,31 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         node_limit_near(fleet, settings),
         dynamic_controller_off(fleet, settings),
     ];
-    bad_settings
-        .into_iter()
-        .flatten()
-        .map(|setting| finding(fleet, setting))
-        .collect()
+    findings.extend(
+        bad_settings
+            .into_iter()
+            .flatten()
+            .map(|setting| finding(fleet, setting)),
+    );
+    findings
 }
 
-fn sync_controller_off(settings: CloudcoreSettings) -> Option<BadSetting> {
+/// `change` is the start of a sentence.
+pub(super) fn change_and_restart(fleet: &Fleet, change: &str) -> Remedy {
+    let mut remedy = Remedy::new(format!(
+        "{change} in cloudcore.yaml, and restart cloudcore."
+    ));
+    if !fleet.snapshot.cloudcore_is_a_host_service() {
+        remedy = remedy.fix(fleet.kubectl_on(
+            &["edit"],
+            &fleet.snapshot.cloudcore.object(&CONFIG_MAP),
+            &[],
+        ));
+    }
+    remedy.restarting_cloudcore(fleet)
+}
+
+fn sync_controller_off(settings: &CloudcoreSettings) -> Option<BadSetting> {
     (settings.sync_controller == Some(false)).then(|| BadSetting {
         key: "syncController.enable",
         change: "Turn on",
@@ -75,7 +100,7 @@ fn sync_controller_off(settings: CloudcoreSettings) -> Option<BadSetting> {
     })
 }
 
-fn node_limit_near(fleet: &Fleet, settings: CloudcoreSettings) -> Option<BadSetting> {
+fn node_limit_near(fleet: &Fleet, settings: &CloudcoreSettings) -> Option<BadSetting> {
     let snapshot = fleet.snapshot;
     let limit = settings.node_limit.or(snapshot
         .cloudcore_version()
@@ -107,7 +132,7 @@ fn node_limit_near(fleet: &Fleet, settings: CloudcoreSettings) -> Option<BadSett
     })
 }
 
-fn dynamic_controller_off(fleet: &Fleet, settings: CloudcoreSettings) -> Option<BadSetting> {
+fn dynamic_controller_off(fleet: &Fleet, settings: &CloudcoreSettings) -> Option<BadSetting> {
     if settings.dynamic_controller == Some(true) {
         return None;
     }
@@ -141,11 +166,7 @@ fn finding(fleet: &Fleet, setting: BadSetting) -> Finding {
     let cloudcore = &fleet.snapshot.cloudcore;
     let config_map = cloudcore.object(&CONFIG_MAP);
 
-    let remedy = Remedy::new(format!(
-        "{change} modules.{key} in cloudcore.yaml, and restart cloudcore."
-    ))
-    .fix(fleet.kubectl_on(&["edit"], &config_map, &[]))
-    .restarting_cloudcore(fleet);
+    let remedy = change_and_restart(fleet, &format!("{change} modules.{key}"));
 
     Finding::new(CHECK.code(), Severity::Warning, config_map, message, remedy)
         .qualified(key)

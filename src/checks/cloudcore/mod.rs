@@ -1,5 +1,8 @@
 //! Checks of cloudcore, which serves every node and namespace.
 
+mod bad_settings;
+pub mod crd_missing;
+pub mod forbidden;
 pub mod misconfigured;
 pub mod rollout_stuck;
 pub mod unavailable;

@@ -1,10 +1,12 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::checks::finding::PossibleCause;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, join};
 use crate::fleet::{Class, Fleet, NodeState, Trouble};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET};
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
-use crate::model::{HasMeta, Span, Time, annotation};
+use crate::model::{HasMeta, ObjectRef, Span, Time, annotation};
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -98,6 +100,14 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     .facts(together.map(|nodes| describe_together(fleet, nodes)))
     .fact_if(sign == Sign::ScaledToZero, "its Deployment has 0 replicas")
     .resting_on(fleet.workload(&deployment).map(|_| deployment.clone()))
+    .may_follow_from(PossibleCause::AnyError(super::crd_missing::CHECK.code()))
+    .may_follow_from(PossibleCause::AnyError(super::misconfigured::CHECK.code()))
+    .may_follow_from_object(
+        join::authority_changed::CHECK.code(),
+        ObjectRef::new(&SECRET, deployment.namespace(), AUTHORITY_SECRET),
+    )
+    .may_follow_from_object(join::log_fatal::CHECK.code(), deployment.clone())
+    .leaving_the_fix_to_its_cause()
     .resting_on_pods(pods)
     .resting_on(affected.iter().map(|offline| offline.node.reference()));
     vec![finding]
@@ -360,11 +370,11 @@ mod tests {
     #[test]
     fn a_deleted_deployment_counts_once_no_node_is_connected() {
         let in_kubeedge = json!({"metadata": {"namespace": "kubeedge"}});
-        let deleted = Scene::healthy().cloudcore_config("router: {}").object(
-            "Deployment",
-            "other",
-            in_kubeedge,
-        );
+        let deleted = Scene::healthy()
+            .cloudcore_config("router: {}")
+            .object("Deployment", "other", in_kubeedge.clone())
+            .pod("other", "edge-a")
+            .patch("Pod", "other", in_kubeedge);
         let snapshot = deleted
             .clone()
             .offline("edge-a", 100)

@@ -1,6 +1,9 @@
 //! Checks of nodes: their state, their label, their tunnel and their release.
 
+pub mod clock_skew;
 pub mod label_invalid;
+mod logged_defect;
+pub mod name_duplicate;
 pub mod offline;
 pub mod tunnel_broken;
 pub mod version_defect;

@@ -1,5 +1,6 @@
+use crate::checks::finding::PossibleCause;
 use crate::checks::{
-    Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore, fixes, sync,
+    Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore, fixes, join, sync,
 };
 use crate::fleet::{Fleet, NodeState};
 use crate::model::kinds::node::Node;
@@ -90,9 +91,32 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     if state == NodeState::ShuttingDown {
         return finding;
     }
+    let errors_of_its_own = [
+        &join::cert_expired::CHECK,
+        &join::address_missing::CHECK,
+        &join::token_invalid::CHECK,
+        &join::misconfigured::CHECK,
+        &join::runtime::CHECK,
+    ];
+    let mut finding = finding.leaving_the_fix_to_its_cause();
+    for check in errors_of_its_own {
+        finding = finding.may_follow_from(PossibleCause::ErrorOnNode(check.code(), name.into()));
+    }
+
+    let others = [
+        &sync::disconnect_loop::CHECK,
+        &cloudcore::unavailable::CHECK,
+        &join::authority_changed::CHECK,
+        &join::unreachable::CHECK,
+        &join::log_fatal::CHECK,
+    ];
+    for check in others {
+        finding = finding.may_follow_from_node(check.code(), name);
+    }
+    if state == NodeState::Offline {
+        finding = finding.may_follow_from_node(super::clock_skew::CHECK.code(), name);
+    }
     finding
-        .may_follow_from_node(sync::disconnect_loop::CHECK.code(), name)
-        .may_follow_from_node(cloudcore::unavailable::CHECK.code(), name)
 }
 
 fn message(fleet: &Fleet, node: &Node, state: NodeState) -> String {

@@ -17,7 +17,8 @@ pub static CHECK: Check = Check {
             defect that a later release has fixed.",
         mechanism: "The node's edgecore release is looked up in the table of known defects. A \
             defect counts only if the node has something that it affects: a pod with a host \
-            port, a pending pod delete, a StatefulSet's pod, or the tunnel.",
+            port, a pending pod delete, a StatefulSet's pod, or the tunnel. Two defects of \
+            cloudcore are found in its log.",
         releases: "A development build, an unusual version string, or a release newer than the \
             table gives no finding.",
         defects: &[
@@ -26,6 +27,8 @@ pub static CHECK: Check = Check {
             &defect::STUB_DELETE_DROPS_PODS,
             &defect::STATEFUL_POD_DELETE,
             &defect::TUNNEL_PORT_OVERWRITTEN,
+            &defect::NULL_NAMESPACE,
+            &defect::DELETE_NEVER_SENT,
         ],
         look_alikes: "An affected release that runs nothing to which the defect applies.",
         fix: "Upgrade cloudcore first, and then edgecore, to the release that the finding names.",
@@ -50,10 +53,12 @@ static EXPOSURES: &[(&Defect, FindExposure)] = &[
 ];
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    fleet
+    let of_nodes = fleet
         .snapshot
         .edge_nodes()
-        .filter_map(|node| finding(fleet, node))
+        .filter_map(|node| finding(fleet, node));
+    of_nodes
+        .chain(super::logged_defect::findings(fleet))
         .collect()
 }
 

@@ -1,6 +1,7 @@
 use super::broken::{self, Broken, Diagnosis};
 use crate::checks::{Area, Check, Explanation, Finding, Remedy};
 use crate::fleet::{Fleet, Trouble, quoted};
+use crate::kubeedge::Fault;
 use crate::model::HasMeta;
 use crate::model::container_status::StartProblem;
 
@@ -48,7 +49,11 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
         return None;
     }
 
-    let cause = match problem {
+    let problem = problem.clone().or_else(|| {
+        let logged = fleet.logged_of_pod(broken.pod, |fault| fault == Fault::PullFailed)?;
+        StartProblem::of(logged.values().problem.as_ref()?)
+    });
+    let cause = match &problem {
         Some(problem) => format!(": {problem}"),
         None => format!(" ({reason})"),
     };

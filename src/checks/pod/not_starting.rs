@@ -1,6 +1,7 @@
 use super::broken::{self, Broken, Diagnosis};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy};
-use crate::fleet::{Fleet, Trouble, quoted};
+use crate::fleet::{Fleet, Logged, Trouble, quoted};
+use crate::kubeedge::Fault;
 use crate::model::container_status::StartProblem;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::record::Acknowledged;
@@ -48,6 +49,11 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
         return None;
     }
 
+    let logged = fleet.logged_of_pod(pod, |fault| {
+        matches!(fault, Fault::MountFailed | Fault::SandboxFailed)
+    });
+    let mut reason = broken.trouble.to_string();
+
     let remedy =
         match &broken.trouble {
             Trouble::Initializing(container)
@@ -69,16 +75,25 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
             Trouble::NotStarted {
                 problem: Some(_), ..
             } => Remedy::new("Correct that. The node keeps trying."),
-            Trouble::NotStarted { problem: None, .. } => ask_the_device(pod),
+            Trouble::NotStarted { problem: None, .. } => match logged {
+                Some(logged) => {
+                    let (cause, summary) = cause_in(&logged);
+                    reason = cause;
+                    Remedy::new(summary).on_device(search_the_log(pod))
+                }
+                None => Remedy::new(
+                    "The cause is only in edgecore's log. Read it there, or add it with -f.",
+                )
+                .on_device(search_the_log(pod)),
+            },
             _ => return None,
         };
 
     Some(Diagnosis {
         message: format!(
-            "{} has not started on node {}: {}.",
+            "{} has not started on node {}: {reason}.",
             broken.owner,
-            broken.node.name(),
-            broken.trouble
+            broken.node.name()
         ),
         facts: Vec::from_iter(broken.since_fact(fleet)),
         remedy,
@@ -96,12 +111,35 @@ fn has_arrived(fleet: &Fleet, pod: &Pod) -> bool {
         || record.is_some_and(|record| matches!(record.acknowledged(), Acknowledged::Version(1..)))
 }
 
-fn ask_the_device(pod: &Pod) -> Remedy {
-    Remedy::new("The cause is only in edgecore's log. Read it there, or add it with -f.").on_device(
-        format!(
-            "journalctl -u edgecore --since -10m | grep -F {}",
-            quoted(pod.name())
+/// The cause, and what to do about it.
+fn cause_in(logged: &Logged) -> (String, &'static str) {
+    let values = logged.values();
+    let volume = values.key.as_deref().unwrap_or_default();
+
+    match (logged.fault(), &values.path, &values.expected) {
+        (Fault::SandboxFailed, ..) => (
+            "its sandbox cannot be created".into(),
+            "Check the node's container runtime and its CNI plugin.",
         ),
+        (_, Some(path), Some(expected)) => (
+            format!("volume {volume} cannot be mounted, because {path} is not a {expected}"),
+            "Attach or create that on the device, or correct the hostPath.",
+        ),
+        _ if values.resource.is_some() => (
+            "it gets no service account token".into(),
+            "Tokens come through cloudcore, so see what its log says.",
+        ),
+        _ => (
+            format!("volume {volume} cannot be mounted"),
+            "Read the rest in edgecore's log.",
+        ),
+    }
+}
+
+fn search_the_log(pod: &Pod) -> String {
+    format!(
+        "journalctl -u edgecore --since -10m | grep -F {}",
+        quoted(pod.name())
     )
 }
 

@@ -28,6 +28,7 @@ const CLUSTERS_AT_ONCE: usize = 32;
 Examples:
   kubectl edge doctor
   kubectl edge doctor --node edge-7 --logs
+  journalctl -u edgecore | kubectl edge doctor -f -
   kubectl edge doctor -f dump.json -f cloudcore.log -f edgecore.db
   kubectl edge doctor --all-contexts -o prometheus --output-file edge.prom
 
@@ -78,6 +79,10 @@ pub struct DoctorArgs {
     /// Also read the last hour of the logs of cloudcore's pods
     #[arg(long)]
     logs: bool,
+
+    /// Also read the certificates and the join token in cloudcore's Secrets
+    #[arg(long)]
+    certificates: bool,
 
     /// Check every context of the kubeconfig
     #[arg(long, conflicts_with_all = ["contexts", "files", "demo"])]
@@ -260,6 +265,10 @@ impl<'a> Doctor<'a> {
             source.client_for("--logs")?;
         }
 
+        if self.args.certificates {
+            source.client_for("--certificates")?;
+        }
+
         let Some(limit) = self.args.wait else {
             return self.look(&source, self.settle);
         };
@@ -275,6 +284,7 @@ impl<'a> Doctor<'a> {
         let checks = self.only.with_dependencies();
         let mut plan = ReadPlan::for_checks(&source.scope, &self.only);
         plan.cloudcore_logs = self.args.logs;
+        plan.certificates = self.args.certificates;
         if self.args.output == ReportFormat::Prometheus {
             // The gauge of waiting records is there whichever checks were chosen.
             plan.needs.insert(Need::RecordTargets);

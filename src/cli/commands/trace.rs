@@ -14,7 +14,7 @@ use crate::collect::live::{PodFilter, ReadPlan};
 use crate::error::{Exit, Result};
 use crate::fleet::Fleet;
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::metadata_only::SECRET;
+use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::REPLICA_SET;
 use crate::output;
 use crate::words::some_of;

@@ -35,7 +35,7 @@ pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);
 #[derive(Args, Clone, Default)]
 #[command(next_display_order = 50)]
 pub struct SourceFlags {
-    /// Read a file, a directory or - instead of the cluster: dumps, bundles, logs, edgecore.db
+    /// Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db
     #[arg(short, long = "filename", visible_alias = "file", value_name = "PATH")]
     pub files: Vec<PathBuf>,
 

@@ -5,9 +5,10 @@ use crate::error::Error;
 use crate::model::Kind;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::lease::LEASE;
-use crate::model::kinds::metadata_only::{SECRET, SERVICE};
+use crate::model::kinds::metadata_only::SERVICE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
+use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::WORKLOADS;
 
 /// The error for input that is of no use. It tells the user how to save better input.

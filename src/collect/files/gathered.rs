@@ -61,6 +61,9 @@ impl Gathered {
             mark_history_after_state(&mut snapshot);
         } else if let Some(end) = end_of_history(&snapshot) {
             snapshot.now = stated_time.unwrap_or(end);
+        } else if !snapshot.edge_settings.is_empty() {
+            // A token runs out while its file stays as it is.
+            snapshot.now = stated_time.unwrap_or_else(Time::local_now);
         }
         Ok(snapshot)
     }
@@ -105,6 +108,8 @@ impl Gathered {
         self.snapshot.objects.is_empty()
             && self.snapshot.history.is_empty()
             && self.snapshot.edge_stores.is_empty()
+            && self.snapshot.edge_settings.is_empty()
+            && self.snapshot.cloudcore.settings.is_none()
             && !self.has_log
             && self.captured_at.is_none()
     }
@@ -133,7 +138,7 @@ impl Gathered {
             Some(time) => Year::Around(time),
             None => Year::Before(snapshot.now),
         };
-        log::put_in_order(&mut snapshot.history, year);
+        log::put_in_order(snapshot, year);
     }
 }
 
@@ -147,10 +152,12 @@ fn mark_history_after_state(snapshot: &mut Snapshot) {
 }
 
 fn end_of_history(snapshot: &Snapshot) -> Option<Time> {
-    Time::latest(snapshot.history.iter().map(|observation| observation.last))
+    let of_history = snapshot.history.iter().map(|observation| observation.last);
+    Time::latest(of_history.chain(snapshot.logs.iter().map(|log| log.last)))
 }
 
-/// `--live`: the cluster is newer than any file, so files add only history and edge databases.
+/// `--live`: the cluster is newer than any file, so files add only history, settings and edge
+/// databases.
 pub fn merge_into_live(live: &mut Snapshot, gathered: Gathered) {
     let mut files = gathered.snapshot;
     for resource in files.catalog.iter() {
@@ -167,11 +174,20 @@ pub fn merge_into_live(live: &mut Snapshot, gathered: Gathered) {
         observation.after_state = false;
         live.history.push(observation);
     }
-    log::put_in_order(&mut live.history, Year::Before(live.now));
+    live.logs.extend(files.logs);
+    log::put_in_order(live, Year::Before(live.now));
 
     for failure in files.failures {
         live.add_failure(failure);
     }
+    if let Some(settings) = files
+        .cloudcore
+        .settings
+        .filter(|settings| settings.file.is_some())
+    {
+        live.cloudcore.settings = Some(settings);
+    }
+    live.edge_settings = files.edge_settings;
     live.edge_stores = files.edge_stores;
     live.notes.extend(files.notes);
     live.origin.label = format!("{} with {}", live.origin.label, files.origin.label);

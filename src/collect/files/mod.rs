@@ -9,6 +9,7 @@ mod dump_command;
 mod gathered;
 mod gzip;
 mod place;
+mod settings;
 mod text;
 mod yaml;
 

@@ -5,6 +5,8 @@
 
 use std::path::Path;
 
+use crate::collect::log::program_named;
+use crate::kubeedge::Program;
 use crate::model::{Catalog, Kind, Resource, Text};
 
 /// Where a file was found.
@@ -58,6 +60,15 @@ impl Place {
         Self {
             name: name.into(),
             role: Role::Any,
+        }
+    }
+
+    /// The program whose log this is, as far as the path tells.
+    pub fn program(&self) -> Option<Program> {
+        // A support bundle has the log of every pod, under the pod's name.
+        match self.name.rsplit_once("cluster-resources") {
+            Some((_, in_bundle)) => program_named(in_bundle).or(Some(Program::Other)),
+            None => program_named(self.name.rsplit(['/', '\\', ':']).next()?),
         }
     }
 

@@ -8,10 +8,12 @@ use regex::bytes::Regex;
 use super::content::Content;
 use super::documents::Documents;
 use super::place::Place;
+use super::settings::Side;
 use super::{Gathered, yaml};
 use crate::collect::input::{Input, Stop};
 use crate::collect::json;
 use crate::collect::log::{self, LogReader, pattern};
+use crate::kubeedge::Program;
 
 /// How many bytes are looked at to tell what comes next.
 const LOOKAHEAD: usize = 1024;
@@ -36,7 +38,9 @@ static TABLE_HEADER: LazyLock<Regex> =
 pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result<Content, Stop> {
     let mut reader = TextReader {
         documents: Documents::new(gathered, place),
-        log: LogReader::new(&place.name),
+        log: LogReader::new(&place.name, place.program()),
+        container_logs: Vec::new(),
+        name: &place.name,
         other_content: Content::Empty,
     };
     let outcome = reader.read_to_end(input);
@@ -48,12 +52,17 @@ pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result
     let TextReader {
         documents,
         log,
+        mut container_logs,
         other_content,
+        ..
     } = reader;
     let has_documents = documents.finish();
-    let has_log = log.lines() > 0;
+    container_logs.push(log);
+    let has_log = container_logs.iter().any(|log| log.lines() > 0);
     gathered.has_log |= has_log;
-    gathered.snapshot.history.extend(log.finish());
+    for log in container_logs {
+        log.finish().add_to(&mut gathered.snapshot);
+    }
     outcome?;
 
     if has_documents || has_log {
@@ -65,7 +74,10 @@ pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result
 
 struct TextReader<'a> {
     documents: Documents<'a>,
+    name: &'a str,
     log: LogReader,
+    /// Those that `cluster-info dump` has copied into the file.
+    container_logs: Vec<LogReader>,
     /// What the file is, if it turns out to have neither objects nor log lines.
     other_content: Content,
 }
@@ -127,6 +139,11 @@ impl TextReader<'_> {
 
     fn read_yaml(&mut self, input: &mut Input) -> Result<(), Stop> {
         let block = yaml::Block::take(input)?;
+        if let Some(side) = Side::of(block.lines()) {
+            self.documents
+                .add_settings(side, &block.text(), block.first_line);
+            return Ok(());
+        }
         if !block.is_document() {
             for line in block.lines() {
                 self.read_line(line);
@@ -145,6 +162,16 @@ impl TextReader<'_> {
         let end_line = [LOG_END, &start_line[LOG_START.len()..]].concat();
         let end_marker = end_line.trim_ascii_end();
 
+        let container = start_line[LOG_START.len()..]
+            .split(|byte| *byte == b' ')
+            .next()
+            .unwrap_or_default();
+        let program =
+            log::program_named(&String::from_utf8_lossy(container)).unwrap_or(Program::Other);
+        let log = self
+            .container_logs
+            .push_mut(LogReader::new(self.name, Some(program)));
+
         loop {
             let line = input.take_line()?;
             if line.is_empty() {
@@ -154,7 +181,7 @@ impl TextReader<'_> {
             if line.trim_ascii_end().ends_with(end_marker) {
                 return Ok(());
             }
-            self.log.read_line(line);
+            log.read_line(line);
         }
     }
 

@@ -77,7 +77,7 @@ impl Reader<'_> {
     }
 
     /// Older releases serve Devices at another version than the registered one.
-    fn find_device_version(&self, catalog: &mut Catalog) {
+    pub(super) fn find_device_version(&self, catalog: &mut Catalog) {
         // If this fails, so does the list of Devices, which says why.
         let resources = self
             .resources_near(&DEVICE.resource().api_version)
@@ -109,7 +109,7 @@ impl Reader<'_> {
     }
 
     /// The resources of one API version that can be listed.
-    fn resources_of(&self, api_version: &str) -> Result<Vec<Resource>, RequestError> {
+    pub(super) fn resources_of(&self, api_version: &str) -> Result<Vec<Resource>, RequestError> {
         let root = if api_version.contains('/') {
             "apis"
         } else {

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::client::fake::{FakeRequest, FakeResponse, FakeTransport};
 use crate::clock::FakeClock;
-use crate::model::Catalog;
-use crate::testing::Scene;
+use crate::model::{Catalog, Span};
+use crate::testing::{NOW, Scene};
 
 pub struct FakeCluster {
     pub client: Client,
@@ -50,7 +50,8 @@ impl FakeCluster {
                     seconds: clock.elapsed().as_secs(),
                     is_cached: request.url.contains("resourceVersion=0"),
                 };
-                list(&scene_at(moment), &request.url)
+                let now = NOW + Span::from(clock.elapsed());
+                list(&scene_at(moment), &request.url).dated(now)
             }
         });
 
@@ -62,7 +63,10 @@ impl FakeCluster {
     }
 
     pub fn lists(&self) -> Vec<String> {
-        self.requests("GET /api")
+        // Discovery has no parameters.
+        let mut requests = self.requests("GET /api");
+        requests.retain(|request| request.contains('?'));
+        requests
     }
 
     /// The requests so far that start with `prefix`.

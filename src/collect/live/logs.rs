@@ -1,16 +1,20 @@
 //! `--logs`: the recent logs of cloudcore's pods.
 
+use std::io::Read;
+
 use kube::api::LogParams;
 
 use super::{CONNECTIONS, Reader, cause_of};
 use crate::client::{Request, RequestError};
-use crate::collect::input::Input;
-use crate::collect::log::{self, LogReader};
+use crate::collect::log::{self, LogContent, LogReader};
+use crate::kubeedge::Program;
 use crate::kubeedge::names::CLOUDCORE;
-use crate::model::HasMeta;
 use crate::model::kinds::pod::{POD, Pod};
+use crate::model::{HasMeta, Time};
 use crate::parallel;
-use crate::snapshot::{Observation, ReadFailure, Snapshot};
+use crate::snapshot::{ReadFailure, Snapshot};
+
+const LARGEST_LOG: u64 = 256 << 20;
 
 impl Reader<'_> {
     pub(super) fn read_cloudcore_logs(&self, snapshot: &mut Snapshot) {
@@ -25,10 +29,10 @@ impl Reader<'_> {
             snapshot.notes.push(note.to_owned());
         }
 
-        let results = parallel::map(&pods, CONNECTIONS, |pod| self.read_log(pod));
+        let results = parallel::map(&pods, CONNECTIONS, |pod| self.read_log(pod, snapshot.now));
         for (pod, result) in pods.iter().zip(results) {
             match result {
-                Ok(observations) => snapshot.history.extend(observations),
+                Ok(content) => content.add_to(snapshot),
                 Err(error) => snapshot.add_failure(ReadFailure::Log {
                     pod: pod.name().into(),
                     cause: cause_of(&error),
@@ -36,13 +40,41 @@ impl Reader<'_> {
             }
         }
 
-        log::put_in_order(&mut snapshot.history, log::Year::Before(snapshot.now));
+        log::put_in_order(snapshot, log::Year::Before(snapshot.now));
     }
 
-    fn read_log(&self, pod: &Pod) -> Result<Vec<Observation>, RequestError> {
+    fn read_log(&self, pod: &Pod, now: Time) -> Result<LogContent, RequestError> {
+        let mut log = LogReader::new(
+            &format!("the log of {}", pod.name()),
+            Some(Program::Cloudcore),
+        );
+
+        // While a container waits to be restarted, its current log is already that of the crash.
+        let runs_again = pod
+            .status
+            .container_statuses
+            .iter()
+            .any(|container| container.restarts() > 0 && container.running_since().is_some());
+        if runs_again {
+            // The kubelet may have removed it, which leaves the current one.
+            let _ = self.read_lines(pod, true, &mut log);
+        }
+        self.read_lines(pod, false, &mut log)?;
+
+        log.has_no_more_until(now);
+        Ok(log.finish())
+    }
+
+    fn read_lines(
+        &self,
+        pod: &Pod,
+        previous: bool,
+        log: &mut LogReader,
+    ) -> Result<(), RequestError> {
         let has_sidecars = pod.spec.containers.len() > 1;
         let params = LogParams {
             container: has_sidecars.then(|| CLOUDCORE.to_owned()),
+            previous,
             timestamps: true,
             since_seconds: Some(3600),
             tail_lines: Some(100_000),
@@ -51,19 +83,15 @@ impl Reader<'_> {
         let pods = POD.resource().collection_path(pod.namespace());
         let request = Request::logs(&pods, pod.name(), &params, self.deadline)?;
 
-        self.client.stream(&request, |body| {
-            let mut input = Input::new(body);
-            let mut log = LogReader::new(&format!("the log of {}", pod.name()));
-            loop {
-                let line = input.take_line()?;
-                if line.is_empty() {
-                    break;
-                }
-                log.read_line(line);
-            }
-
-            input.finish()?;
-            Ok(log.finish())
-        })
+        // A request can be repeated, and no line may count twice.
+        let text = self.client.stream(&request, |body| {
+            let mut text = Vec::new();
+            body.take(LARGEST_LOG).read_to_end(&mut text)?;
+            Ok(text)
+        })?;
+        for line in text.split(|byte| *byte == b'\n') {
+            log.read_line(line);
+        }
+        Ok(())
     }
 }

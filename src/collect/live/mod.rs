@@ -7,6 +7,7 @@ mod confirm;
 mod discovery;
 #[cfg(test)]
 pub mod fake;
+mod installation;
 mod list;
 mod logs;
 mod plan;

@@ -15,6 +15,7 @@ use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::{DEPLOYMENT, JOB, WORKLOADS};
 use crate::model::{Kind, Namespaces, Resource, registry};
 
@@ -37,6 +38,8 @@ pub struct ReadPlan {
     /// Whether to read the ConfigMaps and Secrets that the pods use.
     pub config_of_pods: bool,
     pub cloudcore_logs: bool,
+    /// Whether to read the contents of cloudcore's Secrets.
+    pub certificates: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -175,9 +178,15 @@ impl ReadPlan {
             }
             // Whether cloudcore's pods need a request of their own depends on the other lists.
             Need::CloudcorePods | Need::CloudcoreVersion => Vec::new(),
-            // The pods tell which namespaces to read.
-            Need::PodConfig => Vec::new(),
-            Need::EdgeDatabase | Need::Journal => Vec::new(),
+            Need::CloudcoreSecrets => vec![Query {
+                optional: true,
+                ..self.query(SECRET.resource(), cloudcore_namespace)
+            }],
+            // What to ask for depends on the first lists, or on discovery.
+            Need::PodConfig | Need::CloudcoreCrds | Need::CloudcoreAccess | Need::Devices => {
+                Vec::new()
+            }
+            Need::EdgeDatabase | Need::Journal | Need::Logs => Vec::new(),
         }
     }
 

@@ -92,6 +92,10 @@ impl Reading<'_> {
         if self.plan.has(Need::PodConfig) {
             self.read_pod_config();
         }
+        if self.plan.has(Need::Devices) {
+            self.read_devices();
+        }
+        self.read_installation();
         if self.plan.cloudcore_logs {
             self.reader.read_cloudcore_logs(&mut self.snapshot);
         }
@@ -156,6 +160,48 @@ impl Reading<'_> {
         }
     }
 
+    fn read_devices(&mut self) {
+        let namespaces = &self.plan.scope.namespaces;
+        if self.snapshot.coverage.has_list_in(&DEVICE, namespaces) {
+            return;
+        }
+
+        self.reader.find_device_version(&mut self.snapshot.catalog);
+        self.read_optional_lists(self.target_queries(&DEVICE, namespaces));
+    }
+
+    fn read_optional_lists(&mut self, mut queries: Vec<Query>) {
+        for query in &mut queries {
+            query.optional = true;
+        }
+        self.read_lists(&queries);
+    }
+
+    fn read_installation(&mut self) {
+        let snapshot = &mut self.snapshot;
+        if self.plan.certificates {
+            self.reader.read_credentials(snapshot);
+        }
+
+        let Some(release) = snapshot.cloudcore_version() else {
+            return;
+        };
+        if self.plan.has(Need::CloudcoreCrds) {
+            snapshot.cloudcore.unserved_crds = self.reader.find_unserved_crds(release);
+        }
+
+        let account = snapshot
+            .cloudcore_pods()
+            .find_map(|pod| pod.spec.service_account_name.non_empty());
+        if let Some(account) = account
+            && self.plan.has(Need::CloudcoreAccess)
+        {
+            snapshot.cloudcore.denials =
+                self.reader
+                    .find_denials(release, snapshot.cloudcore.namespace(), account);
+        }
+    }
+
     /// Reads the kinds of which pods on edge nodes use objects that no list so far has shown.
     fn read_pod_config(&mut self) {
         let snapshot = &self.snapshot;
@@ -180,15 +226,10 @@ impl Reading<'_> {
             );
         }
 
-        let queries: Vec<_> = kinds
+        let queries = kinds
             .into_iter()
-            .flat_map(|kind| self.target_queries(kind, &self.plan.scope.namespaces))
-            .map(|query| Query {
-                optional: true,
-                ..query
-            })
-            .collect();
-        self.read_lists(&queries);
+            .flat_map(|kind| self.target_queries(kind, &self.plan.scope.namespaces));
+        self.read_optional_lists(queries.collect());
     }
 
     /// For each kind that is still to be read, the narrowest namespaces that hold what is wanted.
@@ -322,7 +363,7 @@ impl Reading<'_> {
             .objects
             .of(&CONFIG_MAP)
             .iter()
-            .find_map(|object| object.cloudcore_settings)
+            .find_map(|object| object.cloudcore_settings.as_deref().cloned())
         {
             self.snapshot.cloudcore.settings = Some(settings);
         }

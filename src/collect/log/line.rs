@@ -9,20 +9,36 @@ use serde_json::{Map, Value};
 
 use super::pattern;
 use super::year::PLACEHOLDER_YEAR;
-use crate::model::Time;
+use crate::kubeedge::Program;
+use crate::model::{Text, Time};
 
-/// `E1231 23:59:58.288529 96 session.go:174] `. It captures the month, the day and the time.
+/// `E1231 23:59:58.288529 96 session.go:174] `. It captures the month, the day, the time and the
+/// source.
 static KLOG_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d)(?:\.\d+)?\s+(?:\d+\s+)?[\w./-]+:\d+\] ?")
+    pattern(r"[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d)(?:\.\d+)?\s+(?:\d+\s+)?([\w./-]+):(\d+)\] ?")
 });
 
 /// A time with its year and zone, as `kubectl logs --timestamps` writes it.
 static FULL_TIME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)"));
 
-/// The end of syslog's and journald's prefix: ` HOST kubelet[96]: `.
-static HOST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r" ([\w.-]+) (?:kubelet|edgecore|k3s)(?:\[\d+\])?: $"));
+/// syslog's and journald's prefix: `TIME HOST kubelet[96]: `. It captures the host and the program.
+static SYSLOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:\S+ +\d{1,2} [\d:.]{8,15}|\d{4}-\d\d-\d\dT\S+|\[ *[\d.]+\]) ([\w.-]+) ([\w.-]+)(?:\[\d+\])?: ",
+    )
+});
+
+/// What `kubectl logs` puts before a line with `--prefix` and `--timestamps`.
+static KUBECTL_PREFIX: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\[pod/\S+\] )?(?:\d{4}-\d\d-\d\dT\S+ )?"));
+
+/// A line of a Go stack trace: `/go/src/.../downstream.go:236 +0x4e`.
+static STACK_FRAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\S*/([\w.-]+\.go):(\d+)(?: \+0x[0-9a-f]+)?$"));
+
+/// The frames that every panic passes through.
+const PANIC_MACHINERY: [&str; 4] = ["/runtime/", "/klog", "/util/wait/", "/src/log/"];
 
 /// An object whose first key is one that loggers, Docker or journald write.
 static JSON_LINE: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,12 +55,28 @@ pub fn is_json_line(text: &[u8]) -> bool {
     JSON_LINE.is_match(text)
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+    /// Also a panic.
+    Fatal,
+}
+
+#[derive(Default)]
 pub struct Line<'a> {
     /// A JSON line's message is rewritten in klog's structured form, `"text" key="value"`.
     pub message: Cow<'a, str>,
     pub time: Option<Time>,
     /// The machine on which a kubelet or edgecore wrote the line.
     pub host: Option<String>,
+    /// `None` for a line without a header, which may go on from the line before.
+    pub level: Option<Level>,
+    /// The source file and its line.
+    pub source: Option<(Text, u32)>,
+    /// As a journal's prefix names it.
+    pub program: Option<Program>,
     /// Whether its form shows that it is from a log, whatever its message says.
     pub has_log_format: bool,
 }
@@ -76,29 +108,58 @@ impl<'a> Line<'a> {
         let day = String::from_utf8_lossy(&header[2]);
         let time_of_day = String::from_utf8_lossy(&header[3]);
         let time = format!("{PLACEHOLDER_YEAR}-{month}-{day}T{time_of_day}Z");
+        let level = match header[0][0] {
+            b'I' => Level::Info,
+            b'W' => Level::Warning,
+            b'E' => Level::Error,
+            _ => Level::Fatal,
+        };
 
         Self {
             message: String::from_utf8_lossy(&raw[header.get_match().end()..]),
             time: time.parse().ok(),
-            host: None,
+            level: Some(level),
+            // Only a death is reported with its place.
+            source: (level == Level::Fatal)
+                .then(|| place(&header[4], &header[5]))
+                .flatten(),
             has_log_format: true,
+            ..Self::default()
         }
+    }
+
+    /// The source file and its line, if this is a line of a stack trace that tells where it failed.
+    pub fn stack_frame(&self) -> Option<(Text, u32)> {
+        let frame = STACK_FRAME.captures(self.message.as_bytes())?;
+        if PANIC_MACHINERY
+            .iter()
+            .any(|part| self.message.contains(part))
+        {
+            return None;
+        }
+        place(&frame[1], &frame[2])
     }
 
     /// The front of a pasted line may be missing, so that only the end of its header is left.
     fn without_header(raw: &'a [u8]) -> Self {
-        const END_OF_HEADER: &[u8] = b"] ";
+        static END_OF_HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[^"{(]{0,80}?\d\] "#));
 
-        let message = match memmem::find(raw, END_OF_HEADER) {
-            Some(position) => &raw[position + END_OF_HEADER.len()..],
-            None => raw,
+        let prefix = SYSLOG_PREFIX.find(raw).or_else(|| KUBECTL_PREFIX.find(raw));
+        let (prefix, rest) = raw.split_at(prefix.map_or(0, |prefix| prefix.end()));
+        let rest = rest.trim_ascii_start();
+
+        let is_panic = rest.starts_with(b"panic: ") || rest.starts_with(b"fatal error: ");
+        let header_end = END_OF_HEADER
+            .find(rest)
+            .filter(|_| !is_panic)
+            .map_or(0, |found| found.end());
+        let line = Self {
+            message: String::from_utf8_lossy(&rest[header_end..]),
+            level: is_panic.then_some(Level::Fatal),
+            has_log_format: is_panic || is_json_line(raw),
+            ..Self::default()
         };
-        Self {
-            message: String::from_utf8_lossy(message),
-            time: None,
-            host: None,
-            has_log_format: is_json_line(raw),
-        }
+        line.with_prefix(prefix)
     }
 
     fn from_json(json: &[u8]) -> Option<Self> {
@@ -112,6 +173,9 @@ impl<'a> Line<'a> {
                 message: inner.message.into_owned().into(),
                 time: time.or(inner.time),
                 host: inner.host,
+                level: inner.level,
+                source: inner.source,
+                program: inner.program,
                 has_log_format: inner.has_log_format,
             });
         }
@@ -119,8 +183,18 @@ impl<'a> Line<'a> {
         Some(Self {
             message: structured_message(&fields)?.into(),
             time,
-            host: None,
+            // In klog's JSON, only an error has no verbosity.
+            level: Some(
+                if fields.contains_key("v")
+                    || fields.get("level").is_some_and(|level| level == "info")
+                {
+                    Level::Info
+                } else {
+                    Level::Error
+                },
+            ),
             has_log_format: true,
+            ..Self::default()
         })
     }
 
@@ -131,11 +205,45 @@ impl<'a> Line<'a> {
         {
             self.time = Some(time);
         }
-        if let Some(found) = HOST.captures(prefix) {
-            self.host = Some(String::from_utf8_lossy(&found[1]).to_lowercase());
+        if let Some(found) = SYSLOG_PREFIX.captures(prefix) {
+            let tag = String::from_utf8_lossy(&found[2]);
+            if ["kubelet", "edgecore", "k3s"].contains(&tag.as_ref()) {
+                self.host = Some(String::from_utf8_lossy(&found[1]).to_lowercase());
+            }
+            self.program = program_named(&tag);
         }
         self
     }
+}
+
+fn place(file: &[u8], line: &[u8]) -> Option<(Text, u32)> {
+    let file = String::from_utf8_lossy(file);
+    Some((
+        file.rsplit('/').next()?.into(),
+        String::from_utf8_lossy(line).parse().ok()?,
+    ))
+}
+
+/// The program that a name tells of: that of a file, a container or a journal's unit.
+pub fn program_named(name: &str) -> Option<Program> {
+    const NAMES: [(&str, Program); 10] = [
+        ("edgecore", Program::Edgecore),
+        ("cloudcore", Program::Cloudcore),
+        ("keadm", Program::Keadm),
+        ("edgemesh", Program::MetaserverClient),
+        ("kube", Program::Other),
+        ("k3s", Program::Other),
+        ("controller-manager", Program::Other),
+        ("containerd", Program::Other),
+        ("dockerd", Program::Other),
+        ("systemd", Program::Other),
+    ];
+
+    let name = name.replace("kubeedge", "");
+    NAMES
+        .into_iter()
+        .find(|(word, _)| name.contains(word))
+        .map(|(_, program)| program)
 }
 
 /// Writes the fields of a JSON line as klog's text format would.

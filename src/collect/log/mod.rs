@@ -1,20 +1,24 @@
-//! Logs of kube-controller-manager, cloudcore, kubelet and edgecore.
+//! Logs of KubeEdge's programs, of kube-controller-manager and of the kubelet.
 //! Names and times are kept, never a line.
 
+mod faults;
 mod line;
+mod matcher;
 mod rules;
 mod year;
 
 use std::collections::HashMap;
 
-pub use line::is_json_line;
+pub use line::{is_json_line, program_named};
 use regex::bytes::{Regex, RegexBuilder};
 pub use year::{Year, put_in_order};
 
+use self::faults::FaultTracker;
 use self::line::Line;
 use self::rules::Message;
+use crate::kubeedge::Program;
 use crate::model::{ObjectRef, Span, Text, Time};
-use crate::snapshot::{Observation, Signal, Source};
+use crate::snapshot::{Log, Observation, Signal, Snapshot, Source};
 
 /// Compiles a regular expression for text that need not be valid UTF-8.
 pub fn pattern(source: &'static str) -> Regex {
@@ -24,7 +28,7 @@ pub fn pattern(source: &'static str) -> Regex {
         .expect("patterns are constants, and the tests use each of them")
 }
 
-/// Turns the lines of one log into observations.
+/// Turns the lines of one log into observations and faults.
 pub struct LogReader {
     source: Text,
     observations: Vec<Observation>,
@@ -35,6 +39,21 @@ pub struct LogReader {
     /// The time of the last line that had one.
     time: Option<Time>,
     lines: usize,
+    faults: FaultTracker,
+}
+
+/// What one log has told. [`put_in_order`] gives its times their year.
+pub struct LogContent {
+    /// In the order of the log.
+    history: Vec<Observation>,
+    pub log: Option<Log>,
+}
+
+impl LogContent {
+    pub fn add_to(self, snapshot: &mut Snapshot) {
+        snapshot.history.extend(self.history);
+        snapshot.logs.extend(self.log);
+    }
 }
 
 /// What an observation is about.
@@ -46,9 +65,10 @@ struct Subject {
 }
 
 impl LogReader {
-    /// `source` names the log in evidence.
-    pub fn new(source: &str) -> Self {
+    /// `source` names the log in evidence. `program` is what its name or its place tells.
+    pub fn new(source: &str, program: Option<Program>) -> Self {
         Self {
+            faults: FaultTracker::new(source, program),
             source: source.into(),
             observations: Vec::new(),
             latest: HashMap::new(),
@@ -73,8 +93,12 @@ impl LogReader {
         }
 
         let observation = rules::observation_in(message);
-        if line.has_log_format || observation.is_some() {
+        let is_known = self.faults.read(&line);
+        if line.has_log_format || observation.is_some() || is_known {
             self.lines += 1;
+        }
+        if observation.is_some() && rules::is_of_controller_manager(message) {
+            self.faults.is_of_another_program();
         }
 
         if let Some(mut observation) = observation {
@@ -85,15 +109,27 @@ impl LogReader {
         }
     }
 
-    /// The observations in the order of the log. [`put_in_order`] gives them their year.
-    pub fn finish(mut self) -> Vec<Observation> {
+    /// The log is known to be complete up to this time, so its silence counts.
+    pub fn has_no_more_until(&mut self, time: Time) {
+        self.faults.read(&Line {
+            time: Some(time),
+            ..Line::default()
+        });
+    }
+
+    pub fn finish(mut self) -> LogContent {
         // A kubelet may name its node only after the lines that need the name.
         for observation in &mut self.observations {
             if lacks_own_node(observation) {
                 observation.node = self.own_node.clone();
             }
         }
-        self.observations
+
+        let log = self.faults.finish(self.own_node).filter(|_| self.lines > 0);
+        LogContent {
+            history: self.observations,
+            log,
+        }
     }
 
     /// Adds an observation at the current time, or counts it as a repeat of the one before it.
@@ -156,15 +192,17 @@ mod tests {
     }
 
     fn read(log: &str) -> Vec<Observation> {
-        let mut reader = LogReader::new("test.log");
+        let mut reader = LogReader::new("test.log", None);
         for line in log.lines() {
             reader.read_line(line.as_bytes());
         }
 
-        let mut history = reader.finish();
+        let mut snapshot = Snapshot::default();
+        reader.finish().add_to(&mut snapshot);
+
         let after_new_year = "2027-01-01T00:10:00Z".parse().unwrap();
-        put_in_order(&mut history, Year::Around(after_new_year));
-        history
+        put_in_order(&mut snapshot, Year::Around(after_new_year));
+        snapshot.history
     }
 
     #[test]
@@ -226,11 +264,11 @@ mod tests {
             let mut line = timeout_line().into_bytes();
             line.splice(position..position, junk);
 
-            let mut reader = LogReader::new("test.log");
+            let mut reader = LogReader::new("test.log", None);
             reader.read_line(&line);
 
             let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-./:_".contains(c);
-            for node in reader.finish().iter().filter_map(Observation::node_name) {
+            for node in reader.finish().history.iter().filter_map(Observation::node_name) {
                 prop_assert!(node.chars().all(is_allowed));
             }
         }

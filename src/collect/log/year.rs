@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use crate::model::{Span, Time};
-use crate::snapshot::Observation;
+use crate::snapshot::Snapshot;
 
 /// Stands for "no year" until one is chosen. It is a leap year, and older than Kubernetes.
 pub const PLACEHOLDER_YEAR: i16 = 2000;
@@ -52,9 +52,20 @@ impl Year {
     }
 }
 
-/// Gives each observation its year, and sorts them by time.
-/// Those of one second keep the order of their log, and those without a time come first.
-pub fn put_in_order(history: &mut [Observation], year: Year) {
+/// Gives the history and the logs their year, and sorts the history by time.
+/// The observations of one second keep the order of their log, and those without a time come first.
+pub fn put_in_order(snapshot: &mut Snapshot, year: Year) {
+    for log in &mut snapshot.logs {
+        let of_faults = log
+            .faults
+            .iter_mut()
+            .flat_map(|fault| [&mut fault.first, &mut fault.last]);
+        for time in of_faults.chain([&mut log.first, &mut log.last]).flatten() {
+            *time = year.complete(*time);
+        }
+    }
+
+    let history = &mut snapshot.history;
     for observation in history.iter_mut() {
         observation.first = observation.first.map(|time| year.complete(time));
         observation.last = observation.last.map(|time| year.complete(time));

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::kinds::config_map::CloudcoreSettings;
+use crate::model::kinds::secret::Credentials;
 use crate::model::registry::fields::Field;
+use crate::model::settings::{CloudcoreSettings, EdgecoreSettings};
 use crate::model::{Catalog, Resource, Text, Time};
-use crate::snapshot::{Cause, Coverage, EdgeStore, Observation, ReadFailure, Snapshot};
+use crate::snapshot::{
+    Cause, Coverage, Denial, EdgeStore, Log, Observation, ReadFailure, Snapshot,
+};
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +24,15 @@ pub struct Head {
     cloudcore_settings: Option<CloudcoreSettings>,
     #[serde(default)]
     cloudcore_pods_unread: bool,
+    #[serde(default)]
+    cloudcore_credentials: Credentials,
+    #[serde(default)]
+    cloudcore_unserved_crds: Vec<Text>,
+    cloudcore_denials: Option<Vec<Denial>>,
+    #[serde(default)]
+    logs: Vec<Log>,
+    #[serde(default)]
+    edge_settings: Vec<EdgecoreSettings>,
     #[serde(default)]
     pub coverage: Coverage,
     #[serde(default)]
@@ -45,6 +57,22 @@ impl Head {
     pub const FIELDS: &[Field] = &[
         Field::Public("kubernetesVersion"),
         Field::Public("cloudcoreVersion"),
+        Field::Public("cloudcoreSettings.badKeys.key"),
+        Field::Public("cloudcoreSettings.badKeys.problem"),
+        Field::Public("cloudcoreUnservedCrds"),
+        Field::Public("cloudcoreDenials.verb"),
+        Field::Public("cloudcoreDenials.resource"),
+        Field::Public("cloudcoreDenials.group"),
+        Field::Public("logs.program"),
+        Field::Public("logs.faults.fault"),
+        Field::Public("logs.faults.program"),
+        Field::Public("logs.faults.values.verb"),
+        Field::Public("logs.faults.values.problem"),
+        Field::Public("logs.faults.values.expected"),
+        Field::Public("edgeSettings.badKeys.key"),
+        Field::Public("edgeSettings.badKeys.problem"),
+        Field::Public("edgeSettings.movedKeys.from"),
+        Field::Public("edgeSettings.movedKeys.to"),
         Field::Part("coverage", KIND),
         Field::Part("resources", KIND),
         Field::Public("resources.apiVersion"),
@@ -66,7 +94,12 @@ impl Head {
             kubernetes_version: snapshot.kubernetes_version.clone(),
             cloudcore_namespace: cloudcore.namespace.clone(),
             cloudcore_version: cloudcore.version.map(|version| version.to_string().into()),
-            cloudcore_settings: snapshot.cloudcore_settings(),
+            cloudcore_settings: snapshot.cloudcore_settings().cloned(),
+            cloudcore_credentials: snapshot.cloudcore_credentials(),
+            cloudcore_unserved_crds: cloudcore.unserved_crds.clone(),
+            cloudcore_denials: cloudcore.denials.clone(),
+            logs: snapshot.logs.clone(),
+            edge_settings: snapshot.edge_settings.clone(),
             cloudcore_pods_unread: cloudcore.pods_unread.is_some(),
             coverage: snapshot.coverage.clone(),
             only_nodes: snapshot.only_nodes.clone(),
@@ -90,7 +123,15 @@ impl Head {
         cloudcore.version = self
             .cloudcore_version
             .and_then(|version| version.parse().ok());
-        cloudcore.settings = self.cloudcore_settings;
+        // A cloudcore.yaml that was given beside the snapshot wins.
+        let given = cloudcore
+            .settings
+            .take()
+            .filter(|settings| settings.file.is_some());
+        cloudcore.settings = given.or(self.cloudcore_settings);
+        cloudcore.credentials = self.cloudcore_credentials;
+        cloudcore.unserved_crds = self.cloudcore_unserved_crds;
+        cloudcore.denials = self.cloudcore_denials;
         cloudcore.pods_unread = self
             .cloudcore_pods_unread
             .then(|| Cause::Other("not read".into()));
@@ -108,6 +149,8 @@ impl Head {
             .notes
             .extend(self.notes.iter().map(Text::to_string));
         snapshot.history.extend(self.history);
+        snapshot.logs.extend(self.logs);
+        snapshot.edge_settings.extend(self.edge_settings);
         snapshot.edge_stores.extend(self.edge_stores);
     }
 }

@@ -11,14 +11,6 @@ register_kind!(NAMESPACE: MetadataOnly = ApiNames {
     namespaced: false,
 });
 
-register_kind!(SECRET: MetadataOnly = ApiNames {
-    group: "",
-    version: "v1",
-    kind: "Secret",
-    short_names: &[],
-    namespaced: true,
-});
-
 register_kind!(SERVICE: MetadataOnly = ApiNames {
     group: "",
     version: "v1",

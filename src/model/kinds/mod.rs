@@ -8,4 +8,5 @@ pub mod metadata_only;
 pub mod node;
 pub mod pod;
 pub mod record;
+pub mod secret;
 pub mod workload;

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::checks::{Area, Code};
+use crate::checks::{Area, Code, code_of_fault};
 use crate::kubeedge::defect::{DEFECTS, Defect};
 use crate::kubeedge::release::COMPATIBILITY;
+use crate::kubeedge::signatures::{self, Meaning};
 use crate::output::page::{Page, Tone};
 
 #[derive(Serialize)]
@@ -21,6 +22,14 @@ pub(super) struct CodeExplanation {
     defects: Vec<String>,
     look_alikes: &'static str,
     fix: &'static str,
+    /// Examples of the log lines that give it.
+    log_lines: Vec<LogLine>,
+}
+
+#[derive(Serialize)]
+struct LogLine {
+    releases: &'static str,
+    sample: &'static str,
 }
 
 struct Section<'a> {
@@ -53,6 +62,10 @@ impl CodeExplanation {
             defects: explanation.defects.iter().map(describe).collect(),
             look_alikes: explanation.look_alikes,
             fix: explanation.fix,
+            log_lines: signatures::all()
+                .filter(|signature| matches!(signature.meaning, Meaning::Fault(fault) if code_of_fault(fault) == code))
+                .map(|signature| LogLine { releases: signature.releases, sample: signature.sample })
+                .collect(),
         }
     }
 

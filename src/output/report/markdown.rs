@@ -47,6 +47,7 @@ fn section(report: &Report) -> String {
         resolved.map(|finding| format!("{} {}", finding.code, finding.object)),
     );
     text += &list("Could not read", &report.failed_reads);
+    text += &list("Logs", phrases::logs(report));
     text += &list("Skipped", phrases::skipped(report));
     text += &list("Not applicable", phrases::not_applicable(report));
     text += &list("Notes", &report.notes);

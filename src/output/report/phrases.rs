@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::report::Report;
+use crate::analysis::report::{LogSummary, Report};
 use crate::checks::{Lack, Skipped};
-use crate::words::some_of;
+use crate::words::{count, some_of};
 
 /// What was checked, in parts that are not to be broken.
 pub(super) fn headline(report: &Report) -> Vec<String> {
@@ -29,10 +29,36 @@ pub(super) fn headline(report: &Report) -> Vec<String> {
     parts
 }
 
+/// One line for each log: what wrote it, what time it covers, and what was not understood.
+pub(super) fn logs(report: &Report) -> Vec<String> {
+    let describe = |log: &LogSummary| {
+        let mut text = format!(
+            "{}: {}",
+            log.name,
+            log.program
+                .map_or("an unknown program".into(), |program| program.to_string())
+        );
+        if let Some(release) = &log.release {
+            text += &format!(" {release}");
+        }
+        if let Some(node) = &log.node {
+            text += &format!(" on {node}");
+        }
+        if let Some((first, last)) = log.first.zip(log.last) {
+            text += &format!(", from {first} to {last}");
+        }
+        format!(
+            "{text}; {} that no rule knows",
+            count(log.unknown_errors as usize, "error line")
+        )
+    };
+    report.logs.iter().map(describe).collect()
+}
+
 /// One line for each reason: `CODE, CODE (reason)`.
 pub(super) fn skipped(report: &Report) -> Vec<String> {
     let mut groups: Vec<(&Lack, Vec<&str>)> = Vec::new();
-    for check in report.skipped_applicable() {
+    for check in report.skipped_applicable().filter(|_| report.has_state) {
         match groups.iter_mut().find(|(lack, _)| **lack == check.lack) {
             Some((_, codes)) => codes.push(check.code.name()),
             None => groups.push((&check.lack, vec![check.code.name()])),
@@ -48,16 +74,21 @@ pub(super) fn skipped(report: &Report) -> Vec<String> {
 /// One line for all checks that are not applicable, if there are any.
 pub(super) fn not_applicable(report: &Report) -> Option<String> {
     let what_it_takes = |check: &Skipped| match check.lack {
-        Lack::EdgeDatabase => "a node's edgecore.db",
+        Lack::EdgeDatabase => "edgecore.db",
+        Lack::Logs => "a log",
         Lack::CloudcoreVersion => "--cloudcore-version",
         _ => "KubeEdge's CRDs",
     };
     let needs = Vec::from_iter(BTreeSet::from_iter(
         report.not_applicable().map(what_it_takes),
     ));
-    if needs.is_empty() {
+    if !report.has_state {
         return None;
     }
 
-    Some(format!("checks that need {}", needs.join(" or ")))
+    let (last, others) = needs.split_last()?;
+    if others.is_empty() {
+        return Some(format!("checks that need {last}"));
+    }
+    Some(format!("checks that need {} or {last}", others.join(", ")))
 }

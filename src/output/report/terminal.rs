@@ -7,6 +7,8 @@ use crate::output::page::{Page, Tone};
 use crate::output::{Screen, findings};
 use crate::words::count;
 
+const MOST_LOGS: usize = 4;
+
 pub(super) fn render(clusters: &[ClusterReport], shape: Shape, screen: Screen) -> String {
     let mut pages: Vec<_> = ClusterReport::successful(clusters)
         .map(|report| one(report, screen))
@@ -55,6 +57,13 @@ fn draw_remarks(page: &mut Page, report: &Report, screen: Screen) {
     for failure in &report.failed_reads {
         page.labelled(Tone::Bad, "Could not read:", failure);
     }
+    let logs = phrases::logs(report);
+    let shown = screen.room_for(logs.len(), MOST_LOGS);
+    for log in &logs[..shown] {
+        page.labelled(Tone::Faint, "Log:", log);
+    }
+    page.left_out(2, logs.len() - shown);
+
     for checks in phrases::skipped(report) {
         page.labelled(Tone::Faint, "Skipped:", &checks);
     }

@@ -232,8 +232,8 @@ impl Extent {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::kinds::metadata_only::SECRET;
     use crate::model::kinds::pod::POD;
+    use crate::model::kinds::secret::SECRET;
     use crate::snapshot::Cause;
 
     #[test]

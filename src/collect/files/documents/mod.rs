@@ -12,6 +12,7 @@ use self::tally::Tally;
 use super::Gathered;
 use super::captures::Capture;
 use super::place::{Place, Role};
+use super::settings::Side;
 use crate::collect::input::Stop;
 use crate::collect::json::{self, Document, TypeMeta};
 use crate::collect::saved;
@@ -32,6 +33,7 @@ pub struct Documents<'a> {
     /// Whether the file has a list, a snapshot, or the API server's error in place of a list.
     has_list: bool,
     has_watch_event: bool,
+    has_settings: bool,
     left_out: LeftOut,
 }
 
@@ -53,6 +55,7 @@ impl<'a> Documents<'a> {
             untyped_items: Vec::new(),
             has_list: false,
             has_watch_event: false,
+            has_settings: false,
             left_out: LeftOut::default(),
         }
     }
@@ -98,6 +101,12 @@ impl<'a> Documents<'a> {
         Ok(())
     }
 
+    pub fn add_settings(&mut self, side: Side, text: &str, first_line: usize) {
+        self.gathered
+            .add_settings(side, &self.place.name, text, first_line);
+        self.has_settings = true;
+    }
+
     /// Call this if the file was read to its end.
     ///
     /// A list that was split into JSON Lines or YAML documents is still a dump.
@@ -127,6 +136,7 @@ impl<'a> Documents<'a> {
 
         self.has_list
             || self.has_watch_event
+            || self.has_settings
             || !self.left_out.is_empty()
             || !self.standalone.is_empty()
     }

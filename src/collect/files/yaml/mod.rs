@@ -47,7 +47,7 @@ fn starts_an_item(line: &[u8]) -> bool {
 pub struct Block {
     text: Vec<u8>,
     /// The number of its first line in the file.
-    first_line: usize,
+    pub first_line: usize,
     top_level: TopLevel,
     /// The keys of the mapping, or of the items of the sequence.
     keys: Vec<Vec<u8>>,
@@ -107,15 +107,17 @@ impl Block {
             || (self.has_key(b"type") && self.has_key(b"object"))
     }
 
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.text)
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         self.text.split_inclusive(|byte| *byte == b'\n')
     }
 
     /// Parses the document. The items of a sequence, or of a list, go to `on_item` as JSON.
     pub fn parse(&self, on_item: &mut OnItem) -> Result<Document, Stop> {
-        let text = String::from_utf8_lossy(&self.text);
-
-        match parse::document(&text, self.first_line, on_item) {
+        match parse::document(&self.text(), self.first_line, on_item) {
             Ok(document) if self.lacks_its_end(&document.type_meta) => Err(Stop::CutShort),
             Err(Stop::Syntax { line, .. }) if self.is_cut_on(line) => Err(Stop::CutShort),
             outcome => outcome,

@@ -21,6 +21,11 @@ pub fn observation_in(message: Message) -> Option<Observation> {
     has_valid_names(&observation).then_some(observation)
 }
 
+pub fn is_of_controller_manager(message: Message) -> bool {
+    // A kubelet logs its Events in the same words.
+    !message.starts_with("Event") && controller_manager::observation_in(message).is_some()
+}
+
 /// A damaged line could otherwise put any text of the log into a report.
 fn has_valid_names(observation: &Observation) -> bool {
     let has_valid_object = observation

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use crate::kubeedge::names::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
+use crate::kubeedge::requirements::{CRDS, PERMISSIONS};
+use crate::model::kinds::secret::CLOUDCORE_SECRETS;
 use crate::model::{annotation, label};
 
 /// Names that are the same in every cluster, and that checks look for.
@@ -88,6 +90,15 @@ pub fn is_uuid(text: &str) -> bool {
 
 /// Whether it says nothing of the user's cluster.
 fn is_common(name: &str) -> bool {
+    let is_of_kubeedge = CRDS
+        .iter()
+        .any(|crd| name == crd.plural || name == crd.group)
+        || PERMISSIONS
+            .iter()
+            .any(|permission| name == permission.resource);
+    if is_of_kubeedge || CLOUDCORE_SECRETS.contains(&name) {
+        return true;
+    }
     let has_common_domain = name
         .split_once('/')
         .is_some_and(|(domain, _)| COMMON_DOMAINS.contains(&domain));

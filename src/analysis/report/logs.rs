@@ -1,0 +1,59 @@
+//! What a report says of its logs, apart from the findings in them.
+
+use serde::Serialize;
+
+use crate::checks::{Finding, Severity, cloudcore, node};
+use crate::fleet::Fleet;
+use crate::kubeedge::Program;
+use crate::model::{Text, Time};
+use crate::snapshot::Log;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LogSummary {
+    pub name: Text,
+    pub program: Option<Program>,
+    pub release: Option<Text>,
+    pub node: Option<Text>,
+    pub first: Option<Time>,
+    pub last: Option<Time>,
+    pub unknown_errors: u32,
+}
+
+impl LogSummary {
+    pub(super) fn of(log: &Log) -> Self {
+        Self {
+            name: log.name.clone(),
+            program: log.program,
+            release: log.release.clone(),
+            node: log.node.clone(),
+            first: log.first,
+            last: log.last,
+            unknown_errors: log.unknown_errors,
+        }
+    }
+}
+
+/// Points to `--logs` where a finding has no known cause, and cloudcore's log may have it.
+pub(super) fn hint(fleet: &Fleet, findings: &[Finding]) -> Option<Text> {
+    let snapshot = fleet.snapshot;
+    let could_be_read =
+        snapshot.origin.context.is_some() && snapshot.cloudcore_pods().any(|pod| pod.is_running());
+    let was_read = snapshot
+        .logs
+        .iter()
+        .any(|log| log.program == Some(Program::Cloudcore));
+
+    let codes = [
+        node::offline::CHECK.code(),
+        cloudcore::unavailable::CHECK.code(),
+    ];
+    let is_unexplained = |finding: &Finding| {
+        codes.contains(&finding.code)
+            && finding.severity > Severity::Info
+            && finding.caused_by.is_none()
+    };
+
+    (could_be_read && !was_read && findings.iter().any(is_unexplained))
+        .then(|| "cloudcore's log may tell more: run doctor with --logs.".into())
+}

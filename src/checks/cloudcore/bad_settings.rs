@@ -1,0 +1,91 @@
+//! Settings with which cloudcore does not start, or cannot serve any node.
+
+use super::misconfigured::{CHECK, change_and_restart};
+use crate::checks::{Finding, Remedy, Severity, evidence, fixes};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::Fault;
+use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::settings::BadKey;
+
+pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
+    let logged =
+        fleet.logged(|fault| fault.is_of_the_file() || evidence::code_of(fault) == CHECK.code());
+    let of_logs = logged
+        .iter()
+        .filter(|logged| logged.is_from_cloudcore())
+        .map(|logged| from_log(fleet, logged));
+
+    let bad_keys = fleet
+        .snapshot
+        .cloudcore_settings()
+        .into_iter()
+        .flat_map(|settings| &settings.bad_keys);
+    of_logs
+        .chain(bad_keys.map(|bad| from_settings(fleet, bad)))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, severity: Severity, message: String, remedy: Remedy) -> Finding {
+    Finding::new(
+        CHECK.code(),
+        severity,
+        fleet.snapshot.cloudcore.object(&CONFIG_MAP),
+        message,
+        remedy,
+    )
+}
+
+fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+    let (problem, remedy) = match (logged.fault(), logged.values().port) {
+        (Fault::PortInUse, Some(port)) => (
+            format!("port {port} is in use on its host"),
+            Remedy::new(format!(
+                "See what has the port with `ss -ltnp sport = :{port}` on that host. It is often \
+                 an older cloudcore. Calico uses 9091: then change \
+                 commonConfig.monitorServer.bindAddress."
+            )),
+        ),
+        (Fault::NoAdvertiseAddress, _) => (
+            "it has no advertiseAddress".into(),
+            change_and_restart(
+                fleet,
+                "Put the IP address that nodes dial into modules.cloudHub.advertiseAddress",
+            ),
+        ),
+        _ => (
+            fixes::describe_bad_file(logged),
+            change_and_restart(fleet, "Correct that"),
+        ),
+    };
+
+    finding(
+        fleet,
+        Severity::Error,
+        format!("cloudcore does not start: {problem}."),
+        remedy,
+    )
+    .qualified(&logged.fault().to_string())
+    .fact(evidence::seen(fleet, logged))
+}
+
+fn from_settings(fleet: &Fleet, bad: &BadKey) -> Finding {
+    // It reads its settings only when it starts, and makes its certificate only once.
+    let is_serving = fleet.snapshot.edge_nodes().any(|node| node.is_online());
+    let severity = if is_serving {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+
+    let message = format!(
+        "cloudcore cannot work with a setting in cloudcore.yaml: {}.",
+        bad.describe()
+    );
+    finding(
+        fleet,
+        severity,
+        message,
+        change_and_restart(fleet, "Correct that"),
+    )
+    .qualified(&bad.key)
+}

@@ -1,0 +1,156 @@
+//! Findings from logs and from settings files, which need not name their node.
+
+use super::{Code, Finding, Remedy, Severity, cloudcore, join, node, pod};
+use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::kubeedge::Fault;
+use crate::model::ObjectRef;
+use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::settings::EdgecoreSettings;
+
+pub(super) const EDGECORE_YAML: &str = "/etc/kubeedge/config/edgecore.yaml";
+
+/// The code of the finding that a fault gives. A bad settings file of cloudcore has cloudcore's
+/// own.
+pub fn code_of(fault: Fault) -> Code {
+    use Fault::*;
+
+    let check = match fault {
+        PortClosed | PortFiltered | Unresolved | WrongPort | NoConnection => {
+            &join::unreachable::CHECK
+        }
+        TokenEmpty
+        | TokenCut
+        | TokenExpired
+        | TokenOfOtherAuthority
+        | TokenRejected
+        | TokenNotRefreshed => &join::token_invalid::CHECK,
+        AddressNotInCertificate | CertificateHasNoValidAddress => &join::address_missing::CHECK,
+        EdgeCertificateExpired | CloudCertificateExpired => &join::cert_expired::CHECK,
+        ClockBehind => &node::clock_skew::CHECK,
+        AuthorityChanged => &join::authority_changed::CHECK,
+        RuntimeSocket | CriDisabled | CgroupDriver | CgroupMissing | SwapOn | NoCni
+        | SandboxImage | SandboxLeftOver | InstallImage => &join::runtime::CHECK,
+        NotYaml | WrongType | InvalidValue | FileUnreadable | KubeletRuns | KubeProxyRuns
+        | NameNotInCertificate | EarlierInstall | NodeExists | NoMetaserver => {
+            &join::misconfigured::CHECK
+        }
+        PortInUse | NoAdvertiseAddress => &cloudcore::misconfigured::CHECK,
+        Forbidden => &cloudcore::forbidden::CHECK,
+        CrdMissing => &cloudcore::crd_missing::CHECK,
+        SessionTaken => &node::name_duplicate::CHECK,
+        NullNamespace | DeleteNeverSent => &node::version_defect::CHECK,
+        MountFailed | SandboxFailed => &pod::not_starting::CHECK,
+        PullFailed => &pod::image_pull::CHECK,
+        Died => &join::log_fatal::CHECK,
+    };
+    check.code()
+}
+
+/// The faults in the logs that give this code, and are not over.
+pub(super) fn logged<'a>(fleet: &Fleet<'a>, code: Code) -> Vec<Logged<'a>> {
+    fleet.logged(|fault| code_of(fault) == code)
+}
+
+/// The subject of a message: `edgecore on node edge-1`, or `edgecore`.
+pub(super) fn edgecore_on(node: Option<&str>) -> String {
+    match node {
+        Some(node) => format!("edgecore on node {node}"),
+        None => UNNAMED_NODE.into(),
+    }
+}
+
+impl Finding {
+    /// About the node of a log. Its id has the fault, because a node can have several of one code.
+    pub(super) fn of_logged_node(
+        fleet: &Fleet,
+        code: Code,
+        severity: Severity,
+        logged: &Logged,
+        message: String,
+        remedy: Remedy,
+    ) -> Self {
+        Self::of_node_if_named(code, severity, logged.node(), message, remedy)
+            .qualified(&logged.fault().to_string())
+            .fact(seen(fleet, logged))
+    }
+
+    /// About cloudcore.
+    pub(super) fn of_cloudcore(
+        fleet: &Fleet,
+        code: Code,
+        severity: Severity,
+        message: String,
+        remedy: Remedy,
+    ) -> Self {
+        Self::new(
+            code,
+            severity,
+            fleet.snapshot.cloudcore.object(&DEPLOYMENT),
+            message,
+            remedy,
+        )
+    }
+
+    /// About the node of an `edgecore.yaml`.
+    pub(super) fn of_settings(
+        code: Code,
+        severity: Severity,
+        settings: &EdgecoreSettings,
+        qualifier: &str,
+        message: String,
+        remedy: Remedy,
+    ) -> Self {
+        Self::of_node_if_named(code, severity, settings.node.as_deref(), message, remedy)
+            .qualified(qualifier)
+            .fact(format!("read in {}", settings.file))
+    }
+
+    fn of_node_if_named(
+        code: Code,
+        severity: Severity,
+        node: Option<&str>,
+        message: String,
+        remedy: Remedy,
+    ) -> Self {
+        Self::new(
+            code,
+            severity,
+            ObjectRef::node(node.unwrap_or(UNNAMED_NODE)),
+            message,
+            remedy,
+        )
+        .on_node(node)
+    }
+}
+
+/// Such as `it died of this 4 times in edgecore.log, last at 09:00:00Z (5m ago)`.
+pub(super) fn seen(fleet: &Fleet, logged: &Logged) -> String {
+    let entry = logged.entry;
+    let what = if entry.is_fatal {
+        "it died of this"
+    } else {
+        "seen"
+    };
+    let (times, last) = match entry.count {
+        1 => (String::new(), "at"),
+        count => (format!(" {count} times"), "last at"),
+    };
+
+    match entry.last {
+        Some(time) => format!(
+            "{what}{times} in {}, {last} {}",
+            logged.log.name,
+            fleet.when(time)
+        ),
+        None => format!("{what}{times} in {}", logged.log.name),
+    }
+}
+
+/// Whether the cluster shows that the node works with these settings, whatever they look like.
+pub(super) fn is_connected(fleet: &Fleet, settings: &EdgecoreSettings) -> bool {
+    let node = fleet
+        .snapshot
+        .node_if_named(settings.node.as_deref())
+        .present();
+    node.is_some_and(|node| node.is_online())
+}

@@ -1,0 +1,127 @@
+use super::certificates::{join_again, secret};
+use crate::checks::evidence::edgecore_on;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::{Fleet, Logged, NodeState};
+use crate::kubeedge::Fault;
+use crate::model::kinds::node::Node;
+use crate::model::kinds::secret::AUTHORITY_SECRET;
+use crate::model::{HasMeta, Span};
+use crate::words::{count, some_of};
+
+pub static CHECK: Check = Check {
+    name: "cert-authority-changed",
+    area: Area::Join,
+    explanation: Explanation {
+        severity: "error",
+        summary: "cloudcore has a new certificate authority, which the nodes do not know.",
+        meaning: "The nodes that joined before the Secret casecret was made went offline as it \
+            was made. Or a log says that a certificate is of an unknown authority.",
+        mechanism: "cloudcore makes a new authority whenever it starts without casecret: after \
+            the Secret or its namespace was deleted, or in a new cluster. The nodes' \
+            certificates are of the old one.",
+        releases: "All. Up to v1.18.2 and v1.19.1, any error in reading casecret at the start \
+            replaces it.",
+        defects: &[],
+        look_alikes: "A casecret that was restored from a backup is new too, but its nodes come \
+            back. A proxy that ends TLS gives the same log line.",
+        fix: "Put casecret and cloudcoresecret back from a backup, and restart cloudcore. \
+            Without a backup, every node must join again.",
+    },
+    needs: &[Need::CloudcoreSecrets],
+    also_reads: &[Need::NodeLeases, Need::CloudcorePods],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+/// By then a node that can reconnect has done so.
+const TIME_TO_RECONNECT: Span = Span::minutes(2);
+
+/// cloudcore may have been down for this long before it started with the new authority.
+const LONGEST_REINSTALL: Span = Span::minutes(60);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let logged = fleet.logged(|fault| fault == Fault::AuthorityChanged);
+    let of_logs = logged.iter().map(|logged| from_log(fleet, logged));
+    of_logs.chain(from_secret(fleet)).collect()
+}
+
+fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+    let message = format!(
+        "{} and cloudcore have certificates of different authorities.",
+        edgecore_on(logged.node())
+    );
+    let mut remedy = join_again(fleet, logged.node());
+    remedy.summary = format!(
+        "If every node is affected, restore the Secrets casecret and cloudcoresecret from a \
+         backup. Otherwise: {}",
+        remedy.summary
+    );
+
+    Finding::of_logged_node(
+        fleet,
+        CHECK.code(),
+        Severity::Error,
+        logged,
+        message,
+        remedy,
+    )
+    .may_follow_from_object(CHECK.code(), secret(fleet, AUTHORITY_SECRET))
+}
+
+fn from_secret(fleet: &Fleet) -> Option<Finding> {
+    let secret = secret(fleet, AUTHORITY_SECRET);
+    let authority = fleet.snapshot.cloudcore_credentials().authority;
+    let made = authority
+        .map(|authority| authority.not_before)
+        .or_else(|| fleet.snapshot.find(&secret).present()?.created)?;
+    if !fleet.is_older(Some(made), TIME_TO_RECONNECT) {
+        return None;
+    }
+
+    let older = || {
+        fleet
+            .snapshot
+            .edge_nodes()
+            .filter(|node| node.metadata.created.is_some_and(|created| created < made))
+    };
+    let has_dropped = |node: &&Node| {
+        let dropped_then = node.state_since().is_some_and(|since| {
+            (made - LONGEST_REINSTALL..made + TIME_TO_RECONNECT).contains(&since)
+        });
+        dropped_then && fleet.state_of(node) == NodeState::Offline
+    };
+    let dropped: Vec<_> = older().filter(has_dropped).map(HasMeta::name).collect();
+
+    // If most of the older nodes have got in since, they know this authority.
+    let let_in = older().filter(|node| {
+        node.is_online()
+            || node
+                .state_since()
+                .is_some_and(|since| since >= made + TIME_TO_RECONNECT)
+    });
+    if dropped.len() <= let_in.count() {
+        return None;
+    }
+
+    let message = format!(
+        "{secret} holds a new certificate authority, so {} that joined under the old one cannot \
+         connect.",
+        count(dropped.len(), "node")
+    );
+    let remedy = Remedy::new(
+        "Put the Secrets casecret and cloudcoresecret back from a backup, \
+        and delete cloudcore's pod. The nodes then come back by themselves.",
+    )
+    .and(
+        "Without a backup, give each node a fresh token in modules.edgeHub.token, \
+            move /etc/kubeedge/certs/server.crt away, and start its edgecore again.",
+    );
+
+    let finding = Finding::new(CHECK.code(), Severity::Error, secret, message, remedy)
+        .fact(format!("the authority was made {}", fleet.when(made)))
+        .fact(format!("offline since then: {}", some_of(&dropped, 5)))
+        .on_nodes(dropped);
+    Some(finding)
+}

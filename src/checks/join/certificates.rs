@@ -1,0 +1,195 @@
+//! When the fleet's certificates run out, and how each is renewed.
+
+use crate::checks::evidence::EDGECORE_YAML;
+use crate::checks::{Code, Finding, Remedy, Severity};
+use crate::fleet::{Fleet, NodeState, UNNAMED_NODE};
+use crate::model::kinds::node::Node;
+use crate::model::kinds::secret::{
+    AUTHORITY_SECRET, SECRET, SERVER_SECRET, STREAM_SECRET, TOKEN_SECRET,
+};
+use crate::model::{ObjectRef, Span, Time};
+
+pub(super) const DAY: Span = Span::minutes(24 * 60);
+
+/// The Helm chart makes the stream certificate at install, for this long.
+const STREAM_DAYS: i64 = 365;
+
+pub(super) const fn days(days: i64) -> Span {
+    Span::seconds(days * DAY.as_seconds())
+}
+
+pub(super) fn secret(fleet: &Fleet, name: &str) -> ObjectRef {
+    ObjectRef::new(&SECRET, Some(fleet.snapshot.cloudcore.namespace()), name)
+}
+
+/// A certificate in one of cloudcore's Secrets.
+pub(super) struct Expiry {
+    secret: ObjectRef,
+    pub time: Time,
+    /// The contents were not read, so the time is taken from the Secret's age.
+    is_estimate: bool,
+}
+
+impl Expiry {
+    pub fn all(fleet: &Fleet) -> Vec<Self> {
+        let credentials = fleet.snapshot.cloudcore_credentials();
+        let read = |name, time| Self {
+            secret: secret(fleet, name),
+            time,
+            is_estimate: false,
+        };
+
+        let mut expiries = Vec::new();
+        expiries.extend(
+            credentials
+                .authority
+                .map(|authority| read(AUTHORITY_SECRET, authority.not_after)),
+        );
+        expiries.extend(
+            credentials
+                .server
+                .map(|server| read(SERVER_SECRET, server.not_after)),
+        );
+        if fleet.snapshot.uses_tunnel() {
+            let stream = credentials
+                .stream
+                .map(|stream| read(STREAM_SECRET, stream.not_after));
+            expiries.extend(stream.or_else(|| Self::of_stream_by_age(fleet)));
+        }
+        expiries
+    }
+
+    /// A later write may have been a renewal. Without `managedFields`, none can be ruled out.
+    fn of_stream_by_age(fleet: &Fleet) -> Option<Self> {
+        let secret = secret(fleet, STREAM_SECRET);
+        let metadata = fleet.snapshot.find(&secret).present()?;
+        let made = metadata
+            .written
+            .filter(|_| fleet.snapshot.write_times_are_reliable())?;
+        Some(Self {
+            secret,
+            time: made + days(STREAM_DAYS),
+            is_estimate: true,
+        })
+    }
+
+    /// `state` is such as `has expired`.
+    pub fn finding(&self, fleet: &Fleet, code: Code, severity: Severity, state: &str) -> Finding {
+        let (effect, remedy) = match self.secret.name.as_str() {
+            STREAM_SECRET => (
+                "kubectl logs and exec fail wherever the API server verifies it",
+                renew_stream(fleet),
+            ),
+            SERVER_SECRET => ("no node can connect", renew_server(fleet)),
+            _ => (
+                "no node can connect",
+                Remedy::new(
+                    "Replace the authority. Every node must then join again, with a fresh token.",
+                ),
+            ),
+        };
+        let message = format!(
+            "The certificate in {} {state}. Once it is past its date, {effect}.",
+            self.secret
+        );
+
+        Finding::new(code, severity, self.secret.clone(), message, remedy)
+            .fact(format!("its last day is {}", self.time.format("%F")))
+            .fact_if(
+                self.is_estimate,
+                "that is 365 days after the Secret was written, as the \
+                Helm chart makes it; --certificates reads the real date",
+            )
+    }
+}
+
+/// The nodes that have been silent for at least this share of their certificate's life, in percent.
+pub(super) fn nodes_offline_for<'a>(fleet: &Fleet<'a>, percent: i64) -> Vec<(&'a Node, Span)> {
+    let hub = fleet
+        .snapshot
+        .cloudcore_settings()
+        .and_then(|settings| settings.hub.as_ref());
+    let life = days(hub.map_or(365, |hub| hub.edge_certificate_days.max(1).into()));
+
+    let offline = fleet
+        .snapshot
+        .edge_nodes()
+        .filter(|node| fleet.state_of(node) == NodeState::Offline);
+    offline
+        .filter_map(|node| Some((node, fleet.now - node.state_since()?)))
+        .filter(|(_, silence)| silence.as_seconds() * 100 >= life.as_seconds() * percent)
+        .collect()
+}
+
+/// cloudcore makes a new one at its start, and signs it with the same authority.
+pub(super) fn renew_server(fleet: &Fleet) -> Remedy {
+    Remedy::new(
+        "Delete the Secret cloudcoresecret, and no other, and restart cloudcore. No \
+        node has to join again.",
+    )
+    .fix(fleet.kubectl_on(&["delete"], &secret(fleet, SERVER_SECRET), &[]))
+    .restarting_cloudcore(fleet)
+}
+
+fn renew_stream(fleet: &Fleet) -> Remedy {
+    let namespace = fleet.snapshot.cloudcore.namespace();
+    let files = [
+        "--from-file=streamCA.crt=stream.crt",
+        "--from-file=stream.crt",
+        "--from-file=stream.key",
+    ];
+    let manifest = fleet.kubectl(
+        &[
+            &[
+                "create",
+                "secret",
+                "generic",
+                STREAM_SECRET,
+                "-n",
+                namespace,
+            ],
+            &files[..],
+            &["--dry-run=client", "-o", "yaml"],
+        ]
+        .concat(),
+    );
+
+    Remedy::new(
+        "Replace it, and restart cloudcore. The commands make a self-signed one, as the \
+        Helm chart does. If your API server verifies kubelets, have its authority sign one \
+        instead.",
+    )
+    .fix(
+        "openssl req -x509 -newkey rsa:2048 -nodes -days 3650 -subj /CN=cloudcore \
+            -keyout stream.key -out stream.crt"
+            .into(),
+    )
+    .fix(format!(
+        "{manifest} | {}",
+        fleet.kubectl(&["replace", "-f", "-"])
+    ))
+    .restarting_cloudcore(fleet)
+}
+
+pub(super) fn give_a_fresh_token(fleet: &Fleet, node: Option<&str>) -> Remedy {
+    token_remedy(fleet, "Put").restarting_edgecore(fleet, node.unwrap_or(UNNAMED_NODE))
+}
+
+/// edgecore asks for a certificate only if it has none, and with a token.
+pub(super) fn join_again(fleet: &Fleet, node: Option<&str>) -> Remedy {
+    token_remedy(
+        fleet,
+        "Have the node ask for a new certificate: move the old one away, put",
+    )
+    .on_device("mv /etc/kubeedge/certs/server.crt /etc/kubeedge/certs/server.crt.old")
+    .restarting_edgecore(fleet, node.unwrap_or(UNNAMED_NODE))
+}
+
+fn token_remedy(fleet: &Fleet, start: &str) -> Remedy {
+    let template = "go-template={{.data.tokendata | base64decode}}";
+    Remedy::new(format!(
+        "{start} a fresh token into modules.edgeHub.token in {EDGECORE_YAML}, \
+        and restart edgecore. The kubectl command prints one."
+    ))
+    .look(fleet.kubectl_on(&["get"], &secret(fleet, TOKEN_SECRET), &["-o", template]))
+}

@@ -1,0 +1,86 @@
+use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::{Fault, Program};
+
+pub static CHECK: Check = Check {
+    name: "log-fatal",
+    area: Area::Join,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "A KubeEdge program died, and no rule knows why.",
+        meaning: "Its log has a fatal line or a Go panic, and does not show it running again \
+            afterwards. The finding gives the time and the place in the source, and never the \
+            text, which can hold a token.",
+        mechanism: "systemd and the kubelet start the program again, so the same death often \
+            repeats.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "`http: panic serving` ends one request, and not the program. A crash that \
+            follows a known fault is counted with that fault.",
+        fix: "Read the log at that time, and search KubeEdge's issues for the file's name \
+            and the text.",
+    },
+    needs: &[Need::Logs],
+    also_reads: &[Need::NodeLeases],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let logged = fleet.logged(|fault| fault == Fault::Died);
+    logged.iter().map(|logged| finding(fleet, logged)).collect()
+}
+
+fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
+    let values = logged.values();
+    let place = values
+        .path
+        .as_ref()
+        .zip(values.line)
+        .map(|(file, line)| format!(" at {file}:{line}"))
+        .unwrap_or_default();
+    let subject = edgecore_on(logged.node());
+    let remedy = Remedy::new(format!(
+        "Read {} at that time, and search KubeEdge's issues for what it says.",
+        logged.log.name
+    ));
+
+    let (message, remedy) = match logged.entry.program {
+        Program::Cloudcore => {
+            let finding = Finding::of_cloudcore(
+                fleet,
+                CHECK.code(),
+                Severity::Warning,
+                format!("cloudcore died{place}."),
+                remedy,
+            );
+            return finding.fact(evidence::seen(fleet, logged));
+        }
+        Program::Keadm => (
+            format!(
+                "keadm failed to set up cloudcore or {subject}, and its output does not say why."
+            ),
+            Remedy::new(
+                "The cause is in the log of the program that it started. After a join, \
+                give that to doctor; after keadm init, run `kubectl edge doctor --logs`.",
+            )
+            .on_device("journalctl -u edgecore --no-pager > edgecore.log"),
+        ),
+        Program::MetaserverClient => (
+            format!("A client of the metaserver of {subject} died{place}."),
+            remedy,
+        ),
+        Program::Edgecore | Program::Other => (format!("{subject} died{place}."), remedy),
+    };
+    Finding::of_logged_node(
+        fleet,
+        CHECK.code(),
+        Severity::Warning,
+        logged,
+        message,
+        remedy,
+    )
+}

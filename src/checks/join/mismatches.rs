@@ -1,0 +1,207 @@
+//! Settings of edgecore that its other settings, or cloudcore's, contradict.
+
+use super::misconfigured::CHECK;
+use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::{Finding, Remedy, Severity};
+use crate::fleet::Fleet;
+use crate::model::settings::{CloudHub, CloudcoreSettings, EdgecoreSettings};
+
+/// edgeStream forwards every request of the tunnel to this port.
+const READ_ONLY_PORT: u32 = 10350;
+
+/// The chart's NodePorts are cloudcore's own ports, and this.
+const NODE_PORT_OFFSET: u32 = 20000;
+
+struct Mismatch {
+    /// Under `modules`. It becomes part of the finding's id.
+    key: &'static str,
+    severity: Severity,
+    /// It follows `edgecore on node NAME`.
+    problem: String,
+    change: String,
+}
+
+impl Mismatch {
+    fn warning(key: &'static str, problem: impl Into<String>, change: impl Into<String>) -> Self {
+        Self {
+            key,
+            severity: Severity::Warning,
+            problem: problem.into(),
+            change: change.into(),
+        }
+    }
+}
+
+pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Finding> {
+    let mut mismatches = within_the_file(edge);
+    if let Some(cloud) = fleet.snapshot.cloudcore_settings()
+        && let Some(hub) = &cloud.hub
+    {
+        mismatches.extend(of_modules(edge, cloud, hub));
+        if !evidence::is_connected(fleet, edge) {
+            mismatches.extend(of_the_link(edge, hub));
+        }
+    }
+
+    let findings = mismatches.into_iter().map(|mismatch| {
+        let message = format!(
+            "{} {}.",
+            edgecore_on(edge.node.as_deref()),
+            mismatch.problem
+        );
+        let remedy =
+            Remedy::new(mismatch.change).and("Each program reads its file only when it starts.");
+        Finding::of_settings(
+            CHECK.code(),
+            mismatch.severity,
+            edge,
+            mismatch.key,
+            message,
+            remedy,
+        )
+    });
+    findings.collect()
+}
+
+fn within_the_file(edge: &EdgecoreSettings) -> Vec<Mismatch> {
+    let mut mismatches = Vec::new();
+    let Some(stream) = &edge.stream else {
+        return mismatches;
+    };
+
+    if stream.is_loopback
+        && let Some(websocket) = edge.websocket.as_ref().filter(|server| !server.is_loopback)
+    {
+        mismatches.push(Mismatch::warning(
+            "edgeStream.server",
+            format!(
+                "opens its tunnel to {stream}, which is the device itself, so kubectl \
+                logs and exec fail"
+            ),
+            format!("Set modules.edgeStream.server to {}:10004.", websocket.host),
+        ));
+    }
+    if let Some(port) = edge
+        .read_only_port
+        .filter(|port| *port != READ_ONLY_PORT && *port != 0)
+    {
+        mismatches.push(Mismatch::warning(
+            "edged.readOnlyPort",
+            format!("serves logs on port {port}, where its tunnel does not look for them"),
+            format!("Set modules.edged.tailoredKubeletConfig.readOnlyPort to {READ_ONLY_PORT}."),
+        ));
+    }
+    mismatches
+}
+
+fn of_modules(edge: &EdgecoreSettings, cloud: &CloudcoreSettings, hub: &CloudHub) -> Vec<Mismatch> {
+    let needs = |key, problem, module: &str| {
+        Mismatch::warning(
+            key,
+            problem,
+            format!(
+                "Set modules.{module}.enable to true in cloudcore.yaml, or turn modules.{key} \
+                 off on the node."
+            ),
+        )
+    };
+    let mut mismatches = Vec::new();
+
+    if edge.stream.is_some() && cloud.cloud_stream != Some(true) {
+        mismatches.push(needs(
+            "edgeStream",
+            "has edgeStream on while cloudcore has cloudStream off, so kubectl logs and exec fail",
+            "cloudStream",
+        ));
+    }
+    if edge.metaserver == Some(true) && cloud.dynamic_controller != Some(true) {
+        mismatches.push(needs(
+            "metaManager.metaServer",
+            "has its metaserver on while cloudcore \
+            has dynamicController off, so its clients get no lists or watches",
+            "dynamicController",
+        ));
+    }
+    if edge.task_manager == Some(false) && hub.task_manager {
+        mismatches.push(Mismatch::warning(
+            "taskManager",
+            "has taskManager off while cloudcore has it on, so node jobs never finish there",
+            "Set modules.taskManager.enable to true in edgecore.yaml.",
+        ));
+    }
+    if edge.metaserver == Some(true)
+        && edge
+            .requires_authorization
+            .is_some_and(|on| on != hub.requires_authorization)
+    {
+        mismatches.push(Mismatch::warning(
+            "requireAuthorization",
+            "and cloudcore disagree on the feature gate requireAuthorization, so clients of the \
+             metaserver are refused",
+            "Give featureGates.requireAuthorization the same value in both files.",
+        ));
+    }
+    if let Some(heartbeat) = edge
+        .heartbeat_seconds
+        .filter(|seconds| *seconds >= hub.keepalive_seconds)
+    {
+        mismatches.push(Mismatch::warning(
+            "edgeHub.heartbeat",
+            format!(
+                "sends a heartbeat every {heartbeat}s, and cloudcore drops it after {}s \
+                without one",
+                hub.keepalive_seconds
+            ),
+            format!(
+                "Set modules.edgeHub.heartbeat to {} or less.",
+                (hub.keepalive_seconds / 2).max(1)
+            ),
+        ));
+    }
+    mismatches
+}
+
+fn of_the_link(edge: &EdgecoreSettings, hub: &CloudHub) -> Vec<Mismatch> {
+    let servers = [
+        (
+            "edgeHub.websocket.server",
+            &edge.websocket,
+            hub.websocket_port,
+        ),
+        ("edgeHub.quic.server", &edge.quic, hub.quic_port),
+        (
+            "edgeHub.httpServer",
+            &edge.http_server,
+            Some(hub.https_port),
+        ),
+        ("edgeStream.server", &edge.stream, Some(hub.tunnel_port)),
+    ];
+
+    let mut mismatches = Vec::new();
+    for (key, server, port) in servers {
+        match (server, port) {
+            (Some(_), None) => mismatches.push(Mismatch {
+                severity: Severity::Error,
+                ..Mismatch::warning(
+                    key,
+                    format!("connects through modules.{key}, a protocol that cloudcore has off"),
+                    "Turn on the same one of websocket and quic in both files.",
+                )
+            }),
+            // A load balancer may map one port to another.
+            (Some(server), Some(port))
+                if server.port != port && server.port != port.saturating_add(NODE_PORT_OFFSET) =>
+            {
+                mismatches.push(Mismatch::warning(
+                    key,
+                    format!(
+                        "dials {server} for modules.{key}, where cloudcore listens on port {port}"
+                    ),
+                    format!("Use port {port}, unless a load balancer forwards that port."),
+                ))
+            }
+            _ => {}
+        }
+    }
+    mismatches
+}

@@ -1,0 +1,15 @@
+//! Checks of why a node cannot join, or stay connected.
+
+pub mod address_missing;
+pub mod authority_changed;
+pub mod cert_expired;
+pub mod cert_expiring;
+mod certificates;
+pub mod log_fatal;
+pub mod misconfigured;
+mod mismatches;
+pub mod runtime;
+#[cfg(test)]
+mod tests;
+pub mod token_invalid;
+pub mod unreachable;

@@ -1,0 +1,201 @@
+use crate::checks::evidence::{self, EDGECORE_YAML, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::{Fleet, Logged, UNNAMED_NODE, quoted};
+use crate::kubeedge::{Fault, Program};
+
+pub static CHECK: Check = Check {
+    name: "edgecore-runtime",
+    area: Area::Join,
+    explanation: Explanation {
+        severity: "error",
+        summary: "edgecore or keadm cannot use the node's container runtime.",
+        meaning: "The runtime's socket is not there, its CRI is off, the two disagree on the \
+            cgroup driver, a cgroup is missing, there is no CNI plugin, or the sandbox image \
+            cannot be pulled.",
+        mechanism: "edgecore has a kubelet built in, and needs what a kubelet needs. keadm runs \
+            a pod to unpack edgecore, so it meets the same faults first.",
+        releases: "All. Docker works without cri-dockerd only before v1.14.0.",
+        defects: &[],
+        look_alikes: "Complaints in the first seconds of a start, which later lines show to \
+            have ended.",
+        fix: "The finding has the step for its fault, and the key for that release.",
+    },
+    needs: &[Need::Logs],
+    also_reads: &[],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let logged = evidence::logged(fleet, CHECK.code());
+    logged
+        .iter()
+        .filter(|logged| !logged.is_from_cloudcore())
+        .map(|logged| finding(fleet, logged))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
+    let values = logged.values();
+    let node = logged.node().unwrap_or(UNNAMED_NODE);
+    let keys = Keys {
+        minor: fleet.edgecore_of(node).map(|release| release.minor),
+        is_keadm: logged.entry.program == Program::Keadm,
+    };
+    let image = values.image.as_deref();
+
+    let (problem, remedy) = match logged.fault() {
+        Fault::RuntimeSocket => (
+            format!(
+                "nothing answers on {}",
+                values.path.as_deref().unwrap_or("the runtime's socket")
+            ),
+            Remedy::new(format!(
+                "Start the runtime, or give its real socket in {}.",
+                keys.endpoint()
+            ))
+            .on_device(
+                "ls \
+                /run/containerd/containerd.sock /run/crio/crio.sock /run/cri-dockerd.sock \
+                /run/docker.sock",
+            ),
+        ),
+        Fault::CriDisabled => (
+            "the runtime does not serve the CRI version that it needs".into(),
+            Remedy::new(
+                "Remove cri from disabled_plugins in containerd's config, and restart \
+                containerd. If it is not there, upgrade containerd to 1.6 or later.",
+            )
+            .on_device("grep disabled_plugins /etc/containerd/config.toml; containerd --version"),
+        ),
+        Fault::CgroupDriver => {
+            let driver = values.expected.as_deref().unwrap_or("systemd");
+            (
+                format!("its cgroup driver is not {driver}, which the runtime has"),
+                Remedy::new(keys.set_cgroup_driver(driver)),
+            )
+        }
+        Fault::CgroupMissing => (
+            format!(
+                "the kernel has not mounted the cgroup {}",
+                values.key.as_deref().unwrap_or("subsystems")
+            ),
+            Remedy::new(
+                "Enable it on the kernel's command line, and reboot. On a Raspberry Pi, \
+                add `cgroup_enable=memory cgroup_memory=1` to cmdline.txt.",
+            )
+            .on_device("cat /proc/cgroups"),
+        ),
+        Fault::SwapOn => (
+            "swap is on".into(),
+            Remedy::new(format!(
+                "Set modules.edged.tailoredKubeletConfig.failSwapOn to false in {EDGECORE_YAML}."
+            )),
+        ),
+        Fault::NoCni => (
+            "no CNI plugin is set up".into(),
+            Remedy::new(
+                "Install the CNI plugins, put a network's configuration into \
+                /etc/cni/net.d, and restart the runtime.",
+            )
+            .on_device("ls /opt/cni/bin /etc/cni/net.d"),
+        ),
+        Fault::SandboxImage => (
+            format!(
+                "the sandbox image {} cannot be pulled",
+                image.unwrap_or("of the runtime")
+            ),
+            pull(
+                Remedy::new(
+                    "Set sandbox_image in the runtime's own config to one that the \
+                device can pull, and restart the runtime.",
+                ),
+                image,
+            ),
+        ),
+        Fault::SandboxLeftOver => (
+            "the sandbox of an earlier join is in the way".into(),
+            Remedy::new("Remove that sandbox, and join again.").on_device(
+                "crictl pods --name \
+                '^edgecore$' --namespace kubeedge -q | xargs -r crictl rmp -f",
+            ),
+        ),
+        _ => (
+            format!(
+                "the image {} cannot be pulled",
+                image.unwrap_or("that holds edgecore")
+            ),
+            pull(
+                Remedy::new(
+                    "Check the way from the device to the registry, or name a mirror \
+                with `keadm join --image-repository`.",
+                ),
+                image,
+            ),
+        ),
+    };
+
+    let message = if keys.is_keadm {
+        format!(
+            "keadm cannot install {}: {problem}.",
+            edgecore_on(logged.node())
+        )
+    } else {
+        format!("{} cannot run pods: {problem}.", edgecore_on(logged.node()))
+    };
+    Finding::of_logged_node(
+        fleet,
+        CHECK.code(),
+        Severity::Error,
+        logged,
+        message,
+        remedy,
+    )
+}
+
+fn pull(remedy: Remedy, image: Option<&str>) -> Remedy {
+    match image {
+        Some(image) => remedy.on_device(format!("crictl pull {}", quoted(image))),
+        None => remedy,
+    }
+}
+
+/// Where a setting is made, which depends on the program and its release.
+struct Keys {
+    minor: Option<u16>,
+    is_keadm: bool,
+}
+
+impl Keys {
+    fn endpoint(&self) -> String {
+        const NEW: &str = "containerRuntimeEndpoint and imageServiceEndpoint under \
+            modules.edged.tailoredKubeletConfig";
+        const OLD: &str = "remoteRuntimeEndpoint and remoteImageEndpoint under modules.edged";
+
+        match self.minor {
+            _ if self.is_keadm => "`keadm join --remote-runtime-endpoint`".into(),
+            Some(16..) => format!("{NEW} in {EDGECORE_YAML}"),
+            Some(_) => format!("{OLD} in {EDGECORE_YAML}"),
+            None => format!("{EDGECORE_YAML}: {NEW}, or before v1.16 {OLD}"),
+        }
+    }
+
+    fn set_cgroup_driver(&self, driver: &str) -> String {
+        let key = match self.minor {
+            _ if self.is_keadm => {
+                return format!("Join again with `keadm join --cgroupdriver={driver}`.");
+            }
+            Some(12..) => "modules.edged.tailoredKubeletConfig.cgroupDriver",
+            Some(_) => "modules.edged.cgroupDriver",
+            None => {
+                "modules.edged.tailoredKubeletConfig.cgroupDriver (before v1.12, \
+                 modules.edged.cgroupDriver)"
+            }
+        };
+        format!(
+            "Set {key} to {driver} in {EDGECORE_YAML}. It takes effect when edgecore next starts."
+        )
+    }
+}

@@ -1,0 +1,204 @@
+use super::certificates::{give_a_fresh_token, secret};
+use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::{Fault, defect};
+use crate::model::Span;
+use crate::model::credentials::JoinToken;
+use crate::model::kinds::secret::TOKEN_SECRET;
+use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::settings::EdgecoreSettings;
+
+pub static CHECK: Check = Check {
+    name: "join-token-invalid",
+    area: Area::Join,
+    explanation: Explanation {
+        severity: "error",
+        summary: "A node's join token is of no use, or cloudcore has no fresh one.",
+        meaning: "The token is empty, cut, expired, or of another certificate authority. Or \
+            the Secret tokensecret is no longer refreshed, so that no node can join.",
+        mechanism: "A node shows its token once, to get its certificate. cloudcore makes a new \
+            token every 12 hours, and each lasts 24. It has four parts with dots between \
+            them, and is easily cut when it is copied.",
+        releases: "All. Before v1.18.0, the log does not tell an empty token from a cut one, or \
+            an expired one from a forged one.",
+        defects: &[&defect::TOKEN_NOT_SAVED],
+        look_alikes: "An empty or old token in the file of a node that has joined: it is not \
+            needed again. A token that was hidden before the file was shared.",
+        fix: "Give the node a fresh token from `keadm gettoken`. If that one has expired \
+            too, restart cloudcore.",
+    },
+    needs: &[],
+    also_reads: &[
+        Need::NodeLeases,
+        Need::CloudcoreSettings,
+        Need::CloudcoreSecrets,
+        Need::CloudcorePods,
+    ],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+/// From this minor release, edgecore empties the token once it has joined.
+const EMPTIES_ITS_TOKEN: u16 = 13;
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let logged = fleet.logged(Fault::is_of_the_token);
+
+    let mut findings: Vec<_> = logged
+        .iter()
+        .map(|logged| from_log(fleet, logged))
+        .collect();
+    findings.extend(
+        fleet
+            .snapshot
+            .edge_settings
+            .iter()
+            .filter_map(|settings| from_settings(fleet, settings)),
+    );
+    findings.extend(from_secret(fleet));
+    findings
+}
+
+fn message(node: Option<&str>, fault: Fault) -> String {
+    let problem = match fault {
+        Fault::TokenEmpty => "is empty",
+        Fault::TokenCut => "is cut or missing: it does not have four parts",
+        Fault::TokenExpired => "has expired",
+        Fault::TokenOfOtherAuthority => {
+            "is of another certificate authority, as after cloudcore was installed again"
+        }
+        _ => "was refused: it has expired, or was changed",
+    };
+    format!("The join token of {} {problem}.", edgecore_on(node))
+}
+
+fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+    let node = logged.node();
+    Finding::of_logged_node(
+        fleet,
+        CHECK.code(),
+        Severity::Error,
+        logged,
+        message(node, logged.fault()),
+        give_a_fresh_token(fleet, node),
+    )
+}
+
+fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> {
+    let node = settings.node.as_deref();
+    let token = settings.token.as_ref()?;
+    let fault = fault_of(fleet, token)?;
+
+    // An older edgecore keeps the token that it has joined with.
+    let may_have_joined = settings.least_minor < EMPTIES_ITS_TOKEN && fault == Fault::TokenExpired;
+    if evidence::is_connected(fleet, settings)
+        || (may_have_joined && fleet.snapshot.node_if_named(node).is_present())
+    {
+        return None;
+    }
+
+    let severity = if may_have_joined {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let expired = token.expires.filter(|_| fault == Fault::TokenExpired);
+    let finding = Finding::of_settings(
+        CHECK.code(),
+        severity,
+        settings,
+        &fault.to_string(),
+        message(node, fault),
+        give_a_fresh_token(fleet, node),
+    )
+    .facts(expired.map(|time| format!("it ran out {}", fleet.when(time))))
+    .fact_if(
+        may_have_joined,
+        "this does not matter if the node has joined already",
+    );
+    Some(finding)
+}
+
+fn fault_of(fleet: &Fleet, token: &JoinToken) -> Option<Fault> {
+    let authority = fleet.snapshot.cloudcore_credentials().authority;
+
+    if token.is_cut {
+        Some(Fault::TokenCut)
+    } else if authority.is_some_and(|authority| authority.hash != token.authority_hash) {
+        Some(Fault::TokenOfOtherAuthority)
+    } else {
+        token
+            .expires
+            .filter(|time| *time < fleet.now)
+            .map(|_| Fault::TokenExpired)
+    }
+}
+
+fn from_secret(fleet: &Fleet) -> Option<Finding> {
+    let token = fleet.snapshot.cloudcore_credentials().token;
+    let failed_refresh = fleet.logged(|fault| fault == Fault::TokenNotRefreshed);
+
+    let problem = match token.as_ref().and_then(|token| fault_of(fleet, token)) {
+        Some(Fault::TokenExpired) => "has expired, so no node can join",
+        Some(_) => "is of another certificate authority than cloudcore's, so no node can join",
+        None if token.as_ref().map_or(!failed_refresh.is_empty(), |token| {
+            has_missed_a_refresh(fleet, token)
+        }) =>
+        {
+            "is no longer refreshed, so soon no node can join"
+        }
+        None => return None,
+    };
+
+    let secret = secret(fleet, TOKEN_SECRET);
+    let message = format!("The join token in {secret} {problem}.");
+    let mut remedy =
+        Remedy::new("Restart cloudcore, which makes a new token.").restarting_cloudcore(fleet);
+    if let Some(fixed_in) = fleet
+        .snapshot
+        .cloudcore_version_or_logged()
+        .and_then(|release| defect::TOKEN_NOT_SAVED.fix_for(release))
+    {
+        remedy = remedy.and(&format!(
+            "On this release it comes back a day later, until you upgrade to {fixed_in}."
+        ));
+    }
+
+    let finding = Finding::new(CHECK.code(), Severity::Error, secret, message, remedy)
+        .facts(
+            token
+                .and_then(|token| token.expires)
+                .map(|time| format!("it is valid until {}", fleet.when(time))),
+        )
+        .facts(
+            failed_refresh
+                .first()
+                .map(|logged| evidence::seen(fleet, logged)),
+        )
+        .may_follow_from_object(
+            cloudcore::unavailable::CHECK.code(),
+            fleet.snapshot.cloudcore.object(&DEPLOYMENT),
+        )
+        .leaving_the_fix_to_its_cause();
+    Some(finding)
+}
+
+/// A token lasts for two periods, and is replaced after one.
+fn has_missed_a_refresh(fleet: &Fleet, token: &JoinToken) -> bool {
+    let hub = fleet
+        .snapshot
+        .cloudcore_settings()
+        .and_then(|settings| settings.hub.as_ref());
+    let is_too_old = fleet
+        .snapshot
+        .cloudcore_version()
+        .is_some_and(|release| release.minor < 7);
+
+    hub.zip(token.expires).is_some_and(|(hub, expires)| {
+        let period = Span::minutes(i64::from(hub.token_refresh_hours) * 60);
+        !is_too_old && expires - fleet.now + Span::minutes(10) < period
+    })
+}

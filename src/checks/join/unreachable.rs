@@ -1,0 +1,176 @@
+use crate::checks::evidence::{self, EDGECORE_YAML, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
+use crate::fleet::{Fleet, Logged, quoted};
+use crate::kubeedge::Fault;
+use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::settings::{EdgecoreSettings, Endpoint};
+
+pub static CHECK: Check = Check {
+    name: "join-unreachable",
+    area: Area::Join,
+    explanation: Explanation {
+        severity: "error; warning for a node that was connected earlier in its log",
+        summary: "A node cannot reach cloudcore's port 10002 or 10000.",
+        meaning: "The port is closed or filtered, cloudcore's name does not resolve, or the \
+            two ports were mixed up.",
+        mechanism: "A node gets its certificate from port 10002 (modules.edgeHub.httpServer), \
+            and then stays connected to port 10000 (modules.edgeHub.websocket.server). The \
+            Helm chart opens both on the host, or as the NodePorts 30002 and 30000 if \
+            hostNetWork is off.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "A connection that came back later in the log. Errors about port 1883, \
+            which is the MQTT broker, and about 10350, which is edgecore's own.",
+        fix: "Check the address and the port in edgecore.yaml, that cloudcore runs, and \
+            the firewalls between the two.",
+    },
+    needs: &[Need::Logs],
+    also_reads: &[Need::NodeLeases, Need::CloudcoreSettings],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+const FIRST_NODE_PORT: u32 = 30000;
+const WEBSOCKET_PORTS: [u32; 2] = [10000, 30000];
+const HTTPS_PORTS: [u32; 2] = [10002, 30002];
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let logged = evidence::logged(fleet, CHECK.code());
+    let of_logs = logged.iter().map(|logged| from_log(fleet, logged));
+
+    let settings = fleet
+        .snapshot
+        .edge_settings
+        .iter()
+        .filter(|settings| !evidence::is_connected(fleet, settings));
+    of_logs
+        .chain(settings.filter_map(|settings| from_settings(fleet, settings)))
+        .collect()
+}
+
+fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+    let values = logged.values();
+    let host = values.address.as_deref();
+    let endpoint = host
+        .zip(values.port)
+        .map(|(host, port)| format!("{host}:{port}"));
+    let at = endpoint
+        .as_ref()
+        .map(|endpoint| format!(" at {endpoint}"))
+        .unwrap_or_default();
+
+    let (problem, mut remedy) = match logged.fault() {
+        Fault::PortClosed => (
+            "the port is closed".into(),
+            Remedy::new("Check that cloudcore runs there, and that this is its port."),
+        ),
+        Fault::PortFiltered => (
+            "nothing answers".into(),
+            Remedy::new(
+                "Check the address, the route and the firewalls between the node and cloudcore.",
+            ),
+        ),
+        Fault::Unresolved => (
+            format!(
+                "the name {} does not resolve",
+                host.unwrap_or("of cloudcore")
+            ),
+            Remedy::new(format!(
+                "Check the device's DNS, and the name in {EDGECORE_YAML}."
+            )),
+        ),
+        Fault::WrongPort => ("its two ports are mixed up".into(), correct_the_ports()),
+        _ => (
+            "the connection fails".into(),
+            Remedy::new(
+                "Check that cloudcore runs, and that no proxy or load balancer ends TLS on the \
+                 way.",
+            ),
+        ),
+    };
+    if values.port.is_some_and(|port| port >= FIRST_NODE_PORT) {
+        remedy = remedy.and(
+            "A NodePort is open only if the chart was installed with \
+            hostNetWork off; otherwise use 10002 and 10000.",
+        );
+    }
+    match (logged.fault(), host, &endpoint) {
+        (Fault::Unresolved, Some(host), _) => {
+            remedy = remedy.on_device(format!("getent hosts {}", quoted(host)))
+        }
+        (_, _, Some(endpoint)) => {
+            remedy = remedy.on_device(format!(
+                "curl -kI -m 5 {}",
+                quoted(&format!("https://{endpoint}/ca.crt"))
+            ))
+        }
+        _ => {}
+    }
+
+    let severity = if logged.entry.was_connected {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    let message = format!(
+        "{} cannot reach cloudcore{at}: {problem}.",
+        edgecore_on(logged.node())
+    );
+    Finding::of_logged_node(fleet, CHECK.code(), severity, logged, message, remedy)
+        .fact_if(
+            logged.entry.was_connected,
+            "it was connected earlier in that log",
+        )
+        .may_follow_from_object(
+            cloudcore::unavailable::CHECK.code(),
+            fleet.snapshot.cloudcore.object(&DEPLOYMENT),
+        )
+        .leaving_the_fix_to_its_cause()
+}
+
+fn correct_the_ports() -> Remedy {
+    Remedy::new(format!(
+        "In {EDGECORE_YAML}, give modules.edgeHub.httpServer port 10002 and \
+         modules.edgeHub.websocket.server port 10000. `keadm join --cloudcore-ipport` takes \
+         the second."
+    ))
+}
+
+/// A load balancer can map any port to any other, so only the other one of the two is known to be
+/// wrong.
+fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> {
+    let hub = fleet
+        .snapshot
+        .cloudcore_settings()
+        .and_then(|settings| settings.hub.as_ref());
+    let is_among = |endpoint: &&Endpoint, others: [u32; 2], own: Option<u32>| {
+        others.contains(&endpoint.port) && own != Some(endpoint.port)
+    };
+
+    let websocket = settings
+        .websocket
+        .as_ref()
+        .filter(|server| is_among(server, HTTPS_PORTS, hub.and_then(|hub| hub.websocket_port)));
+    let http_server = settings
+        .http_server
+        .as_ref()
+        .filter(|server| is_among(server, WEBSOCKET_PORTS, hub.map(|hub| hub.https_port)));
+    let (key, endpoint) = websocket
+        .map(|server| ("websocket.server", server))
+        .or(http_server.map(|server| ("httpServer", server)))?;
+
+    let message = format!(
+        "{} has the wrong one of cloudcore's two ports: modules.edgeHub.{key} is {endpoint}.",
+        edgecore_on(settings.node.as_deref())
+    );
+    Some(Finding::of_settings(
+        CHECK.code(),
+        Severity::Error,
+        settings,
+        &Fault::WrongPort.to_string(),
+        message,
+        correct_the_ports(),
+    ))
+}

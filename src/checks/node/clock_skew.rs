@@ -1,0 +1,144 @@
+use crate::checks::evidence::edgecore_on;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::Fault;
+use crate::model::kinds::node::Node;
+use crate::model::{HasMeta, Span, Time};
+
+pub static CHECK: Check = Check {
+    name: "node-clock-skew",
+    area: Area::Node,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "A node's clock is more than five minutes off.",
+        meaning: "Its Lease has times that far from the API server's. Or its log finds a \
+            certificate not yet valid, and then it cannot connect at all.",
+        mechanism: "Many devices have no battery for their clock, and start in the past until \
+            they reach a time server. Kubernetes only checks that a Lease changes, so the \
+            node stays Ready. Tokens and certificates are checked against the wrong time.",
+        releases: "All. An edge node has a Lease from v1.12.0.",
+        defects: &[],
+        look_alikes: "While kube-controller-manager is down, a node that has died stays Ready \
+            with an old Lease.",
+        fix: "Give the device a time server that it can reach.",
+    },
+    needs: &[],
+    also_reads: &[Need::NodeLeases],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+const ALLOWED: Span = Span::minutes(5);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let logged = fleet.logged(|fault| fault == Fault::ClockBehind);
+    let mut findings: Vec<_> = logged
+        .iter()
+        .map(|logged| from_log(fleet, logged))
+        .collect();
+
+    if let Some(now) = fleet.snapshot.control_plane_time() {
+        findings.extend(
+            fleet
+                .snapshot
+                .edge_nodes()
+                .filter_map(|node| from_lease(fleet, node, now)),
+        );
+    }
+    findings
+}
+
+fn remedy() -> Remedy {
+    Remedy::new(
+        "Give the device a time server that it can reach, and turn time synchronization on.",
+    )
+    .on_device("timedatectl set-ntp true; timedatectl")
+}
+
+fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+    let message = format!(
+        "The clock of {} is behind: it finds cloudcore's certificate not yet valid, and cannot \
+         connect.",
+        edgecore_on(logged.node())
+    );
+    Finding::of_logged_node(
+        fleet,
+        CHECK.code(),
+        Severity::Warning,
+        logged,
+        message,
+        remedy(),
+    )
+}
+
+/// A node that stays Ready renews its Lease, so the time in that is its clock's.
+fn from_lease(fleet: &Fleet, node: &Node, now: Time) -> Option<Finding> {
+    let name = node.name();
+    let lease = &fleet.snapshot.lease(name).present()?.spec;
+    let renewed = lease.renew_time.filter(|_| node.is_online())?;
+
+    let (offset, direction) = if renewed > now {
+        (renewed - now, "ahead")
+    } else {
+        (now - renewed, "behind")
+    };
+    let may_be_unrenewed = renewed < now
+        && lease
+            .lease_duration_seconds
+            .is_some_and(|seconds| offset.as_seconds() <= seconds);
+    if offset <= ALLOWED || may_be_unrenewed {
+        return None;
+    }
+
+    let message = format!("The clock of node {name} is {offset} {direction}.");
+    let finding = Finding::of_node(CHECK.code(), Severity::Warning, name, message, remedy())
+        .fact(format!(
+            "its Lease says {renewed}, and the control plane {now}"
+        ))
+        .resting_on(fleet.snapshot.known_lease(name));
+    Some(finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    fn renewed(seconds_ago: i64) -> Scene {
+        Scene::healthy().patch(
+            "Lease",
+            "edge-a",
+            json!({"spec": {"renewTime": ago(seconds_ago)}}),
+        )
+    }
+
+    fn with_control_plane(scene: Scene) -> Scene {
+        let lease =
+            json!({"metadata": {"namespace": "kube-system"}, "spec": {"renewTime": ago(1)}});
+        scene.object("Lease", "kube-controller-manager", lease)
+    }
+
+    #[test]
+    fn a_lease_is_held_against_the_control_plane_alone() {
+        assert!(
+            with_control_plane(renewed(-3599))
+                .only(CHECK.name)
+                .message
+                .ends_with("1h ahead.")
+        );
+        assert!(
+            with_control_plane(renewed(601))
+                .only(CHECK.name)
+                .message
+                .ends_with("10m behind.")
+        );
+
+        with_control_plane(renewed(200)).assert_quiet();
+        with_control_plane(Scene::healthy().offline("edge-a", 900)).assert_none(CHECK.name);
+        renewed(900).assert_quiet();
+    }
+}

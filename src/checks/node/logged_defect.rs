@@ -1,0 +1,44 @@
+//! The defects of cloudcore that only its log shows.
+
+use super::version_defect::CHECK;
+use crate::checks::{Finding, Remedy, Severity, evidence};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::Fault;
+use crate::kubeedge::defect::{DELETE_NEVER_SENT, NULL_NAMESPACE};
+
+/// An object that has just been deleted is not found once or twice, to no harm.
+const REPEATS: u32 = 3;
+
+pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
+    let logged =
+        fleet.logged(|fault| matches!(fault, Fault::NullNamespace | Fault::DeleteNeverSent));
+    logged
+        .iter()
+        .filter_map(|logged| finding(fleet, logged))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, logged: &Logged) -> Option<Finding> {
+    let defect = match logged.fault() {
+        Fault::NullNamespace => &NULL_NAMESPACE,
+        _ if logged.entry.count >= REPEATS => &DELETE_NEVER_SENT,
+        _ => return None,
+    };
+
+    // The log may be from before an upgrade.
+    let release = fleet.snapshot.cloudcore_version();
+    if release.is_some_and(|release| !defect.affects(release)) {
+        return None;
+    }
+
+    let fixed_in = defect.fix_for(release.unwrap_or(defect.first_release()))?;
+    let message = format!("cloudcore runs a release in which {}.", defect.summary);
+    let remedy = Remedy::new(format!(
+        "Upgrade cloudcore, and then edgecore, to {fixed_in} or later."
+    ));
+    let finding = Finding::of_cloudcore(fleet, CHECK.code(), Severity::Warning, message, remedy)
+        .qualified(defect.name)
+        .fact(evidence::seen(fleet, logged))
+        .fact(format!("{}: {}", defect.name, defect.releases()));
+    Some(finding)
+}

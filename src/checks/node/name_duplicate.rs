@@ -1,0 +1,79 @@
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::kubeedge::Fault;
+use crate::model::Span;
+
+pub static CHECK: Check = Check {
+    name: "node-name-duplicate",
+    area: Area::Node,
+    explanation: Explanation {
+        severity: "error",
+        summary: "Two devices use one node name, and keep taking the session from each other.",
+        meaning: "The Node stays Ready. Each device gets only some of the changes, and both \
+            run the node's pods.",
+        mechanism: "cloudcore has one session for each name. When a second device connects, it \
+            closes the first, which connects again half a minute later. A disk image that was \
+            cloned, or the name default-edge-node, often leads to this.",
+        releases: "cloudcore logs it from v1.12.0.",
+        defects: &[],
+        look_alikes: "A node that reconnects before cloudcore has noticed its loss replaces its \
+            own session, once.",
+        fix: "Stop edgecore on one of the devices, and have it join under a name of its own.",
+    },
+    needs: &[Need::Logs],
+    also_reads: &[],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+const TURNS: u32 = 3;
+
+/// After this long without a turn, one of the devices has stopped.
+const SILENCE: Span = Span::minutes(2);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let goes_on = |logged: &&Logged| {
+        logged
+            .log
+            .last
+            .zip(logged.entry.last)
+            .is_none_or(|(end, last)| end - last <= SILENCE)
+    };
+
+    let logged = fleet.logged(|fault| fault == Fault::SessionTaken);
+    logged
+        .iter()
+        .filter(|logged| logged.entry.count >= TURNS)
+        .filter(goes_on)
+        .map(|logged| finding(fleet, logged))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
+    let name = logged.node().unwrap_or(UNNAMED_NODE);
+    let address = fleet
+        .snapshot
+        .node(name)
+        .present()
+        .and_then(|node| node.internal_ip());
+
+    let message = format!(
+        "Two devices use the node name {name}, and keep taking its session from each other."
+    );
+    let remedy = Remedy::new(
+        "Find the two devices; the Node's address changes between theirs. \
+        Stop edgecore on the wrong one, and have it join under a name of its own.",
+    )
+    .look(fleet.kubectl(&["get", "node", name, "-o", "wide", "--watch"]));
+    Finding::of_logged_node(
+        fleet,
+        CHECK.code(),
+        Severity::Error,
+        logged,
+        message,
+        remedy,
+    )
+    .facts(address.map(|address| format!("the last to report was {address}")))
+}

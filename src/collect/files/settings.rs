@@ -1,0 +1,52 @@
+//! `edgecore.yaml` and `cloudcore.yaml`, whole or in part, as people paste them.
+
+use super::Gathered;
+use crate::model::settings::{CloudcoreSettings, EdgecoreSettings, SettingsFile};
+
+#[derive(Clone, Copy)]
+pub enum Side {
+    Edge,
+    Cloud,
+}
+
+impl Side {
+    /// Tells by single lines, because the text as a whole may not be valid YAML.
+    pub fn of<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
+        let mut is_under_modules = false;
+        for line in lines {
+            let is_top_level = !line.starts_with(b" ") && !line.starts_with(b"\t");
+            match line.trim_ascii() {
+                b"kind: EdgeCore" if is_top_level => return Some(Self::Edge),
+                b"kind: CloudCore" if is_top_level => return Some(Self::Cloud),
+                b"modules:" if is_top_level => is_under_modules = true,
+                b"edgeHub:" | b"edged:" if is_under_modules => return Some(Self::Edge),
+                b"cloudHub:" if is_under_modules => return Some(Self::Cloud),
+                // It is an API object, or a list of them.
+                b"metadata:" | b"items:" if is_top_level => return None,
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+impl Gathered {
+    /// `first_line` is the line of the file on which `text` starts.
+    pub(super) fn add_settings(&mut self, side: Side, file: &str, text: &str, first_line: usize) {
+        let parsed = SettingsFile::parse(text, first_line);
+
+        match side {
+            Side::Edge => self
+                .snapshot
+                .edge_settings
+                .push(EdgecoreSettings::of(file, parsed)),
+            Side::Cloud => {
+                let settings = CloudcoreSettings::of(parsed).unwrap_or_default();
+                self.snapshot.cloudcore.settings = Some(CloudcoreSettings {
+                    file: Some(file.into()),
+                    ..settings
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What cloudcore has been given: its CRDs, its RBAC permissions and its certificates.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::{CONNECTIONS, Reader, cause_of};
+use crate::client::{Request, RequestError};
+use crate::kubeedge::Version;
+use crate::kubeedge::requirements::{Crd, Permission};
+use crate::model::Text;
+use crate::model::kinds::secret::{CLOUDCORE_SECRETS, Credentials, SECRET};
+use crate::parallel;
+use crate::snapshot::{Denial, ReadFailure, Snapshot};
+
+impl Reader<'_> {
+    /// Any user may ask which kinds are served. A group that does not answer stays unknown.
+    pub(super) fn find_unserved_crds(&self, release: Version) -> Vec<Text> {
+        let api_version = |crd: &Crd| format!("{}/{}", crd.group, crd.version);
+        let api_versions = Vec::from_iter(BTreeSet::from_iter(
+            Crd::of_release(release).map(api_version),
+        ));
+        let results = parallel::map(&api_versions, CONNECTIONS, |version| {
+            self.resources_of(version)
+        });
+
+        let mut unserved = Vec::new();
+        for (version, result) in api_versions.iter().zip(results) {
+            let served = match result {
+                Ok(resources) => resources,
+                Err(error) if error.is_not_found() => Vec::new(),
+                Err(_) => continue,
+            };
+            let needed = Crd::of_release(release).filter(|crd| api_version(crd) == *version);
+            unserved.extend(
+                needed
+                    .filter(|crd| !served.iter().any(|resource| resource.plural == crd.plural))
+                    .map(|crd| crd.name().into()),
+            );
+        }
+        unserved
+    }
+
+    /// `None` if the user may not create SubjectAccessReviews.
+    pub(super) fn find_denials(
+        &self,
+        release: Version,
+        namespace: &str,
+        account: &str,
+    ) -> Option<Vec<Denial>> {
+        let user = format!("system:serviceaccount:{namespace}:{account}");
+        let permissions: Vec<_> = Permission::of_release(release).collect();
+        let review = |permission: &&Permission| self.is_allowed(&user, namespace, permission);
+
+        // One refusal is enough to know that the others would be refused too.
+        let first = review(permissions.first()?).ok()?;
+        let others = parallel::map(&permissions[1..], CONNECTIONS, review);
+
+        let results = permissions
+            .iter()
+            .zip([Ok(first)].into_iter().chain(others));
+        let denials = results
+            .filter(|(_, result)| matches!(result, Ok(false)))
+            .map(|(permission, _)| Denial {
+                user: user.as_str().into(),
+                verb: permission.verb.into(),
+                resource: permission.resource.into(),
+                group: permission.group.into(),
+            });
+        Some(denials.collect())
+    }
+
+    fn is_allowed(
+        &self,
+        user: &str,
+        namespace: &str,
+        permission: &Permission,
+    ) -> Result<bool, RequestError> {
+        let (resource, subresource) = permission
+            .resource
+            .split_once('/')
+            .unwrap_or((permission.resource, ""));
+        let lease_namespace = (resource == "leases").then_some("kube-node-lease");
+        let review = json!({
+            "apiVersion": "authorization.k8s.io/v1",
+            "kind": "SubjectAccessReview",
+            "spec": {
+                "user": user,
+                "groups": ["system:authenticated", "system:serviceaccounts", format!("system:serviceaccounts:{namespace}")],
+                "resourceAttributes": {"verb": permission.verb, "group": permission.group, "resource": resource, "subresource": subresource, "namespace": lease_namespace},
+            },
+        });
+
+        let response: Value = self
+            .client
+            .json(&Request::access_review(&review, self.deadline))?;
+        response["status"]["allowed"]
+            .as_bool()
+            .ok_or(RequestError::InvalidResponse)
+    }
+
+    /// `--certificates`. Each Secret is requested by name, so that a Role can allow these alone.
+    pub(super) fn read_credentials(&self, snapshot: &mut Snapshot) {
+        let namespace = Text::from(snapshot.cloudcore.namespace());
+
+        for name in CLOUDCORE_SECRETS {
+            let request = Request::get(
+                SECRET.resource().object_path(Some(&namespace), name),
+                self.deadline,
+            );
+            match self.client.json::<Value>(&request) {
+                Ok(secret) => {
+                    let known = std::mem::take(&mut snapshot.cloudcore.credentials);
+                    snapshot.cloudcore.credentials = known.or(Credentials::in_secret(&secret));
+                }
+                Err(error) if error.is_not_found() => {}
+                Err(error) => snapshot.add_failure(ReadFailure::Selection {
+                    kind: SECRET.clone(),
+                    namespace: namespace.clone(),
+                    cause: cause_of(&error),
+                }),
+            }
+        }
+    }
+}

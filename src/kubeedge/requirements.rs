@@ -1,0 +1,232 @@
+//! The CRDs and the RBAC permissions that each release of cloudcore needs.
+
+use super::Version;
+use super::release::v;
+
+pub struct Crd {
+    pub plural: &'static str,
+    pub group: &'static str,
+    pub version: &'static str,
+    since: Version,
+    /// The first release that uses a newer version.
+    until: Option<Version>,
+    /// Under `build/crds/` in KubeEdge's repository.
+    file: &'static str,
+}
+
+const fn crd(
+    plural: &'static str,
+    group: &'static str,
+    version: &'static str,
+    since: u16,
+    file: &'static str,
+) -> Crd {
+    Crd {
+        plural,
+        group,
+        version,
+        since: v(since, 0),
+        until: None,
+        file,
+    }
+}
+
+const SYNCS: &str = "reliablesyncs.kubeedge.io";
+const DEVICES: &str = "devices.kubeedge.io";
+const RULES: &str = "rules.kubeedge.io";
+const OPERATIONS: &str = "operations.kubeedge.io";
+
+pub static CRDS: &[Crd] = &[
+    crd(
+        "objectsyncs",
+        SYNCS,
+        "v1alpha1",
+        3,
+        "reliablesyncs/objectsync_v1alpha1.yaml",
+    ),
+    crd(
+        "clusterobjectsyncs",
+        SYNCS,
+        "v1alpha1",
+        3,
+        "reliablesyncs/cluster_objectsync_v1alpha1.yaml",
+    ),
+    crd(
+        "devices",
+        DEVICES,
+        "v1alpha2",
+        4,
+        "devices/devices_v1alpha2_device.yaml",
+    )
+    .until(15),
+    crd(
+        "devicemodels",
+        DEVICES,
+        "v1alpha2",
+        4,
+        "devices/devices_v1alpha2_devicemodel.yaml",
+    )
+    .until(15),
+    crd(
+        "devices",
+        DEVICES,
+        "v1beta1",
+        15,
+        "devices/devices_v1beta1_device.yaml",
+    ),
+    crd(
+        "devicemodels",
+        DEVICES,
+        "v1beta1",
+        15,
+        "devices/devices_v1beta1_devicemodel.yaml",
+    ),
+    crd(
+        "devicestatuses",
+        DEVICES,
+        "v1beta1",
+        23,
+        "devices/devices_v1beta1_devicestatus.yaml",
+    ),
+    crd("rules", RULES, "v1", 6, "router/router_v1_rule.yaml"),
+    crd(
+        "ruleendpoints",
+        RULES,
+        "v1",
+        6,
+        "router/router_v1_ruleEndpoint.yaml",
+    ),
+    crd(
+        "nodeupgradejobs",
+        OPERATIONS,
+        "v1alpha1",
+        12,
+        "operations/operations_v1alpha1_nodeupgradejob.yaml",
+    )
+    .until(21),
+    crd(
+        "imageprepulljobs",
+        OPERATIONS,
+        "v1alpha1",
+        16,
+        "operations/operations_v1alpha1_imageprepulljob.yaml",
+    )
+    .until(21),
+    crd(
+        "nodeupgradejobs",
+        OPERATIONS,
+        "v1alpha2",
+        21,
+        "operations/operations_v1alpha2_nodeupgradejob.yaml",
+    ),
+    crd(
+        "imageprepulljobs",
+        OPERATIONS,
+        "v1alpha2",
+        21,
+        "operations/operations_v1alpha2_imageprepulljob.yaml",
+    ),
+    crd(
+        "configupdatejobs",
+        OPERATIONS,
+        "v1alpha2",
+        21,
+        "operations/operations_v1alpha2_configupdatejob.yaml",
+    ),
+    crd(
+        "serviceaccountaccesses",
+        "policy.kubeedge.io",
+        "v1alpha1",
+        14,
+        "policy/policy_v1alpha1_serviceaccountaccess.yaml",
+    ),
+];
+
+impl Crd {
+    const fn until(self, minor: u16) -> Self {
+        Self {
+            until: Some(v(minor, 0)),
+            ..self
+        }
+    }
+
+    pub fn of_release(release: Version) -> impl Iterator<Item = &'static Self> {
+        CRDS.iter().filter(move |crd| {
+            crd.since <= release && crd.until.is_none_or(|until| release < until)
+        })
+    }
+
+    /// The name of its CustomResourceDefinition.
+    pub fn name(&self) -> String {
+        format!("{}.{}", self.plural, self.group)
+    }
+
+    pub fn url(&self, release: Version) -> String {
+        format!(
+            "https://raw.githubusercontent.com/kubeedge/kubeedge/{release}/build/crds/{}",
+            self.file
+        )
+    }
+}
+
+/// Without these, cloudcore waits for ever and opens no port.
+pub fn is_sync_crd(name: &str) -> bool {
+    name.ends_with(SYNCS)
+}
+
+pub fn is_device_group(group: &str) -> bool {
+    group == DEVICES
+}
+
+/// One permission without which something breaks. The shipped roles grant more.
+pub struct Permission {
+    pub verb: &'static str,
+    pub group: &'static str,
+    /// With its subresource after a slash.
+    pub resource: &'static str,
+    since: Version,
+}
+
+const fn may(
+    verb: &'static str,
+    resource: &'static str,
+    group: &'static str,
+    since: u16,
+) -> Permission {
+    Permission {
+        verb,
+        group,
+        resource,
+        since: v(since, 0),
+    }
+}
+
+pub static PERMISSIONS: &[Permission] = &[
+    may("list", "nodes", "", 3),
+    may("create", "nodes", "", 3),
+    may("patch", "nodes/status", "", 12),
+    may("list", "pods", "", 3),
+    may("delete", "pods", "", 3),
+    may("patch", "pods/status", "", 12),
+    may("list", "configmaps", "", 3),
+    may("list", "secrets", "", 3),
+    may("create", "serviceaccounts/token", "", 8),
+    may("update", "leases", "coordination.k8s.io", 12),
+    may("list", "objectsyncs", SYNCS, 3),
+    may("create", "objectsyncs", SYNCS, 3),
+    may("update", "objectsyncs/status", SYNCS, 3),
+    may("list", "clusterobjectsyncs", SYNCS, 3),
+    may("list", "devices", DEVICES, 4),
+    may("list", "devicemodels", DEVICES, 4),
+    may("list", "devicestatuses", DEVICES, 23),
+    may("create", "devicestatuses", DEVICES, 23),
+    may("patch", "devicestatuses/status", DEVICES, 23),
+];
+
+impl Permission {
+    pub fn of_release(release: Version) -> impl Iterator<Item = &'static Self> {
+        PERMISSIONS
+            .iter()
+            .filter(move |permission| permission.since <= release)
+    }
+}

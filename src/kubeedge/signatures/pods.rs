@@ -1,0 +1,42 @@
+//! Why edgecore's kubelet cannot start a pod. It sends no Event for any of these.
+
+use super::{ANY, Signature, fault};
+use crate::kubeedge::Fault::*;
+
+const MOUNT: &str = r"Operation for ";
+const SYNC: &str = r"Error syncing pod";
+
+pub static ROWS: &[Signature] = &[
+    fault(
+        MountFailed,
+        ANY,
+        "all",
+        MOUNT,
+        r"failed for volume {Q}(?<key>[a-z0-9-]{1,63}){Q}.*? pod {Q}{POD}{Q}.*?hostPath type check failed: {PATH} is not a (?<expected>[a-z ]{1,20})",
+        r#"Operation for "{volumeName:x}" failed. Error: MountVolume.SetUp failed for volume "tty" (UniqueName: "x") pod "serial" (UID: "1") : hostPath type check failed: /dev/ttyUSB0 is not a character device"#,
+    ),
+    fault(
+        MountFailed,
+        ANY,
+        "all",
+        MOUNT,
+        r"failed for volume {Q}(?<key>[a-z0-9-]{1,63}){Q}.*? pod {Q}{POD}{Q}(?:.*?failed to fetch (?<resource>token))?",
+        r#"Operation for "{volumeName:x}" failed. Error: MountVolume.SetUp failed for volume "kube-api-access-f96gt" (UniqueName: "x") pod "web" (UID: "1") : failed to fetch token: timeout"#,
+    ),
+    fault(
+        PullFailed,
+        ANY,
+        "1.12+",
+        SYNC,
+        r#"with ErrImagePull: (?<problem>.*) pod="{POD}""#,
+        r#""Error syncing pod, skipping" err="failed to \"StartContainer\" for \"app\" with ErrImagePull: \"401 Unauthorized\"" pod="plant/web""#,
+    ),
+    fault(
+        SandboxFailed,
+        ANY,
+        "1.12+",
+        SYNC,
+        r#"with CreatePodSandboxError.* pod="{POD}""#,
+        r#""Error syncing pod, skipping" err="failed to \"CreatePodSandbox\" for \"web\" with CreatePodSandboxError: \"no IP addresses available\"" pod="plant/web""#,
+    ),
+];

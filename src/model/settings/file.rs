@@ -1,0 +1,127 @@
+//! A settings file, read as KubeEdge's Go reads it: the case of a key does not count, the last of
+//! two equal keys wins, and an unknown key is ignored.
+
+use serde_json::Value;
+use serde_saphyr::options::DuplicateKeyPolicy;
+
+use super::{BadKey, KeyProblem};
+
+pub struct SettingsFile(Value);
+
+#[derive(Clone, Copy)]
+pub(super) enum Type {
+    List,
+    String,
+    Boolean,
+    Number,
+    Map,
+}
+
+impl SettingsFile {
+    /// `first_line` is the line of its file on which `text` starts.
+    pub fn parse(text: &str, first_line: usize) -> Result<Self, BadKey> {
+        let options = serde_saphyr::options! { with_snippet: false, duplicate_keys: DuplicateKeyPolicy::LastWins };
+
+        serde_saphyr::from_str_with_options(text, options)
+            .map(Self)
+            .map_err(|error| {
+                let line = error
+                    .location()
+                    .map_or(0, |location| location.line().saturating_sub(1));
+                BadKey::new(
+                    &(first_line + line as usize).to_string(),
+                    KeyProblem::NotYaml,
+                )
+            })
+    }
+
+    /// `path` is keys joined by dots. A `null` counts as not there.
+    pub(super) fn get(&self, path: &str) -> Option<&Value> {
+        let value = path.split('.').try_fold(&self.0, |value, key| {
+            let mut members = value.as_object()?.iter();
+            members
+                .rfind(|(name, _)| name.eq_ignore_ascii_case(key))
+                .map(|(_, member)| member)
+        });
+        value.filter(|value| !value.is_null())
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.get(path).is_some()
+    }
+
+    pub(super) fn flag(&self, path: &str) -> Option<bool> {
+        self.get(path)?.as_bool()
+    }
+
+    pub(super) fn number(&self, path: &str) -> Option<u32> {
+        self.get(path)?.as_u64()?.try_into().ok()
+    }
+
+    /// `None` also for the empty string.
+    pub(super) fn text(&self, path: &str) -> Option<&str> {
+        self.get(path)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub(super) fn texts(&self, path: &str) -> Vec<&str> {
+        let items = self
+            .get(path)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten();
+        items
+            .filter_map(Value::as_str)
+            .filter(|text| !text.is_empty())
+            .collect()
+    }
+
+    /// Of these keys, and of every module's `enable`.
+    pub(super) fn wrong_types(&self, expected: &[(&str, Type)]) -> Vec<BadKey> {
+        let modules = self
+            .get("modules")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten();
+        let switches: Vec<_> = modules
+            .filter(|(name, _)| {
+                name.chars()
+                    .all(|character| character.is_ascii_alphabetic())
+            })
+            .map(|(name, _)| format!("modules.{name}.enable"))
+            .collect();
+
+        let keys = expected
+            .iter()
+            .copied()
+            .chain(switches.iter().map(|key| (key.as_str(), Type::Boolean)));
+        keys.filter_map(|(key, expected)| {
+            Some(BadKey::new(key, expected.problem_with(self.get(key)?)?))
+        })
+        .collect()
+    }
+}
+
+impl Type {
+    fn problem_with(self, value: &Value) -> Option<KeyProblem> {
+        let (fits, problem) = match self {
+            Self::List => (value.is_array(), KeyProblem::NotAList),
+            // Go turns any other scalar into a string.
+            Self::String => (
+                !value.is_array() && !value.is_object(),
+                KeyProblem::NotAString,
+            ),
+            Self::Boolean => (value.is_boolean(), KeyProblem::NotABoolean),
+            Self::Number => (value.is_i64(), KeyProblem::NotANumber),
+            Self::Map => (value.is_object(), KeyProblem::NotAMap),
+        };
+        (!fits).then_some(problem)
+    }
+}
+
+/// People hide an address or a name before they share a file.
+pub(super) fn is_placeholder(text: &str) -> bool {
+    let has_masked_part = text
+        .split(['.', ':', '/'])
+        .any(|part| !part.is_empty() && part.chars().all(|character| "xX".contains(character)));
+    has_masked_part || text.contains(['<', '*', '$', '{'])
+}

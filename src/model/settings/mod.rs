@@ -1,0 +1,78 @@
+//! What the checks need of `edgecore.yaml` and `cloudcore.yaml`.
+
+mod cloudcore;
+mod edgecore;
+mod file;
+
+use serde::{Deserialize, Serialize};
+
+pub use cloudcore::{CloudHub, CloudcoreSettings};
+pub use edgecore::{EdgecoreSettings, Endpoint};
+pub use file::SettingsFile;
+
+use super::Text;
+
+/// A key whose value its program refuses, or cannot work with.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct BadKey {
+    /// Its whole path. For [`KeyProblem::NotYaml`], the number of the line.
+    pub key: Text,
+    pub problem: KeyProblem,
+}
+
+/// The names are values of the snapshot file. Each text follows the key.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum KeyProblem {
+    #[error("is not valid YAML")]
+    NotYaml,
+    #[error("must be a list")]
+    NotAList,
+    #[error("must be a single value, and no list")]
+    NotAString,
+    #[error("must be true or false, without quotes")]
+    NotABoolean,
+    #[error("must be a whole number, without quotes")]
+    NotANumber,
+    #[error("must have keys with values")]
+    NotAMap,
+    #[error("must be above 0")]
+    NotPositive,
+    #[error("must be cgroupfs or systemd")]
+    NoCgroupDriver,
+    #[error("must be 0, 1 or 2")]
+    NoMqttMode,
+    #[error("must be a name of lower-case letters, digits, - and .")]
+    NoNodeName,
+    #[error("must have exactly one of websocket and quic enabled")]
+    NotOneProtocol,
+    #[error("must be https://ADDRESS:PORT")]
+    NoUrl,
+    #[error("must be ADDRESS:PORT, without a scheme")]
+    NoEndpoint,
+    #[error("must hold only IP addresses; a name belongs in dnsNames")]
+    NoIpAddress,
+    #[error("has only addresses that no other host can dial")]
+    OnlyLoopback,
+    #[error("is the same as another of cloudcore's ports")]
+    PortUsedTwice,
+    #[error("must be internal or external")]
+    NoIptablesMode,
+}
+
+impl BadKey {
+    fn new(key: &str, problem: KeyProblem) -> Self {
+        Self {
+            key: key.into(),
+            problem,
+        }
+    }
+
+    /// Such as `modules.edged.clusterDNS must be a list`.
+    pub fn describe(&self) -> String {
+        match self.problem {
+            KeyProblem::NotYaml => format!("line {} {}", self.key, self.problem),
+            problem => format!("{} {problem}", self.key),
+        }
+    }
+}

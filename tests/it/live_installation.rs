@@ -1,0 +1,169 @@
+//! cloudcore's permissions, CRDs and certificates, on a real API server.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+
+use crate::NONE;
+use crate::live_fixes::paste;
+use crate::proxy::{Fault, Proxy};
+use crate::support::cluster::Cluster;
+use crate::support::process::wait_until;
+
+const KUBEEDGE: &str = "/api/v1/namespaces/kubeedge";
+
+/// Returns cloudcore's pod, whose service account has no permissions.
+fn install_cloudcore(cluster: &Cluster, release: &str) -> Value {
+    cluster.edge_node("edge-a", release);
+    cluster
+        .shell
+        .run("kubectl create namespace kubeedge")
+        .exits(0);
+
+    let config = "modules: {cloudHub: {advertiseAddress: [192.0.2.1, 192.0.2.2]}}";
+    cluster.create(
+        &format!("{KUBEEDGE}/configmaps"),
+        &json!({"metadata": {"name": "cloudcore"}, "data": {"cloudcore.yaml": config}}),
+    );
+
+    let pod = json!({
+        "metadata": {"name": "cloudcore-1", "labels": {"kubeedge": "cloudcore"}},
+        "spec": {"serviceAccountName": "cloudcore", "containers": [{"name": "cloudcore", "image": format!("kubeedge/cloudcore:{release}")}]},
+    });
+    cluster.run_pod(&cluster.create(&format!("{KUBEEDGE}/pods"), &pod))
+}
+
+#[test]
+fn missing_permissions_are_found_by_review_and_their_fixes_grant_them() {
+    let cluster = Cluster::start();
+    let shell = &cluster.shell;
+    install_cloudcore(&cluster, "v1.23.1");
+    let doctor = "edge doctor -o json --only cloudcore-forbidden";
+
+    // A user who may not make reviews learns nothing, and the check does not fail of that.
+    cluster.grant_all_but("");
+    assert_eq!(
+        shell
+            .run(&format!("{doctor} --context guest"))
+            .exits(0)
+            .findings(),
+        NONE
+    );
+
+    let report = shell
+        .run(doctor)
+        .exits(1)
+        .says("may not create serviceaccounts/token")
+        .json();
+    for finding in report["findings"].as_array().unwrap() {
+        let grant = &finding["remedy"]["commands"][0];
+        shell.run(grant.as_str().unwrap()).exits(0);
+    }
+    wait_until("the permissions", || {
+        shell.run(doctor).findings().is_empty()
+    });
+}
+
+#[test]
+fn a_crd_is_missing_unless_it_is_served_at_the_releases_version() {
+    let cluster = Cluster::bare();
+    let doctor = || {
+        cluster
+            .shell
+            .run("edge doctor -o json --only cloudcore-crd-missing")
+    };
+    install_cloudcore(&cluster, "v1.14.1");
+    cluster.define("reliablesyncs.kubeedge.io", "ObjectSync", "Namespaced");
+    cluster.define("devices.kubeedge.io", "Device", "Namespaced");
+
+    doctor()
+        .exits(1)
+        .says("v1.14.1/build/crds/reliablesyncs/cluster_objectsync_v1alpha1.yaml")
+        .never_says("/objectsync_v1alpha1");
+
+    cluster.define("reliablesyncs.kubeedge.io", "ClusterObjectSync", "Cluster");
+    wait_until("discovery", || doctor().status == 0);
+    doctor().says("devices_v1alpha2_device.yaml");
+}
+
+#[test]
+fn certificates_are_read_only_on_request_and_under_their_own_role() {
+    let cluster = Cluster::start();
+    let shell = &cluster.shell;
+    install_cloudcore(&cluster, "v1.23.1");
+
+    let certificate = rcgen::generate_simple_self_signed(["192.0.2.1".to_owned()])
+        .unwrap()
+        .cert;
+    let data = json!({
+        "cloudcoredata": STANDARD.encode(certificate.der()),
+        "cloudcorekeydata": STANDARD.encode("canary-key"),
+    });
+    let secret = cluster.create(
+        &format!("{KUBEEDGE}/secrets"),
+        &json!({"metadata": {"name": "cloudcoresecret"}, "data": data}),
+    );
+
+    let doctor = |flags: &str| shell.run(&format!("edge doctor -o json --only join {flags}"));
+    assert_eq!(doctor("").exits(0).findings(), NONE);
+
+    shell.run("kubectl apply -f $CHECKOUT/deploy/read-only.yaml -f $CHECKOUT/deploy/certificates.yaml").exits(0);
+    shell
+        .run("kubectl create clusterrolebinding read --clusterrole kubectl-edge-read --user guest")
+        .exits(0);
+    wait_until("the binding", || doctor("--context guest").status == 0);
+    doctor("--context guest --certificates")
+        .exits(3)
+        .says("secrets in kubeedge: forbidden");
+
+    shell
+        .run(
+            "kubectl create rolebinding certificates -n kubeedge --role \
+        kubectl-edge-certificates --user guest",
+        )
+        .exits(0);
+    wait_until("the binding", || {
+        doctor("--context guest --certificates").status == 1
+    });
+
+    let report = doctor("--certificates").says("192.0.2.2").json();
+    paste(shell, &report["findings"][0]["remedy"]);
+    assert!(cluster.current(&secret).is_none());
+}
+
+#[test]
+fn logs_are_suggested_and_include_the_container_that_crashed() {
+    let cluster = Cluster::start();
+    let shell = &cluster.shell;
+    let pod = install_cloudcore(&cluster, "v1.23.1");
+    cluster.shell.run("kubectl delete node edge-a").exits(0);
+    cluster.offline_node("edge-b", "v1.23.1", 600);
+    shell.run("edge doctor").says("run doctor with --logs");
+
+    let running = json!({"running": {"startedAt": crate::support::kubeedge::ago(5)}});
+    let container = json!({
+        "name": "cloudcore",
+        "image": "x",
+        "imageID": "",
+        "ready": true,
+        "restartCount": 1,
+        "state": running,
+    });
+    cluster.set_status(&pod, &json!({"containerStatuses": [container]}));
+
+    // There is no kubelet to serve a log, so the proxy serves it.
+    let proxy = Proxy::before(&cluster);
+    proxy.set(
+        |request| match (request.contains("/log?"), request.contains("previous=true")) {
+            (true, true) => {
+                Fault::Text("panic: canary-text\n\t/go/src/cloud/downstream.go:236 +0x4e\n")
+            }
+            (true, false) => Fault::Text(""),
+            _ => Fault::None,
+        },
+    );
+    shell
+        .run("edge doctor --kubeconfig proxied --logs")
+        .says("cloudcore died at downstream.go:236")
+        .never_says("run doctor with --logs");
+}
