@@ -69,7 +69,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" 
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Make cloudcore send an object to its nodes again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pods" -d 'Stop pods that a node still runs, although they are deleted'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "completion" -d 'Print a completion script for a shell'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s o -l output -d 'Output format' -r -f -a "table\t''
@@ -89,12 +91,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l onl
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
+node-state-lost\t''
 tunnel-broken\t''
 version-defect\t''
 version-skew\t''
 daemonset-not-for-edge\t''
 daemonset-pod-failed-on-reconnect\t''
 edge-ghost-pod\t''
+edge-pod-missing\t''
 mirror-pod-node-gone\t''
 pod-config-missing\t''
 pod-crash-loop\t''
@@ -142,12 +146,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ign
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
+node-state-lost\t''
 tunnel-broken\t''
 version-defect\t''
 version-skew\t''
 daemonset-not-for-edge\t''
 daemonset-pod-failed-on-reconnect\t''
 edge-ghost-pod\t''
+edge-pod-missing\t''
 mirror-pod-node-gone\t''
 pod-config-missing\t''
 pod-crash-loop\t''
@@ -231,6 +237,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s v -
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; use only the exit status'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l certificates -d 'Also read the certificates and the join token in cloudcore\'s Secrets'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l all-contexts -d 'Check every context of the kubeconfig'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l demo -d 'Read a built-in recording that has several faults'
@@ -277,6 +284,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l time
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l all -d 'Also list the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l live -d 'Read the cluster as well as the files'
@@ -324,6 +332,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l timeo
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l all -d 'Also list the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l live -d 'Read the cluster as well as the files'
@@ -371,6 +380,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l timeo
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l all -d 'Also list the pods on other nodes, and those that are not scheduled'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l live -d 'Read the cluster as well as the files'
@@ -418,6 +428,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l timeou
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l all -d 'Also list the pods on other nodes, and those that are not scheduled'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l live -d 'Read the cluster as well as the files'
@@ -790,6 +801,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l anonymize -d 'Replace names and addresses, each always with the same alias'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l logs -d 'Also save what the recent logs of cloudcore\'s pods show'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
@@ -799,12 +811,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
+node-state-lost\t''
 tunnel-broken\t''
 version-defect\t''
 version-skew\t''
 daemonset-not-for-edge\t''
 daemonset-pod-failed-on-reconnect\t''
 edge-ghost-pod\t''
+edge-pod-missing\t''
 mirror-pod-node-gone\t''
 pod-config-missing\t''
 pod-crash-loop\t''
@@ -969,12 +983,107 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cac
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Send everything to the nodes of --node again, as a replaced device needs'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every ObjectSync whose status is invalid and blocks updates, and change no object'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l uid -d 'The UID of one pod, for a node that cannot be asked; needs -n and --node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l wait -d 'How long to wait for the pods to stop; 0 does not look' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+client\t''
+server\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s y -l yes -d 'Do not ask for confirmation'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l uid -d 'The UID of one pod, for a node that cannot be asked; needs -n and --node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l wait -d 'How long to wait for the pods to stop; 0 does not look' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+client\t''
+server\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s y -l yes -d 'Do not ask for confirmation'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1004,18 +1113,19 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "resync" -d 'Make cloudcore send an object to its nodes again'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "completion" -d 'Print a completion script for a shell'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -1,4 +1,5 @@
-# What prune-objectsync, restore-objectsync and `resync --wedged` need. Bind it together with kubectl-edge-read.
+# What prune-objectsync, restore-objectsync, stop-ghost-pod, `resync --wedged` and `resync --all` need.
+# Bind it together with kubectl-edge-read.
 # `resync KIND/NAME` also needs patch on that object, which this role does not give.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

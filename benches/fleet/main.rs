@@ -1,7 +1,13 @@
 //! `cargo bench` compares kubectl-edge with kubectl and jq, in one run on one real API server.
 //! It needs jq and GNU time. `cargo bench -- read` or `cargo bench -- prune` runs one half.
 
+#[path = "../../tests/it/device_player.rs"]
+mod device_player;
 mod fill;
+mod probe;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/it/proxy.rs"]
+mod proxy;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -48,6 +54,7 @@ fn compare_reads(cluster: &Cluster) {
     }
 
     compare_live_reads(cluster, &expected);
+    probe::compare(cluster, &expected);
     compare_file_reads(cluster, &expected);
 }
 

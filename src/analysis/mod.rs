@@ -2,6 +2,7 @@
 //!
 //! These types are also the JSON output. How they look on a terminal is up to `output`.
 
+mod device;
 mod forecast;
 mod missing_data;
 mod node_detail;
@@ -19,6 +20,7 @@ mod uptime;
 
 use serde::Serializer;
 
+pub use device::{Device, DevicePod, InApi};
 pub use forecast::{AffectedPod, Forecast, Outage};
 pub use missing_data::MissingData;
 pub use node_detail::NodeDetail;

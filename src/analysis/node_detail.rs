@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{HasProblem, NodeRow, SyncRow, SyncState, TimelineEntry, timeline};
+use super::{Device, HasProblem, NodeRow, SyncRow, SyncState, TimelineEntry, timeline};
 use crate::checks::{self, Finding};
 use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::kinds::node::Node;
@@ -13,6 +13,9 @@ use crate::model::{HasMeta, Namespaces};
 pub struct NodeDetail {
     #[serde(flatten)]
     pub node: NodeRow,
+    /// `None` unless nodes were probed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<Device>,
     /// The ObjectSyncs that are known not to be delivered.
     pub waiting: Vec<SyncRow>,
     /// The node's findings and their causes, which may be elsewhere.
@@ -36,6 +39,7 @@ impl NodeDetail {
 
         Self {
             node: NodeRow::new(fleet, node, &scope, &own_findings),
+            device: Device::of(fleet, node.name(), namespaces),
             waiting: undelivered(fleet, node, namespaces),
             history: timeline(fleet, &scope),
             finding_list,

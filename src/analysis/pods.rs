@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{HasProblem, PodState, SyncState, none_as_empty};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, OnDevice};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{HasMeta, ObjectRef, Text, Time};
@@ -21,6 +21,9 @@ pub struct PodRow {
     pub phase: Text,
     /// Whether the node has the pod's current version. `None` if the pod has no ObjectSync.
     pub sync: Option<SyncState>,
+    /// `None` unless nodes were probed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_device: Option<OnDevice>,
     /// The top owner. `None` for a bare or static pod.
     pub owner: Option<ObjectRef>,
     pub eviction_at: Option<Time>,
@@ -43,6 +46,11 @@ impl PodRow {
             state: PodState::of(fleet.snapshot, pod),
             phase: pod.status.phase.clone(),
             sync: sync_state(fleet, pod),
+            on_device: fleet
+                .snapshot
+                .probes
+                .is_some()
+                .then(|| fleet.on_device(pod)),
             owner: Some(fleet.top_owner(pod)).filter(|owner| owner.kind != POD),
             eviction_at: node.and_then(|node| fleet.eviction_of(pod, node)),
             restarts: pod.restarts(),
@@ -55,7 +63,9 @@ impl PodRow {
 
 impl HasProblem for PodRow {
     fn has_problem(&self) -> bool {
-        !self.state.is_healthy() || self.sync.is_some_and(SyncState::is_stale)
+        !self.state.is_healthy()
+            || self.sync.is_some_and(SyncState::is_stale)
+            || self.on_device == Some(OnDevice::Missing)
     }
 }
 

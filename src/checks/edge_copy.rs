@@ -128,13 +128,16 @@ pub(super) fn finding(
     message: String,
     remedy: Remedy,
 ) -> Finding {
-    let copied = store
-        .last_contact
-        .map(|time| format!("the database was last updated at {}", fleet.when(time)));
-
     Finding::new(code, severity, object.clone(), message, remedy)
         .on_node(store.node.as_str())
         .qualified(&store.node)
-        .facts(copied)
+        .facts(describe_age(fleet, store))
         .resting_on([object])
+}
+
+pub(super) fn describe_age(fleet: &Fleet, store: &EdgeStore) -> Option<String> {
+    Some(format!(
+        "the database was last updated at {}",
+        fleet.when(store.last_contact?)
+    ))
 }

@@ -2,7 +2,8 @@
 
 use super::{Code, Finding, Remedy, Severity, cloudcore, join, node, pod};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
-use crate::kubeedge::Fault;
+use crate::kubeedge::signatures::Signature;
+use crate::kubeedge::{Fault, Program};
 use crate::model::ObjectRef;
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::EdgecoreSettings;
@@ -11,7 +12,7 @@ pub(super) const EDGECORE_YAML: &str = "/etc/kubeedge/config/edgecore.yaml";
 
 /// The code of the finding that a fault gives. A bad settings file of cloudcore has cloudcore's
 /// own.
-pub fn code_of(fault: Fault) -> Code {
+pub(super) fn code_of(fault: Fault) -> Code {
     use Fault::*;
 
     let check = match fault {
@@ -26,6 +27,7 @@ pub fn code_of(fault: Fault) -> Code {
         | TokenNotRefreshed => &join::token_invalid::CHECK,
         AddressNotInCertificate | CertificateHasNoValidAddress => &join::address_missing::CHECK,
         EdgeCertificateExpired | CloudCertificateExpired => &join::cert_expired::CHECK,
+        NoNodeObject => &node::state_lost::CHECK,
         ClockBehind => &node::clock_skew::CHECK,
         AuthorityChanged => &join::authority_changed::CHECK,
         RuntimeSocket | CriDisabled | CgroupDriver | CgroupMissing | SwapOn | NoCni
@@ -44,6 +46,14 @@ pub fn code_of(fault: Fault) -> Code {
         Died => &join::log_fatal::CHECK,
     };
     check.code()
+}
+
+/// As [`code_of`], for a line that may tell which program wrote it.
+pub fn code_of_signature(signature: &Signature, fault: Fault) -> Code {
+    if signature.program == Some(Program::Cloudcore) && fault.is_of_the_file() {
+        return cloudcore::misconfigured::CHECK.code();
+    }
+    code_of(fault)
 }
 
 /// The faults in the logs that give this code, and are not over.

@@ -37,7 +37,11 @@ impl Remedy {
         }
 
         let mut remedy = self;
-        if snapshot.cloudcore_pods().next().is_none() && snapshot.cloudcore_settings().is_none() {
+        if snapshot.cloudcore_pods().next().is_none()
+            && snapshot
+                .cloudcore_settings()
+                .is_none_or(|settings| settings.file.is_some())
+        {
             remedy =
                 remedy.and("If it is a host service, use `systemctl restart cloudcore` there.");
         }
@@ -123,6 +127,10 @@ pub(super) fn describe(fleet: &Fleet, object: &ObjectRef) -> String {
 /// Our own page about a node.
 pub(super) fn show_node(fleet: &Fleet, node: &str) -> String {
     fleet.kubectl(&["edge", "nodes", node])
+}
+
+pub(super) fn probe_node(fleet: &Fleet, node: &str) -> String {
+    fleet.kubectl(&["edge", "nodes", node, "--probe"])
 }
 
 #[cfg(test)]

@@ -25,7 +25,7 @@ pub mod sync;
 pub use causes::leave_fixes_to_causes;
 pub use check::{Area, Check, Code, Explanation};
 pub use edge_copy::should_be_in_copy;
-pub use evidence::code_of as code_of_fault;
+pub use evidence::code_of_signature;
 pub use finding::{Finding, Severity};
 pub use in_scope::in_scope;
 pub use need::Need;

@@ -42,6 +42,10 @@ pub enum Need {
     TunnelPorts,
     /// A node's `edgecore.db`, which only a file can give.
     EdgeDatabase,
+    /// The nodes' own answers: from `--probe`, or saved in files.
+    Probe,
+    /// Either of the two before.
+    PodsOnDevice,
     /// What an interrupted prune on this machine has left to do.
     Journal,
 }

@@ -35,6 +35,8 @@ pub enum Lack {
     RecordTargets(Vec<String>),
     #[error("no edgecore.db was given with -f")]
     EdgeDatabase,
+    #[error("--probe was not given")]
+    Probe,
     #[error("no log or settings file was given")]
     Logs,
     #[error("no cloudcore ConfigMap was read in namespace {namespace}")]
@@ -49,7 +51,7 @@ impl Skipped {
     pub fn is_applicable(&self) -> bool {
         match &self.lack {
             Lack::Objects(gap) => gap.reason != GapReason::NotServed,
-            Lack::EdgeDatabase | Lack::CloudcoreVersion | Lack::Logs => false,
+            Lack::EdgeDatabase | Lack::Probe | Lack::CloudcoreVersion | Lack::Logs => false,
             Lack::Permission(_) | Lack::RecordTargets(_) | Lack::CloudcoreSettings { .. } => true,
         }
     }
@@ -135,6 +137,8 @@ impl Available<'_> {
                 self.lack_of_object(&snapshot.cloudcore.tunnel_ports())
             }
             Need::EdgeDatabase if snapshot.edge_stores.is_empty() => Some(Lack::EdgeDatabase),
+            Need::Probe if snapshot.probes.is_none() => Some(Lack::Probe),
+            Need::PodsOnDevice if snapshot.probes.is_none() => self.lack(Need::EdgeDatabase),
             Need::Logs if snapshot.logs.is_empty() && snapshot.edge_settings.is_empty() => {
                 Some(Lack::Logs)
             }
@@ -151,6 +155,8 @@ impl Available<'_> {
             | Need::CloudcoreDeployment
             | Need::TunnelPorts
             | Need::Journal
+            | Need::Probe
+            | Need::PodsOnDevice
             | Need::EdgeDatabase => None,
         }
     }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use http::header;
+use http::{Response, StatusCode, header};
 use serde::de::DeserializeOwned;
 
 use super::error::date_in;
@@ -135,7 +135,11 @@ impl Client {
 
     /// One `--timeout` from now.
     pub fn deadline(&self) -> Deadline {
-        Deadline(self.clock.now() + self.timeout)
+        self.deadline_in(self.timeout)
+    }
+
+    pub fn deadline_in(&self, duration: Duration) -> Deadline {
+        Deadline(self.clock.now() + duration)
     }
 
     /// The time on the server's clock. `None` before its first response.
@@ -177,13 +181,36 @@ impl Client {
         request: &Request,
         mut read: impl FnMut(&mut Body) -> Result<T, RequestError>,
     ) -> Result<T, RequestError> {
+        self.call(request, |response| read(response.body_mut()))
+    }
+
+    /// The status and the body, which is read to its end however long it is.
+    pub fn response(&self, request: &Request) -> Result<(StatusCode, Vec<u8>), RequestError> {
+        self.call(request, |response| {
+            let mut body = Vec::new();
+            response
+                .body_mut()
+                .take(LARGEST_JSON)
+                .read_to_end(&mut body)?;
+            std::io::copy(response.body_mut(), &mut std::io::sink())?;
+            Ok((response.status(), body))
+        })
+    }
+
+    fn call<T>(
+        &self,
+        request: &Request,
+        mut read: impl FnMut(&mut Response<Body>) -> Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
         let mut attempt = 0;
         loop {
             attempt += 1;
             let generation = lock(&self.credentials).generation;
             let started = self.clock.now();
 
-            let result = self.send(request).and_then(|mut body| read(&mut body));
+            let result = self
+                .send(request)
+                .and_then(|mut response| read(&mut response));
             self.report(request, result.as_ref().err(), started);
             let Err(error) = &result else { return result };
 
@@ -199,7 +226,7 @@ impl Client {
         }
     }
 
-    fn send(&self, request: &Request) -> Result<Body, RequestError> {
+    fn send(&self, request: &Request) -> Result<Response<Body>, RequestError> {
         let quiet_until = *lock(&self.quiet_until);
         self.clock
             .sleep(quiet_until.saturating_duration_since(self.clock.now()));
@@ -216,15 +243,18 @@ impl Client {
         };
 
         let response = self.transport.send(request.to_http()?, limits)?;
-        if !response.status().is_success() {
+        let status = response.status();
+        if !(status.is_success() || (request.is_proxied && status.is_server_error())) {
             return Err(RequestError::from_response(response));
         }
 
         lock(&self.credentials).is_worth_renewing = true;
-        if let Some(date) = date_in(response.headers(), header::DATE) {
+        if !request.is_proxied
+            && let Some(date) = date_in(response.headers(), header::DATE)
+        {
             *lock(&self.last_date) = Some((date, self.clock.now()));
         }
-        Ok(response.into_body())
+        Ok(response)
     }
 
     /// False if the request is not to be made again.

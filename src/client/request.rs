@@ -43,6 +43,8 @@ pub struct Request {
     body: Vec<u8>,
     pub(super) deadline: Deadline,
     pub(super) retries: RetryPolicy,
+    /// The server passes it on, so a 5xx status is a response like any other.
+    pub(super) is_proxied: bool,
 }
 
 type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
@@ -57,6 +59,17 @@ impl Request {
             body: Vec::new(),
             deadline,
             retries: RetryPolicy::READ,
+            is_proxied: false,
+        }
+    }
+
+    /// A request that the server passes on to a node. As a write, it is repeated only if the server
+    /// itself has turned it away.
+    pub fn proxied(path: String, deadline: Deadline) -> Self {
+        Self {
+            retries: RetryPolicy::WRITE,
+            is_proxied: true,
+            ..Self::get(path, deadline)
         }
     }
 

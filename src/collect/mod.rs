@@ -9,3 +9,4 @@ pub mod live;
 mod log;
 pub mod saved;
 mod scanner;
+mod summary;

@@ -14,6 +14,8 @@ pub const UNNAMED_NODE: &str = "edgecore";
 /// A node stays Ready for a while after its edgecore has died, and through a restart loop.
 const STAYS_READY: Span = Span::minutes(3);
 
+const TOKEN_RETRIES: Span = Span::minutes(60);
+
 #[derive(Clone, Copy)]
 pub struct Logged<'a> {
     pub log: &'a Log,
@@ -99,10 +101,25 @@ impl<'a> Fleet<'a> {
 
         let node = self.snapshot.node_if_named(logged.node()).present();
         match logged.fault() {
+            // A node that is refused tries again all the time.
+            fault
+                if fault.is_of_the_token()
+                    && logged.is_from_cloudcore()
+                    && self.is_older(last, TOKEN_RETRIES) =>
+            {
+                true
+            }
             fault if fault.is_of_the_link() => node.is_some_and(|node| {
                 self.classifier.is_connected(node) || self.was_heard_after(node, last)
             }),
             Fault::NoCni => node.is_some_and(Node::is_ready),
+            // The Lease is renewed in spite of it, and the status is not.
+            Fault::NoNodeObject => node
+                .and_then(|node| node.ready_condition()?.heartbeat)
+                .is_some_and(|heartbeat| match last {
+                    Some(last) => heartbeat > last,
+                    None => !self.is_older(Some(heartbeat), Span::MINUTE),
+                }),
             Fault::CrdMissing => {
                 logged.values().group.as_deref().is_some_and(is_sync_crd)
                     && self.has_served_since(last)

@@ -66,6 +66,9 @@ pub enum Fault {
     NodeExists,
     NoMetaserver,
 
+    /// edgecore has died, because its database lacks its Node.
+    NoNodeObject,
+
     // Of cloudcore.
     NoAdvertiseAddress,
     Forbidden,
@@ -94,6 +97,8 @@ pub enum Milestone {
     HasCertificate,
     Connected,
     KubeletStarted,
+    /// It has its Node. The kubelet has started by then.
+    Registered,
     /// keadm has finished.
     Installed,
     /// A metaserver client has its first lists.
@@ -128,7 +133,8 @@ impl Fault {
             | Self::CriDisabled
             | Self::CgroupMissing
             | Self::SwapOn
-            | Self::CgroupDriver => milestone == KubeletStarted,
+            | Self::CgroupDriver => matches!(milestone, KubeletStarted | Registered),
+            Self::NoNodeObject => milestone == Registered,
             _ if self.is_of_the_file() => true,
             Self::KubeletRuns | Self::KubeProxyRuns | Self::NoAdvertiseAddress => {
                 milestone != Started

@@ -4,8 +4,9 @@ use super::page::{Page, Tone};
 use super::rows::nodes::{tone_of, undelivered};
 use super::table::{self, Cell};
 use super::{Screen, explain, findings, timeline};
-use crate::analysis::{NodeDetail, NodeRow, SyncCounts};
-use crate::model::Time;
+use crate::analysis::{Device, NodeDetail, NodeRow, SyncCounts};
+use crate::model::{Span, Time};
+use crate::snapshot::Space;
 
 const LABEL_WIDTH: usize = 13;
 const OBJECTS_SHOWN: usize = 20;
@@ -13,7 +14,11 @@ const ENTRIES_SHOWN: usize = 15;
 
 pub fn describe_node(detail: &NodeDetail, screen: Screen) -> String {
     let mut page = Page::new(screen);
-    for (label, value) in fields(&detail.node) {
+    let device = detail.device.as_ref();
+    for (label, value) in fields(&detail.node)
+        .into_iter()
+        .chain(device_fields(device, detail.node.edge))
+    {
         let label = format!("{label:LABEL_WIDTH$}");
         page.pieces(
             0,
@@ -22,6 +27,12 @@ pub fn describe_node(detail: &NodeDetail, screen: Screen) -> String {
         );
     }
 
+    if let Some(pods) = device.and_then(|device| device.pods.as_ref()) {
+        heading(&mut page, "Running on the device:", pods.is_empty());
+        if !pods.is_empty() {
+            page.block(&table::table(pods, screen, true));
+        }
+    }
     draw_undelivered(&mut page, detail, screen);
 
     heading(&mut page, "Findings:", detail.finding_list.is_empty());
@@ -58,6 +69,43 @@ fn fields(node: &NodeRow) -> [(&'static str, Cell); 8] {
             Cell::if_known(node.records.map(describe_counts)),
         ),
     ]
+}
+
+fn device_fields(device: Option<&Device>, is_edge: bool) -> Vec<(&'static str, Cell)> {
+    let Some(device) = device else {
+        return Vec::from_iter(is_edge.then(|| {
+            (
+                "Tunnel:",
+                Cell::text("not checked: add --probe").toned(Tone::Faint),
+            )
+        }));
+    };
+    if device.pods.is_none() {
+        return vec![("Tunnel:", Cell::text(&device.tunnel).toned(Tone::Warning))];
+    }
+
+    let clock = device.clock.map(|clock| match device.clock_offset_seconds {
+        // The node's time is that of its last sample.
+        Some(-30..=30) => format!("{clock} (as the API server's)"),
+        Some(seconds) if seconds > 0 => format!("{clock} ({} ahead)", Span::seconds(seconds)),
+        Some(seconds) => format!("{clock} ({} behind)", Span::seconds(-seconds)),
+        None => clock.to_string(),
+    });
+    vec![
+        ("Tunnel:", Cell::text(&device.tunnel).toned(Tone::Good)),
+        ("Disk:", Cell::if_known(device.disk.map(describe_space))),
+        ("Memory:", Cell::if_known(device.memory.map(describe_space))),
+        ("Clock:", Cell::if_known(clock)),
+    ]
+}
+
+fn describe_space(space: Space) -> String {
+    let gibibytes = |bytes: u64| bytes as f64 / f64::from(1 << 30);
+    format!(
+        "{:.1}Gi free of {:.1}Gi",
+        gibibytes(space.available_bytes),
+        gibibytes(space.capacity_bytes)
+    )
 }
 
 fn describe_counts(counts: SyncCounts) -> String {

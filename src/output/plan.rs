@@ -43,6 +43,8 @@ fn draw_group(page: &mut Page, steps: &[&Step], screen: Screen) {
         Action::Restore => ("Restore", "ObjectSync", Tone::Good),
         Action::Reset => ("Reset", "ObjectSync", Tone::Good),
         Action::Annotate => ("Annotate", "object", Tone::Warning),
+        Action::Stop => ("Stop", "ghost pod", Tone::Warning),
+        Action::Refuse => ("Cannot stop", "ghost pod", Tone::Bad),
         Action::Keep => ("Keep", "ObjectSync", Tone::Notice),
     };
     let heading = format!("{verb} {}:", count(steps.len(), noun));
@@ -86,7 +88,9 @@ fn draw_remarks(page: &mut Page, plan: &Plan) {
     }
 
     if !plan.has_work() {
-        let text = if plan.failed_reads.is_empty() {
+        let text = if plan.steps.iter().any(|step| step.action == Action::Refuse) {
+            "Nothing can be done safely."
+        } else if plan.failed_reads.is_empty() {
             "Nothing to do."
         } else {
             "Nothing to do in what could be read."
@@ -109,7 +113,7 @@ pub fn outcome(plan: &Plan, screen: Screen) -> String {
     }
 
     for ((result, detail), names) in groups {
-        let tone = if result.is_unfinished() {
+        let tone = if result.is_unfinished() || result == Outcome::Refused {
             Tone::Bad
         } else {
             Tone::Good
@@ -154,6 +158,8 @@ fn describe(outcome: Outcome) -> &'static str {
         Outcome::Restored => "restored",
         Outcome::Reset => "reset",
         Outcome::Annotated => "annotated",
+        Outcome::Stopped => "stopped",
+        Outcome::Refused => "refused",
         Outcome::Accepted => "accepted by the server's dry run",
         Outcome::Skipped => "skipped",
         Outcome::Failed => "failed",

@@ -9,6 +9,7 @@ mod executor;
 mod journal;
 mod plan;
 
+pub mod ghost;
 pub mod prune;
 pub mod restore;
 pub mod resync;

@@ -59,7 +59,11 @@ pub enum Action {
     Reset,
     /// After the resets, because a wedged record would swallow the new version.
     Annotate,
+    /// A ghost pod is stopped by creating its record.
+    Stop,
     Keep,
+    /// A ghost pod that cannot be stopped safely.
+    Refuse,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -72,6 +76,9 @@ pub enum Outcome {
     Restored,
     Reset,
     Annotated,
+    /// The node has shown that the ghost pod no longer runs.
+    Stopped,
+    Refused,
     /// The server's dry run accepted it.
     Accepted,
     /// It is no longer called for.
@@ -85,7 +92,8 @@ impl Action {
     pub(super) fn outcome(self) -> Outcome {
         match self {
             Self::Delete => Outcome::Deleted,
-            Self::Create => Outcome::Created,
+            Self::Create | Self::Stop => Outcome::Created,
+            Self::Refuse => Outcome::Refused,
             Self::Restore => Outcome::Restored,
             Self::Reset => Outcome::Reset,
             Self::Annotate => Outcome::Annotated,
@@ -164,7 +172,12 @@ impl Plan {
     }
 
     pub fn exit(&self) -> Exit {
-        if self.steps.iter().any(|step| step.result.is_unfinished()) {
+        let is_refused = |step: &Step| step.result == Outcome::Refused && !self.dry_run;
+        if self
+            .steps
+            .iter()
+            .any(|step| step.result.is_unfinished() || is_refused(step))
+        {
             Exit::Findings
         } else if self.failed_reads.is_empty() {
             Exit::Success

@@ -83,6 +83,68 @@ impl<'a> Resync<'a> {
     }
 }
 
+/// `--all`: sets every record of the nodes in scope to version 0, as for a device that is empty.
+pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
+    let records = scope.nodes.names().flat_map(|node| fleet.records_of(node));
+    let in_scope =
+        records.filter(|assessment| scope.namespaces.includes(assessment.object_namespace()));
+    let mut plan = Plan::new(
+        "ResyncResult",
+        fleet.snapshot,
+        in_scope.map(step_for_whole_node).collect(),
+    );
+
+    if plan.has_work() {
+        plan.notes.push(SENT_ON_THIS_CONNECTION.to_owned());
+    }
+    if let Some(namespace) = scope.namespaces.single() {
+        plan.notes.push(format!(
+            "-n leaves out the Node and all that is not in namespace \
+            {namespace}. A replaced device needs those too."
+        ));
+    }
+    for node in scope.nodes.names().filter(|node| {
+        fleet
+            .snapshot
+            .node(node)
+            .present()
+            .is_some_and(|node| !node.is_online())
+    }) {
+        plan.notes.push(format!(
+            "Node {node} is offline. It gets everything when it connects."
+        ));
+    }
+    plan
+}
+
+pub const SENT_ON_THIS_CONNECTION: &str = "cloudcore does not send one version twice on one \
+    connection. If an object does not arrive, restart edgecore on the device, or give the \
+    object a new version with `kubectl edge resync KIND/NAME`.";
+
+fn step_for_whole_node(assessment: &Assessment) -> Step {
+    let is_terminating = assessment
+        .target
+        .present()
+        .is_some_and(Meta::is_terminating);
+
+    if assessment.target.is_unknown() {
+        Step::of_record(
+            assessment,
+            "the object could not be read, so its delete may be pending",
+        )
+    } else if !assessment.is_current() || is_terminating {
+        Step::of_record(assessment, "a delete is pending")
+    } else if assessment.record.acknowledged() == Acknowledged::Version(0) {
+        Step::of_record(assessment, "the status is \"0\" already")
+    } else {
+        Step::of_record(
+            assessment,
+            "status \"0\" makes cloudcore send the object again",
+        )
+        .with_work(ResetStatus::of(assessment))
+    }
+}
+
 fn is_wedged(assessment: &Assessment) -> bool {
     matches!(assessment.class, Class::Wedged(_))
 }
@@ -90,10 +152,7 @@ fn is_wedged(assessment: &Assessment) -> bool {
 fn reset_step(assessment: &Assessment) -> Step {
     let reason = "the status is invalid and blocks updates; status \"0\" makes cloudcore send \
         the object again";
-    let mut step = Step::of_record(assessment, reason).with_work(ResetStatus {
-        record: assessment.record.reference(),
-        version: assessment.record.metadata.resource_version.clone(),
-    });
+    let mut step = Step::of_record(assessment, reason).with_work(ResetStatus::of(assessment));
 
     if assessment.class == Class::Wedged(Wedge::Ahead) {
         let warning = "the status was ahead, and cloudcore may remember that version: if \
@@ -141,6 +200,15 @@ struct ResetStatus {
     record: ObjectRef,
     /// The record's own resourceVersion, as the plan saw it.
     version: Text,
+}
+
+impl ResetStatus {
+    fn of(assessment: &Assessment) -> Self {
+        Self {
+            record: assessment.record.reference(),
+            version: assessment.record.metadata.resource_version.clone(),
+        }
+    }
 }
 
 impl Work for ResetStatus {

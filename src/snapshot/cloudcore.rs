@@ -79,8 +79,7 @@ impl Snapshot {
         let has_only_a_file = self
             .cloudcore_settings()
             .map(|settings| settings.file.is_some());
-        (self.has_no_cloudcore_pod() && has_only_a_file != Some(false))
-            || (!self.has_state() && has_only_a_file == Some(true))
+        self.has_no_cloudcore_pod() && has_only_a_file != Some(false)
     }
 
     /// Whether the chart's ConfigMap is there, and its Deployment and its pods are not.

@@ -30,6 +30,9 @@ pub enum ReadFailure {
     #[error("the log of {pod}: {cause}")]
     Log { pod: Text, cause: Cause },
 
+    #[error("nodes/proxy, which --probe needs (deploy/probe.yaml): {cause}")]
+    Probe { cause: Cause },
+
     #[error("{name}{problem}")]
     File { name: Text, problem: FileProblem },
 
@@ -62,6 +65,13 @@ pub enum FileProblem {
     DamagedDatabase,
     #[error(" does not say which node it is from")]
     DatabaseOfUnknownNode,
+    #[error(" is a node's summary, but lacks its list of pods or their UIDs")]
+    InvalidSummary,
+    #[error(
+        " is empty or an error in place of a node's summary, and its name has that of no edge \
+         node in the input"
+    )]
+    AnswerOfUnknownNode,
     #[error(": {object} was left out: {reason}")]
     ObjectLeftOut { object: Text, reason: Text },
     #[error(": {count} more objects were left out")]

@@ -10,10 +10,11 @@ mod lookup;
 mod narrow;
 mod objects;
 mod observation;
+mod probe;
 mod times;
 mod unfinished_resend;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use cloudcore::{CloudcoreHints, Denial};
 pub use coverage::Coverage;
@@ -24,6 +25,7 @@ pub use log::{Log, LoggedFault, Values};
 pub use lookup::Lookup;
 pub use objects::Objects;
 pub use observation::{Observation, Signal, Source};
+pub use probe::{Answer, Probe, RunningPod, Space, Summary};
 pub use unfinished_resend::UnfinishedResend;
 
 use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
@@ -48,6 +50,8 @@ pub struct Snapshot {
     pub logs: Vec<Log>,
     pub edge_settings: Vec<EdgecoreSettings>,
     pub edge_stores: Vec<EdgeStore>,
+    /// By node. `None` if no node was asked, and no answer was given in a file.
+    pub probes: Option<BTreeMap<Text, Probe>>,
     /// From the journal on this machine. They are never saved.
     pub unfinished_resends: Vec<UnfinishedResend>,
     /// The time of the state, by the data's own clock.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Snapshot;
+use super::{Answer, Snapshot};
 use crate::kubeedge::names::DEFAULT_NAMESPACE;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::lease::NODE_LEASE_NAMESPACE;
@@ -40,6 +40,16 @@ impl Snapshot {
                 .retain(|logged| logged.values.pod.as_ref().is_none_or(is_in_namespace));
         }
 
+        for probe in self
+            .probes
+            .iter_mut()
+            .flat_map(|probes| probes.values_mut())
+        {
+            if let Answer::Summary(summary) = &mut probe.answer {
+                summary.pods.retain(|pod| is_kept(Some(&pod.namespace)));
+            }
+        }
+
         self.coverage.narrow_to(&self.catalog, namespace);
     }
 
@@ -49,6 +59,9 @@ impl Snapshot {
 
         self.only_nodes = nodes.clone();
         self.edge_stores.retain(|store| nodes.contains(&store.node));
+        if let Some(probes) = &mut self.probes {
+            probes.retain(|node, _| nodes.contains(node));
+        }
         self.edge_settings.retain(|settings| {
             settings
                 .node

@@ -77,7 +77,12 @@ impl Scene {
             Need::CloudcoreSecrets => kind.name == "Secret",
             Need::Devices => kind.name.starts_with("Device"),
             Need::CloudcoreCrds => kind.name == "CustomResourceDefinition",
-            Need::CloudcoreAccess | Need::EdgeDatabase | Need::Journal | Need::Logs => false,
+            Need::CloudcoreAccess
+            | Need::EdgeDatabase
+            | Need::Probe
+            | Need::PodsOnDevice
+            | Need::Journal
+            | Need::Logs => false,
         }
     }
 

@@ -360,6 +360,7 @@ fn cloudcores_pod_config_and_log_are_read() {
     assert_eq!(run.findings(), NONE);
 
     let expected = [
+        "cloudcore-crd-missing cloudcore info",
         "cloudcore-misconfigured cloudcore warning",
         "version-skew edge-a warning",
     ];

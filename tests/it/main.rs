@@ -2,6 +2,7 @@
 //!
 //! The `live_*` modules start a real control plane for each test.
 
+mod device_player;
 mod documents;
 mod edge_player;
 mod evidence;
@@ -17,12 +18,14 @@ mod live_faults;
 mod live_fixes;
 mod live_installation;
 mod live_plugin;
+mod live_probe;
 mod live_prune;
 mod live_prune_keeps;
 mod live_restore_resync;
 mod live_rollout;
 mod live_views;
 mod picture;
+mod probed;
 mod proxy;
 mod recordings;
 mod site;

@@ -24,6 +24,10 @@ pub enum Fault {
     Html(u16),
     /// Status 200 with this body.
     Text(&'static str),
+    /// This status and this body.
+    Reply(u16, String),
+    /// No response, until the client gives up.
+    Silence,
     /// Half of the real body, and then the connection closes.
     Cut,
     /// Half of the real body, and then nothing.
@@ -117,6 +121,7 @@ impl Proxy {
         }
         match &fault {
             Fault::HangUp => return None,
+            Fault::Silence => return client.read_to_end(&mut Vec::new()).ok().map(drop),
             Fault::Rewrite(url) => *request.uri_mut() = url.parse().ok()?,
             _ => {}
         }
@@ -167,6 +172,7 @@ impl Response {
                 Some(page.with_header("Content-Type", "text/html"))
             }
             Fault::Text(text) => Some(Self::new(200, text)),
+            Fault::Reply(status, ref body) => Some(Self::new(status, body.as_str())),
             _ => None,
         }
     }

@@ -2,11 +2,11 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Report;
+use super::{EdgeNode, Report};
 use crate::checks::{Code, Lack, Skipped};
-use crate::fleet::{Nodes, Scope};
+use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::Text;
-use crate::snapshot::{GapReason, Snapshot};
+use crate::snapshot::GapReason;
 use crate::words::{count, some_of};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -31,6 +31,8 @@ pub enum LeftOut {
     OtherChecks(usize),
     #[error("none of the chosen checks applies to this input")]
     NoCheckApplies,
+    #[error("what runs on {} is not known", some_of(.0, 3))]
+    NotProbed(Vec<Text>),
     #[error("some checks lacked data")]
     SkippedChecks,
     #[error("some findings are ignored")]
@@ -38,7 +40,8 @@ pub enum LeftOut {
 }
 
 impl LeftOut {
-    pub(super) fn of(report: &Report, snapshot: &Snapshot, scope: &Scope) -> Vec<Self> {
+    pub(super) fn of(report: &Report, fleet: &Fleet, scope: &Scope) -> Vec<Self> {
+        let snapshot = fleet.snapshot;
         let mut left_out = Vec::new();
 
         match &report.edge_nodes {
@@ -63,6 +66,19 @@ impl LeftOut {
             left_out.push(Self::OtherNodes(
                 scope.nodes.names().map(String::from).collect(),
             ));
+        }
+
+        if snapshot.probes.is_some() {
+            let has_no_summary = |node: &&EdgeNode| {
+                fleet
+                    .current_probe(&node.name)
+                    .is_none_or(|probe| probe.summary().is_none())
+            };
+            let nodes = report.edge_nodes.iter().flatten().filter(has_no_summary);
+            let names: Vec<_> = nodes.map(|node| node.name.clone()).collect();
+            if !names.is_empty() {
+                left_out.push(Self::NotProbed(names));
+            }
         }
 
         let chosen = report.asked_for.len();

@@ -25,6 +25,8 @@ use self::ignore::Filtered;
 use self::left_out::LeftOut;
 use super::nodes::FindingCounts;
 use crate::API_VERSION;
+use crate::checks::node::tunnel_broken;
+use crate::checks::pod::{ghost, missing};
 use crate::checks::{self, Code, Finding, Selection, Skipped};
 use crate::fleet::{Confidence, Fleet, Scope};
 use crate::model::kinds::node::{NODE, Node};
@@ -101,6 +103,28 @@ pub struct EdgeNode {
     pub waiting_records: Option<usize>,
 }
 
+fn probe_hint(fleet: &Fleet, ignores: &Ignores) -> Option<Text> {
+    let snapshot = fleet.snapshot;
+    let is_asked_for = [&ghost::CHECK, &missing::CHECK, &tunnel_broken::CHECK]
+        .iter()
+        .any(|check| ignores.reports(check.code()));
+    if snapshot.probes.is_some() || !is_asked_for || !snapshot.edge_nodes().any(Node::is_online) {
+        return None;
+    }
+
+    let what = if snapshot.edge_stores.is_empty() {
+        "Tunnels and ghost pods"
+    } else {
+        "Tunnels"
+    };
+    let how = if snapshot.origin.context.is_some() {
+        "add --probe"
+    } else {
+        "use --probe on the cluster"
+    };
+    Some(format!("{what} were not checked: {how}.").into())
+}
+
 impl Report {
     /// Every check runs on whatever was read, because any finding can be another's cause.
     pub fn new(fleet: &Fleet, scope: &Scope, options: &ReportOptions) -> Self {
@@ -119,6 +143,7 @@ impl Report {
         let mut resolved = None;
         let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
         notes.extend(logs::hint(fleet, &findings));
+        notes.extend(probe_hint(fleet, &options.ignores));
         match options
             .baseline
             .as_ref()
@@ -163,7 +188,7 @@ impl Report {
             resolved,
             notes,
         };
-        report.left_out = LeftOut::of(&report, snapshot, scope);
+        report.left_out = LeftOut::of(&report, fleet, scope);
         report
     }
 

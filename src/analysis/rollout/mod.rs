@@ -183,6 +183,9 @@ impl RolloutStatus {
             Exit::Findings if !self.observed => {
                 format!("{object} is not rolled out: its controller has not seen the change yet.")
             }
+            Exit::Findings if self.total == 0 && !self.skipped_offline.is_empty() => {
+                format!("{object} is not rolled out: every node that should run it is offline.")
+            }
             Exit::Findings if self.total == 0 => format!(
                 "{object} is not rolled out: none of the nodes that were checked should run it."
             ),
@@ -262,7 +265,12 @@ fn rows_in_scope<'a>(
         }
     }
 
-    if rollout.object.kind != DAEMON_SET && *request.nodes == Nodes::All {
+    let could_get_a_replica = |node: &Node| {
+        request.nodes.contains(node.name()) && rollout.workload.template().could_go_to(node)
+    };
+    if rollout.object.kind != DAEMON_SET
+        && (*request.nodes == Nodes::All || fleet.nodes().any(could_get_a_replica))
+    {
         let existing = rollout
             .pods
             .iter()
@@ -331,12 +339,12 @@ fn rows_of_nodes<'a>(maker: &RowMaker<'_, 'a>) -> BTreeMap<&'a str, RolloutRow> 
     }
 
     let mut rows = BTreeMap::new();
-    for node in maker
-        .fleet
-        .nodes()
-        .filter(|node| rollout.wants_a_pod_on(node))
-    {
+    for node in maker.fleet.nodes() {
+        // A taint with the effect NoSchedule keeps new pods away, and lets the old one run on.
         let pods = pods_by_node.get(node.name()).map_or(&[][..], Vec::as_slice);
+        if !rollout.wants_a_pod_on(node) && !pods.iter().any(|pod| pod.is_active()) {
+            continue;
+        }
         let row = worst_of(&mut pods.iter().filter(|pod| pod.is_active()))
             .or_else(|| worst_of(&mut pods.iter()));
         rows.insert(

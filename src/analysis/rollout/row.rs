@@ -148,6 +148,9 @@ impl<'a> RowMaker<'_, 'a> {
             Some(Lookup::Present(node)) if !node.is_online() => {
                 return because(RolloutState::Offline, "the node is offline");
             }
+            Some(Lookup::Present(node)) if !node.is_ready() => {
+                return because(RolloutState::Failing, "the node is not Ready");
+            }
             Some(Lookup::Absent) => {
                 return because(RolloutState::Failing, "the node does not exist");
             }

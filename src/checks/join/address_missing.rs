@@ -82,6 +82,14 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             format!("{subject} dials {address}, which is not in cloudcore's certificate."),
             add_address(fleet, address),
         ),
+        None if logged.fault() == Fault::AddressNotInCertificate => (
+            format!("{subject} dials an address that is not in cloudcore's certificate."),
+            after_edit(
+                fleet,
+                "Add it to modules.cloudHub.advertiseAddress in cloudcore.yaml, or to dnsNames \
+                 if it is a name.",
+            ),
+        ),
         None => (
             format!(
                 "{subject} cannot parse cloudcore's certificate, because one of its addresses is \

@@ -124,8 +124,9 @@ pub(super) fn nodes_offline_for<'a>(fleet: &Fleet<'a>, percent: i64) -> Vec<(&'a
 /// cloudcore makes a new one at its start, and signs it with the same authority.
 pub(super) fn renew_server(fleet: &Fleet) -> Remedy {
     Remedy::new(
-        "Delete the Secret cloudcoresecret, and no other, and restart cloudcore. No \
-        node has to join again.",
+        "Delete the Secret cloudcoresecret, and no other, and restart cloudcore. No node has to \
+         join again. But if cloudcore's log says that it loads its certificate from a local \
+         directory, replace the files there instead.",
     )
     .fix(fleet.kubectl_on(&["delete"], &secret(fleet, SERVER_SECRET), &[]))
     .restarting_cloudcore(fleet)
@@ -179,7 +180,8 @@ pub(super) fn give_a_fresh_token(fleet: &Fleet, node: Option<&str>) -> Remedy {
 pub(super) fn join_again(fleet: &Fleet, node: Option<&str>) -> Remedy {
     token_remedy(
         fleet,
-        "Have the node ask for a new certificate: move the old one away, put",
+        "Have the node ask for a new certificate: move the old one (modules.edgeHub.tlsCertFile) \
+         away, put",
     )
     .on_device("mv /etc/kubeedge/certs/server.crt /etc/kubeedge/certs/server.crt.old")
     .restarting_edgecore(fleet, node.unwrap_or(UNNAMED_NODE))

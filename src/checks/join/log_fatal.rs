@@ -9,9 +9,9 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A KubeEdge program died, and no rule knows why.",
-        meaning: "Its log has a fatal line or a Go panic, and does not show it running again \
-            afterwards. The finding gives the time and the place in the source, and never the \
-            text, which can hold a token.",
+        meaning: "Its log has a fatal line, a Go panic or systemd's word that it failed, and \
+            does not show it running again afterwards. The finding gives the time and the \
+            place in the source, and never the text, which can hold a token.",
         mechanism: "systemd and the kubelet start the program again, so the same death often \
             repeats.",
         releases: "All.",
@@ -49,6 +49,10 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
     ));
 
     let (message, remedy) = match logged.entry.program {
+        _ if logged.log.program.is_none() => (
+            format!("The program that wrote {} died{place}.", logged.log.name),
+            remedy,
+        ),
         Program::Cloudcore => {
             let finding = Finding::of_cloudcore(
                 fleet,
@@ -64,8 +68,9 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 "keadm failed to set up cloudcore or {subject}, and its output does not say why."
             ),
             Remedy::new(
-                "The cause is in the log of the program that it started. After a join, \
-                give that to doctor; after keadm init, run `kubectl edge doctor --logs`.",
+                "Read its last error. If that is a timeout, the cause is in the log of the \
+                 program that it started. After a join, give that to doctor; after keadm \
+                 init, run `kubectl edge doctor --logs`.",
             )
             .on_device("journalctl -u edgecore --no-pager > edgecore.log"),
         ),

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use serde_json::json;
 
-use crate::checks::{self, Finding, Selection, Severity, code_of_fault};
+use crate::checks::{self, Finding, Selection, Severity, code_of_signature};
 use crate::collect::files;
 use crate::fleet::Fleet;
 use crate::kubeedge::signatures::{self, Meaning};
@@ -71,9 +71,9 @@ fn every_sample_of_a_fault_gives_its_code() {
         let findings = findings_in("edgecore.log", &log(20, &[&line, &line, &line]));
 
         // A pod's fault is only the reason of a finding that its status gives.
-        if code_of_fault(fault).area() != checks::Area::Pod {
+        if code_of_signature(signature, fault).area() != checks::Area::Pod {
             let codes: Vec<_> = findings.iter().map(|finding| finding.code).collect();
-            assert_eq!(codes, [code_of_fault(fault)], "{line}");
+            assert_eq!(codes, [code_of_signature(signature, fault)], "{line}");
             assert!(
                 findings[0]
                     .evidence
@@ -196,6 +196,87 @@ fn a_recovered_panic_and_the_logs_of_other_programs_are_silent() {
 
     assert!(findings_in("kubelet.log", &log(5, &[NO_CNI, "F canary"])).is_empty());
     assert!(findings_in("app.log", &log(5, &["I hello", "F canary"])).is_empty());
+}
+
+#[test]
+fn every_way_to_die_is_a_death() {
+    for lines in [
+        &["F x509: cannot parse IP address of length 0"][..],
+        &[
+            STARTED,
+            "E Start edged failed, err: failed to run Kubelet: canary",
+        ],
+        &["Jun 17 03:42:19 pi systemd[1]: edgecore.service: Failed with result 'oom-kill'."],
+        &[
+            "Jun 17 03:42:19 pi (edgecore)[7]: edgecore.service: Failed at step EXEC spawning \
+             /canary",
+        ],
+        &["execute keadm command failed:  timed out waiting for the condition"],
+        &[
+            "Kubernetes version verification passed, KubeEdge installation will start...",
+            "Error: canary",
+        ],
+    ] {
+        assert_eq!(
+            found(&log(1, lines)),
+            ["log-fatal died warning"],
+            "{lines:?}"
+        );
+    }
+
+    let cause =
+        "F Failed to check the running environment: Kubelet should not running on edge node";
+    let journal = log(
+        1,
+        &[
+            "execute keadm command failed:  timed out",
+            STARTED,
+            cause,
+            "Jun 17 03:42:19 pi systemd[1]: edgecore.service: Failed with result 'exit-code'.",
+        ],
+    );
+    assert_eq!(
+        found(&journal),
+        ["edgecore-misconfigured kubelet-runs error"]
+    );
+}
+
+#[test]
+fn a_fault_that_would_have_been_logged_again_is_over() {
+    assert_eq!(found(&log(90, &[STARTED, NO_CNI, "I anything"])), NOTHING);
+    assert_eq!(
+        found(&log(400, &[STARTED, CONNECTED, REFUSED, "I anything"])),
+        NOTHING
+    );
+    assert_eq!(
+        found(&log(
+            400,
+            &[
+                "E token validation failure, err: token is expired",
+                "I anything"
+            ]
+        )),
+        NOTHING
+    );
+}
+
+#[test]
+fn no_cut_address_and_no_token_gets_into_a_finding() {
+    let cut = r#"F Error: failed to get edge certificate from the cloudcore, error: Get "https://192.0.2.115:10002/edge.crt": x509: cannot validate certificate for 192.0.2.11"#;
+    assert!(
+        findings_in("stdin", &log(1, &[cut]))[0]
+            .message
+            .contains("dials 192.0.2.115,")
+    );
+
+    let token = format!(
+        "E Init websocket connection failed dial tcp: lookup {}.canary: no such host",
+        "a".repeat(64)
+    );
+    assert_eq!(
+        found(&log(1, &[&token])),
+        ["join-unreachable unresolved error"]
+    );
 }
 
 #[test]

@@ -61,6 +61,10 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         .map(|endpoint| format!(" at {endpoint}"))
         .unwrap_or_default();
 
+    let has_right_port = logged.fault() == Fault::WrongPort
+        && values.port.is_some_and(|port| HTTPS_PORTS.contains(&port));
+    let is_refusal = has_right_port || values.key.is_some();
+
     let (problem, mut remedy) = match logged.fault() {
         Fault::PortClosed => (
             "the port is closed".into(),
@@ -80,6 +84,20 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             Remedy::new(format!(
                 "Check the device's DNS, and the name in {EDGECORE_YAML}."
             )),
+        ),
+        Fault::NoConnection if values.key.as_deref() == Some("proxyconnect") => (
+            "the proxy that it goes through fails".into(),
+            Remedy::new(
+                "Check HTTPS_PROXY in edgecore's environment, or add cloudcore's address to \
+                 NO_PROXY.",
+            ),
+        ),
+        _ if is_refusal => (
+            "the other side refuses the TLS handshake".into(),
+            Remedy::new(
+                "Check that this port leads to the same port of cloudcore, and that the node's \
+                 certificate is from this cloudcore.",
+            ),
         ),
         Fault::WrongPort => ("its two ports are mixed up".into(), correct_the_ports()),
         _ => (

@@ -11,8 +11,9 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A node's clock is more than five minutes off.",
-        meaning: "Its Lease has times that far from the API server's. Or its log finds a \
-            certificate not yet valid, and then it cannot connect at all.",
+        meaning: "Its Lease, or its answer to --probe, has times that far from the API \
+            server's. Or its log finds a certificate not yet valid, and then it cannot \
+            connect at all.",
         mechanism: "Many devices have no battery for their clock, and start in the past until \
             they reach a time server. Kubernetes only checks that a Lease changes, so the \
             node stays Ready. Tokens and certificates are checked against the wrong time.",
@@ -38,6 +39,13 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .iter()
         .map(|logged| from_log(fleet, logged))
         .collect();
+
+    findings.extend(
+        fleet
+            .snapshot
+            .all_probes()
+            .filter_map(|probe| from_probe(fleet, &probe.node)),
+    );
 
     if let Some(now) = fleet.snapshot.control_plane_time() {
         findings.extend(
@@ -73,27 +81,44 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     )
 }
 
+fn from_probe(fleet: &Fleet, node: &str) -> Option<Finding> {
+    let probe = fleet.snapshot.probe_of(node)?;
+    let clock = probe.summary()?.clock?;
+    let now = probe.time?;
+
+    Some(finding(node, clock, now)?.fact(format!(
+        "it answered with the time {clock}, and the API server with {now}"
+    )))
+}
+
+/// `None` if the two are close enough.
+fn finding(node: &str, clock: Time, now: Time) -> Option<Finding> {
+    let (offset, direction) = if clock > now {
+        (clock - now, "ahead")
+    } else {
+        (now - clock, "behind")
+    };
+
+    let message = format!("The clock of node {node} is {offset} {direction}.");
+    (offset > ALLOWED)
+        .then(|| Finding::of_node(CHECK.code(), Severity::Warning, node, message, remedy()))
+}
+
 /// A node that stays Ready renews its Lease, so the time in that is its clock's.
 fn from_lease(fleet: &Fleet, node: &Node, now: Time) -> Option<Finding> {
     let name = node.name();
     let lease = &fleet.snapshot.lease(name).present()?.spec;
     let renewed = lease.renew_time.filter(|_| node.is_online())?;
 
-    let (offset, direction) = if renewed > now {
-        (renewed - now, "ahead")
-    } else {
-        (now - renewed, "behind")
-    };
     let may_be_unrenewed = renewed < now
         && lease
             .lease_duration_seconds
-            .is_some_and(|seconds| offset.as_seconds() <= seconds);
-    if offset <= ALLOWED || may_be_unrenewed {
+            .is_some_and(|seconds| (now - renewed).as_seconds() <= seconds);
+    if may_be_unrenewed || fleet.clock_offset(name).is_some() {
         return None;
     }
 
-    let message = format!("The clock of node {name} is {offset} {direction}.");
-    let finding = Finding::of_node(CHECK.code(), Severity::Warning, name, message, remedy())
+    let finding = finding(name, renewed, now)?
         .fact(format!(
             "its Lease says {renewed}, and the control plane {now}"
         ))

@@ -2,14 +2,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
-use super::version_defect;
+use super::{tunnel_probed, version_defect};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, defect, release};
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span, Text, annotation};
-use crate::snapshot::Lookup;
+use crate::snapshot::{Answer, Lookup, Probe};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -20,7 +20,8 @@ pub static CHECK: Check = Check {
         summary: "kubectl logs and exec cannot reach an edge node.",
         meaning: "cloudStream is on. But the node's kubelet port is not a tunnel port, or is \
             that of a cloudcore that is gone, or the node shares its address with another. \
-            From v1.10, a shared address affects only scrapers that connect to it directly.",
+            From v1.10, a shared address affects only scrapers that connect to it directly. \
+            With --probe, a request through the tunnel failed: the finding says where.",
         mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 \
             or above, into the Node. The API server connects to that port at the node's \
             address, and an iptables rule leads it to cloudcore.",
@@ -31,13 +32,13 @@ pub static CHECK: Check = Check {
             &defect::RESTART_DROPS_PODS,
         ],
         look_alikes: "cloudStream may be off on purpose. An installation without the ConfigMap \
-            tunnelport forwards port 10350 by hand. A correct port does not prove that the \
-            iptables rule exists.",
+            tunnelport forwards port 10350 by hand. Only --probe proves that a tunnel works.",
         fix: "Set modules.edgeStream.enable to true in edgecore.yaml, check that the node \
-            can reach cloudcore's port 10004, and restart edgecore.",
+            can reach cloudcore's port 10004, and restart edgecore. Run the iptables manager \
+            on every API server's host.",
     },
     needs: &[Need::NODES, Need::CloudcoreSettings, Need::TunnelPorts],
-    also_reads: &[Need::CloudcorePods],
+    also_reads: &[Need::CloudcorePods, Need::Workloads],
     pod_rank: None,
     run,
 };
@@ -47,32 +48,72 @@ inventory::submit!(&CHECK);
 /// How long after a node becomes Ready its tunnel must be up.
 const TIME_TO_CONNECT: Span = Span::MINUTE;
 /// edgecore's own port is the one below.
-const FIRST_TUNNEL_PORT: u32 = 10351;
+pub(super) const FIRST_TUNNEL_PORT: u32 = 10351;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let Some(tunnels) = Tunnels::of(fleet) else {
-        return Vec::new();
-    };
+    let tunnels = Tunnels::of(fleet);
+    let is_used = any_has_a_tunnel(fleet);
 
     let mut findings = Vec::new();
     let mut never_set_up = Vec::new();
+    let mut failed = Vec::new();
 
-    for node in fleet
-        .snapshot
-        .edge_nodes()
-        .filter(|node| should_have_a_tunnel(fleet, node))
-    {
-        match tunnels.fault_of(fleet, node) {
-            Some(Fault::NotATunnelPort(_)) if !tunnels.is_used => never_set_up.push(node),
-            Some(fault) => findings.push(finding(fleet, node, &tunnels, fault)),
-            None => {}
+    for node in fleet.snapshot.edge_nodes().filter(|node| node.is_online()) {
+        let probe = fleet.current_probe(node.name());
+        let fault = tunnels
+            .as_ref()
+            .filter(|_| should_have_a_tunnel(fleet, node))
+            .and_then(|tunnels| Some((tunnels, tunnels.fault_of(fleet, node)?)));
+
+        match (fault, probe) {
+            (Some((tunnels, fault)), Some(probe)) if !fault.fits(&probe.answer) => {
+                if let Fault::SharedAddress { .. } = fault
+                    && only_affects_scrapers(fleet, node)
+                    && !probe.has_failed()
+                {
+                    findings.push(finding(fleet, node, tunnels, fault));
+                }
+                failed.extend(probe.has_failed().then_some((node, &probe.answer)));
+            }
+            (Some((_, Fault::NotATunnelPort(_))), _) if !is_used => never_set_up.push(node),
+            (Some((tunnels, fault)), _) => findings.push(
+                finding(fleet, node, tunnels, fault)
+                    .facts(probe.map(|probe| tunnel_probed::describe(&probe.answer))),
+            ),
+            (None, Some(probe)) if probe.has_failed() => failed.push((node, &probe.answer)),
+            (None, _) => {}
         }
     }
 
+    if !is_used {
+        let is_not_set_up = |(node, answer): &mut (&Node, &Answer)| match answer {
+            Answer::TimedOut => node.kubelet_port() == Some(FIRST_TUNNEL_PORT - 1),
+            answer => matches!(answer, Answer::NotReached { .. }),
+        };
+        never_set_up.extend(failed.extract_if(.., is_not_set_up).map(|(node, _)| node));
+    }
     if !never_set_up.is_empty() {
         findings.push(finding_for_fleet(fleet, &never_set_up));
     }
+    findings.extend(tunnel_probed::findings(fleet, &failed));
     findings
+}
+
+/// Whether any node has ever opened a tunnel.
+fn any_has_a_tunnel(fleet: &Fleet) -> bool {
+    let mut ports = fleet.snapshot.edge_nodes().filter_map(Node::kubelet_port);
+    let has_got_to_cloudcore = |probe: &Probe| match probe.answer {
+        Answer::NotReached { port } => port >= FIRST_TUNNEL_PORT,
+        Answer::TimedOut => false,
+        _ => true,
+    };
+    ports.any(|port| port >= FIRST_TUNNEL_PORT)
+        || fleet.snapshot.all_probes().any(has_got_to_cloudcore)
+}
+
+pub(super) fn enable_edge_stream(fleet: &Fleet, node: &str) -> Remedy {
+    Remedy::new("Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.")
+        .restarting_edgecore(fleet, node)
 }
 
 fn should_have_a_tunnel(fleet: &Fleet, node: &Node) -> bool {
@@ -101,8 +142,6 @@ struct Tunnels<'a> {
     /// Of the replicas that run. It is empty if cloudcore does not run as a pod.
     live_ports: Vec<u32>,
     ready_nodes_by_address: HashMap<&'a str, Vec<&'a str>>,
-    /// Whether any node has ever opened a tunnel.
-    is_used: bool,
 }
 
 /// The annotation on the ConfigMap `tunnelport`.
@@ -146,13 +185,7 @@ impl<'a> Tunnels<'a> {
             }
         }
 
-        let is_used = snapshot
-            .edge_nodes()
-            .filter_map(Node::kubelet_port)
-            .any(|port| port >= FIRST_TUNNEL_PORT);
-
         Some(Self {
-            is_used,
             ports: record.port_by_address.into_values().collect(),
             live_ports,
             ready_nodes_by_address,
@@ -192,6 +225,10 @@ fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
         "If you need them, set modules.edgeStream.enable to true in each node's edgecore.yaml, \
          and restart edgecore.",
     );
+    let is_on_in_the_cloud = fleet.snapshot.uses_tunnel();
+    if !is_on_in_the_cloud {
+        remedy = remedy.and("cloudcore needs modules.cloudStream.enable too.");
+    }
 
     let drops_pods = |node: &&&Node| {
         fleet
@@ -210,29 +247,34 @@ fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
         remedy,
     )
     .on_nodes(nodes.iter().map(|node| node.name()))
-    .fact("cloudStream is on, and no edge node has a tunnel port")
+    .fact(if is_on_in_the_cloud {
+        "cloudStream is on, and no edge node has a tunnel port"
+    } else {
+        "no edge node has a tunnel port, and none answered"
+    })
+}
+
+fn only_affects_scrapers(fleet: &Fleet, node: &Node) -> bool {
+    let cloudcore = fleet.classifier.cloudcore_for(Lookup::Present(node));
+    cloudcore.is_none_or(|version| version >= release::TUNNEL_BY_NAME_SINCE)
 }
 
 fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Finding {
     let name = node.name();
 
-    let only_affects_scrapers = matches!(fault, Fault::SharedAddress { .. })
-        && fleet
-            .classifier
-            .cloudcore_for(Lookup::Present(node))
-            .is_none_or(|version| version >= release::TUNNEL_BY_NAME_SINCE);
-    let (severity, message) = if only_affects_scrapers {
-        let message = format!(
-            "Node {name} shares its address with another node, so a metrics scraper that \
+    let (severity, message) =
+        if matches!(fault, Fault::SharedAddress { .. }) && only_affects_scrapers(fleet, node) {
+            let message = format!(
+                "Node {name} shares its address with another node, so a metrics scraper that \
              connects to that address can reach the wrong one."
-        );
-        (Severity::Info, message)
-    } else {
-        (
-            Severity::Warning,
-            format!("kubectl logs and exec cannot reach node {name} through the tunnel."),
-        )
-    };
+            );
+            (Severity::Info, message)
+        } else {
+            (
+                Severity::Warning,
+                format!("kubectl logs and exec cannot reach node {name} through the tunnel."),
+            )
+        };
 
     let show_port = fleet.kubectl_on(
         &["get"],
@@ -258,6 +300,13 @@ fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Findi
 }
 
 impl Fault<'_> {
+    /// Whether a request would come to this because of it. If not, the request knows better.
+    fn fits(&self, answer: &Answer) -> bool {
+        match self {
+            Self::SharedAddress { .. } => *answer == Answer::OtherNode,
+            _ => matches!(answer, Answer::NotReached { .. } | Answer::TimedOut),
+        }
+    }
     fn describe(&self, tunnels: &Tunnels) -> String {
         match self {
             Self::NotATunnelPort(port) | Self::PortOverwritten { port, .. } => {
@@ -277,10 +326,7 @@ impl Fault<'_> {
 
     fn remedy(&self, fleet: &Fleet, node: &str) -> Remedy {
         match self {
-            Self::NotATunnelPort(_) => Remedy::new(
-                "Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.",
-            )
-            .restarting_edgecore(fleet, node),
+            Self::NotATunnelPort(_) => enable_edge_stream(fleet, node),
             Self::PortOverwritten { fixed_in, .. } => Remedy::new(format!(
                 "Upgrade cloudcore, and then edgecore, to {fixed_in} or later."
             )),

@@ -1,21 +1,21 @@
 use super::ghost_remedy;
-
 use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, IN_FLIGHT, Scope};
 use crate::kubeedge::defect;
-
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::Record;
-use crate::snapshot::{EdgeObject, EdgeStore};
+use crate::model::{ObjectRef, Span, Text};
+use crate::snapshot::{EdgeObject, EdgeStore, Probe, RunningPod};
 
 pub static CHECK: Check = Check {
     name: "edge-ghost-pod",
     area: Area::Pod,
     explanation: Explanation {
-        severity: "error; info when the database is outdated",
+        severity: "error; info when the database or the saved summary is outdated",
         summary: "A node runs a pod that the cluster has deleted.",
-        meaning: "The node's database has a pod for which the cluster has no object and no \
-            ObjectSync. The pod keeps running, and starts again after a reboot.",
+        meaning: "The node's answer to --probe, or its database, has a pod for which the \
+            cluster has no object and no ObjectSync. The pod keeps running, and starts again \
+            after a reboot.",
         mechanism: "If a pod is deleted while its node is offline, its ObjectSync makes \
             cloudcore stop it later. If that ObjectSync is deleted first, as by `kubectl \
             delete objectsync --all`, nothing ever tells the node.",
@@ -25,13 +25,14 @@ pub static CHECK: Check = Check {
             &defect::STUB_DELETE_DROPS_PODS,
             &defect::RESTART_DROPS_PODS,
         ],
-        look_alikes: "A deleted pod whose delete is still waiting, a static pod, and a database \
-            that was copied before an ordinary delete.",
-        fix: "Create the pod's ObjectSync again. cloudcore sees that the pod is gone, and \
-            sends the delete. The finding has the commands for the node's release. On \
-            v1.14.0, upgrade edgecore first.",
+        look_alikes: "A deleted pod whose delete is still waiting, a static pod, a \
+            force-deleted pod that is using its grace period, and a file that was saved \
+            before an ordinary delete.",
+        fix: "`kubectl edge stop-ghost-pod` creates the pod's ObjectSync again. cloudcore \
+            sees that the pod is gone, and sends the delete. On the releases where that is \
+            not enough, or stops other pods, the finding says what to do instead.",
     },
-    needs: &[Need::EdgeDatabase, Need::PODS, Need::RECORDS],
+    needs: &[Need::PodsOnDevice, Need::PODS, Need::RECORDS],
     also_reads: &[Need::NodeLeases, Need::NAMESPACES],
     pod_rank: None,
     run,
@@ -39,43 +40,151 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings = Vec::new();
+/// A pod that runs on a node, and of which the cluster has neither an object nor a record.
+pub struct Ghost {
+    pub node: Text,
+    pub pod: ObjectRef,
+    pub uid: Text,
+    /// Why it may have stopped since it was seen.
+    pub doubt: Option<&'static str>,
+    /// Whether the node itself was asked, so that a repair can find it again.
+    pub(super) is_from_live_probe: bool,
+    evidence: Vec<String>,
+}
+
+impl Ghost {
+    /// One that the user names, and that only the cluster can be asked about.
+    pub fn named(node: &str, pod: ObjectRef, uid: &str) -> Self {
+        Self {
+            node: node.into(),
+            pod,
+            uid: uid.into(),
+            doubt: None,
+            is_from_live_probe: false,
+            evidence: Vec::new(),
+        }
+    }
+
+    /// The record that it had.
+    pub fn record(&self) -> ObjectRef {
+        Record::reference_for(&self.node, self.pod.namespace(), &self.uid)
+    }
+
+    pub fn is_in(&self, scope: &Scope) -> bool {
+        scope.nodes.contains(&self.node) && scope.namespaces.includes(self.pod.namespace())
+    }
+}
+
+pub fn find(fleet: &Fleet) -> Vec<Ghost> {
+    let mut ghosts = Vec::new();
+    for probe in fleet.snapshot.all_probes() {
+        ghosts.extend(
+            fleet
+                .pods_unknown_to_api(probe)
+                .filter_map(|running| from_probe(fleet, probe, running)),
+        );
+    }
 
     for store in &fleet.snapshot.edge_stores {
-        for row in &store.stored {
-            if row.kind == POD && !row.mirror && edge_copy::is_forgotten(fleet, store, row) {
-                findings.push(finding(fleet, store, row));
+        for row in store
+            .stored
+            .iter()
+            .filter(|row| row.kind == POD && !row.mirror)
+        {
+            let is_known = ghosts.iter().any(|ghost| {
+                ghost.uid == row.uid && ghost.node == store.node && ghost.doubt.is_none()
+            });
+            if !is_known && edge_copy::is_forgotten(fleet, store, row) {
+                ghosts.push(from_database(fleet, store, row));
             }
         }
     }
-    findings
+
+    ghosts.sort_by_key(|ghost| ghost.doubt.is_some());
+    ghosts
 }
 
-fn finding(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> Finding {
-    let node = &store.node;
-    let pod = row.reference();
-    let record = Record::reference_for(node, row.namespace(), &row.uid);
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    find(fleet)
+        .into_iter()
+        .map(|ghost| finding(fleet, ghost))
+        .collect()
+}
 
+fn from_probe(fleet: &Fleet, probe: &Probe, running: &RunningPod) -> Option<Ghost> {
+    let is_live = probe.time.is_some();
+    let successor = fleet.snapshot.pod(&running.reference()).present();
+
+    let is_in_flight = if is_live {
+        !probe.disputed_uids.contains(&running.uid)
+    } else {
+        // It may be newer than the dump, or have been replaced just before that.
+        running
+            .started
+            .is_some_and(|started| fleet.now - started < IN_FLIGHT)
+            || successor.is_some_and(|pod| !fleet.is_older(pod.metadata.created, Span::MINUTE))
+    };
+    if is_in_flight {
+        return None;
+    }
+
+    let is_outdated = fleet.current_probe(&probe.node).is_none();
+    let since = running
+        .started
+        .map(|started| format!(", started at {}", fleet.when(started)))
+        .unwrap_or_default();
+    Some(Ghost {
+        doubt: is_outdated
+            .then_some("the summary was saved at another time than the cluster's state"),
+        is_from_live_probe: is_live,
+        evidence: vec![format!(
+            "the node lists it as running, with UID {}{since}",
+            running.uid
+        )],
+        ..Ghost::named(&probe.node, running.reference(), &running.uid)
+    })
+}
+
+fn from_database(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> Ghost {
     let mut doubt = edge_copy::why_outdated(fleet, store);
     if doubt.is_none() && row.terminating {
         doubt = Some("the node knows that the pod is being deleted");
     }
+
+    let mut evidence = Vec::from_iter(edge_copy::describe_age(fleet, store));
+    evidence.push(format!("the node's database has it with UID {}", row.uid));
+    Ghost {
+        doubt,
+        evidence,
+        ..Ghost::named(&store.node, row.reference(), &row.uid)
+    }
+}
+
+fn finding(fleet: &Fleet, ghost: Ghost) -> Finding {
+    let Ghost {
+        node, pod, doubt, ..
+    } = &ghost;
     let severity = if doubt.is_some() {
         Severity::Info
     } else {
         Severity::Error
     };
-
     let message = format!(
         "Node {node} still runs {pod}, which is deleted and has no ObjectSync that would stop it."
     );
-    let remedy = ghost_remedy::remedy(fleet, node, &pod, &record);
 
-    edge_copy::finding(fleet, store, CHECK.code(), severity, pod, message, remedy)
-        .fact(format!("the node's database has it with UID {}", row.uid))
-        .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
-        .resting_on([record])
+    Finding::new(
+        CHECK.code(),
+        severity,
+        pod.clone(),
+        message,
+        ghost_remedy::remedy(fleet, &ghost),
+    )
+    .on_node(node.as_str())
+    .qualified(node)
+    .resting_on([pod.clone(), ghost.record()])
+    .facts(ghost.evidence.clone())
+    .facts(doubt.map(|doubt| format!("not proven: {doubt}")))
 }
 
 #[cfg(test)]

@@ -1,44 +1,105 @@
 //! How to stop a ghost pod. That depends on the node's release, and on the pod's namespace.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::ghost::Ghost;
 use crate::checks::Remedy;
 use crate::fleet::{Fleet, quoted};
-use crate::kubeedge::defect::{IGNORED_POD_DELETE, STUB_DELETE_DROPS_PODS};
-use crate::model::ObjectRef;
+use crate::kubeedge::Version;
+use crate::kubeedge::defect::{ENDLESS_DELETE, IGNORED_POD_DELETE, STUB_DELETE_DROPS_PODS};
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::snapshot::Lookup;
 
-/// `record` is the one that the pod had.
-pub(super) fn remedy(fleet: &Fleet, node: &str, pod: &ObjectRef, record: &ObjectRef) -> Remedy {
-    if let Some(exposure) = fleet.exposure_of(node, &STUB_DELETE_DROPS_PODS) {
-        return Remedy::new(format!(
-            "Upgrade edgecore to {} or later, and then run doctor again. On {}, the delete that \
-             would stop this pod stops every pod on the node.",
-            exposure.fixed_in, exposure.release
-        ));
-    }
+/// Why a new ObjectSync would not stop a ghost pod, or would do harm.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("the node's release is unknown, and on edgecore {} this stops every pod", STUB_DELETE_DROPS_PODS.first_release())]
+    UnknownRelease,
+    #[error(
+        "on edgecore {release}, the delete that would stop it stops every pod on the node; \
+         upgrade edgecore to {fixed_in} or later first"
+    )]
+    StopsEveryPod { release: Version, fixed_in: Version },
+    #[error(
+        "edgecore {0} only forgets the pod, and runs it until edgecore restarts; `doctor` gives \
+         the steps"
+    )]
+    OnlyForgets(Version),
+    #[error(
+        "a new pod has its name, and this cloudcore would delete that on the node every 5 \
+         seconds; upgrade cloudcore first"
+    )]
+    DeletesSuccessor,
+}
 
-    let mut remedy =
-        Remedy::new("Create its ObjectSync again, so that cloudcore sends the delete.");
-    if let Some(namespace) = pod.namespace() {
-        remedy = with_namespace(remedy, fleet, namespace);
-    }
-    remedy = remedy.fix(create_record(fleet, record, pod));
+pub fn obstacle(fleet: &Fleet, ghost: &Ghost) -> Option<Obstacle> {
+    let Some(release) = fleet.edgecore_of(&ghost.node) else {
+        return Some(Obstacle::UnknownRelease);
+    };
+    let snapshot = fleet.snapshot;
 
-    match fleet.edgecore_of(node) {
-        Some(release) if IGNORED_POD_DELETE.affects(release) => remedy
+    if let Some(fixed_in) = STUB_DELETE_DROPS_PODS.fix_for(release) {
+        Some(Obstacle::StopsEveryPod { release, fixed_in })
+    } else if snapshot.pod(&ghost.pod).is_present()
+        && fleet
+            .classifier
+            .cloudcore_has(&ENDLESS_DELETE, snapshot.node(&ghost.node))
+    {
+        Some(Obstacle::DeletesSuccessor)
+    } else if IGNORED_POD_DELETE.affects(release) {
+        Some(Obstacle::OnlyForgets(release))
+    } else {
+        None
+    }
+}
+
+/// The ObjectSync that makes cloudcore notice that the pod is gone.
+pub fn record_of(ghost: &Ghost) -> Value {
+    let record = ghost.record();
+    json!({
+        "apiVersion": OBJECT_SYNC.resource().api_version,
+        "kind": OBJECT_SYNC.name,
+        "metadata": {"namespace": record.namespace, "name": record.name},
+        "spec": {"objectAPIVersion": "v1", "objectKind": POD.name, "objectName": ghost.pod.name},
+    })
+}
+
+pub(super) fn remedy(fleet: &Fleet, ghost: &Ghost) -> Remedy {
+    let create_record = || {
+        let remedy =
+            Remedy::new("Create its ObjectSync again, so that cloudcore sends the delete.");
+        with_namespace(remedy, fleet, ghost.pod.namespace().unwrap_or("default"))
+    };
+
+    match obstacle(fleet, ghost) {
+        Some(Obstacle::StopsEveryPod { release, fixed_in }) => Remedy::new(format!(
+            "Upgrade edgecore to {fixed_in} or later, and then run doctor again. On {release}, \
+             the delete that would stop this pod stops every pod on the node."
+        )),
+        Some(Obstacle::DeletesSuccessor) => Remedy::new(
+            "Upgrade cloudcore, and then run doctor again. This release would delete the new pod \
+             of the same name on the node, again and again.",
+        ),
+        Some(Obstacle::OnlyForgets(release)) => create_record()
+            .fix(format!(
+                "echo {} | {}",
+                quoted(&record_of(ghost).to_string()),
+                fleet.kubectl(&["create", "-f", "-"])
+            ))
             .and(&format!(
                 "edgecore {release} then only forgets the pod. To stop it, restart \
                 edgecore once the ObjectSync is gone."
             ))
-            .restarting_edgecore(fleet, node),
-        Some(_) => remedy,
-        None => remedy.and(&format!(
-            "First check the node's release: this stops every pod on edgecore {}.",
-            STUB_DELETE_DROPS_PODS.first_release()
-        )),
+            .restarting_edgecore(fleet, &ghost.node),
+        // The repair looks the release up for itself.
+        Some(Obstacle::UnknownRelease) | None => {
+            let mut flags = vec!["--node", &ghost.node];
+            if !ghost.is_from_live_probe {
+                flags.extend(["--uid", &ghost.uid]);
+            }
+            create_record().fix(fleet.kubectl_on(&["edge", "stop-ghost-pod"], &ghost.pod, &flags))
+        }
     }
 }
 
@@ -80,20 +141,6 @@ fn with_namespace(remedy: Remedy, fleet: &Fleet, name: &str) -> Remedy {
                 fleet.kubectl(&["get", &namespace])
             )),
     }
-}
-
-fn create_record(fleet: &Fleet, record: &ObjectRef, pod: &ObjectRef) -> String {
-    let manifest = json!({
-        "apiVersion": OBJECT_SYNC.resource().api_version,
-        "kind": OBJECT_SYNC.name,
-        "metadata": {"namespace": record.namespace, "name": record.name},
-        "spec": {"objectAPIVersion": "v1", "objectKind": POD.name, "objectName": pod.name},
-    });
-    format!(
-        "echo {} | {}",
-        quoted(&manifest.to_string()),
-        fleet.kubectl(&["create", "-f", "-"])
-    )
 }
 
 #[cfg(test)]

@@ -86,6 +86,17 @@ pub fn remedy(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Remedy {
             "Let the old pod stop first. Nothing serves that port until the new pod runs.",
         )
         .fix(allow(1)),
+        Stall::OfflineNodes { nodes, .. }
+            if object.kind == DAEMON_SET && rollout.workload.max_unavailable() == Some(0) =>
+        {
+            let limit = nodes.len() + 1;
+            let patch = json!({"spec": {field: {"rollingUpdate": {"maxSurge": limit}}}});
+            Remedy::new(format!(
+                "Bring the nodes back, or raise maxSurge. While all nodes are connected, up to \
+                 {limit} are then updated at once, so set it back afterwards."
+            ))
+            .fix(fleet.merge_patch(object, &patch))
+        }
         Stall::OfflineNodes { nodes, .. } if object.kind == DAEMON_SET => {
             let limit = nodes.len() + 1;
             Remedy::new(format!(

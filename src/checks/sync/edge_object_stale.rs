@@ -1,5 +1,6 @@
 use super::record;
 use crate::checks::edge_copy::{self, Delivered};
+use crate::checks::node::state_lost;
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
@@ -117,7 +118,9 @@ fn finding(
     )
     .fact(format!(
         "the node has acknowledged version {version}, but its database {in_database}"
-    ));
+    ))
+    .may_follow_from_node(state_lost::CHECK.code(), node)
+    .leaving_the_fix_to_its_cause();
     finding.record = Some(assessment.record.metadata.name.clone());
     finding
 }

@@ -7,7 +7,9 @@ use crate::analysis::report::{Baseline, ClusterReport, FailOn, Ignores, Report, 
 use crate::checks::{Need, Selection};
 use crate::cli::config::Config;
 use crate::cli::global::{Color, Global};
-use crate::cli::shared::source::{self, CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
+use crate::cli::shared::source::{
+    self, CheckSettings, DEFAULT_SETTLE, ProbeFlag, Source, SourceFlags,
+};
 use crate::cli::shared::wait;
 use crate::cli::{duration, terminal};
 use crate::client::{self, ConnectionOptions};
@@ -27,6 +29,7 @@ const CLUSTERS_AT_ONCE: usize = 32;
 #[command(after_help = "\
 Examples:
   kubectl edge doctor
+  kubectl edge doctor --probe
   kubectl edge doctor --node edge-7 --logs
   journalctl -u edgecore | kubectl edge doctor -f -
   kubectl edge doctor -f dump.json -f cloudcore.log -f edgecore.db
@@ -83,6 +86,9 @@ pub struct DoctorArgs {
     /// Also read the certificates and the join token in cloudcore's Secrets
     #[arg(long)]
     certificates: bool,
+
+    #[command(flatten)]
+    probe: ProbeFlag,
 
     /// Check every context of the kubeconfig
     #[arg(long, conflicts_with_all = ["contexts", "files", "demo"])]
@@ -285,6 +291,7 @@ impl<'a> Doctor<'a> {
         let mut plan = ReadPlan::for_checks(&source.scope, &self.only);
         plan.cloudcore_logs = self.args.logs;
         plan.certificates = self.args.certificates;
+        source.add_probe(&self.args.probe, &mut plan)?;
         if self.args.output == ReportFormat::Prometheus {
             // The gauge of waiting records is there whichever checks were chosen.
             plan.needs.insert(Need::RecordTargets);
@@ -292,6 +299,7 @@ impl<'a> Doctor<'a> {
         let settings = CheckSettings {
             checks,
             settle,
+            settle_of_probe: settle,
             thresholds: self.thresholds,
         };
 

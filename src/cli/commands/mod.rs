@@ -12,6 +12,7 @@ mod restore;
 mod resync;
 mod rollout;
 mod snapshot;
+mod stop_ghost;
 mod syncs;
 mod trace;
 
@@ -38,6 +39,8 @@ pub enum Command {
     PruneObjectsync(prune::PruneArgs),
     RestoreObjectsync(restore::RestoreArgs),
     Resync(resync::ResyncArgs),
+    #[command(visible_alias = "stop-ghost-pods")]
+    StopGhostPod(stop_ghost::StopGhostArgs),
     Completion(completion::CompletionArgs),
 }
 
@@ -59,6 +62,7 @@ impl Command {
             Self::PruneObjectsync(args) => prune::run(args, global),
             Self::RestoreObjectsync(args) => restore::run(args, global),
             Self::Resync(args) => resync::run(args, global),
+            Self::StopGhostPod(args) => stop_ghost::run(args, global),
             Self::Completion(args) => completion::run(args),
         };
         exit.map(Exit::status)

@@ -8,7 +8,7 @@ use crate::checks::{self, Finding};
 use crate::cli::global::Global;
 use crate::cli::shared::format::Format;
 use crate::cli::shared::list::{self, ListFlags};
-use crate::cli::shared::source::{self, Source};
+use crate::cli::shared::source::{self, ProbeFlag, Source};
 use crate::cli::terminal;
 use crate::collect::live::ReadPlan;
 use crate::error::{Exit, Result};
@@ -24,7 +24,7 @@ use crate::output::{self, Items};
 Examples:
   kubectl edge nodes
   kubectl edge nodes --problems --sort-by since
-  kubectl edge nodes edge-7")]
+  kubectl edge nodes edge-7 --probe")]
 pub struct NodesArgs {
     /// Describe these nodes
     #[arg(value_name = "NODE")]
@@ -33,6 +33,9 @@ pub struct NodesArgs {
     /// Also list the nodes that are not edge nodes
     #[arg(long)]
     all: bool,
+
+    #[command(flatten)]
+    probe: ProbeFlag,
 
     #[command(flatten)]
     list: ListFlags,
@@ -44,9 +47,9 @@ pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
 
     // A node's findings can come from any check.
     let settings = args.list.check_settings();
-    let snapshot = source
-        .start_reading()
-        .read_confirmed(&ReadPlan::for_checks(scope, &settings.checks), &settings)?;
+    let mut plan = ReadPlan::for_checks(scope, &settings.checks);
+    source.add_probe(&args.probe, &mut plan)?;
+    let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
     source::require_nodes(&snapshot, args.names.iter().map(String::as_str))?;
 
     let fleet = Fleet::new(&snapshot);

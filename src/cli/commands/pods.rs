@@ -2,9 +2,11 @@ use clap::Args;
 
 use crate::analysis::PodRow;
 use crate::checks::Need;
+use crate::checks::pod::ghost;
 use crate::cli::global::Global;
 use crate::cli::shared::list::ListFlags;
-use crate::cli::shared::source::Source;
+use crate::cli::shared::source::{ProbeFlag, Source};
+use crate::cli::terminal;
 use crate::collect::live::{ReadPlan, TargetKinds};
 use crate::error::{Exit, Result};
 use crate::fleet::{Fleet, Nodes};
@@ -16,12 +18,15 @@ use crate::snapshot::{Lookup, Snapshot};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  kubectl edge pods --node edge-7
+  kubectl edge pods --node edge-7 --probe
   kubectl edge pods -n plant --problems -o wide")]
 pub struct PodsArgs {
     /// Also list the pods on other nodes, and those that are not scheduled
     #[arg(long)]
     all: bool,
+
+    #[command(flatten)]
+    probe: ProbeFlag,
 
     #[command(flatten)]
     list: ListFlags,
@@ -31,10 +36,11 @@ pub fn run(args: &PodsArgs, global: &Global) -> Result<Exit> {
     let source = Source::open(&args.list.source, global)?;
     let scope = &source.scope;
 
-    let plan = ReadPlan {
+    let mut plan = ReadPlan {
         target_kinds: TargetKinds::Only(vec![POD.clone()]),
         ..ReadPlan::new(scope, [Need::PODS, Need::RecordTargets])
     };
+    source.add_probe(&args.probe, &mut plan)?;
     let snapshot = source
         .start_reading()
         .read_confirmed(&plan, &args.list.check_settings())?;
@@ -54,7 +60,19 @@ pub fn run(args: &PodsArgs, global: &Global) -> Result<Exit> {
         .pods()
         .filter(is_listed)
         .map(|pod| PodRow::new(&fleet, pod));
-    args.list.show(rows.collect(), &snapshot, &POD)
+    let exit = args.list.show(rows.collect(), &snapshot, &POD)?;
+
+    // They have no object, and so no row.
+    for ghost in ghost::find(&fleet)
+        .iter()
+        .filter(|ghost| ghost.doubt.is_none() && ghost.is_in(scope))
+    {
+        terminal::say(format!(
+            "warning: node {} also runs {}, which is deleted; see `kubectl edge stop-ghost-pod`",
+            ghost.node, ghost.pod
+        ));
+    }
+    Ok(exit)
 }
 
 fn may_be_on_an_edge_node(snapshot: &Snapshot, pod: &Pod) -> bool {

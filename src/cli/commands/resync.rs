@@ -21,16 +21,21 @@ use crate::repair::resync::{self, Delivery, Resync};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
-/// Make cloudcore send an object to its nodes again
+/// Make cloudcore send an object, or all that a node has, again
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kubectl edge resync secret/broker-login -n plant --node edge-7 --wait 1m
+  kubectl edge resync --all --node edge-7 --wait 2m
   kubectl edge resync --wedged --dry-run")]
 pub struct ResyncArgs {
     /// The object
-    #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present = "wedged")]
+    #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present_any = ["wedged", "all"])]
     object: Vec<String>,
+
+    /// Send everything to the nodes of --node again, as a replaced device needs
+    #[arg(long, requires = "nodes", conflicts_with_all = ["object", "wedged"])]
+    all: bool,
 
     /// Reset every ObjectSync whose status is invalid and blocks updates, and change no object
     #[arg(long)]
@@ -77,7 +82,12 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
 
     let fleet = Fleet::new(&snapshot);
     let client = source.client().map(Arc::as_ref);
-    let mut plan = resync.plan(&fleet, scope);
+    let mut plan = if args.all {
+        source::require_nodes(&snapshot, scope.nodes.names())?;
+        resync::plan_for_whole_nodes(&fleet, scope)
+    } else {
+        resync.plan(&fleet, scope)
+    };
     let exit = args
         .repair
         .run_plan(&mut plan, &snapshot, client, |_| Ok(()))?;
@@ -85,7 +95,11 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
     match (client, args.wait) {
         (Some(client), Some(limit)) if !plan.dry_run && plan.has_work() => {
             let deliveries = resync::deliveries(&fleet, scope, &plan);
-            Ok(exit.max(wait_for(&deliveries, client, snapshot.into_owned(), limit)?))
+            let arrival = wait_for(&deliveries, client, snapshot.into_owned(), limit)?;
+            if args.all && arrival != Exit::Success {
+                terminal::say(resync::SENT_ON_THIS_CONNECTION);
+            }
+            Ok(exit.max(arrival))
         }
         _ => Ok(exit),
     }

@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use crate::checks::Need;
 use crate::cli::global::Global;
 use crate::cli::shared::list;
-use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, Source, SourceFlags};
+use crate::cli::shared::source::{CheckSettings, DEFAULT_SETTLE, ProbeFlag, Source, SourceFlags};
 use crate::cli::terminal;
 use crate::collect::live::ReadPlan;
 use crate::collect::saved;
@@ -36,6 +36,9 @@ pub struct SnapshotArgs {
     /// Also save what the recent logs of cloudcore's pods show
     #[arg(long)]
     logs: bool,
+
+    #[command(flatten)]
+    probe: ProbeFlag,
 
     #[command(flatten)]
     source: SourceFlags,
@@ -89,10 +92,11 @@ fn read(args: &SnapshotArgs, global: &Global) -> Result<Snapshot> {
     }
 
     let settings = CheckSettings::of_all_checks(args.source.settle.unwrap_or(DEFAULT_SETTLE));
-    let plan = ReadPlan {
+    let mut plan = ReadPlan {
         cloudcore_logs: args.logs,
         ..ReadPlan::new(&source.scope, Need::all())
     };
+    source.add_probe(&args.probe, &mut plan)?;
     let mut snapshot = source.into_confirmed(&plan, &settings)?;
 
     if let Some(namespace) = plan.scope.namespaces.single() {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use clap::{Args, ValueEnum};
 
 use super::format::Format;
-use super::source::{CheckSettings, SourceFlags};
+use super::source::{CheckSettings, DEFAULT_SETTLE, SourceFlags};
 use crate::cli::terminal;
 use crate::error::{Error, Exit, Result};
 use crate::model::{Kind, Labels, Namespaces, Selector};
@@ -73,7 +73,10 @@ impl ListFlags {
     }
 
     pub fn check_settings(&self) -> CheckSettings {
-        CheckSettings::of_all_checks(self.source.settle.unwrap_or_default())
+        CheckSettings {
+            settle_of_probe: self.source.settle.unwrap_or(DEFAULT_SETTLE),
+            ..CheckSettings::of_all_checks(self.source.settle.unwrap_or_default())
+        }
     }
 
     /// Prints the rows, which are about objects of `kind`.

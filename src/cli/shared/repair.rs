@@ -53,6 +53,18 @@ impl RepairFlags {
         client: Option<&Client>,
         before_writing: impl FnOnce(&mut Plan) -> Result<()>,
     ) -> Result<Exit> {
+        self.run_and_verify(plan, planned_on, client, before_writing, |_| {})
+    }
+
+    /// As [`Self::run_plan`]. `verify` runs after the writes, and may correct their outcomes.
+    pub fn run_and_verify(
+        &self,
+        plan: &mut Plan,
+        planned_on: &Snapshot,
+        client: Option<&Client>,
+        before_writing: impl FnOnce(&mut Plan) -> Result<()>,
+        verify: impl FnOnce(&mut Plan),
+    ) -> Result<Exit> {
         if client.is_none() && plan.has_work() && self.asks_to_send_writes() {
             return Err(Error::new(
                 "with -f or --demo a repair can only be planned",
@@ -74,7 +86,13 @@ impl RepairFlags {
                 self.ask()?;
                 before_writing(plan)?;
             }
-            self.execute(plan, &Executor::new(client, mode, planned_on, &INTERRUPTED))?;
+            execute(plan, &Executor::new(client, mode, planned_on, &INTERRUPTED))?;
+            if mode == Mode::Apply && !was_interrupted() {
+                verify(plan);
+            }
+            if self.output.is_for_people() {
+                terminal::print(output::plan::outcome(plan, self.output.screen()))?;
+            }
         }
 
         if plan.dry_run && plan.has_work() {
@@ -128,18 +146,18 @@ impl RepairFlags {
             )),
         }
     }
+}
 
-    fn execute(&self, plan: &mut Plan, executor: &Executor) -> Result<()> {
-        client::on_interrupt(|| {
-            INTERRUPTED.store(true, Ordering::Relaxed);
-            terminal::say("Interrupted: finishing the writes that have begun.");
-        })?;
+pub fn was_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
 
-        executor.run(plan);
+fn execute(plan: &mut Plan, executor: &Executor) -> Result<()> {
+    client::on_interrupt(|| {
+        INTERRUPTED.store(true, Ordering::Relaxed);
+        terminal::say("Interrupted: finishing the writes that have begun.");
+    })?;
 
-        if self.output.is_for_people() {
-            terminal::print(output::plan::outcome(plan, self.output.screen()))?;
-        }
-        Ok(())
-    }
+    executor.run(plan);
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! One way to get a snapshot: from the cluster, from files, or from both.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,7 +26,7 @@ use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, Meta, Namespaces, ObjectRef, Selector, Text, Time};
 use crate::progress::{Progress, TaskSize};
 use crate::repair::Journal;
-use crate::snapshot::{CloudcoreHints, Snapshot, UnfinishedResend};
+use crate::snapshot::{CloudcoreHints, Probe, Snapshot, UnfinishedResend};
 use crate::words::some_of;
 
 /// For the commands that give a verdict. The lists do not wait unless they are asked to.
@@ -73,6 +74,14 @@ pub struct SourceFlags {
     pub cloudcore_version: Option<Version>,
 }
 
+#[derive(Args)]
+pub struct ProbeFlag {
+    /// Also ask each connected node what it really runs, through its tunnel; needs get on
+    /// nodes/proxy
+    #[arg(long)]
+    probe: bool,
+}
+
 impl SourceFlags {
     /// For commands that also take nodes as arguments.
     pub fn with_nodes(&self, nodes: &[String]) -> Self {
@@ -99,6 +108,8 @@ struct Cluster {
     /// With `--live`, they add history and edge databases.
     files: Option<Gathered>,
     cloudcore: CloudcoreHints,
+    /// A node that hung is not asked again, however often `--wait` looks.
+    hung_probes: RefCell<Vec<Probe>>,
 }
 
 impl Source {
@@ -136,6 +147,7 @@ impl Source {
                 client,
                 files,
                 cloudcore,
+                hung_probes: RefCell::default(),
             })),
         })
     }
@@ -170,6 +182,15 @@ impl Source {
                 "leave out -f and --demo, or add --live to -f",
             )
         })
+    }
+
+    /// Adds what `--probe` takes to the plan, if it was given.
+    pub fn add_probe(&self, flag: &ProbeFlag, plan: &mut ReadPlan) -> Result<()> {
+        if flag.probe {
+            self.client_for("--probe")?;
+            plan.add_probe();
+        }
+        Ok(())
     }
 
     /// Starts the time limit of `--timeout`. A cluster can be read again and again.
@@ -207,6 +228,8 @@ enum ReadingOf<'a> {
 pub struct CheckSettings {
     pub checks: Selection,
     pub settle: Duration,
+    /// A list waits for no record, but one answer of a node is never enough.
+    pub settle_of_probe: Duration,
     pub thresholds: Thresholds,
 }
 
@@ -216,6 +239,7 @@ impl CheckSettings {
         Self {
             checks: Selection::all(),
             settle,
+            settle_of_probe: settle,
             thresholds: Thresholds::default(),
         }
     }
@@ -267,7 +291,21 @@ impl<'a> Reading<'a> {
         let mut snapshot = self.read(plan)?;
         check_node_names(&snapshot, &plan.scope)?;
 
-        if let Some(mut reader) = self.reader() {
+        if let ReadingOf::Cluster(cluster, mut reader) = self.0 {
+            if plan.probe {
+                let snapshot = snapshot.to_mut();
+                for probe in cluster.hung_probes.take() {
+                    snapshot.add_probe(probe);
+                }
+                reader.probe(snapshot, &plan.scope, settings.settle_of_probe);
+                cluster.hung_probes.replace(
+                    snapshot
+                        .all_probes()
+                        .filter(|probe| probe.has_hung())
+                        .cloned()
+                        .collect(),
+                );
+            }
             let confirmation = Confirmation {
                 freshness: plan.freshness,
                 settle: settings.settle,

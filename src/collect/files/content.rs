@@ -101,6 +101,7 @@ fn read_nested(
     let outcome = match format {
         Format::Gzip => return read_nested(gathered, &mut Unpacked::new(whole), place, depth + 1),
         Format::Tar => return read_tar(gathered, &mut whole, name, depth + 1),
+        Format::Empty if gathered.add_empty_summary(name) => Ok(Content::Useful),
         Format::Empty => Ok(Content::Empty),
         Format::OtherBinary => Ok(Content::Unrecognized),
         Format::Database => database::read(gathered, &mut whole, name),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::mem;
 
+use super::answers::{self, UnnamedAnswer};
 use super::bundle::Bundle;
 use super::captures::Capture;
 use super::dump_command::ask_for_a_dump;
@@ -32,6 +33,7 @@ pub struct Gathered {
     /// Some objects came from a dump, which nobody could read a second time.
     pub(super) has_unconfirmed_objects: bool,
     pub(super) has_log: bool,
+    pub(super) answers: Vec<UnnamedAnswer>,
 }
 
 impl Gathered {
@@ -47,6 +49,7 @@ impl Gathered {
 
         self.decide_whether_confirmed();
         self.add_objects_from_watch();
+        answers::add_to_nodes(&mut self.snapshot, mem::take(&mut self.answers));
         if self.is_empty() {
             return Err(self.nothing_to_check());
         }
@@ -117,6 +120,10 @@ impl Gathered {
     fn nothing_to_check(&self) -> Error {
         let cause = match self.snapshot.failures.first() {
             Some(failure) => failure.to_string(),
+            None if self.snapshot.probes.is_some() => format!(
+                "{} says what a node runs, and needs the cluster's state to be compared with",
+                self.snapshot.origin.label
+            ),
             None => format!("{} holds no objects", self.snapshot.origin.label),
         };
         ask_for_a_dump(cause)
@@ -156,8 +163,8 @@ fn end_of_history(snapshot: &Snapshot) -> Option<Time> {
     Time::latest(of_history.chain(snapshot.logs.iter().map(|log| log.last)))
 }
 
-/// `--live`: the cluster is newer than any file, so files add only history, settings and edge
-/// databases.
+/// `--live`: the cluster is newer than any file, so files add only history, settings, edge
+/// databases and the answers of nodes.
 pub fn merge_into_live(live: &mut Snapshot, gathered: Gathered) {
     let mut files = gathered.snapshot;
     for resource in files.catalog.iter() {
@@ -187,6 +194,8 @@ pub fn merge_into_live(live: &mut Snapshot, gathered: Gathered) {
     {
         live.cloudcore.settings = Some(settings);
     }
+    live.probes = files.probes;
+    answers::add_to_nodes(live, gathered.answers);
     live.edge_settings = files.edge_settings;
     live.edge_stores = files.edge_stores;
     live.notes.extend(files.notes);

@@ -1,5 +1,6 @@
 //! `-f`: files, directories, archives and stdin, told apart by their content.
 
+mod answers;
 mod bundle;
 mod captures;
 mod content;

@@ -187,6 +187,10 @@ impl TextReader<'_> {
 
     /// Takes a line that is not part of a document.
     fn read_line(&mut self, line: &[u8]) {
+        if self.documents.add_error_of_node(line) {
+            return;
+        }
+
         // A log whose lines end in a bare carriage return would otherwise pass as one line.
         for part in line.split(|byte| *byte == b'\r') {
             self.log.read_line(part);

@@ -115,7 +115,7 @@ impl Reader<'_> {
     }
 
     /// Waits on purpose, which does not count against `--timeout`.
-    fn pause(&mut self, duration: Duration) {
+    pub(super) fn pause(&mut self, duration: Duration) {
         self.client.clock().sleep(duration);
         self.deadline = self.deadline.extended_by(duration);
     }

@@ -11,6 +11,7 @@ mod installation;
 mod list;
 mod logs;
 mod plan;
+mod probe;
 mod query;
 mod read;
 mod refresh;

@@ -15,7 +15,7 @@ use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
-use crate::model::kinds::secret::SECRET;
+
 use crate::model::kinds::workload::{DEPLOYMENT, JOB, WORKLOADS};
 use crate::model::{Kind, Namespaces, Resource, registry};
 
@@ -40,6 +40,8 @@ pub struct ReadPlan {
     pub cloudcore_logs: bool,
     /// Whether to read the contents of cloudcore's Secrets.
     pub certificates: bool,
+    /// Whether to ask the nodes what they run.
+    pub probe: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -100,6 +102,13 @@ impl ReadPlan {
         }
 
         Self::new(scope, needs)
+    }
+
+    /// A probe is compared with the pods and their records, and only a Lease shows it to be safe.
+    pub fn add_probe(&mut self) {
+        self.probe = true;
+        self.needs
+            .extend([Need::NodeLeases, Need::PODS, Need::RECORDS]);
     }
 
     pub fn consistent(self) -> Self {
@@ -178,15 +187,15 @@ impl ReadPlan {
             }
             // Whether cloudcore's pods need a request of their own depends on the other lists.
             Need::CloudcorePods | Need::CloudcoreVersion => Vec::new(),
-            Need::CloudcoreSecrets => vec![Query {
-                optional: true,
-                ..self.query(SECRET.resource(), cloudcore_namespace)
-            }],
             // What to ask for depends on the first lists, or on discovery.
-            Need::PodConfig | Need::CloudcoreCrds | Need::CloudcoreAccess | Need::Devices => {
+            Need::CloudcoreSecrets
+            | Need::PodConfig
+            | Need::CloudcoreCrds
+            | Need::CloudcoreAccess
+            | Need::Devices => Vec::new(),
+            Need::EdgeDatabase | Need::Probe | Need::PodsOnDevice | Need::Journal | Need::Logs => {
                 Vec::new()
             }
-            Need::EdgeDatabase | Need::Journal | Need::Logs => Vec::new(),
         }
     }
 

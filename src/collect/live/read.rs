@@ -17,6 +17,7 @@ use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::kinds::secret::SECRET;
 use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text, Time};
 use crate::parallel;
 use crate::progress::{Task, TaskSize};
@@ -92,6 +93,9 @@ impl Reading<'_> {
         if self.plan.has(Need::PodConfig) {
             self.read_pod_config();
         }
+        if self.plan.has(Need::CloudcoreSecrets) {
+            self.read_cloudcore_secrets();
+        }
         if self.plan.has(Need::Devices) {
             self.read_devices();
         }
@@ -157,6 +161,16 @@ impl Reading<'_> {
                 .into_iter()
                 .filter(|target| target.kind == POD);
             self.reader.refresh(&mut self.snapshot, &pods.collect());
+        }
+    }
+
+    /// This comes after the Secrets that records name, so that its failure cannot stand in for
+    /// theirs.
+    fn read_cloudcore_secrets(&mut self) {
+        let namespace = self.snapshot.cloudcore.namespace();
+        if !self.snapshot.coverage.covers(&SECRET, Some(namespace)) {
+            let queries = self.target_queries(&SECRET, &Namespaces::only(namespace));
+            self.read_optional_lists(queries);
         }
     }
 

@@ -19,6 +19,9 @@ const TIME_TO_DIE: Span = Span::seconds(10);
 /// between the tries of a pod grow to five minutes.
 const SILENCE: Span = Span::minutes(6);
 
+/// A kubelet that runs asks its runtime every five seconds, and logs each failure.
+const SILENCE_OF_RUNTIME: Span = Span::MINUTE;
+
 /// Two devices with one name take turns at least this often.
 const LONGEST_TURN: Span = Span::seconds(90);
 
@@ -100,7 +103,10 @@ impl FaultTracker {
         }
 
         let found = matcher::find(&line.message, line.level);
-        let is_known = found.is_some();
+        // An error that only names the source file of a KubeEdge program is not understood by that.
+        let is_known = found.as_ref().is_some_and(|found| {
+            found.signature.meaning != Meaning::Identity || line.level != Some(Level::Error)
+        });
         let is_explained = found.is_some_and(|found| self.take(found, line));
 
         if line.level == Some(Level::Fatal) && !is_explained {
@@ -110,6 +116,11 @@ impl FaultTracker {
                 line: number,
                 ..Values::default()
             });
+        } else if self.log.program == Some(Program::Keadm)
+            && !is_known
+            && line.message.starts_with("Error: ")
+        {
+            self.dying.get_or_insert_default();
         } else if line.level == Some(Level::Error) && !is_known {
             self.log.unknown_errors = self.log.unknown_errors.saturating_add(1);
         } else if let Some(dying) = &mut self.dying
@@ -139,14 +150,15 @@ impl FaultTracker {
         } in self.active.into_values()
         {
             logged.program = program.or(log.program).unwrap_or(Program::Edgecore);
-            let has_gone_silent = log
-                .last
-                .zip(logged.last)
-                .is_some_and(|(end, last)| end - last > SILENCE);
+            let silence = log.last.zip(logged.last).map(|(end, last)| end - last);
+            let has_gone_silent = silence
+                .zip(longest_silence(&logged))
+                .is_some_and(|(silence, longest)| silence > longest);
 
-            if !(logged.fault.repeats() && has_gone_silent)
-                && (is_identified || logged.fault != Fault::Died)
-            {
+            // Among many files, any program's log can have a death. What is piped in is meant.
+            if logged.fault == Fault::Died && !is_identified && log.name != "stdin" {
+                log.unknown_errors = log.unknown_errors.saturating_add(1);
+            } else if !has_gone_silent {
                 faults.push(logged);
             }
         }
@@ -156,6 +168,13 @@ impl FaultTracker {
             .iter()
             .any(|logged| logged.fault.is_of_the_link() && logged.fault != Fault::NoConnection);
         faults.retain(|logged| !has_cause || logged.fault != Fault::NoConnection);
+
+        // keadm fails because the program that it has started does.
+        let is_of_keadm =
+            |logged: &LoggedFault| logged.fault == Fault::Died && logged.program == Program::Keadm;
+        if !faults.iter().all(is_of_keadm) {
+            faults.retain(|logged| !is_of_keadm(logged));
+        }
 
         if log.program == Some(Program::Other)
             || (!is_identified && faults.is_empty() && log.unknown_errors == 0)
@@ -200,6 +219,10 @@ impl FaultTracker {
         }
 
         match signature.meaning {
+            Meaning::Fault(Fault::Died) => {
+                self.dying.get_or_insert_default();
+                true
+            }
             Meaning::Fault(fault) => {
                 let is_fatal = line.level == Some(Level::Fatal) || self.dying.take().is_some();
                 self.add(fault, values, is_fatal);
@@ -263,9 +286,7 @@ impl FaultTracker {
             Fault::TokenEmpty => earlier.any(|other| {
                 other != fault && (other.is_of_the_link() || other == Fault::NameNotInCertificate)
             }),
-            Fault::Died => {
-                earlier.any(|other| other != fault) && self.log.program == Some(Program::Keadm)
-            }
+
             _ => false,
         }
     }
@@ -342,6 +363,24 @@ impl FaultTracker {
             }
             _ => self.add(Fault::Died, place, true),
         }
+    }
+}
+
+/// How long a log can go on without this fault while it lasts. `None` if that has no limit.
+fn longest_silence(logged: &LoggedFault) -> Option<Span> {
+    let is_tried_again = match logged.program {
+        // A node with a bad token dies of it, and is started again.
+        Program::Cloudcore => logged.fault.is_of_the_token(),
+        _ => logged.fault.is_unreachable() && logged.was_connected,
+    };
+
+    if matches!(logged.fault, Fault::NoCni | Fault::RuntimeSocket)
+        && !logged.is_fatal
+        && logged.program != Program::Keadm
+    {
+        Some(SILENCE_OF_RUNTIME)
+    } else {
+        (logged.fault.repeats() || is_tried_again).then_some(SILENCE)
     }
 }
 

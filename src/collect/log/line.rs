@@ -25,7 +25,7 @@ static FULL_TIME: LazyLock<Regex> =
 /// syslog's and journald's prefix: `TIME HOST kubelet[96]: `. It captures the host and the program.
 static SYSLOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:\S+ +\d{1,2} [\d:.]{8,15}|\d{4}-\d\d-\d\dT\S+|\[ *[\d.]+\]) ([\w.-]+) ([\w.-]+)(?:\[\d+\])?: ",
+        r"^(?:\S+ +\d{1,2} [\d:.]{8,15}|\d{4}-\d\d-\d\dT\S+|\[ *[\d.]+\]) ([\w.-]+) \(?([\w.-]+)\)?(?:\[\d+\])?: ",
     )
 });
 
@@ -210,7 +210,13 @@ impl<'a> Line<'a> {
             if ["kubelet", "edgecore", "k3s"].contains(&tag.as_ref()) {
                 self.host = Some(String::from_utf8_lossy(&found[1]).to_lowercase());
             }
-            self.program = program_named(&tag);
+            // systemd tells how a unit's process has ended.
+            let unit = self
+                .message
+                .split_once(".service: ")
+                .map(|(unit, _)| unit)
+                .filter(|unit| ["edgecore", "cloudcore"].contains(unit));
+            self.program = program_named(unit.unwrap_or(&tag));
         }
         self
     }

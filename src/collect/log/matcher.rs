@@ -15,6 +15,8 @@ const COMPILES: &str = "signatures are constants, and a test runs each of them";
 /// No signature looks further into a message.
 const LONGEST_MESSAGE: usize = 4096;
 
+const LONGEST_DNS_LABEL: usize = 63;
+
 /// Info lines quote whole objects and messages, so no fault is looked for in them.
 static FOR_INFO_LINES: LazyLock<Matcher> = LazyLock::new(|| {
     Matcher::new(|meaning| matches!(meaning, Meaning::Reached(_) | Meaning::Identity))
@@ -80,7 +82,12 @@ impl Matcher {
         let values = Values {
             node: text("node"),
             pod: text("pod"),
-            address: text("address"),
+            // No name in DNS has a part as long as that of a token.
+            address: text("address").filter(|address| {
+                address
+                    .split('.')
+                    .all(|label| label.len() <= LONGEST_DNS_LABEL)
+            }),
             port: number("port"),
             known: text("known"),
             path: text("path"),

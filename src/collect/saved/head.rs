@@ -9,7 +9,7 @@ use crate::model::registry::fields::Field;
 use crate::model::settings::{CloudcoreSettings, EdgecoreSettings};
 use crate::model::{Catalog, Resource, Text, Time};
 use crate::snapshot::{
-    Cause, Coverage, Denial, EdgeStore, Log, Observation, ReadFailure, Snapshot,
+    Cause, Coverage, Denial, EdgeStore, Log, Observation, Probe, ReadFailure, Snapshot,
 };
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -48,6 +48,7 @@ pub struct Head {
     history: Vec<Observation>,
     #[serde(default)]
     edge_stores: Vec<EdgeStore>,
+    probes: Option<Vec<Probe>>,
 }
 
 const KIND: &[Field] = &[Field::Public("group"), Field::Public("kind")];
@@ -73,6 +74,7 @@ impl Head {
         Field::Public("edgeSettings.badKeys.problem"),
         Field::Public("edgeSettings.movedKeys.from"),
         Field::Public("edgeSettings.movedKeys.to"),
+        Field::Public("probes.answer"),
         Field::Part("coverage", KIND),
         Field::Part("resources", KIND),
         Field::Public("resources.apiVersion"),
@@ -108,6 +110,10 @@ impl Head {
             notes: as_texts(&snapshot.notes),
             history: snapshot.history.clone(),
             edge_stores: snapshot.edge_stores.clone(),
+            probes: snapshot
+                .probes
+                .as_ref()
+                .map(|probes| probes.values().cloned().collect()),
         }
     }
 
@@ -152,6 +158,13 @@ impl Head {
         snapshot.logs.extend(self.logs);
         snapshot.edge_settings.extend(self.edge_settings);
         snapshot.edge_stores.extend(self.edge_stores);
+
+        if let Some(probes) = self.probes {
+            snapshot.probes.get_or_insert_default();
+            for probe in probes {
+                snapshot.add_saved_probe(probe);
+            }
+        }
     }
 }
 

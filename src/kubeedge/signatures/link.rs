@@ -131,12 +131,21 @@ pub static ROWS: &[Signature] = &[
         r"x509: certificate is valid for (?<known>[\w.:, *-]{1,300}), not (?<address>[\w.:-]{1,253})",
         r#"Error: failed to get edge certificate from the cloudcore, error: Get "https://192.0.2.2:10002/edge.crt": x509: certificate is valid for 192.0.2.1, not 192.0.2.2"#,
     ),
+    // A pasted line can be cut inside the address, and its URL has the whole one.
     fault(
         AddressNotInCertificate,
         EDGECORE,
         "all",
         ANY_REQUEST,
-        r"x509: (?:cannot validate certificate for|certificate is not valid for any names, but wanted to match) (?<address>[\w.:-]{1,253})",
+        r"(?:https://{ENDPOINT}/.*?)x509: (?:cannot validate certificate for|certificate is (?:not )?valid for)",
+        r#"failed to get edge certificate from the cloudcore, error: Get "https://192.0.2.115:10002/edge.crt": x509: cannot validate certificate for 192.0.2.11"#,
+    ),
+    fault(
+        AddressNotInCertificate,
+        EDGECORE,
+        "all",
+        ANY_REQUEST,
+        r"x509: (?:certificate is valid for|(?:cannot validate certificate for|certificate is not valid for any names, but wanted to match)(?: (?<address>[\w.:-]{1,253})(?: because|$))?)",
         r"Init websocket connection failed x509: cannot validate certificate for 192.0.2.2 because it doesn't contain any IP SANs",
     ),
     fault(
@@ -164,6 +173,14 @@ pub static ROWS: &[Signature] = &[
         r"dial websocket error",
         r"bad handshake.*?(?:404|[Nn]ot [Ff]ound)",
         r"dial websocket error(websocket: bad handshake), response message: response code: 404, response body: 404: Page Not Found",
+    ),
+    fault(
+        NoConnection,
+        EDGECORE,
+        "all",
+        ANY_REQUEST,
+        r"(?<key>proxyconnect|remote error: tls)",
+        r"Init websocket connection failed proxyconnect tcp: dial tcp 127.0.0.1:7890: connect: connection refused",
     ),
     fault(
         Unresolved,
@@ -210,7 +227,7 @@ pub static ROWS: &[Signature] = &[
         EDGECORE,
         "all",
         r"(?:panic: |Error: )?(?:failed to apply [\w ,]+: )?failed to get CA certificate, err",
-        r"(?:https://{ENDPOINT})|$",
+        r"(?:https://{ENDPOINT}/)|$",
         r#"Error: failed to get CA certificate, err: Get "https://192.0.2.1:10002/ca.crt": EOF"#,
     ),
     fault(

@@ -48,7 +48,7 @@ pub static ROWS: &[Signature] = &[
         r"Websocket connect to cloud access successful",
     ),
     line(
-        Reached(KubeletStarted),
+        Reached(Registered),
         EDGECORE,
         "before 1.12",
         r"Successfully registered node {NODE}",
@@ -58,7 +58,14 @@ pub static ROWS: &[Signature] = &[
         Reached(KubeletStarted),
         ANY,
         "1.12+",
-        r#"Started kubelet|(?:Successfully registered node|Node was previously registered)" node="{NODE}"#,
+        r"Started kubelet",
+        r#""Started kubelet""#,
+    ),
+    line(
+        Reached(Registered),
+        ANY,
+        "1.12+",
+        r#"(?:Successfully registered node|Node was previously registered)" node="{NODE}"#,
         r#""Successfully registered node" node="edge-1""#,
     ),
     line(
@@ -109,6 +116,13 @@ pub static ROWS: &[Signature] = &[
         "1.11+",
         r"\d+\. (?:Check KubeEdge edgecore|Check if the management|Pull Images|Copy resources)",
         r"5. Copy resources from the image to the management directory",
+    ),
+    line(
+        Identity,
+        KEADM,
+        "all",
+        r"Kubernetes version verification passed|keadm (?:\w+ )+\[flags\]|install MQTT service successfully|\S*kubeedge/kubeedge/keadm/",
+        r"Kubernetes version verification passed, KubeEdge installation will start...",
     ),
     line(
         Identity,

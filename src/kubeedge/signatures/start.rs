@@ -153,7 +153,7 @@ pub static ROWS: &[Signature] = &[
         ANY,
         "all",
         RUNTIME,
-        r#"cgroup-parent for (?<expected>systemd) cgroup should be a valid slice"#,
+        r"(?:cgroup-parent for|cri-o configured with) (?<expected>systemd) cgroup (?:should be a valid slice|manager)",
         r#"RunPodSandbox from runtime service failed: cgroup-parent for systemd cgroup should be a valid slice named as "xxx.slice""#,
     ),
     fault(
@@ -161,7 +161,7 @@ pub static ROWS: &[Signature] = &[
         ANY,
         "all",
         RUNTIME,
-        r"Cgroup subsystem not mounted: \[(?<key>[a-z_ ]{1,80})\]|failed to get mounted cgroup subsystems",
+        r"Cgroup subsystem not mounted: \[(?<key>[a-z_ ]{1,80})\]|failed to get mounted cgroup subsystems|mountpoint for \w+ not found",
         r"initialize module error: system validation failed - Following Cgroup subsystem not mounted: [memory]",
     ),
     fault(
@@ -229,6 +229,14 @@ pub static ROWS: &[Signature] = &[
         r#""Container runtime network not ready" networkReady="NetworkReady=false reason:NetworkPluginNotReady""#,
     ),
     fault(
+        NoNodeObject,
+        ANY,
+        "1.12+",
+        r"Failed to initialize CSINode after retrying",
+        "",
+        r"Failed to initialize CSINode after retrying: timed out waiting for the condition",
+    ),
+    fault(
         InstallImage,
         KEADM,
         "1.10+",
@@ -243,6 +251,39 @@ pub static ROWS: &[Signature] = &[
         KEADM_ERROR,
         r"edge node join failed|failed to install release|keadm init failed|[Cc]loud[Cc]ore is already running|failed to verify k8s component",
         r"Error: edge node join failed: timed out waiting for the condition",
+    ),
+    fault(
+        Died,
+        KEADM,
+        "all",
+        r"execute keadm command failed: ",
+        "",
+        r"execute keadm command failed:  timed out waiting for the condition",
+    ),
+    // edgecore exits after each of these, although their level is not fatal.
+    fault(
+        Died,
+        EDGECORE,
+        "all",
+        r"(?:Start edged failed|Failed to start edged), err|init new edged error|initialize module error",
+        "",
+        r"Start edged failed, err: failed to run Kubelet: mountpoint for memory is not writable",
+    ),
+    fault(
+        Died,
+        ANY,
+        "1.12+",
+        r"Failed to start ContainerManager",
+        "",
+        r#""Failed to start ContainerManager" err="failed to initialize top level QOS containers""#,
+    ),
+    fault(
+        Died,
+        ANY,
+        "systemd",
+        r"(?:edge|cloud)core\.service: (?:Failed with re|Failed at step)",
+        "",
+        r"edgecore.service: Failed with result 'oom-kill'.",
     ),
     fault(
         NoMetaserver,

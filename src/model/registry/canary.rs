@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
-use serde::de::value::StrDeserializer;
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserializer, Serialize, forward_to_deserialize_any};
 use serde_json::Value;
@@ -157,7 +157,7 @@ impl<'de> Deserializer<'de> for Filler<'_> {
     type Error = Error;
 
     forward_to_deserialize_any! {
-        char str string bytes byte_buf unit unit_struct tuple_struct identifier ignored_any
+        char str string bytes byte_buf unit_struct tuple_struct identifier ignored_any
     }
 
     fill_with_one! {
@@ -229,7 +229,11 @@ impl<'de> Deserializer<'de> for Filler<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_enum(StrDeserializer::new(variants[0]))
+        visitor.visit_enum(MapAccessDeserializer::new(self.members([variants[0]])))
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_unit()
     }
 }
 

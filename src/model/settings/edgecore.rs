@@ -32,6 +32,9 @@ const TYPES: &[(&str, Type)] = &[
     ("modules.edged.nodeLabels", Type::Map),
     ("modules.edgeHub.heartbeat", Type::Number),
     ("modules.edgeHub.websocket.enable", Type::Boolean),
+    ("modules.edgeHub.websocket.handshakeTimeout", Type::Number),
+    ("modules.edgeHub.websocket.readDeadline", Type::Number),
+    ("modules.edgeHub.websocket.writeDeadline", Type::Number),
     ("modules.edgeHub.quic.enable", Type::Boolean),
     ("modules.edgeHub.token", Type::String),
     ("modules.metaManager.metaServer.enable", Type::Boolean),
@@ -242,7 +245,17 @@ fn wrong_values(file: &SettingsFile, least_minor: u16) -> Vec<BadKey> {
     let quic = file.flag("modules.edgeHub.quic.enable").unwrap_or(false);
     let websocket_server = "modules.edgeHub.websocket.server";
 
+    let is_empty = file
+        .get(websocket_server)
+        .is_some_and(|server| server == "");
+    let is_no_endpoint = |server: &str| server.contains("://") || !server.contains(':');
+
     let rules = [
+        (
+            file.flag("modules.edgeHub.enable") == Some(false),
+            "modules.edgeHub.enable",
+            KeyProblem::TurnedOff,
+        ),
         (
             shown(HOSTNAME).is_some_and(|name| !is_node_name(name)),
             HOSTNAME,
@@ -270,7 +283,7 @@ fn wrong_values(file: &SettingsFile, least_minor: u16) -> Vec<BadKey> {
             KeyProblem::NoUrl,
         ),
         (
-            websocket && shown(websocket_server).is_some_and(|server| server.contains("://")),
+            websocket && (is_empty || shown(websocket_server).is_some_and(is_no_endpoint)),
             websocket_server,
             KeyProblem::NoEndpoint,
         ),

@@ -22,7 +22,10 @@ impl SettingsFile {
     pub fn parse(text: &str, first_line: usize) -> Result<Self, BadKey> {
         let options = serde_saphyr::options! { with_snippet: false, duplicate_keys: DuplicateKeyPolicy::LastWins };
 
-        serde_saphyr::from_str_with_options(text, options)
+        // People hide a value behind stars, with which YAML would start an alias.
+        let text = text.replace(": **", ": x**").replace(": *.", ": x*.");
+
+        serde_saphyr::from_str_with_options(&text, options)
             .map(Self)
             .map_err(|error| {
                 let line = error

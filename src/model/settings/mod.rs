@@ -36,6 +36,8 @@ pub enum KeyProblem {
     NotANumber,
     #[error("must have keys with values")]
     NotAMap,
+    #[error("must be true, or the node never connects")]
+    TurnedOff,
     #[error("must be above 0")]
     NotPositive,
     #[error("must be cgroupfs or systemd")]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::checks::{Area, Code, code_of_fault};
+use crate::checks::{Area, Code, code_of_signature};
 use crate::kubeedge::defect::{DEFECTS, Defect};
 use crate::kubeedge::release::COMPATIBILITY;
 use crate::kubeedge::signatures::{self, Meaning};
@@ -63,7 +63,7 @@ impl CodeExplanation {
             look_alikes: explanation.look_alikes,
             fix: explanation.fix,
             log_lines: signatures::all()
-                .filter(|signature| matches!(signature.meaning, Meaning::Fault(fault) if code_of_fault(fault) == code))
+                .filter(|signature| matches!(signature.meaning, Meaning::Fault(fault) if code_of_signature(signature, fault) == code))
                 .map(|signature| LogLine { releases: signature.releases, sample: signature.sample })
                 .collect(),
         }

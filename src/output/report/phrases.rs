@@ -80,7 +80,11 @@ pub(super) fn not_applicable(report: &Report) -> Option<String> {
         _ => "KubeEdge's CRDs",
     };
     let needs = Vec::from_iter(BTreeSet::from_iter(
-        report.not_applicable().map(what_it_takes),
+        // A note says what a probe would add.
+        report
+            .not_applicable()
+            .filter(|check| check.lack != Lack::Probe)
+            .map(what_it_takes),
     ));
     if !report.has_state {
         return None;

@@ -1,6 +1,7 @@
 //! The columns of each list.
 
 mod deliveries;
+mod device_pods;
 mod events;
 pub mod nodes;
 mod pods;

@@ -1,5 +1,6 @@
 use super::{state_cell, word_to_explain};
 use crate::analysis::{PodRow, PodState, ReportedState};
+use crate::fleet::OnDevice;
 use crate::model::{ObjectRef, Text};
 use crate::output::page::Tone;
 use crate::output::table::{Cell, Column, Row};
@@ -12,6 +13,7 @@ impl Row for PodRow {
         Column::name("NAME"),
         Column::name("NODE"),
         Column::always("STATE"),
+        Column::if_filled("ON-DEVICE"),
         Column::always("SYNC"),
         Column::always("EVICTION"),
         Column::if_room("OWNER"),
@@ -33,6 +35,13 @@ impl Row for PodRow {
             Cell::text(&self.name),
             Cell::optional(self.node.as_ref()),
             Cell::text(&self.state).toned(tone),
+            match self.on_device {
+                Some(OnDevice::Runs) => Cell::text("runs").toned(Tone::Good),
+                Some(OnDevice::Missing) => Cell::text("missing").toned(Tone::Bad),
+                Some(OnDevice::NotRunning) => Cell::text("not running"),
+                Some(OnDevice::Unknown) => Cell::text("unknown").toned(Tone::Warning),
+                None => Cell::text(""),
+            },
             self.sync.map_or_else(|| Cell::text(""), state_cell),
             Cell::span(self.eviction_at.map(|due| due - self.now)),
             Cell::optional(self.owner.as_ref().map(ObjectRef::kubectl_name)),

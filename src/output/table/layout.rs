@@ -25,6 +25,10 @@ pub(super) fn choose(columns: &[Column], rows: &[Vec<Cell>], screen: Screen) -> 
         }
 
         let cells: Vec<_> = rows.iter().map(|row| &row[index]).collect();
+        if column.shown == Shown::IfFilled && cells.iter().all(|cell| cell.is_empty()) {
+            continue;
+        }
+
         chosen.push(ShownColumn {
             index,
             width: cells

@@ -46,6 +46,8 @@ pub(super) enum Shown {
     /// Dropped on a narrow terminal.
     IfRoom,
     InWide,
+    /// Only if some row has a value, which takes a flag.
+    IfFilled,
 }
 
 impl Column {
@@ -53,6 +55,10 @@ impl Column {
 
     pub const fn always(header: &'static str) -> Self {
         Self::new(header, Shown::Always)
+    }
+
+    pub const fn if_filled(header: &'static str) -> Self {
+        Self::new(header, Shown::IfFilled)
     }
 
     pub const fn name(header: &'static str) -> Self {

@@ -238,10 +238,10 @@ fn settle_time(step: &Step) -> Option<Duration> {
 fn progress_label(action: Action) -> &'static str {
     match action {
         Action::Delete => "Deleting",
-        Action::Create => "Creating",
+        Action::Create | Action::Stop => "Creating",
         Action::Restore => "Restoring",
         Action::Reset => "Resetting",
         Action::Annotate => "Annotating",
-        Action::Keep => "Keeping",
+        Action::Keep | Action::Refuse => "Keeping",
     }
 }

@@ -33,7 +33,8 @@ pub struct Documents<'a> {
     /// Whether the file has a list, a snapshot, or the API server's error in place of a list.
     has_list: bool,
     has_watch_event: bool,
-    has_settings: bool,
+    /// Whether the file has a program's settings, or a node's answer to a probe.
+    has_other_input: bool,
     left_out: LeftOut,
 }
 
@@ -55,7 +56,7 @@ impl<'a> Documents<'a> {
             untyped_items: Vec::new(),
             has_list: false,
             has_watch_event: false,
-            has_settings: false,
+            has_other_input: false,
             left_out: LeftOut::default(),
         }
     }
@@ -104,7 +105,14 @@ impl<'a> Documents<'a> {
     pub fn add_settings(&mut self, side: Side, text: &str, first_line: usize) {
         self.gathered
             .add_settings(side, &self.place.name, text, first_line);
-        self.has_settings = true;
+        self.has_other_input = true;
+    }
+
+    /// Returns whether the line is what a node answers in place of its summary.
+    pub fn add_error_of_node(&mut self, line: &[u8]) -> bool {
+        let is_answer = self.gathered.add_error_of_node(&self.place.name, line);
+        self.has_other_input |= is_answer;
+        is_answer
     }
 
     /// Call this if the file was read to its end.
@@ -136,7 +144,7 @@ impl<'a> Documents<'a> {
 
         self.has_list
             || self.has_watch_event
-            || self.has_settings
+            || self.has_other_input
             || !self.left_out.is_empty()
             || !self.standalone.is_empty()
     }
@@ -169,6 +177,8 @@ impl<'a> Documents<'a> {
         if !type_meta.has_kind() {
             if let Some(event) = watch::Event::parse(head) {
                 self.add_watch_event(&event);
+            } else {
+                self.has_other_input |= self.gathered.add_summary(&self.place.name, head);
             }
             return;
         }

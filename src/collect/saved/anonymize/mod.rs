@@ -95,7 +95,7 @@ impl Anonymizer {
     /// The field's bare name may choose the rule, because no rule keeps text that a user chose.
     fn replacement(&mut self, field_name: &str, text: &str) -> String {
         match field_name {
-            "uid" | "nodeUid" => self.aliases.uid(text),
+            "uid" | "nodeUid" | "disputedUids" => self.aliases.uid(text),
             "message" => known_phrases_in(text),
             "image" if text.contains(CLOUDCORE) => cloudcore_image(text),
 

@@ -72,8 +72,9 @@ fn assert_only_public_fields_survive(
 
     let public = fields.paths(|field| field.is_public);
     let maps = fields.paths(|field| field.is_map);
+    // An enum whose first variant holds data is filled as an object, and its others are strings.
     assert_eq!(
-        &public - &before.strings,
+        &(&public - &before.strings) - &before.objects,
         none,
         "{what} has no such strings"
     );

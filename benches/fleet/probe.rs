@@ -1,0 +1,57 @@
+//! What `--probe` adds on a fleet whose nodes each take a tenth of a second to answer.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::device_player::{probed_node, summary};
+use crate::proxy::{Fault, Proxy};
+use crate::support::cluster::Cluster;
+use crate::{last_findings, measure_repeatedly, print_baseline, print_row};
+
+const TIME_TO_ANSWER: Duration = Duration::from_millis(100);
+
+pub fn compare(cluster: &Cluster, expected: &[String]) {
+    let mut pods_by_node = HashMap::<String, Vec<Value>>::new();
+    for pod in cluster.list("/api/v1/pods") {
+        let node = pod["spec"]["nodeName"].as_str().unwrap().to_owned();
+        pods_by_node.entry(node).or_default().push(pod);
+    }
+
+    let proxy = Proxy::before(cluster);
+    proxy.set(move |request| match probed_node(request) {
+        Some(node) => {
+            std::thread::sleep(TIME_TO_ANSWER);
+            summary(node, &pods_by_node[node], 0)
+        }
+        None => Fault::None,
+    });
+
+    let doctor = "edge doctor --settle 0 -o json --kubeconfig proxied";
+    let without = measure_repeatedly(cluster, doctor);
+    print_baseline(
+        "`doctor --settle 0` through a proxy that plays the nodes",
+        without,
+    );
+
+    let with = measure_repeatedly(cluster, &format!("{doctor} --probe"));
+    assert_eq!(last_findings(cluster), expected);
+
+    let requests = proxy.take_requests();
+    let asked = requests
+        .iter()
+        .filter(|request| probed_node(request).is_some())
+        .count()
+        / crate::RUNS;
+    let one_by_one = TIME_TO_ANSWER.as_secs_f64() * asked as f64;
+    let ratio = format!(
+        "{:.1} times as fast as asking its {asked} nodes in turn",
+        one_by_one / with.seconds
+    );
+    print_row(
+        "The same with `--probe`, each node answering in 0.1 s",
+        with,
+        &ratio,
+    );
+}

@@ -1,0 +1,220 @@
+use std::collections::BTreeMap;
+
+use crate::checks::evidence::{edgecore_on, seen};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy, fixes};
+use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::kubeedge::Fault;
+use crate::model::kinds::node::{NODE, Node};
+use crate::model::{HasMeta, ObjectRef, Span};
+use crate::snapshot::{Answer, EdgeStore, Probe};
+
+pub static CHECK: Check = Check {
+    name: "node-state-lost",
+    area: Area::Node,
+    explanation: Explanation {
+        severity: "error; warning from the heartbeat alone",
+        summary: "A device has lost its database, and cloudcore does not know.",
+        meaning: "The device or its disk was replaced, and the Node was kept. The Node stays \
+            Ready and its pods Running, but nothing runs. A probe, edgecore's log or its \
+            database shows it. The API shows only a fresh Lease beside a Ready heartbeat that \
+            is over 12 minutes old.",
+        mechanism: "The node's ObjectSyncs say delivered, so cloudcore sends nothing, not even the \
+            Node. Without that, edgecore dies every half minute. It renews its Lease each time it \
+            is restarted, so nothing ever changes.",
+        releases: "From v1.12.0.",
+        defects: &[],
+        look_alikes: "At its first start, edgecore lacks its Node for some seconds. A \
+            nodeStatusReportFrequency of over 12 minutes gives the old heartbeat.",
+        fix: "`kubectl edge resync --all --node NAME` has everything sent again.",
+    },
+    needs: &[],
+    also_reads: &[Need::NodeLeases, Need::RECORDS],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+/// A kubelet posts its status every five minutes, so this is two missed reports.
+const OLDEST_HEARTBEAT: Span = Span::minutes(12);
+/// A node that has just joined has not been sent its Node yet.
+const FIRST_START: Span = Span::MINUTE;
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let snapshot = fleet.snapshot;
+    let logged = fleet.logged(|fault| fault == Fault::NoNodeObject);
+
+    let from_probes = snapshot
+        .all_probes()
+        .filter_map(|probe| from_probe(fleet, probe));
+    let from_logs = logged.iter().filter_map(|logged| from_log(fleet, logged));
+    let from_databases = snapshot
+        .edge_stores
+        .iter()
+        .filter_map(|store| from_database(fleet, store));
+
+    let mut proofs = BTreeMap::<Option<&str>, Vec<String>>::new();
+    for (node, proof) in from_probes.chain(from_logs).chain(from_databases) {
+        proofs.entry(node).or_default().push(proof);
+    }
+    proofs.retain(|node, _| !node.is_some_and(|node| has_answered(fleet, node)));
+
+    let mut findings = Vec::new();
+    for node in snapshot
+        .edge_nodes()
+        .filter(|node| !has_answered(fleet, node.name()))
+    {
+        match (
+            stale_heartbeat(fleet, node),
+            proofs.get_mut(&Some(node.name())),
+        ) {
+            (Some(sign), Some(proofs)) => proofs.push(sign),
+            (Some(sign), None) => findings.push(suspicion(fleet, node.name(), sign)),
+            (None, _) => {}
+        }
+    }
+    findings.extend(
+        proofs
+            .into_iter()
+            .map(|(node, proofs)| finding(fleet, node, proofs)),
+    );
+    findings
+}
+
+/// A summary takes the Node that a lost database lacks.
+fn has_answered(fleet: &Fleet, node: &str) -> bool {
+    fleet
+        .current_probe(node)
+        .is_some_and(|probe| probe.time.is_some() && probe.summary().is_some())
+}
+
+fn from_probe<'a>(fleet: &Fleet, probe: &'a Probe) -> Option<(Option<&'a str>, String)> {
+    if probe.answer != Answer::NoNodeObject {
+        return None;
+    }
+
+    let node = fleet.snapshot.node(&probe.node).present()?;
+    let is_first_start = !fleet.is_older(node.metadata.created, FIRST_START)
+        && !fleet.pods_on(node.name()).any(|pod| pod.was_seen_by_node());
+    (!is_first_start).then(|| {
+        (
+            Some(probe.node.as_str()),
+            "asked through the tunnel, it says that its database lacks its Node".to_owned(),
+        )
+    })
+}
+
+fn from_log<'a>(fleet: &Fleet, logged: &Logged<'a>) -> Option<(Option<&'a str>, String)> {
+    // A node that cannot connect cannot get its Node either, and dies in the same way.
+    let cannot_connect = logged
+        .log
+        .faults
+        .iter()
+        .any(|other| other.fault.is_of_the_link());
+    (!cannot_connect).then(|| {
+        (
+            logged.node(),
+            format!(
+                "it could not initialize CSINode without its Node: {}",
+                seen(fleet, logged)
+            ),
+        )
+    })
+}
+
+fn from_database<'a>(fleet: &Fleet, store: &'a EdgeStore) -> Option<(Option<&'a str>, String)> {
+    let copied = store.last_contact?;
+    let node = fleet.snapshot.node(&store.node).present()?;
+    let has_reported_since = node
+        .ready_condition()?
+        .heartbeat
+        .is_some_and(|heartbeat| heartbeat > copied);
+    if has_reported_since || store.stored.iter().any(|row| row.kind == NODE) {
+        return None;
+    }
+
+    let delivered = edge_copy::delivered(fleet, store);
+    let lacking = delivered
+        .iter()
+        .filter(|delivered| store.stored(&delivered.object).is_none())
+        .count();
+    let proof = format!(
+        "its database lacks its Node, and {lacking} of the {} objects whose ObjectSyncs say \
+         delivered",
+        delivered.len()
+    );
+    (lacking * 2 > delivered.len()).then_some((Some(store.node.as_str()), proof))
+}
+
+/// Both times are by the device's clock.
+fn stale_heartbeat(fleet: &Fleet, node: &Node) -> Option<String> {
+    let heartbeat = node.ready_condition()?.heartbeat?;
+    let renewed = fleet
+        .snapshot
+        .lease(node.name())
+        .present()?
+        .spec
+        .renew_time?;
+
+    let is_stale = node.is_ready()
+        && fleet.classifier.is_connected(node)
+        && renewed - heartbeat > OLDEST_HEARTBEAT;
+    is_stale.then(|| {
+        format!(
+            "it renews its Lease, but last posted its status at {}",
+            fleet.when(heartbeat)
+        )
+    })
+}
+
+fn resync_all(fleet: &Fleet, node: &str) -> String {
+    fleet.kubectl(&["edge", "resync", "--all", "--node", node, "--wait", "2m"])
+}
+
+fn finding(fleet: &Fleet, node: Option<&str>, proofs: Vec<String>) -> Finding {
+    let message = format!(
+        "{} has lost its database, and cloudcore does not send it again. None of its pods run, \
+         whatever the API says.",
+        edgecore_on(node)
+    );
+    let remedy = match node {
+        Some(node) => {
+            Remedy::new("Have everything sent again. The node may be NotReady for a minute.")
+                .fix(resync_all(fleet, node))
+        }
+        None => Remedy::new(
+            "Have everything sent again, with `kubectl edge resync --all --node` and the node's \
+             name.",
+        ),
+    };
+
+    Finding::new(
+        CHECK.code(),
+        Severity::Error,
+        ObjectRef::node(node.unwrap_or(UNNAMED_NODE)),
+        message,
+        remedy,
+    )
+    .on_node(node)
+    .facts(proofs)
+}
+
+fn suspicion(fleet: &Fleet, node: &str, sign: String) -> Finding {
+    let message = format!(
+        "Node {node} is Ready, but has stopped posting its status. Its device may have lost its \
+         database, and then none of its pods run."
+    );
+    let remedy = Remedy::new(
+        "If the device or its disk was replaced, have everything sent \
+        again. That does no harm to a healthy node.",
+    )
+    .fix(resync_all(fleet, node))
+    .look(fixes::probe_node(fleet, node));
+
+    let mut finding = Finding::of_node(CHECK.code(), Severity::Warning, node, message, remedy)
+        .fact(sign)
+        .resting_on(fleet.snapshot.known_lease(node));
+    // After an outage the Lease comes first, and the status some seconds later.
+    finding.may_settle = true;
+    finding
+}

@@ -1,0 +1,62 @@
+use crate::checks::node::state_lost;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::fleet::{Fleet, OnDevice};
+use crate::model::HasMeta;
+use crate::model::kinds::node::Node;
+use crate::model::kinds::pod::Pod;
+
+pub static CHECK: Check = Check {
+    name: "edge-pod-missing",
+    area: Area::Pod,
+    explanation: Explanation {
+        severity: "error",
+        summary: "The API says that a pod is Running, and its node does not run it.",
+        meaning: "The node's own list of running pods lacks it, also at a second look.",
+        mechanism: "A node runs what its database holds. If a pod is lost from that, nothing \
+            reports its end, and cloudcore does not send it again, because its ObjectSync \
+            says delivered.",
+        releases: "From v1.4.0, whose tunnel forwards the kubelet's summary.",
+        defects: &[],
+        look_alikes: "A pod that has just started or is being deleted, a static pod, and one \
+            whose containers wait to be restarted.",
+        fix: "`kubectl edge resync pod/NAME` has it sent again. If that is not enough, \
+            replace the pod.",
+    },
+    needs: &[Need::Probe, Need::PODS],
+    also_reads: &[],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    if fleet.snapshot.probes.is_none() {
+        return Vec::new();
+    }
+
+    fleet
+        .pods_on_edge_nodes()
+        .filter(|(pod, node)| node.is_online() && fleet.on_device(pod) == OnDevice::Missing)
+        .map(|(pod, node)| finding(fleet, pod, node))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Finding {
+    let node = node.name();
+    let object = pod.reference();
+
+    let message = format!("{object} is Running in the API, but node {node} does not run it.");
+    let remedy =
+        Remedy::new("Have it sent again. If it is still missing a minute later, delete the pod.")
+            .fix(fleet.kubectl_on(&["edge", "resync"], &object, &["--node", node]))
+            .look(fixes::probe_node(fleet, node));
+
+    Finding::of_pod(CHECK.code(), Severity::Error, pod, message, remedy)
+        .fact(format!(
+            "the node lists no pod with UID {}",
+            pod.metadata.uid
+        ))
+        .may_follow_from_node(state_lost::CHECK.code(), node)
+        .leaving_the_fix_to_its_cause()
+}

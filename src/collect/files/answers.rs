@@ -1,0 +1,88 @@
+//! A node's `/stats/summary`, as `kubectl get --raw` saves it.
+
+use super::Gathered;
+use crate::collect::{json, summary};
+use crate::model::HasMeta;
+use crate::snapshot::{Answer, FileProblem, Probe, ReadFailure, Snapshot};
+
+/// An answer that is no summary, and so does not name its node. Only its file's name can.
+#[derive(Clone)]
+pub(super) struct UnnamedAnswer {
+    file: String,
+    answer: Answer,
+}
+
+impl Gathered {
+    /// Returns whether the document was meant to be a summary.
+    pub(super) fn add_summary(&mut self, file: &str, document: &[u8]) -> bool {
+        let has_node_name = json::member(document, "node")
+            .and_then(|node| json::member(node, "nodeName"))
+            .is_some();
+        if !has_node_name {
+            return false;
+        }
+
+        match summary::parse(document) {
+            Some((node, summary)) => self
+                .snapshot
+                .add_saved_probe(Probe::from_file(node, Answer::Summary(summary))),
+            None => self.add_problem(file, FileProblem::InvalidSummary),
+        }
+        true
+    }
+
+    /// Returns whether the line is what edgecore answers in place of a summary.
+    pub(super) fn add_error_of_node(&mut self, file: &str, line: &[u8]) -> bool {
+        let is_answer = summary::says_no_node_object(line);
+        if is_answer {
+            self.answers.push(UnnamedAnswer {
+                file: file.into(),
+                answer: Answer::NoNodeObject,
+            });
+        }
+        is_answer
+    }
+
+    /// A closed tunnel answers with nothing. Returns whether the file is named like a summary.
+    pub(super) fn add_empty_summary(&mut self, file: &str) -> bool {
+        let is_summary = base_name(file).contains("summary");
+        if is_summary {
+            self.answers.push(UnnamedAnswer {
+                file: file.into(),
+                answer: Answer::SessionClosed,
+            });
+        }
+        is_summary
+    }
+}
+
+/// Gives each answer to the edge node with the longest name that its file's name contains.
+pub(super) fn add_to_nodes(snapshot: &mut Snapshot, answers: Vec<UnnamedAnswer>) {
+    for UnnamedAnswer { file, answer } in answers {
+        let named = snapshot
+            .edge_nodes()
+            .filter(|node| has_word(base_name(&file), node.name()));
+
+        match named.max_by_key(|node| node.name().len()) {
+            Some(node) => {
+                snapshot.add_saved_probe(Probe::from_file(node.metadata.name.clone(), answer))
+            }
+            None => snapshot.add_failure(ReadFailure::of_file(
+                &file,
+                FileProblem::AnswerOfUnknownNode,
+            )),
+        }
+    }
+}
+
+fn base_name(file: &str) -> &str {
+    file.rsplit(['/', '\\', ':']).next().unwrap_or(file)
+}
+
+/// `edge-1` is not in `summary-edge-12.json`.
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(start, _)| {
+        !text[..start].ends_with(char::is_alphanumeric)
+            && !text[start + word.len()..].starts_with(char::is_alphanumeric)
+    })
+}
