@@ -28,7 +28,12 @@ rules:
     resources: [endpointslices, volumeattachments, certificatesigningrequests, customresourcedefinitions]
     verbs: [list]
   - apiGroups: [devices.kubeedge.io, policy.kubeedge.io]
-    resources: [devices, devicemodels, serviceaccountaccesses]
+    resources: [devices, devicemodels, devicestatuses, serviceaccountaccesses]
+    verbs: [list]
+
+  # Without these, the checks of node jobs, groups and rules are skipped.
+  - apiGroups: [operations.kubeedge.io, apps.kubeedge.io, rules.kubeedge.io]
+    resources: [nodeupgradejobs, imageprepulljobs, configupdatejobs, nodegroups, edgeapplications, rules]
     verbs: [list]
 
   # Optional. Only metadata is asked for, but Kubernetes has no narrower permission, and whoever holds this one can read

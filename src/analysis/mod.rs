@@ -2,13 +2,14 @@
 //!
 //! These types are also the JSON output. How they look on a terminal is up to `output`.
 
-mod device;
+mod devices;
 mod forecast;
 mod missing_data;
 mod node_detail;
 mod nodes;
 mod pod_state;
 mod pods;
+mod probed_device;
 pub mod report;
 mod rollout;
 mod sync_state;
@@ -16,17 +17,19 @@ mod sync_summary;
 mod syncs;
 mod timeline;
 mod trace;
+pub mod upgrade;
 mod uptime;
 
 use serde::Serializer;
 
-pub use device::{Device, DevicePod, InApi};
+pub use devices::{DeviceDetail, DeviceRow, DeviceState, PropertyRow};
 pub use forecast::{AffectedPod, Forecast, Outage};
 pub use missing_data::MissingData;
 pub use node_detail::NodeDetail;
 pub use nodes::{ConnectionState, NodeRow};
 pub use pod_state::{PodState, ReportedState};
 pub use pods::PodRow;
+pub use probed_device::{DevicePod, InApi, ProbedDevice};
 pub use rollout::{MinReady, RolloutRequest, RolloutRow, RolloutState, RolloutStatus};
 pub use sync_state::SyncState;
 pub use sync_summary::{SummaryRow, SyncCounts};

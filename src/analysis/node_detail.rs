@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Device, HasProblem, NodeRow, SyncRow, SyncState, TimelineEntry, timeline};
+use super::{HasProblem, NodeRow, ProbedDevice, SyncRow, SyncState, TimelineEntry, timeline};
 use crate::checks::{self, Finding};
 use crate::fleet::{Fleet, Nodes, Scope};
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Namespaces};
 
@@ -15,7 +16,9 @@ pub struct NodeDetail {
     pub node: NodeRow,
     /// `None` unless nodes were probed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub device: Option<Device>,
+    pub device: Option<ProbedDevice>,
+    /// How many Devices name it. `None` if they were not read.
+    pub devices: Option<usize>,
     /// The ObjectSyncs that are known not to be delivered.
     pub waiting: Vec<SyncRow>,
     /// The node's findings and their causes, which may be elsewhere.
@@ -39,12 +42,28 @@ impl NodeDetail {
 
         Self {
             node: NodeRow::new(fleet, node, &scope, &own_findings),
-            device: Device::of(fleet, node.name(), namespaces),
+            device: ProbedDevice::of(fleet, node.name(), namespaces),
+            devices: count_devices(fleet, node, namespaces),
             waiting: undelivered(fleet, node, namespaces),
             history: timeline(fleet, &scope),
             finding_list,
         }
     }
+}
+
+fn count_devices(fleet: &Fleet, node: &Node, namespaces: &Namespaces) -> Option<usize> {
+    let devices = || {
+        fleet
+            .devices()
+            .filter(|device| namespaces.includes(device.namespace()))
+    };
+    let are_known =
+        fleet.snapshot.coverage.has_list(&DEVICE) && devices().all(|device| device.has_spec());
+    are_known.then(|| {
+        devices()
+            .filter(|device| device.node_name() == Some(node.name()))
+            .count()
+    })
 }
 
 fn undelivered(fleet: &Fleet, node: &Node, namespaces: &Namespaces) -> Vec<SyncRow> {

@@ -51,6 +51,7 @@ pub enum Area {
     Sync,
     Cloudcore,
     Join,
+    Device,
 }
 
 /// A finding code. It can only be had from its check, so a misspelled one does not compile.
@@ -78,6 +79,7 @@ impl Area {
             Self::Sync => "sync",
             Self::Cloudcore => "cloudcore",
             Self::Join => "join",
+            Self::Device => "device",
         }
     }
 }

@@ -43,6 +43,7 @@ pub(super) fn code_of(fault: Fault) -> Code {
         NullNamespace | DeleteNeverSent => &node::version_defect::CHECK,
         MountFailed | SandboxFailed => &pod::not_starting::CHECK,
         PullFailed => &pod::image_pull::CHECK,
+        NoMapper => &super::device::silent::CHECK,
         Died => &join::log_fatal::CHECK,
     };
     check.code()

@@ -36,7 +36,9 @@ pub fn in_scope(fleet: &Fleet, scope: &Scope, mut findings: Vec<Finding>) -> Vec
 
 fn is_in_scope(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool {
     // cloudcore serves every node and namespace.
-    if finding.code.area() == Area::Cloudcore {
+    let crashes_cloudcore = finding.code == super::device::invalid::CHECK.code()
+        && finding.severity == super::Severity::Error;
+    if finding.code.area() == Area::Cloudcore || crashes_cloudcore {
         return true;
     }
     is_on_a_chosen_node(scope, finding) && is_in_the_namespace(fleet, scope, finding)
@@ -61,7 +63,11 @@ fn is_in_the_namespace(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool 
     match (finding.object.namespace(), &finding.node) {
         (Some(namespace), _) => namespace == chosen,
         (None, Some(node)) => namespace_uses_node(fleet, chosen, node),
-        (None, None) => true,
+        // Node jobs and groups belong to no namespace. A log does not give that of a Device.
+        (None, None) => {
+            !finding.object.kind.is_of_a_feature()
+                || finding.object.kind == crate::model::kinds::device::DEVICE
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod selection;
 mod skipped;
 
 pub mod cloudcore;
+pub mod device;
 pub mod join;
 pub mod node;
 pub mod pod;

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Selection;
 use crate::model::Kind;
+use crate::model::kinds::device::{DEVICE, DEVICE_MODEL};
+use crate::model::kinds::device_status::DEVICE_STATUS;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
@@ -34,8 +36,9 @@ pub enum Need {
     CloudcoreCrds,
     /// What cloudcore's service account may do, if the user may ask that.
     CloudcoreAccess,
-    /// At the version that is served. They are skipped if forbidden.
-    Devices,
+    /// A kind of one of KubeEdge's features, at the version that is served. It is skipped if
+    /// forbidden, and not missed if its CRD is absent.
+    Custom(&'static Kind),
     /// A log or a settings file of KubeEdge.
     Logs,
     /// The ConfigMap `tunnelport`.
@@ -58,6 +61,10 @@ impl Need {
     pub const NAMESPACES: Self = Self::List(NAMESPACE.kind());
     pub const RECORDS: Self = Self::List(OBJECT_SYNC.kind());
     pub const CLUSTER_RECORDS: Self = Self::List(CLUSTER_OBJECT_SYNC.kind());
+
+    pub const DEVICES: Self = Self::Custom(DEVICE.kind());
+    pub const DEVICE_MODELS: Self = Self::Custom(DEVICE_MODEL.kind());
+    pub const DEVICE_STATUSES: Self = Self::Custom(DEVICE_STATUS.kind());
 
     /// What a saved file must hold to serve every command.
     pub fn all() -> BTreeSet<Self> {

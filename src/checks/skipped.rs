@@ -10,7 +10,9 @@ use crate::fleet::{Class, Fleet, Scope};
 
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
 
-use crate::model::kinds::device::DEVICE;
+use crate::fleet::UnknownTarget;
+use crate::model::kinds::device::DEVICE_MODEL;
+use crate::model::kinds::device_status::DEVICE_STATUS;
 use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::WORKLOADS;
 use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Text};
@@ -95,7 +97,13 @@ fn unknown_targets(fleet: &Fleet, scope: &Scope) -> Vec<String> {
     for assessment in &fleet.records {
         if assessment.class == Class::Unknown && scope.nodes.includes(assessment.record.node_name())
         {
-            reasons.insert(assessment.why_unknown(fleet.snapshot).to_string());
+            // No read could cure that, so the report has a note of it instead.
+            match assessment.why_unknown(fleet.snapshot) {
+                UnknownTarget::NoKind => {}
+                reason => {
+                    reasons.insert(reason.to_string());
+                }
+            }
         }
     }
     reasons.into_iter().collect()
@@ -145,7 +153,7 @@ impl Available<'_> {
             Need::CloudcoreSecrets => {
                 self.lack_of_permission(&SECRET, &Namespaces::only(cloudcore_namespace))
             }
-            Need::Devices => self.lack_of_permission(&DEVICE, &self.scope.namespaces),
+            Need::Custom(kind) => self.lack_of_custom_kind(kind),
             Need::Logs
             | Need::CloudcoreCrds
             | Need::CloudcoreAccess
@@ -188,6 +196,31 @@ impl Available<'_> {
             GapReason::ReadFailed(Cause::Forbidden) => Some(Lack::Permission(gap.kind)),
             _ => Some(Lack::Objects(gap)),
         }
+    }
+
+    /// Models and statuses are missed only where a Device needs them.
+    fn lack_of_custom_kind(&self, kind: &Kind) -> Option<Lack> {
+        let fleet = self.fleet;
+        let namespaces = &self.scope.namespaces;
+        let lack = self.lack_of_permission(kind, namespaces);
+        let mut devices = fleet.devices().filter(|device| {
+            device.node_name().is_some()
+                && self.scope.nodes.includes(device.node_name())
+                && namespaces.includes(device.namespace())
+        });
+
+        let is_missed = if *kind == DEVICE_MODEL {
+            devices.any(|device| fleet.model_of(device).is_unknown())
+        } else if *kind == DEVICE_STATUS {
+            devices.any(|device| {
+                device.report_interval().is_some() && fleet.reports_of(device).is_none()
+            })
+        } else {
+            return lack;
+        };
+        is_missed.then(|| {
+            lack.unwrap_or_else(|| Lack::Objects(self.snapshot.coverage.gap(kind, namespaces)))
+        })
     }
 
     fn lack_of_pod_config(&self) -> Option<Lack> {

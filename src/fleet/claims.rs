@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::Assessment;
 use crate::kubeedge::{Version, release};
 use crate::model::Namespaces;
-use crate::model::kinds::device::{DEVICE, Device};
+use crate::model::kinds::device::{DEVICE, DEVICE_MODEL, Device};
 use crate::model::kinds::pod::POD;
 use crate::snapshot::{GapReason, Lookup, Snapshot};
 
@@ -57,9 +57,9 @@ impl<'a> Claims<'a> {
             .cloudcore
             .is_some_and(|version| version < release::NAMESPACED_DEVICE_MODELS_SINCE);
 
-        if kind.is_device_model() && is_shared {
+        if kind == DEVICE_MODEL && is_shared {
             Some(Namespaces::All)
-        } else if kind.is_device_model() || kind == DEVICE {
+        } else if kind == DEVICE_MODEL || kind == DEVICE {
             Some(Namespaces::around(assessment.record.metadata.namespace()))
         } else {
             None
@@ -67,7 +67,7 @@ impl<'a> Claims<'a> {
     }
 
     fn of_devices(&self, assessment: &Assessment, namespaces: &Namespaces) -> Lookup<()> {
-        let is_of_model = assessment.kind().is_device_model();
+        let is_of_model = assessment.kind() == DEVICE_MODEL;
         let asks_for_it = |device: &&Device| {
             if is_of_model {
                 namespaces.includes(device.metadata.namespace())

@@ -129,6 +129,7 @@ impl<'a> Fleet<'a> {
             Fault::CgroupDriver
             | Fault::SandboxImage
             | Fault::NoMetaserver
+            | Fault::NoMapper
             | Fault::SessionTaken => false,
             Fault::MountFailed | Fault::PullFailed | Fault::SandboxFailed => false,
             Fault::Forbidden

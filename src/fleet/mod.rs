@@ -6,6 +6,7 @@ mod assessment;
 mod claims;
 mod classifier;
 pub mod delete_policy;
+mod devices;
 mod exposure;
 mod history;
 mod kubectl;
@@ -22,7 +23,7 @@ mod thresholds;
 
 use std::collections::HashMap;
 
-pub use assessment::{Assessment, Class, Confidence, Doubt, Wedge};
+pub use assessment::{Assessment, Class, Confidence, Doubt, UnknownTarget, Wedge};
 pub use classifier::{Classifier, IN_FLIGHT};
 pub use history::History;
 pub use kubectl::{kubectl, quoted};

@@ -3,7 +3,7 @@
 use super::Version;
 use super::release::v;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Defect {
     pub name: &'static str,
     pub component: &'static str,
@@ -13,7 +13,7 @@ pub struct Defect {
 }
 
 /// A range of releases that have a defect.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Affected {
     first: Version,
     fixed_in: Option<Version>,
@@ -127,6 +127,23 @@ pub static TOKEN_NOT_SAVED: Defect = Defect {
     ],
 };
 
+pub static DEVICE_WITHOUT_MODEL: Defect = Defect {
+    name: "device-without-model",
+    component: "cloudcore",
+    summary: "a Device that has a node and no deviceModelRef crashes cloudcore",
+    affected: &[
+        Affected::between(v(4, 0), v(15, 0)),
+        Affected::since(v(15, 1)),
+    ],
+};
+
+pub static REPORTS_CREATE_NO_TWIN: Defect = Defect {
+    name: "reports-create-no-twin",
+    component: "cloudcore",
+    summary: "a device's reported values are dropped unless its status already has their twins",
+    affected: &[Affected::between(v(15, 0), v(16, 2))],
+};
+
 pub static DEFECTS: &[&Defect] = &[
     &ENDLESS_DELETE,
     &HOST_PORT_REJECTION,
@@ -141,6 +158,8 @@ pub static DEFECTS: &[&Defect] = &[
     &NULL_NAMESPACE,
     &DELETE_NEVER_SENT,
     &TOKEN_NOT_SAVED,
+    &DEVICE_WITHOUT_MODEL,
+    &REPORTS_CREATE_NO_TWIN,
 ];
 
 impl Defect {

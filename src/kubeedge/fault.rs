@@ -83,6 +83,9 @@ pub enum Fault {
     PullFailed,
     SandboxFailed,
 
+    /// No mapper has registered for a Device's protocol.
+    NoMapper,
+
     /// A fatal line or a panic that nothing else explains.
     Died,
 }
@@ -108,6 +111,8 @@ pub enum Milestone {
     TokenSaved,
     /// cloudcore has accepted the node that the line names.
     NodeConnected,
+    /// A mapper has reported a value of the device that the line names.
+    DeviceReported,
 }
 
 impl Fault {
@@ -201,7 +206,11 @@ impl Fault {
     /// Whether it is logged again and again while it lasts, so that silence shows its end.
     pub fn repeats(self) -> bool {
         // These can be hours apart, or leave cloudcore silent about a node that has given up.
-        !self.is_of_the_link() && !matches!(self, Self::TokenNotRefreshed | Self::NullNamespace)
+        !self.is_of_the_link()
+            && !matches!(
+                self,
+                Self::TokenNotRefreshed | Self::NullNamespace | Self::NoMapper
+            )
     }
 }
 

@@ -1,5 +1,6 @@
 //! Facts about KubeEdge: its releases, their defects, and the names that every fleet shares.
 
+pub mod changes;
 pub mod defect;
 mod fault;
 pub mod names;

@@ -18,6 +18,27 @@ pub const TUNNEL_PORTS_SINCE: Version = v(8, 0);
 /// Before this, a Device could use a model of any namespace.
 pub const NAMESPACED_DEVICE_MODELS_SINCE: Version = v(16, 0);
 
+/// Before this, cloudcore kept no ObjectSync of a Device.
+pub const DEVICE_RECORDS_SINCE: Version = v(12, 0);
+
+/// The Device API went from v1alpha2 to v1beta1, and nothing converts it.
+pub const DEVICE_V1BETA1_SINCE: Version = v(15, 0);
+
+/// Before this, a device's reports were in its Device.
+pub const DEVICE_STATUS_SINCE: Version = v(23, 0);
+
+/// Older charts have no value that turns on `nodeUpgradeJobController`.
+pub const UPGRADE_CONTROLLER_VALUE_SINCE: Version = v(15, 0);
+
+/// The module that runs node jobs from then on.
+pub const TASK_MANAGER_SINCE: Version = v(16, 0);
+
+/// Node jobs went to v1alpha2, in which the controller manager writes their status.
+pub const NODE_JOB_PHASES_SINCE: Version = v(21, 0);
+
+/// Its kubelet hashes containers in a new way, and so restarts those that an older one started.
+pub const CONTAINER_HASH_CHANGED_IN: Version = v(22, 0);
+
 /// Before this, exec found a node's tunnel by its address, and not by its name.
 pub const TUNNEL_BY_NAME_SINCE: Version = v(10, 0);
 

@@ -184,7 +184,7 @@ pub struct Permission {
     pub group: &'static str,
     /// With its subresource after a slash.
     pub resource: &'static str,
-    since: Version,
+    pub since: Version,
 }
 
 const fn may(

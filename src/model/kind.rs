@@ -50,6 +50,11 @@ impl Kind {
         self.group.is_empty()
     }
 
+    /// Whether it is a kind of one of KubeEdge's features, whose CRD a cluster need not have.
+    pub fn is_of_a_feature(&self) -> bool {
+        self.group.ends_with(".kubeedge.io") && !self.is_record()
+    }
+
     /// The resource name by Kubernetes' own rule of thumb. Discovery knows the exceptions.
     pub fn plural(&self) -> String {
         let name = self.name.to_lowercase();

@@ -4,7 +4,7 @@ use super::page::{Page, Tone};
 use super::rows::nodes::{tone_of, undelivered};
 use super::table::{self, Cell};
 use super::{Screen, explain, findings, timeline};
-use crate::analysis::{Device, NodeDetail, NodeRow, SyncCounts};
+use crate::analysis::{NodeDetail, NodeRow, ProbedDevice, SyncCounts};
 use crate::model::{Span, Time};
 use crate::snapshot::Space;
 
@@ -15,17 +15,17 @@ const ENTRIES_SHOWN: usize = 15;
 pub fn describe_node(detail: &NodeDetail, screen: Screen) -> String {
     let mut page = Page::new(screen);
     let device = detail.device.as_ref();
-    for (label, value) in fields(&detail.node)
-        .into_iter()
-        .chain(device_fields(device, detail.node.edge))
-    {
-        let label = format!("{label:LABEL_WIDTH$}");
-        page.pieces(
-            0,
-            LABEL_WIDTH + 1,
-            [(Tone::Strong, label.as_str()), (value.tone, &value.text)],
-        );
-    }
+    let devices = detail
+        .devices
+        .filter(|total| *total > 0)
+        .map(|total| ("Devices:", Cell::text(total)));
+    draw_fields(
+        &mut page,
+        fields(&detail.node)
+            .into_iter()
+            .chain(devices)
+            .chain(device_fields(device, detail.node.edge)),
+    );
 
     if let Some(pods) = device.and_then(|device| device.pods.as_ref()) {
         heading(&mut page, "Running on the device:", pods.is_empty());
@@ -44,6 +44,17 @@ pub fn describe_node(detail: &NodeDetail, screen: Screen) -> String {
     timeline::draw_entries(&mut page, &history[left_out..]);
 
     page.finish()
+}
+
+pub(super) fn draw_fields(page: &mut Page, fields: impl IntoIterator<Item = (&'static str, Cell)>) {
+    for (label, value) in fields {
+        let label = format!("{label:LABEL_WIDTH$}");
+        page.pieces(
+            0,
+            LABEL_WIDTH + 1,
+            [(Tone::Strong, label.as_str()), (value.tone, &value.text)],
+        );
+    }
 }
 
 fn fields(node: &NodeRow) -> [(&'static str, Cell); 8] {
@@ -71,7 +82,7 @@ fn fields(node: &NodeRow) -> [(&'static str, Cell); 8] {
     ]
 }
 
-fn device_fields(device: Option<&Device>, is_edge: bool) -> Vec<(&'static str, Cell)> {
+fn device_fields(device: Option<&ProbedDevice>, is_edge: bool) -> Vec<(&'static str, Cell)> {
     let Some(device) = device else {
         return Vec::from_iter(is_edge.then(|| {
             (
@@ -135,7 +146,7 @@ fn draw_undelivered(page: &mut Page, detail: &NodeDetail, screen: Screen) {
     }
 }
 
-fn heading(page: &mut Page, title: &str, is_empty: bool) {
+pub(super) fn heading(page: &mut Page, title: &str, is_empty: bool) {
     page.gap();
     page.labelled(Tone::Strong, title, if is_empty { "none" } else { "" });
 }

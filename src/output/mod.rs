@@ -2,6 +2,7 @@
 
 mod data;
 mod describe;
+mod describe_device;
 pub mod explain;
 mod findings;
 pub mod forecast;
@@ -14,10 +15,12 @@ mod rows;
 pub mod table;
 pub mod timeline;
 pub mod trace;
+pub mod upgrade;
 pub mod uptime;
 
 pub use data::{Items, json, json_line, yaml};
 pub use describe::describe_node;
+pub use describe_device::describe_device;
 
 /// Where text for people is shown.
 #[derive(Clone, Copy)]

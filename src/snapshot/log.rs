@@ -47,6 +47,8 @@ pub struct Values {
     pub node: Option<Text>,
     /// `NAMESPACE/NAME`, or the name alone.
     pub pod: Option<Text>,
+    /// A Device's name, without its namespace.
+    pub device: Option<Text>,
     pub address: Option<Text>,
     pub port: Option<u32>,
     /// The addresses that a certificate has.
@@ -54,7 +56,7 @@ pub struct Values {
     /// Of a file, a socket or a source file.
     pub path: Option<Text>,
     pub line: Option<u32>,
-    /// The name of a setting, a volume or a cgroup.
+    /// The name of a setting, a volume, a cgroup or a protocol.
     pub key: Option<Text>,
     /// What that should have been.
     pub expected: Option<Text>,

@@ -75,7 +75,7 @@ impl Scene {
                 kind.name == "Deployment" && item["metadata"]["name"] == "cloudcore"
             }
             Need::CloudcoreSecrets => kind.name == "Secret",
-            Need::Devices => kind.name.starts_with("Device"),
+            Need::Custom(listed) => kind == *listed,
             Need::CloudcoreCrds => kind.name == "CustomResourceDefinition",
             Need::CloudcoreAccess
             | Need::EdgeDatabase

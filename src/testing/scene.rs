@@ -70,6 +70,11 @@ impl Scene {
         self
     }
 
+    pub fn without(mut self, kind: &str, name: &str) -> Self {
+        self.items.retain(|item| !is_named(item, kind, name));
+        self
+    }
+
     pub fn without_kind(mut self, kind: &str) -> Self {
         self.items.retain(|item| item["kind"] != kind);
         self
@@ -260,6 +265,15 @@ impl Scene {
             "ObjectSync"
         };
         self.object(record_kind, &format!("{node}.{uid}"), record)
+    }
+
+    /// A Device of the model `thermometer` that is delivered, and has not reported.
+    pub fn device(self, name: &str, node: &str) -> Self {
+        let spec = json!({"nodeName": node, "deviceModelRef": {"name": "thermometer"}});
+        self.object("Device", name, json!({"spec": spec}))
+            .object("DeviceModel", "thermometer", json!({}))
+            .object("DeviceStatus", name, json!({"spec": {}}))
+            .record(node, "Device", name, "10")
     }
 
     /// The records that cloudcore creates for a Device and its model, before they are delivered.

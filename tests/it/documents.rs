@@ -145,7 +145,7 @@ fn every_command_has_examples() {
             commands.push(name);
         }
     }
-    assert_eq!(commands.len(), 15);
+    assert_eq!(commands.len(), 17);
 
     for command in commands {
         shell

@@ -13,7 +13,7 @@ use crate::support::process::wait_until;
 const KUBEEDGE: &str = "/api/v1/namespaces/kubeedge";
 
 /// Returns cloudcore's pod, whose service account has no permissions.
-fn install_cloudcore(cluster: &Cluster, release: &str) -> Value {
+pub fn install_cloudcore(cluster: &Cluster, release: &str) -> Value {
     cluster.edge_node("edge-a", release);
     cluster
         .shell

@@ -13,6 +13,7 @@ mod kubelet_player;
 mod layers;
 mod live_connection;
 mod live_controllers;
+mod live_devices;
 mod live_doctor;
 mod live_faults;
 mod live_fixes;

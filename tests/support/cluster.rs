@@ -269,13 +269,17 @@ pub fn uid_of(object: &Value) -> &str {
     object["metadata"]["uid"].as_str().unwrap()
 }
 
-/// The path of the object in the API. The plural of its kind must be the kind plus `s`.
+pub fn plural_of(kind: &str) -> String {
+    kind.to_lowercase() + if kind.ends_with('s') { "es" } else { "s" }
+}
+
+/// The path of the object in the API.
 pub fn path_of(object: &Value) -> String {
     let root = match object["apiVersion"].as_str().unwrap() {
         "v1" => "/api/v1".to_owned(),
         group_version => format!("/apis/{group_version}"),
     };
-    let plural = object["kind"].as_str().unwrap().to_lowercase() + "s";
+    let plural = plural_of(object["kind"].as_str().unwrap());
     let name = name_of(object);
 
     match object["metadata"]["namespace"].as_str() {

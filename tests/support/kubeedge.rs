@@ -6,7 +6,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::cluster::{Cluster, name_of, uid_of};
+use super::cluster::{Cluster, name_of, plural_of, uid_of};
 use super::process::wait_until;
 
 /// The API path of the records.
@@ -40,7 +40,11 @@ impl Cluster {
 
     /// Creates a CRD at version v1alpha1 with a status subresource, and waits until it is served.
     pub fn define(&self, group: &str, kind: &str, scope: &str) {
-        let plural = format!("{}s", kind.to_lowercase());
+        self.define_at(group, "v1alpha1", kind, scope);
+    }
+
+    pub fn define_at(&self, group: &str, version: &str, kind: &str, scope: &str) {
+        let plural = plural_of(kind);
         let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         let crd = json!({
             "metadata": {"name": format!("{plural}.{group}")},
@@ -49,7 +53,7 @@ impl Cluster {
                 "scope": scope,
                 "names": {"kind": kind, "plural": plural},
                 "versions": [{
-                    "name": "v1alpha1",
+                    "name": version,
                     "served": true,
                     "storage": true,
                     "subresources": {"status": {}},
@@ -59,7 +63,7 @@ impl Cluster {
         });
         self.create(CRDS, &crd);
 
-        let cached_list = format!("/apis/{group}/v1alpha1/{plural}?resourceVersion=0");
+        let cached_list = format!("/apis/{group}/{version}/{plural}?resourceVersion=0");
         wait_until("the CRD", || self.serves(&cached_list));
     }
 

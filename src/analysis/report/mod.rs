@@ -4,6 +4,7 @@ mod baseline;
 mod cluster;
 mod identity;
 mod ignore;
+mod kindless;
 mod left_out;
 
 mod logs;
@@ -142,6 +143,7 @@ impl Report {
         let mut skipped = checks::skipped(fleet, scope);
         let mut resolved = None;
         let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
+        notes.extend(kindless::note(fleet, scope));
         notes.extend(logs::hint(fleet, &findings));
         notes.extend(probe_hint(fleet, &options.ignores));
         match options

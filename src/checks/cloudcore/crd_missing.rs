@@ -31,7 +31,7 @@ pub static CHECK: Check = Check {
             converts them.",
     },
     needs: &[],
-    also_reads: &[Need::CloudcorePods, Need::CloudcoreCrds, Need::Devices],
+    also_reads: &[Need::CloudcorePods, Need::CloudcoreCrds, Need::DEVICES],
     pod_rank: None,
     run,
 };

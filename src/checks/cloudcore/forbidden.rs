@@ -36,7 +36,7 @@ pub static CHECK: Check = Check {
         Need::CloudcorePods,
         Need::CloudcoreSettings,
         Need::CloudcoreAccess,
-        Need::Devices,
+        Need::DEVICES,
     ],
     pod_rank: None,
     run,
@@ -111,7 +111,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .collect()
 }
 
-fn without_status(resource: &str) -> &str {
+pub fn without_status(resource: &str) -> &str {
     resource.strip_suffix("/status").unwrap_or(resource)
 }
 
@@ -150,7 +150,8 @@ fn finding(fleet: &Fleet, resource: &str, group: &str, gap: Gap) -> Finding {
         "cloudcore may not {} {name}, {effect}.",
         some_of(&gap.verbs, 4)
     );
-    let mut remedy = Remedy::new("Grant it.").fix(grant(fleet, resource, group, &gap));
+    let mut remedy =
+        Remedy::new("Grant it.").fix(grant(fleet, gap.user, resource, group, &gap.verbs));
     if watches {
         remedy = remedy
             .and("Then restart cloudcore, so that it acts on the objects that it has missed.")
@@ -163,14 +164,20 @@ fn finding(fleet: &Fleet, resource: &str, group: &str, gap: Gap) -> Finding {
 }
 
 /// Also grants what would be refused next, so that one round is enough.
-fn grant(fleet: &Fleet, resource: &str, group: &str, gap: &Gap) -> String {
+pub fn grant(
+    fleet: &Fleet,
+    user: &str,
+    resource: &str,
+    group: &str,
+    verbs: &BTreeSet<&str>,
+) -> String {
     let needed = || {
         PERMISSIONS
             .iter()
             .filter(|needed| without_status(needed.resource) == resource && needed.group == group)
     };
 
-    let mut verbs = gap.verbs.clone();
+    let mut verbs = verbs.clone();
     verbs.extend(needed().map(|needed| needed.verb));
     if verbs.contains("list") || verbs.contains("watch") {
         verbs.extend(["get", "list", "watch"]);
@@ -193,7 +200,7 @@ fn grant(fleet: &Fleet, resource: &str, group: &str, gap: &Gap) -> String {
         "kind": "ClusterRoleBinding",
         "metadata": {"name": name},
         "roleRef": {"kind": "ClusterRole", "name": name},
-        "subjects": [{"kind": "User", "name": gap.user}],
+        "subjects": [{"kind": "User", "name": user}],
     });
 
     // Unlike apply, this keeps what an earlier round has granted.

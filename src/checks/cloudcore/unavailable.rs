@@ -38,6 +38,7 @@ pub static CHECK: Check = Check {
         Need::CLUSTER_RECORDS,
         Need::NodeLeases,
         Need::EVENTS,
+        Need::DEVICES,
         Need::PODS,
     ],
     pod_rank: None,
@@ -88,7 +89,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
     let affected = together.unwrap_or_else(|| latest_within(&offline, LONG_BEFORE));
     let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
-    let finding = Finding::new(
+    let mut finding = Finding::new(
         CHECK.code(),
         Severity::Error,
         deployment.clone(),
@@ -99,17 +100,22 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     .facts(pods.iter().take(5).map(|pod| describe_pod(fleet, pod)))
     .facts(together.map(|nodes| describe_together(fleet, nodes)))
     .fact_if(sign == Sign::ScaledToZero, "its Deployment has 0 replicas")
-    .resting_on(fleet.workload(&deployment).map(|_| deployment.clone()))
-    .may_follow_from(PossibleCause::AnyError(super::crd_missing::CHECK.code()))
-    .may_follow_from(PossibleCause::AnyError(super::misconfigured::CHECK.code()))
-    .may_follow_from_object(
-        join::authority_changed::CHECK.code(),
-        ObjectRef::new(&SECRET, deployment.namespace(), AUTHORITY_SECRET),
-    )
-    .may_follow_from_object(join::log_fatal::CHECK.code(), deployment.clone())
-    .leaving_the_fix_to_its_cause()
-    .resting_on_pods(pods)
-    .resting_on(affected.iter().map(|offline| offline.node.reference()));
+    .resting_on(fleet.workload(&deployment).map(|_| deployment.clone()));
+    if sign != Sign::ScaledToZero {
+        finding = finding.may_follow_from(crate::checks::device::invalid::as_cause());
+    }
+
+    let finding = finding
+        .may_follow_from(PossibleCause::AnyError(super::crd_missing::CHECK.code()))
+        .may_follow_from(PossibleCause::AnyError(super::misconfigured::CHECK.code()))
+        .may_follow_from_object(
+            join::authority_changed::CHECK.code(),
+            ObjectRef::new(&SECRET, deployment.namespace(), AUTHORITY_SECRET),
+        )
+        .may_follow_from_object(join::log_fatal::CHECK.code(), deployment.clone())
+        .leaving_the_fix_to_its_cause()
+        .resting_on_pods(pods)
+        .resting_on(affected.iter().map(|offline| offline.node.reference()));
     vec![finding]
 }
 

@@ -61,7 +61,10 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 format!("cloudcore died{place}."),
                 remedy,
             );
-            return finding.fact(evidence::seen(fleet, logged));
+            return finding
+                .fact(evidence::seen(fleet, logged))
+                .may_follow_from(crate::checks::device::invalid::as_cause())
+                .leaving_the_fix_to_its_cause();
         }
         Program::Keadm => (
             format!(

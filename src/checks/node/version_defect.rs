@@ -52,6 +52,12 @@ static EXPOSURES: &[(&Defect, FindExposure)] = &[
     (&defect::TUNNEL_PORT_OVERWRITTEN, tunnel_in_use),
 ];
 
+/// What on this node the defect would affect, whichever release the node runs.
+pub fn exposure(fleet: &Fleet, node: &Node, defect: &Defect) -> Option<String> {
+    let (_, find_exposure) = EXPOSURES.iter().find(|(known, _)| *known == defect)?;
+    find_exposure(fleet, node)
+}
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let of_nodes = fleet
         .snapshot

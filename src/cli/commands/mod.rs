@@ -1,6 +1,7 @@
 //! One file for each command, with its arguments beside its body.
 
 mod completion;
+mod devices;
 mod doctor;
 mod events;
 mod explain;
@@ -15,6 +16,7 @@ mod snapshot;
 mod stop_ghost;
 mod syncs;
 mod trace;
+mod upgrade_check;
 
 use clap::Subcommand;
 
@@ -28,12 +30,15 @@ pub enum Command {
     Nodes(nodes::NodesArgs),
     #[command(visible_alias = "pod")]
     Pods(pods::PodsArgs),
+    #[command(visible_alias = "device")]
+    Devices(devices::DevicesArgs),
     #[command(visible_alias = "objectsyncs")]
     Syncs(syncs::SyncsArgs),
     Events(events::EventsArgs),
     Trace(trace::TraceArgs),
     Rollout(rollout::RolloutArgs),
     Forecast(forecast::ForecastArgs),
+    UpgradeCheck(upgrade_check::UpgradeCheckArgs),
     Explain(explain::ExplainArgs),
     Snapshot(snapshot::SnapshotArgs),
     PruneObjectsync(prune::PruneArgs),
@@ -52,11 +57,13 @@ impl Command {
             Self::Doctor(args) => return doctor::run(args, global),
             Self::Nodes(args) => nodes::run(args, global),
             Self::Pods(args) => pods::run(args, global),
+            Self::Devices(args) => devices::run(args, global),
             Self::Syncs(args) => syncs::run(args, global),
             Self::Events(args) => events::run(args, global),
             Self::Trace(args) => trace::run(args, global),
             Self::Rollout(args) => rollout::run(args, global),
             Self::Forecast(args) => forecast::run(args, global),
+            Self::UpgradeCheck(args) => upgrade_check::run(args, global),
             Self::Explain(args) => explain::run(args),
             Self::Snapshot(args) => snapshot::run(args, global),
             Self::PruneObjectsync(args) => prune::run(args, global),

@@ -6,7 +6,7 @@ use crate::analysis::report::Ignores;
 use crate::analysis::{NodeDetail, NodeRow};
 use crate::checks::{self, Finding};
 use crate::cli::global::Global;
-use crate::cli::shared::format::Format;
+
 use crate::cli::shared::list::{self, ListFlags};
 use crate::cli::shared::source::{self, ProbeFlag, Source};
 use crate::cli::terminal;
@@ -15,8 +15,7 @@ use crate::error::{Exit, Result};
 use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::HasMeta;
 use crate::model::kinds::node::{NODE, Node};
-use crate::output::table::Row;
-use crate::output::{self, Items};
+use crate::output;
 
 /// List the edge nodes, or describe one
 #[derive(Args)]
@@ -65,7 +64,9 @@ pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
             let details = nodes
                 .iter()
                 .map(|node| NodeDetail::new(&fleet, node, &scope.namespaces, &findings));
-            terminal::print(describe(details.collect(), format))?;
+            terminal::print(
+                format.render_each::<NodeRow, _>(details.collect(), output::describe_node),
+            )?;
             Ok(list::finish(&snapshot))
         }
         _ => args
@@ -99,18 +100,4 @@ fn rows(fleet: &Fleet, scope: &Scope, nodes: &[&Node], findings: &[Finding]) -> 
         )
     };
     nodes.iter().map(row).collect()
-}
-
-fn describe(details: Vec<NodeDetail>, format: Format) -> String {
-    match format {
-        Format::Json => output::json(&Items::new(NodeRow::KIND, details)),
-        Format::Yaml => output::yaml(&Items::new(NodeRow::KIND, details)),
-        Format::Table | Format::Wide => {
-            let pages: Vec<_> = details
-                .iter()
-                .map(|detail| output::describe_node(detail, format.screen()))
-                .collect();
-            pages.join("\n")
-        }
-    }
 }

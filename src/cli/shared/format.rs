@@ -4,7 +4,8 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use crate::cli::terminal;
-use crate::output::{self, Screen};
+use crate::output::table::Row;
+use crate::output::{self, Items, Screen};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -21,6 +22,25 @@ impl Format {
 
     pub fn screen(self) -> Screen {
         terminal::screen(self == Self::Wide)
+    }
+
+    /// The details of some rows of a list: as its document, or as one page each.
+    pub fn render_each<R: Row, T: Serialize>(
+        self,
+        details: Vec<T>,
+        draw: impl Fn(&T, Screen) -> String,
+    ) -> String {
+        match self {
+            Self::Json => output::json(&Items::new(R::KIND, details)),
+            Self::Yaml => output::yaml(&Items::new(R::KIND, details)),
+            Self::Table | Self::Wide => {
+                let pages: Vec<_> = details
+                    .iter()
+                    .map(|detail| draw(detail, self.screen()))
+                    .collect();
+                pages.join("\n")
+            }
+        }
     }
 
     /// The document as JSON or YAML, or what `draw` makes of it for people.

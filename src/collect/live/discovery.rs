@@ -8,19 +8,42 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, API
 use super::{CONNECTIONS, Reader, cause_of};
 use crate::client::{Request, RequestError};
 use crate::error::Result;
+use crate::model::Namespaces;
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::record::Record;
 use crate::model::{Catalog, Kind, Resource, Text};
 use crate::parallel;
+use crate::snapshot::GapReason;
 use crate::snapshot::{ReadFailure, Snapshot};
 
 impl Reader<'_> {
     /// Adds the kinds that records name to the snapshot's catalog.
     pub fn discover_record_kinds(&self, snapshot: &mut Snapshot) {
-        if snapshot.objects.records().any(is_of_device_group) {
-            self.find_device_version(&mut snapshot.catalog);
-        }
+        self.discover_features(snapshot, &[]);
+        self.discover_unregistered_kinds(snapshot);
+    }
 
+    /// Finds the served versions of these kinds, and of the others of KubeEdge that records name.
+    pub(super) fn discover_features(&self, snapshot: &mut Snapshot, kinds: &[&Kind]) {
+        let api_versions = snapshot
+            .objects
+            .records()
+            .filter_map(|record| record.spec.object_api_version.as_deref());
+        let named = api_versions.filter_map(|version| Some(version.split_once('/')?.0));
+        let mut groups: BTreeSet<_> = named
+            .filter(|group| group.ends_with(".kubeedge.io"))
+            .collect();
+        groups.extend(kinds.iter().map(|kind| kind.group.as_str()));
+
+        for (kind, reason) in self.discover_custom_kinds(&groups, &mut snapshot.catalog) {
+            // Without discovery, the list of a kind that a record names may still work.
+            if reason == GapReason::NotServed {
+                snapshot.coverage.mark_gap(&kind, Namespaces::All, reason);
+            }
+        }
+    }
+
+    pub(super) fn discover_unregistered_kinds(&self, snapshot: &mut Snapshot) {
         let api_versions = unresolved_api_versions(snapshot);
         let results = parallel::map(&api_versions, CONNECTIONS, |api_version| {
             self.resources_near(api_version)
@@ -47,8 +70,10 @@ impl Reader<'_> {
     pub fn discover_typed_kind(&self, typed: &str) -> Result<Catalog> {
         let mut catalog = Catalog::default();
         if let Some(known) = catalog.find(typed) {
-            if known.kind == DEVICE {
-                self.find_device_version(&mut catalog);
+            if known.kind.is_of_a_feature() {
+                // If it is not served, its list fails and says so.
+                let group = known.kind.group.clone();
+                self.discover_custom_kinds(&BTreeSet::from([group.as_str()]), &mut catalog);
             }
             return Ok(catalog);
         }
@@ -74,21 +99,6 @@ impl Reader<'_> {
             catalog.learn(resource);
         }
         Ok(catalog)
-    }
-
-    /// Older releases serve Devices at another version than the registered one.
-    pub(super) fn find_device_version(&self, catalog: &mut Catalog) {
-        // If this fails, so does the list of Devices, which says why.
-        let resources = self
-            .resources_near(&DEVICE.resource().api_version)
-            .unwrap_or_default();
-
-        if let Some(served) = resources
-            .into_iter()
-            .find(|resource| resource.kind == DEVICE)
-        {
-            catalog.replace(served);
-        }
     }
 
     /// A record's spec is never rewritten, so it may name a version that is no longer served.

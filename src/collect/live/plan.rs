@@ -42,6 +42,8 @@ pub struct ReadPlan {
     pub certificates: bool,
     /// Whether to ask the nodes what they run.
     pub probe: bool,
+    /// The release whose CRDs and permissions are looked for, if not the one that runs.
+    pub future_release: Option<crate::kubeedge::Version>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -122,6 +124,19 @@ impl ReadPlan {
         self.needs.contains(&need)
     }
 
+    /// The kinds of KubeEdge's features that are needed. A namespace has no cluster-scoped ones.
+    pub(super) fn custom_kinds(&self) -> Vec<&'static Kind> {
+        let is_in_scope = |kind: &Kind| {
+            self.scope.namespaces == Namespaces::All
+                || registry::registration_of(kind).is_some_and(|known| known.resource().namespaced)
+        };
+        let kinds = self.needs.iter().filter_map(|need| match need {
+            Need::Custom(kind) if is_in_scope(kind) => Some(*kind),
+            _ => None,
+        });
+        kinds.collect()
+    }
+
     /// The lists that can be requested before anything is known. Each is there once.
     pub(super) fn first_queries(&self, cloudcore_namespace: &str) -> Vec<Query> {
         let cloudcore_namespace = Namespaces::only(cloudcore_namespace);
@@ -192,7 +207,7 @@ impl ReadPlan {
             | Need::PodConfig
             | Need::CloudcoreCrds
             | Need::CloudcoreAccess
-            | Need::Devices => Vec::new(),
+            | Need::Custom(_) => Vec::new(),
             Need::EdgeDatabase | Need::Probe | Need::PodsOnDevice | Need::Journal | Need::Logs => {
                 Vec::new()
             }

@@ -87,6 +87,11 @@ impl Reading<'_> {
             .or_else(|| client.server_time())
             .unwrap_or_else(Time::local_now);
 
+        let custom_kinds = self.plan.custom_kinds();
+        if self.plan.has(Need::RecordTargets) || !custom_kinds.is_empty() {
+            self.reader
+                .discover_features(&mut self.snapshot, &custom_kinds);
+        }
         if self.plan.has(Need::RecordTargets) {
             self.read_targets();
         }
@@ -96,9 +101,7 @@ impl Reading<'_> {
         if self.plan.has(Need::CloudcoreSecrets) {
             self.read_cloudcore_secrets();
         }
-        if self.plan.has(Need::Devices) {
-            self.read_devices();
-        }
+        self.read_custom_kinds(&custom_kinds);
         self.read_installation();
         if self.plan.cloudcore_logs {
             self.reader.read_cloudcore_logs(&mut self.snapshot);
@@ -144,7 +147,7 @@ impl Reading<'_> {
 
     /// Reads the objects that records name, and that no list so far has shown.
     fn read_targets(&mut self) {
-        self.reader.discover_record_kinds(&mut self.snapshot);
+        self.reader.discover_unregistered_kinds(&mut self.snapshot);
 
         let wanted = self.namespaces_of_targets();
         let queries: Vec<_> = wanted
@@ -174,14 +177,13 @@ impl Reading<'_> {
         }
     }
 
-    fn read_devices(&mut self) {
+    fn read_custom_kinds(&mut self, kinds: &[&Kind]) {
         let namespaces = &self.plan.scope.namespaces;
-        if self.snapshot.coverage.has_list_in(&DEVICE, namespaces) {
-            return;
-        }
-
-        self.reader.find_device_version(&mut self.snapshot.catalog);
-        self.read_optional_lists(self.target_queries(&DEVICE, namespaces));
+        let unread = kinds
+            .iter()
+            .filter(|kind| !self.snapshot.coverage.covers(kind, namespaces.single()));
+        let queries = unread.flat_map(|kind| self.target_queries(kind, namespaces));
+        self.read_optional_lists(queries.collect());
     }
 
     fn read_optional_lists(&mut self, mut queries: Vec<Query>) {
@@ -197,7 +199,7 @@ impl Reading<'_> {
             self.reader.read_credentials(snapshot);
         }
 
-        let Some(release) = snapshot.cloudcore_version() else {
+        let Some(release) = self.plan.future_release.or(snapshot.cloudcore_version()) else {
             return;
         };
         if self.plan.has(Need::CloudcoreCrds) {
@@ -386,7 +388,9 @@ impl Reading<'_> {
 
     /// A list that could be done without leaves a gap, and no failure.
     fn add_gap(&mut self, query: &Query, error: &RequestError) {
-        if query.filter == Filter::None && query.resource.namespaced {
+        if query.filter == Filter::None
+            && (query.resource.namespaced || query.kind().is_of_a_feature())
+        {
             let reason = if error.is_not_found() {
                 GapReason::NotServed
             } else {

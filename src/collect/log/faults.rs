@@ -30,7 +30,7 @@ const LONGEST_TURN: Span = Span::seconds(90);
 struct Subject {
     node: Option<Text>,
     fault: Fault,
-    /// A pod, a setting, or a permission.
+    /// A pod, a device, a setting, or a permission.
     detail: [Option<Text>; 2],
 }
 
@@ -228,6 +228,14 @@ impl FaultTracker {
                 self.add(fault, values, is_fatal);
                 true
             }
+            Meaning::Reached(Milestone::DeviceReported) => {
+                self.active.remove(&Subject {
+                    node: None,
+                    fault: Fault::NoMapper,
+                    detail: [values.device, None],
+                });
+                false
+            }
             Meaning::Reached(milestone) => {
                 self.reach(milestone, values.node);
                 false
@@ -246,6 +254,7 @@ impl FaultTracker {
                     [values.resource.clone(), values.verb.clone()]
                 }
                 Fault::InvalidValue => [values.key.clone(), None],
+                Fault::NoMapper => [values.device.clone(), None],
                 _ => [values.pod.clone(), None],
             },
         };

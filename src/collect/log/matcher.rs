@@ -82,6 +82,7 @@ impl Matcher {
         let values = Values {
             node: text("node"),
             pod: text("pod"),
+            device: text("device"),
             // No name in DNS has a part as long as that of a token.
             address: text("address").filter(|address| {
                 address

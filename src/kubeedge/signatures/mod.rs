@@ -6,6 +6,7 @@
 //! tells where to look in KubeEdge's source.
 
 mod cloudcore;
+mod devices;
 mod harmless;
 mod link;
 mod pods;
@@ -64,6 +65,7 @@ pub fn all() -> impl Iterator<Item = &'static Signature> {
         start::ROWS,
         cloudcore::ROWS,
         pods::ROWS,
+        devices::ROWS,
         progress::ROWS,
         harmless::ROWS,
     ]

@@ -2,10 +2,13 @@
 
 pub mod config_map;
 pub mod device;
+pub mod device_status;
 pub mod event;
 pub mod lease;
 pub mod metadata_only;
 pub mod node;
+pub mod node_job;
+pub mod optional_feature;
 pub mod pod;
 pub mod record;
 pub mod secret;

@@ -2,6 +2,7 @@
 
 mod deliveries;
 mod device_pods;
+pub mod devices;
 mod events;
 pub mod nodes;
 mod pods;

@@ -11,7 +11,7 @@ use crate::snapshot::{Probe, RunningPod, Space};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Device {
+pub struct ProbedDevice {
     /// What the request came to, in words.
     pub tunnel: String,
     pub disk: Option<Space>,
@@ -48,7 +48,7 @@ pub enum InApi {
     Unknown,
 }
 
-impl Device {
+impl ProbedDevice {
     /// `None` unless nodes were probed.
     pub fn of(fleet: &Fleet, node: &str, namespaces: &Namespaces) -> Option<Self> {
         let probe = fleet.snapshot.probes.as_ref()?.get(node);

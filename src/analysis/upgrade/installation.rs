@@ -1,0 +1,197 @@
+//! The CRDs and the permissions that the new cloudcore needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Item, Level, Topic, Upgrade};
+use crate::checks::Remedy;
+use crate::checks::cloudcore::forbidden;
+use crate::kubeedge::requirements::{Crd, Permission, is_device_group, is_sync_crd};
+use crate::model::kinds::node_job::NODE_JOBS;
+use crate::words::some_of;
+
+pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
+    let mut items = vec![crds(upgrade)];
+    items.extend(permissions(upgrade));
+    items
+}
+
+/// Only a live cluster was asked about the new release. A snapshot speaks of the one that ran.
+fn is_live(upgrade: &Upgrade) -> bool {
+    upgrade.fleet.snapshot.origin.context.is_some()
+}
+
+/// Whether the fleet uses what this API group is for.
+fn is_in_use(upgrade: &Upgrade, group: &str) -> bool {
+    is_sync_crd(group) || (is_device_group(group) && upgrade.fleet.devices().next().is_some())
+}
+
+fn crds(upgrade: &Upgrade) -> Item {
+    let Upgrade {
+        fleet, from, to, ..
+    } = *upgrade;
+    let is_new = |crd: &Crd| {
+        Crd::of_release(from).all(|old| old.name() != crd.name() || old.version != crd.version)
+    };
+    let is_unserved = |crd: &Crd| {
+        fleet
+            .snapshot
+            .cloudcore
+            .unserved_crds
+            .iter()
+            .any(|name| *name == *crd.name())
+    };
+    let missing: Vec<_> = Crd::of_release(to)
+        .filter(|crd| is_unserved(crd) || (!is_live(upgrade) && is_new(crd)))
+        .collect();
+    if missing.is_empty() {
+        return Item::new(
+            Topic::Crds,
+            Level::Ok,
+            "No CRD that it is known to need is missing.".into(),
+        );
+    }
+
+    let is_needed = missing.iter().any(|crd| is_in_use(upgrade, crd.group));
+    let (level, state) = match (is_needed, is_live(upgrade)) {
+        (true, true) => (Level::Blocks, "that the cluster lacks"),
+        (true, false) => (
+            Level::Unknown,
+            "that are new, and files do not show whether they are there",
+        ),
+        (false, true) => (
+            Level::Warning,
+            "that the cluster lacks, for features that may not be in use",
+        ),
+        (false, false) => (
+            Level::Warning,
+            "that are new, for features that may not be in use",
+        ),
+    };
+    let message = format!("{to} needs CRDs {state}. Helm does not upgrade CRDs.");
+
+    let mut remedy = Remedy::new("Apply them just before cloudcore's upgrade.");
+    let holds_objects = |crd: &Crd| {
+        let mut kinds =
+            fleet.snapshot.catalog.iter().filter(|resource| {
+                resource.plural == crd.plural && resource.kind.group == crd.group
+            });
+        kinds.any(|resource| fleet.snapshot.objects.count(&resource.kind) > 0)
+    };
+    if missing.iter().any(|crd| holds_objects(crd)) {
+        remedy = remedy.and("First save and delete the objects of a kind that changes its version: nothing converts them.");
+    }
+    if missing
+        .iter()
+        .any(|crd| crd.group == NODE_JOBS[0].group.as_str())
+    {
+        remedy = remedy.and("Node jobs of an older version stop working.");
+    }
+    // A command that would strand objects is not offered.
+    for crd in missing.iter().filter(|crd| !holds_objects(crd)) {
+        remedy = remedy.fix(fleet.kubectl(&[
+            "apply",
+            "--server-side",
+            "--force-conflicts",
+            "-f",
+            &crd.url(to),
+        ]));
+    }
+    let facts = missing
+        .iter()
+        .map(|crd| format!("{} at {}", crd.name(), crd.version));
+    Item::new(Topic::Crds, level, message)
+        .facts(facts)
+        .remedy(remedy)
+}
+
+fn permissions(upgrade: &Upgrade) -> Vec<Item> {
+    let Upgrade { fleet, to, .. } = *upgrade;
+    let Some(denials) = fleet
+        .snapshot
+        .cloudcore
+        .denials
+        .as_ref()
+        .filter(|_| is_live(upgrade))
+    else {
+        return vec![unreviewed_permissions(upgrade)];
+    };
+    if denials.is_empty() {
+        return vec![Item::new(
+            Topic::Permissions,
+            Level::Ok,
+            "cloudcore has every permission that it is known to need.".into(),
+        )];
+    }
+
+    let mut by_resource = BTreeMap::<_, BTreeSet<&str>>::new();
+    for denial in denials {
+        let key = (
+            denial.user.as_str(),
+            forbidden::without_status(&denial.resource),
+            denial.group.as_str(),
+        );
+        by_resource.entry(key).or_default().insert(&denial.verb);
+    }
+
+    let item = |((user, resource, group), verbs): (_, BTreeSet<&str>)| {
+        let level = if is_in_use(upgrade, group) {
+            Level::Blocks
+        } else {
+            Level::Warning
+        };
+        let effect = if is_device_group(group) {
+            "The chart does not grant it, and no Device is delivered without it."
+        } else {
+            "The new chart grants it, and an installation without Helm must."
+        };
+        let message = format!(
+            "cloudcore {to} must {} {resource}, and may not. {effect}",
+            some_of(&verbs, 4)
+        );
+        let remedy =
+            Remedy::new("Grant it.").fix(forbidden::grant(fleet, user, resource, group, &verbs));
+        Item::new(Topic::Permissions, level, message).remedy(remedy)
+    };
+    by_resource.into_iter().map(item).collect()
+}
+
+fn unreviewed_permissions(upgrade: &Upgrade) -> Item {
+    let new: Vec<_> = Permission::of_release(upgrade.to)
+        .filter(|permission| permission.since > upgrade.from)
+        .collect();
+    if new.is_empty() {
+        return Item::new(
+            Topic::Permissions,
+            Level::Ok,
+            "It is not known to need a new permission.".into(),
+        );
+    }
+
+    let level = if new
+        .iter()
+        .any(|permission| is_in_use(upgrade, permission.group))
+    {
+        Level::Unknown
+    } else {
+        Level::Warning
+    };
+    let message = format!(
+        "cloudcore {} needs new permissions, and it is not known whether it has them.",
+        upgrade.to
+    );
+    let mut remedy = Remedy::new(
+        "To check, run this on the cluster as a user who may create SubjectAccessReviews.",
+    );
+    if new
+        .iter()
+        .any(|permission| is_device_group(permission.group))
+    {
+        remedy = remedy.and("The chart does not grant those on devicestatuses, and no Device is delivered without them.");
+    }
+    let facts = new
+        .iter()
+        .map(|permission| format!("{} {}", permission.verb, permission.resource));
+    Item::new(Topic::Permissions, level, message)
+        .facts(facts)
+        .remedy(remedy)
+}

@@ -1,0 +1,352 @@
+use super::TIME_TO_ACT;
+use crate::checks::finding::PossibleCause;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
+use crate::fleet::Fleet;
+use crate::kubeedge::{Version, release};
+use crate::model::kinds::node_job::{NODE_JOBS, NodeJob, Progress};
+use crate::model::kinds::optional_feature::{EDGE_APPLICATION, NODE_GROUP, RULE};
+use crate::model::settings::CloudHub;
+use crate::model::{Kind, ObjectRef};
+use crate::words::some_of;
+
+pub static CHECK: Check = Check {
+    name: "controller-off",
+    area: Area::Device,
+    explanation: Explanation {
+        severity: "warning",
+        summary: "Nothing acts on a node job, a NodeGroup, an EdgeApplication or a Rule.",
+        meaning: "The object is over two minutes old and has no status, or its nodes have not \
+            begun. A Rule never gets a status, and is judged by cloudcore's settings.",
+        mechanism: "The chart installs every CRD, and leaves their controllers off. Groups and \
+            applications need kubeedge-controller-manager, and Rules need cloudcore's router.",
+        releases: "Node jobs need cloudcore's nodeUpgradeJobController before v1.16.0, and its \
+            taskManager from then. From v1.21.0 they also need the controller manager, and \
+            taskManager in each edgecore.",
+        defects: &[],
+        look_alikes: "A job that works through its nodes one at a time. Before v1.21.0, a job \
+            that selects no Ready edge node gets no status either.",
+        fix: "Set the Helm values that the finding names, or delete the object.",
+    },
+    needs: &[
+        Need::Custom(NODE_JOBS[0].kind()),
+        Need::Custom(NODE_JOBS[1].kind()),
+        Need::Custom(NODE_JOBS[2].kind()),
+        Need::Custom(NODE_GROUP.kind()),
+        Need::Custom(EDGE_APPLICATION.kind()),
+        Need::Custom(RULE.kind()),
+    ],
+    also_reads: &[Need::CloudcorePods, Need::CloudcoreSettings],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+const CONTROLLER_MANAGER: &str = "controllerManager.enable=true";
+const TASK_MANAGER: &str = "cloudCore.modules.taskManager.enable=true";
+const UPGRADE_CONTROLLER: &str = "cloudCore.modules.nodeUpgradeJobController.enable=true";
+const ROUTER: &str = "cloudCore.modules.router.enable=true";
+const JOB_WILL_START: &str = "The job then starts, so delete it first if it is no longer wanted.";
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let objects = &fleet.snapshot.objects;
+    let mut findings = Vec::new();
+
+    for kind in NODE_JOBS {
+        let jobs = objects
+            .of(kind)
+            .iter()
+            .filter(|job| job.is_whole && !job.metadata.is_manifest());
+        findings.extend(jobs.filter_map(|job| of_job(fleet, kind, job)));
+    }
+
+    for kind in [&NODE_GROUP, &EDGE_APPLICATION] {
+        for object in objects.of(kind).iter() {
+            let meta = &object.metadata;
+            // A group without nodes gets a finalizer, and no status.
+            if object.lacks_status
+                && meta.finalizers.is_empty()
+                && fleet.is_older(meta.created, TIME_TO_ACT)
+            {
+                let why = "kubeedge-controller-manager does not run";
+                let remedy = set_values(fleet, &[CONTROLLER_MANAGER]);
+                findings.push(finding(ObjectRef::of(kind, meta), why, remedy));
+            }
+        }
+    }
+
+    if hub(fleet).is_some_and(|hub| !hub.router) {
+        for meta in objects
+            .metas_of(&RULE)
+            .filter(|meta| fleet.is_older(meta.created, TIME_TO_ACT))
+        {
+            let remedy = set_values(fleet, &[ROUTER]);
+            findings.push(finding(
+                ObjectRef::of(&RULE, meta),
+                "cloudcore's router is off",
+                remedy,
+            ));
+        }
+    }
+    findings
+}
+
+fn finding(object: ObjectRef, why: &str, remedy: Remedy) -> Finding {
+    let message = format!("Nothing acts on {object}: {why}.");
+    Finding::new(
+        CHECK.code(),
+        Severity::Warning,
+        object.clone(),
+        message,
+        remedy,
+    )
+    .resting_on([object])
+}
+
+fn of_job(fleet: &Fleet, kind: &Kind, job: &NodeJob) -> Option<Finding> {
+    if job.progress().has_ended() || !fleet.is_older(job.last_activity(), TIME_TO_ACT) {
+        return None;
+    }
+
+    let is_online = |name: &&str| {
+        fleet
+            .snapshot
+            .node(name)
+            .present()
+            .is_some_and(|node| node.is_online())
+    };
+    let unanswered = job.tasks().iter().filter(|task| task.is_unanswered());
+    let silent_nodes: Vec<_> = unanswered
+        .map(|task| task.node_name.as_str())
+        .filter(is_online)
+        .collect();
+    let has_not_begun = job.has_phases()
+        && job
+            .tasks()
+            .iter()
+            .all(|task| task.progress() == Progress::Waiting);
+
+    let (why, remedy) = if !job.has_status() {
+        without_status(fleet)
+    } else if has_not_begun && hub(fleet).is_some_and(|hub| hub.task_manager) {
+        let remedy = Remedy::new("Delete the job, and create it again.");
+        ("cloudcore has missed it".to_owned(), remedy)
+    } else if has_not_begun {
+        let remedy = set_values(fleet, &[TASK_MANAGER]).and(JOB_WILL_START);
+        ("cloudcore's taskManager does not run".to_owned(), remedy)
+    } else if !silent_nodes.is_empty() {
+        let remedy = Remedy::new(
+            "Set modules.taskManager.enable to true in each node's edgecore.yaml, which takes \
+             v1.21.0 or later, and restart edgecore. Then create the job again.",
+        );
+        (
+            format!("edgecore has not begun it on {}", some_of(&silent_nodes, 3)),
+            remedy,
+        )
+    } else {
+        return None;
+    };
+
+    let finding = finding(ObjectRef::of(kind, &job.metadata), &why, remedy)
+        .facts(
+            job.metadata
+                .created
+                .map(|time| format!("created {}", fleet.when(time))),
+        )
+        .may_follow_from(PossibleCause::AnyError(
+            cloudcore::unavailable::CHECK.code(),
+        ));
+    Some(finding.on_nodes(job.nodes()))
+}
+
+/// Why a job has no status, and what to do.
+fn without_status(fleet: &Fleet) -> (String, Remedy) {
+    let newest_edgecore = || {
+        fleet
+            .snapshot
+            .edge_nodes()
+            .filter_map(Version::of_edgecore)
+            .max()
+    };
+    let cloudcore = fleet
+        .snapshot
+        .cloudcore_version_or_logged()
+        .or_else(newest_edgecore);
+    let is_before = |release| cloudcore.is_some_and(|version| version < release);
+    let hub = hub(fleet);
+
+    if !is_before(release::NODE_JOB_PHASES_SINCE) {
+        let values = if hub.is_some_and(|hub| hub.task_manager) {
+            &[CONTROLLER_MANAGER][..]
+        } else {
+            &[CONTROLLER_MANAGER, TASK_MANAGER]
+        };
+        let remedy = set_values(fleet, values)
+            .and("Each node needs modules.taskManager.enable in its edgecore.yaml too.");
+        return (
+            "kubeedge-controller-manager does not run".into(),
+            remedy.and(JOB_WILL_START),
+        );
+    }
+
+    let (module, value, is_on) = if is_before(release::TASK_MANAGER_SINCE) {
+        (
+            "nodeUpgradeJobController",
+            UPGRADE_CONTROLLER,
+            hub.map(|hub| hub.node_upgrade_job_controller),
+        )
+    } else {
+        ("taskManager", TASK_MANAGER, hub.map(|hub| hub.task_manager))
+    };
+    let why = match is_on {
+        Some(true) => {
+            let remedy = Remedy::new(
+                "Correct its nodeNames or labelSelector, and create it again while the nodes are Ready.",
+            );
+            return (
+                "it selected no Ready edge node that needs it".into(),
+                remedy,
+            );
+        }
+        Some(false) => format!("cloudcore's {module} is off"),
+        None => format!("cloudcore's {module} is off, or the job selected no Ready edge node"),
+    };
+    let remedy = if is_before(release::UPGRADE_CONTROLLER_VALUE_SINCE) {
+        Remedy::new(format!(
+            "Set modules.{module}.enable to true in cloudcore's settings, and restart it."
+        ))
+    } else {
+        set_values(fleet, &[value])
+    };
+    (why, remedy.and(JOB_WILL_START))
+}
+
+/// There is no command, because the cluster does not say where its chart came from.
+fn set_values(fleet: &Fleet, values: &[&str]) -> Remedy {
+    let flags: Vec<_> = values
+        .iter()
+        .map(|value| format!("--set {value}"))
+        .collect();
+    let mut remedy = Remedy::new(format!(
+        "Upgrade cloudcore's Helm release with {}.",
+        flags.join(" ")
+    ));
+    if values.iter().any(|value| value.starts_with("cloudCore.")) {
+        remedy = remedy
+            .and("Then delete cloudcore's pods, which disconnects the fleet for about a minute.");
+    }
+    remedy.look(fleet.kubectl(&["get", "pods", "-n", fleet.snapshot.cloudcore.namespace()]))
+}
+
+fn hub<'a>(fleet: &Fleet<'a>) -> Option<&'a CloudHub> {
+    fleet.snapshot.cloudcore_settings()?.hub.as_ref()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    fn job(status: Value) -> Scene {
+        Scene::healthy().object(
+            "NodeUpgradeJob",
+            "up",
+            json!({"spec": {"version": "v1.23.2"}, "status": status}),
+        )
+    }
+
+    #[test]
+    fn a_job_without_a_status_names_the_values_of_its_release() {
+        let advice = |release| {
+            job(json!({}))
+                .cloudcore_pod("cloudcore-1", release)
+                .only(CHECK.name)
+                .remedy
+                .summary
+        };
+
+        assert!(
+            advice("v1.23.1").contains(
+                "--set controllerManager.enable=true --set cloudCore.modules.taskManager"
+            )
+        );
+        assert!(
+            advice("v1.18.0").contains("with --set cloudCore.modules.taskManager.enable=true.")
+        );
+        assert!(
+            advice("v1.15.2")
+                .contains("--set cloudCore.modules.nodeUpgradeJobController.enable=true")
+        );
+        assert!(advice("v1.13.1").starts_with("Set modules.nodeUpgradeJobController.enable"));
+    }
+
+    #[test]
+    fn the_part_that_has_not_begun_is_named() {
+        let with_tasks = |first: Value| {
+            job(
+                json!({"phase": "InProgress", "nodeStatus": [first, {"nodeName": "edge-b", "phase": "Pending"}]}),
+            )
+        };
+        let message = |task| with_tasks(task).only(CHECK.name).message;
+
+        assert!(
+            message(json!({"nodeName": "edge-a", "phase": "Pending"}))
+                .contains("cloudcore's taskManager")
+        );
+        assert!(
+            message(json!({"nodeName": "edge-a", "phase": "InProgress"}))
+                .contains("not begun it on edge-a")
+        );
+        with_tasks(json!({"nodeName": "edge-a", "phase": "InProgress", "actionFlow": [{"action": "Check"}]})).assert_quiet();
+    }
+
+    #[test]
+    fn what_is_new_or_was_saved_without_its_status_is_quiet() {
+        job(json!({}))
+            .patch(
+                "NodeUpgradeJob",
+                "up",
+                json!({"metadata": {"creationTimestamp": ago(60)}}),
+            )
+            .assert_quiet();
+        Scene::healthy()
+            .object("NodeUpgradeJob", "up", json!({}))
+            .object("NodeGroup", "north", json!({}))
+            .assert_quiet();
+    }
+
+    #[test]
+    fn groups_and_applications_need_a_sign_of_their_controller() {
+        for kind in ["NodeGroup", "EdgeApplication"] {
+            let scene = Scene::healthy().object(kind, "north", json!({"spec": {}}));
+
+            scene.only(CHECK.name);
+            scene
+                .clone()
+                .patch(kind, "north", json!({"status": {"any": []}}))
+                .assert_quiet();
+            scene
+                .patch(kind, "north", json!({"metadata": {"finalizers": ["x"]}}))
+                .assert_quiet();
+        }
+    }
+
+    #[test]
+    fn a_rule_is_judged_by_the_router_setting() {
+        let rule = || {
+            Scene::healthy()
+                .object("Rule", "upload", json!({"spec": {}}))
+                .cloudcore_pod("cloudcore-1", "v1.23.1")
+        };
+
+        rule()
+            .cloudcore_config("router: {enable: false}")
+            .only(CHECK.name);
+        rule()
+            .cloudcore_config("router: {enable: true}")
+            .assert_none(CHECK.name);
+        rule().assert_quiet();
+    }
+}

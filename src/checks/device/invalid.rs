@@ -1,0 +1,202 @@
+use serde_json::json;
+
+use super::TIME_TO_ACT;
+use crate::checks::finding::PossibleCause;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
+use crate::kubeedge::defect::DEVICE_WITHOUT_MODEL;
+use crate::model::kinds::device::{DEVICE_MODEL, Device};
+use crate::model::{HasMeta, ObjectRef};
+use crate::words::some_of;
+
+pub static CHECK: Check = Check {
+    name: "device-invalid",
+    area: Area::Device,
+    explanation: Explanation {
+        severity: "error without deviceModelRef; otherwise warning",
+        summary: "A Device crashes cloudcore, or names a model that does not exist.",
+        meaning: "A Device that has a node and no deviceModelRef makes cloudcore panic at every \
+            start, so the whole fleet goes offline. A Device whose DeviceModel does not exist \
+            reaches its node, where no mapper can use it.",
+        mechanism: "The CRD requires neither the reference nor the model. From v1.16.0 the model \
+            must be in the Device's namespace.",
+        releases: "All.",
+        defects: &[&DEVICE_WITHOUT_MODEL],
+        look_alikes: "A Device with no node is a draft, and is left alone. A model may be applied \
+            a moment after its Device.",
+        fix: "Give the Device a model that exists. To stop the crashes at once, take the Device \
+            off its node, and restart cloudcore.",
+    },
+    needs: &[Need::DEVICES, Need::DEVICE_MODELS],
+    also_reads: &[Need::CloudcorePods, Need::CloudcoreSettings],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+/// A Device under which cloudcore crashes, as the cause of another finding.
+pub(in crate::checks) fn as_cause() -> PossibleCause {
+    PossibleCause::AnyError(CHECK.code())
+}
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for device in fleet
+        .devices()
+        .filter(|device| device.node_name().is_some())
+    {
+        let is_affected = fleet
+            .cloudcore_of_device(device)
+            .is_none_or(|version| DEVICE_WITHOUT_MODEL.affects(version));
+        if !device.has_model_ref() && is_affected {
+            findings.push(crashes_cloudcore(fleet, device));
+        } else if fleet.model_of(device).is_absent()
+            && fleet.is_older(device.metadata.created, TIME_TO_ACT)
+        {
+            findings.push(lacks_model(fleet, device));
+        }
+    }
+    findings
+}
+
+fn crashes_cloudcore(fleet: &Fleet, device: &Device) -> Finding {
+    let object = device.reference();
+    let message = format!(
+        "{object} has a node and no deviceModelRef, which crashes cloudcore at every start."
+    );
+
+    // The Device's settings stay, which a delete would lose.
+    let unbind = json!({"spec": {device.node_field(): null}});
+    let remedy = Remedy::new("Take it off its node, and restart cloudcore. Set its node again only together with a deviceModelRef.")
+        .fix(fleet.merge_patch(&object, &unbind))
+        .restarting_cloudcore(fleet);
+
+    // It is on no node, because it concerns them all.
+    Finding::new(
+        CHECK.code(),
+        Severity::Error,
+        object.clone(),
+        message,
+        remedy,
+    )
+    .facts(device.node_name().map(|node| format!("its node is {node}")))
+    .resting_on([object])
+}
+
+fn lacks_model(fleet: &Fleet, device: &Device) -> Finding {
+    let object = device.reference();
+    let model = device
+        .model_name()
+        .map(|name| ObjectRef::new(&DEVICE_MODEL, device.namespace(), name));
+    let message = match &model {
+        Some(model) => format!("{object} names {model}, which does not exist."),
+        None => format!("{object} names no DeviceModel."),
+    };
+
+    let namespace = device.namespace().unwrap_or("default");
+    let others = fleet
+        .snapshot
+        .objects
+        .of(&DEVICE_MODEL)
+        .in_namespace(namespace);
+    let names = some_of(others.iter().map(HasMeta::name), 5);
+    let remedy = Remedy::new("Create the model, or correct spec.deviceModelRef.name.")
+        .look(fleet.kubectl(&["get", "devicemodels", "-n", namespace]));
+
+    Finding::new(
+        CHECK.code(),
+        Severity::Warning,
+        object.clone(),
+        message,
+        remedy,
+    )
+    .on_node(device.node_name())
+    .facts((!others.is_empty()).then(|| format!("its namespace has the models {names}")))
+    .resting_on([object])
+    .resting_on(model)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::checks::Severity;
+    use crate::testing::{Scene, ago};
+
+    fn with_reference(reference: serde_json::Value) -> Scene {
+        Scene::healthy().device("oven", "edge-a").patch(
+            "Device",
+            "oven",
+            json!({"spec": {"deviceModelRef": reference}}),
+        )
+    }
+
+    #[test]
+    fn a_device_without_a_reference_is_why_cloudcore_is_down() {
+        let down = with_reference(json!(null))
+            .offline("edge-a", 300)
+            .offline("edge-b", 300);
+
+        let finding = down.only(CHECK.name);
+
+        assert_eq!(finding.severity, Severity::Error);
+        assert!(finding.remedy.fix_commands[0].contains(r#"{"spec":{"nodeName":null}}"#));
+        assert_eq!(
+            down.only("cloudcore-unavailable").caused_by,
+            Some(finding.id)
+        );
+    }
+
+    #[test]
+    fn what_does_not_crash_cloudcore_is_no_error() {
+        let empty = with_reference(json!({"name": ""}));
+        assert_eq!(empty.only(CHECK.name).severity, Severity::Warning);
+
+        let safe_release = with_reference(json!(null)).cloudcore_pod("cloudcore-1", "v1.15.0");
+        assert_eq!(safe_release.only(CHECK.name).severity, Severity::Warning);
+
+        with_reference(json!(null))
+            .patch("Device", "oven", json!({"spec": {"nodeName": null}}))
+            .assert_quiet();
+    }
+
+    #[test]
+    fn a_model_is_missing_only_if_models_were_read_and_the_device_is_not_new() {
+        let misspelled = || with_reference(json!({"name": "thermometre"}));
+
+        assert_eq!(
+            misspelled().only(CHECK.name).evidence,
+            ["its namespace has the models thermometer"]
+        );
+        misspelled()
+            .without_kind("DeviceModel")
+            .assert_none(CHECK.name);
+        misspelled()
+            .patch(
+                "Device",
+                "oven",
+                json!({"metadata": {"creationTimestamp": ago(30)}}),
+            )
+            .assert_quiet();
+    }
+
+    #[test]
+    fn a_model_of_another_namespace_served_until_1_16() {
+        let elsewhere = |release| {
+            Scene::healthy()
+                .device("oven", "edge-a")
+                .release("edge-a", release)
+                .object("DeviceModel", "other", json!({}))
+                .patch(
+                    "DeviceModel",
+                    "thermometer",
+                    json!({"metadata": {"namespace": "shared"}}),
+                )
+        };
+
+        elsewhere("v1.15.4").assert_none(CHECK.name);
+        elsewhere("v1.16.0").only(CHECK.name);
+    }
+}

@@ -1,0 +1,78 @@
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
+use crate::model::ObjectRef;
+use crate::model::kinds::device::Device;
+
+pub static CHECK: Check = Check {
+    name: "device-node-missing",
+    area: Area::Device,
+    explanation: Explanation {
+        severity: "info",
+        summary: "A Device names a node that does not exist.",
+        meaning: "The node has not joined yet, was deleted, or is misspelled. The Device arrives \
+            when a node of that name joins.",
+        mechanism: "cloudcore sends a Device and its model once, and notes that in ObjectSyncs \
+            for the node. Only those make them arrive later, so they are no orphans.",
+        releases: "All.",
+        defects: &[],
+        look_alikes: "A Device whose node exists and is offline.",
+        fix: "Join the node, or correct the Device. Do not delete its ObjectSyncs.",
+    },
+    needs: &[Need::NODES, Need::DEVICES],
+    also_reads: &[],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    fleet
+        .devices()
+        .filter_map(|device| finding(fleet, device))
+        .collect()
+}
+
+fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
+    let node = device
+        .node_name()
+        .filter(|node| fleet.snapshot.node(node).is_absent())?;
+
+    let object = device.reference();
+    let message = format!("{object} is waiting for node {node}, which does not exist.");
+    let remedy = Remedy::new(format!(
+        "Join that node, or correct spec.{}.",
+        device.node_field()
+    ))
+    .look(fleet.kubectl(&["edge", "nodes"]));
+    let finding = Finding::new(
+        CHECK.code(),
+        Severity::Info,
+        object.clone(),
+        message,
+        remedy,
+    );
+    Some(
+        finding
+            .on_node(node)
+            .resting_on([object, ObjectRef::node(node)]),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::Scene;
+
+    #[test]
+    fn only_a_node_that_is_known_not_to_exist_counts() {
+        let waiting = Scene::healthy().device("oven", "edge-z");
+
+        assert_eq!(waiting.codes(), [CHECK.name]);
+        waiting.without_kind("Node").assert_none(CHECK.name);
+        Scene::healthy()
+            .device("oven", "edge-a")
+            .offline("edge-a", 600)
+            .assert_none(CHECK.name);
+    }
+}

@@ -1,0 +1,127 @@
+use super::{TIME_TO_ACT, TIME_TO_CATCH_UP, invalid};
+use crate::checks::cloudcore::{crd_missing, forbidden};
+use crate::checks::finding::PossibleCause;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::fleet::Fleet;
+use crate::model::kinds::device::{DEVICE, DEVICE_MODEL, Device};
+use crate::model::kinds::device_status::DEVICE_STATUS;
+use crate::model::kinds::record::Record;
+use crate::model::{HasMeta, Time};
+
+pub static CHECK: Check = Check {
+    name: "device-undelivered",
+    area: Area::Device,
+    explanation: Explanation {
+        severity: "error",
+        summary: "A Device never reached its node, which is connected.",
+        meaning: "The Device is over two minutes old, its node has been connected for a minute, \
+            and there is no ObjectSync of it for that node.",
+        mechanism: "cloudcore sends a Device when it first sees it, and only then creates its \
+            ObjectSync. If that fails, as for lack of a permission or a CRD, nothing is tried \
+            again until cloudcore restarts.",
+        releases: "From v1.12.0; older releases keep no ObjectSync of a Device. With the role \
+            that v1.23 ships, no Device is delivered.",
+        defects: &[],
+        look_alikes: "A Device whose node is offline or does not exist. One whose ObjectSync is \
+            behind is sync-behind.",
+        fix: "Repair the cause, if the finding names one. Then restart cloudcore.",
+    },
+    needs: &[Need::NODES, Need::DEVICES, Need::RECORDS],
+    also_reads: &[
+        Need::NodeLeases,
+        Need::CloudcorePods,
+        Need::CloudcoreSettings,
+    ],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let valid = fleet
+        .devices()
+        .filter(|device| device.has_model_ref() && !device.metadata.is_terminating());
+    valid.filter_map(|device| finding(fleet, device)).collect()
+}
+
+fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
+    let node = fleet.node_of_device(device).present()?;
+    // The last change may have been the one that gave it this node.
+    let changed = Time::latest([device.metadata.created, device.metadata.written])?;
+    if !fleet.record_of_device(device).is_absent()
+        || !node.is_edge()
+        || !node.is_online()
+        || !fleet.is_older(node.state_since(), TIME_TO_CATCH_UP)
+        || !fleet.is_older(Some(changed), TIME_TO_ACT)
+    {
+        return None;
+    }
+
+    let object = device.reference();
+    let name = node.name();
+    let message = format!("{object} never reached node {name}, which is connected.");
+    let remedy = Remedy::new("Restart cloudcore, which then sends every Device again. If that does not help, its log says why.")
+        .restarting_cloudcore(fleet)
+        .look(fleet.kubectl(&["edge", "doctor", "--logs"]));
+
+    let mut finding = Finding::new(
+        CHECK.code(),
+        Severity::Error,
+        object.clone(),
+        message,
+        remedy,
+    )
+    .on_node(name)
+    .fact(format!(
+        "created or changed {}, and it has no ObjectSync",
+        fleet.when(changed)
+    ))
+    .resting_on([object, node.reference()])
+    .resting_on([Record::reference_for(
+        name,
+        device.namespace(),
+        &device.metadata.uid,
+    )])
+    .leaving_the_fix_to_its_cause()
+    .may_follow_from(invalid::as_cause());
+    for kind in [DEVICE_STATUS.kind(), DEVICE.kind(), DEVICE_MODEL.kind()] {
+        let resource = format!("{}.{}", kind.plural(), kind.group);
+        finding = finding.may_follow_from(forbidden::as_cause(fleet, &resource));
+    }
+    Some(finding.may_follow_from(PossibleCause::AnyError(crd_missing::CHECK.code())))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::testing::{Scene, ago};
+
+    fn unsent() -> Scene {
+        Scene::healthy()
+            .device("oven", "edge-b")
+            .patch("Device", "oven", json!({"metadata": {"uid": "uid-new"}}))
+            .without("ObjectSync", "edge-b.uid-oven")
+    }
+
+    #[test]
+    fn a_device_without_a_record_on_a_connected_node_is_undelivered() {
+        assert_eq!(unsent().codes(), [CHECK.name]);
+        Scene::healthy().device("oven", "edge-b").assert_quiet();
+    }
+
+    #[test]
+    fn it_is_quiet_while_the_device_may_still_arrive_or_gets_no_record() {
+        let just_moved = json!({"metadata": {"managedFields": [{"time": ago(60)}]}});
+
+        unsent().patch("Device", "oven", just_moved).assert_quiet();
+        unsent().back_since("edge-b", 30).assert_quiet();
+        unsent().offline("edge-b", 600).assert_none(CHECK.name);
+        unsent()
+            .release("edge-b", "v1.11.1")
+            .assert_none(CHECK.name);
+        unsent().without_kind("ObjectSync").assert_none(CHECK.name);
+    }
+}

@@ -1,0 +1,156 @@
+//! What a device has reported: in a DeviceStatus from KubeEdge 1.23, and in the Device before.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::registry::fields::Field;
+use crate::model::registry::{ApiNames, ApiObject, register_kind};
+use crate::model::{HasMeta, List, Meta, Text, Time, nullable};
+
+register_kind!(DEVICE_STATUS: DeviceStatus = ApiNames {
+    group: super::device::GROUP,
+    version: "v1beta1",
+    kind: "DeviceStatus",
+    short_names: &[],
+    namespaced: true,
+});
+
+pub(super) const REPORTS: &[Field] = &[Field::Public("state")];
+
+/// The states that KubeEdge defines. A mapper can send any other text.
+const STATES: [&str; 6] = [
+    "ok",
+    "online",
+    "offline",
+    "disconnected",
+    "unhealthy",
+    "unknown",
+];
+
+/// It has the name of its Device.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DeviceStatus {
+    pub metadata: Meta,
+    status: Option<Reports>,
+    /// The API's spec is empty. It only shows that the object was read whole.
+    #[serde(skip_serializing)]
+    spec: Option<serde::de::IgnoredAny>,
+    /// This field is ours. Older snapshots kept only the metadata.
+    is_whole: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reports {
+    pub twins: List<Twin>,
+    /// Nothing expires it: the devices of a dead node stay online.
+    pub state: Text,
+    last_online_time: Text,
+    /// Before KubeEdge 1.23, users set these two here.
+    pub(super) report_to_cloud: Option<bool>,
+    pub(super) report_cycle: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Twin {
+    pub property_name: Text,
+    pub reported: Option<TwinValue>,
+    /// Only in version v1alpha2.
+    pub(super) desired: Option<TwinValue>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TwinValue {
+    /// It is the plant's data, and is never saved.
+    #[serde(skip_serializing)]
+    value: Text,
+    #[serde(skip_serializing, deserialize_with = "nullable")]
+    metadata: TwinMetadata,
+    /// This field and the next are ours, and are all that a snapshot keeps.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_value: bool,
+    /// By the node's clock.
+    pub time: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct TwinMetadata {
+    /// In milliseconds.
+    timestamp: Text,
+}
+
+impl DeviceStatus {
+    /// `None` where only the metadata was saved.
+    pub fn reports(&self) -> Option<&Reports> {
+        self.status.as_ref()
+    }
+}
+
+impl Reports {
+    pub fn twin(&self, property: &str) -> Option<&Twin> {
+        self.twins
+            .iter()
+            .find(|twin| twin.property_name == property)
+    }
+
+    /// The last report of a value or of being online, by the node's clock.
+    pub fn last(&self) -> Option<Time> {
+        let of_twins = self.twins.iter().map(|twin| twin.reported.as_ref()?.time);
+        Time::latest(of_twins.chain([self.last_online_time.parse().ok()]))
+    }
+
+    /// Whether some value was reported without its time, so that its age is unknown.
+    pub fn has_undated_value(&self) -> bool {
+        let mut reported = self.twins.iter().flat_map(|twin| &twin.reported);
+        reported.any(|value| value.is_set() && value.time.is_none())
+    }
+
+    pub(super) fn finish_parsing(&mut self) {
+        if !self.state.is_empty() && !STATES.contains(&self.state.as_str()) {
+            self.state = "unknown".into();
+        }
+        for twin in self.twins.iter_mut() {
+            for value in twin.reported.iter_mut().chain(&mut twin.desired) {
+                value.finish_parsing();
+            }
+        }
+    }
+}
+
+impl TwinValue {
+    pub fn is_set(&self) -> bool {
+        self.has_value
+    }
+
+    /// `None` if it is not set, or was left out of a snapshot.
+    pub fn value(&self) -> Option<&str> {
+        self.value.non_empty()
+    }
+
+    pub(super) fn finish_parsing(&mut self) {
+        self.has_value |= !self.value.is_empty();
+        if let Ok(milliseconds @ 1..) = self.metadata.timestamp.parse::<i64>() {
+            self.time = Some(Time::from_unix(milliseconds / 1000));
+        }
+    }
+}
+
+impl HasMeta for DeviceStatus {
+    fn meta(&self) -> &Meta {
+        &self.metadata
+    }
+}
+
+impl ApiObject for DeviceStatus {
+    const FIELDS: &'static [Field] = &[Field::Part("status", REPORTS)];
+
+    fn finish_parsing(&mut self, _json: &[u8]) {
+        self.is_whole |= self.spec.is_some() || self.status.is_some();
+        if self.is_whole {
+            self.status.get_or_insert_default().finish_parsing();
+        }
+    }
+}

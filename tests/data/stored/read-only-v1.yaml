@@ -1,0 +1,35 @@
+# What every reading command needs. It cannot write. For `--logs`, also grant get on pods/log in cloudcore's namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kubectl-edge-read
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods, events, configmaps, namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [list]
+  - apiGroups: [reliablesyncs.kubeedge.io]
+    resources: [objectsyncs, clusterobjectsyncs]
+    verbs: [list]
+
+  # The other kinds that records commonly name. Add any that your edge applications watch.
+  - apiGroups: [""]
+    resources: [services, endpoints, serviceaccounts, persistentvolumes, persistentvolumeclaims]
+    verbs: [list]
+  - apiGroups: [discovery.k8s.io, storage.k8s.io, certificates.k8s.io, apiextensions.k8s.io]
+    resources: [endpointslices, volumeattachments, certificatesigningrequests, customresourcedefinitions]
+    verbs: [list]
+  - apiGroups: [devices.kubeedge.io, policy.kubeedge.io]
+    resources: [devices, devicemodels, serviceaccountaccesses]
+    verbs: [list]
+
+  # Optional. Only metadata is asked for, but Kubernetes has no narrower right, and whoever holds this one can read
+  # every Secret. Without it the records of Secrets are unknown: never a finding, never pruned, and doctor exits 3.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [list]
