@@ -19,6 +19,12 @@ _kubectl__edge() {
             kubectl__edge,completion)
                 cmd="kubectl__edge__subcmd__completion"
                 ;;
+            kubectl__edge,device)
+                cmd="kubectl__edge__subcmd__devices"
+                ;;
+            kubectl__edge,devices)
+                cmd="kubectl__edge__subcmd__devices"
+                ;;
             kubectl__edge,doctor)
                 cmd="kubectl__edge__subcmd__doctor"
                 ;;
@@ -76,8 +82,14 @@ _kubectl__edge() {
             kubectl__edge,trace)
                 cmd="kubectl__edge__subcmd__trace"
                 ;;
+            kubectl__edge,upgrade-check)
+                cmd="kubectl__edge__subcmd__upgrade__subcmd__check"
+                ;;
             kubectl__edge__subcmd__help,completion)
                 cmd="kubectl__edge__subcmd__help__subcmd__completion"
+                ;;
+            kubectl__edge__subcmd__help,devices)
+                cmd="kubectl__edge__subcmd__help__subcmd__devices"
                 ;;
             kubectl__edge__subcmd__help,doctor)
                 cmd="kubectl__edge__subcmd__help__subcmd__doctor"
@@ -124,6 +136,9 @@ _kubectl__edge() {
             kubectl__edge__subcmd__help,trace)
                 cmd="kubectl__edge__subcmd__help__subcmd__trace"
                 ;;
+            kubectl__edge__subcmd__help,upgrade-check)
+                cmd="kubectl__edge__subcmd__help__subcmd__upgrade__subcmd__check"
+                ;;
             *)
                 ;;
         esac
@@ -131,7 +146,7 @@ _kubectl__edge() {
 
     case "${cmd}" in
         kubectl__edge)
-            opts="-n -A -s -v -h -V --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help --version doctor nodes node pods pod syncs objectsyncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod stop-ghost-pods completion help"
+            opts="-n -A -s -v -h -V --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help --version doctor nodes node pods pod devices device syncs objectsyncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod stop-ghost-pods completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -366,6 +381,176 @@ _kubectl__edge() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__subcmd__edge__subcmd__devices)
+            opts="-o -l -f -n -A -s -v -h --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sort-by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --client-certificate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --username)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --disable-compression)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__subcmd__edge__subcmd__doctor)
             opts="-o -q -f -n -A -s -v -h --output --output-file --quiet --fail-on --only --ignore --config --baseline --wait --logs --certificates --probe --all-contexts --contexts --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -390,11 +575,11 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --only)
-                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal node pod sync cloudcore join" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
-                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal node pod sync cloudcore join" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -731,7 +916,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__explain)
-            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal node pod sync cloudcore join glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
+            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1035,7 +1220,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__help)
-            opts="doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help"
+            opts="doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1049,6 +1234,20 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__help__subcmd__completion)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__help__subcmd__devices)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1259,6 +1458,20 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__help__subcmd__trace)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__help__subcmd__upgrade__subcmd__check)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1624,7 +1837,7 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --code)
-                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled" -- "${cur}"))
                     return 0
                     ;;
                 --backup)
@@ -2766,6 +2979,168 @@ _kubectl__edge() {
             fi
             case "${prev}" in
                 --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table wide json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table wide json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --client-certificate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --username)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --disable-compression)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__upgrade__subcmd__check)
+            opts="-o -f -n -A -s -v -h --to --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --to)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

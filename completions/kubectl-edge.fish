@@ -59,12 +59,15 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "nodes" -d
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "node" -d 'List the edge nodes, or describe one'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List pods on edge nodes, and mark statuses that may be out of date'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "device" -d 'List KubeEdge\'s Devices, or describe one'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order of time'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "trace" -d 'Check whether an object has reached its nodes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
@@ -137,11 +140,19 @@ edgecore-runtime\t''
 join-token-invalid\t''
 join-unreachable\t''
 log-fatal\t''
+access-undelivered\t''
+controller-off\t''
+device-invalid\t''
+device-node-missing\t''
+device-silent\t''
+device-undelivered\t''
+node-job-stalled\t''
 node\t''
 pod\t''
 sync\t''
 cloudcore\t''
-join\t''"
+join\t''
+device\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-clock-skew\t''
 node-label-invalid\t''
 node-name-duplicate\t''
@@ -192,11 +203,19 @@ edgecore-runtime\t''
 join-token-invalid\t''
 join-unreachable\t''
 log-fatal\t''
+access-undelivered\t''
+controller-off\t''
+device-invalid\t''
+device-node-missing\t''
+device-silent\t''
+device-undelivered\t''
+node-job-stalled\t''
 node\t''
 pod\t''
 sync\t''
 cloudcore\t''
-join\t''"
+join\t''
+device\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
@@ -435,6 +454,98 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l live -
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l no-headers -d 'Do not print the headers'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l sort-by -d 'Sort by this column of the table' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l problems -d 'Show only the rows that have a problem'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l no-headers -d 'Do not print the headers'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l kind -d 'Show only the ObjectSyncs of objects of these kinds' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l state -d 'Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one' -r -f -a "delivered\t''
 in-flight\t''
@@ -732,6 +843,48 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l to -d 'The KubeEdge release to upgrade to, such as v1.23.1' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -856,7 +1009,14 @@ edgecore-misconfigured\t''
 edgecore-runtime\t''
 join-token-invalid\t''
 join-unreachable\t''
-log-fatal\t''"
+log-fatal\t''
+access-undelivered\t''
+controller-off\t''
+device-invalid\t''
+device-node-missing\t''
+device-silent\t''
+device-undelivered\t''
+node-job-stalled\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
@@ -1113,19 +1273,21 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "completion" -d 'Print a completion script for a shell'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods syncs events trace rollout forecast explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
