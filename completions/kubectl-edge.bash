@@ -67,6 +67,9 @@ _kubectl__edge() {
             kubectl__edge,rollout)
                 cmd="kubectl__edge__subcmd__rollout"
                 ;;
+            kubectl__edge,serve)
+                cmd="kubectl__edge__subcmd__serve"
+                ;;
             kubectl__edge,snapshot)
                 cmd="kubectl__edge__subcmd__snapshot"
                 ;;
@@ -84,6 +87,9 @@ _kubectl__edge() {
                 ;;
             kubectl__edge,upgrade-check)
                 cmd="kubectl__edge__subcmd__upgrade__subcmd__check"
+                ;;
+            kubectl__edge,version)
+                cmd="kubectl__edge__subcmd__version"
                 ;;
             kubectl__edge__subcmd__help,completion)
                 cmd="kubectl__edge__subcmd__help__subcmd__completion"
@@ -124,6 +130,9 @@ _kubectl__edge() {
             kubectl__edge__subcmd__help,rollout)
                 cmd="kubectl__edge__subcmd__help__subcmd__rollout"
                 ;;
+            kubectl__edge__subcmd__help,serve)
+                cmd="kubectl__edge__subcmd__help__subcmd__serve"
+                ;;
             kubectl__edge__subcmd__help,snapshot)
                 cmd="kubectl__edge__subcmd__help__subcmd__snapshot"
                 ;;
@@ -139,6 +148,9 @@ _kubectl__edge() {
             kubectl__edge__subcmd__help,upgrade-check)
                 cmd="kubectl__edge__subcmd__help__subcmd__upgrade__subcmd__check"
                 ;;
+            kubectl__edge__subcmd__help,version)
+                cmd="kubectl__edge__subcmd__help__subcmd__version"
+                ;;
             *)
                 ;;
         esac
@@ -146,7 +158,7 @@ _kubectl__edge() {
 
     case "${cmd}" in
         kubectl__edge)
-            opts="-n -A -s -v -h -V --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help --version doctor nodes node pods pod devices device syncs objectsyncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod stop-ghost-pods completion help"
+            opts="-n -A -s -v -h -V --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help --version doctor nodes node pods pod devices device syncs objectsyncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod stop-ghost-pods completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -382,18 +394,18 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__devices)
-            opts="-o -l -f -n -A -s -v -h --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -l -f -n -A -s -v -h --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --output)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 --selector)
@@ -421,6 +433,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -552,37 +568,21 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__doctor)
-            opts="-o -q -f -n -A -s -v -h --output --output-file --quiet --fail-on --only --ignore --config --baseline --wait --logs --certificates --probe --all-contexts --contexts --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -q -l -f -n -A -s -v -h --output --output-file --quiet --baseline --wait --probe --all-contexts --contexts --selector --group-by --fail-on --only --ignore --config --logs --certificates --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --output)
-                    COMPREPLY=($(compgen -W "table wide json yaml junit prometheus markdown nagios" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml junit prometheus markdown html nagios" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "table wide json yaml junit prometheus markdown nagios" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml junit prometheus markdown html nagios" -- "${cur}"))
                     return 0
                     ;;
                 --output-file)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --fail-on)
-                    COMPREPLY=($(compgen -W "info warning error never" -- "${cur}"))
-                    return 0
-                    ;;
-                --only)
-                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
-                    return 0
-                    ;;
-                --ignore)
-                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
-                    return 0
-                    ;;
-                --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -595,6 +595,34 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --contexts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group-by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
+                    COMPREPLY=($(compgen -W "info warning error never" -- "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost site-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
+                    return 0
+                    ;;
+                --ignore)
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost site-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -611,6 +639,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -742,7 +774,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__events)
-            opts="-w -o -l -f -n -A -s -v -h --since --watch --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-w -o -l -f -n -A -s -v -h --since --watch --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -753,11 +785,11 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 --selector)
@@ -785,6 +817,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -916,7 +952,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__explain)
-            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
+            opts="-o -n -A -s -v -h --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost site-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device glossary edgecore ObjectSync version-on-node version-in-cluster edgecore.db metaserver tunnel ghost-pod connected offline delivered in-flight waiting behind wedged uid-mismatch object-gone node-gone disconnect-loop stale pending unknown finding skipped not-applicable"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1042,7 +1078,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__forecast)
-            opts="-l -o -f -n -A -s -v -h --offline --selector --node-monitor-grace-period --node-eviction-rate --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --offline --selector --node-monitor-grace-period --node-eviction-rate --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1089,6 +1125,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1220,7 +1260,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__help)
-            opts="doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help"
+            opts="doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1415,6 +1455,20 @@ _kubectl__edge() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__subcmd__edge__subcmd__help__subcmd__serve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__subcmd__edge__subcmd__help__subcmd__snapshot)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1485,19 +1539,49 @@ _kubectl__edge() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__subcmd__edge__subcmd__help__subcmd__version)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__subcmd__edge__subcmd__nodes)
-            opts="-o -l -f -n -A -s -v -h --all --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-L -o -l -f -n -A -s -v -h --all --label-columns --show-labels --group-by --config --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --label-columns)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -L)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group-by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 --selector)
@@ -1525,6 +1609,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1656,18 +1744,18 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__pods)
-            opts="-o -l -f -n -A -s -v -h --all --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -l -f -n -A -s -v -h --all --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --output)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 --selector)
@@ -1695,6 +1783,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1826,7 +1918,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__prune__subcmd__objectsync)
-            opts="-y -o -f -n -A -s -v -h --kind --code --include-pending-deletes --backup --yes --dry-run --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -f -n -A -s -v -h --kind --code --include-pending-deletes --backup --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1837,7 +1929,7 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --code)
-                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost site-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled" -- "${cur}"))
                     return 0
                     ;;
                 --backup)
@@ -1869,6 +1961,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2000,13 +2096,17 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__restore__subcmd__objectsync)
-            opts="-y -o -n -A -s -v -h --node --yes --dry-run --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -n -A -s -v -h --node --node-selector --yes --dry-run --output --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2134,7 +2234,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__resync)
-            opts="-y -o -f -n -A -s -v -h --all --wedged --wait --yes --dry-run --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -f -n -A -s -v -h --all --wedged --wait --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2169,6 +2269,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2300,7 +2404,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__rollout)
-            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --min-ready --selector --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --min-ready --selector --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2343,6 +2447,200 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cloudcore-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --client-certificate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --username)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --disable-compression)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__serve)
+            opts="-l -f -n -A -s -v -h --listen --interval --selector --group-by --fail-on --only --ignore --config --logs --certificates --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --listen)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --interval)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group-by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
+                    COMPREPLY=($(compgen -W "info warning error never" -- "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost site-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
+                    return 0
+                    ;;
+                --ignore)
+                    COMPREPLY=($(compgen -W "node-clock-skew node-label-invalid node-name-duplicate node-offline node-state-lost site-offline tunnel-broken version-defect version-skew daemonset-not-for-edge daemonset-pod-failed-on-reconnect edge-ghost-pod edge-pod-missing mirror-pod-node-gone pod-config-missing pod-crash-loop pod-eviction-loop pod-image-pull pod-node-gone pod-not-starting pod-rejected pod-stale-after-shutdown pod-stuck-terminating pod-undelivered pod-unready-after-reconnect pod-unschedulable rollout-stalled edge-object-stale edge-watch-silent edge-watch-stale sync-behind sync-disconnect-loop sync-node-gone sync-object-gone sync-resend-unfinished sync-uid-mismatch sync-wedged cloudcore-crd-missing cloudcore-forbidden cloudcore-misconfigured cloudcore-rollout-stuck cloudcore-unavailable cert-address-missing cert-authority-changed cert-expired cert-expiring edgecore-misconfigured edgecore-runtime join-token-invalid join-unreachable log-fatal access-undelivered controller-off device-invalid device-node-missing device-silent device-undelivered node-job-stalled node pod sync cloudcore join device" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --filename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2474,7 +2772,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__snapshot)
-            opts="-f -n -A -s -v -h --anonymize --logs --probe --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-f -n -A -s -v -h --anonymize --logs --probe --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2493,6 +2791,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2624,7 +2926,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__stop__subcmd__ghost__subcmd__pod)
-            opts="-y -o -f -n -A -s -v -h --uid --wait --yes --dry-run --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -f -n -A -s -v -h --uid --wait --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2663,6 +2965,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2794,7 +3100,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__syncs)
-            opts="-o -l -f -n -A -s -v -h --kind --state --summary --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -l -f -n -A -s -v -h --kind --state --summary --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2809,11 +3115,11 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "table wide json yaml name csv markdown" -- "${cur}"))
                     return 0
                     ;;
                 --selector)
@@ -2841,6 +3147,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2972,13 +3282,21 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__trace)
-            opts="-o -f -n -A -s -v -h --wait --skip-offline --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --selector --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3003,6 +3321,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --node)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --node-selector)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3134,7 +3456,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__upgrade__subcmd__check)
-            opts="-o -f -n -A -s -v -h --to --output --file --filename --live --demo --node --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -f -n -A -s -v -h --to --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3168,6 +3490,10 @@ _kubectl__edge() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --node-selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --now)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -3182,6 +3508,132 @@ _kubectl__edge() {
                     ;;
                 --cloudcore-version)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --client-certificate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --username)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --disable-compression)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__edge__subcmd__version)
+            opts="-o -n -A -s -v -h --output --client --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table wide json yaml" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table wide json yaml" -- "${cur}"))
                     return 0
                     ;;
                 --namespace)

@@ -70,12 +70,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast"
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "serve" -d 'Run doctor on a timer, and serve its gauges, its report and its page'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pods" -d 'Stop pods that a node still runs, although they are deleted'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "version" -d 'Show the version of this program, and the newest KubeEdge that it knows'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
@@ -84,8 +86,14 @@ yaml\t''
 junit\t''
 prometheus\t''
 markdown\t''
+html\t''
 nagios\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Write the report to this file, replacing it atomically' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l group-by -d 'Sum up the nodes by this label, and put it on the gauges of each node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l fail-on -d 'The lowest severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
 warning\t''
 error\t''
@@ -95,6 +103,7 @@ node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
 node-state-lost\t''
+site-offline\t''
 tunnel-broken\t''
 version-defect\t''
 version-skew\t''
@@ -158,6 +167,7 @@ node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
 node-state-lost\t''
+site-offline\t''
 tunnel-broken\t''
 version-defect\t''
 version-skew\t''
@@ -217,11 +227,9 @@ cloudcore\t''
 join\t''
 device\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -254,23 +262,29 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l tim
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; use only the exit status'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l certificates -d 'Also read the certificates and the join token in cloudcore\'s Secrets'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l all-contexts -d 'Check every context of the kubeconfig'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l certificates -d 'Also read the certificates and the join token in cloudcore\'s Secrets'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s L -l label-columns -d 'Add a column for each of these labels' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l group-by -d 'Sum up the nodes by this label' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -303,6 +317,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l time
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l all -d 'Also list the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l show-labels -d 'Add a column with all labels'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l no-headers -d 'Do not print the headers'
@@ -310,15 +325,21 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l live
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s L -l label-columns -d 'Add a column for each of these labels' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l group-by -d 'Sum up the nodes by this label' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -351,6 +372,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l timeo
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l all -d 'Also list the nodes that are not edge nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l show-labels -d 'Add a column with all labels'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l no-headers -d 'Do not print the headers'
@@ -362,11 +384,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s o -l 
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -410,11 +435,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s o -l o
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -458,11 +486,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s o 
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -504,11 +535,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s o -
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -561,11 +595,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s o -l
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -619,11 +656,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -667,11 +707,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s o -
 wide\t''
 json\t''
 yaml\t''
-name\t''"
+name\t''
+csv\t''
+markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -711,12 +754,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l dem
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l wait -d 'Wait until the object has arrived, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -762,6 +807,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -808,6 +854,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -850,6 +897,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -921,6 +969,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A 
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -959,12 +1008,190 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l listen -d 'Where to listen; a port alone, or :PORT, is on loopback' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l interval -d 'How often to check' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l group-by -d 'Sum up the nodes by this label, and put it on the gauges of each node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l fail-on -d 'The lowest severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
+warning\t''
+error\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l only -d 'Report only these codes or areas, and read only what they need; repeat it, or use commas' -r -f -a "node-clock-skew\t''
+node-label-invalid\t''
+node-name-duplicate\t''
+node-offline\t''
+node-state-lost\t''
+site-offline\t''
+tunnel-broken\t''
+version-defect\t''
+version-skew\t''
+daemonset-not-for-edge\t''
+daemonset-pod-failed-on-reconnect\t''
+edge-ghost-pod\t''
+edge-pod-missing\t''
+mirror-pod-node-gone\t''
+pod-config-missing\t''
+pod-crash-loop\t''
+pod-eviction-loop\t''
+pod-image-pull\t''
+pod-node-gone\t''
+pod-not-starting\t''
+pod-rejected\t''
+pod-stale-after-shutdown\t''
+pod-stuck-terminating\t''
+pod-undelivered\t''
+pod-unready-after-reconnect\t''
+pod-unschedulable\t''
+rollout-stalled\t''
+edge-object-stale\t''
+edge-watch-silent\t''
+edge-watch-stale\t''
+sync-behind\t''
+sync-disconnect-loop\t''
+sync-node-gone\t''
+sync-object-gone\t''
+sync-resend-unfinished\t''
+sync-uid-mismatch\t''
+sync-wedged\t''
+cloudcore-crd-missing\t''
+cloudcore-forbidden\t''
+cloudcore-misconfigured\t''
+cloudcore-rollout-stuck\t''
+cloudcore-unavailable\t''
+cert-address-missing\t''
+cert-authority-changed\t''
+cert-expired\t''
+cert-expiring\t''
+edgecore-misconfigured\t''
+edgecore-runtime\t''
+join-token-invalid\t''
+join-unreachable\t''
+log-fatal\t''
+access-undelivered\t''
+controller-off\t''
+device-invalid\t''
+device-node-missing\t''
+device-silent\t''
+device-undelivered\t''
+node-job-stalled\t''
+node\t''
+pod\t''
+sync\t''
+cloudcore\t''
+join\t''
+device\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-clock-skew\t''
+node-label-invalid\t''
+node-name-duplicate\t''
+node-offline\t''
+node-state-lost\t''
+site-offline\t''
+tunnel-broken\t''
+version-defect\t''
+version-skew\t''
+daemonset-not-for-edge\t''
+daemonset-pod-failed-on-reconnect\t''
+edge-ghost-pod\t''
+edge-pod-missing\t''
+mirror-pod-node-gone\t''
+pod-config-missing\t''
+pod-crash-loop\t''
+pod-eviction-loop\t''
+pod-image-pull\t''
+pod-node-gone\t''
+pod-not-starting\t''
+pod-rejected\t''
+pod-stale-after-shutdown\t''
+pod-stuck-terminating\t''
+pod-undelivered\t''
+pod-unready-after-reconnect\t''
+pod-unschedulable\t''
+rollout-stalled\t''
+edge-object-stale\t''
+edge-watch-silent\t''
+edge-watch-stale\t''
+sync-behind\t''
+sync-disconnect-loop\t''
+sync-node-gone\t''
+sync-object-gone\t''
+sync-resend-unfinished\t''
+sync-uid-mismatch\t''
+sync-wedged\t''
+cloudcore-crd-missing\t''
+cloudcore-forbidden\t''
+cloudcore-misconfigured\t''
+cloudcore-rollout-stuck\t''
+cloudcore-unavailable\t''
+cert-address-missing\t''
+cert-authority-changed\t''
+cert-expired\t''
+cert-expiring\t''
+edgecore-misconfigured\t''
+edgecore-runtime\t''
+join-token-invalid\t''
+join-unreachable\t''
+log-fatal\t''
+access-undelivered\t''
+controller-off\t''
+device-invalid\t''
+device-node-missing\t''
+device-silent\t''
+device-undelivered\t''
+node-job-stalled\t''
+node\t''
+pod\t''
+sync\t''
+cloudcore\t''
+join\t''
+device\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l certificates -d 'Also read the certificates and the join token in cloudcore\'s Secrets'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l live -d 'Read the cluster as well as the files'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l demo -d 'Read a built-in recording that has several faults'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l kind -d 'Delete only the ObjectSyncs of objects of these kinds' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l code -d 'Delete only the ObjectSyncs with these finding codes' -r -f -a "node-clock-skew\t''
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
 node-state-lost\t''
+site-offline\t''
 tunnel-broken\t''
 version-defect\t''
 version-skew\t''
@@ -1027,6 +1254,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -1065,6 +1293,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node -d 'Restore only the ObjectSyncs of these nodes' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node-selector -d 'Restore only the ObjectSyncs of the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
@@ -1112,6 +1341,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -1143,7 +1373,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cac
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Send everything to the nodes of --node again, as a replaced device needs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Send everything to the nodes of --node or --node-selector again, as a replaced device needs'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every ObjectSync whose status is invalid and blocks updates, and change no object'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l live -d 'Read the cluster as well as the files'
@@ -1161,6 +1391,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -1208,6 +1439,7 @@ json\t''
 yaml\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
@@ -1273,21 +1505,57 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "events" -d 'Show what happened on each node, in order of time'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "trace" -d 'Check whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "completion" -d 'Print a completion script for a shell'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot prune-objectsync restore-objectsync resync stop-ghost-pod completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s o -l output -d 'Output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l kubeconfig -d 'The kubeconfig file [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l cluster -d 'The kubeconfig cluster' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s s -l server -d 'The API server\'s address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l certificate-authority -d 'The certificate authority to trust' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l client-certificate -d 'The client\'s certificate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l client-key -d 'The client\'s key' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l token -d 'A bearer token' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l username -d 'A user name for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l as -d 'The user to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l as-uid -d 'The UID to impersonate' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l client -d 'As in kubectl. No cluster is contacted either way'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "nodes" -d 'List the edge nodes, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe one'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "events" -d 'Show what happened on each node, in order of time'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "trace" -d 'Check whether an object has reached its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "serve" -d 'Run doctor on a timer, and serve its gauges, its report and its page'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "completion" -d 'Print a completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "version" -d 'Show the version of this program, and the newest KubeEdge that it knows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

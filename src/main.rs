@@ -41,6 +41,9 @@ mod repair;
 // From data to text.
 mod output;
 
+// HTTP, for `serve`.
+mod server;
+
 // Flags, commands and the terminal.
 mod cli;
 

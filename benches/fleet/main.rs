@@ -1,5 +1,5 @@
 //! `cargo bench` compares kubectl-edge with kubectl and jq, in one run on one real API server.
-//! It needs jq and GNU time. `cargo bench -- read` or `cargo bench -- prune` runs one half.
+//! It needs jq and GNU time. `cargo bench -- PART` runs one part: read, prune or serve.
 
 #[path = "../../tests/it/device_player.rs"]
 mod device_player;
@@ -8,6 +8,7 @@ mod probe;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/proxy.rs"]
 mod proxy;
+mod serve;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -30,16 +31,19 @@ struct Cost {
 }
 
 fn main() {
-    let wants_read = std::env::args().any(|argument| argument == "read");
-    let wants_prune = std::env::args().any(|argument| argument == "prune");
-    let wants_both = !wants_read && !wants_prune;
+    let parts: [(&str, fn(&Cluster)); 3] = [
+        ("read", compare_reads),
+        ("prune", compare_prunes),
+        ("serve", serve::measure),
+    ];
+    let is_named = |part: &str| std::env::args().any(|argument| argument == part);
+    let wants_all = !parts.iter().any(|(name, _)| is_named(name));
 
     println!("| Work | Seconds | Peak MB | Ratio |\n|---|---|---|---|");
-    if wants_read || wants_both {
-        compare_reads(&Cluster::start());
-    }
-    if wants_prune || wants_both {
-        compare_prunes(&Cluster::start());
+    for (name, run) in parts {
+        if wants_all || is_named(name) {
+            run(&Cluster::start());
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 //! These types are also the JSON output. How they look on a terminal is up to `output`.
 
 mod devices;
+mod disconnects;
 mod forecast;
+mod groups;
 mod missing_data;
 mod node_detail;
 mod nodes;
@@ -23,10 +25,12 @@ mod uptime;
 use serde::Serializer;
 
 pub use devices::{DeviceDetail, DeviceRow, DeviceState, PropertyRow};
+pub use disconnects::Disconnects;
 pub use forecast::{AffectedPod, Forecast, Outage};
+pub use groups::GroupRow;
 pub use missing_data::MissingData;
 pub use node_detail::NodeDetail;
-pub use nodes::{ConnectionState, NodeRow};
+pub use nodes::{ConnectionState, FindingCounts, NodeRow};
 pub use pod_state::{PodState, ReportedState};
 pub use pods::PodRow;
 pub use probed_device::{DevicePod, InApi, ProbedDevice};

@@ -1,5 +1,6 @@
 //! One row for each node.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
@@ -10,7 +11,7 @@ use crate::fleet::{Fleet, NodeState, Scope};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::model::{HasMeta, Text, Time};
+use crate::model::{HasMeta, Labels, Text, Time};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +33,11 @@ pub struct NodeRow {
     /// The cloudcore replica that the node last connected to.
     pub cloudcore: Option<Text>,
     pub address: Option<Text>,
+    pub labels: Labels,
+    /// The end of the planned downtime that it is in, whether or not it is offline.
+    pub planned_until: Option<Time>,
+    /// The end of the planned downtime from which it has not come back.
+    pub overdue_since: Option<Time>,
     /// The time from which ages are counted.
     #[serde(skip)]
     pub now: Time,
@@ -82,14 +88,57 @@ impl NodeRow {
             findings: FindingCounts::of(findings.iter().copied()),
             cloudcore: node.cloudcore_replica().map(Text::from),
             address: node.internal_ip().map(Text::from),
+            labels: node.metadata.labels.clone(),
+            planned_until: fleet.planned_until(node),
+            overdue_since: fleet.overdue_since(node),
             now: fleet.now,
+        }
+    }
+
+    /// `findings` may be those of the whole fleet.
+    pub fn all(fleet: &Fleet, nodes: &[&Node], scope: &Scope, findings: &[Finding]) -> Vec<Self> {
+        let mut by_node = HashMap::<&str, Vec<_>>::new();
+        for finding in findings {
+            for node in finding.concerned_nodes() {
+                by_node.entry(node).or_default().push(finding);
+            }
+        }
+
+        let row = |node: &&Node| {
+            Self::new(
+                fleet,
+                node,
+                scope,
+                &by_node.remove(node.name()).unwrap_or_default(),
+            )
+        };
+        nodes.iter().map(row).collect()
+    }
+
+    pub fn is_off_as_planned(&self) -> bool {
+        self.planned_until.is_some()
+            && !matches!(
+                self.state,
+                ConnectionState::Connected | ConnectionState::NotReady
+            )
+    }
+
+    /// For people. In JSON, the state and the plan are fields of their own.
+    pub fn state_in_words(&self) -> String {
+        if self.is_off_as_planned() {
+            "off as planned".into()
+        } else if self.overdue_since.is_some() {
+            "overdue".into()
+        } else {
+            self.state.to_string()
         }
     }
 }
 
 impl HasProblem for NodeRow {
     fn has_problem(&self) -> bool {
-        self.state != ConnectionState::Connected || self.findings.problems() > 0
+        (self.state != ConnectionState::Connected && !self.is_off_as_planned())
+            || self.findings.problems() > 0
     }
 }
 

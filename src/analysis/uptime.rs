@@ -77,6 +77,15 @@ impl Uptime {
         Some(Self { node, changes })
     }
 
+    /// The time from `start` to `end`, cut into this many equal parts.
+    pub fn slices(&self, start: Time, end: Time, count: usize) -> Vec<Availability> {
+        let seconds = (end - start).as_seconds();
+        let time_at = |slice: usize| start + Span::seconds(seconds * slice as i64 / count as i64);
+        (0..count)
+            .map(|slice| self.between(time_at(slice), time_at(slice + 1)))
+            .collect()
+    }
+
     /// Any moment of being down counts, so that a short outage is not lost in a long strip.
     pub fn between(&self, start: Time, end: Time) -> Availability {
         let count_until = |limit| self.changes.partition_point(|change| change.time <= limit);

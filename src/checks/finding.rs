@@ -209,7 +209,10 @@ impl Finding {
 
 impl Finding {
     pub fn concerned_nodes(&self) -> impl Iterator<Item = &Text> {
-        let own = self.node.iter().filter(|node| !self.nodes.contains(node));
+        let own = self
+            .node
+            .iter()
+            .filter(|node| self.nodes.binary_search(node).is_err());
         own.chain(&self.nodes)
     }
 

@@ -54,10 +54,7 @@ pub fn run(arguments: &[OsString]) -> Result<Exit> {
 
     let mut root = Cli::command();
     root.build();
-    let command = words
-        .iter()
-        .find_map(|word| root.find_subcommand(word))
-        .unwrap_or(&root);
+    let command = subcommand_in(&root, &words).unwrap_or(&root);
 
     // In `--only a,b`, only the part after the last comma is completed.
     let (flag, value) = flag_being_filled(command, &words, &last_word);
@@ -91,6 +88,16 @@ pub fn run(arguments: &[OsString]) -> Result<Exit> {
     }
     terminal::print(text + OFFER_NO_FILES)?;
     Ok(Exit::Success)
+}
+
+/// The value of a flag is no subcommand, as in `-n nodes`.
+fn subcommand_in<'a>(root: &'a Command, words: &[String]) -> Option<&'a Command> {
+    let is_value = |position: usize| flag_being_filled(root, &words[..position], "").0.is_some();
+    let mut others = words
+        .iter()
+        .enumerate()
+        .filter(|(position, _)| !is_value(*position));
+    others.find_map(|(_, word)| root.find_subcommand(word))
 }
 
 /// The flag whose value is being typed, if any, and what has been typed.

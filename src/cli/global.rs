@@ -41,6 +41,7 @@ pub enum Color {
 }
 
 /// The global flags, resolved once.
+#[derive(Clone)]
 pub struct Global {
     pub namespaces: Namespaces,
     pub connection: ConnectionOptions,

@@ -7,6 +7,7 @@ mod claims;
 mod classifier;
 pub mod delete_policy;
 mod devices;
+mod downtime;
 mod exposure;
 mod history;
 mod kubectl;
@@ -25,6 +26,7 @@ use std::collections::HashMap;
 
 pub use assessment::{Assessment, Class, Confidence, Doubt, UnknownTarget, Wedge};
 pub use classifier::{Classifier, IN_FLIGHT};
+pub use downtime::Downtimes;
 pub use history::History;
 pub use kubectl::{kubectl, quoted};
 pub use logged::{Logged, UNNAMED_NODE};

@@ -9,6 +9,9 @@ use super::{Kind, Labels, List, ObjectRef, Span, Text, Time, empty_as_none, null
 pub mod annotation {
     /// Marks an object, or a node with all that is on it, whose findings are expected.
     pub const IGNORE: &str = "kubectl-edge/ignore";
+    /// On a Node: the time until which it is meant to be off, in RFC 3339.
+    pub const OFFLINE_UNTIL: &str = "kubectl-edge/offline-until";
+
     /// What `resync` changes to give an object a new resourceVersion.
     pub const RESYNC: &str = "kubectl-edge/resync";
     /// On the ConfigMap `tunnelport`: the tunnel port of each cloudcore replica.
@@ -25,8 +28,9 @@ pub mod annotation {
 
     /// The others are dropped while parsing, because they can hold anything:
     /// `last-applied-configuration` repeats a Secret's data.
-    pub const KEPT: [&str; 6] = [
+    pub const KEPT: [&str; 7] = [
         IGNORE,
+        OFFLINE_UNTIL,
         TUNNEL_PORTS,
         MIRROR,
         CLOUDCORE_REPLICA,

@@ -23,6 +23,7 @@ pub mod settings;
 mod table;
 mod text;
 mod time;
+mod window;
 
 pub use catalog::Catalog;
 pub use condition::Condition;
@@ -37,6 +38,7 @@ pub use selector::Selector;
 pub use table::{AnyTable, Table};
 pub use text::{Text, printable};
 pub use time::{Span, Time};
+pub use window::Window;
 
 use serde::{Deserialize, Deserializer};
 

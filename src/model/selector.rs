@@ -9,6 +9,11 @@ use super::{Labels, Text};
 pub struct Selector(Vec<Requirement>);
 
 impl Selector {
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
     pub fn matches(&self, labels: &Labels) -> bool {
         self.0
             .iter()

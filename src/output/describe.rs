@@ -60,7 +60,15 @@ pub(super) fn draw_fields(page: &mut Page, fields: impl IntoIterator<Item = (&'s
 fn fields(node: &NodeRow) -> [(&'static str, Cell); 8] {
     let when = |time: Time| format!("{time} ({} ago)", node.now - time);
     let state = match node.since {
-        Some(since) => format!("{} since {}", node.state, when(since)),
+        Some(since) => match (node.planned_until, node.overdue_since) {
+            (Some(end), _) => format!(
+                "{} since {}; may be off until {end}",
+                node.state,
+                when(since)
+            ),
+            (_, Some(end)) => format!("{} since {}; overdue since {end}", node.state, when(since)),
+            _ => format!("{} since {}", node.state, when(since)),
+        },
         None => node.state.to_string(),
     };
     let pods = node

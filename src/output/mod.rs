@@ -6,6 +6,8 @@ mod describe_device;
 pub mod explain;
 mod findings;
 pub mod forecast;
+mod markdown;
+mod outline;
 mod page;
 pub mod plan;
 mod remedy;
@@ -21,6 +23,7 @@ pub mod uptime;
 pub use data::{Items, json, json_line, yaml};
 pub use describe::describe_node;
 pub use describe_device::describe_device;
+pub use rows::nodes::{LabelColumns, LabelledNode};
 
 /// Where text for people is shown.
 #[derive(Clone, Copy)]
@@ -32,6 +35,10 @@ pub struct Screen {
 }
 
 impl Screen {
+    pub const PIPE: Self = Self {
+        width: None,
+        wide: false,
+    };
     /// How many of `total` items to list, where a short output has room for `usual`.
     fn room_for(self, total: usize, usual: usize) -> usize {
         // "and 1 more" would take as much room as the item.

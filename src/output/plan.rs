@@ -140,10 +140,12 @@ pub fn outcome(plan: &Plan, screen: Screen) -> String {
         .filter(|step| step.result.is_unfinished())
         .count();
     if unfinished > 0 {
-        let text = format!(
-            "{} left. Run the command again to finish.",
-            count(unfinished, "step")
-        );
+        let next_step = if plan.steps.iter().any(|step| step.was_forbidden) {
+            "It takes the RBAC permissions in deploy/repair.yaml."
+        } else {
+            "Run the command again to finish."
+        };
+        let text = format!("{} left. {next_step}", count(unfinished, "step"));
         page.paragraph(0, Tone::Strong, &text);
     }
     format!("\n{}", page.finish())

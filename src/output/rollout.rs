@@ -36,7 +36,7 @@ pub fn draw(status: &RolloutStatus, screen: Screen) -> String {
     page.gap();
     page.paragraph(0, status.exit().into(), &status.verdict());
     for advice in &status.advice {
-        remedy::draw(&mut page, 0, advice);
+        remedy::draw(&mut page, 0, advice, screen);
     }
     page.finish()
 }
@@ -44,7 +44,7 @@ pub fn draw(status: &RolloutStatus, screen: Screen) -> String {
 impl Row for RolloutRow {
     const KIND: &'static str = "Rollout";
     const NOUN: &'static str = "nodes";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NODE"),
         Column::in_wide("POD"),
         Column::if_room("REVISION"),

@@ -29,7 +29,7 @@ pub fn draw(check: &UpgradeCheck, screen: Screen) -> String {
             page.bullet(indent, Tone::Faint, fact);
         }
         if let Some(advice) = &item.remedy {
-            remedy::draw(&mut page, indent, advice);
+            remedy::draw(&mut page, indent, advice, screen);
         }
         if item.level != Level::Ok {
             page.gap();

@@ -62,12 +62,7 @@ fn default_start(entries: &[TimelineEntry], now: Time) -> Time {
 }
 
 fn strip(uptime: &Uptime, start: Time, end: Time, length: usize) -> String {
-    let seconds = (end - start).as_seconds();
-    let time_at = |column: usize| start + Span::seconds(seconds * column as i64 / length as i64);
-    let columns: Vec<_> = (0..length)
-        .map(|column| uptime.between(time_at(column), time_at(column + 1)))
-        .collect();
-
+    let columns = uptime.slices(start, end, length);
     let draw_run = |run: &[Availability]| {
         let (tone, symbol) = match run[0] {
             Availability::Up => (Tone::Good, "█"),

@@ -43,6 +43,9 @@ pub struct Step {
     pub warning: Option<String>,
     pub result: Outcome,
     pub detail: Option<String>,
+    /// It failed for lack of an RBAC permission, so trying again would not help.
+    #[serde(skip)]
+    pub was_forbidden: bool,
     /// `None` if the step keeps its target as it is.
     #[serde(skip)]
     pub(super) work: Option<Box<dyn Work>>,
@@ -122,6 +125,7 @@ impl Step {
             warning: None,
             result: Outcome::Kept,
             detail: None,
+            was_forbidden: false,
             work: None,
         }
     }

@@ -54,6 +54,8 @@ pub struct Snapshot {
     pub probes: Option<BTreeMap<Text, Probe>>,
     /// From the journal on this machine. They are never saved.
     pub unfinished_resends: Vec<UnfinishedResend>,
+    /// From the config file. They are never saved.
+    pub planned_downtime: Vec<crate::model::Window>,
     /// The time of the state, by the data's own clock.
     pub now: Time,
     /// The suspects were confirmed with consistent reads, so the doubts about dumps do not apply.

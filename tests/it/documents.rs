@@ -145,7 +145,7 @@ fn every_command_has_examples() {
             commands.push(name);
         }
     }
-    assert_eq!(commands.len(), 17);
+    assert_eq!(commands.len(), 19);
 
     for command in commands {
         shell

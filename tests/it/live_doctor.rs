@@ -85,7 +85,7 @@ fn the_cluster_its_dump_and_its_snapshot_give_the_same_findings() {
     let live = shell
         .run("kubectl edge doctor --settle 1s -o json")
         .exits(1)
-        .says("some ObjectSyncs name no kind");
+        .says("names no kind: Pod plant/web-2");
     assert_eq!(live.findings(), FAULTS);
     for command in live.each("findings", &["/remedy/commands/0"]) {
         assert!(command.ends_with("--context admin"), "{command}");

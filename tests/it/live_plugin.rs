@@ -99,7 +99,11 @@ fn the_read_only_role_is_complete_and_cannot_write_and_the_repair_role_can() {
         "resync --wedged --yes",
         "resync secret/used --yes",
     ] {
-        as_job(repair).exits(1).says("forbidden");
+        as_job(repair)
+            .exits(1)
+            .says("forbidden")
+            .says("deploy/repair.yaml")
+            .never_says("again");
     }
     assert_eq!(cluster.records(), records_before);
 

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::NONE;
 use crate::proxy::{Fault, Proxy};
 use crate::support::cluster::Cluster;
 
@@ -49,7 +48,10 @@ fn a_device_that_waits_for_its_node_keeps_its_records_until_it_moves() {
         .exits(0)
         .says("Keep 2 ObjectSyncs")
         .says("still asks for it");
-    assert_eq!(shell.run("edge doctor -o json").exits(0).findings(), NONE);
+    assert_eq!(
+        shell.run("edge doctor -o json").exits(0).findings(),
+        ["device-node-missing oven info"]
+    );
     assert_eq!(
         shell
             .run("edge snapshot | edge syncs -f - -o json")

@@ -141,6 +141,11 @@ fn events_are_followed_across_dropped_and_expired_watches() {
     wait_until("the outage", || shell.file_contains("stderr", "resuming"));
     create_event("Fourth");
 
+    // The server is starting, and refuses everybody.
+    proxy.fail_all(|| Fault::Status(403));
+    proxy.take_requests();
+    wait_until("more tries", || proxy.count_requests() > 6);
+
     // The server is back, but the watch has expired.
     proxy.fail("watch=true", || Fault::Status(410));
     wait_until_shown("Fourth");

@@ -97,6 +97,10 @@ impl Proxy {
         std::mem::take(&mut self.requests.lock().unwrap())
     }
 
+    pub fn count_requests(&self) -> usize {
+        self.requests.lock().unwrap().len()
+    }
+
     fn accept_connections(&self, listener: &TcpListener) {
         for client in listener.incoming().flatten() {
             let proxy = self.clone();

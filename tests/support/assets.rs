@@ -1,4 +1,4 @@
-//! Finding or installing etcd, Kubernetes' control plane and kubectl.
+//! Finding or installing etcd, Kubernetes' control plane, kubectl and Prometheus.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -29,10 +29,24 @@ pub fn directory() -> &'static Path {
     }
 }
 
+/// The directory that holds Prometheus. The first call may install it.
+pub fn prometheus() -> &'static Path {
+    static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
+        install("prometheus", &["prometheus=2.34.0".to_owned()])
+            .unwrap_or_else(|problem| panic!("{problem}"))
+    });
+    &DIRECTORY
+}
+
 fn find_or_install() -> Result<PathBuf, String> {
     let Some(directory) = std::env::var_os("KUBEBUILDER_ASSETS") else {
         let version = std::env::var("KUBERNETES_VERSION").unwrap_or(KUBERNETES_VERSION.into());
-        return install(&version);
+        let packages = [
+            format!("kubernetes-server={version}"),
+            format!("kubernetes-client={version}"),
+            format!("etcd={ETCD_VERSION}"),
+        ];
+        return install(&format!("kubernetes-{version}"), &packages);
     };
 
     let directory = PathBuf::from(directory);
@@ -45,7 +59,7 @@ fn find_or_install() -> Result<PathBuf, String> {
 }
 
 /// Installs the programs from conda-forge, unless an earlier run did.
-fn install(version: &str) -> Result<PathBuf, String> {
+fn install(name: &str, packages: &[String]) -> Result<PathBuf, String> {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR"));
     std::fs::create_dir_all(cache).unwrap();
 
@@ -53,17 +67,17 @@ fn install(version: &str) -> Result<PathBuf, String> {
     let lock = File::create(cache.join("install.lock")).unwrap();
     lock.lock().unwrap();
 
-    let prefix = cache.join(format!("kubernetes-{version}"));
+    let prefix = cache.join(name);
     let marker = prefix.join("installed");
     if !marker.exists() {
-        create_environment(&prefix, version)?;
+        create_environment(&prefix, packages)?;
         std::fs::write(&marker, "").unwrap();
     }
     Ok(prefix.join("bin"))
 }
 
 /// Tries each conda installer until one succeeds.
-fn create_environment(prefix: &Path, version: &str) -> Result<(), String> {
+fn create_environment(prefix: &Path, packages: &[String]) -> Result<(), String> {
     let mut problem = "No conda installer was found".to_owned();
 
     for installer in ["micromamba", "mamba", "conda"] {
@@ -75,9 +89,7 @@ fn create_environment(prefix: &Path, version: &str) -> Result<(), String> {
             .args(["--override-channels", "--channel", "conda-forge"])
             .arg("--prefix")
             .arg(prefix)
-            .arg(format!("kubernetes-server={version}"))
-            .arg(format!("kubernetes-client={version}"))
-            .arg(format!("etcd={ETCD_VERSION}"))
+            .args(packages)
             .output();
         let Ok(output) = result else {
             continue;

@@ -6,3 +6,4 @@ pub mod http;
 pub mod kubeedge;
 pub mod process;
 pub mod run;
+pub mod served;

@@ -18,11 +18,25 @@ pub struct Server {
 impl Server {
     /// The server's output goes to `PROGRAM.log` in `log_directory`.
     pub fn start(program: &str, arguments: &[&str], log_directory: &Path) -> Self {
+        Self::start_from(
+            super::assets::directory(),
+            program,
+            arguments,
+            log_directory,
+        )
+    }
+
+    pub fn start_from(
+        directory: &Path,
+        program: &str,
+        arguments: &[&str],
+        log_directory: &Path,
+    ) -> Self {
         let log = File::create(log_directory.join(format!("{program}.log"))).unwrap();
 
         let supervisor = Command::new("sh")
             .args(["-c", SUPERVISOR, "sh"])
-            .arg(super::assets::directory().join(program))
+            .arg(directory.join(program))
             .args(arguments)
             .env_clear()
             .stdin(Stdio::piped())

@@ -65,7 +65,17 @@ impl Baseline {
             )
         };
 
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            return Err(refuse(
+                "it is packed, as a snapshot is; `kubectl edge doctor -f SNAPSHOT -o json` makes a report of one",
+            ));
+        }
         let text = disk::read_text(path).map_err(|error| refuse(&plain(&error)))?;
+        if is_snapshot(&text) {
+            return Err(refuse(
+                "it is a snapshot, and not a report; `kubectl edge doctor -f SNAPSHOT -o json` makes a report of it",
+            ));
+        }
         let baseline: Self = match serde_json::from_str(&text) {
             Ok(baseline) => baseline,
             Err(error) if error.is_eof() => return Err(refuse("it is cut short")),
@@ -205,4 +215,14 @@ impl BaselineFinding {
             && was_read(&NODE)
             && resource.is_some_and(|resource| was_read(&resource.kind))
     }
+}
+
+/// A snapshot says what it is at the start of its first line.
+fn is_snapshot(text: &str) -> bool {
+    let start: String = text
+        .chars()
+        .take(200)
+        .filter(|c| !c.is_whitespace())
+        .collect();
+    start.contains(r#""kind":"Snapshot""#)
 }

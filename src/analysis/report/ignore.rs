@@ -1,4 +1,5 @@
-//! `--only`, `--ignore` and the annotation: findings that are counted, but not shown or failed on.
+//! Findings that are counted, but not shown or failed on: by `--only`, `--ignore`, the annotation,
+//! or planned downtime.
 
 use std::collections::{HashMap, HashSet};
 
@@ -53,10 +54,13 @@ impl Ignores {
             .map(|finding| finding.id.clone())
             .collect();
 
+        let planned = in_planned_downtime(fleet, &findings);
+
         let (ignored, mut reported): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| {
             !self.reports(finding.code)
                 || self.rules.iter().any(|rule| rule.matches(finding))
                 || only_follows_from(finding, &expected_outages)
+                || planned.contains(&finding.id)
                 || is_annotated(fleet, finding)
         });
 
@@ -98,6 +102,47 @@ impl Rule {
             None => format!("/{name}"),
         };
         glob.matches(&path) || glob.matches(name)
+    }
+}
+
+/// The ids of the outages that are planned, and of all that follows from them.
+fn in_planned_downtime(fleet: &Fleet, findings: &[Finding]) -> HashSet<String> {
+    let is_planned_outage = |finding: &&Finding| {
+        let node = fleet
+            .snapshot
+            .node_if_named(finding.node.as_deref())
+            .present();
+        finding.code == checks::node::offline::CHECK.code()
+            && node.is_some_and(|node| fleet.is_off_as_planned(node))
+    };
+    let mut ids: HashSet<_> = findings
+        .iter()
+        .filter(is_planned_outage)
+        .map(|finding| finding.id.clone())
+        .collect();
+
+    // A loop of evictions piles up pods in the cluster, whatever the reason for the outage.
+    let symptoms = || {
+        findings
+            .iter()
+            .filter(|finding| finding.code != checks::pod::eviction_loop::CHECK.code())
+    };
+    loop {
+        let is_new = |finding: &&Finding| {
+            !ids.contains(&finding.id)
+                && finding
+                    .caused_by
+                    .as_ref()
+                    .is_some_and(|cause| ids.contains(cause))
+        };
+        let new: Vec<_> = symptoms()
+            .filter(is_new)
+            .map(|finding| finding.id.clone())
+            .collect();
+        if new.is_empty() {
+            return ids;
+        }
+        ids.extend(new);
     }
 }
 

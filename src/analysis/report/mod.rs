@@ -2,12 +2,14 @@
 
 mod baseline;
 mod cluster;
+mod edge_node;
 mod identity;
 mod ignore;
 mod kindless;
 mod left_out;
 
 mod logs;
+mod overview;
 mod verdict;
 
 use std::collections::BTreeSet;
@@ -16,8 +18,10 @@ use serde::Serialize;
 
 pub use baseline::{Baseline, BaselineFinding};
 pub use cluster::ClusterReport;
+pub use edge_node::EdgeNode;
 pub use ignore::Ignores;
 pub use logs::LogSummary;
+pub use overview::{ImageUse, Overview};
 
 pub use verdict::FailOn;
 
@@ -25,14 +29,17 @@ use self::identity::ClusterIdentity;
 use self::ignore::Filtered;
 use self::left_out::LeftOut;
 use super::nodes::FindingCounts;
+use super::{GroupRow, NodeRow};
 use crate::API_VERSION;
 use crate::checks::node::tunnel_broken;
 use crate::checks::pod::{ghost, missing};
 use crate::checks::{self, Code, Finding, Selection, Skipped};
-use crate::fleet::{Confidence, Fleet, Scope};
+use crate::error::Error;
+use crate::fleet::{Fleet, Scope};
+use crate::model::annotation;
 use crate::model::kinds::node::{NODE, Node};
-use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{HasMeta, Text, Time};
+use crate::words::some_of;
 
 /// Which findings are reported, and which of them fail the run.
 #[derive(Default)]
@@ -40,6 +47,9 @@ pub struct ReportOptions {
     pub ignores: Ignores,
     pub fail_on: FailOn,
     pub baseline: Option<Baseline>,
+    /// The label by which nodes are summed up.
+    pub group_by: Option<String>,
+    pub has_overview: bool,
 }
 
 #[derive(Serialize)]
@@ -70,6 +80,15 @@ pub struct Report {
     pub has_state: bool,
     /// `None` if no nodes could be read.
     pub edge_nodes: Option<Vec<EdgeNode>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_by: Option<Text>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupRow>,
+    /// Only for the page.
+    #[serde(skip)]
+    pub overview: Option<Overview>,
+    /// The check after this one has failed, so the fleet may no longer be as it says.
+    pub stale: bool,
     /// Why finding nothing would not show that the fleet is healthy.
     pub left_out: Vec<LeftOut>,
     /// The codes that `--only` leaves.
@@ -91,17 +110,6 @@ pub struct Summary {
     pub warning: usize,
     pub info: usize,
     pub ignored: usize,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct EdgeNode {
-    pub name: Text,
-    pub ready: bool,
-    /// A node that is not Ready can still be connected.
-    pub connected: bool,
-    /// `None` if ObjectSyncs could not be read.
-    pub waiting_records: Option<usize>,
 }
 
 fn probe_hint(fleet: &Fleet, ignores: &Ignores) -> Option<Text> {
@@ -144,6 +152,7 @@ impl Report {
         let mut resolved = None;
         let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
         notes.extend(kindless::note(fleet, scope));
+        notes.extend(invalid_annotations(fleet, scope));
         notes.extend(logs::hint(fleet, &findings));
         notes.extend(probe_hint(fleet, &options.ignores));
         match options
@@ -164,6 +173,16 @@ impl Report {
         }
         skipped.retain(|check| options.ignores.reports(check.code));
 
+        let group_by = options.group_by.as_deref();
+        let edge_nodes = edge_nodes(fleet, scope, &findings, group_by);
+        let rows = edge_nodes.iter().flatten().map(|node| &node.row);
+        let groups = group_by
+            .map(|label| GroupRow::of(rows, label))
+            .unwrap_or_default();
+        if let (Some(label), [GroupRow { name: None, .. }]) = (group_by, groups.as_slice()) {
+            notes.push(format!("No edge node has the label {label}.").into());
+        }
+
         let mut report = Self {
             api_version: API_VERSION,
             kind: "Report",
@@ -173,7 +192,11 @@ impl Report {
             versions: Versions::of(fleet, scope),
             fail_on: options.fail_on,
             summary: Summary::of(&findings, &ignored),
-            edge_nodes: EdgeNode::all(fleet, scope),
+            edge_nodes,
+            group_by: group_by.map(Text::from),
+            groups,
+            overview: options.has_overview.then(|| Overview::of(fleet, scope)),
+            stale: false,
             failed_reads: snapshot
                 .failure_messages()
                 .into_iter()
@@ -192,6 +215,15 @@ impl Report {
         };
         report.left_out = LeftOut::of(&report, fleet, scope);
         report
+    }
+
+    /// Keeps the report, as the last thing known, after a check that could not run.
+    pub fn mark_stale(&mut self, error: &Error) {
+        if self.stale {
+            self.failed_reads.pop();
+        }
+        self.stale = true;
+        self.failed_reads.push(error.to_string().into());
     }
 
     /// The checks that should have run in full, and lacked something.
@@ -243,34 +275,52 @@ impl Summary {
     }
 }
 
-impl EdgeNode {
-    fn all(fleet: &Fleet, scope: &Scope) -> Option<Vec<Self>> {
-        let snapshot = fleet.snapshot;
-        if !snapshot.coverage.has_list(&NODE) && snapshot.objects.nodes().is_empty() {
-            return None;
-        }
-
-        let nodes = edge_nodes_in(fleet, scope).map(|node| Self {
-            name: node.metadata.name.clone(),
-            ready: node.is_ready(),
-            connected: node.is_online(),
-            waiting_records: count_waiting_records(fleet, node),
-        });
-        Some(nodes.collect())
+fn edge_nodes(
+    fleet: &Fleet,
+    scope: &Scope,
+    findings: &[Finding],
+    group_by: Option<&str>,
+) -> Option<Vec<EdgeNode>> {
+    let snapshot = fleet.snapshot;
+    if !snapshot.coverage.has_list(&NODE) && snapshot.objects.nodes().is_empty() {
+        return None;
     }
+
+    let nodes: Vec<_> = edge_nodes_in(fleet, scope).collect();
+    let rows = NodeRow::all(fleet, &nodes, scope, findings);
+    Some(
+        nodes
+            .iter()
+            .zip(rows)
+            .map(|(node, row)| EdgeNode::new(fleet, node, row, group_by))
+            .collect(),
+    )
+}
+
+fn invalid_annotations(fleet: &Fleet, scope: &Scope) -> Option<Text> {
+    let key = annotation::OFFLINE_UNTIL;
+    let is_invalid = |node: &&Node| {
+        node.metadata
+            .annotations
+            .get(key)
+            .is_some_and(|text| text.parse::<Time>().is_err())
+    };
+    let names = some_of(
+        fleet
+            .nodes()
+            .filter(|node| scope.nodes.contains(node.name()))
+            .filter(is_invalid)
+            .map(HasMeta::name),
+        3,
+    );
+
+    let note = format!(
+        "The annotation {key} has no effect on {names}: it takes a time such as 2026-01-31T09:00:00Z."
+    );
+    (!names.is_empty()).then(|| note.into())
 }
 
 fn edge_nodes_in<'a>(fleet: &Fleet<'a>, scope: &Scope) -> impl Iterator<Item = &'a Node> {
     let nodes = fleet.snapshot.edge_nodes();
     nodes.filter(|node| scope.nodes.contains(node.name()))
-}
-
-fn count_waiting_records(fleet: &Fleet, node: &Node) -> Option<usize> {
-    if !fleet.snapshot.coverage.has_list(&OBJECT_SYNC) {
-        return None;
-    }
-
-    let records = fleet.records_of(node.name());
-    let waiting = records.filter(|assessment| assessment.confidence == Confidence::WaitingForNode);
-    Some(waiting.count())
 }

@@ -58,6 +58,12 @@ impl Report {
             format!("{conclusion} ({}).", counts.join(", "))
         };
 
+        if self.stale {
+            verdict = format!(
+                "This report is stale: the cluster cannot be checked now. As of {}: {verdict}",
+                self.as_of
+            );
+        }
         if self.exit() == Exit::Success && !self.left_out.is_empty() {
             let reasons: Vec<_> = self.left_out.iter().map(ToString::to_string).collect();
             verdict += &format!(" Not a full check: {}.", reasons.join("; "));
@@ -70,6 +76,9 @@ impl Report {
 
         match self.exit() {
             Exit::Findings => "Needs attention",
+            Exit::Incomplete if self.stale && self.failed_reads.len() == 1 && !has_problems => {
+                "No problems found"
+            }
             Exit::Incomplete | Exit::CouldNotRun => {
                 "Health unknown: some resources could not be read"
             }

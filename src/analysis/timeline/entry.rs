@@ -84,6 +84,10 @@ impl TimelineEntry {
         self.r#type == EntryType::Warning
     }
 
+    pub fn is_of_an_event(&self) -> bool {
+        self.source == EntrySource::Event
+    }
+
     pub fn identity(&self) -> EntryIdentity {
         EntryIdentity {
             name: self.name.clone(),

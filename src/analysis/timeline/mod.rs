@@ -5,7 +5,7 @@ mod pod_locations;
 mod reason;
 mod sources;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use entry::{EntrySource, TimelineEntry};
 pub use reason::Reason;
@@ -21,7 +21,8 @@ const SAME_MOMENT: Span = Span::seconds(6);
 /// Sorted by node, and then by time.
 pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
     let mut entries = gather(fleet, scope);
-    entries.retain(|entry| is_in_scope(entry, scope));
+    let names = names_in_namespace(fleet, scope);
+    entries.retain(|entry| is_in_scope(entry, scope, &names));
     drop_duplicates(&mut entries);
     entries.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
     entries
@@ -51,10 +52,37 @@ fn gather(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
         .collect()
 }
 
-fn is_in_scope(entry: &TimelineEntry, scope: &Scope) -> bool {
-    let namespace = entry.object.namespace();
-    scope.nodes.includes(entry.node.as_deref())
-        && (namespace.is_none() || scope.namespaces.includes(namespace))
+/// The names of what is or was in the namespace of `-n`, to place what a log names without one.
+fn names_in_namespace(fleet: &Fleet, scope: &Scope) -> HashSet<Text> {
+    let Some(namespace) = scope.namespaces.single() else {
+        return HashSet::new();
+    };
+
+    let objects = &fleet.snapshot.objects;
+    let existing = objects
+        .metas()
+        .filter(|meta| meta.namespace() == Some(namespace))
+        .map(|meta| meta.name.clone());
+    let of_events = objects.events().iter().map(|event| event.object());
+    let of_logs = fleet
+        .snapshot
+        .history
+        .iter()
+        .filter_map(|observation| observation.object.clone());
+    let earlier = of_events
+        .chain(of_logs)
+        .filter(|object| object.namespace() == Some(namespace));
+    existing.chain(earlier.map(|object| object.name)).collect()
+}
+
+fn is_in_scope(entry: &TimelineEntry, scope: &Scope, names: &HashSet<Text>) -> bool {
+    let object = &entry.object;
+    let is_in_namespace = match (scope.namespaces.single(), object.namespace()) {
+        (None, _) => true,
+        (Some(chosen), Some(own)) => chosen == own,
+        (Some(_), None) => object.kind == NODE || names.contains(&object.name),
+    };
+    is_in_namespace && scope.nodes.includes(entry.node.as_deref())
 }
 
 /// What an entry says, apart from its time and its source.

@@ -7,6 +7,8 @@ use crate::checks::Remedy;
 use crate::checks::cloudcore::forbidden;
 use crate::kubeedge::requirements::{Crd, Permission, is_device_group, is_sync_crd};
 use crate::model::kinds::node_job::NODE_JOBS;
+use crate::model::{Namespaces, Resource};
+use crate::snapshot::GapReason;
 use crate::words::some_of;
 
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
@@ -70,15 +72,26 @@ fn crds(upgrade: &Upgrade) -> Item {
     let message = format!("{to} needs CRDs {state}. Helm does not upgrade CRDs.");
 
     let mut remedy = Remedy::new("Apply them just before cloudcore's upgrade.");
+    let changes_version = |crd: &Crd| {
+        Crd::of_release(from).any(|old| old.name() == crd.name() && old.version != crd.version)
+    };
     let holds_objects = |crd: &Crd| {
-        let mut kinds =
-            fleet.snapshot.catalog.iter().filter(|resource| {
-                resource.plural == crd.plural && resource.kind.group == crd.group
-            });
-        kinds.any(|resource| fleet.snapshot.objects.count(&resource.kind) > 0)
+        let snapshot = fleet.snapshot;
+        let mut resources = snapshot
+            .catalog
+            .iter()
+            .filter(|resource| resource.plural == crd.plural && resource.kind.group == crd.group);
+        // What was not read may hold some.
+        changes_version(crd)
+            && resources.any(|Resource { kind, .. }| {
+                let is_unserved =
+                    snapshot.coverage.gap(kind, &Namespaces::All).reason == GapReason::NotServed;
+                snapshot.objects.count(kind) > 0
+                    || !(is_unserved || snapshot.coverage.covers(kind, None))
+            })
     };
     if missing.iter().any(|crd| holds_objects(crd)) {
-        remedy = remedy.and("First save and delete the objects of a kind that changes its version: nothing converts them.");
+        remedy = remedy.and("There is no command for a kind that changes its version and may have objects. Nothing converts those, so save and delete them first.");
     }
     if missing
         .iter()

@@ -5,6 +5,7 @@ pub mod label_invalid;
 mod logged_defect;
 pub mod name_duplicate;
 pub mod offline;
+pub mod site_offline;
 pub mod state_lost;
 pub mod tunnel_broken;
 pub mod tunnel_probed;

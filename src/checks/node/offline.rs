@@ -25,7 +25,8 @@ pub static CHECK: Check = Check {
         look_alikes: "A heartbeat that is a few minutes old is healthy, because the status is \
             posted every 5 minutes. A node that is under a minute old may still be joining. \
             If a device is meant to be off, give its Node the annotation \
-            kubectl-edge/ignore=true.",
+            kubectl-edge/offline-until, or a window in the config file. It is overdue if it has \
+            not come back by the end of that.",
         fix: "Check the device's power and network, and then read `journalctl -u edgecore` \
             on it. Do not delete its ObjectSyncs.",
     },
@@ -47,7 +48,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     down.map(|node| finding(fleet, node)).collect()
 }
 
-fn has_lasted(fleet: &Fleet, node: &Node) -> bool {
+pub(super) fn has_lasted(fleet: &Fleet, node: &Node) -> bool {
     let threshold = fleet.thresholds.node_offline;
     match node.ready_condition() {
         None => fleet.is_older(node.metadata.created, threshold.max(TIME_TO_JOIN)),
@@ -86,6 +87,12 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
             .shutdown_of(node)
             .map(|time| format!("shutdown announced {}", fleet.when(time))),
     )
+    .facts(
+        fleet
+            .planned_until(node)
+            .filter(|_| !node.is_online())
+            .map(|end| format!("it may be off until {}", fleet.when(end))),
+    )
     .resting_on(fleet.snapshot.known_lease(name));
 
     if state == NodeState::ShuttingDown {
@@ -115,6 +122,7 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     }
     if state == NodeState::Offline {
         finding = finding.may_follow_from_node(super::clock_skew::CHECK.code(), name);
+        finding = finding.may_follow_from_node(super::site_offline::CHECK.code(), name);
     }
     finding
 }
@@ -125,6 +133,13 @@ fn message(fleet: &Fleet, node: &Node, state: NodeState) -> String {
         .state_since()
         .map(|since| format!(" for {}", fleet.now - since))
         .unwrap_or_default();
+
+    if let Some(end) = fleet.overdue_since(node) {
+        return format!(
+            "Node {name} is overdue: its planned downtime ended {} ago, and it has been offline{duration}.",
+            fleet.now - end
+        );
+    }
 
     match state {
         NodeState::ShuttingDown => {

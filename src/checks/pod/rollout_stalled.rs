@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
@@ -58,7 +60,7 @@ fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
         Stall::HostPort { old, .. } => finding
             .on_node(old.node_name())
             .resting_on_pods(rollout.pods.iter().copied()),
-        Stall::OfflineNodes { nodes, blocked } => finding
+        Stall::OfflineNodes { nodes, blocked } => following_planned_downtime(fleet, finding, nodes)
             .on_nodes(blocked.iter().filter_map(|pod| pod.node_name()))
             .fact(format!(
                 "still of the old revision: {} on connected nodes",
@@ -66,6 +68,23 @@ fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
             ))
             .resting_on_pods(blocked.iter().copied())
             .resting_on(nodes.iter().map(|node| ObjectRef::node(node))),
+    }
+}
+
+/// If every node that it waits for is off as planned, it goes on when they are back.
+fn following_planned_downtime(fleet: &Fleet, finding: Finding, nodes: &BTreeSet<&str>) -> Finding {
+    let is_planned = |name: &&str| {
+        fleet
+            .snapshot
+            .node(name)
+            .present()
+            .is_some_and(|node| fleet.is_off_as_planned(node))
+    };
+    match nodes.first() {
+        Some(first) if nodes.iter().all(is_planned) => {
+            finding.may_follow_from_node(crate::checks::node::offline::CHECK.code(), first)
+        }
+        _ => finding,
     }
 }
 

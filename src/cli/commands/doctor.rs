@@ -3,22 +3,20 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::analysis::report::{Baseline, ClusterReport, FailOn, Ignores, Report, ReportOptions};
-use crate::checks::{Need, Selection};
-use crate::cli::config::Config;
+use crate::analysis::report::{Baseline, ClusterReport, Report};
 use crate::cli::global::{Color, Global};
-use crate::cli::shared::source::{
-    self, CheckSettings, DEFAULT_SETTLE, ProbeFlag, Source, SourceFlags,
-};
+use crate::cli::shared::checkup::{Checkup, CheckupFlags};
+use crate::cli::shared::source::ProbeFlag;
 use crate::cli::shared::wait;
 use crate::cli::{duration, terminal};
 use crate::client::{self, ConnectionOptions};
-use crate::collect::live::ReadPlan;
+
 use crate::error::{Error, Exit, Result, plain};
-use crate::fleet::{Fleet, Thresholds};
+
 use crate::model::printable;
 use crate::output::Screen;
 use crate::output::report::{self, ReportFormat, Shape, nagios};
+use crate::snapshot::Snapshot;
 use crate::words::some_of;
 use crate::{disk, parallel};
 
@@ -31,6 +29,7 @@ Examples:
   kubectl edge doctor
   kubectl edge doctor --probe
   kubectl edge doctor --node edge-7 --logs
+  kubectl edge doctor -l region=north --group-by site -o html > fleet.html
   journalctl -u edgecore | kubectl edge doctor -f -
   kubectl edge doctor -f dump.json -f cloudcore.log -f edgecore.db
   kubectl edge doctor --all-contexts -o prometheus --output-file edge.prom
@@ -49,28 +48,6 @@ pub struct DoctorArgs {
     #[arg(short, long)]
     quiet: bool,
 
-    /// The lowest severity that gives exit status 1 [default: warning]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<FailOn>,
-
-    /// Report only these codes or areas, and read only what they need; repeat it, or use commas
-    #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
-    only: Vec<String>,
-
-    /// Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects
-    /// that match that pattern
-    #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
-    ignore: Vec<String>,
-
-    /// Settings in YAML [default: kubectl-edge/config.yaml in the user's config directory]
-    #[arg(
-        long,
-        value_name = "FILE",
-        env = "KUBECTL_EDGE_CONFIG",
-        hide_env_values = true
-    )]
-    config: Option<PathBuf>,
-
     /// Fail only on findings that are not in this earlier `-o json` report
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -78,14 +55,6 @@ pub struct DoctorArgs {
     /// Check again until the fleet is healthy, for at most this long
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
-
-    /// Also read the last hour of the logs of cloudcore's pods
-    #[arg(long)]
-    logs: bool,
-
-    /// Also read the certificates and the join token in cloudcore's Secrets
-    #[arg(long)]
-    certificates: bool,
 
     #[command(flatten)]
     probe: ProbeFlag,
@@ -99,7 +68,7 @@ pub struct DoctorArgs {
     contexts: Vec<String>,
 
     #[command(flatten)]
-    source: SourceFlags,
+    checkup: CheckupFlags,
 }
 
 /// Returns the exit status.
@@ -123,42 +92,27 @@ pub fn run(args: &DoctorArgs, global: &Global) -> Result<u8> {
 struct Doctor<'a> {
     args: &'a DoctorArgs,
     global: &'a Global,
-    options: ReportOptions,
-    only: Selection,
-    settle: Duration,
-    thresholds: Thresholds,
+    checkup: Checkup,
     destination: Destination,
     screen: Screen,
 }
 
 impl<'a> Doctor<'a> {
-    /// Flags win over the config file, except that ignores add up.
     fn new(args: &'a DoctorArgs, global: &'a Global) -> Result<Self> {
-        let config = Config::load(args.config.as_deref())?;
-
-        let only = if args.only.is_empty() {
-            &config.only
-        } else {
-            &args.only
-        };
-        let options = ReportOptions {
-            ignores: Ignores::new(only, &[config.ignore.as_slice(), &args.ignore].concat())?,
-            fail_on: args.fail_on.or(config.fail_on).unwrap_or_default(),
-            baseline: args.baseline.as_deref().map(Baseline::load).transpose()?,
-        };
+        let mut checkup = Checkup::new(&args.checkup)?;
+        checkup.options.baseline = args.baseline.as_deref().map(Baseline::load).transpose()?;
+        checkup.probe = args.probe;
+        match args.output {
+            ReportFormat::Prometheus => checkup.also_reads.extend(Checkup::FOR_GAUGES),
+            ReportFormat::Html => checkup.add_page(),
+            _ => {}
+        }
 
         Ok(Self {
             args,
             global,
-            options,
-            only: Selection::parse_all(only)?,
-            settle: args
-                .source
-                .settle
-                .or(config.settle)
-                .unwrap_or(DEFAULT_SETTLE),
-            thresholds: config.thresholds,
-            destination: Destination::new(args, args.quiet || config.quiet),
+            destination: Destination::new(args, args.quiet || checkup.config.quiet),
+            checkup,
             screen: terminal::screen(args.output == ReportFormat::Wide),
         })
     }
@@ -266,54 +220,22 @@ impl<'a> Doctor<'a> {
 
     /// Checks one cluster or one set of files.
     fn check(&self, global: &Global) -> Result<Report> {
-        let source = Source::open(&self.args.source, global)?;
-        if self.args.logs {
-            source.client_for("--logs")?;
-        }
-
-        if self.args.certificates {
-            source.client_for("--certificates")?;
-        }
+        let checkup = &self.checkup;
+        let mut source = checkup.open(global)?;
+        let accept = |snapshot: &Snapshot| match &checkup.options.baseline {
+            Some(baseline) if !self.has_several() => baseline.require_cluster_of(snapshot),
+            _ => Ok(()),
+        };
 
         let Some(limit) = self.args.wait else {
-            return self.look(&source, self.settle);
+            return checkup.look(&mut source, checkup.settle, accept);
         };
         source.client_for("--wait")?;
         wait::until(
             limit,
-            |time_left| self.look(&source, self.settle.min(time_left)),
+            |time_left| checkup.look(&mut source, checkup.settle.min(time_left), accept),
             what_fails,
         )
-    }
-
-    fn look(&self, source: &Source, settle: Duration) -> Result<Report> {
-        let checks = self.only.with_dependencies();
-        let mut plan = ReadPlan::for_checks(&source.scope, &self.only);
-        plan.cloudcore_logs = self.args.logs;
-        plan.certificates = self.args.certificates;
-        source.add_probe(&self.args.probe, &mut plan)?;
-        if self.args.output == ReportFormat::Prometheus {
-            // The gauge of waiting records is there whichever checks were chosen.
-            plan.needs.insert(Need::RecordTargets);
-        }
-        let settings = CheckSettings {
-            checks,
-            settle,
-            settle_of_probe: settle,
-            thresholds: self.thresholds,
-        };
-
-        let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
-        source::check_namespace(&snapshot, &source.scope)?;
-        source::check_cloudcore_namespace(&snapshot)?;
-        if let Some(baseline) = &self.options.baseline
-            && !self.has_several()
-        {
-            baseline.require_cluster_of(&snapshot)?;
-        }
-
-        let fleet = Fleet::with_thresholds(&snapshot, self.thresholds);
-        Ok(Report::new(&fleet, &source.scope, &self.options))
     }
 }
 

@@ -12,11 +12,13 @@ mod prune;
 mod restore;
 mod resync;
 mod rollout;
+mod serve;
 mod snapshot;
 mod stop_ghost;
 mod syncs;
 mod trace;
 mod upgrade_check;
+mod version;
 
 use clap::Subcommand;
 
@@ -41,12 +43,14 @@ pub enum Command {
     UpgradeCheck(upgrade_check::UpgradeCheckArgs),
     Explain(explain::ExplainArgs),
     Snapshot(snapshot::SnapshotArgs),
+    Serve(serve::ServeArgs),
     PruneObjectsync(prune::PruneArgs),
     RestoreObjectsync(restore::RestoreArgs),
     Resync(resync::ResyncArgs),
     #[command(visible_alias = "stop-ghost-pods")]
     StopGhostPod(stop_ghost::StopGhostArgs),
     Completion(completion::CompletionArgs),
+    Version(version::VersionArgs),
 }
 
 impl Command {
@@ -70,6 +74,8 @@ impl Command {
             Self::RestoreObjectsync(args) => restore::run(args, global),
             Self::Resync(args) => resync::run(args, global),
             Self::StopGhostPod(args) => stop_ghost::run(args, global),
+            Self::Serve(args) => serve::run(args, global),
+            Self::Version(args) => version::run(args),
             Self::Completion(args) => completion::run(args),
         };
         exit.map(Exit::status)

@@ -1,11 +1,11 @@
-use std::collections::HashMap;
-
 use clap::Args;
 
 use crate::analysis::report::Ignores;
-use crate::analysis::{NodeDetail, NodeRow};
-use crate::checks::{self, Finding};
+use crate::analysis::{GroupRow, NodeDetail, NodeRow};
+use crate::checks;
+use crate::cli::config::Config;
 use crate::cli::global::Global;
+use crate::cli::shared::checkup::ConfigFlag;
 
 use crate::cli::shared::list::{self, ListFlags};
 use crate::cli::shared::source::{self, ProbeFlag, Source};
@@ -15,7 +15,7 @@ use crate::error::{Exit, Result};
 use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::HasMeta;
 use crate::model::kinds::node::{NODE, Node};
-use crate::output;
+use crate::output::{self, LabelColumns, LabelledNode};
 
 /// List the edge nodes, or describe one
 #[derive(Args)]
@@ -23,6 +23,8 @@ use crate::output;
 Examples:
   kubectl edge nodes
   kubectl edge nodes --problems --sort-by since
+  kubectl edge nodes --group-by region
+  kubectl edge nodes -L region -o csv
   kubectl edge nodes edge-7 --probe")]
 pub struct NodesArgs {
     /// Describe these nodes
@@ -33,6 +35,21 @@ pub struct NodesArgs {
     #[arg(long)]
     all: bool,
 
+    /// Add a column for each of these labels
+    #[arg(short = 'L', long, value_name = "LABEL", value_delimiter = ',')]
+    label_columns: Vec<String>,
+
+    /// Add a column with all labels
+    #[arg(long)]
+    show_labels: bool,
+
+    /// Sum up the nodes by this label
+    #[arg(long, value_name = "LABEL", conflicts_with_all = ["label_columns", "show_labels"])]
+    group_by: Option<String>,
+
+    #[command(flatten)]
+    config: ConfigFlag,
+
     #[command(flatten)]
     probe: ProbeFlag,
 
@@ -41,7 +58,13 @@ pub struct NodesArgs {
 }
 
 pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
-    let source = Source::open(&args.list.source.with_nodes(&args.names), global)?;
+    // Only planned downtime is taken from the config file, so the list can do without it.
+    let config = args.config.load().unwrap_or_else(|error| {
+        terminal::say(format!("warning: {error}"));
+        Config::default()
+    });
+    let source = Source::open(&args.list.source.with_nodes(&args.names), global)?
+        .with_planned_downtime(&config.planned_downtime);
     let scope = &source.scope;
 
     // A node's findings can come from any check.
@@ -59,6 +82,13 @@ pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
         .filter(|node| is_listed(args, scope, node))
         .collect();
 
+    let rows = || NodeRow::all(&fleet, &nodes, scope, &findings);
+    if let Some(label) = &args.group_by {
+        return args
+            .list
+            .show(GroupRow::of(&rows(), label), &snapshot, &NODE);
+    }
+
     match args.list.format() {
         Some(format) if !args.names.is_empty() => {
             let details = nodes
@@ -69,9 +99,13 @@ pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
             )?;
             Ok(list::finish(&snapshot))
         }
-        _ => args
-            .list
-            .show(rows(&fleet, scope, &nodes, &findings), &snapshot, &NODE),
+        _ => {
+            let columns = &LabelColumns::new(&args.label_columns, args.show_labels);
+            let labelled = rows()
+                .into_iter()
+                .map(|node| LabelledNode { node, columns });
+            args.list.show(labelled.collect(), &snapshot, &NODE)
+        }
     }
 }
 
@@ -81,23 +115,4 @@ fn is_listed(args: &NodesArgs, scope: &Scope, node: &Node) -> bool {
         Nodes::Only(_) => scope.nodes.contains(node.name()),
     };
     is_chosen && args.list.selects(Some(&node.metadata.labels))
-}
-
-fn rows(fleet: &Fleet, scope: &Scope, nodes: &[&Node], findings: &[Finding]) -> Vec<NodeRow> {
-    let mut findings_by_node = HashMap::<&str, Vec<_>>::new();
-    for finding in findings {
-        for node in finding.concerned_nodes() {
-            findings_by_node.entry(node).or_default().push(finding);
-        }
-    }
-
-    let row = |node: &&Node| {
-        NodeRow::new(
-            fleet,
-            node,
-            scope,
-            &findings_by_node.remove(node.name()).unwrap_or_default(),
-        )
-    };
-    nodes.iter().map(row).collect()
 }

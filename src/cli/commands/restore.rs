@@ -32,6 +32,10 @@ pub struct RestoreArgs {
     #[arg(long = "node", value_name = "NODE", value_delimiter = ',')]
     nodes: Vec<String>,
 
+    /// Restore only the ObjectSyncs of the edge nodes that match this label selector
+    #[arg(long, value_name = "SELECTOR")]
+    node_selector: Option<crate::model::Selector>,
+
     #[command(flatten)]
     repair: RepairFlags,
 }
@@ -39,7 +43,10 @@ pub struct RestoreArgs {
 pub fn run(args: &RestoreArgs, global: &Global) -> Result<Exit> {
     let backup = Backup::read(&args.backup)?;
 
-    let source = Source::open(&SourceFlags::default().with_nodes(&args.nodes), global)?;
+    let flags = SourceFlags::default()
+        .with_nodes(&args.nodes)
+        .with_selector(args.node_selector.as_ref());
+    let source = Source::open(&flags, global)?;
     let client = source.client_for("a restore")?;
     let reader = Reader::new(client).keeping_whole_records();
 

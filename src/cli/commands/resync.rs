@@ -23,6 +23,7 @@ use crate::words::some_of;
 
 /// Make cloudcore send an object, or all that a node has, again
 #[derive(Args)]
+#[command(group(clap::ArgGroup::new("chosen_nodes").args(["nodes", "node_selector"]).multiple(true)))]
 #[command(after_help = "\
 Examples:
   kubectl edge resync secret/broker-login -n plant --node edge-7 --wait 1m
@@ -33,8 +34,8 @@ pub struct ResyncArgs {
     #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present_any = ["wedged", "all"])]
     object: Vec<String>,
 
-    /// Send everything to the nodes of --node again, as a replaced device needs
-    #[arg(long, requires = "nodes", conflicts_with_all = ["object", "wedged"])]
+    /// Send everything to the nodes of --node or --node-selector again, as a replaced device needs
+    #[arg(long, requires = "chosen_nodes", conflicts_with_all = ["object", "wedged"])]
     all: bool,
 
     /// Reset every ObjectSync whose status is invalid and blocks updates, and change no object

@@ -110,7 +110,7 @@ fn look(
     };
 
     let request = RolloutRequest {
-        nodes: &source::selected_nodes(&snapshot, &scope.nodes, args.selector.as_ref())?,
+        nodes: &source::selected_nodes(fleet.nodes(), &scope.nodes, args.selector.as_ref())?,
         skip_offline: args.skip_offline,
         min_ready: args.min_ready,
     };

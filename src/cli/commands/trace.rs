@@ -40,6 +40,10 @@ pub struct TraceArgs {
     #[arg(long)]
     skip_offline: bool,
 
+    /// Look only at the edge nodes that match this label selector
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    selector: Option<crate::model::Selector>,
+
     /// Output format
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Format,
@@ -49,7 +53,7 @@ pub struct TraceArgs {
 }
 
 pub fn run(args: &TraceArgs, global: &Global) -> Result<Exit> {
-    let source = Source::open(&args.source, global)?;
+    let source = Source::open(&args.source.with_selector(args.selector.as_ref()), global)?;
     if args.wait.is_some() {
         source.client_for("--wait")?;
     }

@@ -46,18 +46,24 @@ enum ListFormat {
     Json,
     Yaml,
     Name,
+    Csv,
+    Markdown,
 }
 
 impl ListFlags {
-    /// `None` for `-o name`.
+    /// `None` for the formats that only a list has.
     pub fn format(&self) -> Option<Format> {
         match self.output {
             ListFormat::Table => Some(Format::Table),
             ListFormat::Wide => Some(Format::Wide),
             ListFormat::Json => Some(Format::Json),
             ListFormat::Yaml => Some(Format::Yaml),
-            ListFormat::Name => None,
+            ListFormat::Name | ListFormat::Csv | ListFormat::Markdown => None,
         }
+    }
+
+    pub fn is_a_document(&self) -> bool {
+        matches!(self.output, ListFormat::Csv | ListFormat::Markdown)
     }
 
     /// Whether a person reads the output, so that hints on stderr are of use.
@@ -122,6 +128,8 @@ impl ListFlags {
 
     fn render<R: Row>(&self, rows: Vec<R>) -> String {
         match self.format() {
+            None if self.output == ListFormat::Csv => table::csv(&rows, !self.no_headers),
+            None if self.output == ListFormat::Markdown => table::markdown(&rows),
             None => rows.iter().map(|row| row.reference() + "\n").collect(),
             Some(Format::Json) => output::json(&Items::new(R::KIND, rows)),
             Some(Format::Yaml) => output::yaml(&Items::new(R::KIND, rows)),

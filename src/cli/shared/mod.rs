@@ -1,5 +1,6 @@
 //! What several commands share.
 
+pub mod checkup;
 pub mod format;
 pub mod list;
 pub mod named_object;

@@ -20,8 +20,9 @@ use crate::error::{Error, Result};
 use crate::fleet::{Nodes, Scope, Thresholds};
 use crate::kubeedge::Version;
 use crate::kubeedge::names::{CLOUDCORE, DEFAULT_NAMESPACE};
+use crate::model::Window;
 use crate::model::kinds::metadata_only::NAMESPACE;
-use crate::model::kinds::node::NODE;
+use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, Meta, Namespaces, ObjectRef, Selector, Text, Time};
 use crate::progress::{Progress, TaskSize};
@@ -57,6 +58,10 @@ pub struct SourceFlags {
     )]
     pub nodes: Vec<String>,
 
+    /// Look only at the edge nodes that match this label selector
+    #[arg(long, value_name = "SELECTOR")]
+    pub node_selector: Option<Selector>,
+
     /// The time at which the files were saved, in RFC 3339 [default: taken from the files]
     #[arg(long, value_name = "TIME")]
     pub now: Option<Time>,
@@ -74,7 +79,7 @@ pub struct SourceFlags {
     pub cloudcore_version: Option<Version>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Copy, Default)]
 pub struct ProbeFlag {
     /// Also ask each connected node what it really runs, through its tunnel; needs get on
     /// nodes/proxy
@@ -83,6 +88,15 @@ pub struct ProbeFlag {
 }
 
 impl SourceFlags {
+    /// For commands on which `-l` selects nodes. With both flags, a node must match both.
+    pub fn with_selector(&self, selector: Option<&Selector>) -> Self {
+        let selectors = self.node_selector.iter().chain(selector).cloned();
+        Self {
+            node_selector: selectors.reduce(Selector::and),
+            ..self.clone()
+        }
+    }
+
     /// For commands that also take nodes as arguments.
     pub fn with_nodes(&self, nodes: &[String]) -> Self {
         Self {
@@ -96,6 +110,8 @@ impl SourceFlags {
 pub struct Source {
     pub scope: Scope,
     input: Input,
+    /// The nodes that were chosen by name, and the selector that narrows them to those of `scope`.
+    selection: Option<(Nodes, Selector)>,
 }
 
 enum Input {
@@ -110,11 +126,54 @@ struct Cluster {
     cloudcore: CloudcoreHints,
     /// A node that hung is not asked again, however often `--wait` looks.
     hung_probes: RefCell<Vec<Probe>>,
+    planned_downtime: Vec<Window>,
 }
 
 impl Source {
-    /// Reads the files, and prepares the connection.
+    /// Reads the files or prepares the connection, and finds the nodes of `--node-selector`.
     pub fn open(flags: &SourceFlags, global: &Global) -> Result<Self> {
+        let mut source = Self::open_unselected(flags, global)?;
+        source.select_nodes()?;
+        Ok(source)
+    }
+
+    /// Sends no request. Call [`Self::select_nodes`] before each reading, because labels change.
+    pub fn open_unselected(flags: &SourceFlags, global: &Global) -> Result<Self> {
+        let mut source = Self::open_input(flags, global)?;
+        source.selection = flags
+            .node_selector
+            .clone()
+            .map(|selector| (source.scope.nodes.clone(), selector));
+        Ok(source)
+    }
+
+    pub fn select_nodes(&mut self) -> Result<()> {
+        let Some((named, selector)) = &self.selection else {
+            return Ok(());
+        };
+
+        let snapshot = match &self.input {
+            Input::Files(snapshot) => Cow::Borrowed(snapshot.as_ref()),
+            Input::Cluster(cluster) => {
+                let nodes_alone = ReadPlan::default().consistent();
+                Cow::Owned(
+                    Reader::new(&cluster.client).read(&nodes_alone, CloudcoreHints::default())?,
+                )
+            }
+        };
+        self.scope.nodes = selected_nodes(snapshot.edge_nodes(), named, Some(selector))?;
+        Ok(())
+    }
+
+    pub fn with_planned_downtime(mut self, windows: &[Window]) -> Self {
+        match &mut self.input {
+            Input::Files(snapshot) => snapshot.planned_downtime = windows.to_vec(),
+            Input::Cluster(cluster) => cluster.planned_downtime = windows.to_vec(),
+        }
+        self
+    }
+
+    fn open_input(flags: &SourceFlags, global: &Global) -> Result<Self> {
         let asked = Scope {
             namespaces: global.namespaces.clone(),
             nodes: Nodes::from_names(&flags.nodes),
@@ -143,11 +202,13 @@ impl Source {
         let client = Arc::new(Client::connect(&global.connection, Arc::new(Stderr))?);
         Ok(Self {
             scope: asked,
+            selection: None,
             input: Input::Cluster(Box::new(Cluster {
                 client,
                 files,
                 cloudcore,
                 hung_probes: RefCell::default(),
+                planned_downtime: Vec::new(),
             })),
         })
     }
@@ -164,6 +225,7 @@ impl Source {
         Ok(Self {
             scope,
             input: Input::Files(Box::new(snapshot)),
+            selection: None,
         })
     }
 
@@ -271,6 +333,7 @@ impl<'a> Reading<'a> {
         };
 
         let mut snapshot = reader.read(plan, cluster.cloudcore.clone())?;
+        snapshot.planned_downtime = cluster.planned_downtime.clone();
         if let Some(files) = &cluster.files {
             files::merge_into_live(&mut snapshot, files.clone());
             let unread = unread_pods_of_edge_databases(&snapshot, &plan.scope);
@@ -490,8 +553,8 @@ pub fn check_cloudcore_namespace(snapshot: &Snapshot) -> Result<()> {
 }
 
 /// Narrows `nodes` by `-l`. Fails if none is left, because a gate must not pass on a typing error.
-pub fn selected_nodes(
-    snapshot: &Snapshot,
+pub fn selected_nodes<'a>(
+    all: impl Iterator<Item = &'a Node>,
     nodes: &Nodes,
     selector: Option<&Selector>,
 ) -> Result<Nodes> {
@@ -499,7 +562,6 @@ pub fn selected_nodes(
         return Ok(nodes.clone());
     };
 
-    let all = snapshot.objects.nodes().iter();
     let selected =
         all.filter(|node| nodes.contains(node.name()) && selector.matches(&node.metadata.labels));
     match Nodes::from_names(selected.map(HasMeta::name)) {

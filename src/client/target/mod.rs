@@ -52,9 +52,12 @@ impl Target {
             None if is_in_cluster => "in-cluster",
             None => &server,
         };
+        // Where there is no other context, a pasted command cannot reach the wrong one.
+        let is_the_only_one =
+            file.contexts.len() == 1 && context == file.current_context.as_deref();
         let identity = Identity {
             label: label.to_owned(),
-            flags: options.repeatable_flags(context, Some(&server)),
+            flags: options.repeatable_flags(context.filter(|_| !is_the_only_one), Some(&server)),
             server,
         };
 

@@ -11,6 +11,7 @@ pub mod fake;
 mod installation;
 mod list;
 mod logs;
+mod mirror;
 mod plan;
 mod probe;
 mod query;
@@ -19,9 +20,10 @@ mod refresh;
 mod watch;
 
 pub use confirm::{Confirmation, Suspect};
+pub use mirror::Mirror;
 pub use plan::{Freshness, PodFilter, ReadPlan, TargetKinds};
 pub use query::Query;
-pub use watch::watch;
+pub use watch::{Change, watch};
 
 use crate::client::{Client, Deadline, RequestError};
 use crate::snapshot::Cause;

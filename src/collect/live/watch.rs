@@ -11,7 +11,7 @@ use super::{Query, Reader};
 use crate::client::{Client, Request, RequestError};
 use crate::collect::input::Input;
 use crate::collect::json;
-use crate::model::Text;
+use crate::model::{Meta, Text};
 use crate::snapshot::Objects;
 
 /// The server ends each watch after this long, well before a silent connection counts as stalled.
@@ -19,14 +19,25 @@ const SECONDS_PER_WATCH: u32 = 30;
 const PAUSE_BETWEEN_WATCHES: Duration = Duration::from_millis(100);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
-/// Gives `on_change` all objects, and then each one that is added or changed. After a gap that the
+/// An API server that is starting refuses everybody, until it has read its roles.
+const LONGEST_START: Duration = Duration::from_secs(120);
+
+pub enum Change {
+    /// All that exist, sorted.
+    Listed(Objects),
+    /// One that was added or changed.
+    Updated(Objects),
+    Deleted(Box<Meta>),
+}
+
+/// Gives `on_change` all objects, and then each change. After a gap that the
 /// server cannot replay, it gets all of them again.
 ///
 /// `on_outage` hears of the first failure in a row. Only a failure that will last ends the watch.
 pub fn watch(
     client: &Client,
     query: &Query,
-    on_change: impl FnMut(Objects) -> ControlFlow<()>,
+    on_change: impl FnMut(Change) -> ControlFlow<()>,
     on_outage: impl Fn(&RequestError),
 ) -> Result<(), RequestError> {
     let mut watch = Watch {
@@ -34,15 +45,26 @@ pub fn watch(
         query,
         on_change,
         resource_version: None,
+        has_streamed: false,
     };
-    let mut is_down = false;
 
+    let mut is_down = false;
+    let mut refused_since = None;
     loop {
-        match watch.next_request() {
+        let result = watch.next_request();
+        let is_refused = result
+            .as_ref()
+            .is_err_and(|error| error.is_forbidden() || error.is_unauthorized());
+        let now = client.clock().now();
+        refused_since = is_refused.then(|| refused_since.unwrap_or(now));
+        let may_be_starting = (watch.has_streamed || is_down)
+            && refused_since.is_some_and(|since| now - since < LONGEST_START);
+
+        match result {
             Ok(ControlFlow::Break(())) => return Ok(()),
             Ok(ControlFlow::Continue(())) => is_down = false,
             Err(error) if error.is_expired() => watch.resource_version = None,
-            Err(error) if error.is_transient() || error.is_from_elsewhere() => {
+            Err(error) if error.is_transient() || error.is_from_elsewhere() || may_be_starting => {
                 if !is_down {
                     on_outage(&error);
                 }
@@ -65,9 +87,11 @@ struct Watch<'a, F> {
     on_change: F,
     /// Where to resume. Without it, a new list is needed.
     resource_version: Option<Text>,
+    /// Whether the server has ever allowed this watch.
+    has_streamed: bool,
 }
 
-impl<F: FnMut(Objects) -> ControlFlow<()>> Watch<'_, F> {
+impl<F: FnMut(Change) -> ControlFlow<()>> Watch<'_, F> {
     fn next_request(&mut self) -> Result<ControlFlow<()>, RequestError> {
         if let Some(version) = self.resource_version.clone() {
             return self.follow_from(&version);
@@ -75,7 +99,7 @@ impl<F: FnMut(Objects) -> ControlFlow<()>> Watch<'_, F> {
 
         let listing = Reader::new(self.client).fetch(self.query)?;
         self.resource_version = listing.resource_version;
-        Ok((self.on_change)(listing.objects))
+        Ok((self.on_change)(Change::Listed(listing.objects)))
     }
 
     fn follow_from(&mut self, version: &str) -> Result<ControlFlow<()>, RequestError> {
@@ -89,6 +113,7 @@ impl<F: FnMut(Objects) -> ControlFlow<()>> Watch<'_, F> {
         let request = Request::watch(&self.query.path(), &params, version, client.deadline())?;
 
         client.stream(&request, |body| {
+            self.has_streamed = true;
             let mut input = Input::new(body);
             while input.next_visible().is_some() {
                 let event = json::document(&mut input, &mut |_, _| Ok(()))?;
@@ -111,17 +136,16 @@ impl<F: FnMut(Objects) -> ControlFlow<()>> Watch<'_, F> {
         self.resource_version = object["metadata"]["resourceVersion"]
             .as_str()
             .and_then(Text::optional);
-        if event["type"] != "ADDED" && event["type"] != "MODIFIED" {
+        let is_delete = event["type"] == "DELETED";
+        if !is_delete && event["type"] != "ADDED" && event["type"] != "MODIFIED" {
             return ControlFlow::Continue(());
         }
 
         let mut changed = Objects::default();
-        if changed
-            .add(self.query.kind(), object.to_string().as_bytes())
-            .is_err()
-        {
-            return ControlFlow::Continue(());
+        match changed.add(self.query.kind(), object.to_string().as_bytes()) {
+            Ok(meta) if is_delete => (self.on_change)(Change::Deleted(Box::new(meta.clone()))),
+            Ok(_) => (self.on_change)(Change::Updated(changed)),
+            Err(_) => ControlFlow::Continue(()),
         }
-        (self.on_change)(changed)
     }
 }

@@ -1,20 +1,21 @@
 //! Markdown, for a ticket or for the summary of a CI job.
 
-use std::collections::HashMap;
-
 use super::{Shape, phrases};
 use crate::analysis::report::{ClusterReport, Report};
-use crate::checks::{Finding, Severity};
-use crate::model::printable;
-use crate::output::remedy;
+use crate::checks::Severity;
+use crate::output::markdown::{escape, header, row};
+use crate::output::outline::{self, Branch};
+use crate::output::{remedy, table};
+
+const MOST_GROUPS: usize = 30;
+const LONGEST_LIST: usize = 20;
 
 pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
     let mut text = String::from("# kubectl edge doctor\n");
-
     if shape == Shape::Several {
-        text += "\n| Context | Verdict |\n|---|---|\n";
+        text += &format!("\n{}", header(["Context", "Verdict"]));
         for cluster in clusters {
-            text += &row(&[&cluster.context, &cluster.verdict()]);
+            text += &row([cluster.context.as_str(), &cluster.verdict()]);
         }
     }
 
@@ -30,16 +31,35 @@ fn section(report: &Report) -> String {
         escape(&report.verdict())
     );
 
-    if !report.findings.is_empty() {
-        text += &overview(&report.findings);
+    if !report.groups.is_empty() {
+        let (groups, left_out) = phrases::groups(report, MOST_GROUPS);
+        text += &format!("\n{}", table::markdown(&groups));
+        text.extend(left_out.map(|note| format!("\n{note}\n")));
     }
-    for finding in report
-        .findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Info)
-    {
-        text += &details(finding);
+
+    let roots = outline::of(&report.findings, false);
+    let mut branches = Vec::new();
+    flatten(&roots, None, &mut branches);
+    if !branches.is_empty() {
+        text += &format!(
+            "\n{}",
+            header(["Severity", "Code", "Object", "Message", "Caused by"])
+        );
+        text.extend(
+            branches
+                .iter()
+                .map(|(branch, cause)| overview(branch, *cause)),
+        );
     }
+    let has_details =
+        |branch: &&Branch| !branch.is_counted && branch.finding.severity > Severity::Info;
+    text.extend(
+        branches
+            .iter()
+            .map(|(branch, _)| *branch)
+            .filter(has_details)
+            .map(details),
+    );
 
     let resolved = report.resolved.iter().flatten();
     text += &list(
@@ -54,55 +74,59 @@ fn section(report: &Report) -> String {
     text
 }
 
-fn overview(findings: &[Finding]) -> String {
-    let by_id: HashMap<_, _> = findings
-        .iter()
-        .map(|finding| (&finding.id, finding))
-        .collect();
-    let mut text = String::from(
-        "\n| Severity | Code | Object | Message | Caused by |\n|---|---|---|---|---|\n",
-    );
-
-    for finding in findings {
-        let mut severity = finding.severity.to_string();
-        if finding.in_baseline {
-            severity += " (in the baseline)";
-        }
-
-        let cause = finding.caused_by.as_ref().and_then(|id| by_id.get(id));
-        let cause = cause
-            .map(|cause| format!("{} {}", cause.code, cause.object.name))
-            .unwrap_or_default();
-        text += &row(&[
-            &severity,
-            finding.code.name(),
-            &finding.place(),
-            &finding.message,
-            &cause,
-        ]);
+/// Each branch with its cause, and each cause before its symptoms.
+fn flatten<'a>(
+    branches: &'a [Branch],
+    cause: Option<&'a Branch>,
+    flat: &mut Vec<(&'a Branch<'a>, Option<&'a Branch<'a>>)>,
+) {
+    for branch in branches {
+        flat.push((branch, cause));
+        flatten(&branch.symptoms, Some(branch), flat);
     }
-    text
 }
 
-fn details(finding: &Finding) -> String {
-    let mut text = format!("\n### {}: {}\n\n", finding.code, escape(&finding.place()));
+fn overview(branch: &Branch, cause: Option<&Branch>) -> String {
+    let finding = branch.finding;
+    let mut severity = finding.severity.to_string();
+    if finding.in_baseline {
+        severity += " (in the baseline)";
+    }
+
+    let message = if branch.is_counted {
+        finding.code.check().explanation.summary
+    } else {
+        &finding.message
+    };
+    let cause = match cause {
+        Some(cause) if cause.is_counted => cause.finding.code.to_string(),
+        Some(cause) => format!("{} {}", cause.finding.code, cause.finding.object.name),
+        None => String::new(),
+    };
+    row([
+        severity.as_str(),
+        finding.code.name(),
+        &branch.subject,
+        message,
+        &cause,
+    ])
+}
+
+fn details(branch: &Branch) -> String {
+    let finding = branch.finding;
+    let mut text = format!("\n### {}: {}\n\n", finding.code, escape(&branch.subject));
     text += &bullets(&finding.evidence);
     text += &format!("\n{}\n", escape(&finding.remedy.summary));
 
-    text += &code_block(&finding.remedy.fix_commands);
-
-    for (title, commands) in remedy::other_commands(&finding.remedy) {
-        text += &format!("\n{title}\n{}", code_block(commands));
+    for group in remedy::commands(&finding.remedy, false) {
+        text.extend(group.title.map(|title| format!("\n{title}\n")));
+        // No name can close an indented block, as it could close a fence.
+        if !group.shown.is_empty() {
+            text += &format!("\n    {}\n", group.shown.join("\n    "));
+        }
+        text.extend(group.left_out().map(|note| format!("\n{note}\n")));
     }
     text
-}
-
-/// No name can close an indented block, as it could close a fence.
-fn code_block(commands: &[String]) -> String {
-    if commands.is_empty() {
-        return String::new();
-    }
-    format!("\n    {}\n", commands.join("\n    "))
 }
 
 /// Nothing, if there are no items.
@@ -116,29 +140,14 @@ fn list(title: &str, items: impl IntoIterator<Item = impl ToString>) -> String {
 }
 
 fn bullets(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items
-        .into_iter()
+    let mut items = items.into_iter();
+    let mut text: String = items
+        .by_ref()
+        .take(LONGEST_LIST)
         .map(|item| format!("- {}\n", escape(&item.to_string())))
-        .collect()
-}
-
-fn row(cells: &[&str]) -> String {
-    let cells: Vec<_> = cells.iter().map(|cell| escape(cell)).collect();
-    format!("| {} |\n", cells.join(" | "))
-}
-
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in printable(text).chars() {
-        match character {
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '&' => escaped += "&amp;",
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' => {
-                escaped.extend(['\\', character])
-            }
-            _ => escaped.push(character),
-        }
+        .collect();
+    if let more @ 1.. = items.count() {
+        text += &format!("- and {more} more\n");
     }
-    escaped
+    text
 }

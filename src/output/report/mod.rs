@@ -1,11 +1,12 @@
 //! `doctor`'s report, with one file for each format.
 
 mod document;
+mod html;
 mod junit;
 mod markdown;
 pub mod nagios;
 mod phrases;
-mod prometheus;
+pub mod prometheus;
 pub mod terminal;
 
 use clap::ValueEnum;
@@ -23,6 +24,7 @@ pub enum ReportFormat {
     Junit,
     Prometheus,
     Markdown,
+    Html,
     Nagios,
 }
 
@@ -43,6 +45,7 @@ pub fn render(
         ReportFormat::Table | ReportFormat::Wide => terminal::render(clusters, shape, screen),
         ReportFormat::Json => json(&Document::new(clusters, shape)),
         ReportFormat::Yaml => yaml(&Document::new(clusters, shape)),
+        ReportFormat::Html => html::render(clusters),
         ReportFormat::Junit => junit::render(clusters),
         ReportFormat::Prometheus => prometheus::render(clusters, shape),
         ReportFormat::Markdown => markdown::render(clusters, shape),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::report::{LogSummary, Report};
+use crate::analysis::{GroupRow, HasProblem};
 use crate::checks::{Lack, Skipped};
 use crate::words::{count, some_of};
 
@@ -27,6 +28,23 @@ pub(super) fn headline(report: &Report) -> Vec<String> {
 
     parts.push(report.as_of.to_string());
     parts
+}
+
+/// At most `most` groups, of which those with problems are chosen first, and a line on the others.
+pub(super) fn groups(report: &Report, most: usize) -> (Vec<GroupRow>, Option<String>) {
+    let mut groups = report.groups.clone();
+    if groups.len() <= most {
+        return (groups, None);
+    }
+
+    groups.sort_by_key(|group| std::cmp::Reverse((group.offline, group.findings.problems())));
+    let others = groups.split_off(most);
+    let unwell = others.iter().filter(|group| group.has_problem()).count();
+    let note = format!(
+        "and {}, of which {unwell} have problems; -o wide lists them",
+        count(others.len(), "more group")
+    );
+    (groups, Some(note))
 }
 
 /// One line for each log: what wrote it, what time it covers, and what was not understood.

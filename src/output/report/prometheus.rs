@@ -2,12 +2,33 @@
 //!
 //! No label names a pod or a record, so the number of series grows only with nodes and codes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Shape;
-use crate::analysis::report::{ClusterReport, Report};
+use crate::analysis::Disconnects;
+use crate::analysis::report::{ClusterReport, EdgeNode, Report};
 use crate::checks::Code;
 use crate::model::printable;
+
+/// Ours, and those that Prometheus and its operator add or reserve.
+const TAKEN_LABELS: [&str; 16] = [
+    "node",
+    "code",
+    "severity",
+    "context",
+    "edgecore_version",
+    "kubelet_version",
+    "job",
+    "instance",
+    "namespace",
+    "pod",
+    "service",
+    "container",
+    "endpoint",
+    "alertname",
+    "le",
+    "quantile",
+];
 
 struct Gauge {
     /// Without the prefix `kubectl_edge_`.
@@ -20,6 +41,8 @@ enum Samples {
     /// Also for a cluster that could not be read.
     OfCluster(fn(&ClusterReport) -> Vec<Sample>),
     OfReport(fn(&Report) -> Vec<Sample>),
+    /// It gets the labels of the node. `None` if that is not known.
+    OfNode(fn(&EdgeNode) -> Option<Sample>),
 }
 
 const GAUGES: &[Gauge] = &[
@@ -61,12 +84,47 @@ const GAUGES: &[Gauge] = &[
     Gauge {
         name: "node_connected",
         help: "1 if this edge node reports to the cluster.",
-        samples: Samples::OfReport(node_connected),
+        samples: Samples::OfNode(|node| Some(Sample::flag(node.connected))),
     },
     Gauge {
         name: "node_waiting_records",
         help: "ObjectSyncs that wait for this edge node to come back.",
-        samples: Samples::OfReport(node_waiting_records),
+        samples: Samples::OfNode(|node| node.waiting_records.map(Sample::new)),
+    },
+    Gauge {
+        name: "node_offline_seconds",
+        help: "How long this edge node has been offline; 0 while it is connected.",
+        samples: Samples::OfNode(|node| Some(Sample::new(node.offline_for().as_seconds()))),
+    },
+    Gauge {
+        name: "node_planned_downtime",
+        help: "1 while this edge node may be offline, whether or not it is.",
+        samples: Samples::OfNode(|node| Some(Sample::flag(node.row.planned_until.is_some()))),
+    },
+    Gauge {
+        name: "node_overdue",
+        help: "1 if this edge node has not come back from its planned downtime.",
+        samples: Samples::OfNode(|node| Some(Sample::flag(node.row.overdue_since.is_some()))),
+    },
+    Gauge {
+        name: "node_pods",
+        help: "Pods on this edge node that have not completed.",
+        samples: Samples::OfNode(|node| Some(Sample::new(node.row.pods?.total))),
+    },
+    Gauge {
+        name: "node_pods_ready",
+        help: "Those of its pods that are known to be Ready; 0 while it is offline.",
+        samples: Samples::OfNode(|node| Some(Sample::new(node.row.pods?.ready))),
+    },
+    Gauge {
+        name: "node_info",
+        help: "Always 1, with the versions of this edge node.",
+        samples: Samples::OfNode(node_info),
+    },
+    Gauge {
+        name: "report_stale",
+        help: "1 if the last check could not run, so that the other gauges are old.",
+        samples: Samples::OfReport(|report| vec![Sample::flag(report.stale)]),
     },
     Gauge {
         name: "report_timestamp_seconds",
@@ -91,6 +149,11 @@ pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
             let samples = match samples {
                 Samples::OfCluster(of) => of(cluster),
                 Samples::OfReport(of) => cluster.report.as_ref().map(of).unwrap_or_default(),
+                Samples::OfNode(of) => cluster
+                    .report
+                    .as_ref()
+                    .map(|report| of_nodes(report, of))
+                    .unwrap_or_default(),
             };
             for mut sample in samples {
                 if shape == Shape::Several {
@@ -103,7 +166,67 @@ pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
     text
 }
 
+/// What `serve` counts between two reports, for the nodes of the last one.
+pub fn counters(report: &Report, disconnects: &Disconnects) -> String {
+    let counter = |name: &str, help: &str, samples: Vec<Sample>| {
+        let name = format!("kubectl_edge_{name}");
+        let lines: String = samples.iter().map(|sample| sample.line(&name)).collect();
+        format!("# HELP {name} {help}\n# TYPE {name} counter\n{lines}")
+    };
+
+    let all = of_nodes(report, |node| {
+        Some(Sample::new(disconnects.of(&node.name)?.total))
+    });
+    let unplanned = of_nodes(report, |node| {
+        Some(Sample::new(disconnects.of(&node.name)?.unplanned))
+    });
+    counter(
+        "node_disconnects_total",
+        "Times that this edge node went offline.",
+        all,
+    ) + &counter(
+        "node_unplanned_disconnects_total",
+        "Those of them outside its planned downtime.",
+        unplanned,
+    )
+}
+
+fn of_nodes(report: &Report, sample_of: impl Fn(&EdgeNode) -> Option<Sample>) -> Vec<Sample> {
+    let labelled = |node: &EdgeNode| {
+        let mut sample = sample_of(node)?;
+        sample.labels.insert(0, label("node", &node.name));
+        Some(sample.in_group(report, node.group.as_deref()))
+    };
+    report
+        .edge_nodes
+        .iter()
+        .flatten()
+        .filter_map(labelled)
+        .collect()
+}
+
+/// `topology.kubernetes.io/region` becomes `region`.
+fn group_label_name(key: &str) -> String {
+    let name = key
+        .rsplit('/')
+        .next()
+        .unwrap_or(key)
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) && !TAKEN_LABELS.contains(&name.as_str())
+    {
+        name
+    } else {
+        format!("label_{name}")
+    }
+}
+
 fn findings(report: &Report) -> Vec<Sample> {
+    let groups: HashMap<_, _> = report
+        .edge_nodes
+        .iter()
+        .flatten()
+        .map(|node| (node.name.as_str(), node.group.as_deref()))
+        .collect();
     let mut counts = BTreeMap::<_, usize>::new();
     for finding in &report.findings {
         // To Prometheus, an empty label is one that is not there.
@@ -119,7 +242,8 @@ fn findings(report: &Report) -> Vec<Sample> {
             Sample::new(count)
                 .with("code", code)
                 .with("severity", severity)
-                .with("node", node),
+                .with("node", node)
+                .in_group(report, groups.get(node).copied().flatten()),
         );
     }
     samples
@@ -149,18 +273,14 @@ fn check_applicable(report: &Report) -> Vec<Sample> {
         .collect()
 }
 
-fn node_connected(report: &Report) -> Vec<Sample> {
-    let nodes = report.edge_nodes.iter().flatten();
-    nodes
-        .map(|node| Sample::flag(node.connected).with("node", &node.name))
-        .collect()
-}
-
-fn node_waiting_records(report: &Report) -> Vec<Sample> {
-    let nodes = report.edge_nodes.iter().flatten();
-    nodes
-        .filter_map(|node| Some(Sample::new(node.waiting_records?).with("node", &node.name)))
-        .collect()
+fn node_info(node: &EdgeNode) -> Option<Sample> {
+    let edgecore = node.row.version.as_deref().unwrap_or("");
+    let kubelet = node.kubelet_version.as_deref().unwrap_or("");
+    Some(
+        Sample::new(1)
+            .with("edgecore_version", edgecore)
+            .with("kubelet_version", kubelet),
+    )
 }
 
 struct Sample {
@@ -183,6 +303,13 @@ impl Sample {
     fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.labels.push(label(name, &value.to_string()));
         self
+    }
+
+    fn in_group(self, report: &Report, group: Option<&str>) -> Self {
+        match report.group_by.as_deref().zip(group) {
+            Some((key, value)) => self.with(&group_label_name(key), value),
+            None => self,
+        }
     }
 
     fn line(&self, metric: &str) -> String {

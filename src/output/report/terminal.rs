@@ -4,10 +4,12 @@ use super::{Shape, phrases};
 use crate::analysis::report::{ClusterReport, Report};
 use crate::error::Exit;
 use crate::output::page::{Page, Tone};
-use crate::output::{Screen, findings};
+use crate::output::{Screen, findings, table};
 use crate::words::count;
 
 const MOST_LOGS: usize = 4;
+const MOST_GROUPS: usize = 20;
+const MOST_RESOLVED: usize = 10;
 
 pub(super) fn render(clusters: &[ClusterReport], shape: Shape, screen: Screen) -> String {
     let mut pages: Vec<_> = ClusterReport::successful(clusters)
@@ -32,6 +34,15 @@ pub fn one(report: &Report, screen: Screen) -> String {
         headline.iter().map(|part| (Tone::Strong, part.as_str())),
     );
 
+    if !report.groups.is_empty() {
+        let (groups, left_out) =
+            phrases::groups(report, screen.room_for(report.groups.len(), MOST_GROUPS));
+        page.gap();
+        page.block(&table::table(&groups, screen, true));
+        if let Some(note) = left_out {
+            page.paragraph(0, Tone::Faint, &note);
+        }
+    }
     findings::draw(&mut page, &report.findings, screen);
 
     page.gap();
@@ -43,13 +54,16 @@ pub fn one(report: &Report, screen: Screen) -> String {
 }
 
 fn draw_remarks(page: &mut Page, report: &Report, screen: Screen) {
-    for finding in report.resolved.iter().flatten() {
+    let resolved = report.resolved.as_deref().unwrap_or_default();
+    let shown = screen.room_for(resolved.len(), MOST_RESOLVED);
+    for finding in &resolved[..shown] {
         page.labelled(
             Tone::Good,
             "Resolved:",
             &format!("{} {}", finding.code, finding.object),
         );
     }
+    page.left_out(2, resolved.len() - shown);
     if !report.ignored.is_empty() {
         page.labelled(Tone::Faint, "Ignored:", &describe_ignored(report, screen));
     }
@@ -77,8 +91,17 @@ fn draw_remarks(page: &mut Page, report: &Report, screen: Screen) {
 
 fn describe_ignored(report: &Report, screen: Screen) -> String {
     if !screen.wide {
+        let planned = report
+            .edge_nodes
+            .iter()
+            .flatten()
+            .filter(|node| node.row.is_off_as_planned());
+        let reason = match planned.count() {
+            0 => String::new(),
+            nodes => format!(", with {} off as planned", count(nodes, "node")),
+        };
         return format!(
-            "{}; -o wide lists them",
+            "{}{reason}; -o wide lists them",
             count(report.ignored.len(), "finding")
         );
     }

@@ -6,7 +6,7 @@ use crate::output::table::{Cell, Column, Row};
 impl Row for Delivery {
     const KIND: &'static str = "Trace";
     const NOUN: &'static str = "deliveries";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NODE"),
         Column::name("OBJECT"),
         Column::always("STATE"),

@@ -5,7 +5,7 @@ use crate::output::table::{Cell, Column, Row};
 impl Row for DevicePod {
     const KIND: &'static str = "DevicePodList";
     const NOUN: &'static str = "pods";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::NAMESPACE,
         Column::name("NAME"),
         Column::always("IN-API"),

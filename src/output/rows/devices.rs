@@ -6,7 +6,7 @@ use crate::output::table::{Cell, Column, Row};
 impl Row for DeviceRow {
     const KIND: &'static str = "DeviceList";
     const NOUN: &'static str = "devices";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::NAMESPACE,
         Column::name("NAME"),
         Column::name("NODE"),
@@ -61,7 +61,7 @@ pub fn state_cell(state: &DeviceState) -> Cell {
 impl Row for PropertyRow {
     const KIND: &'static str = "PropertyList";
     const NOUN: &'static str = "properties";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NAME"),
         Column::name("DESIRED"),
         Column::name("REPORTED"),

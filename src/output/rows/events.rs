@@ -5,7 +5,7 @@ use crate::output::table::{Cell, Column, Row};
 impl Row for TimelineEntry {
     const KIND: &'static str = "EventList";
     const NOUN: &'static str = "events";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NODE"),
         Column::always("TIME"),
         Column::if_room("TYPE"),

@@ -4,6 +4,7 @@ mod deliveries;
 mod device_pods;
 pub mod devices;
 mod events;
+mod groups;
 pub mod nodes;
 mod pods;
 mod syncs;
@@ -16,7 +17,7 @@ use crate::analysis::SyncState;
 const VERSION_ON_NODE: &str = "VERSION-ON-NODE";
 const VERSION_IN_CLUSTER: &str = "VERSION-IN-CLUSTER";
 
-const SINCE: Column = Column::always("SINCE");
+const SINCE: Column<'static> = Column::always("SINCE");
 
 fn state_cell(state: SyncState) -> Cell {
     let tone = match state {

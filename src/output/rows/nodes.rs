@@ -1,12 +1,15 @@
+use serde::Serialize;
+
 use super::SINCE;
-use crate::analysis::{ConnectionState, NodeRow, SyncCounts};
+use crate::analysis::{ConnectionState, FindingCounts, HasProblem, NodeRow, SyncCounts};
+use crate::model::printable;
 use crate::output::page::Tone;
 use crate::output::table::{Cell, Column, Row};
 
 impl Row for NodeRow {
     const KIND: &'static str = "NodeList";
     const NOUN: &'static str = "nodes";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NAME"),
         Column::always("STATE"),
         SINCE,
@@ -21,32 +24,27 @@ impl Row for NodeRow {
     ];
 
     fn cells(&self) -> Vec<Cell> {
-        let pods = self
-            .pods
-            .map(|pods| format!("{}/{}", pods.ready, pods.total));
-        let delivered = self
-            .records
-            .map(|records| format!("{}/{}", records.delivered, records.total()));
         let records = self.records.unwrap_or_default();
 
-        let findings_tone = if self.findings.error > 0 {
-            Tone::Bad
-        } else if self.findings.warning > 0 {
-            Tone::Warning
+        let tone = if self.is_off_as_planned() {
+            Tone::Faint
         } else {
-            Tone::Plain
+            tone_of(self.state)
         };
 
         vec![
             Cell::text(&self.name),
-            Cell::text(self.state).toned(tone_of(self.state)),
+            Cell::text(self.state_in_words()).toned(tone),
             Cell::age(self.since, self.now),
             Cell::age(self.last_contact, self.now),
             Cell::optional(self.version.as_ref()),
-            Cell::if_known(pods).sorted_as(self.pods.unwrap_or_default().ready),
-            Cell::if_known(delivered).sorted_as(records.delivered),
+            Cell::share(self.pods.map(|pods| (pods.ready, pods.total))),
+            Cell::share(
+                self.records
+                    .map(|records| (records.delivered, records.total())),
+            ),
             Cell::if_known(self.records.map(undelivered)).sorted_as(records.undelivered()),
-            Cell::text(self.findings.problems()).toned(findings_tone),
+            findings_cell(self.findings),
             Cell::optional(self.cloudcore.as_ref()),
             Cell::optional(self.address.as_ref()),
         ]
@@ -55,6 +53,90 @@ impl Row for NodeRow {
     fn reference(&self) -> String {
         format!("node/{}", self.name)
     }
+}
+
+/// A node with the columns that `-L` and `--show-labels` add.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct LabelledNode<'a> {
+    pub node: NodeRow,
+    #[serde(skip)]
+    pub columns: &'a LabelColumns,
+}
+
+pub struct LabelColumns {
+    /// Each key with its header.
+    keys: Vec<(String, String)>,
+    has_all: bool,
+}
+
+impl LabelColumns {
+    pub fn new(keys: &[String], has_all: bool) -> Self {
+        // As in kubectl, the header has no prefix.
+        let header = |key: &str| printable(key.rsplit('/').next().unwrap_or(key)).to_uppercase();
+        Self {
+            keys: keys.iter().map(|key| (key.clone(), header(key))).collect(),
+            has_all,
+        }
+    }
+}
+
+impl Row for LabelledNode<'_> {
+    const KIND: &'static str = NodeRow::KIND;
+    const NOUN: &'static str = NodeRow::NOUN;
+    const COLUMNS: &'static [Column<'static>] = NodeRow::COLUMNS;
+
+    fn added_columns(&self) -> Vec<Column<'_>> {
+        let mut columns: Vec<_> = self
+            .columns
+            .keys
+            .iter()
+            .map(|(_, header)| Column::label(header))
+            .collect();
+        columns.extend(self.columns.has_all.then_some(Column::label("LABELS")));
+        columns
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        let labels = &self.node.labels;
+        let mut cells = self.node.cells();
+        cells.extend(
+            self.columns
+                .keys
+                .iter()
+                .map(|(key, _)| Cell::optional(labels.get(key))),
+        );
+        if self.columns.has_all {
+            let mut pairs: Vec<_> = labels
+                .iter()
+                .map(|(key, value)| format!("{key}={value}"))
+                .collect();
+            pairs.sort();
+            cells.push(Cell::text(pairs.join(",")));
+        }
+        cells
+    }
+
+    fn reference(&self) -> String {
+        self.node.reference()
+    }
+}
+
+impl HasProblem for LabelledNode<'_> {
+    fn has_problem(&self) -> bool {
+        self.node.has_problem()
+    }
+}
+
+pub(super) fn findings_cell(findings: FindingCounts) -> Cell {
+    let tone = if findings.error > 0 {
+        Tone::Bad
+    } else if findings.warning > 0 {
+        Tone::Warning
+    } else {
+        Tone::Plain
+    };
+    Cell::text(findings.problems()).toned(tone)
 }
 
 pub fn tone_of(state: ConnectionState) -> Tone {

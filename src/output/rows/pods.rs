@@ -8,7 +8,7 @@ use crate::output::table::{Cell, Column, Row};
 impl Row for PodRow {
     const KIND: &'static str = "PodList";
     const NOUN: &'static str = "pods";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::NAMESPACE,
         Column::name("NAME"),
         Column::name("NODE"),

@@ -7,7 +7,7 @@ use crate::output::table::{Cell, Column, Row};
 impl Row for SyncRow {
     const KIND: &'static str = "SyncList";
     const NOUN: &'static str = "ObjectSyncs";
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NODE"),
         Column::name("KIND"),
         Column::name("OBJECT"),
@@ -51,7 +51,7 @@ impl Row for SyncRow {
 impl Row for SummaryRow {
     const KIND: &'static str = "SyncSummaryList";
     const NOUN: &'static str = SyncRow::NOUN;
-    const COLUMNS: &'static [Column] = &[
+    const COLUMNS: &'static [Column<'static>] = &[
         Column::name("NODE"),
         Column::name("KIND"),
         Column::always("TOTAL"),

@@ -14,6 +14,7 @@ pub(super) struct ShownColumn {
     /// Its position among all columns.
     pub index: usize,
     pub width: usize,
+    header_width: usize,
     shown: Shown,
 }
 
@@ -34,7 +35,8 @@ pub(super) fn choose(columns: &[Column], rows: &[Vec<Cell>], screen: Screen) -> 
             width: cells
                 .iter()
                 .map(|cell| cell.text.width())
-                .fold(column.header.len(), usize::max),
+                .fold(column.header.width(), usize::max),
+            header_width: column.header.width(),
             shown: if says_little(column, &cells) {
                 Shown::IfRoom
             } else {
@@ -53,10 +55,13 @@ pub(super) fn choose(columns: &[Column], rows: &[Vec<Cell>], screen: Screen) -> 
 
 fn says_little(column: &Column, cells: &[&Cell]) -> bool {
     let is_uniform = cells.windows(2).all(|pair| pair[0].text == pair[1].text);
-    is_uniform && (column.shown == Shown::IfVaried || cells.iter().all(|cell| cell.is_empty()))
+    is_uniform
+        && column.shown != Shown::AsLabel
+        && (column.shown == Shown::IfVaried || cells.iter().all(|cell| cell.is_empty()))
 }
 
-/// Drops spare columns from the right, and then takes room from the widest names.
+/// Drops spare columns from the right. Then it takes room from the widest names, and at last from
+/// the other columns, because a line that the terminal wraps is harder to read than any of that.
 fn fit(columns: &mut Vec<ShownColumn>, screen_width: usize) {
     while total_width(columns) > screen_width {
         if let Some(spare) = columns
@@ -67,19 +72,31 @@ fn fit(columns: &mut Vec<ShownColumn>, screen_width: usize) {
             continue;
         }
 
-        let names = columns
+        let is_name =
+            |column: &ShownColumn| matches!(column.shown, Shown::AsName | Shown::IfVaried);
+        let can_shrink = |column: &&mut ShownColumn| {
+            column.shown != Shown::AsLabel && column.width > SHORTEST_NAME.max(column.header_width)
+        };
+        match columns
             .iter_mut()
-            .filter(|column| matches!(column.shown, Shown::AsName | Shown::IfVaried));
-        match names.max_by_key(|column| column.width) {
-            Some(widest) if widest.width > SHORTEST_NAME => widest.width -= 1,
-            _ => return,
+            .filter(can_shrink)
+            .max_by_key(|column| (is_name(column), column.width))
+        {
+            Some(widest) => widest.width -= 1,
+            None => return,
         }
     }
 }
 
 fn total_width(columns: &[ShownColumn]) -> usize {
-    let gaps = columns.len().saturating_sub(1) * usize::from(GAP);
-    columns.iter().map(|column| column.width).sum::<usize>() + gaps
+    // As in kubectl, labels may run past the edge.
+    let own = || {
+        columns
+            .iter()
+            .filter(|column| column.shown != Shown::AsLabel)
+    };
+    let gaps = own().count().saturating_sub(1) * usize::from(GAP);
+    own().map(|column| column.width).sum::<usize>() + gaps
 }
 
 /// Generated names differ at their end, so the cut is in the middle.
@@ -115,6 +132,7 @@ mod tests {
         let column = |index, width, shown| ShownColumn {
             index,
             width,
+            header_width: 4,
             shown,
         };
         let mut columns = vec![

@@ -2,11 +2,13 @@
 //!
 //! On a narrow terminal they drop spare columns and shorten names. In a pipe they never do.
 
+mod export;
 mod layout;
 mod row;
 
 use comfy_table::{Attribute, Color, Table, presets};
 
+pub use export::{csv, markdown};
 pub(super) use layout::shorten;
 pub(super) use row::{Cell, Column};
 pub use row::{Row, sort_by_column};
@@ -19,7 +21,8 @@ const GAP: u16 = 2;
 
 pub fn table<R: Row>(rows: &[R], screen: Screen, has_headers: bool) -> String {
     let cells: Vec<Vec<Cell>> = rows.iter().map(Row::cells).collect();
-    let columns = layout::choose(R::COLUMNS, &cells, screen);
+    let all = row::columns_of(rows);
+    let columns = layout::choose(&all, &cells, screen);
 
     let mut table = Table::new();
     table.load_style(presets::NOTHING).force_no_tty();
@@ -31,7 +34,7 @@ pub fn table<R: Row>(rows: &[R], screen: Screen, has_headers: bool) -> String {
         table.add_row(
             columns
                 .iter()
-                .map(|column| styled(R::COLUMNS[column.index].header, Tone::Strong)),
+                .map(|column| styled(all[column.index].header, Tone::Strong)),
         );
     }
     for row in &cells {

@@ -15,7 +15,12 @@ pub trait Row: Serialize + HasProblem {
     const KIND: &'static str;
     /// As in "No pods found."
     const NOUN: &'static str;
-    const COLUMNS: &'static [Column];
+    const COLUMNS: &'static [Column<'static>];
+
+    /// The columns that flags add. They are the same for every row of a list.
+    fn added_columns(&self) -> Vec<Column<'_>> {
+        Vec::new()
+    }
 
     /// One for each column.
     fn cells(&self) -> Vec<Cell>;
@@ -29,8 +34,17 @@ pub trait Row: Serialize + HasProblem {
     }
 }
 
-pub struct Column {
-    pub(super) header: &'static str,
+pub(super) fn columns_of<R: Row>(rows: &[R]) -> Vec<Column<'_>> {
+    [
+        R::COLUMNS,
+        &rows.first().map(Row::added_columns).unwrap_or_default(),
+    ]
+    .concat()
+}
+
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub(super) header: &'a str,
     pub(super) shown: Shown,
     /// Other names that `--sort-by` takes.
     aliases: &'static [&'static str],
@@ -43,6 +57,8 @@ pub(super) enum Shown {
     AsName,
     /// As a name, but dropped on a narrow terminal if it is the same in every row.
     IfVaried,
+    /// It was asked for, so it is neither dropped nor shortened.
+    AsLabel,
     /// Dropped on a narrow terminal.
     IfRoom,
     InWide,
@@ -50,11 +66,15 @@ pub(super) enum Shown {
     IfFilled,
 }
 
-impl Column {
+impl<'a> Column<'a> {
     pub const NAMESPACE: Self = Self::new("NAMESPACE", Shown::IfVaried);
 
     pub const fn always(header: &'static str) -> Self {
         Self::new(header, Shown::Always)
+    }
+
+    pub const fn label(header: &'a str) -> Self {
+        Self::new(header, Shown::AsLabel)
     }
 
     pub const fn if_filled(header: &'static str) -> Self {
@@ -77,7 +97,7 @@ impl Column {
         Self { aliases, ..self }
     }
 
-    const fn new(header: &'static str, shown: Shown) -> Self {
+    const fn new(header: &'a str, shown: Shown) -> Self {
         Self {
             header,
             shown,
@@ -103,6 +123,8 @@ pub struct Cell {
     pub tone: Tone,
     /// Sorting compares this before the text, so that `9s` comes before `10m`.
     number: Option<i64>,
+    /// The two numbers of `3/4`.
+    pub(super) share: Option<(usize, usize)>,
 }
 
 impl Cell {
@@ -110,6 +132,7 @@ impl Cell {
         let text = text.to_string();
         Self {
             number: text.parse().ok(),
+            share: None,
             text: if text.is_empty() { EMPTY.into() } else { text },
             tone: Tone::Plain,
         }
@@ -123,6 +146,15 @@ impl Cell {
     /// `None` is something that could not be read.
     pub fn if_known(text: Option<impl ToString>) -> Self {
         text.map_or_else(|| Self::text("?"), Self::text)
+    }
+
+    /// So many of so many. `None` is something that could not be read.
+    pub fn share(share: Option<(usize, usize)>) -> Self {
+        let text = share.map(|(part, whole)| format!("{part}/{whole}"));
+        Self {
+            share,
+            ..Self::if_known(text).sorted_as(share.map_or(0, |(part, _)| part))
+        }
     }
 
     pub fn span(span: Option<Span>) -> Self {
@@ -153,8 +185,9 @@ impl Cell {
 }
 
 pub fn sort_by_column<R: Row>(rows: &mut [R], name: &str) -> Result<()> {
-    let Some(index) = R::COLUMNS.iter().position(|column| column.is_called(name)) else {
-        let headers: Vec<_> = R::COLUMNS.iter().map(|column| column.header).collect();
+    let columns = columns_of(rows);
+    let Some(index) = columns.iter().position(|column| column.is_called(name)) else {
+        let headers: Vec<_> = columns.iter().map(|column| column.header).collect();
         let next_step = format!("the columns are {}", headers.join(", "));
         return Err(Error::unknown("column", name, headers, &next_step));
     };

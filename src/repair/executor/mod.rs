@@ -143,7 +143,11 @@ impl<'a> Executor<'a> {
         let result = work.perform(&Writer::new(self.client, mode, &self.context));
         self.count_unanswered(result.as_ref().err());
 
-        Ok(result.unwrap_or_else(|error| Effect::Failed(error.to_string())))
+        Ok(match result {
+            Ok(effect) => effect,
+            Err(error) if error.is_forbidden() => Effect::Forbidden,
+            Err(error) => Effect::Failed(error.to_string()),
+        })
     }
 
     fn note_outcome(&self, step: &mut Step, attempt: Result<Effect, Stop>) {
@@ -161,6 +165,10 @@ impl<'a> Executor<'a> {
                 (Outcome::Skipped, Some(reason.to_owned()))
             }
             Ok(Effect::Failed(reason)) => (Outcome::Failed, Some(reason)),
+            Ok(Effect::Forbidden) => {
+                step.was_forbidden = true;
+                (Outcome::Failed, Some("forbidden".to_owned()))
+            }
             Err(stop) => (Outcome::NotTried, Some(stop.to_string())),
         };
         step.result = result;

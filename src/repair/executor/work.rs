@@ -36,4 +36,5 @@ pub enum Effect {
     /// The step is no longer called for.
     Skipped(&'static str),
     Failed(String),
+    Forbidden,
 }

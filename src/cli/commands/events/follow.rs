@@ -11,55 +11,79 @@ use crate::analysis::TimelineEntry;
 use crate::cli::shared::format::Format;
 use crate::cli::terminal;
 use crate::client::{Client, RequestError};
-use crate::collect::live::{self, Query};
+use crate::collect::live::{self, Change, Mirror, Query};
 use crate::error::{Exit, Result};
 use crate::fleet::Scope;
+use crate::model::Span;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::lease::LEASE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::output::table::Row;
 use crate::output::{self, table};
-use crate::snapshot::{Objects, Snapshot};
+use crate::snapshot::Snapshot;
 
 /// Changes come in bursts, and each burst is worth one look.
 const BURST: Duration = Duration::from_millis(200);
 
-/// Changed objects, or the failure that ended the watch of Events.
-type Change = Result<Objects, RequestError>;
+/// When an Event expires, the object's own word of the same thing comes to light, and is no news.
+const OLDEST_NEWS: Span = Span::minutes(30);
+
+/// A change with the position of its query, or the failure that ended the watch of Events.
+type Message = Result<(usize, Change), RequestError>;
 
 /// Prints each entry once, until stdout is closed.
-pub(super) fn run(client: &Arc<Client>, mut snapshot: Snapshot, filter: &Filter) -> Result<Exit> {
-    let (sender, changes) = mpsc::channel();
-    for query in queries(filter.scope) {
+pub(super) fn run(client: &Arc<Client>, snapshot: Snapshot, filter: &Filter) -> Result<Exit> {
+    let queries = queries(filter.scope);
+    let (sender, messages) = mpsc::channel();
+    for (position, query) in queries.clone().into_iter().enumerate() {
         let client = Arc::clone(client);
         let sender = sender.clone();
         // The threads end with the process.
-        std::thread::spawn(move || forward_changes(&client, &query, &sender));
+        std::thread::spawn(move || forward_changes(&client, position, &query, &sender));
     }
 
-    let mut printed = HashSet::new();
+    let mut mirror = Mirror::new(snapshot);
+    let mut known = HashSet::new();
+    let mut horizon = None;
     while !terminal::stdout_is_closed() {
-        let mut entries = filter.timeline(&snapshot);
-        entries.retain(|entry| filter.shows(entry) && printed.insert(entry.identity()));
+        let mut entries = filter.timeline(&mirror.snapshot);
+        // Only what is still on the timeline is remembered.
+        let earlier = std::mem::replace(
+            &mut known,
+            entries.iter().map(TimelineEntry::identity).collect(),
+        );
+        let mut printed = HashSet::new();
+        entries.retain(|entry| {
+            let is_old = !entry.is_of_an_event()
+                && entry
+                    .time
+                    .zip(horizon)
+                    .is_some_and(|(time, horizon)| time < horizon);
+            filter.shows(entry)
+                && !is_old
+                && !earlier.contains(&entry.identity())
+                && printed.insert(entry.identity())
+        });
         entries.sort_by_key(|entry| entry.time);
         let lines = entries
             .into_iter()
             .map(|entry| line(entry, filter.flags.format()));
         terminal::print(lines.collect::<String>())?;
+        horizon = Some(mirror.snapshot.now - OLDEST_NEWS);
 
-        let first = changes.recv();
+        let first = messages.recv();
         std::thread::sleep(BURST);
-        for change in first.into_iter().chain(changes.try_iter()) {
-            snapshot
-                .objects
-                .merge(change.map_err(|error| error.into_error(client.server()))?);
+        let now = client.server_time().unwrap_or(mirror.snapshot.now);
+        mirror.snapshot.now = now;
+        for message in first.into_iter().chain(messages.try_iter()) {
+            let (position, change) = message.map_err(|error| error.into_error(client.server()))?;
+            mirror.apply(&queries[position], change);
         }
 
         // Leases are not watched, so what they said at the start must not date a later outage.
-        snapshot.objects.retain(|kind, _| *kind != LEASE);
-        snapshot.objects.sort();
-        snapshot.now = client.server_time().unwrap_or(snapshot.now);
+        mirror.snapshot.objects.retain(|kind, _| *kind != LEASE);
+        mirror.settle(now);
     }
     Ok(Exit::Success)
 }
@@ -78,9 +102,9 @@ fn queries(scope: &Scope) -> [Query; 3] {
 }
 
 /// The command can go on without the Nodes or the pods, but not without the Events.
-fn forward_changes(client: &Client, query: &Query, sender: &Sender<Change>) {
+fn forward_changes(client: &Client, position: usize, query: &Query, sender: &Sender<Message>) {
     let is_of_events = query.resource.kind == EVENT;
-    let on_change = |objects| match sender.send(Ok(objects)) {
+    let on_change = |change| match sender.send(Ok((position, change))) {
         Ok(()) => ControlFlow::Continue(()),
         Err(_) => ControlFlow::Break(()),
     };

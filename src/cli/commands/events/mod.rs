@@ -43,6 +43,12 @@ pub struct EventsArgs {
 }
 
 pub fn run(args: &EventsArgs, global: &Global) -> Result<Exit> {
+    if args.watch && args.list.is_a_document() {
+        return Err(crate::error::Error::new(
+            "--watch cannot print CSV or Markdown",
+            "use -o json, which prints one entry a line",
+        ));
+    }
     let source = Source::open(&args.list.source, global)?;
     let client_to_watch = if args.watch {
         Some(source.client_for("--watch")?)

@@ -127,6 +127,14 @@ impl Anonymizer {
                 annotation::TUNNEL_PORTS => {
                     replaced.insert(key.clone(), self.tunnel_ports(value).into());
                 }
+                annotation::OFFLINE_UNTIL => {
+                    let time = if value.parse::<Time>().is_ok() {
+                        value
+                    } else {
+                        "invalid"
+                    };
+                    replaced.insert(key.clone(), time.into());
+                }
                 annotation::IGNORE => {
                     replaced.insert(key.clone(), ignored_codes(value).into());
                 }

@@ -1,4 +1,6 @@
-//! The config file of `doctor`, format 1.
+//! The config file of `doctor`. Format 2 adds `plannedDowntime` to format 1.
+
+mod downtime;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,9 +16,17 @@ use crate::analysis::report::{FailOn, Ignores};
 use crate::disk;
 use crate::error::{Error, Result, plain};
 use crate::fleet::Thresholds;
-use crate::model::{Span, Text};
+use crate::model::{Span, Text, Window};
 
-const KEYS: [&str; 6] = ["version", "failOn", "only", "ignore", "quiet", "thresholds"];
+const KEYS: [&str; 7] = [
+    "version",
+    "failOn",
+    "only",
+    "ignore",
+    "quiet",
+    "thresholds",
+    "plannedDowntime",
+];
 const THRESHOLDS: [&str; 7] = [
     "settle",
     "nodeOffline",
@@ -39,6 +49,7 @@ pub struct Config {
     pub quiet: bool,
     pub settle: Option<Duration>,
     pub thresholds: Thresholds,
+    pub planned_downtime: Vec<Window>,
 }
 
 /// The file as it is written.
@@ -51,6 +62,7 @@ struct ConfigFile {
     ignore: Setting<OneOrMany>,
     quiet: Setting<bool>,
     thresholds: Setting<ThresholdsFile>,
+    planned_downtime: Setting<Vec<downtime::WindowFile>>,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
 }
@@ -108,10 +120,10 @@ impl Config {
         let file = ConfigFile::parse(text)?;
 
         // The version comes first, because a newer format may well have other keys.
-        if !matches!(file.version, Setting::Unset | Setting::Valid(1)) {
+        if !matches!(file.version, Setting::Unset | Setting::Valid(1 | 2)) {
             return Err(Error::new(
-                "its version is not 1",
-                "use a newer kubectl-edge, or set version: 1",
+                "its version is not 1 or 2",
+                "use a newer kubectl-edge, or set version: 2",
             ));
         }
         if let Some(key) = file.unknown.keys().next() {
@@ -128,6 +140,16 @@ impl Config {
         };
         if let Some(thresholds) = file.thresholds.get("thresholds", A_MAP)? {
             config.set_thresholds(thresholds)?;
+        }
+
+        let windows = file
+            .planned_downtime
+            .get("plannedDowntime", "a list of windows")?;
+        for (index, window) in windows.into_iter().flatten().enumerate() {
+            let place = format!("window {} of plannedDowntime", index + 1);
+            config
+                .planned_downtime
+                .push(window.into_window().map_err(|error| error.within(place))?);
         }
 
         // Checked here, so that the error for a wrong code names this file.
@@ -185,6 +207,15 @@ impl ConfigFile {
     }
 }
 
+impl OneOrMany {
+    fn into_list(self) -> Vec<String> {
+        match self {
+            Self::One(one) => vec![one],
+            Self::Many(many) => many,
+        }
+    }
+}
+
 impl<T> Setting<T> {
     fn get(self, key: &str, expected: &str) -> Result<Option<T>> {
         match self {
@@ -226,11 +257,10 @@ fn fail_on(setting: Setting<Text>) -> Result<Option<FailOn>> {
 }
 
 fn codes(key: &str, setting: Setting<OneOrMany>) -> Result<Vec<String>> {
-    Ok(match setting.get(key, "a list of codes or areas")? {
-        None => Vec::new(),
-        Some(OneOrMany::One(code)) => vec![code],
-        Some(OneOrMany::Many(codes)) => codes,
-    })
+    Ok(setting
+        .get(key, "a list of codes or areas")?
+        .map(OneOrMany::into_list)
+        .unwrap_or_default())
 }
 
 fn duration_of(key: &str, setting: Setting<Text>) -> Result<Option<Duration>> {
@@ -297,7 +327,7 @@ mod tests {
                 Thresholds::default()
             );
         }
-        assert!(error_of("version: 2\nprobes: true").contains("newer kubectl-edge"));
+        assert!(error_of("version: 3\nprobes: true").contains("newer kubectl-edge"));
     }
 
     #[test]

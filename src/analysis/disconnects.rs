@@ -1,0 +1,105 @@
+//! Counting outages from the changes of Nodes, which also show those between two reports.
+
+use std::collections::BTreeMap;
+
+use crate::fleet::Downtimes;
+use crate::model::kinds::node::Node;
+use crate::model::{HasMeta, Text, Time, Window};
+
+/// It holds one entry for each node that exists, and so does not grow with time.
+#[derive(Default)]
+pub struct Disconnects(BTreeMap<Text, Count>);
+
+pub struct Count {
+    pub total: u64,
+    /// Those that began outside the node's planned downtime.
+    pub unplanned: u64,
+    last: Link,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    is_online: bool,
+    is_ready: bool,
+    since: Option<Time>,
+    is_unknown: bool,
+}
+
+impl Disconnects {
+    /// The state in which a node is first seen is no outage of this program's time.
+    pub fn observe(&mut self, node: &Node, windows: &[Window]) {
+        let now = Link {
+            is_online: node.is_online(),
+            is_ready: node.is_ready(),
+            is_unknown: node
+                .ready_condition()
+                .is_some_and(|ready| ready.is_unknown()),
+            since: node.state_since(),
+        };
+        let count = self.0.entry(node.name().into()).or_insert(Count {
+            total: 0,
+            unplanned: 0,
+            last: now,
+        });
+        let last = std::mem::replace(&mut count.last, now);
+
+        // After a gap in the watch, the same state with another time shows a change and its undoing.
+        let is_same_again = (last.is_ready && now.is_ready) || (last.is_unknown && now.is_unknown);
+        if (last.is_online && !now.is_online) || (is_same_again && last.since != now.since) {
+            let is_planned = now
+                .since
+                .is_some_and(|time| Downtimes::of(node, windows, time).end_of(time).is_some());
+            count.total += 1;
+            count.unplanned += u64::from(!is_planned);
+        }
+    }
+
+    pub fn retain(&mut self, exists: impl Fn(&str) -> bool) {
+        self.0.retain(|node, _| exists(node));
+    }
+
+    pub fn of(&self, node: &str) -> Option<&Count> {
+        self.0.get(node)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{Scene, ago};
+
+    fn counts(states: &[Scene]) -> (u64, u64) {
+        let mut disconnects = Disconnects::default();
+        for state in states {
+            disconnects.observe(state.snapshot().node("edge-a").present().unwrap(), &[]);
+        }
+        let count = disconnects.of("edge-a").unwrap();
+        (count.total, count.unplanned)
+    }
+
+    #[test]
+    fn each_outage_counts_once_also_if_only_its_end_was_seen() {
+        let up = |seconds| Scene::healthy().back_since("edge-a", seconds);
+        let down = |seconds| Scene::healthy().offline("edge-a", seconds);
+
+        assert_eq!(counts(&[down(900), down(900), up(800), up(800)]), (0, 0));
+        assert_eq!(
+            counts(&[up(900), down(800), down(800), up(700), down(600)]),
+            (2, 2)
+        );
+        assert_eq!(counts(&[up(900), up(100)]), (1, 1));
+        assert_eq!(
+            counts(&[up(9000), Scene::healthy().without_cni("edge-a"), up(100)]),
+            (0, 0)
+        );
+
+        let planned =
+            json!({"metadata": {"annotations": {"kubectl-edge/offline-until": ago(-60)}}});
+        assert_eq!(
+            counts(&[up(900), down(10).patch("Node", "edge-a", planned)]),
+            (1, 0)
+        );
+    }
+}

@@ -1,0 +1,155 @@
+mod published;
+
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use self::published::Published;
+use crate::cli::global::Global;
+use crate::cli::shared::checkup::{Checkup, CheckupFlags};
+use crate::cli::shared::source::Source;
+use crate::cli::{duration, terminal};
+use crate::client::Client;
+use crate::collect::live::{self, Query};
+use crate::error::{Error, Exit, Result, plain};
+use crate::model::kinds::node::NODE;
+use crate::model::{Namespaces, Window};
+use crate::progress::Silent;
+use crate::server;
+
+const PAUSE_BEFORE_NEW_WATCH: Duration = Duration::from_secs(10);
+
+/// Run doctor on a timer, and serve its gauges, its report and its page
+#[derive(Args)]
+#[command(after_help = "\
+It serves /metrics, /report.json, /healthz, and the page at /. It asks for no password.
+
+Examples:
+  kubectl edge serve
+  kubectl edge serve --listen 0.0.0.0:9780 --interval 2m --group-by region")]
+pub struct ServeArgs {
+    /// Where to listen; a port alone, or :PORT, is on loopback
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9780", value_parser = parse_address)]
+    listen: SocketAddr,
+
+    /// How often to check
+    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = parse_interval)]
+    interval: Duration,
+
+    #[command(flatten)]
+    checkup: CheckupFlags,
+}
+
+pub fn run(args: &ServeArgs, global: &Global) -> Result<Exit> {
+    let mut checkup = Checkup::new(&args.checkup)?;
+    checkup.also_reads.extend(Checkup::FOR_GAUGES);
+    checkup.add_page();
+    let source = checkup.open(global)?;
+
+    let cannot_listen = |error| {
+        Error::new(
+            format!("cannot listen on {}: {}", args.listen, plain(&error)),
+            "choose another with --listen",
+        )
+    };
+    let listener = TcpListener::bind(args.listen).map_err(cannot_listen)?;
+    let address = listener.local_addr().map_err(cannot_listen)?;
+    let published = Arc::new(Published::new(args.interval));
+
+    // The threads only read, and end with the process.
+    if let Some(client) = source.client() {
+        let (client, global, published) =
+            (Arc::clone(client), global.clone(), Arc::clone(&published));
+        let windows = checkup.config.planned_downtime.clone();
+        std::thread::spawn(move || watch_nodes(client, &global, &windows, &published));
+    }
+    std::thread::spawn({
+        let (global, published, interval) = (global.clone(), Arc::clone(&published), args.interval);
+        move || check_for_ever(&checkup, source, &global, interval, &published)
+    });
+
+    let announce = || terminal::say(format!("Serving on http://{address}/"));
+    server::run(listener, move |path| published.answer(path), announce).map_err(cannot_listen)?;
+    Ok(Exit::Success)
+}
+
+fn check_for_ever(
+    checkup: &Checkup,
+    first: Source,
+    global: &Global,
+    interval: Duration,
+    published: &Published,
+) {
+    let mut kept = Some(first);
+    let mut last_verdict = String::new();
+    loop {
+        let started = Instant::now();
+
+        // After any failure the kubeconfig is read again, because it may have new credentials.
+        let result = kept
+            .take()
+            .map_or_else(|| checkup.open(global), Ok)
+            .and_then(|mut source| {
+                let report = checkup.look(&mut source, checkup.settle, |_| Ok(()))?;
+                kept = Some(source).filter(|_| report.failed_reads.is_empty());
+                Ok(report)
+            });
+
+        let verdict = published.update(result);
+        if verdict != last_verdict {
+            terminal::say(&verdict);
+            last_verdict = verdict;
+        }
+        std::thread::sleep(interval.saturating_sub(started.elapsed()));
+    }
+}
+
+fn watch_nodes(
+    mut client: Arc<Client>,
+    global: &Global,
+    windows: &[Window],
+    published: &Published,
+) {
+    let query = Query::new(NODE.resource(), &Namespaces::All);
+    let mut last_error = String::new();
+    loop {
+        let on_change = |change| {
+            published.count_disconnects(change, windows);
+            ControlFlow::Continue(())
+        };
+        if let Err(error) = live::watch(&client, &query, on_change, |_| {})
+            && error.to_string() != last_error
+        {
+            last_error = error.to_string();
+            terminal::say(format!(
+                "warning: cannot watch nodes, so short outages may not be counted: {error}"
+            ));
+        }
+
+        std::thread::sleep(PAUSE_BEFORE_NEW_WATCH);
+        if let Ok(renewed) = Client::connect(&global.connection, Arc::new(Silent)) {
+            client = Arc::new(renewed);
+        }
+    }
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    if let Ok(port) = text.trim_start_matches(':').parse() {
+        return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
+    }
+    let address = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|mut addresses| addresses.next());
+    address.ok_or("expected HOST:PORT, such as 127.0.0.1:9780")
+}
+
+fn parse_interval(text: &str) -> Result<Duration, String> {
+    match duration::parse(text)? {
+        Duration::ZERO => Err("it must be longer than 0".into()),
+        interval => Ok(interval),
+    }
+}

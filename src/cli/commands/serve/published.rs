@@ -1,0 +1,132 @@
+//! What the server answers from: the last report, and the counts of disconnects.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::StatusCode;
+
+use crate::analysis::Disconnects;
+use crate::analysis::report::{ClusterReport, Report};
+use crate::collect::live::Change;
+use crate::error::Result;
+use crate::model::Window;
+use crate::output::Screen;
+use crate::output::report::{self, ReportFormat, Shape, prometheus};
+use crate::server::Reply;
+
+const SHORTEST_REFRESH: Duration = Duration::from_secs(10);
+
+pub struct Published {
+    refresh: Duration,
+    /// `None` until the first check has ended.
+    last: Mutex<Option<Rendered>>,
+    disconnects: Mutex<Disconnects>,
+}
+
+/// Each format is made once for a report, however many ask for it.
+struct Rendered {
+    cluster: ClusterReport,
+    gauges: String,
+    json: Bytes,
+    page: Bytes,
+}
+
+impl Published {
+    pub fn new(interval: Duration) -> Self {
+        Self {
+            refresh: interval.max(SHORTEST_REFRESH),
+            last: Mutex::default(),
+            disconnects: Mutex::default(),
+        }
+    }
+
+    /// If the check failed, the report before it stays, and is marked as stale. Returns the verdict.
+    pub fn update(&self, result: Result<Report>) -> String {
+        let mut last = lock(&self.last);
+        let report = match (result, last.take().map(|rendered| rendered.cluster.report)) {
+            (Err(error), Some(Ok(mut earlier))) => {
+                earlier.mark_stale(&error);
+                Ok(earlier)
+            }
+            (result, _) => result,
+        };
+
+        let context = report
+            .as_ref()
+            .map_or("kubectl edge", |report| &report.source)
+            .to_owned();
+        let cluster = ClusterReport { context, report };
+        let render = |format| {
+            report::render(
+                std::slice::from_ref(&cluster),
+                Shape::One,
+                format,
+                Screen::PIPE,
+            )
+        };
+        let verdict = cluster.verdict();
+        *last = Some(Rendered {
+            gauges: render(ReportFormat::Prometheus),
+            json: render(ReportFormat::Json).into(),
+            page: render(ReportFormat::Html).into(),
+            cluster,
+        });
+        verdict
+    }
+
+    pub fn count_disconnects(&self, change: Change, windows: &[Window]) {
+        let mut disconnects = lock(&self.disconnects);
+        let objects = match change {
+            Change::Deleted(node) => return disconnects.retain(|name| node.name != name),
+            Change::Updated(objects) => objects,
+            Change::Listed(objects) => {
+                disconnects.retain(|name| objects.nodes().get(None, name).is_some());
+                objects
+            }
+        };
+        for node in objects.nodes().iter() {
+            disconnects.observe(node, windows);
+        }
+    }
+
+    pub fn answer(&self, path: &str) -> Reply {
+        let last = lock(&self.last);
+        match (path, last.as_ref()) {
+            // A restart would cure nothing that is wrong with the cluster, and would lose the counts.
+            ("/healthz", _) => Reply::text(StatusCode::OK, "ok"),
+            ("/metrics", Some(last)) => {
+                let counters = last
+                    .cluster
+                    .report
+                    .as_ref()
+                    .map(|report| prometheus::counters(report, &lock(&self.disconnects)));
+                Reply::ok(
+                    "text/plain; version=0.0.4; charset=utf-8",
+                    last.gauges.clone() + &counters.unwrap_or_default(),
+                )
+            }
+            ("/report.json", Some(last)) => Reply::ok("application/json", last.json.clone()),
+            ("/", Some(last)) => Reply {
+                refresh: Some(self.refresh),
+                ..Reply::ok("text/html; charset=utf-8", last.page.clone())
+            },
+            ("/" | "/metrics" | "/report.json", None) => Reply {
+                refresh: Some(Duration::from_secs(2)),
+                ..Reply::text(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "The first check has not ended yet.",
+                )
+            },
+            _ => Reply::text(
+                StatusCode::NOT_FOUND,
+                "This server has /, /metrics, /report.json and /healthz.",
+            ),
+        }
+    }
+}
+
+/// Each value is replaced or changed in one step, so one that a panic left behind is still sound.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,174 @@
+//! One run of the checks on one source, as `doctor` and `serve` make it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::source::{self, CheckSettings, DEFAULT_SETTLE, ProbeFlag, Source, SourceFlags};
+use crate::analysis::report::{FailOn, Ignores, Report, ReportOptions};
+use crate::checks::{Need, Selection};
+use crate::cli::config::Config;
+use crate::cli::global::Global;
+use crate::collect::live::ReadPlan;
+use crate::error::Result;
+use crate::fleet::Fleet;
+use crate::model::Selector;
+use crate::snapshot::Snapshot;
+
+#[derive(Args)]
+pub struct CheckupFlags {
+    /// Look only at the edge nodes that match this label selector
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    selector: Option<Selector>,
+
+    /// Sum up the nodes by this label, and put it on the gauges of each node
+    #[arg(long, value_name = "LABEL")]
+    group_by: Option<String>,
+
+    /// The lowest severity that gives exit status 1 [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+
+    /// Report only these codes or areas, and read only what they need; repeat it, or use commas
+    #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
+    only: Vec<String>,
+
+    /// Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects
+    /// that match that pattern
+    #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
+    ignore: Vec<String>,
+
+    #[command(flatten)]
+    config: ConfigFlag,
+
+    /// Also read the last hour of the logs of cloudcore's pods
+    #[arg(long)]
+    logs: bool,
+
+    /// Also read the certificates and the join token in cloudcore's Secrets
+    #[arg(long)]
+    certificates: bool,
+
+    #[command(flatten)]
+    pub source: SourceFlags,
+}
+
+#[derive(Args)]
+pub struct ConfigFlag {
+    /// Settings in YAML [default: kubectl-edge/config.yaml in the user's config directory]
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "KUBECTL_EDGE_CONFIG",
+        hide_env_values = true
+    )]
+    config: Option<PathBuf>,
+}
+
+impl ConfigFlag {
+    pub fn load(&self) -> Result<Config> {
+        Config::load(self.config.as_deref())
+    }
+}
+
+/// The flags and the config file, resolved once.
+pub struct Checkup {
+    pub config: Config,
+    pub options: ReportOptions,
+    pub settle: Duration,
+    pub probe: ProbeFlag,
+    /// What the output shows whichever checks were chosen.
+    pub also_reads: Vec<Need>,
+    source: SourceFlags,
+    only: Selection,
+    logs: bool,
+    certificates: bool,
+}
+
+impl Checkup {
+    pub const FOR_GAUGES: [Need; 2] = [Need::RecordTargets, Need::PODS];
+    pub const FOR_THE_PAGE: [Need; 3] = [Need::PODS, Need::EVENTS, Need::NodeLeases];
+
+    /// Flags win over the config file, except that ignores add up.
+    pub fn new(flags: &CheckupFlags) -> Result<Self> {
+        let config = flags.config.load()?;
+        let only = if flags.only.is_empty() {
+            &config.only
+        } else {
+            &flags.only
+        };
+
+        Ok(Self {
+            options: ReportOptions {
+                ignores: Ignores::new(only, &[config.ignore.as_slice(), &flags.ignore].concat())?,
+                fail_on: flags.fail_on.or(config.fail_on).unwrap_or_default(),
+                group_by: flags.group_by.clone(),
+                ..ReportOptions::default()
+            },
+            only: Selection::parse_all(only)?,
+            settle: flags
+                .source
+                .settle
+                .or(config.settle)
+                .unwrap_or(DEFAULT_SETTLE),
+            probe: ProbeFlag::default(),
+            also_reads: Vec::new(),
+            source: flags.source.with_selector(flags.selector.as_ref()),
+            logs: flags.logs,
+            certificates: flags.certificates,
+            config,
+        })
+    }
+
+    pub fn add_page(&mut self) {
+        self.options.has_overview = true;
+        self.also_reads.extend(Self::FOR_THE_PAGE);
+    }
+
+    /// No request is sent yet.
+    pub fn open(&self, global: &Global) -> Result<Source> {
+        let source = Source::open_unselected(&self.source, global)?
+            .with_planned_downtime(&self.config.planned_downtime);
+        if self.logs {
+            source.client_for("--logs")?;
+        }
+        if self.certificates {
+            source.client_for("--certificates")?;
+        }
+        Ok(source)
+    }
+
+    /// `accept` can refuse what was read, before it is judged.
+    pub fn look(
+        &self,
+        source: &mut Source,
+        settle: Duration,
+        accept: impl FnOnce(&Snapshot) -> Result<()>,
+    ) -> Result<Report> {
+        source.select_nodes()?;
+        let mut plan = ReadPlan::for_checks(&source.scope, &self.only);
+        plan.cloudcore_logs = self.logs;
+        plan.certificates = self.certificates;
+        plan.needs.extend(&self.also_reads);
+        source.add_probe(&self.probe, &mut plan)?;
+
+        let thresholds = self.config.thresholds;
+        let settings = CheckSettings {
+            checks: self.only.with_dependencies(),
+            settle,
+            settle_of_probe: settle,
+            thresholds,
+        };
+        let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
+        source::check_namespace(&snapshot, &source.scope)?;
+        source::check_cloudcore_namespace(&snapshot)?;
+        accept(&snapshot)?;
+
+        Ok(Report::new(
+            &Fleet::with_thresholds(&snapshot, thresholds),
+            &source.scope,
+            &self.options,
+        ))
+    }
+}

@@ -1,0 +1,116 @@
+//! The outage strips, and the images of each workload.
+
+use maud::{Markup, html};
+
+use crate::analysis::Availability;
+use crate::analysis::report::{ImageUse, Overview, Report};
+use crate::model::Text;
+use crate::words::count;
+
+const MOST_STRIPS: usize = 25;
+const MOST_WORKLOADS: usize = 25;
+const MOST_IMAGES: usize = 6;
+const SLICES: usize = 120;
+
+pub(super) fn outages(overview: &Overview, report: &Report) -> Markup {
+    if report.edge_nodes.as_ref().is_none_or(Vec::is_empty) {
+        return html! {};
+    }
+
+    let mut strips: Vec<_> = overview
+        .outages
+        .iter()
+        .map(|uptime| {
+            (
+                &uptime.node,
+                uptime.slices(overview.start, report.as_of, SLICES),
+            )
+        })
+        .collect();
+    // Nodes that come and go are harder to see elsewhere than those that stay away.
+    strips.sort_by_cached_key(|(_, slices)| {
+        std::cmp::Reverse(
+            slices
+                .chunk_by(|a, b| a == b)
+                .filter(|run| run[0] == Availability::Down)
+                .count(),
+        )
+    });
+    let pattern = "%b %d, %H:%M";
+
+    html! {
+        h2 { "Outages" }
+        @if strips.is_empty() {
+            p { "No outage is on record since " (overview.start.format(pattern)) "." }
+        } @else {
+            ul.legend {
+                @for (class, words) in [("up", "up"), ("down", "down"), ("unknown", "not known")] {
+                    li { span class={ "key " (class) } {} (words) }
+                }
+            }
+            div.strips {
+                @for (node, slices) in strips.iter().take(MOST_STRIPS) {
+                    span.name { (node) }
+                    div.bar { @for run in slices.chunk_by(|a, b| a == b) { (segment(class_of(run[0]), run.len())) } }
+                }
+                span {}
+                div.axis.faint { span { (overview.start.format(pattern)) } span { (report.as_of.format(pattern)) } }
+            }
+            (left_out(strips.len(), MOST_STRIPS, "node"))
+        }
+        p.faint { "Kubernetes forgets most of an outage after an hour." }
+    }
+}
+
+fn class_of(availability: Availability) -> &'static str {
+    match availability {
+        Availability::Up => "up",
+        Availability::Down => "down",
+        Availability::Unknown => "unknown",
+    }
+}
+
+fn segment(class: &str, length: usize) -> Markup {
+    html! { @if length > 0 { span class=(class) style={ "flex:" (length) } {} } }
+}
+
+fn left_out(total: usize, shown: usize, noun: &str) -> Markup {
+    html! { @if total > shown { p.faint { "And " (count(total - shown, &format!("more {noun}"))) "." } } }
+}
+
+pub(super) fn images(overview: &Overview) -> Markup {
+    let workloads = overview.workloads.as_deref().unwrap_or_default();
+    html! {
+        @if !workloads.is_empty() {
+            h2 { "Which image runs where" }
+            @for workload in workloads.iter().take(MOST_WORKLOADS) {
+                @let total = workload.images.iter().map(ImageUse::nodes).sum();
+                section.workload {
+                    h3 { (workload.workload) }
+                    @for image in workload.images.iter().take(MOST_IMAGES) { (image_row(image, total)) }
+                    (left_out(workload.images.len(), MOST_IMAGES, "image"))
+                }
+            }
+            (left_out(workloads.len(), MOST_WORKLOADS, "workload"))
+        }
+    }
+}
+
+fn image_row(image: &ImageUse, total: usize) -> Markup {
+    html! {
+        div.image {
+            code { (Vec::from_iter(image.images.iter().map(Text::as_str)).join(", ")) }
+            div.bar {
+                (segment("up", image.ready))
+                (segment("down", image.not_ready))
+                (segment("unknown", image.offline))
+                (segment("rest", total - image.nodes()))
+            }
+            span {
+                (count(image.nodes(), "node"))
+                @if image.not_ready > 0 { ", " (image.not_ready) " not ready" }
+                @if image.offline > 0 { ", " (image.offline) " offline" }
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `kubectl edge serve`, and plain HTTP on loopback.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+
+use super::process::eventually;
+use super::run::Shell;
+
+/// It runs until this value is dropped.
+pub struct Served {
+    pub process: Child,
+    pub port: u16,
+}
+
+impl Served {
+    /// Its messages go to the file `serve.log`.
+    pub fn start(shell: &Shell, flags: &str) -> Self {
+        let line = format!("exec edge serve --listen :0 {flags} 2> serve.log");
+        let process = shell.command(&line).spawn().unwrap();
+        let mut served = Self { process, port: 0 };
+        served.port = eventually("serve to listen", || {
+            let log = std::fs::read_to_string(shell.path("serve.log")).ok()?;
+            log.split_once("http://127.0.0.1:")?
+                .1
+                .split_once('/')?
+                .0
+                .parse()
+                .ok()
+        });
+        served
+    }
+
+    pub fn get(&self, path: &str) -> String {
+        request(self.port, "GET", path).unwrap().1
+    }
+
+    /// Waits until `/metrics` has this line, after the prefix that all metrics have.
+    #[track_caller]
+    pub fn wait_for(&self, line: &str) {
+        let line = format!("\nkubectl_edge_{line}\n");
+        super::process::wait_until(&line, || self.get("/metrics").contains(&line));
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// The status and the body. `None` if nothing listens.
+pub fn request(port: u16, method: &str, path: &str) -> Option<(u16, String)> {
+    let mut stream = TcpStream::connect(("127.0.0.1", port)).ok()?;
+    write!(
+        stream,
+        "{method} {path} HTTP/1.0\r\nHost: localhost\r\n\r\n"
+    )
+    .ok()?;
+    let mut response = String::new();
+    stream.read_to_string(&mut response).ok()?;
+
+    let (head, body) = response.split_once("\r\n\r\n")?;
+    Some((head.split(' ').nth(1)?.parse().ok()?, body.to_owned()))
+}
