@@ -394,7 +394,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__devices)
-            opts="-o -l -f -n -A -s -v -h --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -l -f -n -A -s -v -h --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -441,6 +441,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -568,7 +572,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__doctor)
-            opts="-o -q -l -f -n -A -s -v -h --output --output-file --quiet --baseline --wait --probe --all-contexts --contexts --selector --group-by --fail-on --only --ignore --config --logs --certificates --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -q -l -f -n -A -s -v -h --output --output-file --quiet --baseline --wait --probe --all-contexts --contexts --selector --group-by --fail-on --only --ignore --config --logs --certificates --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -647,6 +651,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -774,7 +782,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__events)
-            opts="-w -o -l -f -n -A -s -v -h --since --watch --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-w -o -l -f -n -A -s -v -h --since --watch --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -825,6 +833,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1078,7 +1090,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__forecast)
-            opts="-l -o -f -n -A -s -v -h --offline --selector --node-monitor-grace-period --node-eviction-rate --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --offline --selector --node-monitor-grace-period --node-eviction-rate --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1133,6 +1145,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1554,7 +1570,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__nodes)
-            opts="-L -o -l -f -n -A -s -v -h --all --label-columns --show-labels --group-by --config --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-L -o -l -f -n -A -s -v -h --all --label-columns --show-labels --group-by --config --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1617,6 +1633,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1744,7 +1764,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__pods)
-            opts="-o -l -f -n -A -s -v -h --all --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -l -f -n -A -s -v -h --all --probe --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1791,6 +1811,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1918,7 +1942,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__prune__subcmd__objectsync)
-            opts="-y -o -f -n -A -s -v -h --kind --code --include-pending-deletes --backup --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -f -n -A -s -v -h --kind --code --include-pending-deletes --backup --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1969,6 +1993,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2234,7 +2262,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__resync)
-            opts="-y -o -f -n -A -s -v -h --all --wedged --wait --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -f -n -A -s -v -h --all --wedged --wait --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2277,6 +2305,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2404,7 +2436,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__rollout)
-            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --min-ready --selector --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --min-ready --selector --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2455,6 +2487,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2582,7 +2618,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__serve)
-            opts="-l -f -n -A -s -v -h --listen --interval --selector --group-by --fail-on --only --ignore --config --logs --certificates --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -f -n -A -s -v -h --listen --interval --selector --group-by --fail-on --only --ignore --config --logs --certificates --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2645,6 +2681,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2772,7 +2812,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__snapshot)
-            opts="-f -n -A -s -v -h --anonymize --logs --probe --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-f -n -A -s -v -h --anonymize --logs --probe --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2799,6 +2839,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2926,7 +2970,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__stop__subcmd__ghost__subcmd__pod)
-            opts="-y -o -f -n -A -s -v -h --uid --wait --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-y -o -f -n -A -s -v -h --uid --wait --yes --dry-run --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2973,6 +3017,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3100,7 +3148,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__syncs)
-            opts="-o -l -f -n -A -s -v -h --kind --state --summary --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -l -f -n -A -s -v -h --kind --state --summary --output --selector --problems --sort-by --no-headers --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3155,6 +3203,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3282,7 +3334,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__trace)
-            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --selector --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-l -o -f -n -A -s -v -h --wait --skip-offline --selector --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3329,6 +3381,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3456,7 +3512,7 @@ _kubectl__edge() {
             return 0
             ;;
         kubectl__subcmd__edge__subcmd__upgrade__subcmd__check)
-            opts="-o -f -n -A -s -v -h --to --output --file --filename --live --demo --node --node-selector --now --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
+            opts="-o -f -n -A -s -v -h --to --output --file --filename --live --demo --node --node-selector --now --log-timezone --settle --cloudcore-namespace --cloudcore-version --namespace --all-namespaces --color --kubeconfig --context --cluster --user --server --tls-server-name --certificate-authority --insecure-skip-tls-verify --client-certificate --client-key --token --username --password --as --as-uid --as-group --disable-compression --cache-dir --timeout --request-timeout --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3495,6 +3551,10 @@ _kubectl__edge() {
                     return 0
                     ;;
                 --now)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-timezone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

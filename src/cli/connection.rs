@@ -80,8 +80,8 @@ pub struct ConnectionFlags {
     /// Do not ask for gzip
     #[arg(long, global = true, hide_short_help = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true)]
-    #[arg(default_value = "false", default_missing_value = "true", action = clap::ArgAction::Set)]
-    pub disable_compression: bool,
+    #[arg(default_missing_value = "true")]
+    pub disable_compression: Option<bool>,
     /// Accepted, as in kubectl; nothing is cached
     #[arg(long, global = true, hide_short_help = true, value_name = "DIRECTORY")]
     pub cache_dir: Option<PathBuf>,

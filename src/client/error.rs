@@ -176,6 +176,7 @@ impl RequestError {
 
         // The API server responds in plain text to a path that it does not serve, and under load.
         let is_from_api_server = status["kind"] == "Status"
+            || body.starts_with(b"k8s\0")
             || body.starts_with(b"404 page not found")
             || matches!(
                 code,

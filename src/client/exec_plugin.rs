@@ -28,18 +28,15 @@ pub(super) enum PluginOutput {
     Discarded,
 }
 
-/// The target's credentials, with those that its plugin gives in place of the plugin.
-pub(super) fn credentials(
+/// Runs the plugin, and gives `user` what it prints. Returns for how long that holds, if it says.
+pub(super) fn add_credentials(
+    user: &mut AuthInfo,
+    plugin: &ExecConfig,
     target: &Target,
     time_limit: Duration,
     output: &PluginOutput,
-) -> Result<AuthInfo> {
-    let mut user = target.config.auth_info.clone();
-    let Some(plugin) = user.exec.take() else {
-        return Ok(user);
-    };
-
-    let response = run(&plugin, target, time_limit, output)?;
+) -> Result<Option<Duration>> {
+    let response = run(plugin, target, time_limit, output)?;
     let field = |name: &str| {
         response["status"][name]
             .as_str()
@@ -49,7 +46,7 @@ pub(super) fn credentials(
     let certificate_and_key = field("clientCertificateData").zip(field("clientKeyData"));
     if token.is_none() && certificate_and_key.is_none() {
         return Err(failure(
-            &plugin,
+            plugin,
             "gave neither a token nor a certificate",
             "run it by hand to see why",
         ));
@@ -60,7 +57,14 @@ pub(super) fn credentials(
         user.client_certificate_data = Some(BASE64_STANDARD.encode(certificate));
         user.client_key_data = Some(BASE64_STANDARD.encode(key).into());
     }
-    Ok(user)
+
+    let expiry = field("expirationTimestamp").and_then(|text| text.parse::<jiff::Timestamp>().ok());
+    Ok(expiry.map(|expiry| {
+        jiff::Timestamp::now()
+            .duration_until(expiry)
+            .try_into()
+            .unwrap_or_default()
+    }))
 }
 
 /// Returns the plugin's ExecCredential, or null if what it printed is not JSON.

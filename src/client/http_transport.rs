@@ -1,7 +1,7 @@
 //! The real transport: kube's HTTP stack, used from plain threads.
 
 use std::io::{self, Read};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytes::{Buf, Bytes};
@@ -9,8 +9,9 @@ use http_body_util::BodyExt;
 use tokio::runtime::Runtime;
 
 use super::RequestError;
+use super::credentials::{self, Credentials};
 use super::error::is_certificate_that_only_go_accepts;
-use super::exec_plugin::{self, PluginOutput};
+use super::exec_plugin::PluginOutput;
 use super::runtime::runtime;
 use super::target::Target;
 use super::transport::{Body, TimeLimits, Transport};
@@ -22,7 +23,12 @@ pub(super) struct HttpTransport {
     target: Target,
     plugin_output: PluginOutput,
     /// It holds the credentials, so it is replaced when they are renewed.
-    client: RwLock<kube::Client>,
+    session: Mutex<Session>,
+}
+
+struct Session {
+    client: kube::Client,
+    expires: Option<Instant>,
 }
 
 impl HttpTransport {
@@ -33,14 +39,26 @@ impl HttpTransport {
         progress: Option<Arc<dyn Progress>>,
     ) -> Result<Self> {
         let plugin_output = progress.map_or(PluginOutput::Discarded, PluginOutput::Shown);
-        let client = log_in(&target, time_limit, &plugin_output)?;
+        let session = log_in(&target, time_limit, &plugin_output)?;
 
         Ok(Self {
             runtime: runtime()?,
             target,
             plugin_output,
-            client: RwLock::new(client),
+            session: Mutex::new(session),
         })
+    }
+
+    /// The lock is held meanwhile, so that a plugin is run once for all threads.
+    fn current_client(&self, time_limit: Duration) -> Result<kube::Client> {
+        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        if session
+            .expires
+            .is_some_and(|expiry| expiry <= Instant::now())
+        {
+            *session = log_in(&self.target, time_limit, &self.plugin_output)?;
+        }
+        Ok(session.client.clone())
     }
 }
 
@@ -51,10 +69,8 @@ impl Transport for HttpTransport {
         limits: TimeLimits,
     ) -> Result<http::Response<Body>, RequestError> {
         let client = self
-            .client
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
+            .current_client(limits.total)
+            .map_err(RequestError::Credentials)?;
         let end = Instant::now() + limits.total;
 
         let sending = client.send(request.map(Into::into));
@@ -73,27 +89,24 @@ impl Transport for HttpTransport {
     }
 
     fn renew_credentials(&self, time_limit: Duration) -> Result<bool, RequestError> {
-        if self.target.config.auth_info.exec.is_none() {
+        if !credentials::are_renewable(&self.target.config.auth_info) {
             return Ok(false);
         }
 
-        let client = log_in(&self.target, time_limit, &self.plugin_output)
+        let session = log_in(&self.target, time_limit, &self.plugin_output)
             .map_err(RequestError::Credentials)?;
-        *self.client.write().unwrap_or_else(PoisonError::into_inner) = client;
+        *self.session.lock().unwrap_or_else(PoisonError::into_inner) = session;
         Ok(true)
     }
 }
 
-fn log_in(
-    target: &Target,
-    time_limit: Duration,
-    plugin_output: &PluginOutput,
-) -> Result<kube::Client> {
+fn log_in(target: &Target, time_limit: Duration, plugin_output: &PluginOutput) -> Result<Session> {
+    let Credentials { user, expires } = credentials::obtain(target, time_limit, plugin_output)?;
     let mut config = target.config.clone();
-    config.auth_info = exec_plugin::credentials(target, time_limit, plugin_output)?;
+    config.auth_info = user;
 
     let _context = runtime()?.enter();
-    kube::Client::try_from(config).map_err(|error| match error {
+    let client = kube::Client::try_from(config).map_err(|error| match error {
         // This error can quote a token.
         kube::Error::Auth(_) => Error::new(
             "the credentials in the kubeconfig cannot be loaded",
@@ -111,7 +124,8 @@ fn log_in(
             format!("cannot set up the connection: {error}"),
             "check the certificates in the kubeconfig",
         ),
-    })
+    })?;
+    Ok(Session { client, expires })
 }
 
 /// `None` if the time ran out.

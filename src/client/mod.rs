@@ -4,6 +4,7 @@
 //! policy allows. It never prints.
 
 mod api;
+mod credentials;
 mod error;
 mod exec_plugin;
 #[cfg(test)]

@@ -15,7 +15,7 @@ pub struct ConnectionOptions {
     pub tls_server_name: Option<String>,
     pub certificate_authority: Option<String>,
     pub insecure_skip_tls_verify: bool,
-    pub disable_compression: bool,
+    pub disable_compression: Option<bool>,
 
     pub client_certificate: Option<String>,
     pub client_key: Option<String>,

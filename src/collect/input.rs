@@ -6,6 +6,8 @@ use super::limits::{self, Limit};
 
 const INITIAL_BUFFER_SIZE: usize = 128 << 10;
 
+const LARGEST_STEP: usize = 1 << 20;
+
 /// Why reading cannot go on.
 #[derive(Debug)]
 pub enum Stop {
@@ -100,7 +102,8 @@ impl<'a> Input<'a> {
         false
     }
 
-    /// Drops the bytes that were taken, and doubles the buffer if it is still over half full.
+    /// Drops the bytes that were taken, and lengthens the buffer if it is still over half full.
+    /// The steps are small, so that a limit is met before much more than that is in memory.
     fn make_room(&mut self) {
         self.lines_dropped += line_breaks(&self.buffer[..self.start]);
         self.buffer.copy_within(self.start..self.end, 0);
@@ -108,7 +111,8 @@ impl<'a> Input<'a> {
         self.start = 0;
 
         if self.end > self.buffer.len() / 2 {
-            self.buffer.resize(self.buffer.len() * 2, 0);
+            self.buffer
+                .resize(self.buffer.len() + self.buffer.len().min(LARGEST_STEP), 0);
         }
     }
 
@@ -155,13 +159,13 @@ impl<'a> Input<'a> {
     pub fn peek_line(&mut self) -> Result<&[u8], Stop> {
         let mut searched = 0;
         loop {
-            if let Some(offset) = memchr::memchr(b'\n', &self.window()[searched..]) {
-                return Ok(&self.window()[..=searched + offset]);
-            }
-
-            searched = self.window().len();
+            let line_break = memchr::memchr(b'\n', &self.window()[searched..]);
+            searched = line_break.map_or(self.window().len(), |offset| searched + offset);
             if searched > limits::LINE.amount {
                 return Err(self.past(&limits::LINE));
+            }
+            if line_break.is_some() {
+                return Ok(&self.window()[..=searched]);
             }
             if !self.grow() {
                 return Ok(self.window());

@@ -13,6 +13,12 @@ pub const OBJECT: Limit = Limit {
     message: "an object is larger than 64 MiB",
 };
 
+/// All that a snapshot holds apart from its objects, which can be the databases of many nodes.
+pub const SNAPSHOT_HEAD: Limit = Limit {
+    amount: 2047 << 20,
+    message: "the logs and databases in a snapshot are larger than 2 GiB",
+};
+
 pub const LINE: Limit = Limit {
     amount: 16 << 20,
     message: "a line of text is longer than 16 MiB",

@@ -7,6 +7,9 @@ mod json;
 mod limits;
 pub mod live;
 mod log;
+mod protobuf;
 pub mod saved;
 mod scanner;
 mod summary;
+
+pub use log::parse_zone;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::kinds::pod::POD;
-use crate::model::{ObjectRef, Text};
+use crate::model::{ObjectRef, Text, Time};
 use crate::snapshot::{Observation, Signal, Snapshot};
 
 /// The indexes hold positions in `observations`.
@@ -12,6 +12,8 @@ pub struct History {
     by_node: HashMap<Option<Text>, Vec<usize>>,
     /// By name alone, because older logs leave out the namespace.
     by_pod: HashMap<Text, Vec<usize>>,
+    /// When each node itself is known to have given each signal, in order.
+    times_by_node: HashMap<(Text, Signal), Vec<Time>>,
 }
 
 impl History {
@@ -23,7 +25,14 @@ impl History {
 
         let mut by_node = HashMap::<_, Vec<_>>::new();
         let mut by_pod = HashMap::<_, Vec<_>>::new();
+        let mut times_by_node = HashMap::<_, Vec<_>>::new();
         for (position, observation) in observations.iter().enumerate() {
+            if let (Some(node), None) = (&observation.node, &observation.object) {
+                let times = times_by_node
+                    .entry((node.clone(), observation.signal))
+                    .or_default();
+                times.extend([observation.first, observation.last].into_iter().flatten());
+            }
             by_node
                 .entry(observation.node.clone())
                 .or_default()
@@ -38,11 +47,38 @@ impl History {
             }
         }
 
+        times_by_node
+            .values_mut()
+            .for_each(|times| times.sort_unstable());
+
         Self {
             observations,
             by_node,
             by_pod,
+            times_by_node,
         }
+    }
+
+    /// The last time up to `limit` at which the node itself gave this signal.
+    pub fn last_of_node(&self, node: &str, signal: Signal, limit: Time) -> Option<Time> {
+        let times = self.times_by_node.get(&(node.into(), signal))?;
+        times[..times.partition_point(|time| *time <= limit)]
+            .last()
+            .copied()
+    }
+
+    /// The later observations of the same node. `observation` is one of this history.
+    pub fn after(&self, observation: &Observation) -> impl Iterator<Item = &Observation> {
+        let own = self
+            .observations
+            .element_offset(observation)
+            .unwrap_or(usize::MAX);
+        let positions = self
+            .by_node
+            .get(&observation.node)
+            .map_or(&[][..], Vec::as_slice);
+        let later = &positions[positions.partition_point(|position| *position <= own)..];
+        later.iter().map(|position| &self.observations[*position])
     }
 
     pub fn with_signal(&self, signal: Signal) -> impl Iterator<Item = &Observation> {

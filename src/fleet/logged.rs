@@ -94,10 +94,16 @@ impl<'a> Fleet<'a> {
     }
 
     fn is_over(&self, logged: &Logged) -> bool {
-        let last = logged.entry.last;
-        if last.is_some_and(|last| last > self.now + Span::MINUTE) {
-            return false;
-        }
+        let runs_ahead = self.runs_ahead(&logged.log.name);
+        let last = logged.entry.last.filter(|_| !runs_ahead);
+        let has_served = || {
+            self.has_served_since(last)
+                || (runs_ahead
+                    && self
+                        .snapshot
+                        .edge_nodes()
+                        .any(|node| self.classifier.is_connected(node)))
+        };
 
         let node = self.snapshot.node_if_named(logged.node()).present();
         match logged.fault() {
@@ -121,8 +127,7 @@ impl<'a> Fleet<'a> {
                     None => !self.is_older(Some(heartbeat), Span::MINUTE),
                 }),
             Fault::CrdMissing => {
-                logged.values().group.as_deref().is_some_and(is_sync_crd)
-                    && self.has_served_since(last)
+                logged.values().group.as_deref().is_some_and(is_sync_crd) && has_served()
             }
 
             // A node is Ready in spite of these.
@@ -138,7 +143,7 @@ impl<'a> Fleet<'a> {
             | Fault::DeleteNeverSent => false,
 
             // The others keep a program from running.
-            _ if logged.is_from_cloudcore() && node.is_none() => self.has_served_since(last),
+            _ if logged.is_from_cloudcore() && node.is_none() => has_served(),
             _ => node.is_some_and(|node| {
                 node.is_ready() && (last.is_none() || self.is_older(last, STAYS_READY))
             }),

@@ -3,6 +3,7 @@
 //! Checks, lists and repair plans are all plain functions of a [`Fleet`].
 
 mod assessment;
+mod candidates;
 mod claims;
 mod classifier;
 pub mod delete_policy;
@@ -22,9 +23,10 @@ mod stall;
 mod survival;
 mod thresholds;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use assessment::{Assessment, Class, Confidence, Doubt, UnknownTarget, Wedge};
+pub use candidates::Candidates;
 pub use classifier::{Classifier, IN_FLIGHT};
 pub use downtime::Downtimes;
 pub use history::History;
@@ -51,6 +53,8 @@ pub struct Fleet<'a> {
     /// Every record, with what it means.
     pub records: Vec<Assessment<'a>>,
     pub history: History,
+    /// See [`Snapshot::logs_ahead`].
+    pub logs_ahead: BTreeMap<&'a str, Span>,
     pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
     /// Positions in `records`.
     records_by_node: HashMap<&'a str, Vec<usize>>,
@@ -86,6 +90,7 @@ impl<'a> Fleet<'a> {
             classifier,
             records,
             history: History::of(snapshot),
+            logs_ahead: snapshot.logs_ahead(),
             pods_by_node,
             records_by_node,
         }
@@ -122,6 +127,12 @@ impl<'a> Fleet<'a> {
     /// Whether `time` is more than `span` ago. False for a time that is not known.
     pub fn is_older(&self, time: Option<Time>, span: Span) -> bool {
         time.is_some_and(|time| self.now - time > span)
+    }
+
+    /// Whether this log's times cannot be compared with the state's, so that the state alone decides.
+    pub fn runs_ahead(&self, log: &str) -> bool {
+        self.logs_ahead
+            .contains_key(crate::snapshot::file_name(log))
     }
 
     /// A time as evidence gives it: `09:05:53Z (5m ago)`, with the date unless it is today's.

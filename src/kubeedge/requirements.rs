@@ -185,6 +185,17 @@ pub struct Permission {
     /// With its subresource after a slash.
     pub resource: &'static str,
     pub since: Version,
+    /// It is needed only with the feature gate `requireAuthorization`.
+    pub is_for_authorization: bool,
+}
+
+/// From this release the policy controller reads past its cache, which the chart does not allow.
+const fn for_authorization(resource: &'static str, group: &'static str) -> Permission {
+    Permission {
+        since: v(21, 1),
+        is_for_authorization: true,
+        ..may("get", resource, group, 0)
+    }
 }
 
 const fn may(
@@ -198,6 +209,7 @@ const fn may(
         group,
         resource,
         since: v(since, 0),
+        is_for_authorization: false,
     }
 }
 
@@ -221,12 +233,33 @@ pub static PERMISSIONS: &[Permission] = &[
     may("list", "devicestatuses", DEVICES, 23),
     may("create", "devicestatuses", DEVICES, 23),
     may("patch", "devicestatuses/status", DEVICES, 23),
+    for_authorization("serviceaccountaccesses", "policy.kubeedge.io"),
+    for_authorization("serviceaccounts", ""),
+    for_authorization("roles", "rbac.authorization.k8s.io"),
+    for_authorization("clusterroles", "rbac.authorization.k8s.io"),
 ];
 
 impl Permission {
-    pub fn of_release(release: Version) -> impl Iterator<Item = &'static Self> {
+    pub fn of_release(
+        release: Version,
+        requires_authorization: bool,
+    ) -> impl Iterator<Item = &'static Self> {
+        // The change came in a patch release of each line.
+        let requires_authorization = requires_authorization && release != v(22, 0);
+        PERMISSIONS.iter().filter(move |permission| {
+            permission.since <= release
+                && (requires_authorization || !permission.is_for_authorization)
+        })
+    }
+
+    /// Whether the Helm chart is known not to grant this.
+    pub fn is_missing_from_chart(resource: &str) -> bool {
+        resource.starts_with("devicestatuses") || Self::is_for_authorization(resource)
+    }
+
+    pub fn is_for_authorization(resource: &str) -> bool {
         PERMISSIONS
             .iter()
-            .filter(move |permission| permission.since <= release)
+            .any(|permission| permission.resource == resource && permission.is_for_authorization)
     }
 }

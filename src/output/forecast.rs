@@ -9,6 +9,8 @@ use crate::words::{count, some_of};
 
 const NODES_NAMED: usize = 4;
 const PODS_SHOWN: usize = 4;
+const WORKLOADS_SHOWN: usize = 8;
+const NOTES_SHOWN: usize = 5;
 
 pub fn draw(forecast: &Forecast, screen: Screen) -> String {
     let mut page = Page::new(screen);
@@ -28,15 +30,24 @@ pub fn draw(forecast: &Forecast, screen: Screen) -> String {
         ),
     );
 
-    for pods in forecast.items.chunk_by(|a, b| a.owner == b.owner) {
+    let mut workloads: Vec<_> = forecast.items.chunk_by(|a, b| a.owner == b.owner).collect();
+    let shown = screen.room_for(workloads.len(), WORKLOADS_SHOWN);
+    if shown < workloads.len() {
+        workloads.sort_by_key(|pods| std::cmp::Reverse(pods.len()));
+    }
+    for pods in &workloads[..shown] {
         page.gap();
         draw_workload(&mut page, pods, screen);
     }
+    page.gap();
+    page.left_out(0, workloads.len() - shown);
 
     page.gap();
-    for note in &forecast.notes {
+    let shown = screen.room_for(forecast.notes.len(), NOTES_SHOWN);
+    for note in &forecast.notes[..shown] {
         page.labelled(Tone::Faint, "Note:", note);
     }
+    page.left_out(0, forecast.notes.len() - shown);
 
     page.gap();
     page.paragraph(0, forecast.exit().into(), &forecast.verdict());

@@ -5,13 +5,13 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::checks::{Finding, Severity};
+use crate::checks::{Area, Finding, Severity};
 use crate::model::kinds::node::NODE;
 use crate::words::some_of;
 
 /// More findings of one sort than this, side by side, are counted and not listed.
 const LONGEST_LIST: usize = 3;
-const MOST_WORKLOADS: usize = 5;
+const MOST_DISTINCT: usize = 5;
 
 /// One finding, or several of one sort.
 pub struct Branch<'a> {
@@ -106,16 +106,17 @@ impl<'a> Tree<'a> {
 
     fn how_many_to_show(&self, group: &[&[&Finding]], are_symptoms: bool) -> usize {
         let is_long = group.len() > LONGEST_LIST;
-        // Different workloads fail for different reasons.
-        let is_of_workloads = group[0][0].among_nodes.is_some();
+        // Each workload, and each fault of cloudcore, has a reason and a fix of its own.
+        let are_distinct =
+            group[0][0].among_nodes.is_some() || group[0][0].code.area() == Area::Cloudcore;
 
         if self.is_wide {
             group.len()
         } else if group[0][0].severity == Severity::Info && (are_symptoms || is_long) {
             0
-        } else if is_of_workloads && group.len() > MOST_WORKLOADS + 1 {
-            MOST_WORKLOADS
-        } else if is_long && !is_of_workloads {
+        } else if are_distinct && group.len() > MOST_DISTINCT + 1 {
+            MOST_DISTINCT
+        } else if is_long && !are_distinct {
             1
         } else {
             group.len()

@@ -11,11 +11,34 @@ use crate::model::{Span, Time};
 /// A long node name must not push the rest of a wrapped line off the screen.
 const WIDEST_PREFIX: usize = 20;
 
+const MOST_ENTRIES: usize = 200;
+const MOST_NODES: usize = 10;
+const ENTRIES_OF_A_LONG_TIMELINE: usize = 100;
+
 /// `entries` are sorted by node, and then by time.
 pub fn by_node(entries: &[TimelineEntry], screen: Screen) -> String {
     let mut page = Page::new(screen);
 
-    for of_node in entries.chunk_by(|a, b| a.node == b.node) {
+    let mut nodes: Vec<_> = entries.chunk_by(|a, b| a.node == b.node).collect();
+    let mut entries_of_each = entries.len();
+    if entries.len() > MOST_ENTRIES {
+        // The nodes with the newest trouble, and the end of each one's story.
+        nodes.sort_by_key(|of_node| {
+            std::cmp::Reverse(
+                of_node
+                    .iter()
+                    .rfind(|entry| entry.is_warning())
+                    .map(|entry| entry.time),
+            )
+        });
+        nodes.truncate(MOST_NODES);
+        entries_of_each = ENTRIES_OF_A_LONG_TIMELINE / nodes.len();
+    }
+
+    let mut shown = 0;
+    for of_node in nodes {
+        let of_node = &of_node[of_node.len().saturating_sub(entries_of_each)..];
+        shown += of_node.len();
         let first = &of_node[0];
         let node = first.node.as_deref().unwrap_or("(node unknown)");
         let day = first
@@ -26,6 +49,10 @@ pub fn by_node(entries: &[TimelineEntry], screen: Screen) -> String {
         page.gap();
         page.hanging(0, 2, &[(Tone::Strong, node), (Tone::Faint, &day)]);
         draw_entries(&mut page, of_node);
+    }
+    if shown < entries.len() {
+        page.gap();
+        page.left_out(0, entries.len() - shown);
     }
     page.finish()
 }

@@ -10,18 +10,25 @@ use crate::model::{Span, Time};
 
 const LEGEND: &str = "█ up  ░ down  · unknown";
 const NARROWEST_WITH_LEGEND: usize = 45;
+const MOST_STRIPS: usize = 30;
 const HOUR: Span = Span::minutes(60);
 const DAY: Span = Span::minutes(24 * 60);
 
 /// `entries` are sorted by node. Without a `start`, one is chosen that shows all the trouble.
 pub fn strips(entries: &[TimelineEntry], start: Option<Time>, end: Time, screen: Screen) -> String {
-    let uptimes: Vec<_> = entries
+    let mut uptimes: Vec<_> = entries
         .chunk_by(|a, b| a.node == b.node)
         .filter_map(Uptime::of)
         .collect();
     let start = start.unwrap_or_else(|| default_start(entries, end));
     if uptimes.is_empty() || start >= end {
         return String::new();
+    }
+
+    let total = uptimes.len();
+    if total > MOST_STRIPS {
+        uptimes.sort_by_cached_key(|uptime| uptime.between(start, end) != Availability::Down);
+        uptimes.truncate(MOST_STRIPS);
     }
 
     let mut page = Page::new(screen);
@@ -45,6 +52,17 @@ pub fn strips(entries: &[TimelineEntry], start: Option<Time>, end: Time, screen:
         "",
         axis(start, end, length)
     ));
+    if total > uptimes.len() {
+        page.paragraph(
+            0,
+            Tone::Faint,
+            &format!(
+                "{} of {total} nodes; choose others with --node or -l",
+                uptimes.len()
+            ),
+        );
+        page.gap();
+    }
     page.finish()
 }
 

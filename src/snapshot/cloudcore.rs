@@ -129,6 +129,14 @@ impl Snapshot {
             .or_else(|| logs.find_map(|log| log.release.as_ref()?.parse().ok()))
     }
 
+    /// Whether the feature gate `requireAuthorization` is known to be on.
+    pub fn requires_authorization(&self) -> bool {
+        let hub = self
+            .cloudcore_settings()
+            .and_then(|settings| settings.hub.as_ref());
+        hub.is_some_and(|hub| hub.requires_authorization)
+    }
+
     /// Whether cloudStream is known to be on.
     pub fn uses_tunnel(&self) -> bool {
         self.cloudcore_settings()

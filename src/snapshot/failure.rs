@@ -57,6 +57,12 @@ pub enum Cause {
 pub enum FileProblem {
     #[error(" is cut short")]
     Truncated,
+    #[error(" is kubectl's table or describe output, which lacks UIDs and versions")]
+    Table,
+    #[error(" is packed with {0}, and only gzip and tar are read; unpack it first")]
+    UnsupportedArchive(&'static str),
+    #[error(" has a -wal file beside it that cannot be applied: {0}")]
+    WriteAheadLog(String),
     #[error(" holds only one page of a list")]
     OnePageOfList,
     #[error(" holds an error from the API server (HTTP {status})")]

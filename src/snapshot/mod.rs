@@ -26,6 +26,7 @@ pub use lookup::Lookup;
 pub use objects::Objects;
 pub use observation::{Observation, Signal, Source};
 pub use probe::{Answer, Probe, RunningPod, Space, Summary};
+pub use times::file_name;
 pub use unfinished_resend::UnfinishedResend;
 
 use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
@@ -54,6 +55,8 @@ pub struct Snapshot {
     pub probes: Option<BTreeMap<Text, Probe>>,
     /// From the journal on this machine. They are never saved.
     pub unfinished_resends: Vec<UnfinishedResend>,
+    /// Of the log lines that give none. UTC is assumed without it.
+    pub log_zone: Option<jiff::tz::TimeZone>,
     /// From the config file. They are never saved.
     pub planned_downtime: Vec<crate::model::Window>,
     /// The time of the state, by the data's own clock.

@@ -52,8 +52,6 @@ pub struct Observation {
     pub uid: Option<Text>,
     pub reason: Option<Text>,
     pub source: Source,
-    /// It happened after the cluster's state was read, so that state cannot show it to be over.
-    pub after_state: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +74,6 @@ impl Observation {
             uid: None,
             reason: None,
             source: Source::Event,
-            after_state: false,
         }
     }
 
@@ -217,8 +214,6 @@ struct StoredObservation {
     reason: Text,
     #[serde(default)]
     source: Text,
-    #[serde(default)]
-    after_state: bool,
 }
 
 impl From<StoredObservation> for Observation {
@@ -242,7 +237,6 @@ impl From<StoredObservation> for Observation {
             uid: Text::optional(&stored.uid),
             reason: Text::optional(&stored.reason),
             source: Text::optional(&stored.source).map_or(Source::Event, Source::Stream),
-            after_state: stored.after_state,
         }
     }
 }
@@ -273,7 +267,6 @@ impl From<Observation> for StoredObservation {
                 Source::Event => Text::default(),
                 Source::Stream(name) => name,
             },
-            after_state: observation.after_state,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What time it is according to the data, and which of the data's times can be trusted.
 
+use std::collections::BTreeMap;
+
 use super::Snapshot;
 use crate::kubeedge::Version;
 use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
@@ -83,6 +85,30 @@ impl Snapshot {
         Time::latest(of_metadata.chain(of_taints).chain(of_events))
     }
 
+    /// The logs whose last line is later than the state, each with by how much.
+    ///
+    /// Such a log is in local time, or was saved later. Either way its times cannot be compared
+    /// with the state's.
+    pub fn logs_ahead(&self) -> BTreeMap<&str, Span> {
+        let of_logs = self.logs.iter().map(|log| (log.name.as_str(), log.last));
+        let of_history = self
+            .history
+            .iter()
+            .map(|observation| (file_name(observation.seen_in()), observation.last));
+
+        let mut ahead = BTreeMap::new();
+        for (name, last) in of_logs.chain(of_history).filter(|_| self.has_state()) {
+            if let Some(lead) = last
+                .map(|last| last - self.now)
+                .filter(|lead| *lead > Span::MINUTE)
+            {
+                let longest = ahead.entry(name).or_insert(lead);
+                *longest = lead.max(*longest);
+            }
+        }
+        ahead
+    }
+
     /// Whether `managedFields` says when an object last changed, and not only a time before that.
     pub fn write_times_are_reliable(&self) -> bool {
         if let Some(version) = self
@@ -108,6 +134,11 @@ impl Snapshot {
         let newest = newest_kubelet(cloud_nodes).or_else(|| newest_kubelet(self.edge_nodes()));
         newest.is_some_and(|version| version >= WRITE_TIMES_FIXED)
     }
+}
+
+/// A log goes by this in reports.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 fn newest_kubelet<'a>(nodes: impl Iterator<Item = &'a Node>) -> Option<Version> {

@@ -65,6 +65,31 @@ fn missing_permissions_are_found_by_review_and_their_fixes_grant_them() {
 }
 
 #[test]
+fn what_authorization_needs_is_asked_for_only_with_its_feature_gate() {
+    let cluster = Cluster::start();
+    install_cloudcore(&cluster, "v1.23.1");
+    let doctor = || {
+        cluster
+            .shell
+            .run("edge doctor --only cloudcore-forbidden -o wide")
+    };
+    doctor().never_says("serviceaccountaccesses");
+
+    let config = json!({"data": {"cloudcore.yaml": "featureGates: {requireAuthorization: true}\nmodules: {}"}});
+    cluster.call(
+        "PATCH",
+        &format!("{KUBEEDGE}/configmaps/cloudcore"),
+        &config,
+    );
+
+    wait_until("the setting", || {
+        doctor()
+            .stdout
+            .contains("may not get serviceaccountaccesses")
+    });
+}
+
+#[test]
 fn a_crd_is_missing_unless_it_is_served_at_the_releases_version() {
     let cluster = Cluster::bare();
     let doctor = || {

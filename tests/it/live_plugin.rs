@@ -103,7 +103,7 @@ fn the_read_only_role_is_complete_and_cannot_write_and_the_repair_role_can() {
             .exits(1)
             .says("forbidden")
             .says("deploy/repair.yaml")
-            .never_says("again");
+            .never_says("command again");
     }
     assert_eq!(cluster.records(), records_before);
 

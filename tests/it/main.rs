@@ -2,6 +2,7 @@
 //!
 //! The `live_*` modules start a real control plane for each test.
 
+mod as_people_have_them;
 mod device_player;
 mod documents;
 mod edge_player;
@@ -13,6 +14,7 @@ mod kubelet_player;
 mod layers;
 mod live_connection;
 mod live_controllers;
+mod live_credentials;
 mod live_devices;
 mod live_doctor;
 mod live_faults;

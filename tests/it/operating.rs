@@ -245,7 +245,7 @@ fn the_page_has_every_part_and_loads_nothing() {
         "Needs attention",
         "▲ edge-d",
         "pod-crash-loop",
-        "This leads to:",
+        "To do:",
         "class=\"strips\"",
         "Which image runs where",
     ];
@@ -254,6 +254,9 @@ fn the_page_has_every_part_and_loads_nothing() {
         .never_says("href=\"http")
         .never_says("url(")
         .never_says("@import");
+    Shell::new()
+        .run("edge doctor -o html --demo")
+        .says("This leads to:");
 }
 
 #[test]

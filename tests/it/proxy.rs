@@ -92,7 +92,7 @@ impl Proxy {
         self.set(move |_| fault());
     }
 
-    /// The requests since the last call, each as `METHOD URL ACCEPT`.
+    /// The requests since the last call, each as `METHOD URL ACCEPT`, and ` gzip` if it asked for that.
     pub fn take_requests(&self) -> Vec<String> {
         std::mem::take(&mut self.requests.lock().unwrap())
     }
@@ -114,10 +114,16 @@ impl Proxy {
         let mut request = read_request(&mut BufReader::new(&client))?;
         let line = format!("{} {}", request.method(), request.uri());
         let accept = request.headers().get("accept")?.to_str().ok()?;
+        let accept = accept.to_owned();
+        // Responses are passed on without their headers, so they must not be packed.
+        let packing = request
+            .headers_mut()
+            .remove("accept-encoding")
+            .map_or("", |_| " gzip");
         self.requests
             .lock()
             .unwrap()
-            .push(format!("{line} {accept}"));
+            .push(format!("{line} {accept}{packing}"));
 
         let fault = rule(&line);
         if let Some(response) = Response::faked_for(&fault) {
@@ -248,7 +254,9 @@ fn read_request(reader: &mut impl BufRead) -> Option<Request> {
         };
         match name.to_lowercase().as_str() {
             "content-length" => content_length = value.parse().ok()?,
-            "accept" | "authorization" | "content-type" => request = request.header(name, value),
+            "accept" | "accept-encoding" | "authorization" | "content-type" => {
+                request = request.header(name, value)
+            }
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use super::eviction_limits::EvictionLimits;
 use super::taint_queue::TaintQueue;
 use crate::analysis::none_as_empty;
 use crate::checks::Remedy;
-use crate::fleet::Fleet;
+use crate::fleet::{Candidates, Fleet};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -71,7 +71,7 @@ pub(super) struct Simulator<'a> {
     outage: &'a Outage<'a>,
     limits: &'a EvictionLimits<'a>,
     queue: &'a TaintQueue<'a>,
-    nodes_up: Vec<&'a Node>,
+    nodes_up: Candidates<'a>,
     /// By owner, because pods of one owner share their rules and a fleet has many.
     can_move: HashMap<ObjectRef, bool>,
 }
@@ -90,7 +90,7 @@ impl<'a> Simulator<'a> {
             outage,
             limits,
             queue,
-            nodes_up: nodes_up.collect(),
+            nodes_up: Candidates::new(nodes_up),
             can_move: HashMap::new(),
         }
     }
@@ -196,7 +196,7 @@ impl<'a> Simulator<'a> {
         }
 
         let can_move = self.can_move.entry(owner).or_insert_with(|| {
-            let mut nodes = self.nodes_up.iter();
+            let mut nodes = self.nodes_up.for_pod(&pod.spec).into_iter().flatten();
             nodes.any(|node| can_take(self.fleet, node, pod))
         });
         if *can_move {

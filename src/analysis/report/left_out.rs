@@ -15,6 +15,8 @@ pub enum LeftOut {
     NoState,
     #[error("no rule knows {} of the logs", count(*.0 as usize, "error line"))]
     UnknownErrors(u32),
+    #[error("a log runs ahead of the state")]
+    LogAhead,
     #[error("no Nodes were read")]
     NodesNotRead,
     #[error("there are no edge nodes")]
@@ -54,6 +56,9 @@ impl LeftOut {
         }
         if report.skipped.iter().any(lacks_sync_crd) {
             left_out.push(Self::NoSyncCrd);
+        }
+        if !fleet.logs_ahead.is_empty() {
+            left_out.push(Self::LogAhead);
         }
         if snapshot.cloudcore_was_deleted() {
             left_out.push(Self::NoCloudcore);

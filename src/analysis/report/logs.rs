@@ -57,3 +57,13 @@ pub(super) fn hint(fleet: &Fleet, findings: &[Finding]) -> Option<Text> {
     (could_be_read && !was_read && findings.iter().any(is_unexplained))
         .then(|| "cloudcore's log may tell more: run doctor with --logs.".into())
 }
+
+pub(super) fn running_ahead(fleet: &Fleet) -> Option<Text> {
+    let lead = fleet.logs_ahead.values().max()?;
+    let note = format!(
+        "The times in {} are up to {lead} ahead of the cluster's state, so where they disagree the \
+         state counts. For a log in local time, give --log-timezone. For a newer log, save the state again.",
+        crate::words::some_of(fleet.logs_ahead.keys(), 3)
+    );
+    Some(note.into())
+}

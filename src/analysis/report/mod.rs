@@ -153,6 +153,7 @@ impl Report {
         let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
         notes.extend(kindless::note(fleet, scope));
         notes.extend(invalid_annotations(fleet, scope));
+        notes.extend(logs::running_ahead(fleet));
         notes.extend(logs::hint(fleet, &findings));
         notes.extend(probe_hint(fleet, &options.ignores));
         match options

@@ -12,7 +12,7 @@ use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{ObjectRef, Text, Time};
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     /// The node's name, or `rollout`.

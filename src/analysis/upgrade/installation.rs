@@ -147,13 +147,15 @@ fn permissions(upgrade: &Upgrade) -> Vec<Item> {
     }
 
     let item = |((user, resource, group), verbs): (_, BTreeSet<&str>)| {
-        let level = if is_in_use(upgrade, group) {
+        let level = if is_in_use(upgrade, group) || Permission::is_for_authorization(resource) {
             Level::Blocks
         } else {
             Level::Warning
         };
         let effect = if is_device_group(group) {
             "The chart does not grant it, and no Device is delivered without it."
+        } else if Permission::is_missing_from_chart(resource) {
+            "The chart does not grant it."
         } else {
             "The new chart grants it, and an installation without Helm must."
         };
@@ -169,9 +171,10 @@ fn permissions(upgrade: &Upgrade) -> Vec<Item> {
 }
 
 fn unreviewed_permissions(upgrade: &Upgrade) -> Item {
-    let new: Vec<_> = Permission::of_release(upgrade.to)
-        .filter(|permission| permission.since > upgrade.from)
-        .collect();
+    let new: Vec<_> =
+        Permission::of_release(upgrade.to, upgrade.fleet.snapshot.requires_authorization())
+            .filter(|permission| permission.since > upgrade.from)
+            .collect();
     if new.is_empty() {
         return Item::new(
             Topic::Permissions,
@@ -182,7 +185,7 @@ fn unreviewed_permissions(upgrade: &Upgrade) -> Item {
 
     let level = if new
         .iter()
-        .any(|permission| is_in_use(upgrade, permission.group))
+        .any(|permission| is_in_use(upgrade, permission.group) || permission.is_for_authorization)
     {
         Level::Unknown
     } else {

@@ -7,7 +7,7 @@ use crate::checks::finding::PossibleCause;
 use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
 use crate::fleet::{Fleet, quoted};
 use crate::kubeedge::Fault;
-use crate::kubeedge::requirements::{PERMISSIONS, is_device_group};
+use crate::kubeedge::requirements::{PERMISSIONS, Permission, is_device_group};
 use crate::model::kinds::device::DEVICE;
 use crate::snapshot::Denial;
 use crate::words::some_of;
@@ -25,7 +25,7 @@ pub static CHECK: Check = Check {
             from an older release lacks what a newer one needs, and some shipped roles have \
             gaps.",
         releases: "All. The role of v1.23 lacks devicestatuses, without which no Device is \
-            delivered.",
+            delivered. From v1.21.1 it also lacks four permissions that requireAuthorization needs.",
         defects: &[],
         look_alikes: "cloudcore watches several kinds whether or not they are used, and logs \
             each refusal every minute, to no harm.",
@@ -95,6 +95,8 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
         // The API server's word of today counts for more than the log's.
         let was_reviewed = denials.is_some()
+            && (fleet.snapshot.requires_authorization()
+                || !Permission::is_for_authorization(resource))
             && PERMISSIONS
                 .iter()
                 .any(|needed| *resource == *needed.resource && *verb == *needed.verb);
@@ -124,9 +126,12 @@ fn finding(fleet: &Fleet, resource: &str, group: &str, gap: Gap) -> Finding {
         .verbs
         .iter()
         .any(|verb| !matches!(*verb, "list" | "watch"));
-    let is_essential = PERMISSIONS
-        .iter()
-        .any(|needed| without_status(needed.resource) == resource && needed.group == group);
+    let is_essential = PERMISSIONS.iter().any(|needed| {
+        without_status(needed.resource) == resource
+            && needed.group == group
+            && !needed.is_for_authorization
+    });
+    let is_for_authorization = Permission::is_for_authorization(resource);
 
     let (severity, effect) = if is_device_group(group) && fleet.snapshot.objects.count(&DEVICE) > 0
     {
@@ -135,6 +140,11 @@ fn finding(fleet: &Fleet, resource: &str, group: &str, gap: Gap) -> Finding {
         (Severity::Info, "which matters only if you use Devices")
     } else if resource == "serviceaccounts/token" {
         (Severity::Error, "so pods that mount a token do not start")
+    } else if is_for_authorization && was_in_use {
+        (
+            Severity::Error,
+            "so no node gets the permissions of its pods",
+        )
     } else if is_essential || was_in_use {
         (Severity::Error, "which it needs")
     } else {
@@ -152,7 +162,7 @@ fn finding(fleet: &Fleet, resource: &str, group: &str, gap: Gap) -> Finding {
     );
     let mut remedy =
         Remedy::new("Grant it.").fix(grant(fleet, gap.user, resource, group, &gap.verbs));
-    if watches {
+    if watches || is_for_authorization {
         remedy = remedy
             .and("Then restart cloudcore, so that it acts on the objects that it has missed.")
             .restarting_cloudcore(fleet);

@@ -95,6 +95,11 @@ fn finding(fleet: &Fleet, access: &ServiceAccountAccess) -> Option<Finding> {
         nodes.len(),
         listed.len()
     ))
+    .may_follow_from(crate::checks::cloudcore::forbidden::as_cause(
+        fleet,
+        "serviceaccountaccesses.policy.kubeedge.io",
+    ))
+    .leaving_the_fix_to_its_cause()
     .resting_on(records)
     .resting_on([object]);
     Some(finding.on_nodes(nodes))

@@ -101,7 +101,7 @@ fn from_history(fleet: &Fleet, observation: &Observation) -> Option<Finding> {
     let pod = fleet.snapshot.pod(object);
 
     // The pod's own status tells more. And a node that is gone has no fault any more.
-    let node_is_gone = fleet.snapshot.node(node).is_absent() && !observation.after_state;
+    let node_is_gone = fleet.snapshot.node(node).is_absent();
     if pod.present().is_some_and(Pod::has_finished) || node_is_gone {
         return None;
     }
@@ -122,7 +122,7 @@ fn from_history(fleet: &Fleet, observation: &Observation) -> Option<Finding> {
     )?;
 
     // An Event expires after an hour. A log can be of any age.
-    let is_history = !observation.is_from_event() && !observation.after_state && pod.is_absent();
+    let is_history = !observation.is_from_event() && pod.is_absent();
     let severity = if is_history {
         Severity::Info
     } else {

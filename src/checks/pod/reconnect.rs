@@ -122,13 +122,18 @@ impl PodFailure<'_> {
 
     /// The last time before the failure at which the pod or its node gave one of these signals.
     fn latest_signal(&self, fleet: &Fleet, signals: &[Signal]) -> Option<Time> {
-        let of_node = fleet
+        let horizon = self.horizon(fleet);
+        let of_node = signals
+            .iter()
+            .map(|signal| fleet.history.last_of_node(self.node, *signal, horizon));
+        let of_pod = fleet
             .history
-            .of_node(Some(self.node))
-            .filter(|observation| observation.object.is_none());
-        let observations = fleet.history.of_pod(self.pod).chain(of_node);
-
-        let matching = observations.filter(|observation| signals.contains(&observation.signal));
-        Time::latest(matching.map(|observation| observation.latest_until(self.horizon(fleet))))
+            .of_pod(self.pod)
+            .filter(|observation| signals.contains(&observation.signal));
+        Time::latest(
+            of_pod
+                .map(|observation| observation.latest_until(horizon))
+                .chain(of_node),
+        )
     }
 }

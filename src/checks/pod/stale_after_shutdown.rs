@@ -39,6 +39,8 @@ inventory::submit!(&CHECK);
 /// The final status may still arrive within this time.
 const TIME_TO_SHUT_DOWN: Span = Span::MINUTE;
 
+const LONGEST_SHUTDOWN: Span = Span::minutes(60);
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
@@ -134,7 +136,7 @@ fn describe_eviction(fleet: &Fleet, pod: &Pod, node: &Node) -> String {
 fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
     let object = stop.object.as_ref()?;
     let timeout = timeout_after(fleet, stop)?;
-    if !stop.after_state && state_shows_end(fleet, stop, object) {
+    if state_shows_end(fleet, stop, object) {
         return None;
     }
 
@@ -182,24 +184,28 @@ fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
 
 /// The line in which the time ran out, if the pod did not finish in that shutdown.
 fn timeout_after<'f>(fleet: &'f Fleet, stop: &Observation) -> Option<&'f Observation> {
-    let same_log = fleet
-        .history
-        .of_node(stop.node_name())
-        .filter(|line| line.source == stop.source);
-    let after_stop = same_log
-        .skip_while(|line| !std::ptr::eq(*line, stop))
-        .skip(1);
-    let rest_of_shutdown: Vec<_> = after_stop
-        .take_while(|line| line.signal != Signal::ShutdownStarted)
-        .collect();
-
     // A line that was cut before the name may be about any pod.
     let is_its_end = |line: &&Observation| {
         line.signal == Signal::ShutdownKilledPod
             && (line.object.is_none() || line.object == stop.object)
     };
-    if rest_of_shutdown.iter().any(is_its_end) {
-        return None;
+    let mut rest_of_shutdown = Vec::new();
+    for line in fleet
+        .history
+        .after(stop)
+        .filter(|line| line.source == stop.source)
+    {
+        let is_much_later = line
+            .first
+            .zip(stop.first)
+            .is_some_and(|(time, start)| time - start > LONGEST_SHUTDOWN);
+        if line.signal == Signal::ShutdownStarted || is_much_later {
+            break;
+        }
+        if is_its_end(&line) {
+            return None;
+        }
+        rest_of_shutdown.push(line);
     }
 
     // While a later group of pods is being stopped, this one can still finish.

@@ -150,14 +150,11 @@ fn has_stayed_connected(fleet: &Fleet, last_step: &Observation, last_drop: &Obse
 }
 
 fn state_shows_end(fleet: &Fleet, node: &str, last_drop: &Observation) -> bool {
-    if last_drop.after_state {
-        return false;
-    }
-
     match fleet.snapshot.node(node) {
         Lookup::Absent => true,
         Lookup::Present(node) if node.is_ready() => {
-            fleet.is_older(last_drop.last, STABLE_CONNECTION)
+            fleet.runs_ahead(last_drop.seen_in())
+                || fleet.is_older(last_drop.last, STABLE_CONNECTION)
         }
         // The records were read, and none of them causes it.
         _ => fleet.snapshot.coverage.has_list(&CLUSTER_OBJECT_SYNC),

@@ -92,12 +92,7 @@ impl<'f> RepeatedDelete<'f> {
             Some(namespace) => coverage.covers(&OBJECT_SYNC, Some(namespace)),
             None => coverage.has_list(&OBJECT_SYNC),
         };
-        if !are_records_known
-            || self
-                .observations
-                .iter()
-                .any(|observation| observation.after_state)
-        {
+        if !are_records_known {
             return false;
         }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
+use jiff::tz::TimeZone;
 
 use crate::checks::{self, Need, Selection};
 use crate::cli::duration;
@@ -16,6 +17,7 @@ use crate::cli::terminal::{self, Stderr};
 use crate::client::Client;
 use crate::collect::files::{self, Gathered};
 use crate::collect::live::{Confirmation, ReadPlan, Reader, Suspect};
+use crate::collect::parse_zone;
 use crate::error::{Error, Result};
 use crate::fleet::{Nodes, Scope, Thresholds};
 use crate::kubeedge::Version;
@@ -65,6 +67,10 @@ pub struct SourceFlags {
     /// The time at which the files were saved, in RFC 3339 [default: taken from the files]
     #[arg(long, value_name = "TIME")]
     pub now: Option<Time>,
+
+    /// The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = parse_zone, allow_hyphen_values = true)]
+    pub log_timezone: Option<TimeZone>,
 
     /// How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
@@ -408,7 +414,9 @@ fn read_files(flags: &SourceFlags) -> Result<Option<Gathered>> {
     }
 
     let _task = Stderr.start("Reading the files", TaskSize::Unknown);
-    files::read(&flags.files).map(Some)
+    Ok(Some(
+        files::read(&flags.files)?.with_logs_in(flags.log_timezone.clone()),
+    ))
 }
 
 /// A snapshot that was saved for some nodes can speak only of those.

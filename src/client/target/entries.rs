@@ -161,9 +161,7 @@ fn override_cluster(cluster: &mut Cluster, options: &ConnectionOptions) {
         cluster.certificate_authority_data = None;
         cluster.insecure_skip_tls_verify = Some(options.insecure_skip_tls_verify);
     }
-    if options.disable_compression {
-        cluster.disable_compression = Some(true);
-    }
+    cluster.disable_compression = options.disable_compression.or(cluster.disable_compression);
 }
 
 fn override_user(user: &mut AuthInfo, options: &ConnectionOptions) {

@@ -102,8 +102,8 @@ fn client_config(
         .headers
         .push((header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
 
-    // On loopback, compressing costs more than it saves.
-    config.disable_compression = cluster.disable_compression == Some(true) || is_local;
+    // Also on loopback, which may be one end of a tunnel.
+    config.disable_compression = cluster.disable_compression == Some(true);
     // kube's retries spend minutes on a steady 503.
     config.default_retry = false;
     Ok(config)

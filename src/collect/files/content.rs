@@ -27,8 +27,11 @@ pub enum Content {
 enum Format {
     Empty,
     Database,
+    WriteAheadLog,
     Gzip,
     Tar,
+    /// With the name of the program that made it.
+    OtherArchive(&'static str),
     Utf16(&'static Encoding),
     OtherBinary,
     Text,
@@ -42,7 +45,15 @@ impl Format {
         match head {
             [] => Self::Empty,
             _ if head.starts_with(database::MAGIC) => Self::Database,
+            _ if database::is_write_ahead_log(head) => Self::WriteAheadLog,
             _ if head.starts_with(gzip::MAGIC) => Self::Gzip,
+            [b'P', b'K', 3, 4, ..] => Self::OtherArchive("zip"),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => Self::OtherArchive("xz"),
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', ..] => Self::OtherArchive("bzip2"),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::OtherArchive("zstd"),
+            [0x04, 0x22, 0x4d, 0x18, ..] => Self::OtherArchive("lz4"),
+            [b'7', b'z', 0xbc, 0xaf, ..] => Self::OtherArchive("7z"),
+            [b'R', b'a', b'r', b'!', 0x1a, ..] => Self::OtherArchive("rar"),
             _ if is_tar_header(head) => Self::Tar,
             // A byte order mark, or two ASCII characters.
             [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Self::Utf16(UTF_16LE),
@@ -93,7 +104,9 @@ fn read_nested(
     }
 
     let format = Format::of(&head);
-    if place.role == Role::OnlyDatabase && format != Format::Database {
+    if place.role == Role::OnlyDatabase
+        && !matches!(format, Format::Database | Format::WriteAheadLog)
+    {
         return Ok(Content::Unrecognized);
     }
 
@@ -104,7 +117,13 @@ fn read_nested(
         Format::Empty if gathered.add_empty_summary(name) => Ok(Content::Useful),
         Format::Empty => Ok(Content::Empty),
         Format::OtherBinary => Ok(Content::Unrecognized),
-        Format::Database => database::read(gathered, &mut whole, name),
+        Format::Database => database::load(gathered, &mut whole, name),
+        Format::WriteAheadLog => database::load_write_ahead_log(gathered, &mut whole, name),
+        Format::OtherArchive(_) if place.role == Role::Log => Ok(Content::Unrecognized),
+        Format::OtherArchive(packer) => {
+            gathered.add_problem(name, FileProblem::UnsupportedArchive(packer));
+            Ok(Content::Useful)
+        }
         Format::Text => text::read(gathered, &mut Input::new(&mut whole), place),
         Format::Utf16(encoding) => {
             let mut decoded = DecodeReaderBytesBuilder::new()
@@ -113,6 +132,9 @@ fn read_nested(
             text::read(gathered, &mut Input::new(&mut decoded), place)
         }
     };
+    if matches!(outcome, Ok(Content::Table)) {
+        gathered.add_problem(name, FileProblem::Table);
+    }
     outcome.or_else(|stop| handle_stop(gathered, name, stop))
 }
 
@@ -144,6 +166,8 @@ fn read_tar(
             Err(error) => failure = Some(error),
         }
     }
+
+    best = best.max(database::read_all(gathered).unwrap_or(best));
 
     if archive.into_inner().has_ended {
         return handle_stop(gathered, name, Stop::CutShort);

@@ -1,6 +1,6 @@
 //! What the files gave so far, and the last steps that make a snapshot of it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::mem;
 
 use super::answers::{self, UnnamedAnswer};
@@ -10,7 +10,7 @@ use super::dump_command::ask_for_a_dump;
 use crate::collect::log::{self, Year};
 use crate::error::{Error, Result};
 use crate::model::kinds::event::EVENT;
-use crate::model::{ObjectRef, Span, Time};
+use crate::model::{ObjectRef, Time};
 use crate::snapshot::{FileProblem, Objects, ReadFailure, Snapshot};
 
 const DUMP_NOTE: &str =
@@ -24,6 +24,9 @@ pub struct Gathered {
     /// The objects whose last event in a watch was their deletion.
     pub(super) deleted_in_watch: HashSet<ObjectRef>,
     pub(super) bundle: Bundle,
+    pub(super) rotated: super::rotation::Rotated,
+    /// By name. A database is read once any `-wal` file beside it has been.
+    pub(super) databases: BTreeMap<String, super::database::Files>,
     /// Empty once every file is read.
     pub(super) captures: Vec<Capture>,
     /// When the newest of the saved snapshots was captured.
@@ -40,6 +43,11 @@ impl Gathered {
     /// Files name no cluster, but remedies still carry the connection flags that were given.
     pub fn paste_with(&mut self, flags: Vec<String>) {
         self.snapshot.origin.flags = flags;
+    }
+
+    pub fn with_logs_in(mut self, zone: Option<jiff::tz::TimeZone>) -> Self {
+        self.snapshot.log_zone = zone;
+        self
     }
 
     /// `now` is the time of the state if the user gave one. Otherwise it comes from the data.
@@ -61,8 +69,9 @@ impl Gathered {
 
         let mut snapshot = self.snapshot;
         if has_state {
-            mark_history_after_state(&mut snapshot);
-        } else if let Some(end) = end_of_history(&snapshot) {
+            return Ok(snapshot);
+        }
+        if let Some(end) = end_of_history(&snapshot) {
             snapshot.now = stated_time.unwrap_or(end);
         } else if !snapshot.edge_settings.is_empty() {
             // A token runs out while its file stays as it is.
@@ -149,15 +158,6 @@ impl Gathered {
     }
 }
 
-fn mark_history_after_state(snapshot: &mut Snapshot) {
-    let end_of_state = snapshot.now + Span::MINUTE;
-    for observation in &mut snapshot.history {
-        if observation.last.is_some_and(|last| last > end_of_state) {
-            observation.after_state = true;
-        }
-    }
-}
-
 fn end_of_history(snapshot: &Snapshot) -> Option<Time> {
     let of_history = snapshot.history.iter().map(|observation| observation.last);
     Time::latest(of_history.chain(snapshot.logs.iter().map(|log| log.last)))
@@ -177,10 +177,8 @@ pub fn merge_into_live(live: &mut Snapshot, gathered: Gathered) {
     live.objects.merge(files.objects);
     live.objects.sort();
 
-    for mut observation in files.history {
-        observation.after_state = false;
-        live.history.push(observation);
-    }
+    live.history.extend(files.history);
+    live.log_zone = files.log_zone;
     live.logs.extend(files.logs);
     log::put_in_order(live, Year::Before(live.now));
 

@@ -10,6 +10,7 @@ mod dump_command;
 mod gathered;
 mod gzip;
 mod place;
+mod rotation;
 mod settings;
 mod text;
 mod yaml;
@@ -29,8 +30,11 @@ use crate::model::Time;
 
 /// Reads each path, of which `-` is stdin. It is an error if one of them holds nothing of use.
 pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
+    let mut in_order = paths.to_vec();
+    rotation::oldest_first(&mut in_order);
+
     let mut gathered = Gathered::default();
-    for path in paths {
+    for path in &in_order {
         if is_stdin(path) {
             read_stream(&mut gathered, "stdin", &mut io::stdin().lock())?;
         } else {
@@ -40,6 +44,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
         gathered.close_bundle();
     }
 
+    gathered.close_rotated_logs();
     gathered.merge_captures()?;
     gathered.snapshot.origin.label = label_of(paths);
     Ok(gathered)
@@ -84,8 +89,7 @@ fn short_name(path: &Path) -> String {
 
 fn require_useful(name: &str, content: Content) -> Result<()> {
     let problem = match content {
-        Content::Useful => return Ok(()),
-        Content::Table => "is kubectl's table or describe output, which lacks UIDs and versions",
+        Content::Useful | Content::Table => return Ok(()),
         Content::Unrecognized => "holds no Kubernetes objects, log lines or edgecore database",
         Content::Empty => "is empty",
     };
@@ -94,7 +98,7 @@ fn require_useful(name: &str, content: Content) -> Result<()> {
 
 fn read_stream(gathered: &mut Gathered, name: &str, reader: &mut dyn Read) -> Result<()> {
     let content = content::read(gathered, reader, &Place::unknown(name))?;
-    require_useful(name, content)
+    require_useful(name, database::read_all(gathered).unwrap_or(content))
 }
 
 /// `depth` counts the directories between `path` and the path that the user gave.
@@ -108,7 +112,20 @@ fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Conte
     gathered.modified = Time::latest([gathered.modified, modified]);
 
     let mut file = File::open(path).map_err(|error| cannot_read(path, &error))?;
-    content::read(gathered, &mut file, &Place::on_disk(path))
+    let content = content::read(gathered, &mut file, &Place::on_disk(path, depth > 0))?;
+
+    let mut log_path = path.as_os_str().to_owned();
+    log_path.push(database::WAL_SUFFIX);
+    let log_path = Path::new(&log_path);
+    if !gathered.databases.is_empty() && log_path.is_file() {
+        let mut log = File::open(log_path).map_err(|error| cannot_read(log_path, &error))?;
+        content::read(
+            gathered,
+            &mut log,
+            &Place::unknown(&log_path.display().to_string()),
+        )?;
+    }
+    Ok(database::read_all(gathered).unwrap_or(content))
 }
 
 /// Returns the most useful content of any file in it.
@@ -132,7 +149,7 @@ fn read_directory(gathered: &mut Gathered, directory: &Path, depth: usize) -> Re
     Ok(best)
 }
 
-/// The files and directories that are worth reading, sorted by name.
+/// The files and directories that are worth reading, sorted by name, or by age for those of one log.
 fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in directory.read_dir()? {
@@ -148,6 +165,7 @@ fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
     }
 
     paths.sort();
+    rotation::oldest_first(&mut paths);
     Ok(paths)
 }
 

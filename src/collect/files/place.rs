@@ -25,6 +25,8 @@ pub enum Role {
     /// The errors of the tool that made a support bundle.
     CollectorErrors(Uncollected),
     ServerVersion,
+    /// What some program printed. Nothing in it is an object, whatever it looks like.
+    Log,
     /// From `keadm debug collect`, which also packs the node's key and the shell's history.
     /// The file is read only if it is a database.
     OnlyDatabase,
@@ -68,18 +70,24 @@ impl Place {
         // A support bundle has the log of every pod, under the pod's name.
         match self.name.rsplit_once("cluster-resources") {
             Some((_, in_bundle)) => program_named(in_bundle).or(Some(Program::Other)),
-            None => program_named(self.name.rsplit(['/', '\\', ':']).next()?),
+            None => {
+                let named = program_named(self.name.rsplit(['/', '\\', ':']).next()?);
+                named.or((self.role == Role::Log).then_some(Program::Other))
+            }
         }
     }
 
-    pub fn on_disk(path: &Path) -> Self {
+    /// A file that the user has named is read whatever lies around it.
+    pub fn on_disk(path: &Path, is_in_directory: bool) -> Self {
         let components: Vec<_> = path
             .components()
             .map(|component| component.as_os_str().to_string_lossy())
             .collect();
         let parts: Vec<&str> = components.iter().map(AsRef::as_ref).collect();
 
-        let role = role_in_bundle(&parts).or_else(|| role_in_cluster_info_dump(path));
+        let role = role_in_bundle(&parts)
+            .or_else(|| role_in_cluster_info_dump(path))
+            .or_else(|| is_in_directory.then(|| role_in_unpacked(path)).flatten());
         Self {
             name: path.display().to_string(),
             role: role.unwrap_or(Role::Any),
@@ -112,7 +120,7 @@ fn role_in_bundle(parts: &[&str]) -> Option<Role> {
 
     Some(match file.rsplit_once('.') {
         Some((stem, "json" | "yaml")) => role_in_cluster_resources(directories, stem),
-        Some((_, "log")) => Role::Any,
+        Some((_, "log")) if program_named(&parts[root + 1..].join("/")).is_some() => Role::Log,
         _ => Role::Unrelated,
     })
 }
@@ -159,12 +167,47 @@ fn role_in_cluster_info_dump(path: &Path) -> Option<Role> {
     list_of(kind, Some(namespace.into()), Layout::ClusterInfoDump)
 }
 
+/// The role of a file in an unpacked support bundle or `keadm` archive, which its neighbours give away.
+fn role_in_unpacked(path: &Path) -> Option<Role> {
+    const DEEPEST: usize = 5;
+    path.ancestors().skip(1).take(DEEPEST).find_map(|root| {
+        let parts: Vec<_> = path
+            .strip_prefix(root)
+            .ok()?
+            .iter()
+            .map(|part| part.to_string_lossy())
+            .collect();
+        let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
+        let has = |name| root.join(name).is_dir();
+
+        if has("cluster-resources") {
+            Some(role_beside_cluster_resources(&parts))
+        } else if has("edgecore") && (has("system") || has("runtime")) {
+            Some(role_in_other_archive(&parts))
+        } else {
+            None
+        }
+    })
+}
+
+/// A bundle's other collectors each have a directory. What lies beside those, the user has added.
+fn role_beside_cluster_resources(parts: &[&str]) -> Role {
+    match parts {
+        ["analysis.json" | "version.yaml"] => Role::Unrelated,
+        [_] => Role::Any,
+        _ => Role::Log,
+    }
+}
+
 fn role_in_other_archive(parts: &[&str]) -> Role {
     match parts {
         // macOS packs the attributes of each file as `._NAME`.
         [.., file] if file.starts_with("._") => Role::Unrelated,
         [.., file] if file.ends_with(".key") || file.ends_with(".crt") => Role::Unrelated,
 
+        [top, rest @ ..] if top.starts_with("support-bundle") && !rest.is_empty() => {
+            role_beside_cluster_resources(rest)
+        }
         // keadm's archive, without and with its top directory.
         ["edgecore", _] => Role::OnlyDatabase,
         ["edgecore" | "system" | "runtime", ..] => Role::Unrelated,

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::content::Content;
 use super::documents::Documents;
-use super::place::Place;
+use super::place::{Place, Role};
 use super::settings::Side;
 use super::{Gathered, yaml};
 use crate::collect::input::{Input, Stop};
@@ -36,14 +36,19 @@ static TABLE_HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(NAMESPACE|NAME|LAST SEEN|Name:)\s{2,}\S"));
 
 pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result<Content, Stop> {
+    let log = gathered.open_log(place);
     let mut reader = TextReader {
         documents: Documents::new(gathered, place),
-        log: LogReader::new(&place.name, place.program()),
+        log,
         container_logs: Vec::new(),
         name: &place.name,
         other_content: Content::Empty,
     };
-    let outcome = reader.read_to_end(input);
+    let outcome = if place.role == Role::Log {
+        reader.read_log(input)
+    } else {
+        reader.read_to_end(input)
+    };
     if outcome.is_ok() {
         reader.documents.cover_split_list();
     }
@@ -52,17 +57,20 @@ pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result
     let TextReader {
         documents,
         log,
-        mut container_logs,
+        container_logs,
         other_content,
         ..
     } = reader;
     let has_documents = documents.finish();
-    container_logs.push(log);
-    let has_log = container_logs.iter().any(|log| log.lines() > 0);
+    let has_log = container_logs
+        .iter()
+        .chain([&log])
+        .any(|log| log.lines() > 0);
     gathered.has_log |= has_log;
     for log in container_logs {
         log.finish().add_to(&mut gathered.snapshot);
     }
+    gathered.close_log(place, log);
     outcome?;
 
     if has_documents || has_log {
@@ -83,6 +91,12 @@ struct TextReader<'a> {
 }
 
 impl TextReader<'_> {
+    fn read_log(&mut self, input: &mut Input) -> Result<(), Stop> {
+        while !input.peek(1).is_empty() {
+            self.log.read_line(input.take_line()?);
+        }
+        input.finish()
+    }
     fn read_to_end(&mut self, input: &mut Input) -> Result<(), Stop> {
         loop {
             let ahead = input.peek(LOOKAHEAD);
@@ -94,6 +108,9 @@ impl TextReader<'_> {
                 input.take(BYTE_ORDER_MARK.len());
             } else if matches!(first_byte, b'\n' | b'\r') {
                 input.take(1);
+            } else if yaml::starts_in_braces(ahead) {
+                let block = yaml::Block::take_in_braces(input)?;
+                self.read_yaml_document(&block)?;
             } else if self.is_json_document(ahead) {
                 self.read_json(input)?;
             } else if ahead.starts_with(LOG_START) {
@@ -117,7 +134,7 @@ impl TextReader<'_> {
         } else {
             &JSON_START
         };
-        start.is_match(ahead) && !log::is_json_line(ahead)
+        log::is_journal_record(ahead) || (start.is_match(ahead) && !log::is_json_line(ahead))
     }
 
     fn read_json(&mut self, input: &mut Input) -> Result<(), Stop> {
@@ -151,6 +168,10 @@ impl TextReader<'_> {
             return Ok(());
         }
 
+        self.read_yaml_document(&block)
+    }
+
+    fn read_yaml_document(&mut self, block: &yaml::Block) -> Result<(), Stop> {
         self.note(Content::Unrecognized);
         let document = block.parse(&mut |list, item| self.documents.add_item(list, item))?;
         self.documents.end_document(&document)

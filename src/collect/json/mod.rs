@@ -66,14 +66,19 @@ fn read_member(
         }
     }
 
-    let length = load_value(input)?;
+    let limit = if document.type_meta.is_ours() {
+        &limits::SNAPSHOT_HEAD
+    } else {
+        &limits::OBJECT
+    };
+    let length = load_value(input, limit)?;
     if let Err(invalid) = check_syntax(&input.window()[..length]) {
         stop_if_syntax_error(input, invalid)?;
     }
     document.add_member(&key, input.take(length));
 
-    if document.head.len() > limits::OBJECT.amount {
-        return Err(input.past(&limits::OBJECT));
+    if document.head.len() > limit.amount {
+        return Err(input.past(limit));
     }
     Ok(())
 }
@@ -98,7 +103,7 @@ fn read_key(input: &mut Input) -> Result<Vec<u8>, Stop> {
         return Err(expected(input, "a key in quotes"));
     }
 
-    let length = load_value(input)?;
+    let length = load_value(input, &limits::OBJECT)?;
     let key = input.take(length)[1..length - 1].to_vec();
     take_byte(input, b':')?;
     Ok(key)
@@ -106,7 +111,7 @@ fn read_key(input: &mut Input) -> Result<Vec<u8>, Stop> {
 
 fn read_items(input: &mut Input, list: &TypeMeta, on_item: &mut OnItem) -> Result<(), Stop> {
     read_between(input, b'[', b']', |input| {
-        let length = load_value(input)?;
+        let length = load_value(input, &limits::OBJECT)?;
         if let Err(invalid) = on_item(list, &input.window()[..length]) {
             stop_if_syntax_error(input, invalid)?;
         }
@@ -144,20 +149,21 @@ fn take_byte(input: &mut Input, byte: u8) -> Result<(), Stop> {
 }
 
 /// Brings the whole of the next value to the start of the window, and returns its length.
-fn load_value(input: &mut Input) -> Result<usize, Stop> {
+fn load_value(input: &mut Input, limit: &limits::Limit) -> Result<usize, Stop> {
     input.next_visible();
 
     let mut scanner = Scanner::default();
     loop {
         match scanner.end_of_value(input.window()) {
             Ok(Some(0)) => return Err(expected(input, "a value")),
+            Ok(Some(length)) if length > limit.amount => return Err(input.past(limit)),
             Ok(Some(length)) => return Ok(length),
             Ok(None) => {}
             Err(TooDeep) => return Err(input.past(&limits::NESTING)),
         }
 
-        if input.window().len() > limits::OBJECT.amount {
-            return Err(input.past(&limits::OBJECT));
+        if input.window().len() > limit.amount {
+            return Err(input.past(limit));
         }
         if !input.grow() {
             check_syntax_before_last_line(input)?;

@@ -44,12 +44,12 @@ impl Reader<'_> {
     /// `None` if the user may not create SubjectAccessReviews.
     pub(super) fn find_denials(
         &self,
-        release: Version,
+        permissions: &[&Permission],
         namespace: &str,
         account: &str,
     ) -> Option<Vec<Denial>> {
         let user = format!("system:serviceaccount:{namespace}:{account}");
-        let permissions: Vec<_> = Permission::of_release(release).collect();
+
         let review = |permission: &&Permission| self.is_allowed(&user, namespace, permission);
 
         // One refusal is enough to know that the others would be refused too.

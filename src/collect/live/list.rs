@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::{Query, Reader};
 use crate::client::{Request, RequestError};
 use crate::collect::input::{Input, Stop};
-use crate::collect::json;
+use crate::collect::{json, protobuf};
+use crate::model::kinds::pod::POD;
 use crate::model::{InvalidObject, Kind, Meta, ObjectRef, Text};
 use crate::progress::{Silent, Task};
 use crate::snapshot::{Objects, ReadFailure, Snapshot};
@@ -119,6 +120,8 @@ impl Reader<'_> {
             } else {
                 METADATA_IF_POSSIBLE
             });
+        } else if *query.kind() == POD && std::env::var_os("NOPB").is_none() {
+            request = request.accept(protobuf::ACCEPT);
         }
         Ok(request)
     }
@@ -132,7 +135,7 @@ impl Reader<'_> {
         let keeps_json = self.keeps_whole_records && kind.is_record();
         let mut listing = Listing::default();
 
-        let document = json::document(input, &mut |_, item| {
+        let mut on_item = |item: &[u8]| {
             task.advance();
             let added = if keeps_json {
                 listing.objects.add_whole_record(item)
@@ -146,7 +149,17 @@ impl Reader<'_> {
                 return Ok(());
             }
             added
-        })?;
+        };
+
+        if protobuf::is_next(input) {
+            let head = protobuf::pod_list(input, on_item)?;
+            listing.resource_version = head.resource_version;
+            return Ok(Page {
+                listing,
+                continue_token: head.continue_token,
+            });
+        }
+        let document = json::document(input, &mut |_, item| on_item(item))?;
 
         // Reading to the end also lets the connection be used again.
         let has_trailing_data = input.next_visible().is_some();

@@ -12,6 +12,7 @@ use crate::checks::Need;
 use crate::client::{Request, RequestError};
 use crate::error::Result;
 use crate::fleet::Classifier;
+use crate::kubeedge::requirements::Permission;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::node::Node;
@@ -212,9 +213,11 @@ impl Reading<'_> {
         if let Some(account) = account
             && self.plan.has(Need::CloudcoreAccess)
         {
+            let needed: Vec<_> =
+                Permission::of_release(release, snapshot.requires_authorization()).collect();
             snapshot.cloudcore.denials =
                 self.reader
-                    .find_denials(release, snapshot.cloudcore.namespace(), account);
+                    .find_denials(&needed, snapshot.cloudcore.namespace(), account);
         }
     }
 

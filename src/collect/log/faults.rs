@@ -25,6 +25,8 @@ const SILENCE_OF_RUNTIME: Span = Span::MINUTE;
 /// Two devices with one name take turns at least this often.
 const LONGEST_TURN: Span = Span::seconds(90);
 
+const MOST_FAULTS: usize = 20_000;
+
 /// What tells one fault from another. The node comes first, so that a node's faults are together.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Subject {
@@ -34,6 +36,7 @@ struct Subject {
     detail: [Option<Text>; 2],
 }
 
+#[derive(Clone)]
 struct Active {
     logged: LoggedFault,
     /// The program, if the log had told it by then.
@@ -45,6 +48,7 @@ struct Active {
     reached: BTreeSet<Milestone>,
 }
 
+#[derive(Clone)]
 pub struct FaultTracker {
     log: Log,
     active: BTreeMap<Subject, Active>,
@@ -64,7 +68,7 @@ impl FaultTracker {
     pub fn new(name: &str, program: Option<Program>) -> Self {
         Self {
             log: Log {
-                name: name.rsplit(['/', '\\']).next().unwrap_or(name).into(),
+                name: crate::snapshot::file_name(name).into(),
                 program,
                 release: None,
                 node: None,
@@ -262,6 +266,9 @@ impl FaultTracker {
             return;
         }
         self.end_what_it_has_got_past(&subject);
+        if self.active.len() >= MOST_FAULTS {
+            self.drop_oldest();
+        }
 
         let logged = LoggedFault {
             fault,
@@ -285,6 +292,19 @@ impl FaultTracker {
 
         self.active.insert(subject.clone(), active);
         self.last_fault = Some(subject);
+    }
+
+    /// Only the faults of single pods and nodes can be so many, and what lasts is logged again.
+    fn drop_oldest(&mut self) {
+        let mut by_age: Vec<_> = self
+            .active
+            .iter()
+            .map(|(subject, active)| (active.logged.is_fatal, active.logged.last, subject.clone()))
+            .collect();
+        by_age.sort();
+        for (.., subject) in &by_age[..by_age.len() / 2] {
+            self.active.remove(subject);
+        }
     }
 
     /// Whether an earlier fault explains this one: the first cause wins.

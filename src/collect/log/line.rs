@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 use regex::bytes::{Captures, Regex};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::pattern;
@@ -25,7 +26,7 @@ static FULL_TIME: LazyLock<Regex> =
 /// syslog's and journald's prefix: `TIME HOST kubelet[96]: `. It captures the host and the program.
 static SYSLOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:\S+ +\d{1,2} [\d:.]{8,15}|\d{4}-\d\d-\d\dT\S+|\[ *[\d.]+\]) ([\w.-]+) \(?([\w.-]+)\)?(?:\[\d+\])?: ",
+        r"^(?:\S+ +\d{1,2} [\d:.]{8,15}|\d{4}-\d\d-\d\dT\S+|\[ *[\d.]+\]|\d{10}\.\d{6}|\w+ \d{4}-\d\d-\d\d [\d:]{8} \S+) ([\w.-]+) \(?([\w.-]+)\)?(?:\[\d+\])?: ",
     )
 });
 
@@ -44,9 +45,22 @@ const PANIC_MACHINERY: [&str; 4] = ["/runtime/", "/klog", "/util/wait/", "/src/l
 static JSON_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"^\s*\{ ?"(ts|time|@?timestamp|level|severity|caller|logger|msg|log|stream|v"#,
-        r#"|_[A-Z_]+|MESSAGE|PRIORITY|SYSLOG_\w+)""#,
+        r#"|[A-Z_][A-Z0-9_]+)""#,
     ))
 });
+
+/// The start of a record of `journalctl -o json-pretty`, whose fields come in any order.
+static JOURNAL_RECORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^\s*\{\r?\n\s*"[A-Z_][A-Z0-9_]+" ?:"#));
+
+/// `journalctl -o short-unix`, and `-o short-full` where it gives the zone as a number or as UTC.
+static JOURNAL_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:(\d{10})\.\d{6}|\w+ (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) (UTC|[+-]\d{2,4})) ")
+});
+
+pub fn is_journal_record(text: &[u8]) -> bool {
+    JOURNAL_RECORD.is_match(text)
+}
 
 const TIME_KEYS: [&str; 4] = ["ts", "time", "timestamp", "__REALTIME_TIMESTAMP"];
 
@@ -68,7 +82,10 @@ pub enum Level {
 pub struct Line<'a> {
     /// A JSON line's message is rewritten in klog's structured form, `"text" key="value"`.
     pub message: Cow<'a, str>,
+    /// From a prefix or a field that has a zone.
     pub time: Option<Time>,
+    /// From klog's header, which has neither a year nor a zone.
+    pub local_time: Option<Time>,
     /// The machine on which a kubelet or edgecore wrote the line.
     pub host: Option<String>,
     /// `None` for a line without a header, which may go on from the line before.
@@ -117,7 +134,7 @@ impl<'a> Line<'a> {
 
         Self {
             message: String::from_utf8_lossy(&raw[header.get_match().end()..]),
-            time: time.parse().ok(),
+            local_time: time.parse().ok(),
             level: Some(level),
             // Only a death is reported with its place.
             source: (level == Level::Fatal)
@@ -167,17 +184,22 @@ impl<'a> Line<'a> {
         let time = TIME_KEYS.iter().find_map(|key| time_in(fields.get(*key)?));
 
         // Docker's and journald's JSON hold a line of text.
-        if let Some(Value::String(text)) = fields.get("log").or(fields.get("MESSAGE")) {
-            let inner = Line::parse(text.as_bytes());
-            return Some(Self {
+        if let Some(text) = fields
+            .get("log")
+            .or(fields.get("MESSAGE"))
+            .and_then(bytes_of)
+        {
+            let inner = Line::parse(&text);
+            let mut line = Self {
                 message: inner.message.into_owned().into(),
                 time: time.or(inner.time),
-                host: inner.host,
-                level: inner.level,
-                source: inner.source,
-                program: inner.program,
-                has_log_format: inner.has_log_format,
-            });
+                ..inner
+            };
+            let field = |key| fields.get(key).and_then(Value::as_str);
+            if let Some(tag) = field("SYSLOG_IDENTIFIER").or(field("_COMM")) {
+                line.set_writer(field("_HOSTNAME"), tag);
+            }
+            return Some(line);
         }
 
         Some(Self {
@@ -205,20 +227,54 @@ impl<'a> Line<'a> {
         {
             self.time = Some(time);
         }
+        if let Some(found) = JOURNAL_TIME.captures(prefix) {
+            self.time = journal_time(&found);
+        }
+
         if let Some(found) = SYSLOG_PREFIX.captures(prefix) {
-            let tag = String::from_utf8_lossy(&found[2]);
-            if ["kubelet", "edgecore", "k3s"].contains(&tag.as_ref()) {
-                self.host = Some(String::from_utf8_lossy(&found[1]).to_lowercase());
-            }
-            // systemd tells how a unit's process has ended.
-            let unit = self
-                .message
-                .split_once(".service: ")
-                .map(|(unit, _)| unit)
-                .filter(|unit| ["edgecore", "cloudcore"].contains(unit));
-            self.program = program_named(unit.unwrap_or(&tag));
+            self.set_writer(
+                Some(&String::from_utf8_lossy(&found[1])),
+                &String::from_utf8_lossy(&found[2]),
+            );
         }
         self
+    }
+
+    fn set_writer(&mut self, host: Option<&str>, tag: &str) {
+        if ["kubelet", "edgecore", "k3s"].contains(&tag) {
+            self.host = host.map(str::to_lowercase);
+        }
+
+        // systemd tells how a unit's process has ended.
+        let unit = self
+            .message
+            .split_once(".service: ")
+            .map(|(unit, _)| unit)
+            .filter(|unit| ["edgecore", "cloudcore"].contains(unit));
+        self.program = program_named(unit.unwrap_or(tag));
+    }
+}
+
+fn journal_time(found: &Captures) -> Option<Time> {
+    let text = |group| {
+        found
+            .get(group)
+            .map(|part| String::from_utf8_lossy(part.as_bytes()))
+    };
+    match text(1) {
+        Some(seconds) => seconds.parse().ok().map(Time::from_unix),
+        None => format!("{}{}", text(2)?, text(3)?.replace("UTC", "Z"))
+            .parse()
+            .ok(),
+    }
+}
+
+/// journald writes a message that has a control character as an array of bytes.
+fn bytes_of(value: &Value) -> Option<Cow<'_, [u8]>> {
+    match value {
+        Value::String(text) => Some(text.as_bytes().into()),
+        Value::Array(_) => Vec::<u8>::deserialize(value).ok().map(Cow::Owned),
+        _ => None,
     }
 }
 

@@ -2,6 +2,7 @@
 //! Names and times are kept, never a line.
 
 mod faults;
+mod fold;
 mod line;
 mod matcher;
 mod rules;
@@ -9,9 +10,9 @@ mod year;
 
 use std::collections::HashMap;
 
-pub use line::{is_json_line, program_named};
+pub use line::{is_journal_record, is_json_line, program_named};
 use regex::bytes::{Regex, RegexBuilder};
-pub use year::{Year, put_in_order};
+pub use year::{Year, parse_zone, put_in_order};
 
 use self::faults::FaultTracker;
 use self::line::Line;
@@ -29,6 +30,7 @@ pub fn pattern(source: &'static str) -> Regex {
 }
 
 /// Turns the lines of one log into observations and faults.
+#[derive(Clone)]
 pub struct LogReader {
     source: Text,
     observations: Vec<Observation>,
@@ -40,6 +42,9 @@ pub struct LogReader {
     time: Option<Time>,
     lines: usize,
     faults: FaultTracker,
+    /// The last line that had both a zone and klog's local time: what that read, and what it meant.
+    clock: Option<(Time, Time)>,
+    has_dropped_history: bool,
 }
 
 /// What one log has told. [`put_in_order`] gives its times their year.
@@ -47,21 +52,50 @@ pub struct LogContent {
     /// In the order of the log.
     history: Vec<Observation>,
     pub log: Option<Log>,
+    note: Option<String>,
 }
 
 impl LogContent {
+    /// For a part of a log whose newer part was read first. What still lasts is in that one too.
+    pub fn add_before_newer_part(self, snapshot: &mut Snapshot) {
+        let named = self.history.iter().find(|observation| {
+            rules::is_about_own_node(observation.signal) && observation.node.is_some()
+        });
+        if let Some(named) = named {
+            let of_this_log = snapshot
+                .history
+                .iter_mut()
+                .filter(|newer| newer.source == named.source);
+            for newer in of_this_log.filter(|newer| lacks_own_node(newer)) {
+                newer.node = named.node.clone();
+            }
+        }
+        snapshot.history.splice(..0, self.history);
+    }
+
     pub fn add_to(self, snapshot: &mut Snapshot) {
         snapshot.history.extend(self.history);
         snapshot.logs.extend(self.log);
+        snapshot.notes.extend(self.note);
     }
 }
 
 /// What an observation is about.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Subject {
     node: Option<Text>,
     object: Option<ObjectRef>,
     uid: Option<Text>,
+}
+
+impl Subject {
+    fn of(observation: &Observation) -> Self {
+        Self {
+            node: observation.node.clone(),
+            object: observation.object.clone(),
+            uid: observation.uid.clone(),
+        }
+    }
 }
 
 impl LogReader {
@@ -75,6 +109,8 @@ impl LogReader {
             own_node: None,
             time: None,
             lines: 0,
+            clock: None,
+            has_dropped_history: false,
         }
     }
 
@@ -84,7 +120,8 @@ impl LogReader {
     }
 
     pub fn read_line(&mut self, raw: &[u8]) {
-        let line = Line::parse(raw);
+        let mut line = Line::parse(raw);
+        line.time = self.time_of(&line);
         let message = Message::new(&line.message);
 
         self.time = line.time.or(self.time);
@@ -109,6 +146,18 @@ impl LogReader {
         }
     }
 
+    /// A line without a zone has that of the last line with one. Failing that, it stays local.
+    fn time_of(&mut self, line: &Line) -> Option<Time> {
+        match (line.time, line.local_time, self.clock) {
+            (Some(time), Some(local), _) => self.clock = Some((local, time)),
+            (None, Some(local), Some((read, meant))) => {
+                return Some(meant + year::since(read, local));
+            }
+            _ => {}
+        }
+        line.time.or(line.local_time)
+    }
+
     /// The log is known to be complete up to this time, so its silence counts.
     pub fn has_no_more_until(&mut self, time: Time) {
         self.faults.read(&Line {
@@ -126,19 +175,30 @@ impl LogReader {
         }
 
         let log = self.faults.finish(self.own_node).filter(|_| self.lines > 0);
+        let note = self.has_dropped_history.then(|| {
+            format!(
+                "Of {}, only the last {} happenings were kept.",
+                self.source,
+                self.observations.len()
+            )
+        });
         LogContent {
             history: self.observations,
             log,
+            note,
         }
     }
 
     /// Adds an observation at the current time, or counts it as a repeat of the one before it.
     fn add(&mut self, observation: Observation) {
-        let subject = Subject {
-            node: observation.node.clone(),
-            object: observation.object.clone(),
-            uid: observation.uid.clone(),
-        };
+        if self.observations.len() >= fold::MOST {
+            self.has_dropped_history |= fold::shrink(&mut self.observations);
+            self.latest.clear();
+            self.latest
+                .extend(self.observations.iter().map(Subject::of).zip(0..));
+        }
+
+        let subject = Subject::of(&observation);
 
         if let Some(index) = self.latest.get(&subject) {
             let previous = &mut self.observations[*index];

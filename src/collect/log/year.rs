@@ -1,4 +1,4 @@
-//! Choosing the year, which klog leaves out.
+//! Choosing the year and the time zone, which klog leaves out.
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -32,8 +32,8 @@ impl Year {
         }
     }
 
-    /// Gives `time` the latest year that is possible, unless it has a year already.
-    fn complete(self, time: Time) -> Time {
+    /// Gives `time` its zone, and the latest year that is possible, unless it has both already.
+    fn complete(self, time: Time, zone: &TimeZone) -> Time {
         let date_time = in_utc(time);
         if date_time.year() != PLACEHOLDER_YEAR {
             return time;
@@ -42,7 +42,7 @@ impl Year {
         let latest = self.latest_possible();
         let latest_year = in_utc(latest).year();
         for years_back in 0..=MAX_YEARS_BACK {
-            if let Some(candidate) = with_year(date_time, latest_year - years_back)
+            if let Some(candidate) = with_year(date_time, latest_year - years_back, zone)
                 && candidate <= latest
             {
                 return candidate;
@@ -55,23 +55,52 @@ impl Year {
 /// Gives the history and the logs their year, and sorts the history by time.
 /// The observations of one second keep the order of their log, and those without a time come first.
 pub fn put_in_order(snapshot: &mut Snapshot, year: Year) {
+    let zone = &snapshot.log_zone.clone().unwrap_or(TimeZone::UTC);
     for log in &mut snapshot.logs {
         let of_faults = log
             .faults
             .iter_mut()
             .flat_map(|fault| [&mut fault.first, &mut fault.last]);
         for time in of_faults.chain([&mut log.first, &mut log.last]).flatten() {
-            *time = year.complete(*time);
+            *time = year.complete(*time, zone);
         }
     }
 
     let history = &mut snapshot.history;
     for observation in history.iter_mut() {
-        observation.first = observation.first.map(|time| year.complete(time));
-        observation.last = observation.last.map(|time| year.complete(time));
+        observation.first = observation.first.map(|time| year.complete(time, zone));
+        observation.last = observation.last.map(|time| year.complete(time, zone));
     }
 
     history.sort_by_key(|observation| observation.first.map_or(i64::MIN, Time::unix));
+}
+
+/// The time between two of klog's times that are close together, also across New Year.
+pub fn since(earlier: Time, later: Time) -> Span {
+    const PLACEHOLDER_LENGTH: i64 = 366 * DAY.as_seconds();
+    let seconds = (later - earlier + HALF_A_YEAR)
+        .as_seconds()
+        .rem_euclid(PLACEHOLDER_LENGTH);
+    Span::seconds(seconds - HALF_A_YEAR.as_seconds())
+}
+
+/// `Asia/Shanghai`, `+08:00`, `UTC+8` or `Local`.
+pub fn parse_zone(text: &str) -> Result<TimeZone, &'static str> {
+    let offset = text.trim_start_matches("UTC").trim_start_matches("GMT");
+    let zone = match offset.split_at_checked(1) {
+        _ if text.eq_ignore_ascii_case("local") => TimeZone::try_system(),
+        Some((sign @ ("+" | "-"), rest)) => {
+            let padding = if rest.split(':').next().is_some_and(|hours| hours.len() == 1) {
+                "0"
+            } else {
+                ""
+            };
+            jiff::fmt::temporal::DateTimeParser::new()
+                .parse_time_zone(format!("{sign}{padding}{rest}"))
+        }
+        _ => TimeZone::get(text),
+    };
+    zone.map_err(|_| "expected a zone such as Asia/Shanghai, +08:00 or Local")
 }
 
 fn in_utc(time: Time) -> DateTime {
@@ -79,8 +108,8 @@ fn in_utc(time: Time) -> DateTime {
 }
 
 /// `None` if that year has no such day.
-fn with_year(date_time: DateTime, year: i16) -> Option<Time> {
+fn with_year(date_time: DateTime, year: i16, zone: &TimeZone) -> Option<Time> {
     let moved = date_time.with().year(year).build().ok()?;
-    let timestamp = TimeZone::UTC.to_timestamp(moved).ok()?;
+    let timestamp = zone.to_timestamp(moved).ok()?;
     Some(timestamp.into())
 }

@@ -7,13 +7,13 @@ mod head;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub(super) use self::head::Head;
 
 use self::anonymize::Anonymizer;
 use super::json::TypeMeta;
+use super::{json, limits};
 use crate::API_VERSION;
 
 use crate::model::registry;
@@ -39,19 +39,20 @@ pub(super) fn is_snapshot(type_meta: &TypeMeta) -> bool {
 
 /// The items of a snapshot file are read like those of any list.
 pub(super) fn parse_head(head: &[u8]) -> Result<Head, InvalidSnapshot> {
-    let head: Value = serde_json::from_slice(head).map_err(|_| InvalidSnapshot::DamagedHead)?;
-    match head["version"].as_u64() {
+    let version =
+        json::member(head, "version").and_then(|version| serde_json::from_slice(version).ok());
+    match version {
         Some(VERSION) => {}
         Some(version) if version > VERSION => return Err(InvalidSnapshot::TooNew { version }),
         _ => return Err(InvalidSnapshot::DamagedHead),
     }
 
-    Head::deserialize(&head).map_err(|_| InvalidSnapshot::DamagedHead)
+    serde_json::from_slice(head).map_err(|_| InvalidSnapshot::DamagedHead)
 }
 
 /// Writes a snapshot file. With `anonymize`, aliases take the place of names and addresses.
 pub fn write(snapshot: &Snapshot, anonymize: bool, out: &mut dyn Write) -> io::Result<()> {
-    let mut anonymizer = anonymize.then(Anonymizer::default);
+    let mut anonymizer = anonymize.then(|| Anonymizer::new(&snapshot.catalog));
 
     write_head(snapshot, anonymizer.as_mut(), out)?;
     write!(out, ",\"items\":[")?;
@@ -65,15 +66,22 @@ fn write_head(
     anonymizer: Option<&mut Anonymizer>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut head = serde_json::to_value(Head::of(snapshot))?;
-    if let Some(anonymizer) = anonymizer {
-        anonymizer.anonymize_head(&mut head);
-    }
+    let head = Head::of(snapshot);
+    let text = match anonymizer {
+        None => serde_json::to_string(&head)?,
+        Some(anonymizer) => {
+            let mut head = serde_json::to_value(head)?;
+            anonymizer.anonymize_head(&mut head);
+            head.to_string()
+        }
+    };
 
-    let format = json!({"apiVersion": API_VERSION, "kind": KIND, "version": VERSION});
-    let text = joined(format, head).to_string();
-    let without_closing_brace = &text[..text.len() - 1];
-    out.write_all(without_closing_brace.as_bytes())
+    let format = json!({"apiVersion": API_VERSION, "kind": KIND, "version": VERSION}).to_string();
+    if format.len() + text.len() > limits::SNAPSHOT_HEAD.amount {
+        return Err(io::Error::other(limits::SNAPSHOT_HEAD.message));
+    }
+    let members = |object: &str| object[1..object.len() - 1].to_owned();
+    write!(out, "{{{},{}", members(&format), members(&text))
 }
 
 fn write_items(

@@ -1,8 +1,9 @@
 //! `edgecore.db`.
 //!
-//! SQLite gets a copy in memory, so the file cannot be changed, locked or given a journal.
+//! SQLite gets a copy, so the file cannot be changed, locked or given a journal.
 
 mod rows;
+mod write_ahead;
 
 use std::io::{self, Read};
 use std::ops::Range;
@@ -16,6 +17,8 @@ use crate::collect::input::Stop;
 use crate::collect::limits;
 use crate::snapshot::{EdgeStore, FileProblem};
 
+pub use write_ahead::{SUFFIX as WAL_SUFFIX, is_log as is_write_ahead_log};
+
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
 const HEADER_LENGTH: usize = 100;
@@ -24,52 +27,115 @@ const PAGE_SIZE: Range<usize> = 16..18;
 const JOURNAL_MODE: Range<usize> = 18..20;
 const PAGE_COUNT: Range<usize> = 28..32;
 
-pub fn read(gathered: &mut Gathered, reader: &mut dyn Read, name: &str) -> Result<Content, Stop> {
-    let bytes = load(reader)?;
+/// A database and the `-wal` file beside it, which an archive has in any order.
+#[derive(Clone, Default)]
+pub struct Files {
+    database: Option<Vec<u8>>,
+    log: Option<Vec<u8>>,
+}
+
+/// Keeps the file for [`read_all`], which also tells what it is.
+pub fn load(gathered: &mut Gathered, reader: &mut dyn Read, name: &str) -> Result<Content, Stop> {
+    let mut bytes = Vec::new();
+    reader.take(HEADER_LENGTH as u64).read_to_end(&mut bytes)?;
+    if bytes.len() < HEADER_LENGTH {
+        return Err(Stop::CutShort);
+    }
+
+    let length = stated_length(&bytes);
+    if length > limits::DATABASE.amount as u64 {
+        return Err(io::Error::other(limits::DATABASE.message).into());
+    }
+    // Very old versions of SQLite do not state it.
+    let most = if length == 0 {
+        limits::DATABASE.amount as u64
+    } else {
+        length
+    };
+    reader
+        .take(most.saturating_sub(HEADER_LENGTH as u64))
+        .read_to_end(&mut bytes)?;
+    if (bytes.len() as u64) < length {
+        return Err(Stop::CutShort);
+    }
+
+    gathered.databases.entry(name.into()).or_default().database = Some(bytes);
+    Ok(Content::Unrecognized)
+}
+
+pub fn load_write_ahead_log(
+    gathered: &mut Gathered,
+    reader: &mut dyn Read,
+    name: &str,
+) -> Result<Content, Stop> {
+    let mut bytes = Vec::new();
+    reader
+        .take(limits::DATABASE.amount as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > limits::DATABASE.amount {
+        return Err(io::Error::other(limits::DATABASE.message).into());
+    }
+
+    gathered
+        .databases
+        .entry(name.trim_end_matches(WAL_SUFFIX).into())
+        .or_default()
+        .log = Some(bytes);
+    Ok(Content::Useful)
+}
+
+/// Reads the databases that were loaded. `None` if there are none.
+pub fn read_all(gathered: &mut Gathered) -> Option<Content> {
+    let mut best = None;
+    for (name, files) in std::mem::take(&mut gathered.databases) {
+        if let Some(database) = files.database {
+            best = best.max(Some(read(gathered, &name, database, files.log)));
+        }
+    }
+    best
+}
+
+fn read(gathered: &mut Gathered, name: &str, database: Vec<u8>, log: Option<Vec<u8>>) -> Content {
+    const ROLLBACK_JOURNAL: u8 = 1;
+
+    let whole = match log {
+        Some(log) => write_ahead::apply(&database, &log),
+        None => Ok(database),
+    };
+    let mut bytes = match whole {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            gathered.add_problem(
+                name,
+                FileProblem::WriteAheadLog(crate::error::plain(&error)),
+            );
+            return Content::Useful;
+        }
+    };
+    // A database in memory cannot be in write-ahead mode, which the header may ask for.
+    if let Some(mode) = bytes.get_mut(JOURNAL_MODE) {
+        mode.fill(ROLLBACK_JOURNAL);
+    }
 
     match rows_in(&bytes) {
-        Ok(None) => return Ok(Content::Unrecognized),
+        Ok(None) => return Content::Unrecognized,
         Ok(Some(rows)) => match rows.into_store() {
             Some(store) => keep_newest(&mut gathered.snapshot.edge_stores, store),
             None => gathered.add_problem(name, FileProblem::DatabaseOfUnknownNode),
         },
         Err(_) => gathered.add_problem(name, FileProblem::DamagedDatabase),
     }
-    Ok(Content::Useful)
+    Content::Useful
 }
 
-/// The whole file, ready to be opened in memory.
-fn load(reader: &mut dyn Read) -> Result<Vec<u8>, Stop> {
-    const ROLLBACK_JOURNAL: u8 = 1;
-
-    let mut bytes = Vec::new();
-    let past_the_limit = limits::DATABASE.amount as u64 + 1;
-    reader.take(past_the_limit).read_to_end(&mut bytes)?;
-
-    if bytes.len() > limits::DATABASE.amount {
-        return Err(io::Error::other(limits::DATABASE.message).into());
-    }
-    if is_truncated(&bytes) {
-        return Err(Stop::CutShort);
-    }
-
-    // A database in memory cannot be in write-ahead mode, which the header may ask for.
-    bytes[JOURNAL_MODE].fill(ROLLBACK_JOURNAL);
-    Ok(bytes)
-}
-
-/// Whether the file is shorter than its header says.
-fn is_truncated(bytes: &[u8]) -> bool {
-    if bytes.len() < HEADER_LENGTH {
-        return true;
-    }
-
-    let page_size = match big_endian(&bytes[PAGE_SIZE]) {
+/// How long the header says that the file is.
+fn stated_length(header: &[u8]) -> u64 {
+    let page_size = match big_endian(&header[PAGE_SIZE]) {
         // The largest size does not fit in two bytes.
         1 => 65_536,
         size => size,
     };
-    (bytes.len() as u64) < page_size * big_endian(&bytes[PAGE_COUNT])
+    page_size * big_endian(&header[PAGE_COUNT])
 }
 
 fn big_endian(bytes: &[u8]) -> u64 {

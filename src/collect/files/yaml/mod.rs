@@ -26,6 +26,14 @@ pub fn may_start(line: &[u8]) -> bool {
     key_of(line).is_some()
 }
 
+/// Whether this is the start of `kubectl get -o kyaml`, which differs from JSON in its bare keys.
+pub fn starts_in_braces(text: &[u8]) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^\{\r?\n(?:\s*#.*\n)*\s+(?:apiVersion|kind|items|metadata|object|type): ")
+    });
+    text.starts_with(b"{") && START.is_match(text)
+}
+
 fn key_of(line: &[u8]) -> Option<&[u8]> {
     // This spares most lines the regular expression.
     if !matches!(line.first(), Some(b'a'..=b'z' | b'-' | b'"')) {
@@ -97,6 +105,31 @@ impl Block {
 
         block.is_last = input.peek(1).is_empty();
         Ok(block)
+    }
+
+    /// Takes the lines up to the closing brace, which kubectl does not indent.
+    pub fn take_in_braces(input: &mut Input) -> Result<Self, Stop> {
+        let first_line = input.line();
+        let mut text = Vec::new();
+        loop {
+            let line = input.take_line()?;
+            text.extend_from_slice(line);
+            match line.first() {
+                Some(b'}') => break,
+                None => return Err(input.early_end()),
+                Some(_) if text.len() > limits::YAML_DOCUMENT.amount => {
+                    return Err(input.past(&limits::YAML_DOCUMENT));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(Self {
+            text,
+            first_line,
+            top_level: TopLevel::Mapping,
+            keys: Vec::new(),
+            is_last: false,
+        })
     }
 
     /// Whether it has the keys of an object, a list or a watch event.

@@ -26,8 +26,33 @@ const COMMON_NAMES: &[&str] = &[
     label::TEMPLATE_GENERATION,
 ];
 
-/// The prefixes of Kubernetes' own label keys and taint keys.
+/// Kubernetes' and KubeEdge's own label keys and taint keys.
+const COMMON_KEYS: &[&str] = &[
+    "kubernetes.io/arch",
+    "kubernetes.io/hostname",
+    "kubernetes.io/os",
+    annotation::MIRROR,
+    "node-role.kubernetes.io/agent",
+    "node-role.kubernetes.io/control-plane",
+    "node-role.kubernetes.io/edge",
+    "node-role.kubernetes.io/master",
+    "node.kubernetes.io/disk-pressure",
+    "node.kubernetes.io/exclude-disruption",
+    "node.kubernetes.io/memory-pressure",
+    "node.kubernetes.io/network-unavailable",
+    "node.kubernetes.io/not-ready",
+    "node.kubernetes.io/out-of-service",
+    "node.kubernetes.io/pid-pressure",
+    "node.kubernetes.io/unreachable",
+    "node.kubernetes.io/unschedulable",
+    "topology.kubernetes.io/region",
+    "topology.kubernetes.io/zone",
+    crate::model::kinds::node_job::UPGRADE_LABEL,
+];
+
+/// Checks tell something from these prefixes. Users put their own names after them too.
 const COMMON_DOMAINS: &[&str] = &[
+    "beta.kubernetes.io",
     "kubernetes.io",
     "node.kubernetes.io",
     "node-role.kubernetes.io",
@@ -52,6 +77,11 @@ impl Aliases {
         }
         if let Ok(address) = name.parse() {
             return self.address(address).to_string();
+        }
+        if let Some((domain, own)) = name.split_once('/')
+            && COMMON_DOMAINS.contains(&domain)
+        {
+            return format!("{domain}/{}", self.name(&own.replace('/', "-")));
         }
         if let Some(alias) = self.names.get(name) {
             return alias.clone();
@@ -99,12 +129,12 @@ fn is_common(name: &str) -> bool {
     if is_of_kubeedge || CLOUDCORE_SECRETS.contains(&name) {
         return true;
     }
-    let has_common_domain = name
-        .split_once('/')
-        .is_some_and(|(domain, _)| COMMON_DOMAINS.contains(&domain));
     let is_small_number = name.len() < 4 && name.parse::<u8>().is_ok();
 
-    name.is_empty() || COMMON_NAMES.contains(&name) || has_common_domain || is_small_number
+    name.is_empty()
+        || COMMON_NAMES.contains(&name)
+        || COMMON_KEYS.contains(&name)
+        || is_small_number
 }
 
 /// Checks know some products by the start of their name, so an alias keeps that start.

@@ -5,14 +5,17 @@
 mod aliases;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 
 use serde_json::{Map, Value, json};
 
 use self::aliases::{Aliases, is_uuid};
+use self::vocabulary::Vocabulary;
 use super::head::Head;
 use crate::checks::Code;
 use crate::kubeedge::Version;
 use crate::kubeedge::names::{CLOUDCORE, RUNTIME_PHRASES};
+use crate::model::Catalog;
 use crate::model::kinds::event::EVENT;
 use crate::model::kinds::node::SHUTDOWN_PHRASE;
 use crate::model::registry::fields::FieldTree;
@@ -27,12 +30,18 @@ const FIXED_GAPS: [&str; 4] = [
     "the bundle's collector reported errors",
 ];
 
-#[derive(Default)]
 pub struct Anonymizer {
     aliases: Aliases,
+    vocabulary: Vocabulary,
 }
 
 impl Anonymizer {
+    pub fn new(catalog: &Catalog) -> Self {
+        Self {
+            aliases: Aliases::default(),
+            vocabulary: Vocabulary::of(catalog),
+        }
+    }
     pub fn anonymize_head(&mut self, head: &mut Value) {
         self.replace_members(head, &FieldTree::new(Head::FIELDS));
     }
@@ -83,8 +92,9 @@ impl Anonymizer {
                 }
             }
             Value::String(text) => {
-                let is_kept = field.is_public || text.parse::<Time>().is_ok();
-                if !is_kept {
+                if field.is_public {
+                    *text = self.vocabulary.kept(name, text, &mut self.aliases);
+                } else if text.parse::<Time>().is_err() {
                     *text = self.replacement(name, text);
                 }
             }

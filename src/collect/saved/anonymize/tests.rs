@@ -88,11 +88,20 @@ fn assert_only_public_fields_survive(
         none,
         "{what} leaks these; declare a map as Field::Map"
     );
-    assert_eq!(
-        &expected - &survivors,
-        none,
-        "{what} loses these public fields"
-    );
+    // Of these, only the words that Kubernetes itself uses stay.
+    let filtered = [
+        "group",
+        "kind",
+        "objectKind",
+        "plural",
+        "shortNames",
+        "type",
+        "kubeletVersion",
+        "kubernetesVersion",
+    ];
+    let mut lost = &expected - &survivors;
+    lost.retain(|path| !filtered.contains(&path.rsplit('.').next().unwrap()));
+    assert_eq!(lost, none, "{what} loses these public fields");
 }
 
 #[test]
@@ -106,7 +115,11 @@ fn of_every_kind_only_the_public_fields_survive() {
         filled["kind"] = CANARY.into();
 
         let mut anonymized = filled.clone();
-        Anonymizer::default().anonymize_object(kind, &mut anonymized, &fields);
+        Anonymizer::new(&crate::model::Catalog::default()).anonymize_object(
+            kind,
+            &mut anonymized,
+            &fields,
+        );
         assert_only_public_fields_survive(&kind.name, &filled, &anonymized, &fields);
     }
 }
@@ -116,7 +129,7 @@ fn of_the_head_only_the_public_fields_survive() {
     let filled = canary::filled::<Head>();
 
     let mut anonymized = filled.clone();
-    Anonymizer::default().anonymize_head(&mut anonymized);
+    Anonymizer::new(&crate::model::Catalog::default()).anonymize_head(&mut anonymized);
 
     let fields = FieldTree::new(Head::FIELDS);
     assert_only_public_fields_survive("the head", &filled, &anonymized, &fields);
@@ -126,7 +139,7 @@ fn of_the_head_only_the_public_fields_survive() {
 fn a_field_is_not_public_for_its_name_and_a_map_must_be_declared() {
     #[derive(Deserialize, Serialize)]
     struct Gadget {
-        r#type: Text,
+        phase: Text,
         status: String,
         reason: Option<Text>,
         settings: BTreeMap<Text, Text>,
@@ -134,14 +147,18 @@ fn a_field_is_not_public_for_its_name_and_a_map_must_be_declared() {
     let survivors = |fields: &[Field]| {
         let mut gadget = canary::filled::<Gadget>();
         let kind = Kind::named("Gadget");
-        Anonymizer::default().anonymize_object(&kind, &mut gadget, &FieldTree::new(fields));
+        Anonymizer::new(&crate::model::Catalog::default()).anonymize_object(
+            &kind,
+            &mut gadget,
+            &FieldTree::new(fields),
+        );
         Vec::from_iter(Paths::of(&gadget).canaries)
     };
 
     assert_eq!(survivors(&[]), ["settings.canary"]);
     assert_eq!(
-        survivors(&[Field::Map("settings"), Field::Public("type")]),
-        ["type"]
+        survivors(&[Field::Map("settings"), Field::Public("phase")]),
+        ["phase"]
     );
 }
 
@@ -152,7 +169,7 @@ fn a_gap_keeps_its_reason_unless_that_is_free_text() {
         coverage.mark_gap(kind, Namespaces::All, reason.clone());
 
         let mut head = serde_json::json!({"coverage": coverage});
-        Anonymizer::default().anonymize_head(&mut head);
+        Anonymizer::new(&crate::model::Catalog::default()).anonymize_head(&mut head);
 
         let coverage = Coverage::deserialize(&head["coverage"]).unwrap();
         coverage.gap(kind, &Namespaces::All).reason

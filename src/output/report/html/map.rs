@@ -65,7 +65,7 @@ pub(super) fn render(report: &Report) -> Markup {
         by_group.entry(&node.group).or_default().push(node);
     }
     let mut groups: Vec<_> = report.groups.iter().collect();
-    groups.sort_by_key(|group| !group.has_problem());
+    groups.sort_by_key(|group| (group.offline == 0, !group.has_problem()));
 
     html! {
         @if !nodes.is_empty() {

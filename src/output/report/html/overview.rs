@@ -29,12 +29,10 @@ pub(super) fn outages(overview: &Overview, report: &Report) -> Markup {
         .collect();
     // Nodes that come and go are harder to see elsewhere than those that stay away.
     strips.sort_by_cached_key(|(_, slices)| {
-        std::cmp::Reverse(
-            slices
-                .chunk_by(|a, b| a == b)
-                .filter(|run| run[0] == Availability::Down)
-                .count(),
-        )
+        let outages = slices
+            .chunk_by(|a, b| a == b)
+            .filter(|run| run[0] == Availability::Down);
+        std::cmp::Reverse((outages.count(), slices.last() != Some(&Availability::Down)))
     });
     let pattern = "%b %d, %H:%M";
 

@@ -1,0 +1,110 @@
+//! The fields that hold Kubernetes' own words, and in which users can also put theirs.
+
+use std::collections::HashMap;
+
+use super::aliases::Aliases;
+use crate::kubeedge::Version;
+use crate::model::Catalog;
+
+const BUILT_IN_GROUPS: [&str; 5] = ["", "apps", "batch", "policy", "autoscaling"];
+
+/// The values of a `type` that Kubernetes and KubeEdge write. A readiness gate can be any other.
+const TYPES: [&str; 14] = [
+    "Ready",
+    "PodScheduled",
+    "ContainersReady",
+    "Initialized",
+    "DisruptionTarget",
+    "HeldUpgrade",
+    "Progressing",
+    "Available",
+    "Normal",
+    "Warning",
+    "InternalIP",
+    "RollingUpdate",
+    "Recreate",
+    "OnDelete",
+];
+
+pub struct Vocabulary {
+    /// What stands for each kind and plural, in lower case. `None` for those that stay.
+    kinds: HashMap<String, Option<String>>,
+}
+
+impl Vocabulary {
+    pub fn of(catalog: &Catalog) -> Self {
+        let mut kinds = HashMap::new();
+        let (public, private): (Vec<_>, Vec<_>) = catalog
+            .iter()
+            .partition(|resource| is_public_group(&resource.kind.group));
+        for (index, resource) in private.iter().enumerate() {
+            kinds.insert(
+                resource.kind.name.to_lowercase(),
+                Some(format!("Custom{index}")),
+            );
+            kinds.insert(resource.plural.to_string(), Some(format!("custom{index}s")));
+        }
+        for resource in public {
+            kinds.insert(resource.kind.name.to_lowercase(), None);
+            kinds.insert(resource.plural.to_string(), None);
+        }
+        Self { kinds }
+    }
+
+    /// What may stay of a field that is declared public.
+    pub fn kept(&self, field: &str, text: &str, aliases: &mut Aliases) -> String {
+        let group = |group: &str, aliases: &mut Aliases| {
+            if is_public_group(group) {
+                group.into()
+            } else {
+                aliases.name(group)
+            }
+        };
+
+        match (field, text.split_once('/')) {
+            ("apiVersion" | "objectAPIVersion", Some((name, version))) => {
+                let is_usual = version
+                    .split(|c: char| c.is_ascii_digit())
+                    .all(|part| ["", "v", "alpha", "beta"].contains(&part));
+                format!(
+                    "{}/{}",
+                    group(name, aliases),
+                    if is_usual { version } else { "v1" }
+                )
+            }
+            ("group", _) => group(text, aliases),
+            ("kind" | "objectKind" | "plural", _) => match self.kinds.get(&text.to_lowercase()) {
+                Some(None) => text.into(),
+                Some(Some(alias)) => alias.clone(),
+                None if text == "CronJob" => text.into(),
+                None => aliases.name(text),
+            },
+            ("kubeletVersion" | "kubernetesVersion", _) => {
+                Vec::from_iter(text.splitn(2, "-kubeedge-").map(without_suffix)).join("-kubeedge-")
+            }
+            ("type", _) if !TYPES.contains(&text) => aliases.name(text),
+            ("reason", _) if !text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ') => {
+                aliases.name(text)
+            }
+            ("shortNames", _) => aliases.name(text),
+            _ => text.into(),
+        }
+    }
+}
+
+/// Kubernetes reserves these for its own APIs, but not `x-k8s.io`.
+fn is_public_group(group: &str) -> bool {
+    BUILT_IN_GROUPS.contains(&group)
+        || group.ends_with(".k8s.io")
+        || group.ends_with(".kubeedge.io")
+}
+
+/// That there is a suffix stays, because it marks a build of which nothing is known.
+fn without_suffix(version: &str) -> String {
+    match (version.parse::<Version>(), Version::leading(version)) {
+        (Ok(_), _) => version.into(),
+        (_, Some(number)) => format!("{number}-build"),
+        _ if version.is_empty() => String::new(),
+        _ => "v0.0.0".into(),
+    }
+}
