@@ -1,14 +1,16 @@
 //! `cargo bench` compares kubectl-edge with kubectl and jq, in one run on one real API server.
-//! It needs jq and GNU time. `cargo bench -- PART` runs one part: read, prune or serve.
+//! It needs jq and GNU time. `cargo bench -- PART` runs one part: read, growth, prune or serve.
 
 #[path = "../../tests/it/device_player.rs"]
 mod device_player;
 mod fill;
+mod growth;
 mod probe;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/proxy.rs"]
 mod proxy;
 mod serve;
+mod slow_link;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -30,9 +32,13 @@ struct Cost {
     megabytes: f64,
 }
 
+/// Its name, and what it does on a cluster of its own.
+type Part = (&'static str, fn(&Cluster));
+
 fn main() {
-    let parts: [(&str, fn(&Cluster)); 3] = [
+    let parts: [Part; 4] = [
         ("read", compare_reads),
+        ("growth", growth::compare),
         ("prune", compare_prunes),
         ("serve", serve::measure),
     ];
@@ -58,6 +64,7 @@ fn compare_reads(cluster: &Cluster) {
     }
 
     compare_live_reads(cluster, &expected);
+    slow_link::compare(cluster, &expected);
     probe::compare(cluster, &expected);
     compare_file_reads(cluster, &expected);
 }
@@ -89,6 +96,9 @@ fn compare_live_reads(cluster: &Cluster, expected: &[String]) {
     let all_nodes = measure_repeatedly(cluster, doctor);
     assert_eq!(last_findings(cluster), expected);
     print_comparison("`doctor --settle 0`", all_nodes, kubectl);
+
+    let unpacked = measure_repeatedly(cluster, &format!("{doctor} --disable-compression"));
+    print_comparison("The same with `--disable-compression`", unpacked, kubectl);
 
     let node = fill::node_name(fill::FAULTY_NODE);
     let one_node = measure_repeatedly(cluster, &format!("{doctor} --node {node}"));
