@@ -24,10 +24,7 @@ pub static CHECK: Check = Check {
     },
     needs: &[
         Need::NODES,
-        Need::Custom(SERVICE_ACCOUNT_ACCESS.kind()),
-        Need::RECORDS,
-    ],
-    also_reads: &[],
+        Need::Custom(SERVICE_ACCOUNT_ACCESS.kind())], also_reads: &[Need::RECORDS],
     pod_rank: None,
     run,
 };

@@ -26,8 +26,7 @@ pub static CHECK: Check = Check {
             behind is sync-behind.",
         fix: "Repair the cause, if the finding names one. Then restart cloudcore.",
     },
-    needs: &[Need::NODES, Need::DEVICES, Need::RECORDS],
-    also_reads: &[
+    needs: &[Need::NODES, Need::DEVICES], also_reads: &[Need::RECORDS,
         Need::NodeLeases,
         Need::CloudcorePods,
         Need::CloudcoreSettings,
