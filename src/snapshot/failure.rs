@@ -63,6 +63,8 @@ pub enum FileProblem {
     UnsupportedArchive(&'static str),
     #[error(" has a -wal file beside it that cannot be applied: {0}")]
     WriteAheadLog(String),
+    #[error(" ends with a fault, and is packed after its newer part; unpack the archive first")]
+    PackedAfterNewerPart,
     #[error(" holds only one page of a list")]
     OnePageOfList,
     #[error(" holds an error from the API server (HTTP {status})")]

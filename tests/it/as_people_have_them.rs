@@ -125,6 +125,43 @@ fn a_fault_that_ends_in_the_next_part_of_a_log_is_over() {
 
     shell.run("edge doctor -f logs/e.log.1").exits(1);
     shell.run("edge doctor -f logs").exits(0);
+    shell
+        .run("tar cf a.tar logs/e.log.1 logs/e.log && edge doctor -f a.tar")
+        .exits(0);
+    shell
+        .run("tar cf b.tar logs/e.log logs/e.log.1 && edge doctor -f b.tar")
+        .exits(3)
+        .says("unpack the archive first");
+}
+
+#[test]
+fn a_log_is_read_wherever_it_lies() {
+    let shell = Shell::new();
+    shell
+        .run("mkdir -p a/system a/edgecore edge_case/logs b/cluster-resources b/mine c")
+        .exits(0);
+    for path in [
+        "a/edgecore/edgecore.log",
+        "edge_case/logs/node.log",
+        "b/mine/node.log",
+    ] {
+        shell
+            .run(&format!("cp $R/joining/port-closed.log {path}"))
+            .exits(0);
+    }
+    shell
+        .run("head -c 9000 /dev/zero | cat - $R/joining/port-closed.log > c/edgecore.log")
+        .exits(0);
+    shell
+        .run("tar cf a.tar -C a . && tar cf case.tar edge_case")
+        .exits(0);
+
+    for input in ["a", "a.tar", "case.tar", "b/mine", "c"] {
+        shell
+            .run(&format!("edge doctor -f {input}"))
+            .exits(1)
+            .says("join-unreachable");
+    }
 }
 
 #[test]

@@ -116,10 +116,17 @@ fn read_nested(
         Format::Tar => return read_tar(gathered, &mut whole, name, depth + 1),
         Format::Empty if gathered.add_empty_summary(name) => Ok(Content::Useful),
         Format::Empty => Ok(Content::Empty),
+        // logrotate's copytruncate leaves a hole of zeros at the start of a log.
+        Format::OtherBinary if head[0] == 0 && name.contains(".log") => {
+            let mut rest = io::BufReader::new(whole);
+            skip_zeros(&mut rest)
+                .map_err(Stop::from)
+                .and_then(|()| text::read(gathered, &mut Input::new(&mut rest), place))
+        }
         Format::OtherBinary => Ok(Content::Unrecognized),
         Format::Database => database::load(gathered, &mut whole, name),
         Format::WriteAheadLog => database::load_write_ahead_log(gathered, &mut whole, name),
-        Format::OtherArchive(_) if place.role == Role::Log => Ok(Content::Unrecognized),
+
         Format::OtherArchive(packer) => {
             gathered.add_problem(name, FileProblem::UnsupportedArchive(packer));
             Ok(Content::Useful)
@@ -136,6 +143,20 @@ fn read_nested(
         gathered.add_problem(name, FileProblem::Table);
     }
     outcome.or_else(|stop| handle_stop(gathered, name, stop))
+}
+
+fn skip_zeros(reader: &mut dyn io::BufRead) -> io::Result<()> {
+    loop {
+        let zeros = reader
+            .fill_buf()?
+            .iter()
+            .take_while(|byte| **byte == 0)
+            .count();
+        if zeros == 0 {
+            return Ok(());
+        }
+        reader.consume(zeros);
+    }
 }
 
 /// Returns the most useful content of any file in the archive.

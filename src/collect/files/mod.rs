@@ -112,7 +112,7 @@ fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Conte
     gathered.modified = Time::latest([gathered.modified, modified]);
 
     let mut file = File::open(path).map_err(|error| cannot_read(path, &error))?;
-    let content = content::read(gathered, &mut file, &Place::on_disk(path, depth > 0))?;
+    let content = content::read(gathered, &mut file, &Place::on_disk(path, depth))?;
 
     let mut log_path = path.as_os_str().to_owned();
     log_path.push(database::WAL_SUFFIX);

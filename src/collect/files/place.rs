@@ -77,8 +77,9 @@ impl Place {
         }
     }
 
-    /// A file that the user has named is read whatever lies around it.
-    pub fn on_disk(path: &Path, is_in_directory: bool) -> Self {
+    /// `depth` counts the directories up to the path that the user gave. What the user has named
+    /// is read whatever lies around it.
+    pub fn on_disk(path: &Path, depth: usize) -> Self {
         let components: Vec<_> = path
             .components()
             .map(|component| component.as_os_str().to_string_lossy())
@@ -87,7 +88,7 @@ impl Place {
 
         let role = role_in_bundle(&parts)
             .or_else(|| role_in_cluster_info_dump(path))
-            .or_else(|| is_in_directory.then(|| role_in_unpacked(path)).flatten());
+            .or_else(|| role_in_unpacked(path, depth));
         Self {
             name: path.display().to_string(),
             role: role.unwrap_or(Role::Any),
@@ -168,33 +169,36 @@ fn role_in_cluster_info_dump(path: &Path) -> Option<Role> {
 }
 
 /// The role of a file in an unpacked support bundle or `keadm` archive, which its neighbours give away.
-fn role_in_unpacked(path: &Path) -> Option<Role> {
+fn role_in_unpacked(path: &Path, depth: usize) -> Option<Role> {
     const DEEPEST: usize = 5;
-    path.ancestors().skip(1).take(DEEPEST).find_map(|root| {
-        let parts: Vec<_> = path
-            .strip_prefix(root)
-            .ok()?
-            .iter()
-            .map(|part| part.to_string_lossy())
-            .collect();
-        let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
-        let has = |name| root.join(name).is_dir();
+    path.ancestors()
+        .skip(1)
+        .take(depth.min(DEEPEST))
+        .find_map(|root| {
+            let parts: Vec<_> = path
+                .strip_prefix(root)
+                .ok()?
+                .iter()
+                .map(|part| part.to_string_lossy())
+                .collect();
+            let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
+            let has = |name| root.join(name).is_dir();
 
-        if has("cluster-resources") {
-            Some(role_beside_cluster_resources(&parts))
-        } else if has("edgecore") && (has("system") || has("runtime")) {
-            Some(role_in_other_archive(&parts))
-        } else {
-            None
-        }
-    })
+            if has("cluster-resources") {
+                Some(role_beside_cluster_resources(&parts))
+            } else if has("edgecore") && (has("system") || has("runtime")) {
+                Some(role_in_other_archive(&parts))
+            } else {
+                None
+            }
+        })
 }
 
 /// A bundle's other collectors each have a directory. What lies beside those, the user has added.
 fn role_beside_cluster_resources(parts: &[&str]) -> Role {
     match parts {
         ["analysis.json" | "version.yaml"] => Role::Unrelated,
-        [_] => Role::Any,
+        [_] | [.., "edgecore.yaml" | "cloudcore.yaml"] => Role::Any,
         _ => Role::Log,
     }
 }
@@ -208,14 +212,24 @@ fn role_in_other_archive(parts: &[&str]) -> Role {
         [top, rest @ ..] if top.starts_with("support-bundle") && !rest.is_empty() => {
             role_beside_cluster_resources(rest)
         }
+        [.., file] if is_log_of_kubeedge(file) => Role::Any,
         // keadm's archive, without and with its top directory.
         ["edgecore", _] => Role::OnlyDatabase,
         ["edgecore" | "system" | "runtime", ..] => Role::Unrelated,
-        [top, "edgecore", _] if top.starts_with("edge_") => Role::OnlyDatabase,
-        [top, _, _, ..] if top.starts_with("edge_") => Role::Unrelated,
-
+        [top, "edgecore", _] if is_named_by_keadm(top) => Role::OnlyDatabase,
+        [top, _, _, ..] if is_named_by_keadm(top) => Role::Unrelated,
         _ => Role::Any,
     }
+}
+
+/// As in `edge_2026_0131_090000`.
+fn is_named_by_keadm(directory: &str) -> bool {
+    let time = directory.strip_prefix("edge_");
+    time.is_some_and(|time| time.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn is_log_of_kubeedge(file: &str) -> bool {
+    file.contains(".log") && program_named(file).is_some_and(|program| program != Program::Other)
 }
 
 /// `None` unless `kind` is registered, and has a namespace exactly if the path has one.

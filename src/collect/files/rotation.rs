@@ -10,6 +10,8 @@ use super::Gathered;
 use super::place::Place;
 use crate::collect::log::{LogReader, pattern};
 
+use crate::snapshot::FileProblem;
+
 /// `a.log.2.gz`, `a.log-20260131` and the kubelet's `0.log.20260131-090000`.
 static SUFFIXED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(.*(?:log|messages))[.-](\d[\d-]{0,18})(?:\.gz)?$"));
@@ -102,7 +104,12 @@ impl Gathered {
             .or_insert(part.position);
         // An archive has its files in any order.
         if *newest > part.position {
-            return log.finish().add_before_newer_part(&mut self.snapshot);
+            let older = log.finish();
+            // Only the lines that follow a fault show whether it has ended, and they are gone.
+            if older.log.as_ref().is_some_and(|log| !log.faults.is_empty()) {
+                self.add_problem(&place.name, FileProblem::PackedAfterNewerPart);
+            }
+            return older.add_before_newer_part(&mut self.snapshot);
         }
         *newest = part.position;
 

@@ -56,7 +56,7 @@ pub struct LogContent {
 }
 
 impl LogContent {
-    /// For a part of a log whose newer part was read first. What still lasts is in that one too.
+    /// For a part of a log whose newer part was read first. Its faults are left out.
     pub fn add_before_newer_part(self, snapshot: &mut Snapshot) {
         let named = self.history.iter().find(|observation| {
             rules::is_about_own_node(observation.signal) && observation.node.is_some()
@@ -177,7 +177,7 @@ impl LogReader {
         let log = self.faults.finish(self.own_node).filter(|_| self.lines > 0);
         let note = self.has_dropped_history.then(|| {
             format!(
-                "Of {}, only the last {} happenings were kept.",
+                "Of {}, only the last {} entries were kept.",
                 self.source,
                 self.observations.len()
             )
