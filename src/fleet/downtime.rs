@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use super::Fleet;
 use crate::model::kinds::node::Node;
-use crate::model::{Time, Window, annotation};
+use crate::model::{Span, Time, Window, annotation};
+
+/// Sites close a little early, too.
+const EARLY_CLOSING: Span = Span::minutes(30);
 
 /// The times around now in which one node is meant to be off. Those that touch are joined.
 pub struct Downtimes(Vec<Range<Time>>);
@@ -13,7 +16,7 @@ impl Downtimes {
     pub fn of(node: &Node, windows: &[Window], now: Time) -> Self {
         let own = windows
             .iter()
-            .filter(|window| window.nodes.matches(&node.metadata.labels));
+            .filter(|window| node.is_edge() && window.nodes.matches(&node.metadata.labels));
         let mut times: Vec<_> = own.flat_map(|window| window.around(now)).collect();
         let until = node.metadata.annotations.get(annotation::OFFLINE_UNTIL);
         times.extend(
@@ -31,6 +34,11 @@ impl Downtimes {
             touches
         });
         Self(times)
+    }
+
+    /// The first downtime that ends after this time.
+    fn next_from(&self, time: Time) -> Option<&Range<Time>> {
+        self.0.iter().find(|downtime| time < downtime.end)
     }
 
     /// The end of the downtime that this time is in.
@@ -56,11 +64,22 @@ impl Fleet<'_> {
         !node.is_online() && self.planned_until(node).is_some()
     }
 
+    /// Whether the node went offline for a planned downtime, which may be over by now.
+    pub fn has_closed_as_planned(&self, node: &Node) -> bool {
+        let downtimes = self.downtimes_of(node);
+        node.state_since().is_some_and(|since| {
+            downtimes.next_from(since).is_some_and(|downtime| {
+                downtime.start <= self.now && downtime.start <= since + EARLY_CLOSING
+            })
+        })
+    }
+
     /// When the planned downtime ended from which the node has not come back.
     pub fn overdue_since(&self, node: &Node) -> Option<Time> {
         if node.is_online() || self.planned_until(node).is_some() {
             return None;
         }
-        self.downtimes_of(node).end_of(node.state_since()?)
+        let end = self.downtimes_of(node).next_from(node.state_since()?)?.end;
+        (end <= self.now).then_some(end)
     }
 }

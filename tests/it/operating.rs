@@ -137,6 +137,29 @@ fn inside_a_window_an_outage_is_ignored_and_after_it_the_node_is_overdue() {
 }
 
 #[test]
+fn only_edge_nodes_that_close_around_the_start_of_a_window_are_explained_by_it() {
+    let doctor = |items: &[Value], now: &str| {
+        fleet(items).run(&format!(
+            "edge doctor -f fleet.json --now {now} --config {STORED}/config-v2.yaml"
+        ))
+    };
+    let off_since = |time| ["n1", "n2"].map(|name| node(name, "north", Some(time)));
+
+    doctor(&off_since("2026-12-25T15:00:00Z"), NIGHT)
+        .exits(1)
+        .says("cloudcore-unavailable");
+    doctor(&off_since("2026-12-25T20:59:40Z"), MORNING)
+        .says("overdue")
+        .never_says("cloudcore-unavailable");
+
+    let mut worker = node("worker", "north", Some(CLOSED));
+    worker["metadata"]["labels"] = json!({"region": "north"});
+    doctor(&[worker, node("s1", "south", None)], NIGHT)
+        .exits(1)
+        .says("worker");
+}
+
+#[test]
 fn a_window_hides_neither_other_nodes_nor_cloudcore() {
     let mut items = north_is_closed();
     items.push(node("s2", "south", Some(CLOSED)));

@@ -181,8 +181,7 @@ fn offline_for_no_known_reason<'a>(fleet: &Fleet<'a>) -> Vec<OfflineNode<'a>> {
     {
         // Nodes that close together say nothing of cloudcore, even once they are overdue.
         let is_meant_to_be_off = node.metadata.annotations.get(annotation::IGNORE) == Some("true")
-            || fleet.is_off_as_planned(node)
-            || fleet.overdue_since(node).is_some();
+            || fleet.has_closed_as_planned(node);
         let is_in_a_loop = fleet
             .records_of(node.name())
             .any(|assessment| assessment.class == Class::DisconnectLoop);

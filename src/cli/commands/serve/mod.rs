@@ -2,6 +2,7 @@ mod published;
 
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -89,14 +90,19 @@ fn check_for_ever(
         let started = Instant::now();
 
         // After any failure the kubeconfig is read again, because it may have new credentials.
-        let result = kept
-            .take()
-            .map_or_else(|| checkup.open(global), Ok)
-            .and_then(|mut source| {
-                let report = checkup.look(&mut source, checkup.settle, |_| Ok(()))?;
-                kept = Some(source).filter(|_| report.failed_reads.is_empty());
-                Ok(report)
-            });
+        let check = AssertUnwindSafe(|| {
+            let mut source = kept.take().map_or_else(|| checkup.open(global), Ok)?;
+            let report = checkup.look(&mut source, checkup.settle, |_| Ok(()))?;
+            kept = Some(source).filter(|_| report.failed_reads.is_empty());
+            Ok(report)
+        });
+        // Without this thread the last report would be served as current for ever.
+        let result = catch_unwind(check).unwrap_or_else(|_| {
+            Err(Error::new(
+                "the check has crashed",
+                "please report this bug",
+            ))
+        });
 
         let verdict = published.update(result);
         if verdict != last_verdict {
