@@ -27,7 +27,7 @@ pub static NODE_JOBS: [&KindOf<NodeJob>; 3] =
 pub const UPGRADE_LABEL: &str = "nodeupgradejob.operations.kubeedge.io/status";
 
 /// A reason can quote a command's output or a setting, so only these phrases of it are kept.
-const REASONS: [&str; 3] = [
+pub const REASONS: [&str; 3] = [
     "timed out",
     "not connected to the current cloudcore",
     "not ready",

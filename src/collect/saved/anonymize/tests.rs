@@ -94,6 +94,7 @@ fn assert_only_public_fields_survive(
         "kind",
         "objectKind",
         "plural",
+        "reason",
         "shortNames",
         "type",
         "kubeletVersion",

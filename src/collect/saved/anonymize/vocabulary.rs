@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::aliases::Aliases;
 use crate::kubeedge::Version;
 use crate::model::Catalog;
+use crate::model::kinds::node_job;
 
 const BUILT_IN_GROUPS: [&str; 5] = ["", "apps", "batch", "policy", "autoscaling"];
 
@@ -25,6 +26,24 @@ const TYPES: [&str; 14] = [
     "Recreate",
     "OnDelete",
 ];
+
+/// The values of a `reason` that Kubernetes and KubeEdge write. A controller can write any other.
+const REASONS: &str = "BackOff Completed ContainerCannotRun ContainerCreating \
+    ContainerStatusUnknown ContainersNotInitialized ContainersNotReady CrashLoopBackOff \
+    CreateContainerConfigError CreateContainerError Created DeadlineExceeded DeletingAllPods \
+    DeletingNode DeletionByPodGC DeletionByTaintManager EdgeReady ErrImageNeverPull ErrImagePull \
+    Error Evicted EvictionByEvictionAPI Failed FailedCreate FailedCreatePodSandBox \
+    FailedDaemonPod FailedMount FailedPlacement FailedScheduling ImageInspectError \
+    ImagePullBackOff InvalidImageName Killing KubeletNotReady KubeletReady \
+    MinimumReplicasAvailable MinimumReplicasUnavailable NewReplicaSetAvailable \
+    NewReplicaSetCreated NodeAffinity NodeLost NodeNotReady NodeNotSchedulable NodePorts \
+    NodeReady NodeSchedulable NodeShutdown NodeStatusNeverUpdated NodeStatusUnknown OOMKilled \
+    OutOfcpu OutOfmemory OutOfpods PodCompleted PodFailed PodInitializing Preempted Preempting \
+    PreemptionByScheduler ProgressDeadlineExceeded Pulled Pulling Rebooted RegisteredNode \
+    RegistryUnavailable RemovingNode ReplicaSetUpdated RunContainerError ScalingReplicaSet \
+    Scheduled SchedulingGated Shutdown StartError Started Starting SuccessfulCreate \
+    SuccessfulDelete TaintManagerEviction TaintToleration Terminated TerminationByKubelet \
+    UnexpectedAdmissionError Unhealthy Unknown Unschedulable";
 
 pub struct Vocabulary {
     /// What stands for each kind and plural, in lower case. `None` for those that stay.
@@ -83,13 +102,17 @@ impl Vocabulary {
                 Vec::from_iter(text.splitn(2, "-kubeedge-").map(without_suffix)).join("-kubeedge-")
             }
             ("type", _) if !TYPES.contains(&text) => aliases.name(text),
-            ("reason", _) if !text.chars().all(|c| c.is_ascii_alphabetic() || c == ' ') => {
-                aliases.name(text)
-            }
+            ("reason", _) if !is_public_reason(text) => aliases.name(text),
             ("shortNames", _) => aliases.name(text),
             _ => text.into(),
         }
     }
+}
+
+fn is_public_reason(text: &str) -> bool {
+    text.is_empty()
+        || node_job::REASONS.contains(&text)
+        || REASONS.split(' ').any(|reason| reason == text)
 }
 
 /// Kubernetes reserves these for its own APIs, but not `x-k8s.io`.
