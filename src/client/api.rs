@@ -235,11 +235,11 @@ impl Client {
         if time_left.is_zero() {
             return Err(RequestError::TimedOut);
         }
+        // Cancelling a request to a node can break its tunnel.
+        let request_timeout = self.request_timeout.filter(|_| !request.is_proxied);
         let limits = TimeLimits {
-            total: self
-                .request_timeout
-                .map_or(time_left, |limit| limit.min(time_left)),
-            idle: self.request_timeout.unwrap_or(IDLE_TIMEOUT),
+            total: request_timeout.map_or(time_left, |limit| limit.min(time_left)),
+            idle: request_timeout.unwrap_or(IDLE_TIMEOUT),
         };
 
         let response = self.transport.send(request.to_http()?, limits)?;

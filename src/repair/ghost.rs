@@ -8,7 +8,7 @@ use crate::checks::pod::ghost::{self, Ghost};
 use crate::checks::pod::ghost_remedy;
 use crate::client::RequestError;
 use crate::fleet::Fleet;
-use crate::model::kinds::pod::Pod;
+use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{ObjectRef, Text};
 use crate::snapshot::{Lookup, Probe, Snapshot};
 
@@ -62,6 +62,21 @@ fn why_not(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
         (Lookup::Present(pod), _) if is_the_same(pod, &ghost.uid) => {
             "the API has this pod, so it is no ghost; use `kubectl delete pod`".to_owned()
         }
+        _ if fleet
+            .snapshot
+            .objects
+            .of(&POD)
+            .iter()
+            .any(|pod| pod.metadata.uid == ghost.uid) =>
+        {
+            "that UID is of another pod, which the API has".to_owned()
+        }
+        _ if is_contradicted(snapshot, ghost) => {
+            format!(
+                "node {} does not run a pod with this name and UID",
+                ghost.node
+            )
+        }
         (_, Lookup::Absent) => format!(
             "namespace {namespace} is gone, and its ObjectSync needs it; create the namespace, \
              and delete it again afterwards"
@@ -72,6 +87,17 @@ fn why_not(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
         _ => ghost_remedy::obstacle(fleet, ghost)?.to_string(),
     };
     Some(reason)
+}
+
+/// A name and a UID that were typed can be wrong, and a node that answers knows.
+fn is_contradicted(snapshot: &Snapshot, ghost: &Ghost) -> bool {
+    let summary = snapshot.probe_of(&ghost.node).and_then(Probe::summary);
+    summary.is_some_and(|summary| {
+        !summary
+            .pods
+            .iter()
+            .any(|pod| pod.uid == ghost.uid && pod.reference() == ghost.pod)
+    })
 }
 
 /// A mirror pod has another UID than its static pod.

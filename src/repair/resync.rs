@@ -8,6 +8,7 @@ use super::executor::{Effect, Work, Writer};
 use super::{Action, Outcome, Plan, Step};
 use crate::client::RequestError;
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, Wedge};
+use crate::kubeedge::requirements::is_device_group;
 use crate::model::kinds::record::{Acknowledged, Record};
 use crate::model::{Meta, ObjectRef, Resource, Text, annotation};
 use crate::snapshot::Snapshot;
@@ -164,6 +165,15 @@ fn reset_step(assessment: &Assessment) -> Step {
 }
 
 fn annotate_step(fleet: &Fleet, object: &ObjectRef, holders: &[&Assessment]) -> Option<Step> {
+    if holders.is_empty() && is_device_group(&object.kind.group) {
+        let reason = "without an ObjectSync, cloudcore sends it only when its spec changes; see \
+                      `kubectl edge doctor --only device`";
+        return Some(Step {
+            action: Action::Refuse,
+            result: Outcome::Refused,
+            ..Step::new(object.clone(), object.clone(), reason)
+        });
+    }
     let work = Annotate {
         resource: fleet.snapshot.catalog.get(&object.kind)?.clone(),
         object: object.clone(),
@@ -269,6 +279,7 @@ pub fn deliveries(fleet: &Fleet, scope: &Scope, plan: &Plan) -> Vec<Delivery> {
         .iter()
         .filter(|step| matches!(step.result, Outcome::Reset | Outcome::Annotated));
     let written: BTreeSet<_> = done.map(|step| &step.target).collect();
+    let planned: BTreeSet<_> = plan.steps.iter().map(|step| &step.target).collect();
 
     let mut deliveries = Vec::new();
     for assessment in &fleet.records {
@@ -279,7 +290,14 @@ pub fn deliveries(fleet: &Fleet, scope: &Scope, plan: &Plan) -> Vec<Delivery> {
         };
         let record = assessment.record.reference();
 
-        let was_started = written.contains(&record) || written.contains(&object);
+        let was_reset_before = planned.contains(&record)
+            && assessment.record.acknowledged() == Acknowledged::Version(0)
+            && !assessment
+                .target
+                .present()
+                .is_some_and(Meta::is_terminating);
+        let was_started =
+            written.contains(&record) || written.contains(&object) || was_reset_before;
         let will_be_acknowledged = assessment.is_current()
             && !assessment.node.is_absent()
             && fleet.classifier.is_acknowledged(assessment);

@@ -246,7 +246,7 @@ fn each_dead_tunnel_is_a_finding_and_a_hung_one_is_asked_once() {
         _ => summary(node, &[], 0),
     });
 
-    let run = edge(&cluster, "doctor --probe -o json --request-timeout 5s").exits(1);
+    let run = edge(&cluster, "doctor --probe -o json").exits(1);
     assert_eq!(
         run.findings(),
         [
@@ -289,6 +289,32 @@ fn each_dead_tunnel_is_a_finding_and_a_hung_one_is_asked_once() {
         .exits(3)
         .says("deploy/probe.yaml): forbidden");
     assert_eq!(run.findings(), NONE);
+}
+
+#[test]
+fn a_lost_answer_does_not_clear_a_ghost_and_no_request_is_begun_without_time() {
+    let cluster = Cluster::start();
+    let proxy = Proxy::before(&cluster);
+    cluster.edge_node("edge-a", RELEASE);
+
+    for lost in [&[1][..], &[0, 1]] {
+        let looks = AtomicUsize::new(0);
+        answer(&proxy, move |node| {
+            match looks.fetch_add(1, Ordering::SeqCst) {
+                look if lost.contains(&look) => Fault::Text(""),
+                _ => summary(node, &[ghost("logger")], 0),
+            }
+        });
+        edge(&cluster, "doctor --probe --only edge-ghost-pod")
+            .exits(1)
+            .says("plant/logger");
+    }
+
+    let before = probes_by_node(&proxy);
+    edge(&cluster, "doctor --probe --timeout 10s")
+        .exits(3)
+        .says("not every node was asked");
+    assert_eq!(probes_by_node(&proxy), before);
 }
 
 #[test]
@@ -399,6 +425,18 @@ fn a_ghost_is_stopped_only_where_that_is_safe_and_is_seen_to_stop() {
     )
     .exits(1)
     .says("no ghost");
+    let wrong_uid = "0123abcd-0000-0000-0000-000000000000";
+    for (uid, why) in [
+        (live_uid.as_str(), "another pod"),
+        (wrong_uid, "does not run"),
+    ] {
+        edge(
+            &cluster,
+            &format!("stop-ghost-pod logger --yes -n plant --node edge-a --uid {uid}"),
+        )
+        .exits(1)
+        .says(why);
+    }
     assert_eq!(cluster.records().len(), 1);
 
     let report = edge(&cluster, "doctor --probe -o json --node edge-a").json();
@@ -455,10 +493,13 @@ fn a_replaced_device_gets_everything_again_but_its_pending_deletes() {
         .exits(0)
         .says("Reset 3 ObjectSyncs")
         .says("a delete is pending");
-    shell
-        .run("edge resync --all --node edge-a --yes --wait 1s")
-        .exits(1)
-        .says("twice on one connection");
+    // The second run finds every status at "0", and still waits.
+    for _ in 0..2 {
+        shell
+            .run("edge resync --all --node edge-a --yes --wait 1s")
+            .exits(1)
+            .says("twice on one connection");
+    }
 
     for object in [&secret, &pod] {
         assert_eq!(

@@ -4,6 +4,7 @@ use super::{Delivery, DeliveryState};
 use crate::checks::Remedy;
 use crate::fleet::Fleet;
 use crate::kubeedge::names::METASERVER_CLIENTS;
+use crate::kubeedge::requirements::is_device_group;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::metadata_only::{ENDPOINTS, PERSISTENT_VOLUME_CLAIM, SERVICE};
 use crate::model::kinds::pod::Pod;
@@ -27,6 +28,17 @@ fn first_in(items: &[Delivery], state: DeliveryState) -> Option<&Delivery> {
 fn send_again(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
     let item = first_in(items, DeliveryState::Wedged).or(first_in(items, DeliveryState::Behind))?;
     let node = item.node.as_deref()?;
+
+    let has_record = fleet
+        .records_of(node)
+        .any(|assessment| assessment.resolved_object().as_ref() == Some(&item.object));
+    if is_device_group(&item.object.kind.group) && !has_record {
+        let summary = format!(
+            "cloudcore never sent {} to node {node}. To see why:",
+            item.object
+        );
+        return Some(Remedy::new(summary).look(fleet.kubectl(&["edge", "doctor", "--node", node])));
+    }
 
     let resync = fleet.kubectl_on(&["edge", "resync"], &item.object, &["--node", node]);
     Some(Remedy::new(format!("To send {} to node {node} again:", item.object)).fix(resync))

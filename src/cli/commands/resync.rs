@@ -94,7 +94,7 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
         .run_plan(&mut plan, &snapshot, client, |_| Ok(()))?;
 
     match (client, args.wait) {
-        (Some(client), Some(limit)) if !plan.dry_run && plan.has_work() => {
+        (Some(client), Some(limit)) if !plan.dry_run && (plan.has_work() || args.all) => {
             let deliveries = resync::deliveries(&fleet, scope, &plan);
             let arrival = wait_for(&deliveries, client, snapshot.into_owned(), limit)?;
             if args.all && arrival != Exit::Success {

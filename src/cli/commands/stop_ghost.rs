@@ -18,7 +18,7 @@ use crate::fleet::{Fleet, Scope};
 use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, ObjectRef};
 use crate::repair::{self as repairs, Outcome, Plan};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Probe, Snapshot};
 use crate::words::some_of;
 
 /// Stop pods that a node still runs, although they are deleted
@@ -83,7 +83,13 @@ pub fn run(args: &StopGhostArgs, global: &Global) -> Result<Exit> {
     list::require_list(&snapshot, &POD)?;
     source::require_nodes(&snapshot, scope.nodes.names())?;
     if let (Some(client), Some(ghost)) = (client, &named) {
-        Reader::new(client).refresh(&mut snapshot, &BTreeSet::from([ghost.pod.clone()]));
+        let mut reader = Reader::new(client);
+        reader.refresh(&mut snapshot, &BTreeSet::from([ghost.pod.clone()]));
+        reader.probe_again(
+            &mut snapshot,
+            &BTreeSet::from([ghost.node.clone()]),
+            Duration::ZERO,
+        );
     }
 
     let fleet = Fleet::new(&snapshot);
@@ -198,6 +204,12 @@ fn watch_them_stop(
         .zip(ghosts)
         .filter(|(step, _)| step.result == Outcome::Created);
     let mut running: Vec<&Ghost> = sent.map(|(_, ghost)| ghost).collect();
+    // An answer can get lost, but a node that gave none before is not waited for.
+    let has_answered: BTreeSet<_> = ghosts
+        .iter()
+        .map(|ghost| ghost.node.clone())
+        .filter(|node| snapshot.probe_of(node).and_then(Probe::summary).is_some())
+        .collect();
     // What the nodes listed before the writes says nothing now.
     snapshot
         .probes
@@ -210,7 +222,8 @@ fn watch_them_stop(
 
         running.retain(|ghost| {
             asked.contains(&ghost.node)
-                && repairs::ghost::still_runs(&snapshot, ghost) == Some(true)
+                && repairs::ghost::still_runs(&snapshot, ghost)
+                    .unwrap_or(has_answered.contains(&ghost.node))
         });
         Ok(running
             .iter()
@@ -236,10 +249,14 @@ fn watch_them_stop(
                 Outcome::Failed,
                 "its delete is on its way, but it still runs",
             ),
-            None => (
-                Outcome::Created,
-                "its ObjectSync; the node could not be asked whether the pod has stopped",
-            ),
+            None => {
+                plan.failed_reads
+                    .push(format!("whether {} has stopped", ghost.pod));
+                (
+                    Outcome::Created,
+                    "its ObjectSync; the node could not be asked whether the pod has stopped",
+                )
+            }
         };
         step.result = result;
         step.detail = Some(detail.to_owned());

@@ -21,6 +21,8 @@ use crate::snapshot::{Answer, Cause, Probe, ReadFailure, Snapshot};
 const NODES_AT_ONCE: usize = 32;
 /// A healthy node answers in a tenth of a second.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(15);
+/// For the reads that follow the answers.
+const TIME_TO_CONFIRM: Duration = Duration::from_secs(5);
 /// A node renews its Lease every ten seconds.
 const TIME_TO_RENEW: Duration = Duration::from_secs(11);
 
@@ -41,7 +43,18 @@ impl Reader<'_> {
         let asked = self.ask_connected(snapshot, &chosen, settle);
         let mut suspects = self.find_suspects(snapshot, scope, &asked);
 
-        for pause in [settle / 3, settle - settle / 3] {
+        for (look, pause) in [settle / 3, settle - settle / 3, settle / 3]
+            .into_iter()
+            .enumerate()
+        {
+            // The last look is for what a node has listed only once, after answers that were lost.
+            if look == 2 {
+                suspects.retain(|node, _| {
+                    snapshot.probe_of(node).is_some_and(|probe| {
+                        probe.summary().is_some() && probe.disputed_uids.is_empty()
+                    })
+                });
+            }
             if suspects.is_empty() {
                 break;
             }
@@ -76,9 +89,6 @@ impl Reader<'_> {
         earlier: Suspects,
         settle: Duration,
     ) -> Suspects {
-        let had_summary = |node: &&Text| snapshot.probe_of(node).and_then(Probe::summary).is_some();
-        let compared_before: BTreeSet<Text> = earlier.keys().filter(had_summary).cloned().collect();
-
         let asked = self.probe_again(snapshot, &earlier.keys().cloned().collect(), settle);
         let mut suspects = self.find_suspects(snapshot, scope, &asked);
 
@@ -87,7 +97,12 @@ impl Reader<'_> {
         probes.retain(|node, _| asked.contains(node) || !earlier.contains_key(node));
 
         suspects.retain(|node, uids| match probes.get_mut(node) {
-            Some(probe) if probe.summary().is_some() && compared_before.contains(node) => {
+            // A lost answer neither confirms nor clears.
+            Some(probe) if probe.summary().is_none() => {
+                uids.clone_from(&earlier[node]);
+                true
+            }
+            Some(probe) if !earlier[node].is_empty() => {
                 uids.retain(|uid| earlier[node].contains(uid));
                 probe.disputed_uids = uids.iter().cloned().collect();
                 !uids.is_empty()
@@ -190,10 +205,8 @@ impl Reader<'_> {
             return BTreeSet::new();
         }
 
-        // Half as much again is kept for the reads that confirm.
-        let time_left = || self.deadline.time_left(self.client.clock());
-        let time_to_answer = TIME_TO_ANSWER.min(time_left() / 2);
-        let has_time = || !time_to_answer.is_zero() && time_left() >= time_to_answer * 3 / 2;
+        let has_time =
+            || self.deadline.time_left(self.client.clock()) >= TIME_TO_ANSWER + TIME_TO_CONFIRM;
 
         let task = self
             .client
@@ -201,10 +214,10 @@ impl Reader<'_> {
             .start("Asking the nodes", TaskSize::Steps(nodes.len()));
         let results = parallel::map(&nodes, NODES_AT_ONCE, |node| {
             let result = if has_time() {
-                self.ask(node, time_to_answer)
+                self.ask(node)
             } else {
                 Err(Cause::Other(
-                    "not every node was asked within --timeout".into(),
+                    "not every node was asked, because less than 20s of --timeout was left".into(),
                 ))
             };
             task.advance();
@@ -224,9 +237,9 @@ impl Reader<'_> {
         asked
     }
 
-    fn ask(&self, node: &Text, time_limit: Duration) -> Result<Probe, Cause> {
+    fn ask(&self, node: &Text) -> Result<Probe, Cause> {
         let path = NODE.resource().object_path(None, node) + "/proxy/stats/summary";
-        let request = Request::proxied(path, self.client.deadline_in(time_limit));
+        let request = Request::proxied(path, self.client.deadline_in(TIME_TO_ANSWER));
 
         let answer = match self.client.response(&request) {
             Ok((status, body)) => summary::answer_of(node, status, &body)
