@@ -4,6 +4,7 @@ WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY benches benches
+COPY fuzz fuzz
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim

@@ -69,8 +69,10 @@ impl DeviceRow {
     pub fn new<'a>(fleet: &Fleet<'a>, device: &'a Device, findings: &[&Finding]) -> Self {
         let reports = fleet.reports_of(device);
         let properties = PropertyRow::all(fleet, device);
-        let is_known =
-            reports.is_some() && properties.iter().all(|property| property.differs.is_some());
+        let is_known = properties
+            .iter()
+            .any(|property| property.differs == Some(true))
+            || (reports.is_some() && properties.iter().all(|property| property.differs.is_some()));
         let differing = properties
             .into_iter()
             .filter(|property| property.differs == Some(true));
@@ -178,7 +180,7 @@ impl PropertyRow {
                 .and_then(|reports| reports.twin(name)?.reported.as_ref())
                 .filter(|value| value.is_set());
             let differs = match (desired, reported) {
-                (Some(_), _) if reports.is_none() => None,
+                (Some(_), None) => None,
                 (Some(desired), Some(reported)) => desired
                     .value()
                     .zip(reported.value())
@@ -292,6 +294,11 @@ mod tests {
     fn only_a_writable_property_that_reports_another_value_differs() {
         assert_eq!(row(&oven()).differing.unwrap(), ["target"]);
         assert_eq!(row(&oven().without_kind("DeviceStatus")).differing, None);
+
+        let as_v1alpha2 = json!({"spec": {"properties": [{"name": "target", "type": {"int": {"accessMode": "ReadOnly"}}}]}});
+        let model = row(&oven()).model.unwrap();
+        let differing = row(&oven().patch("DeviceModel", &model, as_v1alpha2)).differing;
+        assert!(!differing.unwrap().contains(&"target".into()));
     }
 
     #[test]

@@ -18,6 +18,12 @@ impl<'a> Fleet<'a> {
         self.snapshot.node_if_named(device.node_name())
     }
 
+    pub fn is_device_controller_off(&self) -> bool {
+        self.snapshot
+            .cloudcore_settings()
+            .is_some_and(|settings| settings.device_controller == Some(false))
+    }
+
     /// The release of the cloudcore that serves it.
     pub fn cloudcore_of_device(&self, device: &Device) -> Option<Version> {
         self.classifier.cloudcore_for(self.node_of_device(device))

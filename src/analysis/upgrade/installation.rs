@@ -11,8 +11,12 @@ use crate::model::{Namespaces, Resource};
 use crate::snapshot::GapReason;
 use crate::words::some_of;
 
+use crate::fleet::Fleet;
+use crate::kubeedge::Version;
+
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
     let mut items = vec![crds(upgrade)];
+    items.extend(schemas(upgrade));
     items.extend(permissions(upgrade));
     items
 }
@@ -101,13 +105,7 @@ fn crds(upgrade: &Upgrade) -> Item {
     }
     // A command that would strand objects is not offered.
     for crd in missing.iter().filter(|crd| !holds_objects(crd)) {
-        remedy = remedy.fix(fleet.kubectl(&[
-            "apply",
-            "--server-side",
-            "--force-conflicts",
-            "-f",
-            &crd.url(to),
-        ]));
+        remedy = remedy.fix(apply(fleet, crd, to));
     }
     let facts = missing
         .iter()
@@ -115,6 +113,37 @@ fn crds(upgrade: &Upgrade) -> Item {
     Item::new(Topic::Crds, level, message)
         .facts(facts)
         .remedy(remedy)
+}
+
+/// A CRD keeps its version when it gains a field, and the API server drops the fields that it lacks.
+fn schemas(upgrade: &Upgrade) -> Option<Item> {
+    let Upgrade {
+        fleet, from, to, ..
+    } = *upgrade;
+    if to.minor <= from.minor {
+        return None;
+    }
+
+    let is_kept = |crd: &&Crd| {
+        Crd::of_release(from).any(|old| old.name() == crd.name() && old.version == crd.version)
+    };
+    let mut remedy = Remedy::new("Apply those of the new release just before cloudcore's upgrade.");
+    for crd in Crd::of_release(to).filter(is_kept) {
+        remedy = remedy.fix(apply(fleet, crd, to));
+    }
+    let message =
+        format!("The CRDs of {to} may have new fields, which the installed ones would drop.");
+    Some(Item::new(Topic::Crds, Level::Warning, message).remedy(remedy))
+}
+
+fn apply(fleet: &Fleet, crd: &Crd, release: Version) -> String {
+    fleet.kubectl(&[
+        "apply",
+        "--server-side",
+        "--force-conflicts",
+        "-f",
+        &crd.url(release),
+    ])
 }
 
 fn permissions(upgrade: &Upgrade) -> Vec<Item> {

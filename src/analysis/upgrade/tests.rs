@@ -138,6 +138,7 @@ fn files_do_not_show_whether_new_crds_and_permissions_are_there() {
         "v1.23.1",
     );
 
-    assert_eq!(levels(&check, Topic::Crds), [Unknown]);
+    // The warning is about new fields in the CRDs that stay.
+    assert_eq!(levels(&check, Topic::Crds), [Unknown, Warning]);
     assert_eq!(levels(&check, Topic::Permissions), [Unknown]);
 }

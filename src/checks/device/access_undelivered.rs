@@ -22,9 +22,8 @@ pub static CHECK: Check = Check {
         look_alikes: "A node that is offline, or that was added in the last two minutes.",
         fix: "Empty status.nodeList. cloudcore fills it again, and sends the object to each node.",
     },
-    needs: &[
-        Need::NODES,
-        Need::Custom(SERVICE_ACCOUNT_ACCESS.kind())], also_reads: &[Need::RECORDS],
+    needs: &[Need::NODES, Need::Custom(SERVICE_ACCOUNT_ACCESS.kind())],
+    also_reads: &[Need::RECORDS],
     pod_rank: None,
     run,
 };

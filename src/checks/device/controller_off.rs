@@ -222,13 +222,15 @@ fn without_status(fleet: &Fleet) -> (String, Remedy) {
 }
 
 /// There is no command, because the cluster does not say where its chart came from.
+/// Without `--reuse-values`, Helm would reset every other value, such as `advertiseAddress`.
 fn set_values(fleet: &Fleet, values: &[&str]) -> Remedy {
     let flags: Vec<_> = values
         .iter()
         .map(|value| format!("--set {value}"))
         .collect();
     let mut remedy = Remedy::new(format!(
-        "Upgrade cloudcore's Helm release with {}.",
+        "Upgrade cloudcore's Helm release with --reuse-values {}, and with the --version that \
+         `helm list -A` shows for it.",
         flags.join(" ")
     ));
     if values.iter().any(|value| value.starts_with("cloudCore.")) {
@@ -273,7 +275,8 @@ mod tests {
             )
         );
         assert!(
-            advice("v1.18.0").contains("with --set cloudCore.modules.taskManager.enable=true.")
+            advice("v1.18.0")
+                .contains("--reuse-values --set cloudCore.modules.taskManager.enable=true,")
         );
         assert!(
             advice("v1.15.2")

@@ -28,7 +28,11 @@ pub static CHECK: Check = Check {
             off its node, and restart cloudcore.",
     },
     needs: &[Need::DEVICES, Need::DEVICE_MODELS],
-    also_reads: &[Need::CloudcorePods, Need::CloudcoreSettings],
+    also_reads: &[
+        Need::CloudcoreSettings,
+        Need::CloudcorePods,
+        Need::CloudcoreSettings,
+    ],
     pod_rank: None,
     run,
 };
@@ -49,7 +53,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         let is_affected = fleet
             .cloudcore_of_device(device)
             .is_none_or(|version| DEVICE_WITHOUT_MODEL.affects(version));
-        if !device.has_model_ref() && is_affected {
+        if !device.has_model_ref() && is_affected && !fleet.is_device_controller_off() {
             findings.push(crashes_cloudcore(fleet, device));
         } else if fleet.model_of(device).is_absent()
             && fleet.is_older(device.metadata.created, TIME_TO_ACT)

@@ -17,7 +17,8 @@ pub static CHECK: Check = Check {
         severity: "warning",
         summary: "A node job has failed or cannot finish, or has left a node cordoned.",
         meaning: "An upgrade, an image pre-pull or a config update has failed, is past its \
-            timeout, or works on a node that has been offline for two minutes. Or a node still \
+            timeout, or works on a node that has been offline for two minutes. Or no node has \
+            worked on it for ten minutes, or none has reported on it for a day. Or a node still \
             has the label and the cordon of an upgrade that is over.",
         mechanism: "A node reports each step to cloudcore. If edgecore does not come back from \
             its restart, or a report is lost, the job waits, and so do the nodes behind it.",
@@ -42,6 +43,11 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
+/// Between the end of one node and the start of the next.
+const LONGEST_PAUSE: Span = Span::minutes(10);
+/// A large image can take hours on a slow link.
+const LONGEST_STEP: Span = Span::minutes(24 * 60);
+
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
     for kind in NODE_JOBS {
@@ -56,9 +62,9 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             findings.extend(match job.progress() {
                 Progress::Succeeded => None,
                 Progress::Failed => failed(fleet, job, object),
-                Progress::Waiting | Progress::Running => {
-                    waits_for_node(fleet, job, &object).or_else(|| past_timeout(fleet, job, object))
-                }
+                Progress::Waiting | Progress::Running => waits_for_node(fleet, job, &object)
+                    .or_else(|| past_timeout(fleet, job, object.clone()))
+                    .or_else(|| stands_still(fleet, job, object)),
             });
         }
     }
@@ -201,19 +207,47 @@ fn past_timeout(fleet: &Fleet, job: &NodeJob, object: ObjectRef) -> Option<Findi
     }
 
     let message = format!("{object} is past its timeout of {timeout}, and has not ended.");
+    Some(unfinished(fleet, job, object, message))
+}
+
+fn unfinished(fleet: &Fleet, job: &NodeJob, object: ObjectRef, message: String) -> Finding {
     let remedy = Remedy::new("See how far its nodes got. Then delete the job, and create a new one for those that are left.")
         .look(show_status(fleet, &object));
     let unfinished = job
         .tasks()
         .iter()
         .filter(|task| !task.progress().has_ended());
-    let finding = finding(object, message, remedy)
+    finding(object, message, remedy)
         .facts(
             job.last_activity()
                 .map(|time| format!("its last change was {}", fleet.when(time))),
         )
-        .on_nodes(unfinished.map(|task| task.node_name.as_str()));
-    Some(finding)
+        .on_nodes(unfinished.map(|task| task.node_name.as_str()))
+}
+
+/// A job of v1.21.0 or later that no timeout will end.
+fn stands_still(fleet: &Fleet, job: &NodeJob, object: ObjectRef) -> Option<Finding> {
+    let has_begun = job
+        .tasks()
+        .iter()
+        .any(|task| task.progress() != Progress::Waiting);
+    let at_work: Vec<_> = tasks_in(job, Progress::Running)
+        .filter(|task| !fleet.snapshot.node(&task.node_name).is_absent())
+        .collect();
+    // `controller-off` is about the nodes that have never answered.
+    let has_other_reason =
+        job.requires_confirmation() || at_work.iter().all(|task| task.is_unanswered());
+    let (limit, why) = match at_work[..] {
+        [] => (LONGEST_PAUSE, "no node that exists is working on it"),
+        _ if has_other_reason => return None,
+        _ => (LONGEST_STEP, "its nodes have stopped reporting"),
+    };
+    if !job.has_phases() || !has_begun || !fleet.is_older(job.last_activity(), limit) {
+        return None;
+    }
+
+    let message = format!("{object} has not ended, and {why}.");
+    Some(unfinished(fleet, job, object, message))
 }
 
 fn left_behind(fleet: &Fleet, node: &Node) -> Option<Finding> {
@@ -305,6 +339,31 @@ mod tests {
             upgrade(900, status)
                 .release("edge-a", "v1.23.2")
                 .assert_quiet();
+        }
+    }
+
+    #[test]
+    fn a_job_that_nothing_will_end_is_found() {
+        let job = |age, first: Value| {
+            let tasks = json!([first, {"nodeName": "edge-b", "phase": "Pending"}]);
+            upgrade(age, json!({"phase": "InProgress", "nodeStatus": tasks}))
+        };
+        let on_deleted_node = json!({"nodeName": "gone", "phase": "InProgress"});
+        let done = json!({"nodeName": "edge-a", "phase": "Successful"});
+        let at_work = json!({"nodeName": "edge-a", "phase": "InProgress", "actionFlow": [{}]});
+
+        for (first, too_soon, age) in [
+            (on_deleted_node, 300, 3600),
+            (done, 300, 3600),
+            (at_work, 3600, 90_000),
+        ] {
+            job(too_soon, first.clone()).assert_none(CHECK.name);
+            assert!(
+                job(age, first)
+                    .only(CHECK.name)
+                    .message
+                    .contains("has not ended")
+            );
         }
     }
 

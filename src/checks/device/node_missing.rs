@@ -7,8 +7,8 @@ pub static CHECK: Check = Check {
     name: "device-node-missing",
     area: Area::Device,
     explanation: Explanation {
-        severity: "info",
-        summary: "A Device names a node that does not exist.",
+        severity: "info; a warning if the node is no edge node",
+        summary: "A Device names a node that does not exist, or is no edge node.",
         meaning: "The node has not joined yet, was deleted, or is misspelled. The Device arrives \
             when a node of that name joins.",
         mechanism: "cloudcore sends a Device and its model once, and notes that in ObjectSyncs \
@@ -29,8 +29,31 @@ inventory::submit!(&CHECK);
 fn run(fleet: &Fleet) -> Vec<Finding> {
     fleet
         .devices()
-        .filter_map(|device| finding(fleet, device))
+        .filter_map(|device| finding(fleet, device).or_else(|| on_cloud_node(fleet, device)))
         .collect()
+}
+
+fn on_cloud_node(fleet: &Fleet, device: &Device) -> Option<Finding> {
+    let node = fleet
+        .node_of_device(device)
+        .present()
+        .filter(|node| !node.is_edge())?;
+    let object = device.reference();
+    let message = format!(
+        "{object} names node {}, which is no edge node, so it goes nowhere.",
+        node.metadata.name
+    );
+    let remedy = Remedy::new(format!("Correct spec.{}.", device.node_field()))
+        .look(fleet.kubectl(&["edge", "nodes"]));
+
+    let finding = Finding::new(
+        CHECK.code(),
+        Severity::Warning,
+        object.clone(),
+        message,
+        remedy,
+    );
+    Some(finding.resting_on([object, ObjectRef::node(&node.metadata.name)]))
 }
 
 fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {

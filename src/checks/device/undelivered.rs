@@ -26,7 +26,9 @@ pub static CHECK: Check = Check {
             behind is sync-behind.",
         fix: "Repair the cause, if the finding names one. Then restart cloudcore.",
     },
-    needs: &[Need::NODES, Need::DEVICES], also_reads: &[Need::RECORDS,
+    needs: &[Need::NODES, Need::DEVICES],
+    also_reads: &[
+        Need::RECORDS,
         Need::NodeLeases,
         Need::CloudcorePods,
         Need::CloudcoreSettings,
@@ -60,9 +62,16 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
     let object = device.reference();
     let name = node.name();
     let message = format!("{object} never reached node {name}, which is connected.");
-    let remedy = Remedy::new("Restart cloudcore, which then sends every Device again. If that does not help, its log says why.")
-        .restarting_cloudcore(fleet)
-        .look(fleet.kubectl(&["edge", "doctor", "--logs"]));
+    let remedy = if fleet.is_device_controller_off() {
+        Remedy::new(
+            "Set modules.deviceController.enable to true in cloudcore's settings. Then restart it.",
+        )
+    } else {
+        Remedy::new("Restart cloudcore, which then sends every Device again.")
+            .and("If that does not help, its log says why.")
+            .restarting_cloudcore(fleet)
+            .look(fleet.kubectl(&["edge", "doctor", "--logs"]))
+    };
 
     let mut finding = Finding::new(
         CHECK.code(),
@@ -109,6 +118,27 @@ mod tests {
     fn a_device_without_a_record_on_a_connected_node_is_undelivered() {
         assert_eq!(unsent().codes(), [CHECK.name]);
         Scene::healthy().device("oven", "edge-b").assert_quiet();
+    }
+
+    #[test]
+    fn no_restart_is_offered_where_it_cannot_help() {
+        let finding = unsent()
+            .cloudcore_config("deviceController: {enable: false}")
+            .only(CHECK.name);
+        let remedy = serde_json::to_value(&finding.remedy).unwrap().to_string();
+        assert!(
+            remedy.contains("deviceController") && !remedy.contains("delete"),
+            "{remedy}"
+        );
+
+        let in_the_cloud = json!({"metadata": {"labels": null}, "status": {"nodeInfo": {"kubeletVersion": "v1.32.0"}}});
+        assert_eq!(
+            unsent()
+                .patch("Node", "edge-b", in_the_cloud)
+                .only("device-node-missing")
+                .message,
+            "Device plant/oven names node edge-b, which is no edge node, so it goes nowhere."
+        );
     }
 
     #[test]

@@ -172,8 +172,15 @@ mod tests {
     #[test]
     fn a_daemon_set_that_surges_is_not_made_to_stop_its_pods() {
         let limits = json!({"spec": {"updateStrategy": {"rollingUpdate": {"maxSurge": 1}}}});
-        let surging = daemon_set(json!(0)).patch("DaemonSet", "agent", limits).pending_pod("agent-new", "edge-b", 600).owned("agent-new", "DaemonSet", "agent")
-            .patch("Pod", "agent-new", json!({"metadata": {"labels": {"pod-template-generation": "2"}}}));
+        let surging = daemon_set(json!(0))
+            .patch("DaemonSet", "agent", limits)
+            .pending_pod("agent-new", "edge-b", 600)
+            .owned("agent-new", "DaemonSet", "agent")
+            .patch(
+                "Pod",
+                "agent-new",
+                json!({"metadata": {"labels": {"pod-template-generation": "2"}}}),
+            );
 
         let fix = surging.only(CHECK.name).remedy.fix_commands.remove(0);
 
@@ -184,9 +191,14 @@ mod tests {
     fn a_stall_follows_from_planned_downtime() {
         let until = json!({"metadata": {"annotations": {"kubectl-edge/offline-until": ago(-60)}}});
 
-        let planned = daemon_set(json!(1)).patch("Node", "edge-b", until).only(CHECK.name);
+        let planned = daemon_set(json!(1))
+            .patch("Node", "edge-b", until)
+            .only(CHECK.name);
 
-        assert_eq!(planned.caused_by.as_deref(), Some("node-offline:Node/edge-b"));
+        assert_eq!(
+            planned.caused_by.as_deref(),
+            Some("node-offline:Node/edge-b")
+        );
         assert_eq!(daemon_set(json!(1)).only(CHECK.name).caused_by, None);
     }
 

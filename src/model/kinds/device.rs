@@ -222,6 +222,9 @@ struct ModelSpec {
 struct ModelProperty {
     name: Text,
     access_mode: Text,
+    /// In v1alpha2 the access mode is in here, under the name of the type.
+    #[serde(skip_serializing)]
+    r#type: serde_json::Value,
 }
 
 impl DeviceModel {
@@ -240,4 +243,14 @@ impl HasMeta for DeviceModel {
 
 impl ApiObject for DeviceModel {
     const FIELDS: &'static [Field] = &[Field::Public("spec.properties.accessMode")];
+
+    fn finish_parsing(&mut self, _json: &[u8]) {
+        for property in self.spec.properties.iter_mut() {
+            let by_type = property.r#type.take();
+            let mut types = by_type.as_object().into_iter().flatten();
+            if let Some(mode) = types.find_map(|(_, details)| details["accessMode"].as_str()) {
+                property.access_mode = mode.into();
+            }
+        }
+    }
 }

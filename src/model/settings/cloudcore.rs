@@ -34,6 +34,8 @@ pub struct CloudcoreSettings {
     pub sync_controller: Option<bool>,
     pub dynamic_controller: Option<bool>,
     pub cloud_stream: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device_controller: Option<bool>,
     /// `None` in older snapshots, which did not keep it.
     pub hub: Option<CloudHub>,
     pub bad_keys: Vec<BadKey>,
@@ -81,6 +83,7 @@ impl CloudcoreSettings {
             sync_controller: file.flag("modules.syncController.enable"),
             dynamic_controller: file.flag("modules.dynamicController.enable"),
             cloud_stream: file.flag("modules.cloudStream.enable"),
+            device_controller: file.flag("modules.deviceController.enable"),
             bad_keys: [file.wrong_types(TYPES), wrong_values(&file, &hub)].concat(),
             hub: Some(hub),
             file: None,
