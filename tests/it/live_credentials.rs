@@ -166,7 +166,10 @@ fn pods_as_protobuf_give_the_same_snapshot_as_json() {
     );
 
     // A server that has only JSON, and a response that breaks off.
-    let as_json = shell.run("kubectl get --raw /api/v1/pods").stdout;
+    shell
+        .run("kubectl get --raw /api/v1/pods > pods.json")
+        .exits(0);
+    let as_json = shell.read("pods.json");
     proxy.set(move |request| {
         if request.contains("/api/v1/pods?") {
             Fault::Reply(200, as_json.clone())

@@ -310,11 +310,11 @@ fn a_lost_answer_does_not_clear_a_ghost_and_no_request_is_begun_without_time() {
             .says("plant/logger");
     }
 
-    let before = probes_by_node(&proxy);
+    proxy.take_requests();
     edge(&cluster, "doctor --probe --timeout 10s")
         .exits(3)
         .says("not every node was asked");
-    assert_eq!(probes_by_node(&proxy), before);
+    assert_eq!(probes_by_node(&proxy), BTreeMap::new());
 }
 
 #[test]

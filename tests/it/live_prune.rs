@@ -484,9 +484,9 @@ fn the_remedy_for_a_ghost_creates_a_record_that_prune_then_keeps() {
         .find_map(|line| line.strip_prefix("logger-1 "))
         .unwrap();
     shell
-        .run(command)
+        .run(&format!("{command} --yes"))
         .exits(0)
-        .says("edge-b.05c15e87-a1c2-4742-9da2-bae238ba6efd created");
+        .says("could not be asked whether the pod has stopped");
 
     let ghosts_left = shell.run(find_ghosts).each("findings", &["/object/name"]);
     assert_eq!(ghosts_left.len(), remedies.len() - 1);

@@ -85,11 +85,15 @@ pub fn run(args: &StopGhostArgs, global: &Global) -> Result<Exit> {
     if let (Some(client), Some(ghost)) = (client, &named) {
         let mut reader = Reader::new(client);
         reader.refresh(&mut snapshot, &BTreeSet::from([ghost.pod.clone()]));
+
+        // The UID was given because the node may not answer, so it is no failure if it does not.
+        let mut asked = snapshot.clone();
         reader.probe_again(
-            &mut snapshot,
+            &mut asked,
             &BTreeSet::from([ghost.node.clone()]),
             Duration::ZERO,
         );
+        snapshot.probes = asked.probes;
     }
 
     let fleet = Fleet::new(&snapshot);
@@ -250,8 +254,10 @@ fn watch_them_stop(
                 "its delete is on its way, but it still runs",
             ),
             None => {
-                plan.failed_reads
-                    .push(format!("whether {} has stopped", ghost.pod));
+                if has_answered.contains(&ghost.node) {
+                    plan.failed_reads
+                        .push(format!("whether {} has stopped", ghost.pod));
+                }
                 (
                     Outcome::Created,
                     "its ObjectSync; the node could not be asked whether the pod has stopped",

@@ -120,7 +120,7 @@ impl Reader<'_> {
             } else {
                 METADATA_IF_POSSIBLE
             });
-        } else if *query.kind() == POD && std::env::var_os("NOPB").is_none() {
+        } else if *query.kind() == POD {
             request = request.accept(protobuf::ACCEPT);
         }
         Ok(request)
