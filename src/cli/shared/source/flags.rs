@@ -1,0 +1,89 @@
+//! The flags that say what to read.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use jiff::tz::TimeZone;
+
+use crate::cli::duration;
+use crate::collect::parse_zone;
+use crate::kubeedge::Version;
+use crate::model::{Selector, Time};
+
+/// What to read, for every command that reads a fleet.
+#[derive(Args, Clone, Default)]
+#[command(next_display_order = 50)]
+pub struct SourceFlags {
+    /// Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db
+    #[arg(short, long = "filename", visible_alias = "file", value_name = "PATH")]
+    pub files: Vec<PathBuf>,
+
+    /// Read the cluster as well as the files
+    #[arg(long)]
+    pub live: bool,
+
+    /// Read a built-in recording that has several faults
+    #[arg(long, conflicts_with_all = ["files", "live"])]
+    pub demo: bool,
+
+    /// Look only at these nodes; repeat the flag, or use commas
+    #[arg(
+        long = "node",
+        value_name = "NODE",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
+    pub nodes: Vec<String>,
+
+    /// Look only at the edge nodes that match this label selector
+    #[arg(long, value_name = "SELECTOR")]
+    pub node_selector: Option<Selector>,
+
+    /// The time at which the files were saved, in RFC 3339 [default: taken from the files]
+    #[arg(long, value_name = "TIME")]
+    pub now: Option<Time>,
+
+    /// The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]
+    #[arg(long, value_name = "ZONE", value_parser = parse_zone, allow_hyphen_values = true)]
+    pub log_timezone: Option<TimeZone>,
+
+    /// How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    pub settle: Option<Duration>,
+
+    /// The namespace of cloudcore's pods and ConfigMap [default: kubeedge]
+    #[arg(long, value_name = "NAMESPACE")]
+    pub cloudcore_namespace: Option<String>,
+
+    /// cloudcore's version, if it does not run as a pod
+    #[arg(long, value_name = "VERSION")]
+    pub cloudcore_version: Option<Version>,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct ProbeFlag {
+    /// Also ask each connected node what it really runs, through its tunnel; needs get on
+    /// nodes/proxy
+    #[arg(long)]
+    pub(super) probe: bool,
+}
+
+impl SourceFlags {
+    /// For commands on which `-l` selects nodes. With both flags, a node must match both.
+    pub fn with_selector(&self, selector: Option<&Selector>) -> Self {
+        let selectors = self.node_selector.iter().chain(selector).cloned();
+        Self {
+            node_selector: selectors.reduce(Selector::and),
+            ..self.clone()
+        }
+    }
+
+    /// For commands that also take nodes as arguments.
+    pub fn with_nodes(&self, nodes: &[String]) -> Self {
+        Self {
+            nodes: [&self.nodes, nodes].concat(),
+            ..self.clone()
+        }
+    }
+}

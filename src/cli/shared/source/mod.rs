@@ -1,0 +1,218 @@
+//! One way to get a snapshot: from the cluster, from files, or from both.
+
+mod flags;
+mod names;
+mod reading;
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use flags::{ProbeFlag, SourceFlags};
+pub use names::{
+    check_cloudcore_namespace, check_namespace, check_node_names, require_nodes, selected_nodes,
+};
+pub use reading::{CheckSettings, Reading};
+
+use self::names::nodes_to_judge;
+use self::reading::ReadingOf;
+use crate::cli::global::Global;
+use crate::cli::terminal::Stderr;
+use crate::client::Client;
+use crate::collect::files::{self, Gathered};
+use crate::collect::live::{ReadPlan, Reader};
+use crate::error::{Error, Result};
+use crate::fleet::{Nodes, Scope};
+use crate::model::{Selector, Text, Window};
+use crate::progress::{Progress, TaskSize};
+use crate::snapshot::{CloudcoreHints, Probe, Snapshot};
+
+/// For the commands that give a verdict. The lists do not wait unless they are asked to.
+pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);
+
+/// The source flags, resolved once.
+pub struct Source {
+    pub scope: Scope,
+    input: Input,
+    /// The nodes that were chosen by name, and the selector that narrows them to those of `scope`.
+    selection: Option<(Nodes, Selector)>,
+}
+
+enum Input {
+    Files(Box<Snapshot>),
+    Cluster(Box<Cluster>),
+}
+
+struct Cluster {
+    client: Arc<Client>,
+    /// With `--live`, they add history and edge databases.
+    files: Option<Gathered>,
+    cloudcore: CloudcoreHints,
+    /// A node that hung is not asked again, however often `--wait` looks.
+    hung_probes: RefCell<Vec<Probe>>,
+    planned_downtime: Vec<Window>,
+}
+
+impl Source {
+    /// Reads the files or prepares the connection, and finds the nodes of `--node-selector`.
+    pub fn open(flags: &SourceFlags, global: &Global) -> Result<Self> {
+        let mut source = Self::open_unselected(flags, global)?;
+        source.select_nodes()?;
+        Ok(source)
+    }
+
+    /// Sends no request. Call [`Self::select_nodes`] before each reading, because labels change.
+    pub fn open_unselected(flags: &SourceFlags, global: &Global) -> Result<Self> {
+        let mut source = Self::open_input(flags, global)?;
+        source.selection = flags
+            .node_selector
+            .clone()
+            .map(|selector| (source.scope.nodes.clone(), selector));
+        Ok(source)
+    }
+
+    pub fn select_nodes(&mut self) -> Result<()> {
+        let Some((named, selector)) = &self.selection else {
+            return Ok(());
+        };
+
+        let snapshot = match &self.input {
+            Input::Files(snapshot) => Cow::Borrowed(snapshot.as_ref()),
+            Input::Cluster(cluster) => {
+                let nodes_alone = ReadPlan::default().consistent();
+                Cow::Owned(
+                    Reader::new(&cluster.client).read(&nodes_alone, CloudcoreHints::default())?,
+                )
+            }
+        };
+        self.scope.nodes = selected_nodes(snapshot.edge_nodes(), named, Some(selector))?;
+        Ok(())
+    }
+
+    pub fn with_planned_downtime(mut self, windows: &[Window]) -> Self {
+        match &mut self.input {
+            Input::Files(snapshot) => snapshot.planned_downtime = windows.to_vec(),
+            Input::Cluster(cluster) => cluster.planned_downtime = windows.to_vec(),
+        }
+        self
+    }
+
+    fn open_input(flags: &SourceFlags, global: &Global) -> Result<Self> {
+        let asked = Scope {
+            namespaces: global.namespaces.clone(),
+            nodes: Nodes::from_names(&flags.nodes),
+        };
+        let cloudcore = CloudcoreHints {
+            namespace: flags.cloudcore_namespace.as_deref().map(Text::from),
+            version: flags.cloudcore_version,
+            ..CloudcoreHints::default()
+        };
+
+        let files = match read_files(flags)? {
+            Some(mut files) if !flags.live => {
+                let connection = &global.connection;
+                files.paste_with(connection.repeatable_flags(connection.context.as_deref(), None));
+                return Self::of_files(files.into_snapshot(flags.now)?, asked, cloudcore);
+            }
+            files => files,
+        };
+
+        if flags.now.is_some() {
+            return Err(Error::new(
+                "--now is for files; a live cluster has its own clock",
+                "leave it out",
+            ));
+        }
+        let client = Arc::new(Client::connect(&global.connection, Arc::new(Stderr))?);
+        Ok(Self {
+            scope: asked,
+            selection: None,
+            input: Input::Cluster(Box::new(Cluster {
+                client,
+                files,
+                cloudcore,
+                hung_probes: RefCell::default(),
+                planned_downtime: Vec::new(),
+            })),
+        })
+    }
+
+    fn of_files(mut snapshot: Snapshot, asked: Scope, from_flags: CloudcoreHints) -> Result<Self> {
+        let cloudcore = &mut snapshot.cloudcore;
+        cloudcore.namespace = from_flags.namespace.or(cloudcore.namespace.take());
+        cloudcore.version = from_flags.version.or(cloudcore.version);
+
+        let scope = Scope {
+            nodes: nodes_to_judge(&snapshot, asked.nodes)?,
+            ..asked
+        };
+        Ok(Self {
+            scope,
+            input: Input::Files(Box::new(snapshot)),
+            selection: None,
+        })
+    }
+
+    pub fn client(&self) -> Option<&Arc<Client>> {
+        match &self.input {
+            Input::Files(_) => None,
+            Input::Cluster(cluster) => Some(&cluster.client),
+        }
+    }
+
+    /// The cluster, for a flag that makes no sense without one.
+    pub fn client_for(&self, flag: &str) -> Result<&Arc<Client>> {
+        self.client().ok_or_else(|| {
+            Error::new(
+                format!("{flag} needs a live cluster"),
+                "leave out -f and --demo, or add --live to -f",
+            )
+        })
+    }
+
+    /// Adds what `--probe` takes to the plan, if it was given.
+    pub fn add_probe(&self, flag: &ProbeFlag, plan: &mut ReadPlan) -> Result<()> {
+        if flag.probe {
+            self.client_for("--probe")?;
+            plan.add_probe();
+        }
+        Ok(())
+    }
+
+    /// Starts the time limit of `--timeout`. A cluster can be read again and again.
+    pub fn start_reading(&self) -> Reading<'_> {
+        match &self.input {
+            Input::Files(snapshot) => Reading(ReadingOf::Files(snapshot)),
+            Input::Cluster(cluster) => {
+                Reading(ReadingOf::Cluster(cluster, Reader::new(&cluster.client)))
+            }
+        }
+    }
+
+    /// As [`Reading::read_confirmed`], but gives the files' own snapshot and not a borrowed one.
+    pub fn into_confirmed(self, plan: &ReadPlan, settings: &CheckSettings) -> Result<Snapshot> {
+        if let Input::Files(snapshot) = self.input {
+            check_node_names(&snapshot, &plan.scope)?;
+            return Ok(*snapshot);
+        }
+        Ok(self
+            .start_reading()
+            .read_confirmed(plan, settings)?
+            .into_owned())
+    }
+}
+
+fn read_files(flags: &SourceFlags) -> Result<Option<Gathered>> {
+    if flags.demo {
+        return files::demo().map(Some);
+    }
+    if flags.files.is_empty() {
+        return Ok(None);
+    }
+
+    let _task = Stderr.start("Reading the files", TaskSize::Unknown);
+    Ok(Some(
+        files::read(&flags.files)?.with_logs_in(flags.log_timezone.clone()),
+    ))
+}

@@ -1,0 +1,150 @@
+//! One reading of a source, with the probes and the second reads that confirm it.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::{Cluster, check_node_names};
+use crate::checks::{self, Need, Selection};
+use crate::collect::files;
+use crate::collect::live::{Confirmation, ReadPlan, Reader, Suspect};
+use crate::error::Result;
+use crate::fleet::{Scope, Thresholds};
+use crate::model::ObjectRef;
+use crate::model::kinds::pod::POD;
+use crate::repair::Journal;
+use crate::snapshot::{Snapshot, UnfinishedResend};
+
+/// One reading of a source.
+pub struct Reading<'a>(pub(super) ReadingOf<'a>);
+
+pub(super) enum ReadingOf<'a> {
+    Files(&'a Snapshot),
+    Cluster(&'a Cluster, Reader<'a>),
+}
+
+/// The checks whose findings a live reading confirms, and how.
+pub struct CheckSettings {
+    pub checks: Selection,
+    pub settle: Duration,
+    /// A list waits for no record, but one answer of a node is never enough.
+    pub settle_of_probe: Duration,
+    pub thresholds: Thresholds,
+}
+
+impl CheckSettings {
+    /// Every check, with the default thresholds.
+    pub fn of_all_checks(settle: Duration) -> Self {
+        Self {
+            checks: Selection::all(),
+            settle,
+            settle_of_probe: settle,
+            thresholds: Thresholds::default(),
+        }
+    }
+}
+
+impl<'a> Reading<'a> {
+    /// `None` for files.
+    pub fn reader(&self) -> Option<Reader<'a>> {
+        match self.0 {
+            ReadingOf::Files(_) => None,
+            ReadingOf::Cluster(_, reader) => Some(reader),
+        }
+    }
+
+    pub fn keeping_whole_records(self) -> Self {
+        match self.0 {
+            ReadingOf::Files(_) => self,
+            ReadingOf::Cluster(cluster, reader) => {
+                Self(ReadingOf::Cluster(cluster, reader.keeping_whole_records()))
+            }
+        }
+    }
+
+    /// Files give all that they hold, whatever the plan.
+    pub fn read(&self, plan: &ReadPlan) -> Result<Cow<'a, Snapshot>> {
+        let (cluster, reader) = match self.0 {
+            ReadingOf::Files(snapshot) => return Ok(Cow::Borrowed(snapshot)),
+            ReadingOf::Cluster(cluster, reader) => (cluster, reader),
+        };
+
+        let mut snapshot = reader.read(plan, cluster.cloudcore.clone())?;
+        snapshot.planned_downtime = cluster.planned_downtime.clone();
+        if let Some(files) = &cluster.files {
+            files::merge_into_live(&mut snapshot, files.clone());
+            let unread = unread_pods_of_edge_databases(&snapshot, &plan.scope);
+            reader.refresh(&mut snapshot, &unread);
+        }
+        if plan.needs.contains(&Need::Journal) {
+            add_unfinished_resends(&reader, &mut snapshot)?;
+        }
+        Ok(Cow::Owned(snapshot))
+    }
+
+    /// Also checks `--node`, and confirms the findings, so that nothing stale looks like a fault.
+    pub fn read_confirmed(
+        &self,
+        plan: &ReadPlan,
+        settings: &CheckSettings,
+    ) -> Result<Cow<'a, Snapshot>> {
+        let mut snapshot = self.read(plan)?;
+        check_node_names(&snapshot, &plan.scope)?;
+
+        if let ReadingOf::Cluster(cluster, mut reader) = self.0 {
+            if plan.probe {
+                let snapshot = snapshot.to_mut();
+                for probe in cluster.hung_probes.take() {
+                    snapshot.add_probe(probe);
+                }
+                reader.probe(snapshot, &plan.scope, settings.settle_of_probe);
+                cluster.hung_probes.replace(
+                    snapshot
+                        .all_probes()
+                        .filter(|probe| probe.has_hung())
+                        .cloned()
+                        .collect(),
+                );
+            }
+            let confirmation = Confirmation {
+                freshness: plan.freshness,
+                settle: settings.settle,
+                thresholds: settings.thresholds,
+            };
+            reader.confirm(snapshot.to_mut(), confirmation, |fleet| {
+                let findings =
+                    checks::in_scope(fleet, &plan.scope, checks::run(fleet, &settings.checks));
+                findings.into_iter().map(Suspect::from).collect()
+            });
+        }
+        Ok(snapshot)
+    }
+}
+
+fn add_unfinished_resends(reader: &Reader, snapshot: &mut Snapshot) -> Result<()> {
+    for resend in Journal::left_behind(reader)? {
+        snapshot.unfinished_resends.push(resend.as_unfinished());
+        snapshot.catalog.learn(resend.resource);
+    }
+
+    let evidence = snapshot
+        .unfinished_resends
+        .iter()
+        .flat_map(UnfinishedResend::evidence)
+        .collect();
+    reader.refresh(snapshot, &evidence);
+    Ok(())
+}
+
+/// The pods in an edge database that a list filtered by node has left unknown.
+fn unread_pods_of_edge_databases(snapshot: &Snapshot, scope: &Scope) -> BTreeSet<ObjectRef> {
+    if !snapshot.coverage.is_filtered(&POD) {
+        return BTreeSet::new();
+    }
+
+    let rows = snapshot.edge_stores.iter().flat_map(|store| store.rows());
+    let pods = rows.filter(|row| row.kind == POD && scope.namespaces.includes(row.namespace()));
+    pods.map(|row| row.reference())
+        .filter(|pod| snapshot.pod(pod).is_unknown())
+        .collect()
+}
