@@ -64,9 +64,12 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
 pub fn fleet(cluster: &Cluster) -> Vec<String> {
     let templates = Templates::from_recording();
 
-    // Every node holds these objects.
-    let mut shared = Vec::new();
-    for number in 0..20 {
+    // Every node holds these objects. The pods mount the first two.
+    let mut shared = vec![
+        cluster.object("ConfigMap", "sensor-config"),
+        cluster.object("Secret", "broker-login"),
+    ];
+    for number in 2..20 {
         let kind = if number % 2 == 0 {
             "ConfigMap"
         } else {

@@ -85,6 +85,18 @@ pub(super) static TERMS: &[Term] = &[
             its table `meta`, and the metaserver gets them from its table `meta_v2`.",
     },
     Term {
+        name: "Device",
+        aliases: &[],
+        summary: "KubeEdge's object for a sensor or an actuator.",
+        detail: "In lower case, a device is the machine of an edge node.",
+    },
+    Term {
+        name: "mapper",
+        aliases: &[],
+        summary: "The program on an edge node that talks to a Device.",
+        detail: "It reports the Device's values and its state.",
+    },
+    Term {
         name: "metaserver",
         aliases: &[],
         summary: "A small Kubernetes API that edgecore offers to applications on its node.",
@@ -142,7 +154,8 @@ pub(super) static TERMS: &[Term] = &[
         name: "behind",
         aliases: &["overdue"],
         summary: "The node is connected, but has not acknowledged a change in time.",
-        detail: "See the code `sync-behind`. The JSON of `trace` calls it `overdue`.",
+        detail: "See the code `sync-behind`. The JSON of `trace` calls it `overdue`. Of a node, \
+            `overdue` means that it is still offline after its planned downtime.",
     },
     Term {
         name: "wedged",
