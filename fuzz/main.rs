@@ -30,6 +30,8 @@ mod model;
 mod parallel;
 #[path = "../src/progress.rs"]
 mod progress;
+#[path = "../src/repair/mod.rs"]
+mod repair;
 #[path = "../src/snapshot/mod.rs"]
 mod snapshot;
 #[path = "../src/words.rs"]
