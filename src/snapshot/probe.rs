@@ -126,9 +126,9 @@ impl Snapshot {
         let moment = |probe: &Probe| probe.time.or_else(|| probe.summary()?.clock);
         let known = self.probe_of(&probe.node).and_then(moment);
 
-        if !known
+        if known
             .zip(moment(&probe))
-            .is_some_and(|(known, new)| known > new)
+            .is_none_or(|(known, new)| known <= new)
         {
             self.add_probe(probe);
         }

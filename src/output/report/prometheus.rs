@@ -39,97 +39,97 @@ struct Gauge {
 
 enum Samples {
     /// Also for a cluster that could not be read.
-    OfCluster(fn(&ClusterReport) -> Vec<Sample>),
-    OfReport(fn(&Report) -> Vec<Sample>),
+    Cluster(fn(&ClusterReport) -> Vec<Sample>),
+    Report(fn(&Report) -> Vec<Sample>),
     /// It gets the labels of the node. `None` if that is not known.
-    OfNode(fn(&EdgeNode) -> Option<Sample>),
+    Node(fn(&EdgeNode) -> Option<Sample>),
 }
 
 const GAUGES: &[Gauge] = &[
     Gauge {
         name: "exit_status",
         help: "0 healthy, 1 findings, 2 could not run, 3 a read failed.",
-        samples: Samples::OfCluster(|cluster| vec![Sample::new(cluster.exit().status())]),
+        samples: Samples::Cluster(|cluster| vec![Sample::new(cluster.exit().status())]),
     },
     Gauge {
         name: "findings",
         help: "Findings by code, severity and node.",
-        samples: Samples::OfReport(findings),
+        samples: Samples::Report(findings),
     },
     Gauge {
         name: "findings_by_severity",
         help: "Findings by severity, also when there are none.",
-        samples: Samples::OfReport(findings_by_severity),
+        samples: Samples::Report(findings_by_severity),
     },
     Gauge {
         name: "ignored_findings",
         help: "Findings that a flag, the config file or an annotation ignores.",
-        samples: Samples::OfReport(|report| vec![Sample::new(report.summary.ignored)]),
+        samples: Samples::Report(|report| vec![Sample::new(report.summary.ignored)]),
     },
     Gauge {
         name: "check_skipped",
         help: "1 if this check lacked something that it needs.",
-        samples: Samples::OfReport(check_skipped),
+        samples: Samples::Report(check_skipped),
     },
     Gauge {
         name: "check_applicable",
         help: "0 if this check needs a CRD, a file or a flag that is not there.",
-        samples: Samples::OfReport(check_applicable),
+        samples: Samples::Report(check_applicable),
     },
     Gauge {
         name: "failed_reads",
         help: "Reads that failed. With any, health is unknown.",
-        samples: Samples::OfReport(|report| vec![Sample::new(report.failed_reads.len())]),
+        samples: Samples::Report(|report| vec![Sample::new(report.failed_reads.len())]),
     },
     Gauge {
         name: "node_connected",
         help: "1 if this edge node reports to the cluster.",
-        samples: Samples::OfNode(|node| Some(Sample::flag(node.connected))),
+        samples: Samples::Node(|node| Some(Sample::flag(node.connected))),
     },
     Gauge {
         name: "node_waiting_records",
         help: "ObjectSyncs that wait for this edge node to come back.",
-        samples: Samples::OfNode(|node| node.waiting_records.map(Sample::new)),
+        samples: Samples::Node(|node| node.waiting_records.map(Sample::new)),
     },
     Gauge {
         name: "node_offline_seconds",
         help: "How long this edge node has been offline; 0 while it is connected.",
-        samples: Samples::OfNode(|node| Some(Sample::new(node.offline_for().as_seconds()))),
+        samples: Samples::Node(|node| Some(Sample::new(node.offline_for().as_seconds()))),
     },
     Gauge {
         name: "node_planned_downtime",
         help: "1 while this edge node may be offline, whether or not it is.",
-        samples: Samples::OfNode(|node| Some(Sample::flag(node.row.planned_until.is_some()))),
+        samples: Samples::Node(|node| Some(Sample::flag(node.row.planned_until.is_some()))),
     },
     Gauge {
         name: "node_overdue",
         help: "1 if this edge node has not come back from its planned downtime.",
-        samples: Samples::OfNode(|node| Some(Sample::flag(node.row.overdue_since.is_some()))),
+        samples: Samples::Node(|node| Some(Sample::flag(node.row.overdue_since.is_some()))),
     },
     Gauge {
         name: "node_pods",
         help: "Pods on this edge node that have not completed.",
-        samples: Samples::OfNode(|node| Some(Sample::new(node.row.pods?.total))),
+        samples: Samples::Node(|node| Some(Sample::new(node.row.pods?.total))),
     },
     Gauge {
         name: "node_pods_ready",
         help: "Those of its pods that are known to be Ready; 0 while it is offline.",
-        samples: Samples::OfNode(|node| Some(Sample::new(node.row.pods?.ready))),
+        samples: Samples::Node(|node| Some(Sample::new(node.row.pods?.ready))),
     },
     Gauge {
         name: "node_info",
         help: "Always 1, with the versions of this edge node.",
-        samples: Samples::OfNode(node_info),
+        samples: Samples::Node(node_info),
     },
     Gauge {
         name: "report_stale",
         help: "1 if the last check could not run, so that the other gauges are old.",
-        samples: Samples::OfReport(|report| vec![Sample::flag(report.stale)]),
+        samples: Samples::Report(|report| vec![Sample::flag(report.stale)]),
     },
     Gauge {
         name: "report_timestamp_seconds",
         help: "The time of the state that was checked.",
-        samples: Samples::OfReport(|report| vec![Sample::new(report.as_of.unix())]),
+        samples: Samples::Report(|report| vec![Sample::new(report.as_of.unix())]),
     },
 ];
 
@@ -147,9 +147,9 @@ pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
 
         for cluster in clusters {
             let samples = match samples {
-                Samples::OfCluster(of) => of(cluster),
-                Samples::OfReport(of) => cluster.report.as_ref().map(of).unwrap_or_default(),
-                Samples::OfNode(of) => cluster
+                Samples::Cluster(of) => of(cluster),
+                Samples::Report(of) => cluster.report.as_ref().map(of).unwrap_or_default(),
+                Samples::Node(of) => cluster
                     .report
                     .as_ref()
                     .map(|report| of_nodes(report, of))
