@@ -3,7 +3,7 @@
 use super::Remedy;
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
-use crate::kubeedge::defect::{RESTART_DROPS_PODS, STATEFUL_POD_DELETE, STUB_DELETE_DROPS_PODS};
+use crate::kubeedge::defect::{STATEFUL_POD_DELETE, STUB_DELETE_DROPS_PODS};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::ObjectRef;
 use crate::model::kinds::pod::Pod;
@@ -15,13 +15,9 @@ pub(super) const COST_OF_CLOUDCORE_RESTART: &str = "This interrupts the fleet: e
 impl Remedy {
     /// Adds the restart of edgecore that the summary calls for, or a warning against it.
     pub(super) fn restarting_edgecore(self, fleet: &Fleet, node: &str) -> Self {
-        match fleet.exposure_of(node, &RESTART_DROPS_PODS) {
+        match fleet.warning_against_restart(node) {
             None => self.on_device("systemctl restart edgecore"),
-            Some(exposure) => self.and(&format!(
-                "Warning: edgecore {} stops every pod on the node when it restarts. Upgrade it \
-                 to {} or later in place of the restart.",
-                exposure.release, exposure.fixed_in
-            )),
+            Some(warning) => self.and(&warning),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Fleet;
 use crate::kubeedge::Version;
-use crate::kubeedge::defect::Defect;
+use crate::kubeedge::defect::{Defect, RESTART_DROPS_PODS};
 
 pub struct Exposure {
     pub release: Version,
@@ -18,6 +18,16 @@ impl Fleet<'_> {
             release,
             fixed_in: defect.fix_for(release)?,
         })
+    }
+
+    /// What must follow any advice to restart edgecore on this node. `None` if that is safe.
+    pub fn warning_against_restart(&self, node: &str) -> Option<String> {
+        let exposure = self.exposure_of(node, &RESTART_DROPS_PODS)?;
+        Some(format!(
+            "Warning: edgecore {} stops every pod on the node when it restarts. Upgrade it to {} \
+             or later in place of the restart.",
+            exposure.release, exposure.fixed_in
+        ))
     }
 
     pub fn edgecore_of(&self, node: &str) -> Option<Version> {

@@ -96,7 +96,7 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     );
 
     if plan.has_work() {
-        plan.notes.push(SENT_ON_THIS_CONNECTION.to_owned());
+        plan.notes.push(if_it_does_not_arrive(fleet, scope));
     }
     if let Some(namespace) = scope.namespaces.single() {
         plan.notes.push(format!(
@@ -118,9 +118,21 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     plan
 }
 
-pub const SENT_ON_THIS_CONNECTION: &str = "cloudcore does not send one version twice on one \
-    connection. If an object does not arrive, restart edgecore on the device, or give the \
-    object a new version with `kubectl edge resync KIND/NAME`.";
+/// What to do about an object that `--all` has not brought to its node.
+pub fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
+    let advice = "cloudcore does not send one version twice on one connection. If an object does \
+        not arrive, restart edgecore on the device, or give the object a new version with \
+        `kubectl edge resync KIND/NAME`.";
+    let warnings: BTreeSet<_> = scope
+        .nodes
+        .names()
+        .filter_map(|node| fleet.warning_against_restart(node))
+        .collect();
+
+    let mut sentences = vec![advice.to_owned()];
+    sentences.extend(warnings);
+    sentences.join(" ")
+}
 
 fn step_for_whole_node(assessment: &Assessment) -> Step {
     let is_terminating = assessment
@@ -326,5 +338,29 @@ impl Delivery {
             .present()
             .and_then(Meta::version);
         wanted.is_none_or(|wanted| acknowledged >= wanted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fleet::Nodes;
+    use crate::testing::Scene;
+
+    #[test]
+    fn the_advice_to_restart_edgecore_warns_where_that_stops_every_pod() {
+        let scope = Scope {
+            nodes: Nodes::from_names(["edge-a"]),
+            ..Scope::default()
+        };
+        let warns_on = |release| {
+            let snapshot = Scene::healthy().release("edge-a", release).snapshot();
+            let plan = plan_for_whole_nodes(&Fleet::new(&snapshot), &scope);
+            plan.notes[0].contains("stops every pod")
+        };
+        assert_eq!(
+            ["v1.13.0", "v1.14.0", "v1.23.1"].map(warns_on),
+            [true, true, false]
+        );
     }
 }

@@ -139,6 +139,13 @@ fn of_job(fleet: &Fleet, kind: &Kind, job: &NodeJob) -> Option<Finding> {
             "Set modules.taskManager.enable to true in each node's edgecore.yaml, which takes \
              v1.21.0 or later, and restart edgecore. Then create the job again.",
         );
+        let warning = silent_nodes
+            .iter()
+            .find_map(|node| fleet.warning_against_restart(node));
+        let remedy = match warning {
+            Some(warning) => remedy.and(&warning),
+            None => remedy,
+        };
         (
             format!("edgecore has not begun it on {}", some_of(&silent_nodes, 3)),
             remedy,

@@ -96,9 +96,10 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
     match (client, args.wait) {
         (Some(client), Some(limit)) if !plan.dry_run && (plan.has_work() || args.all) => {
             let deliveries = resync::deliveries(&fleet, scope, &plan);
+            let advice = resync::if_it_does_not_arrive(&fleet, scope);
             let arrival = wait_for(&deliveries, client, snapshot.into_owned(), limit)?;
             if args.all && arrival != Exit::Success {
-                terminal::say(resync::SENT_ON_THIS_CONNECTION);
+                terminal::say(advice);
             }
             Ok(exit.max(arrival))
         }
