@@ -43,31 +43,39 @@ impl Reader<'_> {
         let asked = self.ask_connected(snapshot, &chosen, settle);
         let mut suspects = self.find_suspects(snapshot, scope, &asked);
 
-        for (look, pause) in [settle / 3, settle - settle / 3, settle / 3]
-            .into_iter()
-            .enumerate()
-        {
-            // The last look is for what a node has listed only once, after answers that were lost.
-            if look == 2 {
-                suspects.retain(|node, _| {
-                    snapshot.probe_of(node).is_some_and(|probe| {
-                        probe.summary().is_some() && probe.disputed_uids.is_empty()
-                    })
-                });
-            }
-            if suspects.is_empty() {
-                break;
-            }
-            let label = format!(
-                "Waiting to ask again, for up to {}s (--settle)",
-                settle.as_secs()
-            );
-            let task = self.client.progress().start(&label, TaskSize::Unknown);
-            self.pause(pause);
-            drop(task);
-
-            suspects = self.look_again(snapshot, scope, suspects, settle);
+        for pause in [settle / 3, settle - settle / 3] {
+            suspects = self.wait_and_look_again(snapshot, scope, suspects, pause, settle);
         }
+
+        // After lost answers, a node may have listed a suspect only once so far.
+        let is_unconfirmed =
+            |probe: &Probe| probe.summary().is_some() && probe.disputed_uids.is_empty();
+        suspects.retain(|node, _| snapshot.probe_of(node).is_some_and(is_unconfirmed));
+        self.wait_and_look_again(snapshot, scope, suspects, settle / 3, settle);
+    }
+
+    /// Returns what is still suspect. Without suspects it does not wait.
+    fn wait_and_look_again(
+        &mut self,
+        snapshot: &mut Snapshot,
+        scope: &Scope,
+        suspects: Suspects,
+        pause: Duration,
+        settle: Duration,
+    ) -> Suspects {
+        if suspects.is_empty() {
+            return suspects;
+        }
+
+        let label = format!(
+            "Waiting to ask again, for up to {}s (--settle)",
+            settle.as_secs()
+        );
+        let task = self.client.progress().start(&label, TaskSize::Unknown);
+        self.pause(pause);
+        drop(task);
+
+        self.look_again(snapshot, scope, suspects, settle)
     }
 
     /// Asks these nodes once more, if they are still connected. Returns those that were asked.
