@@ -58,23 +58,26 @@ pub struct BaselineFinding {
 
 impl Baseline {
     pub fn load(path: &Path) -> Result<Self> {
-        let refuse = |problem: &str| {
+        let error = |problem: &str, next_step: &'static str| {
             Error::new(
                 format!("cannot use the baseline {}: {problem}", path.display()),
-                "save one with `kubectl edge doctor -o json`",
+                next_step,
+            )
+        };
+        let refuse = |problem: &str| error(problem, "save one with `kubectl edge doctor -o json`");
+        let refuse_snapshot = |problem: &str| {
+            error(
+                problem,
+                "make a report of it with `kubectl edge doctor -f SNAPSHOT -o json`",
             )
         };
 
         if path.extension().is_some_and(|extension| extension == "gz") {
-            return Err(refuse(
-                "it is packed, as a snapshot is; `kubectl edge doctor -f SNAPSHOT -o json` makes a report of one",
-            ));
+            return Err(refuse_snapshot("it is packed, as a snapshot is"));
         }
         let text = disk::read_text(path).map_err(|error| refuse(&plain(&error)))?;
         if is_snapshot(&text) {
-            return Err(refuse(
-                "it is a snapshot, and not a report; `kubectl edge doctor -f SNAPSHOT -o json` makes a report of it",
-            ));
+            return Err(refuse_snapshot("it is a snapshot, and not a report"));
         }
         let baseline: Self = match serde_json::from_str(&text) {
             Ok(baseline) => baseline,

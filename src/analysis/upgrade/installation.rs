@@ -225,7 +225,7 @@ fn unreviewed_permissions(upgrade: &Upgrade) -> Item {
         upgrade.to
     );
     let mut remedy = Remedy::new(
-        "To check, run this on the cluster as a user who may create SubjectAccessReviews.",
+        "Run upgrade-check on the live cluster, as a user who may create SubjectAccessReviews.",
     );
     if new
         .iter()
