@@ -1,8 +1,8 @@
 //! `--probe`, and the repairs that follow from it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -321,7 +321,7 @@ fn a_lost_answer_does_not_clear_a_ghost_and_no_request_is_begun_without_time() {
 fn nodes_are_asked_side_by_side_but_not_all_at_once() {
     let cluster = Cluster::start();
     let proxy = Proxy::before(&cluster);
-    for number in 0..70 {
+    for number in 0..140 {
         cluster.edge_node(&format!("edge-{number}"), RELEASE);
     }
 
@@ -338,11 +338,32 @@ fn nodes_are_asked_side_by_side_but_not_all_at_once() {
     edge(&cluster, "doctor --probe")
         .exits(0)
         .says("All is well");
-    assert!((2..=32).contains(&most_open.load(Ordering::SeqCst)));
+    assert!((2..=128).contains(&most_open.load(Ordering::SeqCst)));
     assert_eq!(
         Vec::from_iter(probes_by_node(&proxy).into_values()),
-        [1; 70]
+        [1; 140]
     );
+}
+
+#[test]
+fn silent_nodes_do_not_hold_up_the_others() {
+    const NODES: usize = 70;
+    let cluster = Cluster::start();
+    let proxy = Proxy::before(&cluster);
+    for number in 0..NODES {
+        cluster.edge_node(&format!("edge-{number}"), RELEASE);
+    }
+
+    // No node answers until the last one has been asked.
+    let all_were_asked = Barrier::new(NODES);
+    answer(&proxy, move |node| {
+        all_were_asked.wait();
+        summary(node, &[], 0)
+    });
+
+    edge(&cluster, "doctor --probe")
+        .exits(0)
+        .says("All is well");
 }
 
 #[test]

@@ -14,11 +14,15 @@ use crate::fleet::{Classifier, Fleet, Scope};
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, ObjectRef, Text, Time};
-use crate::parallel;
+use crate::parallel::{self, Places};
 use crate::progress::TaskSize;
 use crate::snapshot::{Answer, Cause, Probe, ReadFailure, Snapshot};
 
 const NODES_AT_ONCE: usize = 32;
+/// A node that is silent for this long is still waited for, but the next is asked in its place.
+const LONGEST_TURN: Duration = Duration::from_secs(1);
+/// With the silent ones. Each is a socket, and macOS allows a process 256 open files.
+const MOST_OPEN_REQUESTS: usize = 128;
 /// A healthy node answers in a tenth of a second.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(15);
 /// For the reads that follow the answers.
@@ -213,21 +217,13 @@ impl Reader<'_> {
             return BTreeSet::new();
         }
 
-        let has_time =
-            || self.deadline.time_left(self.client.clock()) >= TIME_TO_ANSWER + TIME_TO_CONFIRM;
-
         let task = self
             .client
             .progress()
             .start("Asking the nodes", TaskSize::Steps(nodes.len()));
-        let results = parallel::map(&nodes, NODES_AT_ONCE, |node| {
-            let result = if has_time() {
-                self.ask(node)
-            } else {
-                Err(Cause::Other(
-                    "not every node was asked, because less than 20s of --timeout was left".into(),
-                ))
-            };
+        let places = Places::new(NODES_AT_ONCE, LONGEST_TURN);
+        let results = parallel::map(&nodes, MOST_OPEN_REQUESTS, |node| {
+            let result = places.work(|| self.ask_if_there_is_time(node));
             task.advance();
             result
         });
@@ -245,7 +241,13 @@ impl Reader<'_> {
         asked
     }
 
-    fn ask(&self, node: &Text) -> Result<Probe, Cause> {
+    fn ask_if_there_is_time(&self, node: &Text) -> Result<Probe, Cause> {
+        if self.deadline.time_left(self.client.clock()) < TIME_TO_ANSWER + TIME_TO_CONFIRM {
+            return Err(Cause::Other(
+                "not every node was asked, because less than 20s of --timeout was left".into(),
+            ));
+        }
+
         let path = NODE.resource().object_path(None, node) + "/proxy/stats/summary";
         let request = Request::proxied(path, self.client.deadline_in(TIME_TO_ANSWER));
 
