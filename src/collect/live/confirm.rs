@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::{Freshness, Reader};
 use crate::checks::Finding;
-use crate::fleet::{Class, Classifier, Confidence, Fleet, Thresholds};
+use crate::fleet::{Class, Confidence, Fleet, Thresholds};
 use crate::model::ObjectRef;
 use crate::model::kinds::record::{Acknowledged, CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
 use crate::progress::TaskSize;
@@ -63,10 +63,11 @@ impl Reader<'_> {
             settle,
             thresholds,
         } = confirmation;
-        let suspects_in =
-            |snapshot: &Snapshot| find_suspects(&Fleet::with_thresholds(snapshot, thresholds));
 
-        let mut suspects = suspects_in(snapshot);
+        let (mut suspects, first_states) = {
+            let fleet = Fleet::with_thresholds(snapshot, thresholds);
+            (find_suspects(&fleet), RecordStates::of(&fleet))
+        };
         if suspects.is_empty() {
             return;
         }
@@ -78,7 +79,6 @@ impl Reader<'_> {
         let _task = self.client.progress().start(&label, TaskSize::Unknown);
         let clock = self.client.clock();
         let settle_until = clock.now() + settle;
-        let first_states = RecordStates::of(snapshot, thresholds);
 
         let mut confirmed = match freshness {
             Freshness::Cached => HashSet::new(),
@@ -109,8 +109,14 @@ impl Reader<'_> {
                 return;
             }
 
-            first_states.mark_changed_as_in_flight(snapshot, thresholds);
-            suspects = suspects_in(snapshot);
+            let mut fleet = Fleet::with_thresholds(snapshot, thresholds);
+            let changed = first_states.changed_in(&fleet);
+            if !changed.is_empty() {
+                drop(fleet);
+                mark_as_in_flight(snapshot, &changed);
+                fleet = Fleet::with_thresholds(snapshot, thresholds);
+            }
+            suspects = find_suspects(&fleet);
         }
     }
 
@@ -131,11 +137,9 @@ fn objects_behind<'a>(suspects: impl Iterator<Item = &'a Suspect>) -> BTreeSet<O
 struct RecordStates(HashMap<ObjectRef, (Class, Acknowledged)>);
 
 impl RecordStates {
-    fn of(snapshot: &Snapshot, thresholds: Thresholds) -> Self {
-        let classifier = Classifier::new(snapshot).allowing_lag(thresholds.sync_behind);
-
+    fn of(fleet: &Fleet) -> Self {
         let mut states = HashMap::new();
-        for assessment in classifier.assess_all() {
+        for assessment in &fleet.records {
             if assessment.confidence != Confidence::NoFault {
                 let record = assessment.record;
                 states.insert(
@@ -147,19 +151,21 @@ impl RecordStates {
         Self(states)
     }
 
-    /// A record that has changed since these states, or has only now come to look wrong, is in
-    /// flight.
-    fn mark_changed_as_in_flight(&self, snapshot: &mut Snapshot, thresholds: Thresholds) {
-        let mut changed = Self::of(snapshot, thresholds).0;
-        changed.retain(|record, state| self.0.get(record) != Some(state));
-        if changed.is_empty() {
-            return;
-        }
+    /// The records that have changed since these states, or have only now come to look wrong.
+    fn changed_in(&self, fleet: &Fleet) -> HashSet<ObjectRef> {
+        Self::of(fleet)
+            .0
+            .into_iter()
+            .filter(|(record, state)| self.0.get(record) != Some(state))
+            .map(|(record, _)| record)
+            .collect()
+    }
+}
 
-        for kind in [&OBJECT_SYNC, &CLUSTER_OBJECT_SYNC] {
-            for record in snapshot.objects.of_mut(kind).iter_mut() {
-                record.in_flight |= changed.contains_key(&record.reference());
-            }
+fn mark_as_in_flight(snapshot: &mut Snapshot, records: &HashSet<ObjectRef>) {
+    for kind in [&OBJECT_SYNC, &CLUSTER_OBJECT_SYNC] {
+        for record in snapshot.objects.of_mut(kind).iter_mut() {
+            record.in_flight |= records.contains(&record.reference());
         }
     }
 }
