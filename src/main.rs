@@ -55,6 +55,10 @@ use std::process::ExitCode;
 /// Of everything that is printed or stored as JSON. It changes only if a field loses its meaning.
 const API_VERSION: &str = "kubectl-edge/v1";
 
+/// Reading a fleet makes millions of small allocations, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     ExitCode::from(cli::main())
 }
