@@ -23,7 +23,9 @@ use support::kubeedge::RECORDS;
 
 const RESOURCES: &str =
     "nodes,pods,events,leases,configmaps,secrets,objectsyncs,clusterobjectsyncs";
-const RUNS: usize = 3;
+const FEWEST_RUNS: usize = 3;
+const MOST_RUNS: usize = 15;
+const TIME_FOR_MORE_RUNS: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy)]
 struct Cost {
@@ -187,18 +189,23 @@ fn measure(cluster: &Cluster, line: &str) -> Cost {
 
 /// The median time and the highest memory of several runs.
 fn measure_repeatedly(cluster: &Cluster, line: &str) -> Cost {
-    let mut times = Vec::new();
-    let mut megabytes = 0.0;
-    for _ in 0..RUNS {
-        let cost = measure(cluster, line);
-        times.push(cost.seconds);
-        megabytes = cost.megabytes.max(megabytes);
-    }
-
+    let costs = repeat(|| measure(cluster, line));
     Cost {
-        seconds: median(times),
-        megabytes,
+        seconds: median(costs.iter().map(|cost| cost.seconds).collect()),
+        megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
     }
+}
+
+/// Quick work is run more often, because one garbage collection in the server adds half to it.
+fn repeat<T>(work: impl Fn() -> T) -> Vec<T> {
+    let started = Instant::now();
+    let mut results = Vec::new();
+    while results.len() < FEWEST_RUNS
+        || (results.len() < MOST_RUNS && started.elapsed() < TIME_FOR_MORE_RUNS)
+    {
+        results.push(work());
+    }
+    results
 }
 
 /// The findings in the output of the command line that was measured last.
@@ -215,13 +222,11 @@ fn median(mut values: Vec<f64>) -> f64 {
 fn seconds_to_fetch_lists(cluster: &Cluster) -> f64 {
     let resources: Vec<_> = RESOURCES.split(',').collect();
 
-    let mut times = Vec::new();
-    for _ in 0..RUNS {
+    median(repeat(|| {
         let started = Instant::now();
         fill::in_parallel(&resources, |resource| fetch_list(cluster, resource));
-        times.push(started.elapsed().as_secs_f64());
-    }
-    median(times)
+        started.elapsed().as_secs_f64()
+    }))
 }
 
 /// Reads from the server's cache, which is the cheapest way to get the list as JSON.

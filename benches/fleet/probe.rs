@@ -1,6 +1,6 @@
 //! What `--probe` adds on a fleet whose nodes each take a tenth of a second to answer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -41,9 +41,9 @@ pub fn compare(cluster: &Cluster, expected: &[String]) {
     let requests = proxy.take_requests();
     let asked = requests
         .iter()
-        .filter(|request| probed_node(request).is_some())
-        .count()
-        / crate::RUNS;
+        .filter_map(|request| probed_node(request))
+        .collect::<HashSet<_>>()
+        .len();
     let one_by_one = TIME_TO_ANSWER.as_secs_f64() * asked as f64;
     let ratio = format!(
         "{:.1} times as fast as asking its {asked} nodes in turn",
