@@ -28,11 +28,7 @@ pub static CHECK: Check = Check {
             off its node, and restart cloudcore.",
     },
     needs: &[Need::DEVICES, Need::DEVICE_MODELS],
-    also_reads: &[
-        Need::CloudcoreSettings,
-        Need::CloudcorePods,
-        Need::CloudcoreSettings,
-    ],
+    also_reads: &[Need::CloudcoreSettings, Need::CloudcorePods],
     pod_rank: None,
     run,
 };
