@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Remedy};
+use crate::fleet::UNNAMED_NODE;
 use crate::model::kinds::pod::Pod;
 use crate::model::{ObjectRef, Text};
 
@@ -218,6 +219,9 @@ impl Finding {
 
     /// `Pod plant/db-0 on edge-b`.
     pub fn place(&self) -> String {
+        if self.node.is_none() && self.object == ObjectRef::node(UNNAMED_NODE) {
+            return "Node (name unknown)".into();
+        }
         self.object.on_node(self.node.as_deref())
     }
 }

@@ -99,6 +99,20 @@ fn errors_that_no_rule_knows_are_counted_in_the_last_line() {
 }
 
 #[test]
+fn a_node_that_its_log_does_not_name_is_not_given_a_name() {
+    let shell = Shell::new();
+    shell.write(
+        "edgecore.log",
+        "F1225 16:09:50.090116 1 server.go:70] Kubelet should not running on edge node\n",
+    );
+
+    shell
+        .run("edge doctor -f edgecore.log")
+        .exits(1)
+        .says("edgecore-misconfigured Node (name unknown)");
+}
+
+#[test]
 fn a_token_in_a_settings_file_reaches_no_snapshot() {
     let shell = Shell::new();
     let settings = "-f $R/joining/token-expired.yaml --now 2026-12-25T16:10:00Z";
