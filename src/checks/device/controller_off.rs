@@ -313,6 +313,18 @@ mod tests {
     }
 
     #[test]
+    fn the_restart_comes_with_a_warning_where_edgecore_would_drop_its_pods() {
+        let warns_on = |release| {
+            let task = json!({"nodeName": "edge-a", "phase": "InProgress"});
+            let scene = job(json!({"phase": "InProgress", "nodeStatus": [task]}));
+            let finding = scene.release("edge-a", release).only(CHECK.name);
+            finding.remedy.summary.contains("stops every pod")
+        };
+
+        assert_eq!(["v1.14.0", "v1.23.1"].map(warns_on), [true, false]);
+    }
+
+    #[test]
     fn what_is_new_or_was_saved_without_its_status_is_quiet() {
         job(json!({}))
             .patch(
