@@ -2,6 +2,9 @@
 
 use super::limits;
 
+/// One bit of a `u64` for each byte.
+const BLOCK_LENGTH: usize = 64;
+
 /// The value is nested deeper than [`limits::NESTING`].
 pub struct TooDeep;
 
@@ -21,34 +24,32 @@ impl Scanner {
             return Ok(end_of_literal(bytes));
         }
 
-        loop {
-            // After a backslash at the very end, the position is one past the bytes.
-            let rest = bytes.get(self.position..).unwrap_or(&[]);
-            let found = if self.in_string {
-                find_quote_or_escape(rest)
-            } else {
-                find_quote_or_bracket(rest)
-            };
-            let Some(offset) = found else {
-                self.position += rest.len();
-                return Ok(None);
-            };
+        // After a backslash at the very end, the position is one past the bytes.
+        while self.position < bytes.len() {
+            let start = self.position;
+            self.position = bytes.len().min(start + BLOCK_LENGTH);
 
-            self.position += offset + 1;
-            match rest[offset] {
-                // Skip the escaped byte, which may be a quote.
-                b'\\' => self.position += 1,
-                b'"' => self.in_string = !self.in_string,
-                b'{' | b'[' if self.depth == limits::NESTING.amount => return Err(TooDeep),
-                b'{' | b'[' => self.depth += 1,
-                // Only the closing brackets are left.
-                _ => self.depth -= 1,
-            }
+            for position in punctuation_in(&bytes[start..]).map(|offset| start + offset) {
+                match bytes[position] {
+                    b'"' => self.in_string = !self.in_string,
+                    // Go on after the escaped byte, which may be a quote.
+                    b'\\' if self.in_string => {
+                        self.position = position + 2;
+                        break;
+                    }
+                    _ if self.in_string => {}
+                    b'{' | b'[' if self.depth == limits::NESTING.amount => return Err(TooDeep),
+                    b'{' | b'[' => self.depth += 1,
+                    b'}' | b']' => self.depth -= 1,
+                    _ => {}
+                }
 
-            if self.depth == 0 && !self.in_string {
-                return Ok(Some(self.position));
+                if self.depth == 0 && !self.in_string {
+                    return Ok(Some(position + 1));
+                }
             }
         }
+        Ok(None)
     }
 }
 
@@ -57,75 +58,79 @@ fn end_of_literal(bytes: &[u8]) -> Option<usize> {
     bytes.iter().position(|byte| b",]}: \t\r\n".contains(byte))
 }
 
-fn find_quote_or_escape(bytes: &[u8]) -> Option<usize> {
-    find_marked(bytes, |word| mark(b'"', word) | mark(b'\\', word))
-}
+/// Where the quotes, backslashes and brackets are in the first block of `bytes`.
+///
+/// They lie too close together for `memchr`, which also takes at most three needles.
+fn punctuation_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let block = bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; BLOCK_LENGTH];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        padded
+    });
 
-fn find_quote_or_bracket(bytes: &[u8]) -> Option<usize> {
-    find_marked(bytes, |word| {
-        // A square bracket differs from its curly one in this bit alone.
-        let curly = word | repeated(0x20);
-        mark(b'"', word) | mark(b'{', curly) | mark(b'}', curly)
+    let mut bits = pack(block.map(is_punctuation));
+    std::iter::from_fn(move || {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(lowest)
     })
 }
 
-/// The position of the first byte that `marks_in` marks. It searches eight bytes at a time.
-///
-/// The stretches are too short for `memchr`, which also takes at most three needles.
-fn find_marked(bytes: &[u8], marks_in: impl Fn(u64) -> u64) -> Option<usize> {
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let marks = marks_in(u64::from_le_bytes(*word));
-        if marks != 0 {
-            return Some(index * 8 + lowest_marked_byte(marks));
-        }
+/// It has no branch, so that the compiler can test many bytes at once.
+fn is_punctuation(byte: u8) -> bool {
+    // A square bracket differs from its curly one in this bit alone.
+    let curly = byte | 0x20;
+    (byte == b'"') | (byte == b'\\') | (curly == b'{') | (curly == b'}')
+}
+
+/// The first flag becomes the lowest bit.
+fn pack(flags: [bool; BLOCK_LENGTH]) -> u64 {
+    // Multiplying by this gathers the lowest bits of eight bytes in the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+
+    let flags = flags.map(u8::from);
+    let mut bits = 0;
+    for (index, eight) in flags.as_chunks().0.iter().enumerate() {
+        let gathered = u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
+        bits |= gathered << (8 * index);
     }
-
-    let mut padded_tail = [0; 8];
-    padded_tail[..tail.len()].copy_from_slice(tail);
-    let marks = marks_in(u64::from_le_bytes(padded_tail));
-    if marks == 0 {
-        return None;
-    }
-    Some(words.len() * 8 + lowest_marked_byte(marks))
-}
-
-/// Sets the top bit of the lowest byte of `word` that equals `byte`, and no bit below it.
-fn mark(byte: u8, word: u64) -> u64 {
-    let difference = word ^ repeated(byte);
-    difference.wrapping_sub(repeated(1)) & !difference & repeated(0x80)
-}
-
-fn lowest_marked_byte(marks: u64) -> usize {
-    marks.trailing_zeros() as usize / 8
-}
-
-const fn repeated(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
+    bits
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
+    use serde_json::json;
 
     use super::*;
     use crate::testing::seeded;
-
-    fn find_any_of(wanted: &[u8], bytes: &[u8]) -> Option<usize> {
-        bytes.iter().position(|byte| wanted.contains(byte))
-    }
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn searching_by_words_agrees_with_searching_by_bytes(bytes in vec(any::<u8>(), 0..200)) {
-            for start in 0..bytes.len() {
-                let rest = &bytes[start..];
-                prop_assert_eq!(find_quote_or_escape(rest), find_any_of(b"\"\\", rest));
-                prop_assert_eq!(find_quote_or_bracket(rest), find_any_of(b"\"{}[]", rest));
-            }
+        fn searching_by_blocks_agrees_with_searching_by_bytes(bytes in vec(any::<u8>(), 0..200)) {
+            let expected = (0..bytes.len().min(BLOCK_LENGTH))
+                .filter(|position| b"\"\\{}[]".contains(&bytes[*position]));
+
+            prop_assert_eq!(Vec::from_iter(punctuation_in(&bytes)), Vec::from_iter(expected));
+        }
+
+        #[test]
+        fn an_escape_may_fall_on_the_edge_of_a_block_or_a_read(
+            texts in vec(r#"a{0,70}[\\"{}\[\]]{0,4}"#, 0..6),
+            step in 1..150usize,
+        ) {
+            let value = json!({"texts": texts}).to_string();
+            let stream = format!("{value}, {value}").into_bytes();
+
+            let mut scanner = Scanner::default();
+            let end = (1..=stream.len()).find_map(|reads| {
+                let so_far = &stream[..stream.len().min(reads * step)];
+                scanner.end_of_value(so_far).ok().flatten()
+            });
+            prop_assert_eq!(end, Some(value.len()));
         }
     }
 }
