@@ -1,9 +1,11 @@
 //! Bounded concurrency.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
-use std::{panic, thread};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 /// Maps `items` on at most `workers` threads, and returns the results in the items' order.
 pub fn map<T: Sync, R: Send>(items: &[T], workers: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -40,56 +42,70 @@ pub fn map<T: Sync, R: Send>(items: &[T], workers: usize, work: impl Fn(&T) -> R
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Lets only so many threads work at once. Work that may hang loses its place after a while, and
-/// goes on without one.
-pub struct Places {
-    count: usize,
-    longest_stay: Duration,
-    /// When each place was taken, the oldest first.
-    taken: Mutex<Vec<Instant>>,
-    freed: Condvar,
+/// How many requests may be open, when some of them may hang.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub at_once: usize,
+    /// When none has made progress for this long, the open ones no longer count toward `at_once`.
+    ///
+    /// Being slow is not enough: on a slow link, more requests would slow them all further.
+    pub longest_silence: Duration,
+    /// With those that no longer count.
+    pub most_open: usize,
 }
 
-impl Places {
-    pub fn new(count: usize, longest_stay: Duration) -> Self {
-        Self {
-            count,
-            longest_stay,
-            taken: Mutex::default(),
-            freed: Condvar::new(),
-        }
-    }
+enum Event<R> {
+    Progress,
+    Done(usize, thread::Result<R>),
+}
 
-    /// Waits for a place, and does the work in it.
-    pub fn work<R>(&self, work: impl FnOnce() -> R) -> R {
-        let since = self.take();
-        let result = work();
+/// As [`map`], but work that hangs does not hold up the rest. `work` calls its second argument
+/// whenever it makes progress.
+pub fn map_past_silence<T: Sync, R: Send>(
+    items: &[T],
+    pace: Pace,
+    work: impl Fn(&T, &dyn Fn()) -> R + Sync,
+) -> Vec<R> {
+    let (sender, events) = mpsc::channel();
+    let run = |index: usize| {
+        // The receiver outlives every thread.
+        let send = |event| sender.send(event).unwrap_or(());
+        let work = AssertUnwindSafe(|| work(&items[index], &|| send(Event::Progress)));
+        send(Event::Done(index, panic::catch_unwind(work)));
+    };
 
-        let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(place) = taken.iter().position(|time| *time == since) {
-            taken.remove(place);
-            self.freed.notify_one();
-        }
-        result
-    }
+    let mut results = BTreeMap::new();
+    thread::scope(|scope| {
+        let mut open = BTreeSet::new();
+        let mut first_counted = 0;
 
-    fn take(&self) -> Instant {
-        let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        loop {
-            let now = Instant::now();
-            taken.retain(|since| now - *since < self.longest_stay);
-            if taken.len() < self.count {
-                taken.push(now);
-                return now;
+        for index in 0..items.len() {
+            while open.range(first_counted..).count() >= pace.at_once
+                || open.len() >= pace.most_open
+            {
+                match events.recv_timeout(pace.longest_silence) {
+                    Ok(Event::Progress) => {}
+                    Ok(Event::Done(done, result)) => {
+                        open.remove(&done);
+                        results.insert(done, result);
+                    }
+                    Err(_) => first_counted = index,
+                }
             }
+            open.insert(index);
+            scope.spawn(move || run(index));
+        }
+    });
 
-            let until_the_oldest_leaves = self.longest_stay - (now - taken[0]);
-            (taken, _) = self
-                .freed
-                .wait_timeout(taken, until_the_oldest_leaves)
-                .unwrap_or_else(PoisonError::into_inner);
+    for event in events.try_iter() {
+        if let Event::Done(done, result) = event {
+            results.insert(done, result);
         }
     }
+    results
+        .into_values()
+        .map(|result| result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        .collect()
 }
 
 #[cfg(test)]
@@ -98,32 +114,49 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn no_more_work_at_once_than_there_are_places() {
-        let places = Places::new(3, Duration::from_secs(3600));
+    const PATIENT: Pace = Pace {
+        at_once: 3,
+        longest_silence: Duration::from_secs(3600),
+        most_open: 7,
+    };
+    const IMPATIENT: Pace = Pace {
+        longest_silence: Duration::from_millis(1),
+        ..PATIENT
+    };
+
+    fn most_at_once(pace: Pace) -> usize {
         let working = AtomicUsize::new(0);
-
-        let seen = map(&[(); 100], 20, |()| {
-            places.work(|| {
-                let at_once = working.fetch_add(1, Ordering::SeqCst) + 1;
-                thread::sleep(Duration::from_millis(1));
-                working.fetch_sub(1, Ordering::SeqCst);
-                at_once
-            })
+        let seen = map_past_silence(&[(); 40], pace, |(), _| {
+            let at_once = working.fetch_add(1, Ordering::SeqCst) + 1;
+            thread::sleep(Duration::from_millis(10));
+            working.fetch_sub(1, Ordering::SeqCst);
+            at_once
         });
-
-        assert!(seen.into_iter().all(|at_once| at_once <= 3));
+        seen.into_iter().max().unwrap()
     }
 
     #[test]
-    fn work_that_hangs_loses_its_place() {
-        let places = Places::new(2, Duration::from_millis(5));
-        let all_have_begun = Barrier::new(7);
+    fn no_more_is_open_than_the_pace_allows() {
+        assert!(most_at_once(PATIENT) <= 3);
+        assert!(most_at_once(IMPATIENT) <= 7);
+    }
 
-        let leaders = map(&[(); 7], 7, |()| {
-            places.work(|| all_have_begun.wait().is_leader())
+    #[test]
+    fn work_that_hangs_does_not_hold_up_the_rest() {
+        let numbers = Vec::from_iter(0..7);
+        let all_have_begun = Barrier::new(numbers.len());
+
+        let results = map_past_silence(&numbers, IMPATIENT, |number, _| {
+            all_have_begun.wait();
+            *number
         });
 
-        assert_eq!(leaders.into_iter().filter(|leads| *leads).count(), 1);
+        assert_eq!(results, numbers);
+    }
+
+    #[test]
+    #[should_panic = "a bug"]
+    fn a_panic_reaches_the_caller_and_is_no_hang() {
+        map_past_silence(&[(); 10], PATIENT, |(), _| panic!("a bug"));
     }
 }

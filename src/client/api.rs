@@ -184,16 +184,24 @@ impl Client {
         self.call(request, |response| read(response.body_mut()))
     }
 
-    /// The status and the body, which is read to its end however long it is.
-    pub fn response(&self, request: &Request) -> Result<(StatusCode, Vec<u8>), RequestError> {
+    /// The status and the body, which is read to its end however long it is. `on_data` is called
+    /// as each part arrives.
+    pub fn response(
+        &self,
+        request: &Request,
+        on_data: &dyn Fn(),
+    ) -> Result<(StatusCode, Vec<u8>), RequestError> {
         self.call(request, |response| {
             let mut body = Vec::new();
-            response
-                .body_mut()
-                .take(LARGEST_JSON)
-                .read_to_end(&mut body)?;
-            std::io::copy(response.body_mut(), &mut std::io::sink())?;
-            Ok((response.status(), body))
+            let mut part = [0; 8 << 10];
+            loop {
+                on_data();
+                match response.body_mut().read(&mut part)? {
+                    0 => return Ok((response.status(), body)),
+                    _ if body.len() as u64 >= LARGEST_JSON => {}
+                    length => body.extend_from_slice(&part[..length]),
+                }
+            }
         })
     }
 

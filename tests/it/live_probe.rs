@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Barrier};
-use std::time::Duration;
+use std::sync::{Arc, Barrier, mpsc};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -364,6 +364,30 @@ fn silent_nodes_do_not_hold_up_the_others() {
     edge(&cluster, "doctor --probe")
         .exits(0)
         .says("All is well");
+}
+
+#[test]
+fn a_slow_link_is_not_given_more_to_carry() {
+    const TIME_ON_THE_LINK: Duration = Duration::from_secs(5);
+    let cluster = Cluster::start();
+    let proxy = Proxy::before(&cluster);
+    for number in 0..33 {
+        cluster.edge_node(&format!("edge-{number}"), RELEASE);
+    }
+
+    let (sender, times_asked) = mpsc::channel();
+    answer(&proxy, move |node| {
+        sender.send(Instant::now()).unwrap();
+        Fault::Slowly(Box::new(summary(node, &[], 0)), TIME_ON_THE_LINK)
+    });
+    edge(&cluster, "doctor --probe")
+        .exits(0)
+        .says("All is well");
+
+    // The 33rd node has waited for a whole answer.
+    let mut times = Vec::from_iter(times_asked.try_iter());
+    times.sort();
+    assert!(times[32] - times[0] > Duration::from_secs(4));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
@@ -26,6 +27,8 @@ pub enum Fault {
     Text(&'static str),
     /// This status and this body.
     Reply(u16, String),
+    /// A response that needs no API server, sent in small parts over this long.
+    Slowly(Box<Fault>, Duration),
     /// No response, until the client gives up.
     Silence,
     /// Half of the real body, and then the connection closes.
@@ -130,6 +133,9 @@ impl Proxy {
             return response.send(&mut client, response.body.len());
         }
         match &fault {
+            Fault::Slowly(fault, time) => {
+                return Response::faked_for(fault)?.trickle(&mut client, *time);
+            }
             Fault::HangUp => return None,
             Fault::Silence => return client.read_to_end(&mut Vec::new()).ok().map(drop),
             Fault::Rewrite(url) => *request.uri_mut() = url.parse().ok()?,
@@ -197,6 +203,18 @@ impl Response {
         );
         client.write_all(head.as_bytes()).ok()?;
         client.write_all(&self.body[..length]).ok()
+    }
+
+    fn trickle(&self, client: &mut TcpStream, time: Duration) -> Option<()> {
+        self.send(client, 0)?;
+
+        let parts = self.body.chunks(self.body.len().div_ceil(40));
+        let pause = time.div_f64(parts.len() as f64);
+        for part in parts {
+            std::thread::sleep(pause);
+            client.write_all(part).ok()?;
+        }
+        Some(())
     }
 }
 

@@ -14,15 +14,17 @@ use crate::fleet::{Classifier, Fleet, Scope};
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, ObjectRef, Text, Time};
-use crate::parallel::{self, Places};
+use crate::parallel::{self, Pace};
 use crate::progress::TaskSize;
 use crate::snapshot::{Answer, Cause, Probe, ReadFailure, Snapshot};
 
-const NODES_AT_ONCE: usize = 32;
-/// A node that is silent for this long is still waited for, but the next is asked in its place.
-const LONGEST_TURN: Duration = Duration::from_secs(1);
-/// With the silent ones. Each is a socket, and macOS allows a process 256 open files.
-const MOST_OPEN_REQUESTS: usize = 128;
+const PACE: Pace = Pace {
+    at_once: 32,
+    // Long enough for 32 TLS handshakes at 1 Mbit/s.
+    longest_silence: Duration::from_secs(2),
+    // Each is a socket, and macOS allows a process 256 open files.
+    most_open: 128,
+};
 /// A healthy node answers in a tenth of a second.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(15);
 /// For the reads that follow the answers.
@@ -221,9 +223,8 @@ impl Reader<'_> {
             .client
             .progress()
             .start("Asking the nodes", TaskSize::Steps(nodes.len()));
-        let places = Places::new(NODES_AT_ONCE, LONGEST_TURN);
-        let results = parallel::map(&nodes, MOST_OPEN_REQUESTS, |node| {
-            let result = places.work(|| self.ask_if_there_is_time(node));
+        let results = parallel::map_past_silence(&nodes, PACE, |node, on_data| {
+            let result = self.ask_if_there_is_time(node, on_data);
             task.advance();
             result
         });
@@ -241,7 +242,7 @@ impl Reader<'_> {
         asked
     }
 
-    fn ask_if_there_is_time(&self, node: &Text) -> Result<Probe, Cause> {
+    fn ask_if_there_is_time(&self, node: &Text, on_data: &dyn Fn()) -> Result<Probe, Cause> {
         if self.deadline.time_left(self.client.clock()) < TIME_TO_ANSWER + TIME_TO_CONFIRM {
             return Err(Cause::Other(
                 "not every node was asked, because less than 20s of --timeout was left".into(),
@@ -251,7 +252,7 @@ impl Reader<'_> {
         let path = NODE.resource().object_path(None, node) + "/proxy/stats/summary";
         let request = Request::proxied(path, self.client.deadline_in(TIME_TO_ANSWER));
 
-        let answer = match self.client.response(&request) {
+        let answer = match self.client.response(&request, on_data) {
             Ok((status, body)) => summary::answer_of(node, status, &body)
                 .ok_or_else(|| Cause::Other(format!("HTTP {status}").into()))?,
             Err(RequestError::TimedOut) => Answer::TimedOut,
