@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde_json::json;
 
+use crate::cost::{in_turns, measure, print_row};
 use crate::support::cluster::Cluster;
-use crate::{measure_repeatedly, print_row};
 
 /// Makes an input of this size.
 type Generator = fn(usize) -> String;
@@ -39,10 +39,11 @@ pub fn compare(cluster: &Cluster) {
     ];
 
     for (what, command, size, generate) in shapes {
-        let [single, tenfold] = [size, size * 10].map(|size| {
-            cluster.shell.write("input", generate(size));
-            measure_repeatedly(cluster, &format!("edge {command} -f input"))
-        });
+        cluster.shell.write("single", generate(size));
+        cluster.shell.write("tenfold", generate(size * 10));
+        let read = |file| measure(cluster, &format!("edge {command} -f {file}"));
+        let [single, tenfold] = in_turns([&|| read("single"), &|| read("tenfold")]);
+
         let name = command.split(' ').next().unwrap();
         let growth = format!(
             "{:.1} times the time of a tenth, {:.1} times the memory",

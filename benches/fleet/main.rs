@@ -1,6 +1,7 @@
 //! `cargo bench` compares kubectl-edge with kubectl and jq, in one run on one real API server.
 //! It needs jq and GNU time. `cargo bench -- PART` runs one part: read, growth, prune or serve.
 
+mod cost;
 #[path = "../../tests/it/device_player.rs"]
 mod device_player;
 mod fill;
@@ -17,22 +18,16 @@ mod support;
 
 use std::time::{Duration, Instant};
 
+use cost::{
+    Cost, in_turns, last_findings, measure, measure_finding, print_baseline, print_comparison,
+    print_row, speedup,
+};
 use serde_json::json;
 use support::cluster::{ADMIN, Cluster};
 use support::kubeedge::RECORDS;
 
 const RESOURCES: &str =
     "nodes,pods,events,leases,configmaps,secrets,objectsyncs,clusterobjectsyncs";
-const FEWEST_RUNS: usize = 3;
-const MOST_RUNS: usize = 15;
-const TIME_FOR_MORE_RUNS: Duration = Duration::from_secs(30);
-
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    /// The peak memory.
-    megabytes: f64,
-}
 
 /// Its name, and what it does on a cluster of its own.
 type Part = (&'static str, fn(&Cluster));
@@ -85,38 +80,35 @@ fn hold_for_profiling(cluster: &Cluster) {
 
 fn compare_live_reads(cluster: &Cluster, expected: &[String]) {
     let line = format!("kubectl get {RESOURCES} -A -o json | jq '.items | length'");
-    let kubectl = measure_repeatedly(cluster, &line);
+    let doctor = |flags: &str, expected: &[String]| {
+        measure_finding(
+            cluster,
+            &format!("edge doctor --settle 0 -o json {flags}"),
+            expected,
+        )
+    };
+    let on_one_node = format!("--node {}", fill::node_name(fill::FAULTY_NODE));
+
+    let [kubectl, fetched, all_nodes, unpacked, one_node] = in_turns([
+        &|| measure(cluster, &line),
+        &|| fetch_lists(cluster),
+        &|| doctor("", expected),
+        &|| doctor("--disable-compression", expected),
+        &|| doctor(&on_one_node, &fill::findings_on_the_faulty_node()),
+    ]);
+
     print_baseline("`kubectl get` piped to jq", kubectl);
-
-    let seconds = seconds_to_fetch_lists(cluster);
     println!(
-        "| The same lists, fetched side by side and thrown away | {seconds:.2} | | {} |",
-        speedup(seconds, kubectl)
+        "| The same lists, fetched side by side and thrown away | {:.2} | | {} |",
+        fetched.seconds,
+        speedup(fetched.seconds, kubectl)
     );
-
-    let doctor = "edge doctor --settle 0 -o json";
-    let all_nodes = measure_repeatedly(cluster, doctor);
-    assert_eq!(last_findings(cluster), expected);
     print_comparison("`doctor --settle 0`", all_nodes, kubectl);
-
-    let unpacked = measure_repeatedly(cluster, &format!("{doctor} --disable-compression"));
     print_comparison("The same with `--disable-compression`", unpacked, kubectl);
-
-    let node = fill::node_name(fill::FAULTY_NODE);
-    let one_node = measure_repeatedly(cluster, &format!("{doctor} --node {node}"));
-    assert_eq!(last_findings(cluster), fill::findings_on_the_faulty_node());
     print_comparison("`doctor --settle 0 --node X`", one_node, kubectl);
 }
 
 fn compare_file_reads(cluster: &Cluster, expected: &[String]) {
-    let dump_megabytes = cluster.shell.path("dump.json").metadata().unwrap().len() / 1_000_000;
-    let jq = measure_repeatedly(cluster, "jq '.items | length' dump.json");
-    print_baseline(&format!("jq on the dump ({dump_megabytes} MB)"), jq);
-
-    let single = measure_repeatedly(cluster, "edge doctor -o json -f dump.json");
-    assert_eq!(last_findings(cluster), expected);
-    print_comparison("`doctor -f` on the dump", single, jq);
-
     // Ten copies of the dump, each with its own node names and namespace.
     let copy_ten_times = r#"
         for n in 0 1 2 3 4 5 6 7 8 9; do
@@ -124,8 +116,16 @@ fn compare_file_reads(cluster: &Cluster, expected: &[String]) {
         done > tenfold.json"#;
     cluster.shell.run(copy_ten_times).exits(0);
 
-    let tenfold = measure_repeatedly(cluster, "edge doctor -o json -f tenfold.json");
+    let [jq, single, tenfold] = in_turns([
+        &|| measure(cluster, "jq '.items | length' dump.json"),
+        &|| measure_finding(cluster, "edge doctor -o json -f dump.json", expected),
+        &|| measure(cluster, "edge doctor -o json -f tenfold.json"),
+    ]);
     assert_eq!(last_findings(cluster).len(), expected.len() * 10);
+
+    let dump_megabytes = cluster.shell.path("dump.json").metadata().unwrap().len() / 1_000_000;
+    print_baseline(&format!("jq on the dump ({dump_megabytes} MB)"), jq);
+    print_comparison("`doctor -f` on the dump", single, jq);
     let growth = format!(
         "{:.1} times the time, {:.1} times the memory",
         tenfold.seconds / single.seconds,
@@ -149,84 +149,16 @@ fn compare_prunes(cluster: &Cluster) {
     print_comparison("`prune-objectsync --yes` of the same", prune, kubectl);
 }
 
-fn print_baseline(work: &str, cost: Cost) {
-    print_row(work, cost, "");
-}
-
-fn print_comparison(work: &str, cost: Cost, baseline: Cost) {
-    print_row(work, cost, &speedup(cost.seconds, baseline));
-}
-
-fn print_row(work: &str, cost: Cost, ratio: &str) {
-    println!(
-        "| {work} | {:.2} | {:.0} | {ratio} |",
-        cost.seconds, cost.megabytes
-    );
-}
-
-fn speedup(seconds: f64, baseline: Cost) -> String {
-    format!("{:.1} times as fast", baseline.seconds / seconds)
-}
-
-/// Runs a command line once, and leaves its output in the file `out`.
-/// The memory is that of the first program in the line.
-fn measure(cluster: &Cluster, line: &str) -> Cost {
-    let started = Instant::now();
-    let run = cluster
-        .shell
-        .run(&format!("env time -o cost -f %M {line} > out"));
-    let seconds = started.elapsed().as_secs_f64();
-    assert!(run.status < 2, "{line}: {run:?}");
-
-    // If the exit status is not 0, GNU time says so in a line before the number.
-    let report = cluster.shell.read("cost");
-    let kibibytes: f64 = report.lines().last().unwrap().parse().unwrap();
-    Cost {
-        seconds,
-        megabytes: kibibytes * 1024.0 / 1e6,
-    }
-}
-
-/// The median time and the highest memory of several runs.
-fn measure_repeatedly(cluster: &Cluster, line: &str) -> Cost {
-    let costs = repeat(|| measure(cluster, line));
-    Cost {
-        seconds: median(costs.iter().map(|cost| cost.seconds).collect()),
-        megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
-    }
-}
-
-/// Quick work is run more often, because one garbage collection in the server adds half to it.
-fn repeat<T>(work: impl Fn() -> T) -> Vec<T> {
-    let started = Instant::now();
-    let mut results = Vec::new();
-    while results.len() < FEWEST_RUNS
-        || (results.len() < MOST_RUNS && started.elapsed() < TIME_FOR_MORE_RUNS)
-    {
-        results.push(work());
-    }
-    results
-}
-
-/// The findings in the output of the command line that was measured last.
-fn last_findings(cluster: &Cluster) -> Vec<String> {
-    cluster.shell.run("cat out").findings()
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
-/// The median time to download the lists in parallel, without parsing them.
-fn seconds_to_fetch_lists(cluster: &Cluster) -> f64 {
+/// Downloads the lists in parallel, without parsing them. It has no memory figure of its own.
+fn fetch_lists(cluster: &Cluster) -> Cost {
     let resources: Vec<_> = RESOURCES.split(',').collect();
 
-    median(repeat(|| {
-        let started = Instant::now();
-        fill::in_parallel(&resources, |resource| fetch_list(cluster, resource));
-        started.elapsed().as_secs_f64()
-    }))
+    let started = Instant::now();
+    fill::in_parallel(&resources, |resource| fetch_list(cluster, resource));
+    Cost {
+        seconds: started.elapsed().as_secs_f64(),
+        megabytes: 0.0,
+    }
 }
 
 /// Reads from the server's cache, which is the cheapest way to get the list as JSON.

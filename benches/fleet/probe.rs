@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::cost::{in_turns, measure_finding, print_baseline, print_row};
 use crate::device_player::{probed_node, summary};
 use crate::proxy::{Fault, Proxy};
 use crate::support::cluster::Cluster;
-use crate::{last_findings, measure_repeatedly, print_baseline, print_row};
 
 const TIME_TO_ANSWER: Duration = Duration::from_millis(100);
 
@@ -29,14 +29,13 @@ pub fn compare(cluster: &Cluster, expected: &[String]) {
     });
 
     let doctor = "edge doctor --settle 0 -o json --kubeconfig proxied";
-    let without = measure_repeatedly(cluster, doctor);
+    let [without, with] = in_turns([&|| measure_finding(cluster, doctor, expected), &|| {
+        measure_finding(cluster, &format!("{doctor} --probe"), expected)
+    }]);
     print_baseline(
         "`doctor --settle 0` through a proxy that plays the nodes",
         without,
     );
-
-    let with = measure_repeatedly(cluster, &format!("{doctor} --probe"));
-    assert_eq!(last_findings(cluster), expected);
 
     let requests = proxy.take_requests();
     let asked = requests

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
+use crate::RESOURCES;
+use crate::cost::{measure, measure_finding, print_row, speedup};
 use crate::support::cluster::Cluster;
-use crate::{RESOURCES, last_findings, measure, print_row, speedup};
 
 const BYTES_PER_SECOND: f64 = 10e6 / 8.0;
 const ONE_WAY: Duration = Duration::from_millis(50);
@@ -49,8 +50,11 @@ pub fn compare(cluster: &Cluster, expected: &[String]) {
         &format!("{:.1} MB moved", megabytes()),
     );
 
-    let doctor = measure(cluster, &format!("edge doctor --settle 0 -o json {flag}"));
-    assert_eq!(last_findings(cluster), expected);
+    let doctor = measure_finding(
+        cluster,
+        &format!("edge doctor --settle 0 -o json {flag}"),
+        expected,
+    );
     let ratio = format!(
         "{}, {:.1} MB moved",
         speedup(doctor.seconds, kubectl),
