@@ -68,13 +68,7 @@ fn punctuation_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
         padded
     });
 
-    // Not `array::map`, which costs a call for each byte without link-time optimization.
-    let mut flags = [0; BLOCK_LENGTH];
-    for index in 0..BLOCK_LENGTH {
-        flags[index] = u8::from(is_punctuation(block[index]));
-    }
-
-    let mut bits = pack(flags);
+    let mut bits = pack(block.map(is_punctuation));
     std::iter::from_fn(move || {
         let lowest = bits.trailing_zeros() as usize;
         bits &= bits.checked_sub(1)?;
@@ -89,11 +83,12 @@ fn is_punctuation(byte: u8) -> bool {
     (byte == b'"') | (byte == b'\\') | (curly == b'{') | (curly == b'}')
 }
 
-/// Each flag is 0 or 1, and the first becomes the lowest bit.
-fn pack(flags: [u8; BLOCK_LENGTH]) -> u64 {
+/// The first flag becomes the lowest bit.
+fn pack(flags: [bool; BLOCK_LENGTH]) -> u64 {
     // Multiplying by this gathers the lowest bits of eight bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
 
+    let flags = flags.map(u8::from);
     let mut bits = 0;
     for (index, eight) in flags.as_chunks().0.iter().enumerate() {
         let gathered = u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;

@@ -27,7 +27,6 @@ impl Text {
         }
     }
 
-    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -73,28 +72,24 @@ impl From<String> for Text {
 impl Deref for Text {
     type Target = str;
 
-    #[inline]
     fn deref(&self) -> &str {
         &self.0
     }
 }
 
 impl Borrow<str> for Text {
-    #[inline]
     fn borrow(&self) -> &str {
         &self.0
     }
 }
 
 impl PartialEq<str> for Text {
-    #[inline]
     fn eq(&self, other: &str) -> bool {
         self.as_str() == other
     }
 }
 
 impl PartialEq<&str> for Text {
-    #[inline]
     fn eq(&self, other: &&str) -> bool {
         self.as_str() == *other
     }
