@@ -109,7 +109,7 @@ fn sync_directory_of(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Where backups and the journal go. `None` if the user has no home directory.
+/// Where backups go. `None` if the user has no home directory.
 pub fn state_directory() -> Option<PathBuf> {
     user_directory("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
 }

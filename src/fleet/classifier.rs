@@ -55,10 +55,12 @@ impl<'a> Classifier<'a> {
         }
     }
 
+    /// Leaves out reminders, which say nothing of what a node has.
     pub fn assess_all(&self) -> impl Iterator<Item = Assessment<'a>> {
         self.snapshot
             .objects
             .records()
+            .filter(|record| !record.is_reminder())
             .map(|record| self.assess(record))
     }
 

@@ -17,6 +17,7 @@ mod node_state;
 mod owners;
 mod pod_trouble;
 mod probed;
+mod resends;
 mod rollout;
 mod scope;
 mod stall;

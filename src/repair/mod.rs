@@ -6,10 +6,10 @@
 mod backup;
 mod cluster_id;
 mod executor;
-mod journal;
 mod plan;
 
 pub mod ghost;
+pub mod journal;
 pub mod prune;
 pub mod restore;
 pub mod resync;
@@ -17,5 +17,4 @@ pub mod resync;
 pub use backup::Backup;
 pub use cluster_id::ClusterId;
 pub use executor::{Executor, Mode};
-pub use journal::{Journal, Resend};
 pub use plan::{Action, Outcome, Plan, Step};

@@ -1,25 +1,58 @@
-//! What an interrupted prune has left to do.
+//! An object that a prune must have sent again.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
 
 use super::{Lookup, Snapshot};
-use crate::model::kinds::record::Acknowledged;
-use crate::model::{ObjectRef, Text};
+use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::{ObjectRef, Resource, Text};
 
-/// An object whose old record was deleted, and that still has to be sent to its node again.
-#[derive(Clone, Debug)]
+/// An object that must be sent to a node again once its old record is deleted.
+/// The fields are those of a journal entry.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct UnfinishedResend {
     pub node: Text,
-    pub object: ObjectRef,
+    /// Empty for a ClusterObjectSync.
+    pub record_namespace: Text,
+    pub resource: Resource,
+    pub name: Text,
     /// Of the object that was live when the old record was deleted.
     pub uid: Text,
-    pub new_record: ObjectRef,
+    /// This and the kind are the old record's, because each release reads only its own spelling.
+    #[serde(rename = "objectAPIVersion")]
+    pub object_api_version: Text,
+    pub object_kind: Text,
+    /// `None` unless the resend is known from a journal entry.
+    #[serde(skip)]
+    pub journal_file: Option<PathBuf>,
 }
 
 impl UnfinishedResend {
+    /// The namespace of the records.
+    pub fn namespace(&self) -> Option<&str> {
+        self.record_namespace.non_empty()
+    }
+
+    pub fn object(&self) -> ObjectRef {
+        let namespace = self.namespace().filter(|_| self.resource.namespaced);
+        ObjectRef::new(&self.resource.kind, namespace, &self.name)
+    }
+
+    pub fn new_record(&self) -> ObjectRef {
+        Record::reference_for(&self.node, self.namespace(), &self.uid)
+    }
+
+    pub fn reminder(&self) -> ObjectRef {
+        Record::reminder_for(&self.node, self.namespace(), &self.uid)
+    }
+
     /// True unless it is known to be done or pointless.
     pub fn is_still_needed(&self, snapshot: &Snapshot) -> bool {
-        let new_record = snapshot.objects.record(&self.new_record);
+        let new_record = snapshot.objects.record(&self.new_record());
         let is_done = new_record.is_some_and(|record| record.acknowledged() != Acknowledged::Empty);
-        let object_is_gone = match snapshot.find(&self.object) {
+        let object_is_gone = match snapshot.find(&self.object()) {
             Lookup::Present(live) => live.uid != self.uid,
             Lookup::Absent => true,
             Lookup::Unknown => false,
@@ -28,11 +61,12 @@ impl UnfinishedResend {
         !is_done && !object_is_gone && !snapshot.node(&self.node).is_absent()
     }
 
-    /// What [`Self::is_still_needed`] looks at.
-    pub fn evidence(&self) -> [ObjectRef; 3] {
+    /// The reminder, and what [`Self::is_still_needed`] looks at.
+    pub fn evidence(&self) -> [ObjectRef; 4] {
         [
-            self.new_record.clone(),
-            self.object.clone(),
+            self.reminder(),
+            self.new_record(),
+            self.object(),
             ObjectRef::node(&self.node),
         ]
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::NONE;
 use crate::edge_player::in_background;
 use crate::proxy::{Fault, Proxy};
-use crate::support::cluster::{Cluster, name_of};
+use crate::support::cluster::{Cluster, name_of, uid_of};
 use crate::support::kubeedge::{LEASES, NO_STATUS};
 use crate::support::process::{eventually, wait_until};
 use crate::support::run::Run;
@@ -417,8 +417,25 @@ fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
     prune.kill().unwrap();
     prune.wait().unwrap();
 
-    let report = shell.run("edge doctor -o json").exits(1);
+    // cloudcore cannot parse the reminder's API version, and so leaves the reminder alone.
+    let [reminder] = &cluster.records()[..] else {
+        panic!("{:?}", cluster.records());
+    };
+    assert_eq!(name_of(reminder), format!("old.resend-{}", uid_of(&service)));
+    assert_eq!(reminder["spec"]["objectAPIVersion"], "kubectl-edge/resend/v1");
+
+    // The rest happens as on another machine, which has nothing but the cluster.
+    shell.run("rm -r .local").exits(0);
+    let report = shell.run("edge doctor --settle 0 -o json").exits(1);
     assert_eq!(report.findings(), ["sync-resend-unfinished api warning"]);
+    let codes = |line: &str| shell.run(line).exits(1).each("findings", &["/code"]);
+    for line in [
+        "edge doctor --settle 0 -o json --only sync-resend-unfinished -n plant",
+        "edge snapshot --settle 0 --anonymize | edge doctor -f - -o json",
+        "kubectl get nodes,services,objectsyncs -A -o json | edge doctor -f - -o json",
+    ] {
+        assert_eq!(codes(line), ["sync-resend-unfinished"], "{line}");
+    }
     let fix = report.each("findings", &["/remedy/commands/0"]).remove(0);
 
     // During the next run, the late acknowledgement of a delete removes the new record once.
@@ -438,9 +455,49 @@ fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
     assert_eq!(removals, 1);
     let record = cluster.record_of("old", &service).unwrap();
     assert_eq!(record["status"], json!({"objectResourceVersion": "0"}));
+    assert_eq!(cluster.records(), [record]);
+}
 
-    let journal_entries = shell.run("ls .local/state/kubectl-edge | grep -c pending");
-    assert_eq!(journal_entries.stdout, "0\n");
+#[test]
+fn no_failed_write_loses_the_resend_or_leaves_a_reminder_for_good() {
+    let cluster = Cluster::start();
+    let shell = &cluster.shell;
+    cluster.edge_node("old", "v1.12.0");
+    let (old_record, service) = cluster.replaced("old", "Service", "api");
+    let proxy = Proxy::before(&cluster);
+    let prune_while_refusing = |method: &'static str, part: &'static str| {
+        proxy.set(move |request| {
+            if request.starts_with(method) && request.contains(part) {
+                Fault::Status(403)
+            } else {
+                Fault::None
+            }
+        });
+        let line = "edge prune-objectsync --yes --settle 0 --kubeconfig proxied";
+        shell.run(line).exits(1).says("1 step left");
+    };
+
+    // Without a reminder, the old record is not deleted.
+    prune_while_refusing("POST", "objectsyncs");
+    assert_eq!(cluster.records(), std::slice::from_ref(&old_record));
+
+    // A reminder beside the old record is no second finding.
+    prune_while_refusing("DELETE", "objectsyncs");
+    assert_eq!(cluster.records().len(), 2);
+    let report = shell.run("edge doctor --settle 0 -o json --only sync");
+    assert_eq!(report.each("findings", &["/code"]), ["sync-uid-mismatch"]);
+
+    // The resend is done, and only the reminder is left.
+    prune_while_refusing("DELETE", "resend-");
+    let new_record = cluster.record_of("old", &service).unwrap();
+    assert_eq!(cluster.current(&old_record), None);
+    assert_eq!(cluster.records().len(), 2);
+
+    shell
+        .run("edge prune-objectsync --yes --settle 0")
+        .exits(0)
+        .says("the reminder of an interrupted run is removed");
+    assert_eq!(cluster.records(), [new_record]);
 }
 
 #[test]

@@ -97,6 +97,32 @@ fn a_device_that_comes_to_ask_after_the_plan_keeps_its_model() {
 }
 
 #[test]
+fn the_records_of_many_devices_are_pruned_with_one_list_of_devices() {
+    let cluster = Cluster::start();
+    device_before_its_node(&cluster);
+    for number in 0..40 {
+        let spec = json!({"nodeName": "edge-a", "deviceModelRef": {"name": "thermometer"}});
+        let moved = create(&cluster, "Device", &format!("moved-{number}"), spec);
+        cluster.delivered("gone", &moved);
+    }
+    let proxy = Proxy::before(&cluster);
+
+    cluster
+        .shell
+        .run("edge prune-objectsync --yes --kubeconfig proxied")
+        .exits(0)
+        .says("40 deleted");
+
+    // The plan lists the Devices, and each delete reads its own Device again.
+    let mut reads = proxy.take_requests();
+    reads.retain(|request| request.contains("/devices?"));
+    let by_name = reads.iter().filter(|read| read.contains("metadata.name"));
+    assert_eq!((by_name.count(), reads.len()), (40, 41));
+    assert!(reads.iter().all(|read| !read.contains("resourceVersion=0")));
+    assert_eq!(cluster.records().len(), 2);
+}
+
+#[test]
 fn a_failed_read_of_cloudcores_pods_never_turns_keep_into_delete() {
     let cluster = Cluster::start();
     let shell = &cluster.shell;

@@ -127,6 +127,14 @@ fn a_backup_and_a_journal_entry_of_format_1_open_whole() {
         plan.each("items", &["/action", "/node", "/object/name"]),
         ["create old api"]
     );
+    assert_eq!(
+        shell.run("edge doctor --settle 0 -o json --only sync").findings(),
+        ["sync-resend-unfinished api warning"]
+    );
+    shell.run("edge prune-objectsync --yes").exits(0).says("1 created");
+    let record = cluster.record_of("old", &service).unwrap();
+    assert_eq!(record["status"]["objectResourceVersion"], "0");
+    assert_eq!(shell.run("ls .local/state/kubectl-edge").stdout, "");
 
     let backup = stored("backup-v1.json");
     shell.write("backup", serde_json::to_string_pretty(&backup).unwrap());

@@ -8,17 +8,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "An interrupted prune has not had an object sent again.",
-        meaning: "The object may be missing on the node, and nothing in the cluster shows that.",
+        meaning: "The object may be missing on the node, and cloudcore will not send it.",
         mechanism: "prune-objectsync deletes the ObjectSync of an old UID, and then creates one \
-            for the live object. It notes that second step in a journal in the user's state \
-            directory. The journal still has the note, and the cluster has no such ObjectSync.",
-        releases: "All. Only the user and the machine that ran the prune have its journal.",
+            for the live object. Before the delete it creates a reminder, which is an ObjectSync \
+            named NODE.resend-UID that cloudcore ignores. The reminder is still there, and the \
+            ObjectSync for the live object is not.",
+        releases: "All.",
         defects: &[],
         look_alikes: "A prune that is running at this moment.",
-        fix: "Run prune-objectsync again. It finishes what the journal holds.",
+        fix: "Run prune-objectsync again, on any machine. It creates the ObjectSync, and removes \
+            the reminder.",
     },
-    needs: &[Need::Journal],
-    also_reads: &[],
+    needs: &[Need::RECORDS, Need::Journal],
+    also_reads: &[Need::NODES, Need::RecordTargets],
     pod_rank: None,
     run,
 };
@@ -26,15 +28,17 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let resends = fleet.snapshot.unfinished_resends.iter();
-    resends
+    fleet
+        .unfinished_resends()
+        .iter()
         .filter(|resend| resend.is_still_needed(fleet.snapshot))
         .map(|resend| finding(fleet, resend))
         .collect()
 }
 
 fn finding(fleet: &Fleet, resend: &UnfinishedResend) -> Finding {
-    let UnfinishedResend { node, object, .. } = resend;
+    let node = &resend.node;
+    let object = resend.object();
 
     let message = format!(
         "{object} may be missing on node {node}: a prune was interrupted before it had it sent \
@@ -51,10 +55,10 @@ fn finding(fleet: &Fleet, resend: &UnfinishedResend) -> Finding {
     let remedy = Remedy::new("Finish the prune. It shows its plan and asks first.")
         .fix(fleet.kubectl(&prune));
 
-    Finding::new(
+    let mut finding = Finding::new(
         CHECK.code(),
         Severity::Warning,
-        object.clone(),
+        object,
         message,
         remedy,
     )
@@ -62,7 +66,38 @@ fn finding(fleet: &Fleet, resend: &UnfinishedResend) -> Finding {
     .qualified(node)
     .fact(format!(
         "{} does not exist, or has no status",
-        resend.new_record
+        resend.new_record()
     ))
-    .resting_on(resend.evidence())
+    .resting_on(resend.evidence());
+
+    // A prune that is still running creates the record within seconds.
+    finding.may_settle = true;
+    finding
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::testing::Scene;
+
+    fn reminded() -> Scene {
+        let spec = json!({"objectAPIVersion": "kubectl-edge/resend/v1"});
+        Scene::healthy()
+            .object("Service", "api", json!({}))
+            .object("Service", "other", json!({}))
+            .record_of_uid("edge-a", "Service", "api", "resend-uid-api", "")
+            .patch("ObjectSync", "edge-a.resend-uid-api", json!({"spec": spec}))
+    }
+
+    #[test]
+    fn a_reminder_counts_only_while_the_resend_is_owed() {
+        assert_eq!(reminded().only("sync-resend-unfinished").object.name, "api");
+
+        reminded().record("edge-a", "Service", "api", "10").assert_quiet();
+        reminded().without("Service", "api").assert_quiet();
+
+        let not_yet_deleted = reminded().record_of_uid("edge-a", "Service", "api", "old", "5");
+        assert_eq!(not_yet_deleted.only("sync-uid-mismatch").object.name, "api");
+    }
 }

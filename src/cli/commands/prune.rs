@@ -16,7 +16,7 @@ use crate::fleet::{self, Fleet, Thresholds};
 use crate::model::Time;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::repair::prune::Prune;
-use crate::repair::{Action, Backup, ClusterId, Journal, Plan, Resend};
+use crate::repair::{Action, Backup, ClusterId, Plan, journal};
 use crate::snapshot::Snapshot;
 use crate::words::count;
 
@@ -64,19 +64,10 @@ pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
 
     let source = Source::open(&args.source, global)?;
     let reading = source.start_reading().keeping_whole_records();
-    let journal = reading
-        .reader()
-        .map(|reader| open_journal(&reader, args))
-        .transpose()?;
 
     let needs = [Need::RecordTargets, Need::NodeLeases, Need::PODS];
     let mut read_plan = ReadPlan::new(&source.scope, needs).consistent();
     read_plan.discovered = named_object::discover(&reading, &args.kinds)?;
-    if let Some(journal) = &journal {
-        read_plan
-            .discovered
-            .extend(journal.pending().into_iter().map(|resend| resend.resource));
-    }
 
     let mut snapshot = reading.read(&read_plan)?;
     if snapshot.objects.records().next().is_none() {
@@ -92,16 +83,11 @@ pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
         } else {
             PendingDeletes::Keep
         },
-        journal: journal.map(Arc::new),
     };
 
     if let Some(mut reader) = reading.reader() {
-        let objects_to_resend = prune
-            .unfinished_resends()
-            .iter()
-            .map(Resend::object)
-            .collect();
-        reader.refresh(snapshot.to_mut(), &objects_to_resend);
+        let backup = args.backup.as_deref();
+        journal::load(&reader, &source.scope, backup, snapshot.to_mut())?;
 
         let confirmation = Confirmation {
             freshness: read_plan.freshness,
@@ -126,20 +112,12 @@ fn plan_and_run(
     let mut plan = prune.plan(&fleet);
     plan.notes.extend(notes(source, snapshot));
 
-    let exit = args.repair.run_plan(
-        &mut plan,
-        snapshot,
-        source.client().map(Arc::as_ref),
-        |plan| match &prune.journal {
-            Some(journal) => back_up(plan, args, &journal.cluster, snapshot),
+    let client = source.client().map(Arc::as_ref);
+    args.repair
+        .run_plan(&mut plan, snapshot, client, |plan| match client {
+            Some(client) => back_up(plan, args, &ClusterId::read(&Reader::new(client))?, snapshot),
             None => Ok(()),
-        },
-    )?;
-
-    if !plan.dry_run {
-        prune.close_journal(&fleet, &plan);
-    }
-    Ok(exit)
+        })
 }
 
 /// `None` without `--code`.
@@ -156,22 +134,6 @@ fn chosen_codes(names: &[String]) -> Result<Option<Vec<Code>>> {
         codes.push(code);
     }
     Ok(if codes.is_empty() { None } else { Some(codes) })
-}
-
-fn open_journal(reader: &Reader, args: &PruneArgs) -> Result<Journal> {
-    let beside_backup = args
-        .backup
-        .as_deref()
-        .map(|path| disk::directory_of(path).to_owned());
-    let directories = [disk::state_directory(), beside_backup]
-        .into_iter()
-        .flatten()
-        .collect();
-
-    Ok(Journal {
-        directories,
-        cluster: ClusterId::read(reader)?,
-    })
 }
 
 fn notes(source: &Source, snapshot: &Snapshot) -> Vec<String> {

@@ -1,14 +1,24 @@
 //! ObjectSyncs and ClusterObjectSyncs. The code calls both "records".
 //!
 //! A record is cloudcore's note of which version of one object one node has acknowledged.
+//!
+//! A "reminder" is a prune's note that an object must be sent to a node again. It is stored as an
+//! ObjectSync too, so it needs no other permission, and cloudcore removes it with its node.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::registry::fields::Field;
 use crate::model::registry::{ApiNames, ApiObject, KindOf, register_kind};
 use crate::model::{HasMeta, Kind, Meta, ObjectRef, Text, empty_as_none, nullable};
 
 const GROUP: &str = "reliablesyncs.kubeedge.io";
+
+/// A reminder's name is `NODE.resend-UID`.
+pub const REMINDER_UID_PREFIX: &str = "resend-";
+
+/// Stands before the API version in a reminder. With two slashes the version is invalid, and
+/// cloudcore silently passes over such an ObjectSync.
+pub const REMINDER_API_PREFIX: &str = "kubectl-edge/resend/";
 
 register_kind!(OBJECT_SYNC: Record = ApiNames {
     group: GROUP,
@@ -51,7 +61,7 @@ pub struct Record {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RecordSpec {
-    #[serde(rename = "objectAPIVersion", deserialize_with = "empty_as_none")]
+    #[serde(rename = "objectAPIVersion", deserialize_with = "api_version")]
     pub object_api_version: Option<Text>,
     /// `Pod`. Old releases write `pod` or `pods`, or leave it empty.
     pub object_kind: Text,
@@ -92,6 +102,16 @@ impl Record {
         )
     }
 
+    /// Names the reminder to send the object with this UID to `node` again.
+    pub fn reminder_for(node: &str, namespace: Option<&str>, uid: &str) -> ObjectRef {
+        Self::reference_for(node, namespace, &format!("{REMINDER_UID_PREFIX}{uid}"))
+    }
+
+    pub fn is_reminder(&self) -> bool {
+        self.split_name()
+            .is_some_and(|(_, uid)| uid.starts_with(REMINDER_UID_PREFIX))
+    }
+
     pub fn kind(&self) -> &'static KindOf<Self> {
         Self::kind_in(self.namespace())
     }
@@ -107,7 +127,8 @@ impl Record {
 
     /// `None` if the record's name is not one that cloudcore makes.
     pub fn object_uid(&self) -> Option<&str> {
-        self.split_name().map(|(_, uid)| uid)
+        let (_, uid) = self.split_name()?;
+        Some(uid.strip_prefix(REMINDER_UID_PREFIX).unwrap_or(uid))
     }
 
     /// The name is `NODE.UID`, and a node's name may contain dots.
@@ -133,6 +154,13 @@ impl Record {
     pub fn awaits_first_delivery(&self) -> bool {
         self.acknowledged() == Acknowledged::Version(0)
     }
+}
+
+fn api_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text>, D::Error> {
+    let stored: Option<Text> = empty_as_none(deserializer)?;
+    Ok(stored.and_then(|stored| {
+        Text::optional(stored.strip_prefix(REMINDER_API_PREFIX).unwrap_or(&stored))
+    }))
 }
 
 impl HasMeta for Record {

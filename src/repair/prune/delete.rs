@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
+use super::devices::{Claimants, DeviceLists};
+use super::reminder;
 use crate::client::RequestError;
 use crate::collect::live::Query;
-use crate::error::plain;
 use crate::fleet::delete_policy::{self, Decision, DeleteReason, PendingDeletes};
 use crate::fleet::{Assessment, Fleet};
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::Record;
 use crate::model::kinds::secret::SECRET;
 use crate::model::{HasMeta, Namespaces, ObjectRef};
 use crate::repair::executor::{Effect, Work, Writer};
-use crate::repair::{Action, Journal, Resend};
-use crate::snapshot::Snapshot;
+use crate::repair::Action;
+use crate::snapshot::{Snapshot, UnfinishedResend};
 
 pub(super) struct DeleteRecord {
     record: Record,
@@ -25,11 +25,11 @@ pub(super) struct DeleteRecord {
     evidence: Vec<ObjectRef>,
     /// Whether the decision also rests on the pods of the record's node.
     rests_on_pods: bool,
-    /// Where no Device may have come to ask for the record.
-    rests_on_devices: Option<Namespaces>,
+    /// No Device may have come to ask for the record.
+    claimants: Option<Claimants>,
+    device_lists: Arc<DeviceLists>,
     /// The record that is to be created after this one is deleted.
-    pub(super) resend: Option<Resend>,
-    journal: Option<Arc<Journal>>,
+    pub(super) resend: Option<UnfinishedResend>,
 }
 
 impl DeleteRecord {
@@ -38,7 +38,7 @@ impl DeleteRecord {
         assessment: &Assessment,
         reason: DeleteReason,
         pending_deletes: PendingDeletes,
-        journal: Option<Arc<Journal>>,
+        device_lists: Arc<DeviceLists>,
     ) -> Self {
         let is_endless = matches!(reason, DeleteReason::EndlessDelete { .. });
 
@@ -49,13 +49,13 @@ impl DeleteRecord {
             evidence: evidence_for(fleet, assessment, reason),
             rests_on_pods: is_endless
                 && (assessment.is_of(&SECRET) || assessment.is_of(&CONFIG_MAP)),
-            rests_on_devices: fleet.classifier.namespaces_of_devices(assessment),
+            claimants: Claimants::of(fleet, assessment),
+            device_lists,
             resend: if reason.resends() {
-                Resend::after(assessment)
+                assessment.resend_of_live_object()
             } else {
                 None
             },
-            journal,
         }
     }
 
@@ -73,8 +73,8 @@ impl DeleteRecord {
             snapshot.objects.sort();
             snapshot.coverage.mark_filtered(&POD, namespaces);
         }
-        if let Some(namespaces) = &self.rests_on_devices {
-            read_devices(writer, &mut snapshot, namespaces)?;
+        if let Some(claimants) = &self.claimants {
+            claimants.read_into(&mut snapshot, writer, &self.device_lists)?;
         }
         Ok(snapshot)
     }
@@ -107,15 +107,8 @@ impl Work for DeleteRecord {
             ));
         }
 
-        if let (Some(journal), Some(resend)) = (&self.journal, &self.resend)
-            && !writer.is_dry_run()
-            && let Err(error) = journal.add(resend)
-        {
-            let reason = format!(
-                "cannot write the journal, so the ObjectSync was kept: {}",
-                plain(&error)
-            );
-            return Ok(Effect::Failed(reason));
+        if let Some(resend) = &self.resend {
+            reminder::create(writer, resend)?;
         }
 
         match writer.delete_record(&self.record.reference(), self.record.meta()) {
@@ -127,29 +120,6 @@ impl Work for DeleteRecord {
             Err(error) => Err(error),
         }
     }
-}
-
-fn read_devices(
-    writer: &Writer,
-    snapshot: &mut Snapshot,
-    namespaces: &Namespaces,
-) -> Result<(), RequestError> {
-    let resource = snapshot
-        .catalog
-        .get(&DEVICE)
-        .cloned()
-        .unwrap_or_else(|| DEVICE.resource());
-
-    match writer.reader().fetch(&Query::new(resource, namespaces)) {
-        Ok(listing) => snapshot.objects.merge(listing.objects),
-        // Without their CRD, there are no Devices.
-        Err(error) if error.is_not_found() => {}
-        Err(error) => return Err(error),
-    }
-
-    snapshot.objects.sort();
-    snapshot.coverage.mark_listed(&DEVICE, namespaces.clone());
-    Ok(())
 }
 
 /// The objects from which the delete policy reaches this reason.
@@ -173,7 +143,7 @@ pub(super) fn evidence_for(
     if let Some(object) = assessment.resolved_object() {
         evidence.push(object);
     }
-    if let Some(successor) = Resend::after(assessment) {
+    if let Some(successor) = assessment.resend_of_live_object() {
         evidence.push(successor.new_record());
     }
     if matches!(reason, DeleteReason::EndlessDelete { .. })

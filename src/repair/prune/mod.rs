@@ -1,6 +1,8 @@
 //! `prune-objectsync`: deleting the records that the delete policy allows.
 
 mod delete;
+mod devices;
+mod reminder;
 mod resend;
 #[cfg(test)]
 mod tests;
@@ -9,14 +11,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::delete::DeleteRecord;
+use self::devices::DeviceLists;
 use self::resend::CreateRecord;
-use super::{Action, Journal, Plan, Resend, Step};
+use super::{Plan, Step};
 use crate::checks::{self, Code};
 use crate::collect::live::Suspect;
-use crate::error::Exit;
 use crate::fleet::delete_policy::{self, Decision, DeleteReason, KeepReason, PendingDeletes};
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope};
 use crate::model::Kind;
+use crate::snapshot::UnfinishedResend;
 
 /// One run of the repair, as the user asked for it.
 #[derive(Default)]
@@ -27,14 +30,13 @@ pub struct Prune {
     /// `None` allows every code.
     pub codes: Option<Vec<Code>>,
     pub pending_deletes: PendingDeletes,
-    /// `None` for files, from which a prune can only be planned.
-    pub journal: Option<Arc<Journal>>,
 }
 
 impl Prune {
     pub fn plan(&self, fleet: &Fleet) -> Plan {
         let mut steps = Vec::new();
-        let mut resends = Vec::new();
+        let mut creates = Vec::new();
+        let device_lists = Arc::new(DeviceLists::default());
         let mut untouched = 0;
         let mut lacks_release = false;
 
@@ -52,17 +54,28 @@ impl Prune {
                         assessment,
                         reason,
                         self.pending_deletes,
-                        self.journal.clone(),
+                        Arc::clone(&device_lists),
                     );
                     if let Some(resend) = &work.resend {
-                        resends.push(resend.clone());
+                        creates.push(create_step(
+                            CreateRecord {
+                                resend: resend.clone(),
+                                old_record: Some(assessment.record.reference()),
+                            },
+                            "so that cloudcore sends the live object again",
+                        ));
                     }
                     steps.push(delete_step(assessment, reason, work));
                 }
             }
         }
         steps.sort_by(|a, b| (&a.node, &a.object).cmp(&(&b.node, &b.object)));
-        steps.extend(self.create_steps(fleet, resends));
+
+        // An object that was re-created twice has two old records, and needs one new record.
+        let mut planned = BTreeSet::new();
+        creates.retain(|step| planned.insert(step.target.clone()));
+        steps.extend(creates);
+        steps.extend(self.steps_of_interrupted_runs(fleet));
 
         let mut plan = Plan::new("PruneResult", fleet.snapshot, steps);
         plan.untouched = untouched;
@@ -107,48 +120,6 @@ impl Prune {
         suspects
     }
 
-    /// What an interrupted run left in the journal, as far as this run is about it.
-    pub fn unfinished_resends(&self) -> Vec<Resend> {
-        let Some(journal) = &self.journal else {
-            return Vec::new();
-        };
-
-        let mut resends = journal.pending();
-        resends.retain(|resend| {
-            self.scope.nodes.contains(&resend.node)
-                && self.scope.namespaces.includes(resend.namespace())
-                && self.allows(Some(&resend.resource.kind), Class::UidMismatch)
-        });
-        resends
-    }
-
-    /// Removes the journal's entries that need no further run. `plan` has been carried out.
-    pub fn close_journal(&self, fleet: &Fleet, plan: &Plan) {
-        let Some(journal) = &self.journal else { return };
-
-        let mut finished = Vec::new();
-        for resend in self.unfinished_resends() {
-            let records = [resend.old_record(), resend.new_record()];
-            let steps: Vec<_> = plan
-                .steps
-                .iter()
-                .filter(|step| records.contains(&step.target))
-                .collect();
-
-            let is_finished = if steps.iter().any(|step| step.action == Action::Create) {
-                // A delete that failed may yet have happened, and then the record is still needed.
-                !steps.iter().any(|step| step.result.is_unfinished())
-            } else {
-                plan.exit() == Exit::Success
-                    && !resend.as_unfinished().is_still_needed(fleet.snapshot)
-            };
-            if is_finished {
-                finished.push(resend.new_record());
-            }
-        }
-        journal.remove(&finished);
-    }
-
     fn decisions<'f, 'a>(
         &self,
         fleet: &'f Fleet<'a>,
@@ -179,30 +150,28 @@ impl Prune {
         allows_kind && allows_code
     }
 
-    /// The records to create: for this run's deletes, and for those of an interrupted run.
-    fn create_steps(&self, fleet: &Fleet, resends: Vec<Resend>) -> Vec<Step> {
-        let mut steps = Vec::new();
-        let mut planned = BTreeSet::new();
+    fn steps_of_interrupted_runs(&self, fleet: &Fleet) -> Vec<Step> {
+        let is_chosen = |resend: &UnfinishedResend| {
+            self.scope.nodes.contains(&resend.node)
+                && self.scope.namespaces.includes(resend.namespace())
+                && self.allows(Some(&resend.resource.kind), Class::UidMismatch)
+        };
+        let step = |resend: UnfinishedResend| {
+            // A resend that looks done gets the step too: a delete may still be in flight.
+            let reason = if resend.is_still_needed(fleet.snapshot) {
+                "an interrupted run did not get to this"
+            } else {
+                "only if it turns out to be needed; the reminder of an interrupted run is removed"
+            };
+            let work = CreateRecord {
+                resend,
+                old_record: None,
+            };
+            create_step(work, reason)
+        };
 
-        for resend in resends {
-            if planned.insert(resend.new_record()) {
-                steps.push(create_step(
-                    resend,
-                    "so that cloudcore sends the live object again",
-                ));
-            }
-        }
-        for resend in self.unfinished_resends() {
-            if resend.as_unfinished().is_still_needed(fleet.snapshot)
-                && planned.insert(resend.new_record())
-            {
-                steps.push(create_step(
-                    resend,
-                    "an interrupted run did not get to this",
-                ));
-            }
-        }
-        steps
+        let resends = fleet.unfinished_resends().into_iter();
+        resends.filter(is_chosen).map(step).collect()
     }
 }
 
@@ -217,10 +186,11 @@ fn delete_step(assessment: &Assessment, reason: DeleteReason, work: DeleteRecord
     step
 }
 
-fn create_step(resend: Resend, reason: &str) -> Step {
+fn create_step(work: CreateRecord, reason: &str) -> Step {
+    let resend = &work.resend;
     let step = Step {
         node: Some(resend.node.clone()),
         ..Step::new(resend.new_record(), resend.object(), reason)
     };
-    step.with_work(CreateRecord::new(resend))
+    step.with_work(work)
 }

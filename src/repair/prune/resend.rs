@@ -4,30 +4,27 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::reminder;
 use crate::client::RequestError;
-use crate::model::kinds::record::{Acknowledged, Record};
+use crate::model::kinds::record::Acknowledged;
 use crate::model::{ObjectRef, Text};
 use crate::repair::executor::{Effect, Work, Writer};
-use crate::repair::{Action, Resend};
+use crate::repair::Action;
+use crate::snapshot::UnfinishedResend;
 
 /// The acknowledgement of a delete that is still in flight removes the new record. That takes at
 /// most one pass of the sync controller, and a second for the acknowledgement.
 const LAST_DELETE: Duration = Duration::from_secs(6);
 
-/// Creates a record at version 0, which makes cloudcore send the object.
+/// Creates a record at version 0, which makes cloudcore send the object. Removes the reminder when
+/// there is nothing more to create.
 pub(super) struct CreateRecord {
-    resend: Resend,
-    old_record: ObjectRef,
+    pub resend: UnfinishedResend,
+    /// `None` if an earlier run has deleted it.
+    pub old_record: Option<ObjectRef>,
 }
 
 impl CreateRecord {
-    pub(super) fn new(resend: Resend) -> Self {
-        Self {
-            old_record: resend.old_record(),
-            resend,
-        }
-    }
-
     /// `existing_version` is that of a record which was created, and did not get its status.
     fn write(&self, writer: &Writer, existing_version: Option<Text>) -> Result<(), RequestError> {
         let record = self.resend.new_record();
@@ -44,16 +41,7 @@ impl CreateRecord {
     }
 
     fn create(&self, writer: &Writer, record: &ObjectRef) -> Result<Text, RequestError> {
-        let manifest = json!({
-            "apiVersion": Record::kind_in(record.namespace()).resource().api_version,
-            "kind": record.kind.name,
-            "metadata": {"name": record.name},
-            "spec": {
-                "objectAPIVersion": self.resend.object_api_version,
-                "objectKind": self.resend.object_kind,
-                "objectName": self.resend.name,
-            },
-        });
+        let manifest = reminder::manifest(record, &self.resend.object_api_version, &self.resend);
         writer.create_record(record.namespace(), &manifest)
     }
 }
@@ -64,7 +52,7 @@ impl Work for CreateRecord {
     }
 
     fn prerequisite(&self) -> Option<&ObjectRef> {
-        Some(&self.old_record)
+        self.old_record.as_ref()
     }
 
     fn settle_time(&self) -> Option<Duration> {
@@ -73,17 +61,14 @@ impl Work for CreateRecord {
 
     fn perform(&self, writer: &Writer) -> Result<Effect, RequestError> {
         let resend = &self.resend;
-        let snapshot = writer.read_again([
-            resend.new_record(),
-            resend.object(),
-            ObjectRef::node(&resend.node),
-        ])?;
+        let snapshot = writer.read_again(resend.evidence())?;
 
         let is_same_object = snapshot
             .find(&resend.object())
             .present()
             .is_some_and(|live| live.uid == resend.uid);
         if !is_same_object || !snapshot.node(&resend.node).is_present() {
+            reminder::remove(writer, resend, &snapshot)?;
             return Ok(Effect::Skipped(
                 "its node or its object has changed since the plan",
             ));
@@ -91,6 +76,7 @@ impl Work for CreateRecord {
 
         let existing = snapshot.objects.record(&resend.new_record());
         if existing.is_some_and(|record| record.acknowledged() != Acknowledged::Empty) {
+            reminder::remove(writer, resend, &snapshot)?;
             return Ok(Effect::AlreadyInPlace(
                 "the node has an ObjectSync for the live object",
             ));
@@ -138,6 +124,12 @@ mod tests {
         })
     }
 
+    /// How often the new record was created.
+    fn creates(cluster: &FakeCluster) -> usize {
+        let posts = cluster.requests("POST");
+        posts.iter().filter(|post| post.contains("edge-a.uid-api")).count()
+    }
+
     /// The outcomes of the delete and of the create.
     fn prune(cluster: &FakeCluster, mode: Mode) -> Vec<Outcome> {
         let snapshot = endless_delete().snapshot();
@@ -155,7 +147,7 @@ mod tests {
             prune(&cluster, Mode::Apply),
             [Outcome::Deleted, Outcome::Created]
         );
-        assert_eq!(cluster.requests("POST").len(), 1);
+        assert_eq!(creates(&cluster), 1);
         assert_eq!(cluster.clock.elapsed(), 2 * LAST_DELETE);
     }
 
@@ -167,7 +159,7 @@ mod tests {
             prune(&cluster, Mode::Apply),
             [Outcome::Deleted, Outcome::Created]
         );
-        assert_eq!(cluster.requests("POST").len(), 2);
+        assert_eq!(creates(&cluster), 2);
     }
 
     #[test]
@@ -178,7 +170,7 @@ mod tests {
             prune(&cluster, Mode::Apply),
             [Outcome::Deleted, Outcome::Created]
         );
-        assert_eq!(cluster.requests("POST").len(), 3);
+        assert_eq!(creates(&cluster), 3);
     }
 
     #[test]
@@ -199,7 +191,7 @@ mod tests {
             prune(&cluster, Mode::Apply),
             [Outcome::Deleted, Outcome::Skipped]
         );
-        assert!(cluster.requests("POST").is_empty());
+        assert_eq!(creates(&cluster), 0);
     }
 
     #[test]
@@ -225,6 +217,6 @@ mod tests {
             cluster.requests("PATCH"),
         ]
         .concat();
-        assert!(writes.len() == 2 && writes.iter().all(|write| write.contains("dryRun")));
+        assert!(writes.len() == 3 && writes.iter().all(|write| write.contains("dryRun")));
     }
 }

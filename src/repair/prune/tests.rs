@@ -1,12 +1,16 @@
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::json;
 
 use super::Prune;
+use crate::clock::Clock;
+use crate::collect::live::fake::FakeCluster;
 use crate::fleet::Fleet;
-use crate::repair::Action;
+use crate::repair::{Action, Executor, Mode, Outcome};
 use crate::testing::{Scene, seeded};
 
 /// The names of the records that a prune with no flags would delete.
@@ -43,6 +47,42 @@ fn a_pod_that_is_bound_to_a_missing_node_keeps_its_record() {
 
     assert_eq!(deleted_in(&scene).len(), 0);
     assert_eq!(deleted_in(&scene.terminating("early", 60)).len(), 1);
+}
+
+#[test]
+fn the_deletes_of_models_share_a_list_of_devices_only_while_it_is_fresh() {
+    let on = |node| json!({"spec": {"nodeName": node, "deviceModelRef": {"name": "thermometer"}}});
+    let scene = move |node_of_oven| {
+        let mut scene = Scene::healthy().object("Device", "oven", on(node_of_oven));
+        for number in 0..50 {
+            let node = format!("gone-{number}");
+            scene = scene
+                .device_records(&node, "old", "thermometer")
+                .without("ObjectSync", &format!("{node}.uid-old"));
+        }
+        scene
+    };
+    let cluster =
+        FakeCluster::new(move |moment| scene(if moment.seconds < 1 { "edge-a" } else { "gone-7" }));
+    let snapshot = scene("edge-a").snapshot();
+    let mut plan = Prune::default().plan(&Fleet::new(&snapshot));
+    let not_interrupted = AtomicBool::new(false);
+    let executor = Executor::new(&cluster.client, Mode::Apply, &snapshot, &not_interrupted);
+    let lists_of_devices = || {
+        let lists = cluster.lists();
+        lists.iter().filter(|list| list.contains("/devices?")).count()
+    };
+
+    executor.run(&mut plan);
+    assert_eq!((cluster.requests("DELETE").len(), lists_of_devices()), (50, 1));
+
+    // The same steps, later. The Device has moved, and asks for its model on one of the nodes.
+    cluster.clock.sleep(Duration::from_secs(2));
+    for step in &mut plan.steps {
+        step.result = Outcome::Planned;
+    }
+    executor.run(&mut plan);
+    assert_eq!((cluster.requests("DELETE").len(), lists_of_devices()), (99, 2));
 }
 
 /// What really happened to an object and its record.

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::fleet::{Scope, Thresholds};
 use crate::model::ObjectRef;
 use crate::model::kinds::pod::POD;
-use crate::repair::Journal;
-use crate::snapshot::{Snapshot, UnfinishedResend};
+use crate::repair::journal;
+use crate::snapshot::Snapshot;
 
 /// One reading of a source.
 pub struct Reading<'a>(pub(super) ReadingOf<'a>);
@@ -77,7 +77,7 @@ impl<'a> Reading<'a> {
             reader.refresh(&mut snapshot, &unread);
         }
         if plan.needs.contains(&Need::Journal) {
-            add_unfinished_resends(&reader, &mut snapshot)?;
+            journal::load(&reader, &plan.scope, None, &mut snapshot)?;
         }
         Ok(Cow::Owned(snapshot))
     }
@@ -119,21 +119,6 @@ impl<'a> Reading<'a> {
         }
         Ok(snapshot)
     }
-}
-
-fn add_unfinished_resends(reader: &Reader, snapshot: &mut Snapshot) -> Result<()> {
-    for resend in Journal::left_behind(reader)? {
-        snapshot.unfinished_resends.push(resend.as_unfinished());
-        snapshot.catalog.learn(resend.resource);
-    }
-
-    let evidence = snapshot
-        .unfinished_resends
-        .iter()
-        .flat_map(UnfinishedResend::evidence)
-        .collect();
-    reader.refresh(snapshot, &evidence);
-    Ok(())
 }
 
 /// The pods in an edge database that a list filtered by node has left unknown.

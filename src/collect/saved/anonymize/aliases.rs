@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use crate::kubeedge::names::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
 use crate::kubeedge::requirements::{CRDS, PERMISSIONS};
+use crate::model::kinds::record::REMINDER_UID_PREFIX;
 use crate::model::kinds::secret::CLOUDCORE_SECRETS;
 use crate::model::{annotation, label};
 
@@ -104,7 +105,9 @@ impl Aliases {
 
     /// The name of an ObjectSync must still lead to its node and its object.
     pub fn record_name(&mut self, node: &str, uid: &str) -> String {
-        format!("{}.{}", self.name(node), self.uid(uid))
+        let bare_uid = uid.trim_start_matches(REMINDER_UID_PREFIX);
+        let prefix = &uid[..uid.len() - bare_uid.len()];
+        format!("{}.{prefix}{}", self.name(node), self.uid(bare_uid))
     }
 
     fn address(&mut self, address: IpAddr) -> Ipv4Addr {
