@@ -1,21 +1,57 @@
-//! The program's own files. Each is written whole or not at all.
+//! The program's own files. Each is written whole or not at all, and never over a file of another
+//! sort.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::GzDecoder;
+use regex::Regex;
 use tempfile::NamedTempFile;
 
 /// Unix modes, before the umask applies.
 const SHARED_MODE: u32 = 0o666;
 const PRIVATE_MODE: u32 = 0o600;
 
+/// A sort of file that the program writes.
+#[derive(Clone, Copy)]
+pub struct Sort {
+    /// Such as `a snapshot`.
+    pub name: &'static str,
+    /// A regular expression for how such a file starts, once it is unpacked.
+    pub start: &'static str,
+}
+
+/// Fails if writing a file of this sort to `path` would destroy anything else.
+/// [`replace`] checks this too. Call it first to fail before any long work.
+pub fn check_replaceable(path: &Path, sort: Sort) -> io::Result<()> {
+    if is_device_or_pipe(path) {
+        return Ok(());
+    }
+    let start = match read_start(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        result => result?,
+    };
+
+    let pattern = Regex::new(&format!(r"\A(?:{})", sort.start)).map_err(io::Error::other)?;
+    if path.metadata()?.len() == 0 || pattern.is_match(&start) {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "the file exists and is not {}, so it was kept",
+        sort.name
+    )))
+}
+
 /// Replaces `path` in one step. Other users may read it, as a textfile collector must.
 pub fn replace(
     path: &Path,
+    sort: Sort,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
+    check_replaceable(path, sort)?;
+
     // A symbolic link stays, and its target is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
 
@@ -46,10 +82,7 @@ pub fn create_new(
 pub fn read_text(path: &Path) -> io::Result<String> {
     const MAX_LENGTH: u64 = 1 << 30;
 
-    let decoder = DecodeReaderBytesBuilder::new()
-        .bom_override(true)
-        .strip_bom(true)
-        .build(File::open(path)?);
+    let decoder = decoded(File::open(path)?);
 
     let mut text = String::new();
     let length = decoder.take(MAX_LENGTH).read_to_string(&mut text)?;
@@ -57,6 +90,29 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         return Err(io::Error::other("it is larger than 1 GiB"));
     }
     Ok(text)
+}
+
+fn read_start(path: &Path) -> io::Result<String> {
+    const LENGTH: u64 = 64 << 10;
+    const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+    let mut file = BufReader::new(File::open(path)?);
+    let content: Box<dyn Read> = if file.fill_buf()?.starts_with(&GZIP_MAGIC) {
+        Box::new(GzDecoder::new(file))
+    } else {
+        Box::new(file)
+    };
+
+    let mut start = Vec::new();
+    decoded(content).take(LENGTH).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).into_owned())
+}
+
+fn decoded(content: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .bom_override(true)
+        .strip_bom(true)
+        .build(content)
 }
 
 /// The directory that holds `path`. For a bare file name, that is `.`.

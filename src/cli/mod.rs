@@ -5,6 +5,7 @@ mod complete;
 mod config;
 mod connection;
 mod duration;
+mod file_lists;
 mod global;
 mod shared;
 mod terminal;
@@ -70,9 +71,10 @@ fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> {
         .unwrap_or("edge")
         .replace('_', "-");
 
-    let matches = Cli::command()
+    let command = Cli::command()
         .bin_name(format!("kubectl {plugin}"))
-        .args_override_self(true)
-        .try_get_matches_from(usage::join_verbosity_level(arguments))?;
+        .args_override_self(true);
+    let arguments = file_lists::expand(&command, usage::join_verbosity_level(arguments))?;
+    let matches = command.try_get_matches_from(arguments)?;
     Cli::from_arg_matches(&matches)
 }

@@ -29,6 +29,7 @@ mod live_rollout;
 mod live_serve;
 mod live_views;
 mod operating;
+mod own_files;
 mod picture;
 mod probed;
 mod proxy;

@@ -1,4 +1,5 @@
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -40,7 +41,8 @@ pub struct DoctorArgs {
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: ReportFormat,
 
-    /// Write the report to this file, replacing it atomically
+    /// Write the report to this file. It replaces only a report of the same format, and a run that
+    /// fails marks it as stale
     #[arg(long, value_name = "FILE")]
     output_file: Option<PathBuf>,
 
@@ -77,11 +79,20 @@ pub fn run(args: &DoctorArgs, global: &Global) -> Result<u8> {
         colored::control::set_override(false);
     }
 
-    match Doctor::new(args, global).and_then(|doctor| doctor.run()) {
+    let destination = Destination::new(args, args.quiet);
+    let result = destination.check().and_then(|()| {
+        Doctor::new(args, global)
+            .and_then(|doctor| doctor.run())
+            .inspect_err(|error| destination.mark_stale(error))
+    });
+
+    match result {
         Err(error) if args.output == ReportFormat::Nagios => {
             terminal::say(format!("error: {error}"));
-            // The status says enough if the line cannot be written either.
-            let _ = Destination::new(args, args.quiet).write(&nagios::unknown(&error.to_string()));
+            if destination == Destination::Stdout {
+                // The status says enough if the line cannot be written either.
+                let _ = terminal::print(nagios::unknown(&error.to_string()));
+            }
             Ok(nagios::Status::Unknown as u8)
         }
         result => result,
@@ -286,14 +297,14 @@ fn what_fails(report: &Report) -> Option<String> {
 #[derive(PartialEq)]
 enum Destination {
     Stdout,
-    File(PathBuf),
+    File(PathBuf, ReportFormat),
     Nowhere,
 }
 
 impl Destination {
     fn new(args: &DoctorArgs, quiet: bool) -> Self {
         match &args.output_file {
-            Some(path) if path.as_os_str() != "-" => Self::File(path.clone()),
+            Some(path) if path.as_os_str() != "-" => Self::File(path.clone(), args.output),
             _ if quiet => Self::Nowhere,
             _ => Self::Stdout,
         }
@@ -303,13 +314,42 @@ impl Destination {
         match self {
             Self::Stdout => terminal::print(text),
             Self::Nowhere => Ok(()),
-            Self::File(path) => disk::replace(path, |file| file.write_all(text.as_bytes()))
-                .map_err(|error| {
-                    Error::new(
-                        format!("cannot write {}: {}", path.display(), plain(&error)),
-                        "check --output-file",
-                    )
-                }),
+            Self::File(path, format) => {
+                disk::replace(path, format.sort(), |file| file.write_all(text.as_bytes()))
+                    .map_err(|error| cannot_write(path, &error))
+            }
         }
     }
+
+    fn check(&self) -> Result<()> {
+        let Self::File(path, format) = self else {
+            return Ok(());
+        };
+        disk::check_replaceable(path, format.sort()).map_err(|error| cannot_write(path, &error))
+    }
+
+    /// Whoever reads only the file must not take the last report for the present state.
+    fn mark_stale(&self, error: &Error) {
+        let Self::File(path, format) = self else {
+            return;
+        };
+        // Reading a pipe would wait for ever.
+        let previous = path.is_file().then(|| disk::read_text(path).ok()).flatten();
+        let text = report::stale(previous.as_deref(), error, *format, terminal::screen(false));
+
+        if let Err(error) = self.write(&text)
+            && previous.is_some()
+        {
+            terminal::say(format!(
+                "error: the earlier report is not marked as stale: {error}"
+            ));
+        }
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::new(
+        format!("cannot write {}: {}", path.display(), plain(error)),
+        "name another file with --output-file",
+    )
 }

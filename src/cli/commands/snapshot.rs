@@ -22,7 +22,7 @@ use crate::snapshot::Snapshot;
 #[command(after_help = "\
 Examples:
   kubectl edge snapshot fleet.json.gz
-  kubectl edge snapshot --anonymize -f dump.yaml -f cloudcore.log report.json
+  kubectl edge snapshot --anonymize report.json -f dump.yaml cloudcore.log
   kubectl edge doctor -f fleet.json.gz")]
 pub struct SnapshotArgs {
     /// The file to write, with gzip if its name ends in .gz [default: stdout]
@@ -63,18 +63,17 @@ pub fn run(args: &SnapshotArgs, global: &Global) -> Result<Exit> {
         return Err(Error::new(cause, "name another file"));
     }
 
+    if let Some(path) = destination {
+        disk::check_replaceable(path, saved::SORT).map_err(|error| cannot_write(path, &error))?;
+    }
+
     let snapshot = read(args, global)?;
     let write = |out: &mut dyn Write| saved::write(&snapshot, args.anonymize, out);
 
     match destination {
         None => terminal::print_with(write)?,
         Some(path) => {
-            write_file(path, write).map_err(|error| {
-                Error::new(
-                    format!("cannot write {}: {}", path.display(), plain(&error)),
-                    "check the path",
-                )
-            })?;
+            write_file(path, write).map_err(|error| cannot_write(path, &error))?;
             terminal::say(format!(
                 "Saved the state of {} as {}.",
                 snapshot.now,
@@ -110,14 +109,21 @@ fn read(args: &SnapshotArgs, global: &Global) -> Result<Snapshot> {
 
 fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     if path.extension().is_none_or(|extension| extension != "gz") {
-        return disk::replace(path, write);
+        return disk::replace(path, saved::SORT, write);
     }
 
-    disk::replace(path, |file| {
+    disk::replace(path, saved::SORT, |file| {
         let mut packed = GzEncoder::new(file, Compression::default());
         write(&mut packed)?;
         packed.try_finish()
     })
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::new(
+        format!("cannot write {}: {}", path.display(), plain(error)),
+        "name another file",
+    )
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

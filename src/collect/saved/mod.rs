@@ -15,6 +15,7 @@ use self::anonymize::Anonymizer;
 use super::json::TypeMeta;
 use super::{json, limits};
 use crate::API_VERSION;
+use crate::disk::Sort;
 
 use crate::model::registry;
 use crate::model::registry::fields::FieldTree;
@@ -23,6 +24,11 @@ use crate::snapshot::Snapshot;
 const KIND: &str = "Snapshot";
 /// The version of the file format.
 const VERSION: u64 = 1;
+
+pub const SORT: Sort = Sort {
+    name: "a snapshot",
+    start: r#"\{\s*"apiVersion":\s*"kubectl-edge/v1",\s*"kind":\s*"Snapshot""#,
+};
 
 /// Why a snapshot file cannot be opened. Each text follows the file's name.
 #[derive(Debug, thiserror::Error)]

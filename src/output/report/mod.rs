@@ -1,6 +1,7 @@
 //! `doctor`'s report, with one file for each format.
 
 mod document;
+mod file;
 mod html;
 mod junit;
 mod markdown;
@@ -10,6 +11,8 @@ pub mod prometheus;
 pub mod terminal;
 
 use clap::ValueEnum;
+
+pub use self::file::stale;
 
 use self::document::Document;
 use super::{Screen, json, yaml};

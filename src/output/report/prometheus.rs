@@ -124,7 +124,10 @@ const GAUGES: &[Gauge] = &[
     Gauge {
         name: "report_stale",
         help: "1 if the last check could not run, so that the other gauges are old.",
-        samples: Samples::Report(|report| vec![Sample::flag(report.stale)]),
+        samples: Samples::Cluster(|cluster| {
+            let is_current = cluster.report.as_ref().is_ok_and(|report| !report.stale);
+            vec![Sample::flag(!is_current)]
+        }),
     },
     Gauge {
         name: "report_timestamp_seconds",

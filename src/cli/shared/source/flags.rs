@@ -15,7 +15,7 @@ use crate::model::{Selector, Time};
 #[derive(Args, Clone, Default)]
 #[command(next_display_order = 50)]
 pub struct SourceFlags {
-    /// Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db
+    /// Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db
     #[arg(short, long = "filename", visible_alias = "file", value_name = "PATH")]
     pub files: Vec<PathBuf>,
 
