@@ -88,7 +88,7 @@ prometheus\t''
 markdown\t''
 html\t''
 nagios\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Write the report to this file, replacing it atomically' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Write the report to this file. It replaces only a report of the same format, and a run that fails marks it as stale' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
@@ -227,7 +227,7 @@ cloudcore\t''
 join\t''
 device\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -283,7 +283,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -339,7 +339,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -392,7 +392,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -444,7 +444,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -496,7 +496,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -546,7 +546,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -607,7 +607,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -669,7 +669,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -721,7 +721,7 @@ csv\t''
 markdown\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -769,7 +769,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s o -l
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -816,7 +816,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s o 
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -864,7 +864,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s o
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -908,7 +908,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check"
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -981,7 +981,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l re
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -1160,7 +1160,7 @@ cloudcore\t''
 join\t''
 device\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -1268,7 +1268,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -1356,7 +1356,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s o -
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -1391,7 +1391,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cac
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Send everything to the nodes of --node or --node-selector again, as a replaced device needs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Send the nodes of --node or --node-selector their objects again, as a replaced device needs. Devices do not reach their twins in this way'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every ObjectSync whose status is invalid and blocks updates, and change no object'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l live -d 'Read the cluster as well as the files'
@@ -1407,7 +1407,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
@@ -1456,7 +1456,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s f -l filename -l file -d 'Read a file, a directory or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r

@@ -180,13 +180,29 @@ impl<'a> Classifier<'a> {
             return Class::Unknown;
         };
 
+        let is_due = acknowledged < current
+            || (assessment.record.awaits_repeat() && !self.reset_had_no_effect(assessment));
         if acknowledged > current {
             Class::Wedged(Wedge::Ahead)
-        } else if acknowledged < current && self.is_acknowledged(assessment) {
+        } else if is_due && self.is_acknowledged(assessment) {
             Class::Behind
         } else {
             Class::Delivered
         }
+    }
+
+    /// cloudcore sends no version twice on one connection, so it ignores the reset of a record that
+    /// the node acknowledged on its present connection. On a new connection the object is due.
+    fn reset_had_no_effect(&self, assessment: &Assessment) -> bool {
+        let (Some(reset), Some(node)) = (
+            assessment.record.metadata.written,
+            assessment.node.present(),
+        ) else {
+            return false;
+        };
+        let has_stayed_connected =
+            node.is_online() && node.state_since().is_some_and(|since| since <= reset);
+        has_stayed_connected && !self.is_within(Some(reset), self.allowed_lag)
     }
 
     fn would_disconnect(&self, assessment: &Assessment) -> bool {
@@ -243,6 +259,10 @@ impl<'a> Classifier<'a> {
                 Time::latest([record.metadata.created, record.metadata.written]),
                 self.allowed_lag,
             );
+        }
+
+        if record.awaits_repeat() && self.is_within(record.metadata.written, self.allowed_lag) {
+            return true;
         }
 
         let changed = assessment
@@ -339,7 +359,9 @@ impl<'a> Classifier<'a> {
     fn doubt_about_lag(&self, assessment: &Assessment) -> Option<Doubt> {
         // A first delivery has been due since the record was created, and that time is always
         // there.
-        if assessment.record.awaits_first_delivery() {
+        let record = assessment.record;
+        let is_timed_reset = record.awaits_repeat() && record.metadata.written.is_some();
+        if record.awaits_first_delivery() || is_timed_reset {
             None
         } else if assessment
             .target

@@ -30,7 +30,11 @@ impl Fleet<'_> {
         let records = self.snapshot.objects.records();
         let of_reminders = records
             .filter(|record| record.is_reminder())
-            .filter_map(|record| self.classifier.assess(record).resend_of(record.object_uid()?));
+            .filter_map(|record| {
+                self.classifier
+                    .assess(record)
+                    .resend_of(record.object_uid()?)
+            });
 
         // The journal's entry stays where both exist, because finishing it removes both.
         let mut resends = self.snapshot.unfinished_resends.clone();

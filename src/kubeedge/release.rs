@@ -24,6 +24,9 @@ pub const DEVICE_RECORDS_SINCE: Version = v(12, 0);
 /// The Device API went from v1alpha2 to v1beta1, and nothing converts it.
 pub const DEVICE_V1BETA1_SINCE: Version = v(15, 0);
 
+/// Before this, any change of a Device reached its twin, also that of an annotation.
+pub const ONLY_SPEC_REACHES_TWIN_SINCE: Version = v(21, 0);
+
 /// Before this, a device's reports were in its Device.
 pub const DEVICE_STATUS_SINCE: Version = v(23, 0);
 

@@ -8,7 +8,9 @@ use super::executor::{Effect, Work, Writer};
 use super::{Action, Outcome, Plan, Step};
 use crate::client::RequestError;
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, Wedge};
+use crate::kubeedge::release;
 use crate::kubeedge::requirements::is_device_group;
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::record::{Acknowledged, Record};
 use crate::model::{Meta, ObjectRef, Resource, Text, annotation};
 use crate::snapshot::Snapshot;
@@ -39,10 +41,15 @@ impl<'a> Resync<'a> {
         let to_reset = chosen.iter().filter(|assessment| {
             is_wedged(assessment) && assessment.confidence != Confidence::NoFault
         });
-        let mut steps: Vec<_> = to_reset.map(|assessment| reset_step(assessment)).collect();
+        let mut steps: Vec<_> = to_reset
+            .map(|assessment| reset_step(fleet, assessment))
+            .collect();
 
-        let needs_new_version =
-            steps.is_empty() || chosen.iter().any(|assessment| !is_wedged(assessment));
+        // A reset alone never reaches a Device's twin.
+        let needs_new_version = steps.is_empty()
+            || chosen
+                .iter()
+                .any(|assessment| !is_wedged(assessment) || assessment.is_of(&DEVICE));
         if let Self::Object(object) = self
             && needs_new_version
             && let Some(step) = annotate_step(fleet, object, &holders)
@@ -84,7 +91,7 @@ impl<'a> Resync<'a> {
     }
 }
 
-/// `--all`: sets every record of the nodes in scope to version 0, as for a device that is empty.
+/// `--all`: sets back every record of the nodes in scope, as for a device that is empty.
 pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     let records = scope.nodes.names().flat_map(|node| fleet.records_of(node));
     let in_scope =
@@ -92,7 +99,9 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     let mut plan = Plan::new(
         "ResyncResult",
         fleet.snapshot,
-        in_scope.map(step_for_whole_node).collect(),
+        in_scope
+            .map(|assessment| step_for_whole_node(fleet, assessment))
+            .collect(),
     );
 
     if plan.has_work() {
@@ -112,7 +121,7 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
             .is_some_and(|node| !node.is_online())
     }) {
         plan.notes.push(format!(
-            "Node {node} is offline. It gets everything when it connects."
+            "Node {node} is offline. cloudcore sends the objects when it connects."
         ));
     }
     plan
@@ -120,8 +129,9 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
 
 /// What to do about an object that `--all` has not brought to its node.
 pub fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
-    let advice = "cloudcore does not send one version twice on one connection. If an object does \
-        not arrive, restart edgecore on the device, or give the object a new version with \
+    let advice = "cloudcore does not send one version twice on one connection, so a node \
+        that already has an object may not acknowledge it again. If an object is missing on the \
+        node, restart edgecore on the device, or give the object a new version with \
         `kubectl edge resync KIND/NAME`.";
     let warnings: BTreeSet<_> = scope
         .nodes
@@ -134,7 +144,7 @@ pub fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
     sentences.join(" ")
 }
 
-fn step_for_whole_node(assessment: &Assessment) -> Step {
+fn step_for_whole_node(fleet: &Fleet, assessment: &Assessment) -> Step {
     let is_terminating = assessment
         .target
         .present()
@@ -147,22 +157,54 @@ fn step_for_whole_node(assessment: &Assessment) -> Step {
         )
     } else if !assessment.is_current() || is_terminating {
         Step::of_record(assessment, "a delete is pending")
-    } else if assessment.record.acknowledged() == Acknowledged::Version(0) {
-        Step::of_record(assessment, "the status is \"0\" already")
+    } else if is_reset(assessment.record) {
+        Step {
+            warning: twin_warning(fleet, assessment),
+            ..Step::of_record(assessment, "the status is reset already")
+        }
     } else {
-        Step::of_record(
-            assessment,
-            "status \"0\" makes cloudcore send the object again",
-        )
-        .with_work(ResetStatus::of(assessment))
+        let step = Step {
+            warning: twin_warning(fleet, assessment),
+            ..Step::of_record(
+                assessment,
+                "an older status makes cloudcore send the object again",
+            )
+        };
+        step.with_work(ResetStatus::of(assessment))
     }
+}
+
+/// cloudcore sends a Device whose record is behind by the route for pods. edgecore stores and
+/// acknowledges it, and does not pass it on.
+fn twin_warning(fleet: &Fleet, assessment: &Assessment) -> Option<String> {
+    if !assessment.is_of(&DEVICE) {
+        return None;
+    }
+    let cure = if annotation_reaches_twin(fleet, assessment) {
+        "run `kubectl edge resync device/NAME -n NAMESPACE`"
+    } else {
+        "change the Device's spec, for example a property's reportCycle"
+    };
+    Some(format!(
+        "this does not deliver a Device to its twin, even if the node acknowledges it. To deliver \
+         a Device, {cure}."
+    ))
+}
+
+fn annotation_reaches_twin(fleet: &Fleet, assessment: &Assessment) -> bool {
+    let cloudcore = fleet.classifier.cloudcore_for(assessment.node);
+    cloudcore.is_some_and(|version| version < release::ONLY_SPEC_REACHES_TWIN_SINCE)
+}
+
+fn is_reset(record: &Record) -> bool {
+    record.awaits_first_delivery() || record.awaits_repeat()
 }
 
 fn is_wedged(assessment: &Assessment) -> bool {
     matches!(assessment.class, Class::Wedged(_))
 }
 
-fn reset_step(assessment: &Assessment) -> Step {
+fn reset_step(fleet: &Fleet, assessment: &Assessment) -> Step {
     let reason = "the status is invalid and blocks updates; status \"0\" makes cloudcore send \
         the object again";
     let mut step = Step::of_record(assessment, reason).with_work(ResetStatus::of(assessment));
@@ -172,6 +214,10 @@ fn reset_step(assessment: &Assessment) -> Step {
             nothing arrives, restart it by deleting its pod, which disconnects the fleet for \
             about a minute.";
         step.warning = Some(warning.to_owned());
+    }
+    if let Some(of_twin) = twin_warning(fleet, assessment) {
+        let others = step.warning.map(|warning| format!(" Also, {warning}"));
+        step.warning = Some(of_twin + &others.unwrap_or_default());
     }
     step
 }
@@ -210,23 +256,39 @@ fn annotate_step(fleet: &Fleet, object: &ObjectRef, holders: &[&Assessment]) -> 
         )
     };
 
+    let of_twin = holders
+        .iter()
+        .filter(|assessment| !annotation_reaches_twin(fleet, assessment))
+        .find_map(|assessment| twin_warning(fleet, assessment));
+
     let step = Step {
-        warning: Some(warning),
+        warning: Some(of_twin.unwrap_or(warning)),
         ..Step::new(object.clone(), object.clone(), reason)
     };
     Some(step.with_work(work))
 }
 
-/// Sets a record's status to version 0.
+/// Sets a record's status back, so that cloudcore sends the object.
 struct ResetStatus {
     record: ObjectRef,
     /// The record's own resourceVersion, as the plan saw it.
     version: Text,
+    status: String,
 }
 
 impl ResetStatus {
     fn of(assessment: &Assessment) -> Self {
+        // If cloudcore ignores the reset, the record must still show that the node is up to date.
+        let current = assessment.target.present().and_then(Meta::version);
+        let status = match assessment.record.acknowledged() {
+            Acknowledged::Version(version) if Some(version) == current => {
+                Record::status_to_send_again(version)
+            }
+            _ => "0".to_owned(),
+        };
+
         Self {
+            status,
             record: assessment.record.reference(),
             version: assessment.record.metadata.resource_version.clone(),
         }
@@ -242,7 +304,7 @@ impl Work for ResetStatus {
         match writer.set_record_status(
             &self.record,
             &self.version,
-            &json!({"objectResourceVersion": "0"}),
+            &json!({"objectResourceVersion": self.status}),
         ) {
             Ok(()) => Ok(Effect::Written),
             Err(error) if error.is_not_found() || error.is_conflict() => {
@@ -303,7 +365,7 @@ pub fn deliveries(fleet: &Fleet, scope: &Scope, plan: &Plan) -> Vec<Delivery> {
         let record = assessment.record.reference();
 
         let was_reset_before = planned.contains(&record)
-            && assessment.record.acknowledged() == Acknowledged::Version(0)
+            && is_reset(assessment.record)
             && !assessment
                 .target
                 .present()
@@ -329,6 +391,7 @@ impl Delivery {
         let Some(Acknowledged::Version(acknowledged)) = snapshot
             .objects
             .record(&self.record)
+            .filter(|record| !record.awaits_repeat())
             .map(Record::acknowledged)
         else {
             return false;
@@ -345,7 +408,71 @@ impl Delivery {
 mod tests {
     use super::*;
     use crate::fleet::Nodes;
-    use crate::testing::Scene;
+    use crate::testing::{Scene, ago};
+
+    /// edge-a had acknowledged version 10 of the ConfigMap `settings` when its record was reset.
+    fn reset_ago(seconds: i64) -> Scene {
+        let written = json!({"metadata": {"managedFields": [{"time": ago(seconds)}]}});
+        Scene::healthy()
+            .record(
+                "edge-a",
+                "ConfigMap",
+                "settings",
+                &Record::status_to_send_again(10),
+            )
+            .patch("ObjectSync", "edge-a.uid-settings", written)
+    }
+
+    #[test]
+    fn a_reset_that_cloudcore_ignores_is_no_fault() {
+        reset_ago(10).assert_quiet();
+        reset_ago(600).assert_quiet();
+    }
+
+    #[test]
+    fn a_reset_hides_no_node_that_is_behind() {
+        let changed = json!({"metadata": {"resourceVersion": "11"}});
+        for scene in [
+            reset_ago(600).back_since("edge-a", 300),
+            reset_ago(600).patch("ConfigMap", "settings", changed),
+            reset_ago(600).record("edge-a", "ConfigMap", "settings", "0"),
+        ] {
+            assert_eq!(
+                scene.only("sync-behind").severity,
+                crate::checks::Severity::Error
+            );
+        }
+    }
+
+    #[test]
+    fn no_plan_claims_to_reach_a_twin_that_it_cannot_reach() {
+        let scope = Scope {
+            nodes: Nodes::from_names(["edge-a"]),
+            ..Scope::default()
+        };
+        let oven = ObjectRef::new(&DEVICE, Some("plant"), "oven");
+        let warning_in = |plan: Plan| {
+            let step = plan.steps.into_iter().find(|step| step.object == oven);
+            step.unwrap().warning.unwrap()
+        };
+
+        for (release, cure, of_annotation) in [
+            ("v1.20.0", "resync device/NAME", "will get it"),
+            ("v1.21.0", "change the Device's spec", "does not deliver"),
+        ] {
+            let scene = Scene::healthy().release("edge-a", release);
+            let snapshot = scene.device("oven", "edge-a").snapshot();
+            let fleet = Fleet::new(&snapshot);
+
+            let of_all = warning_in(plan_for_whole_nodes(&fleet, &scope));
+            assert!(
+                of_all.contains("does not deliver") && of_all.contains(cure),
+                "{of_all}"
+            );
+            let of_one = warning_in(Resync::Object(&oven).plan(&fleet, &scope));
+            assert!(of_one.contains(of_annotation), "{of_one}");
+        }
+    }
 
     #[test]
     fn the_advice_to_restart_edgecore_warns_where_that_stops_every_pod() {

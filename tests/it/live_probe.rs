@@ -538,7 +538,7 @@ fn a_replaced_device_gets_everything_again_but_its_pending_deletes() {
         .exits(0)
         .says("Reset 3 ObjectSyncs")
         .says("a delete is pending");
-    // The second run finds every status at "0", and still waits.
+    // The second run finds every status reset, and still waits.
     for _ in 0..2 {
         shell
             .run("edge resync --all --node edge-a --yes --wait 1s")
@@ -546,15 +546,18 @@ fn a_replaced_device_gets_everything_again_but_its_pending_deletes() {
             .says("twice on one connection");
     }
 
+    let one_version_back = |object: &Value| {
+        let version = object["metadata"]["resourceVersion"].as_str().unwrap();
+        format!("0{}", version.parse::<u64>().unwrap() - 1)
+    };
     for object in [&secret, &pod] {
         assert_eq!(
             cluster.record_of("edge-a", object).unwrap()["status"]["objectResourceVersion"],
-            "0"
+            one_version_back(object)
         );
     }
-    shell
-        .run("kubectl get clusterobjectsyncs -o jsonpath={..objectResourceVersion} | grep -x 0")
-        .exits(0);
+    let of_node = shell.run("kubectl get clusterobjectsyncs -o jsonpath={..objectResourceVersion}");
+    assert_eq!(of_node.stdout, one_version_back(&node));
     for untouched in [&of_other_node, &pending] {
         assert_eq!(cluster.current(untouched).as_ref(), Some(untouched));
     }

@@ -421,8 +421,14 @@ fn the_new_record_survives_a_kill_and_a_delete_in_flight() {
     let [reminder] = &cluster.records()[..] else {
         panic!("{:?}", cluster.records());
     };
-    assert_eq!(name_of(reminder), format!("old.resend-{}", uid_of(&service)));
-    assert_eq!(reminder["spec"]["objectAPIVersion"], "kubectl-edge/resend/v1");
+    assert_eq!(
+        name_of(reminder),
+        format!("old.resend-{}", uid_of(&service))
+    );
+    assert_eq!(
+        reminder["spec"]["objectAPIVersion"],
+        "kubectl-edge/resend/v1"
+    );
 
     // The rest happens as on another machine, which has nothing but the cluster.
     shell.run("rm -r .local").exits(0);

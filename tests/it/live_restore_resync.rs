@@ -7,7 +7,7 @@ use crate::live_prune::with_orphans;
 use crate::proxy::{Fault, Proxy};
 use crate::stored::STORED;
 use crate::support::cluster::{Cluster, uid_of};
-use crate::support::kubeedge::NO_STATUS;
+use crate::support::kubeedge::{NO_STATUS, ago};
 
 /// The UID of the namespace kube-system, which identifies a cluster.
 fn uid_of_cluster(cluster: &Cluster) -> String {
@@ -128,10 +128,15 @@ fn a_backup_and_a_journal_entry_of_format_1_open_whole() {
         ["create old api"]
     );
     assert_eq!(
-        shell.run("edge doctor --settle 0 -o json --only sync").findings(),
+        shell
+            .run("edge doctor --settle 0 -o json --only sync")
+            .findings(),
         ["sync-resend-unfinished api warning"]
     );
-    shell.run("edge prune-objectsync --yes").exits(0).says("1 created");
+    shell
+        .run("edge prune-objectsync --yes")
+        .exits(0)
+        .says("1 created");
     let record = cluster.record_of("old", &service).unwrap();
     assert_eq!(record["status"]["objectResourceVersion"], "0");
     assert_eq!(shell.run("ls .local/state/kubectl-edge").stdout, "");
@@ -203,4 +208,34 @@ fn resync_resets_wedged_records_and_annotates_only_for_healthy_ones() {
     );
 
     resync("secret/logn --yes").refuses("did you mean login?");
+}
+
+#[test]
+fn after_resync_all_only_what_the_node_never_acknowledged_is_behind() {
+    let cluster = with_orphans(0);
+    let shell = &cluster.shell;
+    let changed_later = cluster.object("ConfigMap", "changed-later");
+    cluster.delivered("edge-a", &changed_later);
+    cluster.delivered("edge-a", &cluster.object("ConfigMap", "delivered"));
+    cluster.record("edge-a", &cluster.object("ConfigMap", "behind"), "1");
+
+    // Nothing is acknowledged, as when cloudcore has sent each version on this connection.
+    shell
+        .run("edge resync --all --node edge-a --yes")
+        .exits(0)
+        .says("3 reset");
+    cluster.patch(&changed_later, &json!({"data": {"key": "new"}}));
+
+    shell.run("edge snapshot saved --settle 0").exits(0);
+    let in_ten_minutes = ago(-600);
+    let report = shell.run(&format!(
+        "edge doctor -f saved --now {in_ten_minutes} --only sync -o json"
+    ));
+    assert_eq!(
+        report.findings(),
+        [
+            "sync-behind behind error",
+            "sync-behind changed-later error"
+        ]
+    );
 }

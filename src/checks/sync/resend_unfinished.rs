@@ -55,20 +55,14 @@ fn finding(fleet: &Fleet, resend: &UnfinishedResend) -> Finding {
     let remedy = Remedy::new("Finish the prune. It shows its plan and asks first.")
         .fix(fleet.kubectl(&prune));
 
-    let mut finding = Finding::new(
-        CHECK.code(),
-        Severity::Warning,
-        object,
-        message,
-        remedy,
-    )
-    .on_node(node.as_str())
-    .qualified(node)
-    .fact(format!(
-        "{} does not exist, or has no status",
-        resend.new_record()
-    ))
-    .resting_on(resend.evidence());
+    let mut finding = Finding::new(CHECK.code(), Severity::Warning, object, message, remedy)
+        .on_node(node.as_str())
+        .qualified(node)
+        .fact(format!(
+            "{} does not exist, or has no status",
+            resend.new_record()
+        ))
+        .resting_on(resend.evidence());
 
     // A prune that is still running creates the record within seconds.
     finding.may_settle = true;
@@ -94,7 +88,9 @@ mod tests {
     fn a_reminder_counts_only_while_the_resend_is_owed() {
         assert_eq!(reminded().only("sync-resend-unfinished").object.name, "api");
 
-        reminded().record("edge-a", "Service", "api", "10").assert_quiet();
+        reminded()
+            .record("edge-a", "Service", "api", "10")
+            .assert_quiet();
         reminded().without("Service", "api").assert_quiet();
 
         let not_yet_deleted = reminded().record_of_uid("edge-a", "Service", "api", "old", "5");

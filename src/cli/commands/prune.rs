@@ -115,7 +115,12 @@ fn plan_and_run(
     let client = source.client().map(Arc::as_ref);
     args.repair
         .run_plan(&mut plan, snapshot, client, |plan| match client {
-            Some(client) => back_up(plan, args, &ClusterId::read(&Reader::new(client))?, snapshot),
+            Some(client) => back_up(
+                plan,
+                args,
+                &ClusterId::read(&Reader::new(client))?,
+                snapshot,
+            ),
             None => Ok(()),
         })
 }

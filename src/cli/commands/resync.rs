@@ -15,6 +15,7 @@ use crate::client::Client;
 use crate::collect::live::{ReadPlan, Reader};
 use crate::error::{Error, Exit, Result};
 use crate::fleet::Fleet;
+use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{Namespaces, ObjectRef};
 use crate::repair::resync::{self, Delivery, Resync};
@@ -34,7 +35,8 @@ pub struct ResyncArgs {
     #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present_any = ["wedged", "all"])]
     object: Vec<String>,
 
-    /// Send everything to the nodes of --node or --node-selector again, as a replaced device needs
+    /// Send the nodes of --node or --node-selector their objects again, as a replaced device needs.
+    /// Devices do not reach their twins in this way
     #[arg(long, requires = "chosen_nodes", conflicts_with_all = ["object", "wedged"])]
     all: bool,
 
@@ -175,6 +177,12 @@ fn wait_for(
         terminal::say("No node has an ObjectSync to wait for.");
     } else {
         terminal::say("Every node has acknowledged it.");
+    }
+    if deliveries
+        .iter()
+        .any(|delivery| delivery.object.kind == DEVICE)
+    {
+        terminal::say("An acknowledgement does not show that a Device has reached its twin.");
     }
     Ok(Exit::Success)
 }

@@ -141,6 +141,9 @@ impl Record {
     }
 
     pub fn acknowledged(&self) -> Acknowledged {
+        if let Some(version) = self.version_before_reset() {
+            return Acknowledged::Version(version);
+        }
         match self.status.object_resource_version.as_str() {
             "" => Acknowledged::Empty,
             // Rust accepts a plus sign, and cloudcore's parser does not.
@@ -149,6 +152,28 @@ impl Record {
                 .parse()
                 .map_or(Acknowledged::NotANumber, Acknowledged::Version),
         }
+    }
+
+    /// The status that makes cloudcore send `version` again, and remembers that the node had it.
+    ///
+    /// It is the version before, with a leading zero: `"041"` for 42. cloudcore reads that as 41,
+    /// never writes a leading zero itself, and overwrites it at the next acknowledgement.
+    pub fn status_to_send_again(version: u64) -> String {
+        format!("0{}", version.saturating_sub(1))
+    }
+
+    /// The version in a status of [`Self::status_to_send_again`].
+    fn version_before_reset(&self) -> Option<u64> {
+        let digits = self.status.object_resource_version.strip_prefix('0')?;
+        if digits.starts_with('+') {
+            return None;
+        }
+        digits.parse::<u64>().ok()?.checked_add(1)
+    }
+
+    /// Whether the acknowledged version is to be sent again, and has not been acknowledged again.
+    pub fn awaits_repeat(&self) -> bool {
+        self.version_before_reset().is_some()
     }
 
     pub fn awaits_first_delivery(&self) -> bool {

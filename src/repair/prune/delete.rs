@@ -13,8 +13,8 @@ use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::Record;
 use crate::model::kinds::secret::SECRET;
 use crate::model::{HasMeta, Namespaces, ObjectRef};
-use crate::repair::executor::{Effect, Work, Writer};
 use crate::repair::Action;
+use crate::repair::executor::{Effect, Work, Writer};
 use crate::snapshot::{Snapshot, UnfinishedResend};
 
 pub(super) struct DeleteRecord {

@@ -8,8 +8,8 @@ use super::reminder;
 use crate::client::RequestError;
 use crate::model::kinds::record::Acknowledged;
 use crate::model::{ObjectRef, Text};
-use crate::repair::executor::{Effect, Work, Writer};
 use crate::repair::Action;
+use crate::repair::executor::{Effect, Work, Writer};
 use crate::snapshot::UnfinishedResend;
 
 /// The acknowledgement of a delete that is still in flight removes the new record. That takes at
@@ -127,7 +127,10 @@ mod tests {
     /// How often the new record was created.
     fn creates(cluster: &FakeCluster) -> usize {
         let posts = cluster.requests("POST");
-        posts.iter().filter(|post| post.contains("edge-a.uid-api")).count()
+        posts
+            .iter()
+            .filter(|post| post.contains("edge-a.uid-api"))
+            .count()
     }
 
     /// The outcomes of the delete and of the create.

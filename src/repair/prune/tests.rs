@@ -62,19 +62,30 @@ fn the_deletes_of_models_share_a_list_of_devices_only_while_it_is_fresh() {
         }
         scene
     };
-    let cluster =
-        FakeCluster::new(move |moment| scene(if moment.seconds < 1 { "edge-a" } else { "gone-7" }));
+    let cluster = FakeCluster::new(move |moment| {
+        scene(if moment.seconds < 1 {
+            "edge-a"
+        } else {
+            "gone-7"
+        })
+    });
     let snapshot = scene("edge-a").snapshot();
     let mut plan = Prune::default().plan(&Fleet::new(&snapshot));
     let not_interrupted = AtomicBool::new(false);
     let executor = Executor::new(&cluster.client, Mode::Apply, &snapshot, &not_interrupted);
     let lists_of_devices = || {
         let lists = cluster.lists();
-        lists.iter().filter(|list| list.contains("/devices?")).count()
+        lists
+            .iter()
+            .filter(|list| list.contains("/devices?"))
+            .count()
     };
 
     executor.run(&mut plan);
-    assert_eq!((cluster.requests("DELETE").len(), lists_of_devices()), (50, 1));
+    assert_eq!(
+        (cluster.requests("DELETE").len(), lists_of_devices()),
+        (50, 1)
+    );
 
     // The same steps, later. The Device has moved, and asks for its model on one of the nodes.
     cluster.clock.sleep(Duration::from_secs(2));
@@ -82,7 +93,10 @@ fn the_deletes_of_models_share_a_list_of_devices_only_while_it_is_fresh() {
         step.result = Outcome::Planned;
     }
     executor.run(&mut plan);
-    assert_eq!((cluster.requests("DELETE").len(), lists_of_devices()), (99, 2));
+    assert_eq!(
+        (cluster.requests("DELETE").len(), lists_of_devices()),
+        (99, 2)
+    );
 }
 
 /// What really happened to an object and its record.
