@@ -23,6 +23,9 @@ mod snapshot;
 // A snapshot, indexed and with its records classified.
 mod fleet;
 
+// What to do, as steps that fit the installation and are safe in its present state.
+mod remedy;
+
 // From the fleet to findings.
 mod checks;
 

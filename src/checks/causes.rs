@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::Remedy;
 use super::finding::{Finding, PossibleCause, Severity};
 
 /// Of several findings that fit a description, the first is taken.
@@ -50,11 +49,9 @@ pub fn leave_fixes_to_causes(findings: &mut [Finding]) {
         .filter(|finding| finding.leaves_fix_to_cause)
     {
         if let Some(cause) = finding.caused_by.as_ref().and_then(|id| codes.get(id)) {
-            let look_commands = std::mem::take(&mut finding.remedy.look_commands);
-            finding.remedy = Remedy {
-                look_commands,
-                ..Remedy::new(format!("Fix its cause, {cause}."))
-            };
+            finding
+                .remedy
+                .keep_only_looks(format!("Fix its cause, {cause}."));
         }
     }
 }

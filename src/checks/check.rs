@@ -11,6 +11,7 @@ use super::{Finding, Need};
 use crate::error::{Error, Result};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect::Defect;
+use crate::remedy::Guard;
 
 /// One check. Its file registers it with `inventory::submit!(&CHECK)`.
 pub struct Check {
@@ -40,6 +41,8 @@ pub struct Explanation {
     pub defects: &'static [&'static Defect],
     pub look_alikes: &'static str,
     pub fix: &'static str,
+    /// Of the steps in its fixes. What they are tested on is read also under `--only`.
+    pub guards: &'static [Guard],
 }
 
 /// A group of checks, which `--only` and `--ignore` take in place of a code.

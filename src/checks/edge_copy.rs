@@ -1,11 +1,12 @@
 //! What the `edge-*` checks share. They compare a copy of a node's database with the cluster, and
 //! the two are of different moments.
 
-use super::{Code, Finding, Remedy, Severity};
+use super::{Code, Finding, Severity};
 use crate::fleet::{Assessment, Class, Fleet, IN_FLIGHT};
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::record::Acknowledged;
 use crate::model::{HasMeta, ObjectRef, Span, Time};
+use crate::remedy::Remedy;
 use crate::snapshot::{EdgeObject, EdgeStore, Lookup};
 
 /// A copy that is older than this says nothing of the present.

@@ -1,14 +1,13 @@
 //! Findings from logs and from settings files, which need not name their node.
 
-use super::{Code, Finding, Remedy, Severity, cloudcore, join, node, pod};
+use super::{Code, Finding, Severity, cloudcore, join, node, pod};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::signatures::Signature;
 use crate::kubeedge::{Fault, Program};
 use crate::model::ObjectRef;
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::EdgecoreSettings;
-
-pub(super) const EDGECORE_YAML: &str = "/etc/kubeedge/config/edgecore.yaml";
+use crate::remedy::Remedy;
 
 /// The code of the finding that a fault gives. A bad settings file of cloudcore has cloudcore's
 /// own.
@@ -154,6 +153,31 @@ pub(super) fn seen(fleet: &Fleet, logged: &Logged) -> String {
             fleet.when(time)
         ),
         None => format!("{what}{times} in {}", logged.log.name),
+    }
+}
+
+/// What a log says is wrong with a settings file, as a phrase that can follow a colon.
+pub(super) fn describe_bad_file(logged: &Logged) -> String {
+    let values = logged.values();
+    let key = values.key.as_deref().unwrap_or("a setting");
+
+    match (logged.fault(), values.line) {
+        (Fault::WrongType, _) => {
+            let expected = match values.expected.as_deref().unwrap_or("") {
+                go_type if go_type.starts_with("[]") => "a list",
+                go_type if go_type.starts_with("int") || go_type.starts_with("uint") => {
+                    "a whole number, without quotes"
+                }
+                "bool" => "true or false, without quotes",
+                "string" => "a single value",
+                _ => "of another type",
+            };
+            format!("{key} must be {expected}")
+        }
+        (Fault::InvalidValue, _) => format!("it refuses the value of {key}"),
+        (Fault::FileUnreadable, _) => "its settings file is missing, or cannot be read".into(),
+        (_, Some(line)) => format!("line {line} of its settings is not valid YAML"),
+        (_, None) => "its settings cannot be parsed".into(),
     }
 }
 

@@ -4,10 +4,11 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Remedy};
+use super::Code;
 use crate::fleet::UNNAMED_NODE;
 use crate::model::kinds::pod::Pod;
 use crate::model::{ObjectRef, Text};
+use crate::remedy::Remedy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -12,6 +12,7 @@ use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
 use crate::model::kinds::workload::JOB;
+use crate::remedy::Guard;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -65,6 +66,22 @@ impl Need {
     pub const DEVICES: Self = Self::Custom(DEVICE.kind());
     pub const DEVICE_MODELS: Self = Self::Custom(DEVICE_MODEL.kind());
     pub const DEVICE_STATUSES: Self = Self::Custom(DEVICE_STATUS.kind());
+
+    /// What this guard is tested on.
+    pub fn of_guard(guard: Guard) -> Vec<Self> {
+        match guard {
+            Guard::CloudcoreStart => vec![
+                Self::CloudcorePods,
+                Self::CloudcoreDeployment,
+                Self::CloudcoreSettings,
+                Self::CloudcoreSecrets,
+                Self::CloudcoreCrds,
+                Self::CloudcoreAccess,
+                Self::DEVICES,
+            ],
+            Guard::EdgecoreRestart | Guard::LateDelete | Guard::PodReplacement => vec![Self::PODS],
+        }
+    }
 
     /// What a saved file must hold to serve every command.
     pub fn all() -> BTreeSet<Self> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Area, Code, Need, node};
 use crate::error::{Error, Result};
+use crate::remedy::Guard;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection(BTreeSet<Code>);
@@ -74,6 +75,14 @@ impl Selection {
         Code::all()
             .filter(|code| self.contains(*code) || is_more_specific(*code))
             .collect()
+    }
+
+    /// The guards of the steps that these checks can print.
+    pub fn guards(&self) -> BTreeSet<Guard> {
+        let guards = self
+            .codes()
+            .flat_map(|code| code.check().explanation.guards);
+        guards.copied().collect()
     }
 
     /// Everything that these checks and their dependencies read.

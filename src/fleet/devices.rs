@@ -1,6 +1,7 @@
 //! What is known of each Device: its node, its model, its delivery and its reports.
 
 use super::Fleet;
+use crate::kubeedge::defect::DEVICE_WITHOUT_MODEL;
 use crate::kubeedge::{Version, names, release};
 use crate::model::kinds::device::{DEVICE, DEVICE_MODEL, Device, DeviceModel};
 use crate::model::kinds::device_status::{DEVICE_STATUS, Reports};
@@ -22,6 +23,17 @@ impl<'a> Fleet<'a> {
         self.snapshot
             .cloudcore_settings()
             .is_some_and(|settings| settings.device_controller == Some(false))
+    }
+
+    /// Whether cloudcore panics on this Device at every start.
+    pub fn crashes_cloudcore(&self, device: &Device) -> bool {
+        let is_affected = self
+            .cloudcore_of_device(device)
+            .is_none_or(|version| DEVICE_WITHOUT_MODEL.affects(version));
+        device.node_name().is_some()
+            && !device.has_model_ref()
+            && is_affected
+            && !self.is_device_controller_off()
     }
 
     /// The release of the cloudcore that serves it.

@@ -2,7 +2,9 @@
 
 use super::Fleet;
 use crate::kubeedge::Version;
-use crate::kubeedge::defect::{Defect, RESTART_DROPS_PODS};
+use crate::kubeedge::defect::Defect;
+use crate::kubeedge::release::HELD_PODS_SINCE;
+use crate::model::kinds::pod::Pod;
 
 pub struct Exposure {
     pub release: Version,
@@ -20,14 +22,18 @@ impl Fleet<'_> {
         })
     }
 
-    /// What must follow any advice to restart edgecore on this node. `None` if that is safe.
-    pub fn warning_against_restart(&self, node: &str) -> Option<String> {
-        let exposure = self.exposure_of(node, &RESTART_DROPS_PODS)?;
-        Some(format!(
-            "Warning: edgecore {} stops every pod on the node when it restarts. Upgrade it to {} \
-             or later in place of the restart.",
-            exposure.release, exposure.fixed_in
-        ))
+    /// Whether the node's edgecore is known to have this defect, with or without a fix for it.
+    pub fn has_defect(&self, node: &str, defect: &Defect) -> bool {
+        self.edgecore_of(node)
+            .is_some_and(|release| defect.affects(release))
+    }
+
+    /// Whether edgecore holds this pod back. An older edgecore ignores the annotation.
+    pub fn is_held(&self, pod: &Pod) -> bool {
+        let release = pod.node_name().map(|node| self.edgecore_of(node));
+        pod.is_held()
+            && release
+                .is_some_and(|release| release.is_none_or(|release| release >= HELD_PODS_SINCE))
     }
 
     pub fn edgecore_of(&self, node: &str) -> Option<Version> {

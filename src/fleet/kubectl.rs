@@ -1,8 +1,9 @@
 //! Commands for a POSIX shell, in which a name stays one word whatever it holds.
 
+use serde_json::Value;
+
 use super::Fleet;
-use crate::model::kinds::pod::Pod;
-use crate::model::{HasMeta, ObjectRef, printable};
+use crate::model::{ObjectRef, printable};
 use crate::snapshot::Origin;
 
 /// Quotes a word, unless a shell reads it as it is.
@@ -37,21 +38,16 @@ impl Fleet<'_> {
         self.kubectl_on_names(verb, &[object.kubectl_name()], object.namespace(), flags)
     }
 
-    /// One command for several pods of one namespace.
-    pub fn kubectl_on_pods(&self, verb: &[&str], pods: &[&Pod], flags: &[&str]) -> String {
-        let names: Vec<_> = pods
-            .iter()
-            .map(|pod| pod.reference().kubectl_name())
-            .collect();
-        self.kubectl_on_names(
-            verb,
-            &names,
-            pods.first().and_then(|pod| pod.namespace()),
-            flags,
+    pub fn merge_patch(&self, object: &ObjectRef, patch: &Value) -> String {
+        self.kubectl_on(
+            &["patch"],
+            object,
+            &["--type=merge", "-p", &patch.to_string()],
         )
     }
 
-    fn kubectl_on_names(
+    /// One command for several objects of one namespace.
+    pub fn kubectl_on_names(
         &self,
         verb: &[&str],
         names: &[String],

@@ -86,11 +86,8 @@ impl<'a> Fleet<'a> {
             .logs
             .iter()
             .filter(|log| log.program == Some(Program::Edgecore));
-        logs.rfind(|log| log.node.as_deref().unwrap_or(UNNAMED_NODE) == node)?
-            .release
-            .as_ref()?
-            .parse()
-            .ok()
+        let log = logs.rfind(|log| log.node.as_deref().unwrap_or(UNNAMED_NODE) == node)?;
+        Version::of_build(log.release.as_ref()?)
     }
 
     fn is_over(&self, logged: &Logged) -> bool {

@@ -6,15 +6,19 @@ mod assessment;
 mod candidates;
 mod claims;
 mod classifier;
+mod cloudcore_start;
+mod crds;
 pub mod delete_policy;
 mod devices;
 mod downtime;
 mod exposure;
 mod history;
+mod installation;
 mod kubectl;
 mod logged;
 mod node_state;
 mod owners;
+mod permissions;
 mod pod_trouble;
 mod probed;
 mod resends;
@@ -25,15 +29,20 @@ mod survival;
 mod thresholds;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::OnceLock;
 
 pub use assessment::{Assessment, Class, Confidence, Doubt, UnknownTarget, Wedge};
 pub use candidates::Candidates;
 pub use classifier::{Classifier, IN_FLIGHT};
+pub use cloudcore_start::StartObstacle;
+pub use crds::CrdUse;
 pub use downtime::Downtimes;
 pub use history::History;
+pub use installation::{Installation, Method, Port};
 pub use kubectl::{kubectl, quoted};
 pub use logged::{Logged, UNNAMED_NODE};
 pub use node_state::NodeState;
+pub use permissions::{MissingPermission, PermissionUse};
 pub use pod_trouble::Trouble;
 pub use probed::OnDevice;
 pub use rollout::{Revision, Rollout};
@@ -42,7 +51,7 @@ pub use stall::Stall;
 pub use thresholds::Thresholds;
 
 use crate::model::kinds::node::Node;
-use crate::model::kinds::pod::Pod;
+use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{HasMeta, Span, Time};
 use crate::snapshot::Snapshot;
 
@@ -59,6 +68,8 @@ pub struct Fleet<'a> {
     pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
     /// Positions in `records`.
     records_by_node: HashMap<&'a str, Vec<usize>>,
+    /// Every fix that restarts cloudcore asks for them, and a report can have thousands.
+    start_obstacles: OnceLock<Vec<StartObstacle>>,
 }
 
 impl<'a> Fleet<'a> {
@@ -94,6 +105,7 @@ impl<'a> Fleet<'a> {
             logs_ahead: snapshot.logs_ahead(),
             pods_by_node,
             records_by_node,
+            start_obstacles: OnceLock::new(),
         }
     }
 
@@ -107,6 +119,13 @@ impl<'a> Fleet<'a> {
 
     pub fn pods_on(&self, node: &str) -> impl Iterator<Item = &'a Pod> + use<'a, '_> {
         self.pods_by_node.get(node).into_iter().flatten().copied()
+    }
+
+    /// Whether the node's pods of every namespace were read.
+    pub fn knows_pods_on(&self, node: &str) -> bool {
+        let snapshot = self.snapshot;
+        let is_saved = snapshot.only_nodes.is_empty() || snapshot.only_nodes.contains(node);
+        is_saved && snapshot.node(node).is_present() && snapshot.coverage.spans_all_namespaces(&POD)
     }
 
     pub fn pods_on_edge_nodes(&self) -> impl Iterator<Item = (&'a Pod, &'a Node)> {

@@ -7,7 +7,7 @@ use crate::model::container_status::{ContainerStatus, StartProblem, Terminated};
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::JOB;
-use crate::model::{Condition, HasMeta, ObjectRef, Span, Time};
+use crate::model::{HasMeta, ObjectRef, Span, Time};
 use crate::words::count;
 
 const PULL_REASONS: [&str; 6] = [
@@ -25,7 +25,7 @@ const RESTARTS_OF_A_LOOP: u32 = 3;
 const STABLE_RUN: Span = Span::minutes(10);
 
 /// Every namespace has it, and a controller creates it again if it is deleted.
-const ROOT_CA: &str = "kube-root-ca.crt";
+pub(super) const ROOT_CA: &str = "kube-root-ca.crt";
 
 #[derive(Clone, Debug)]
 pub enum Trouble<'a> {
@@ -49,10 +49,7 @@ pub enum Trouble<'a> {
 impl Fleet<'_> {
     /// However long it has lasted. The status of a pod on an offline node may be out of date.
     pub fn trouble_of<'p>(&self, pod: &'p Pod) -> Option<Trouble<'p>> {
-        if !pod.is_active()
-            || pod.metadata.is_manifest()
-            || pod.condition("HeldUpgrade").is_some_and(Condition::is_true)
-        {
+        if !pod.is_active() || pod.metadata.is_manifest() || self.is_held(pod) {
             return None;
         }
         if pod.node_name().is_none() && !pod.was_seen_by_node() {

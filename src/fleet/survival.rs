@@ -9,13 +9,13 @@ use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::placement::Toleration;
-use crate::model::{HasMeta, ObjectRef, PodSpec};
+use crate::model::{HasMeta, PodSpec};
 
 const HOSTNAME_LABEL: &str = "kubernetes.io/hostname";
 
 impl Fleet<'_> {
     /// Protects the pod that runs now, without restarting it.
-    pub fn patch_of_running_pod(&self, pod: &Pod) -> String {
+    pub fn patch_of_running_pod(&self, pod: &Pod) -> Value {
         let mut tolerations = pod.spec.tolerations_for_any_outage();
 
         // A pod may gain tolerations and lose their time limits, but must keep every one.
@@ -24,14 +24,11 @@ impl Fleet<'_> {
                 tolerations.push(old.clone());
             }
         }
-        self.merge_patch(
-            &pod.reference(),
-            &json!({"spec": {"tolerations": tolerations}}),
-        )
+        json!({"spec": {"tolerations": tolerations}})
     }
 
     /// Protects the pods that its workload will create. `None` if it has no template to change.
-    pub fn patch_of_template(&self, pod: &Pod) -> Option<String> {
+    pub fn patch_of_template(&self, pod: &Pod) -> Option<Value> {
         let owner = self.top_owner(pod);
         if !owner.kind.is_workload() {
             return None;
@@ -59,15 +56,7 @@ impl Fleet<'_> {
         {
             spec["strategy"] = strategy;
         }
-        Some(self.merge_patch(&owner, &json!({"spec": spec})))
-    }
-
-    pub fn merge_patch(&self, object: &ObjectRef, patch: &Value) -> String {
-        self.kubectl_on(
-            &["patch"],
-            object,
-            &["--type=merge", "-p", &patch.to_string()],
-        )
+        Some(json!({"spec": spec}))
     }
 }
 
@@ -128,6 +117,7 @@ mod tests {
         Fleet::new(&snapshot)
             .patch_of_template(&snapshot.objects.pods()[0])
             .unwrap()
+            .to_string()
     }
 
     #[test]

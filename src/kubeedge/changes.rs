@@ -27,6 +27,10 @@ static CHANGES: &[(Version, &str)] = &[
         v(20, 0),
         "the default of edged.rootDirectory is /var/lib/kubelet, and no longer /var/lib/edged",
     ),
+    (
+        v(21, 0),
+        "node jobs run only if modules.taskManager.enable is true, and it is false by default",
+    ),
 ];
 
 /// What an edgecore meets on its way from one release to another.

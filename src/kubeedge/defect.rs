@@ -39,9 +39,43 @@ pub static IGNORED_POD_DELETE: Defect = Defect {
     component: "edgecore",
     summary: "a pod that was removed during an outage keeps running until edgecore restarts",
     affected: &[
-        Affected::between(v(12, 0), v(12, 2)),
+        Affected::between(v(9, 2), v(12, 2)),
         Affected::between(v(13, 0), v(14, 0)),
     ],
+};
+
+pub static POD_DELETE_BY_NAME: Defect = Defect {
+    name: "pod-delete-by-name",
+    component: "edgecore",
+    summary: "the delete of an old pod removes a new pod of the same name from the node's database",
+    affected: &[Affected::between(v(0, 0), v(12, 0))],
+};
+
+/// The kubelet may clean up volumes before it has its pods. That is a race, which was seen on
+/// v1.23.1. The code has been the same since v1.12.0.
+pub static RESTART_EMPTIES_VOLUMES: Defect = Defect {
+    name: "restart-empties-volumes",
+    component: "edgecore",
+    summary: "a restart of edgecore can leave the ConfigMap volumes of running pods empty",
+    affected: &[Affected::since(v(12, 0))],
+};
+
+/// edgecore reloads its pods when it starts, and when it gets the delete of a pod that is gone.
+pub static RELOAD_WITH_HELD_POD: Defect = Defect {
+    name: "reload-with-held-pod",
+    component: "edgecore",
+    summary: "if edgecore reloads its pods while one is held, releasing that pod stops every \
+        other pod on the node",
+    affected: &[Affected::since(v(22, 0))],
+};
+
+/// cloudcore answers a status patch with an empty Pod while it cannot reach the API server.
+pub static POD_ROW_BLANKED: Defect = Defect {
+    name: "pod-row-blanked",
+    component: "edgecore",
+    summary: "a pod whose status was posted while cloudcore had no API server is lost from the \
+        node's database, and stops when edgecore restarts",
+    affected: &[Affected::since(v(12, 0))],
 };
 
 pub static RESTART_DROPS_PODS: Defect = Defect {
@@ -148,7 +182,11 @@ pub static DEFECTS: &[&Defect] = &[
     &ENDLESS_DELETE,
     &HOST_PORT_REJECTION,
     &IGNORED_POD_DELETE,
+    &POD_DELETE_BY_NAME,
     &RESTART_DROPS_PODS,
+    &RESTART_EMPTIES_VOLUMES,
+    &RELOAD_WITH_HELD_POD,
+    &POD_ROW_BLANKED,
     &STUB_DELETE_DROPS_PODS,
     &STATEFUL_POD_DELETE,
     &TUNNEL_PORT_OVERWRITTEN,
@@ -181,6 +219,16 @@ impl Defect {
 
     pub fn first_release(&self) -> Version {
         self.affected[0].first
+    }
+
+    /// For a defect that each line had in one release only: `v1.13.0 or v1.14.0`.
+    pub fn first_releases(&self) -> String {
+        let releases: Vec<_> = self
+            .affected
+            .iter()
+            .map(|range| range.first.to_string())
+            .collect();
+        releases.join(" or ")
     }
 
     /// The affected releases, in words.
@@ -224,10 +272,18 @@ mod tests {
 
     #[test]
     fn a_defect_ends_with_its_fix() {
-        let releases = [v(11, 3), v(12, 0), v(12, 1), v(12, 2), v(13, 5), v(14, 0)];
+        let releases = [
+            v(9, 1),
+            v(11, 3),
+            v(12, 0),
+            v(12, 1),
+            v(12, 2),
+            v(13, 5),
+            v(14, 0),
+        ];
         let affected = releases.map(|release| IGNORED_POD_DELETE.affects(release));
 
-        assert_eq!(affected, [false, true, true, false, true, false]);
+        assert_eq!(affected, [false, true, true, true, false, true, false]);
         assert_eq!(IGNORED_POD_DELETE.fix_for(v(13, 2)), Some(v(14, 1)));
     }
 }

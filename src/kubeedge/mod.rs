@@ -1,6 +1,7 @@
 //! Facts about KubeEdge: its releases, their defects, and the names that every fleet shares.
 
 pub mod changes;
+pub mod chart;
 pub mod defect;
 mod fault;
 pub mod names;

@@ -13,6 +13,16 @@ pub const CLOUDCORE_SELECTOR: &str = "kubeedge=cloudcore";
 /// [`DEFAULT_NAMESPACE`], wherever cloudcore runs.
 pub const TUNNEL_PORT_CONFIG_MAP: &str = "tunnelport";
 
+/// The Deployment of KubeEdge's admission webhooks, and the value of its pods' label.
+pub const ADMISSION: &str = "kubeedge-admission";
+
+/// Where a host service and a node keep their settings.
+pub const CLOUDCORE_YAML: &str = "/etc/kubeedge/config/cloudcore.yaml";
+pub const EDGECORE_YAML: &str = "/etc/kubeedge/config/edgecore.yaml";
+
+/// The chart's NodePorts are cloudcore's own ports, plus this.
+pub const NODE_PORT_OFFSET: u32 = 20000;
+
 /// Name prefixes of pods that cannot work without the metaserver.
 pub const METASERVER_CLIENTS: [&str; 4] = [
     "edgemesh-agent",

@@ -30,14 +30,17 @@ pub const ONLY_SPEC_REACHES_TWIN_SINCE: Version = v(21, 0);
 /// Before this, a device's reports were in its Device.
 pub const DEVICE_STATUS_SINCE: Version = v(23, 0);
 
-/// Older charts have no value that turns on `nodeUpgradeJobController`.
-pub const UPGRADE_CONTROLLER_VALUE_SINCE: Version = v(15, 0);
+/// Before this, keadm ignored `--cgroupdriver` for the sandbox in which it unpacks edgecore.
+pub const KEADM_CGROUP_DRIVER_SINCE: Version = v(16, 0);
 
 /// The module that runs node jobs from then on.
 pub const TASK_MANAGER_SINCE: Version = v(16, 0);
 
 /// Node jobs went to v1alpha2, in which the controller manager writes their status.
 pub const NODE_JOB_PHASES_SINCE: Version = v(21, 0);
+
+/// From this release, edgecore holds back a pod that has the annotation `hold-upgrade`.
+pub const HELD_PODS_SINCE: Version = v(22, 0);
 
 /// Its kubelet hashes containers in a new way, and so restarts those that an older one started.
 pub const CONTAINER_HASH_CHANGED_IN: Version = v(22, 0);
@@ -67,6 +70,16 @@ pub static COMPATIBILITY: [(u16, RangeInclusive<u16>); 16] = [
     (22, 29..=31),
     (23, 30..=32),
 ];
+
+/// The last patch release of each KubeEdge 1.x in [`COMPATIBILITY`].
+static LAST_PATCHES: [u16; COMPATIBILITY.len()] = [2, 5, 3, 3, 7, 5, 5, 4, 6, 5, 3, 2, 0, 2, 2, 1];
+
+/// The last patch release of this release's line. `None` for a line outside the table.
+pub fn last_of_line(release: Version) -> Option<Version> {
+    let lines = COMPATIBILITY.iter().zip(LAST_PATCHES);
+    let mut last_releases = lines.map(|((minor, _), patch)| v(*minor, patch));
+    last_releases.find(|last| (last.major, last.minor) == (release.major, release.minor))
+}
 
 /// `None` for a release outside the table, of which nothing is known.
 pub fn compatible_kubernetes(release: Version) -> Option<&'static RangeInclusive<u16>> {

@@ -3,6 +3,7 @@
 use super::Version;
 use super::release::v;
 
+#[derive(Debug, PartialEq)]
 pub struct Crd {
     pub plural: &'static str,
     pub group: &'static str,
@@ -34,6 +35,8 @@ const fn crd(
 const SYNCS: &str = "reliablesyncs.kubeedge.io";
 const DEVICES: &str = "devices.kubeedge.io";
 const RULES: &str = "rules.kubeedge.io";
+const APPS: &str = "apps.kubeedge.io";
+const POLICY: &str = "policy.kubeedge.io";
 const OPERATIONS: &str = "operations.kubeedge.io";
 
 pub static CRDS: &[Crd] = &[
@@ -135,10 +138,24 @@ pub static CRDS: &[Crd] = &[
     ),
     crd(
         "serviceaccountaccesses",
-        "policy.kubeedge.io",
+        POLICY,
         "v1alpha1",
         14,
         "policy/policy_v1alpha1_serviceaccountaccess.yaml",
+    ),
+    crd(
+        "nodegroups",
+        APPS,
+        "v1alpha1",
+        11,
+        "apps/apps_v1alpha1_nodegroup.yaml",
+    ),
+    crd(
+        "edgeapplications",
+        APPS,
+        "v1alpha1",
+        11,
+        "apps/apps_v1alpha1_edgeapplication.yaml",
     ),
 ];
 
@@ -172,6 +189,11 @@ impl Crd {
 /// Without these, cloudcore waits for ever and opens no port.
 pub fn is_sync_crd(name: &str) -> bool {
     name.ends_with(SYNCS)
+}
+
+/// With the feature gate `requireAuthorization`, cloudcore exits every two minutes without it.
+pub fn is_policy_crd(name: &str) -> bool {
+    name.ends_with(POLICY)
 }
 
 pub fn is_device_group(group: &str) -> bool {
@@ -233,7 +255,7 @@ pub static PERMISSIONS: &[Permission] = &[
     may("list", "devicestatuses", DEVICES, 23),
     may("create", "devicestatuses", DEVICES, 23),
     may("patch", "devicestatuses/status", DEVICES, 23),
-    for_authorization("serviceaccountaccesses", "policy.kubeedge.io"),
+    for_authorization("serviceaccountaccesses", POLICY),
     for_authorization("serviceaccounts", ""),
     for_authorization("roles", "rbac.authorization.k8s.io"),
     for_authorization("clusterroles", "rbac.authorization.k8s.io"),

@@ -27,16 +27,25 @@ impl Version {
         text.split(['-', '+']).next()?.parse().ok()
     }
 
+    /// The release that a build was made from, such as v1.14.0 for `v1.14.0-dirty`.
+    ///
+    /// A pre-release has none: it can be on either side of any fix in the release that it precedes.
+    pub fn of_build(build: &str) -> Option<Self> {
+        let is_pre_release = ["-alpha", "-beta", "-rc"]
+            .iter()
+            .any(|suffix| build.contains(suffix));
+        Self::leading(build).filter(|_| !is_pre_release)
+    }
+
     /// The release in the tag of an image, such as `kubeedge/cloudcore:v1.23.1@sha256:...`.
     pub fn of_image(image: &str) -> Option<Self> {
         let without_digest = image.split('@').next()?;
         let (_, tag) = without_digest.rsplit_once(':')?;
-        tag.parse().ok()
+        Self::of_build(tag)
     }
 
-    /// A development build has no version: it can be on either side of any fix.
     pub fn of_edgecore(node: &Node) -> Option<Self> {
-        node.edgecore_version()?.parse().ok()
+        Self::of_build(node.edgecore_version()?)
     }
 }
 
@@ -64,6 +73,21 @@ impl fmt::Display for Version {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_build_with_a_suffix_counts_as_its_release() {
+        let release = Some(Version::new(1, 19, 1));
+        assert_eq!(Version::of_build("v1.19.1-dirty"), release);
+        assert_eq!(Version::of_build("v1.19.1-15+0a1b2c-dirty"), release);
+        assert_eq!(
+            Version::of_image("hub:5000/cloudcore:v1.19.1-arm64"),
+            release
+        );
+
+        for unknown in ["v1.15.0-beta.0.62+ea67-dirty", "v0.0.0-master+$Format:%h$"] {
+            assert_eq!(Version::of_build(unknown), None, "{unknown}");
+        }
+    }
 
     #[test]
     fn only_plain_releases_parse() {

@@ -21,6 +21,11 @@ pub mod annotation {
     /// On a Node: the cloudcore replica that it last connected to.
     pub const CLOUDCORE_REPLICA: &str = "cloudcore";
 
+    /// On a pod that edgecore must not start until someone releases it.
+    pub const HOLD_UPGRADE: &str = "edge.kubeedge.io/hold-upgrade";
+    /// On what Helm has installed.
+    pub const HELM_RELEASE: &str = "meta.helm.sh/release-name";
+
     /// On a Deployment and its ReplicaSets.
     pub const REVISION: &str = "deployment.kubernetes.io/revision";
     /// On a DaemonSet: the number that its newest pods have as a label.
@@ -28,12 +33,14 @@ pub mod annotation {
 
     /// The others are dropped while parsing, because they can hold anything:
     /// `last-applied-configuration` repeats a Secret's data.
-    pub const KEPT: [&str; 7] = [
+    pub const KEPT: [&str; 9] = [
         IGNORE,
         OFFLINE_UNTIL,
         TUNNEL_PORTS,
         MIRROR,
         CLOUDCORE_REPLICA,
+        HOLD_UPGRADE,
+        HELM_RELEASE,
         REVISION,
         TEMPLATE_GENERATION,
     ];

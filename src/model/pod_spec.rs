@@ -154,6 +154,12 @@ impl PodSpec {
             .any(|volume| volume.persistent_volume_claim.is_some())
     }
 
+    pub fn has_config_map_volume(&self) -> bool {
+        self.volumes
+            .iter()
+            .any(|volume| volume.config_map.is_some())
+    }
+
     /// Every ConfigMap and Secret in the environment, the volumes and the image pull secrets.
     pub fn config_uses(&self) -> Vec<ConfigUse<'_>> {
         let mut sources = Vec::new();

@@ -67,24 +67,27 @@ fn draw_workload(page: &mut Page, pods: &[AffectedPod], screen: Screen) {
 
     // The pods of one workload mostly share their fix.
     let mut given = HashSet::new();
-    for pod in shown.iter().filter(|pod| given.insert(&pod.remedy.summary)) {
+    for pod in shown
+        .iter()
+        .filter(|pod| given.insert(pod.remedy.summary()))
+    {
         page.hanging(
             2,
             5,
-            &[(Tone::Strong, "Fix:"), (Tone::Plain, &pod.remedy.summary)],
+            &[(Tone::Strong, "Fix:"), (Tone::Plain, &pod.remedy.summary())],
         );
     }
 
     // Each pod's own patch comes before that of the workload, which replaces the pods.
     let of_pods = shown
         .iter()
-        .filter_map(|pod| pod.remedy.fix_commands.first());
+        .filter_map(|pod| pod.remedy.fix_commands().first().copied());
     let of_workload = shown
         .iter()
-        .flat_map(|pod| pod.remedy.fix_commands.iter().skip(1));
+        .flat_map(|pod| pod.remedy.fix_commands().into_iter().skip(1));
     for command in of_pods
         .chain(of_workload)
-        .filter(|command| given.insert(command))
+        .filter(|command| given.insert(command.to_string()))
     {
         page.command(4, command);
     }

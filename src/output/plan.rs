@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Screen;
 use super::page::{Page, Tone};
+use crate::checks::pod::ghost;
 use crate::repair::{Action, Outcome, Plan, Step};
 use crate::words::count;
 
@@ -44,7 +45,10 @@ fn draw_group(page: &mut Page, steps: &[&Step], screen: Screen) {
         Action::Reset => ("Reset", "ObjectSync", Tone::Good),
         Action::Annotate => ("Annotate", "object", Tone::Warning),
         Action::Stop => ("Stop", "ghost pod", Tone::Warning),
-        Action::Refuse => ("Cannot stop", "ghost pod", Tone::Bad),
+        Action::Refuse if first.code == Some(ghost::CHECK.code()) => {
+            ("Cannot stop", "ghost pod", Tone::Bad)
+        }
+        Action::Refuse => ("Cannot send", "object", Tone::Bad),
         Action::Keep => ("Keep", "ObjectSync", Tone::Notice),
     };
     let heading = format!("{verb} {}:", count(steps.len(), noun));

@@ -2,7 +2,7 @@
 
 use super::Screen;
 use super::page::{Page, Tone};
-use crate::checks::Remedy;
+use crate::remedy::{Place, Remedy, Step};
 
 const MOST_COMMANDS: usize = 8;
 
@@ -11,17 +11,24 @@ const LONGEST_COMMAND: usize = 2000;
 
 pub(super) fn draw(page: &mut Page, indent: usize, remedy: &Remedy, screen: Screen) {
     let label = label(remedy);
-    page.hanging(
-        indent,
-        label.len() + 1,
-        &[(Tone::Strong, label), (Tone::Plain, &remedy.summary)],
-    );
+    let hang = label.len() + 1;
+    for (position, paragraph) in remedy.paragraphs().iter().enumerate() {
+        if position == 0 {
+            page.hanging(
+                indent,
+                hang,
+                &[(Tone::Strong, label), (Tone::Plain, paragraph)],
+            );
+        } else {
+            page.bullet(indent + hang, Tone::Plain, paragraph);
+        }
+    }
 
     for group in commands(remedy, screen.wide) {
         if let Some(title) = group.title {
             page.paragraph(indent, Tone::Faint, title);
         }
-        for command in group.shown {
+        for command in &group.shown {
             page.command(indent + 2, command);
         }
         if let Some(note) = group.left_out() {
@@ -31,7 +38,7 @@ pub(super) fn draw(page: &mut Page, indent: usize, remedy: &Remedy, screen: Scre
 }
 
 pub(super) fn label(remedy: &Remedy) -> &'static str {
-    if remedy.fix_commands.is_empty() {
+    if remedy.fix_commands().is_empty() {
         "To do:"
     } else {
         "Fix:"
@@ -39,9 +46,9 @@ pub(super) fn label(remedy: &Remedy) -> &'static str {
 }
 
 pub(super) struct Commands<'a> {
-    /// `None` for those that change the cluster.
+    /// `None` for those that change the cluster, if they come first.
     pub title: Option<&'static str>,
-    pub shown: &'a [String],
+    pub shown: Vec<&'a str>,
     total: usize,
 }
 
@@ -62,26 +69,56 @@ impl Commands<'_> {
     }
 }
 
-/// The groups that have any. A command is shown whole or not at all, and never after one that is not.
+/// The steps in their order, with a title wherever the place changes. What only shows more is last.
+///
+/// A command is shown whole or not at all, and no step is shown after one that is not.
 pub(super) fn commands(remedy: &Remedy, is_wide: bool) -> Vec<Commands<'_>> {
-    let groups = [
-        (None, &remedy.fix_commands),
-        (Some("On the device:"), &remedy.device_commands),
-        (Some("To see more:"), &remedy.look_commands),
-    ];
+    let mut steps: Vec<_> = remedy.steps.iter().collect();
+    steps.sort_by_key(|step| title(step) == SEE_MORE);
 
-    let mut commands = Vec::new();
-    for (title, all) in groups.into_iter().filter(|(_, all)| !all.is_empty()) {
-        let short = all
+    let mut groups = Vec::new();
+    let mut is_cut = false;
+    for (position, steps) in steps.chunk_by(|a, b| title(a) == title(b)).enumerate() {
+        let title = title(steps[0]);
+        let mut shown: Vec<_> = steps
             .iter()
-            .take(MOST_COMMANDS)
-            .take_while(|command| command.len() <= LONGEST_COMMAND);
-        let shown = if is_wide { all.len() } else { short.count() };
-        commands.push(Commands {
-            title,
-            shown: &all[..shown],
-            total: all.len(),
+            .flat_map(|step| &step.commands)
+            .map(String::as_str)
+            .collect();
+        let total = shown.len();
+
+        if !is_wide {
+            let short = shown
+                .iter()
+                .take(MOST_COMMANDS)
+                .take_while(|command| command.len() <= LONGEST_COMMAND);
+            let room = if is_cut && title != SEE_MORE {
+                0
+            } else {
+                short.count()
+            };
+            shown.truncate(room);
+            is_cut |= room < total;
+        }
+        groups.push(Commands {
+            title: (position > 0 || title != IN_CLUSTER).then_some(title),
+            shown,
+            total,
         });
     }
-    commands
+    groups
+}
+
+const IN_CLUSTER: &str = "Then run:";
+const SEE_MORE: &str = "To see more:";
+
+fn title(step: &Step) -> &'static str {
+    match (step.place, step.is_precondition) {
+        (Place::Cluster, true) => "Look first:",
+        (Place::Cluster, false) if step.is_read_only() => SEE_MORE,
+        (Place::Cluster, false) => IN_CLUSTER,
+        (Place::Device, true) => "Look first, on the device:",
+        (Place::Device, false) => "On the device:",
+        (Place::CloudHost, _) => "On cloudcore's host:",
+    }
 }

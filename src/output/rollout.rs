@@ -60,6 +60,7 @@ impl Row for RolloutRow {
             RolloutState::Unknown => ("unknown", Tone::Warning),
             RolloutState::Old => ("old", Tone::Notice),
             RolloutState::Starting => ("starting", Tone::Notice),
+            RolloutState::Held => ("held", Tone::Notice),
             RolloutState::Undelivered => ("undelivered", Tone::Warning),
             RolloutState::Failing => ("failing", Tone::Bad),
             RolloutState::Offline => ("offline", Tone::Warning),

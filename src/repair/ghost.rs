@@ -10,6 +10,7 @@ use crate::client::RequestError;
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{ObjectRef, Text};
+use crate::remedy::test_guard;
 use crate::snapshot::{Lookup, Probe, Snapshot};
 
 pub fn plan(fleet: &Fleet, ghosts: &[Ghost]) -> Plan {
@@ -84,9 +85,23 @@ fn why_not(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
         (_, Lookup::Present(meta)) if meta.is_terminating() => format!(
             "namespace {namespace} is being deleted; wait until it is gone, and create it again"
         ),
-        _ => ghost_remedy::obstacle(fleet, ghost)?.to_string(),
+        _ => return why_unsafe(fleet, ghost),
     };
     Some(reason)
+}
+
+/// A repair does not go on where a guard cannot be tested.
+fn why_unsafe(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
+    let outcome = test_guard(fleet, &ghost_remedy::stop(ghost));
+
+    let hazard = outcome
+        .hazards
+        .first()
+        .map(|hazard| format!("{}. {}", hazard.reason, hazard.advice));
+    let obstacle = || ghost_remedy::obstacle(fleet, ghost).map(|obstacle| obstacle.to_string());
+    let doubt = || outcome.doubts.first().map(|doubt| doubt.advice.clone());
+    let reason = hazard.or_else(obstacle).or_else(doubt)?;
+    Some(reason.trim_end_matches('.').to_owned())
 }
 
 /// A name and a UID that were typed can be wrong, and a node that answers knows.

@@ -13,6 +13,7 @@ use crate::kubeedge::requirements::is_device_group;
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::record::{Acknowledged, Record};
 use crate::model::{Meta, ObjectRef, Resource, Text, annotation};
+use crate::remedy::{self, Remedy};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
@@ -129,19 +130,14 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
 
 /// What to do about an object that `--all` has not brought to its node.
 pub fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
-    let advice = "cloudcore does not send one version twice on one connection, so a node \
-        that already has an object may not acknowledge it again. If an object is missing on the \
-        node, restart edgecore on the device, or give the object a new version with \
-        `kubectl edge resync KIND/NAME`.";
-    let warnings: BTreeSet<_> = scope
-        .nodes
-        .names()
-        .filter_map(|node| fleet.warning_against_restart(node))
-        .collect();
-
-    let mut sentences = vec![advice.to_owned()];
-    sentences.extend(warnings);
-    sentences.join(" ")
+    let restart = remedy::Action::restart_edgecore(scope.nodes.names());
+    let remedy = Remedy::new("If many are missing, restart edgecore.").fix(fleet, [restart]);
+    format!(
+        "cloudcore does not send one version twice on one connection, so a node that already has \
+         an object may not acknowledge it again. If an object is missing on the node, give it a \
+         new version with `kubectl edge resync KIND/NAME`. {}",
+        remedy.as_one_text()
+    )
 }
 
 fn step_for_whole_node(fleet: &Fleet, assessment: &Assessment) -> Step {
@@ -210,10 +206,12 @@ fn reset_step(fleet: &Fleet, assessment: &Assessment) -> Step {
     let mut step = Step::of_record(assessment, reason).with_work(ResetStatus::of(assessment));
 
     if assessment.class == Class::Wedged(Wedge::Ahead) {
-        let warning = "the status was ahead, and cloudcore may remember that version: if \
-            nothing arrives, restart it by deleting its pod, which disconnects the fleet for \
-            about a minute.";
-        step.warning = Some(warning.to_owned());
+        let restart = Remedy::new("If nothing arrives, restart cloudcore.")
+            .fix(fleet, [remedy::Action::RestartCloudcore]);
+        step.warning = Some(format!(
+            "the status was ahead, and cloudcore may remember that version. {}",
+            restart.as_one_text()
+        ));
     }
     if let Some(of_twin) = twin_warning(fleet, assessment) {
         let others = step.warning.map(|warning| format!(" Also, {warning}"));

@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Gap, GapReason, Snapshot};
+use super::{Cause, Gap, GapReason, Objects, Snapshot};
 use crate::kubeedge::names::{
     CLOUDCORE, COMPONENT_LABEL, DEFAULT_NAMESPACE, TUNNEL_PORT_CONFIG_MAP,
 };
 use crate::kubeedge::{Program, Version};
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::kinds::secret::{Credentials, SECRET};
+use crate::model::kinds::secret::{CLOUDCORE_SECRETS, Credentials, SECRET, STREAM_SECRET};
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::CloudcoreSettings;
-use crate::model::{Kind, Namespaces, ObjectRef, Text};
+use crate::model::{HasMeta, Kind, Meta, Namespaces, ObjectRef, Text};
 
 /// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
 #[derive(Clone, Debug, Default)]
@@ -48,17 +48,56 @@ impl CloudcoreHints {
         ObjectRef::new(kind, Some(self.namespace()), CLOUDCORE)
     }
 
+    /// Names one of cloudcore's Secrets. Only the one that the chart makes is where cloudcore runs.
+    /// cloudcore keeps its own in [`DEFAULT_NAMESPACE`].
+    pub fn secret(&self, name: &str) -> ObjectRef {
+        let namespace = match name {
+            STREAM_SECRET => self.namespace(),
+            _ => DEFAULT_NAMESPACE,
+        };
+        ObjectRef::new(&SECRET, Some(namespace), name)
+    }
+
     /// Names the ConfigMap in which cloudcore's replicas note their tunnel ports.
     pub fn tunnel_ports(&self) -> ObjectRef {
         ObjectRef::new(&CONFIG_MAP, Some(DEFAULT_NAMESPACE), TUNNEL_PORT_CONFIG_MAP)
     }
 }
 
+impl Objects {
+    /// Where cloudcore runs, or else where it is meant to run. A pod counts for more than a
+    /// Deployment or a ConfigMap, which may be left over from an earlier installation.
+    pub fn namespace_of_cloudcore(&self) -> Option<Text> {
+        let pods = self.pods().iter().filter(|pod| is_of_cloudcore(pod));
+        let pods = pods.filter(|pod| !pod.has_finished()).map(HasMeta::meta);
+        let deployments = self
+            .metas_of(&DEPLOYMENT)
+            .filter(|meta| meta.name == CLOUDCORE);
+        let config_maps = self.of(&CONFIG_MAP).iter();
+        let config_maps = config_maps
+            .filter(|config_map| config_map.cloudcore_settings.is_some())
+            .map(HasMeta::meta);
+
+        likeliest_namespace(pods)
+            .or_else(|| likeliest_namespace(deployments))
+            .or_else(|| likeliest_namespace(config_maps))
+    }
+}
+
+fn is_of_cloudcore(pod: &Pod) -> bool {
+    pod.metadata.labels.get(COMPONENT_LABEL) == Some(CLOUDCORE)
+}
+
+fn likeliest_namespace<'a>(objects: impl Iterator<Item = &'a Meta>) -> Option<Text> {
+    objects
+        .filter_map(|meta| meta.namespace.clone())
+        .min_by_key(|namespace| (namespace != DEFAULT_NAMESPACE, namespace.clone()))
+}
+
 impl Snapshot {
     pub fn cloudcore_pods(&self) -> impl Iterator<Item = &Pod> {
         let pods = self.objects.pods().in_namespace(self.cloudcore.namespace());
-        pods.iter()
-            .filter(|pod| pod.metadata.labels.get(COMPONENT_LABEL) == Some(CLOUDCORE))
+        pods.iter().filter(|pod| is_of_cloudcore(pod))
     }
 
     /// cloudcore may be a host service and have no pods, so only a failed read is a gap.
@@ -108,12 +147,10 @@ impl Snapshot {
     }
 
     pub fn cloudcore_credentials(&self) -> Credentials {
-        let secrets = self
-            .objects
-            .of(&SECRET)
-            .in_namespace(self.cloudcore.namespace())
-            .iter();
-        secrets
+        let secrets = self.objects.of(&SECRET);
+        CLOUDCORE_SECRETS
+            .iter()
+            .filter_map(|name| secrets.get(self.cloudcore.secret(name).namespace(), name))
             .filter_map(|secret| secret.credentials.as_deref().cloned())
             .fold(self.cloudcore.credentials.clone(), Credentials::or)
     }
@@ -126,7 +163,7 @@ impl Snapshot {
             .iter()
             .filter(|log| log.program == Some(Program::Cloudcore));
         self.cloudcore_version()
-            .or_else(|| logs.find_map(|log| log.release.as_ref()?.parse().ok()))
+            .or_else(|| logs.find_map(|log| Version::of_build(log.release.as_ref()?)))
     }
 
     /// Whether the feature gate `requireAuthorization` is known to be on.

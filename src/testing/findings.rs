@@ -1,5 +1,7 @@
 //! Running the checks on a scene. Every finding is also held against the rules for all findings.
 
+use std::process::Command;
+
 use serde_json::Value;
 
 use super::Scene;
@@ -13,6 +15,7 @@ impl Scene {
 
         for finding in &findings {
             self.assert_needs_suffice(finding);
+            assert_steps_are_sound(finding);
             let is_named = finding.message.contains(finding.object.name.as_str());
             assert!(
                 is_named,
@@ -25,7 +28,8 @@ impl Scene {
     /// A check that uses a kind which it has not declared would fail under `--only`.
     fn assert_needs_suffice(&self, finding: &Finding) {
         let checks = Selection::from_iter([finding.code]);
-        let needs = checks.needs();
+        let mut needs = checks.needs();
+        needs.extend(checks.guards().into_iter().flat_map(Need::of_guard));
 
         let mut reduced = self.clone();
         reduced.items.retain(|item| {
@@ -121,4 +125,51 @@ impl Scene {
     pub fn assert_quiet(&self) {
         assert_eq!(self.codes(), [""; 0]);
     }
+}
+
+/// Every step that can do harm is typed, so that its guard was tested, and `explain` has that guard.
+fn assert_steps_are_sound(finding: &Finding) {
+    let remedy = &finding.remedy;
+    let declared = finding.code.check().explanation.guards;
+
+    for step in &remedy.steps {
+        let is_declared = step
+            .action
+            .guard()
+            .is_none_or(|guard| declared.contains(&guard));
+        assert!(
+            is_declared,
+            "{} does not declare the guard of {step:?}",
+            finding.code
+        );
+        for command in &step.commands {
+            assert_shell_parses(command);
+        }
+    }
+
+    let summary = remedy.summary().to_lowercase();
+    for (words, action) in [
+        ("restart edgecore", "restart-edgecore"),
+        ("and restart cloudcore", "restart-cloudcore"),
+    ] {
+        let is_typed = !remedy.withheld.is_empty()
+            || remedy.steps.iter().any(|step| step.action.name() == action);
+        assert!(
+            is_typed || !summary.contains(words),
+            "a restart is advised without its guard: {finding:#?}"
+        );
+    }
+}
+
+#[track_caller]
+pub fn assert_shell_parses(command: &str) {
+    let shell = Command::new("sh")
+        .args(["-n", "-c", command])
+        .output()
+        .unwrap();
+    assert!(
+        shell.status.success(),
+        "{command}\n{}",
+        String::from_utf8_lossy(&shell.stderr)
+    );
 }

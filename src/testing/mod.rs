@@ -5,6 +5,7 @@ mod scene;
 
 use proptest::test_runner::{Config, RngSeed};
 
+pub use findings::assert_shell_parses;
 pub use scene::Scene;
 
 use crate::model::{Span, Time};

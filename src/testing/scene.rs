@@ -6,6 +6,7 @@ use super::{NOW, ago};
 use crate::collect::files;
 use crate::model::Catalog;
 use crate::model::kinds::node::EDGE_LABEL;
+use crate::model::kinds::secret::CLOUDCORE_SECRETS;
 use crate::model::placement::{NOT_READY, UNREACHABLE};
 use crate::snapshot::{EdgeObject, EdgeStore, Snapshot};
 
@@ -294,7 +295,39 @@ impl Scene {
             "metadata": {"namespace": "kubeedge", "labels": {"kubeedge": "cloudcore"}},
             "spec": {"containers": [{"image": format!("kubeedge/cloudcore:{tag}")}]},
         });
-        self.pod(name, "").patch("Pod", name, patch)
+        self.pod(name, "")
+            .patch("Pod", name, patch)
+            .owned(name, "ReplicaSet", "cloudcore-5d")
+    }
+
+    /// [`Self::healthy`], with cloudcore v1.23.1 as its Helm chart installs it.
+    pub fn installed() -> Self {
+        let helm = json!({"metadata": {"namespace": "kubeedge", "annotations": {"meta.helm.sh/release-name": "cloudcore"}}});
+        let spec = json!({
+            "serviceAccountName": "cloudcore",
+            "containers": [{"name": "cloudcore", "image": "kubeedge/cloudcore:v1.23.1", "ports": [{"hostPort": 10000}]}],
+            "volumes": [{"secret": {"secretName": "cloudcore"}}],
+        });
+
+        let mut scene = Self::healthy()
+            .cloudcore_pod("cloudcore-1", "v1.23.1")
+            .patch("Pod", "cloudcore-1", json!({"spec": spec}))
+            .object("Deployment", "cloudcore", helm.clone())
+            .patch(
+                "Deployment",
+                "cloudcore",
+                json!({"spec": {"replicas": 1, "template": {"spec": spec}}}),
+            )
+            .cloudcore_config("cloudHub: {advertiseAddress: [192.0.2.1]}")
+            .patch("ConfigMap", "cloudcore", helm);
+        for secret in CLOUDCORE_SECRETS {
+            scene = scene.object(
+                "Secret",
+                secret,
+                json!({"metadata": {"namespace": "kubeedge"}}),
+            );
+        }
+        scene
     }
 
     pub fn cloudcore_config(self, modules: &str) -> Self {

@@ -348,7 +348,10 @@ mod tests {
                 .items
                 .remove(0)
                 .remedy
-                .fix_commands
+                .steps
+                .into_iter()
+                .flat_map(|step| step.commands)
+                .collect::<Vec<_>>()
         };
 
         assert!(commands(json!({}))[0].starts_with("kubectl patch pod/web"));

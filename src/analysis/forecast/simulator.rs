@@ -8,7 +8,6 @@ use super::Outage;
 use super::eviction_limits::EvictionLimits;
 use super::taint_queue::TaintQueue;
 use crate::analysis::none_as_empty;
-use crate::checks::Remedy;
 use crate::fleet::{Candidates, Fleet};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
@@ -16,6 +15,8 @@ use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{JOB, STATEFUL_SET};
 use crate::model::placement::{Taint, UNREACHABLE};
 use crate::model::{HasMeta, ObjectRef, Span, Text};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 const PROTECT_POD: &str = "Tolerate the outage without a time limit. The patch of the pod \
     protects it at once, without a restart.";
@@ -107,7 +108,7 @@ impl<'a> Simulator<'a> {
         let mut outcome = Outcome::FailsOnRestart;
         let mut sentences = Vec::new();
         let mut fixes = Vec::new();
-        let mut fix_commands = Vec::new();
+        let mut patches = Vec::new();
 
         if let Some(after) = evicted_after {
             outcome = self.outcome_of_eviction(pod);
@@ -117,10 +118,10 @@ impl<'a> Simulator<'a> {
             ));
             sentences.push(self.consequence(outcome, pod, after));
 
-            fix_commands.push(self.fleet.patch_of_running_pod(pod));
+            patches.push(Action::protect_pod(self.fleet, pod));
             fixes.push(PROTECT_POD);
-            if let Some(patch) = self.fleet.patch_of_template(pod) {
-                fix_commands.push(patch);
+            if let Some(patch) = Action::protect_template(self.fleet, pod) {
+                patches.push(patch);
                 fixes.push(PROTECT_TEMPLATE);
             }
         }
@@ -146,10 +147,7 @@ impl<'a> Simulator<'a> {
             held_back: evicted_after.is_some() && self.limits.holds_back(node),
             fails_on_restart: restart_failure.is_some(),
             message: sentences.join(" "),
-            remedy: Remedy {
-                fix_commands,
-                ..Remedy::new(fixes.join(" "))
-            },
+            remedy: Remedy::new(fixes.join(" ")).fix(self.fleet, patches),
         })
     }
 

@@ -13,13 +13,14 @@ pub use row::{RolloutRow, RolloutState};
 use self::row::RowMaker;
 use super::{MissingData, trace};
 use crate::API_VERSION;
-use crate::checks::{Remedy, pod};
+use crate::checks::pod;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Nodes, Revision, Rollout, Stall};
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::workload::{DAEMON_SET, STATEFUL_SET};
 use crate::model::{HasMeta, Namespaces, ObjectRef, Text};
+use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 const NODES_NAMED_IN_VERDICT: usize = 5;

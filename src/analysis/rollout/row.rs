@@ -45,6 +45,8 @@ pub enum RolloutState {
     Unknown,
     Old,
     Starting,
+    /// edgecore holds the pod back until someone releases it.
+    Held,
     /// The pod runs, but its ConfigMaps or Secrets have not arrived.
     Undelivered,
     Failing,
@@ -166,6 +168,12 @@ impl<'a> RowMaker<'_, 'a> {
             return because(RolloutState::Old, "not updated yet");
         }
 
+        if fleet.is_held(pod) {
+            return because(
+                RolloutState::Held,
+                "edgecore holds the pod until someone releases it",
+            );
+        }
         if let Some(missing) = fleet.missing_config(pod).first() {
             return (
                 RolloutState::Failing,

@@ -1,7 +1,6 @@
 //! What to try next after a trace.
 
 use super::{Delivery, DeliveryState};
-use crate::checks::Remedy;
 use crate::fleet::Fleet;
 use crate::kubeedge::names::METASERVER_CLIENTS;
 use crate::kubeedge::requirements::is_device_group;
@@ -10,6 +9,8 @@ use crate::model::kinds::metadata_only::{ENDPOINTS, PERSISTENT_VOLUME_CLAIM, SER
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::secret::SECRET;
 use crate::model::{HasMeta, ObjectRef};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 /// At most one piece of advice for each kind of trouble, with the first row that has it.
 pub(super) fn of(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Vec<Remedy> {
@@ -40,8 +41,11 @@ fn send_again(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
         return Some(Remedy::new(summary).look(fleet.kubectl(&["edge", "doctor", "--node", node])));
     }
 
-    let resync = fleet.kubectl_on(&["edge", "resync"], &item.object, &["--node", node]);
-    Some(Remedy::new(format!("To send {} to node {node} again:", item.object)).fix(resync))
+    let resync = Action::Resync {
+        object: item.object.clone(),
+        node: Some(node.into()),
+    };
+    Some(Remedy::new(format!("To send {} to node {node} again:", item.object)).fix(fleet, [resync]))
 }
 
 fn prune_old_uid(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
@@ -100,5 +104,9 @@ fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> 
         "If an application that uses a node's metaserver does not get {}, send it again:",
         item.object
     );
-    Some(Remedy::new(summary).fix(fleet.kubectl_on(&["edge", "resync"], &item.object, &[])))
+    let resync = Action::Resync {
+        object: item.object.clone(),
+        node: None,
+    };
+    Some(Remedy::new(summary).fix(fleet, [resync]))
 }

@@ -15,7 +15,6 @@ pub use delivery::{Delivery, DeliveryState};
 
 use super::MissingData;
 use crate::API_VERSION;
-use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::kinds::config_map::CONFIG_MAP;
@@ -25,6 +24,7 @@ use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::{DAEMON_SET, REPLICA_SET};
 use crate::model::{Namespaces, ObjectRef, Text};
+use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 const NODES_NAMED_IN_VERDICT: usize = 5;

@@ -1,12 +1,12 @@
 //! The known defects that an upgrade gains and loses, of those that apply to this fleet.
 
 use super::{Item, Level, Topic, Upgrade};
-use crate::checks::Remedy;
 use crate::checks::node::version_defect;
 use crate::kubeedge::defect::{self, DEFECTS, Defect};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
+use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {

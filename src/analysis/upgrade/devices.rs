@@ -1,13 +1,13 @@
 //! The Device API, which has changed three times, and is never converted.
 
 use super::{Item, Level, Topic, Upgrade};
-use crate::checks::Remedy;
 use crate::kubeedge::defect::DEVICE_WITHOUT_MODEL;
 use crate::kubeedge::release::{
     DEVICE_STATUS_SINCE, DEVICE_V1BETA1_SINCE, NAMESPACED_DEVICE_MODELS_SINCE,
 };
 use crate::model::HasMeta;
 use crate::model::kinds::device::{DEVICE, Device};
+use crate::remedy::Remedy;
 use crate::snapshot::GapReason;
 use crate::words::{count, some_of};
 

@@ -1,18 +1,14 @@
 //! The CRDs and the permissions that the new cloudcore needs.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::{Item, Level, Topic, Upgrade};
-use crate::checks::Remedy;
-use crate::checks::cloudcore::forbidden;
+use crate::fleet::MissingPermission;
 use crate::kubeedge::requirements::{Crd, Permission, is_device_group, is_sync_crd};
 use crate::model::kinds::node_job::NODE_JOBS;
 use crate::model::{Namespaces, Resource};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::snapshot::GapReason;
 use crate::words::some_of;
-
-use crate::fleet::Fleet;
-use crate::kubeedge::Version;
 
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
     let mut items = vec![crds(upgrade)];
@@ -105,7 +101,7 @@ fn crds(upgrade: &Upgrade) -> Item {
     }
     // A command that would strand objects is not offered.
     for crd in missing.iter().filter(|crd| !holds_objects(crd)) {
-        remedy = remedy.fix(apply(fleet, crd, to));
+        remedy = remedy.fix(fleet, [Action::ApplyCrd { crd, release: to }]);
     }
     let facts = missing
         .iter()
@@ -129,21 +125,11 @@ fn schemas(upgrade: &Upgrade) -> Option<Item> {
     };
     let mut remedy = Remedy::new("Apply those of the new release just before cloudcore's upgrade.");
     for crd in Crd::of_release(to).filter(is_kept) {
-        remedy = remedy.fix(apply(fleet, crd, to));
+        remedy = remedy.fix(fleet, [Action::ApplyCrd { crd, release: to }]);
     }
     let message =
         format!("The CRDs of {to} may have new fields, which the installed ones would drop.");
     Some(Item::new(Topic::Crds, Level::Warning, message).remedy(remedy))
-}
-
-fn apply(fleet: &Fleet, crd: &Crd, release: Version) -> String {
-    fleet.kubectl(&[
-        "apply",
-        "--server-side",
-        "--force-conflicts",
-        "-f",
-        &crd.url(release),
-    ])
 }
 
 fn permissions(upgrade: &Upgrade) -> Vec<Item> {
@@ -165,17 +151,13 @@ fn permissions(upgrade: &Upgrade) -> Vec<Item> {
         )];
     }
 
-    let mut by_resource = BTreeMap::<_, BTreeSet<&str>>::new();
-    for denial in denials {
-        let key = (
-            denial.user.as_str(),
-            forbidden::without_status(&denial.resource),
-            denial.group.as_str(),
-        );
-        by_resource.entry(key).or_default().insert(&denial.verb);
-    }
-
-    let item = |((user, resource, group), verbs): (_, BTreeSet<&str>)| {
+    let item = |missing: MissingPermission| {
+        let MissingPermission {
+            resource,
+            group,
+            verbs,
+            ..
+        } = &missing;
         let level = if is_in_use(upgrade, group) || Permission::is_for_authorization(resource) {
             Level::Blocks
         } else {
@@ -190,13 +172,15 @@ fn permissions(upgrade: &Upgrade) -> Vec<Item> {
         };
         let message = format!(
             "cloudcore {to} must {} {resource}, and may not. {effect}",
-            some_of(&verbs, 4)
+            some_of(verbs, 4)
         );
-        let remedy =
-            Remedy::new("Grant it.").fix(forbidden::grant(fleet, user, resource, group, &verbs));
+        let remedy = Remedy::new("Grant it.").fix(fleet, [Action::Grant(missing)]);
         Item::new(Topic::Permissions, level, message).remedy(remedy)
     };
-    by_resource.into_iter().map(item).collect()
+    MissingPermission::of_denials(denials)
+        .into_iter()
+        .map(item)
+        .collect()
 }
 
 fn unreviewed_permissions(upgrade: &Upgrade) -> Item {

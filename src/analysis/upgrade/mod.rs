@@ -12,13 +12,13 @@ use serde::Serialize;
 
 use super::MissingData;
 use crate::API_VERSION;
-use crate::checks::Remedy;
 use crate::error::Exit;
 use crate::fleet::{Fleet, Scope};
 use crate::kubeedge::{Version, release};
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, Namespaces};
+use crate::remedy::Remedy;
 use crate::words::count;
 
 #[derive(Serialize)]
@@ -97,6 +97,7 @@ impl UpgradeCheck {
             ] {
                 items.extend(topic(&upgrade));
             }
+            items.push(versions::order(&upgrade, &items));
         }
         items.sort_by_key(|item| item.level);
 
@@ -158,7 +159,7 @@ impl<'a> Upgrade<'a> {
     }
 
     fn is_known(&self) -> bool {
-        release::compatible_kubernetes(self.to).is_some()
+        release::last_of_line(self.to).is_some_and(|last| self.to <= last)
     }
 
     fn nodes(&self) -> impl Iterator<Item = &'a Node> {

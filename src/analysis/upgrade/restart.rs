@@ -1,13 +1,14 @@
-//! What edgecore's restart does to the pods of its node, defects aside.
+//! What edgecore's restart does to the pods of its node.
 
 use std::collections::BTreeSet;
 
 use super::{Item, Level, Topic, Upgrade};
-use crate::checks::Remedy;
+use crate::kubeedge::defect::RESTART_EMPTIES_VOLUMES;
 use crate::kubeedge::release::CONTAINER_HASH_CHANGED_IN;
 use crate::model::kinds::pod::Pod;
 use crate::model::placement::{Taint, UNREACHABLE};
 use crate::model::{HasMeta, Span};
+use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 /// A node that takes this long over its upgrade is not unusual.
@@ -16,6 +17,8 @@ const SLOW_RESTART: Span = Span::minutes(2);
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
     let mut restarted = Vec::new();
     let mut evicted = Vec::new();
+    let mut emptied = Vec::new();
+    let mut held = Vec::new();
     let taint = Taint::no_execute(UNREACHABLE);
 
     for (node, own) in upgrade.older_nodes() {
@@ -25,6 +28,14 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
         {
             if own < CONTAINER_HASH_CHANGED_IN && CONTAINER_HASH_CHANGED_IN <= upgrade.to {
                 restarted.push(pod);
+            } else if RESTART_EMPTIES_VOLUMES.affects(upgrade.to)
+                && pod.is_running()
+                && pod.spec.has_config_map_volume()
+            {
+                emptied.push(pod);
+            }
+            if upgrade.fleet.is_held(pod) {
+                held.push(pod);
             }
             if !pod.is_mirror()
                 && pod
@@ -47,6 +58,30 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
         items.push(
             Item::new(Topic::Pods, Level::Warning, message)
                 .facts([owners(upgrade, &restarted)])
+                .remedy(remedy),
+        );
+    }
+    if !emptied.is_empty() {
+        let message = format!(
+            "edgecore's restart can leave the ConfigMap volumes of {} empty.",
+            count(emptied.len(), "pod")
+        );
+        let remedy = Remedy::new("After a node's upgrade, reboot it, or replace those pods.");
+        items.push(
+            Item::new(Topic::Pods, Level::Warning, message)
+                .facts([owners(upgrade, &emptied)])
+                .remedy(remedy),
+        );
+    }
+    if !held.is_empty() {
+        let message = format!(
+            "edgecore holds {}. After its restart, releasing a held pod stops every other pod on that node.",
+            count(held.len(), "pod")
+        );
+        let remedy = Remedy::new("Release the held pods before you upgrade their nodes.");
+        items.push(
+            Item::new(Topic::Pods, Level::Blocks, message)
+                .facts([owners(upgrade, &held)])
                 .remedy(remedy),
         );
     }

@@ -6,6 +6,7 @@ use crate::testing::Scene;
 
 fn fleet_at(release: &str) -> Scene {
     Scene::healthy()
+        .patch("Pod", "web", json!({"spec": {"volumes": null}}))
         .release("edge-a", release)
         .release("edge-b", release)
 }
@@ -111,6 +112,37 @@ fn pods_that_restart_or_would_be_evicted_are_named() {
     assert_eq!(pods(fleet_at("v1.21.1"), "v1.21.1", "v1.22.0"), [Warning]);
     assert_eq!(pods(impatient, "v1.22.0", "v1.22.1"), [Warning]);
     assert_eq!(pods(fleet_at("v1.22.0"), "v1.22.0", "v1.22.1"), []);
+}
+
+#[test]
+fn what_a_restart_of_edgecore_does_to_volumes_and_held_pods_is_named() {
+    let pods = |patch| {
+        let scene = fleet_at("v1.22.0").patch("Pod", "web", patch);
+        levels(&check(&scene, "v1.30.1", "v1.22.0", "v1.22.1"), Topic::Pods)
+    };
+    let hold = json!({"edge.kubeedge.io/hold-upgrade": "true"});
+
+    assert_eq!(
+        pods(json!({"spec": {"volumes": [{"configMap": {"name": "settings"}}]}})),
+        [Warning]
+    );
+    assert_eq!(
+        pods(json!({"metadata": {"annotations": hold}, "status": {"phase": "Pending"}})),
+        [Blocks]
+    );
+}
+
+#[test]
+fn a_patch_release_that_is_not_in_the_table_is_unknown() {
+    let release = |to| {
+        levels(
+            &check(&fleet_at("v1.19.1"), "v1.29.1", "v1.19.1", to),
+            Topic::Release,
+        )
+    };
+
+    assert_eq!(release("v1.20.0"), []);
+    assert_eq!(release("v1.20.1"), [Level::Unknown]);
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The releases themselves: whether they are known, and fit Kubernetes and each other.
 
 use super::{Item, Level, Topic, Upgrade};
-use crate::checks::Remedy;
 use crate::kubeedge::release::{self, INCOMPATIBLE_PATCH_ENCODING};
 use crate::kubeedge::{Version, changes};
 use crate::model::HasMeta;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
@@ -19,7 +20,6 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
     let items = [
         unknown_release(upgrade),
         kubernetes(upgrade),
-        order(upgrade),
         unknown_nodes(upgrade),
         newer_nodes(upgrade),
         patch_encoding(upgrade),
@@ -30,8 +30,17 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
 }
 
 fn unknown_release(upgrade: &Upgrade) -> Option<Item> {
-    if upgrade.is_known() {
-        return None;
+    if let Some(last) = release::last_of_line(upgrade.to) {
+        let message = format!(
+            "{} is newer than the last release of its line that this program knows, {last}. It may \
+             not exist, and its own changes were not checked.",
+            upgrade.to
+        );
+        let remedy = Remedy::new(format!(
+            "Check that KubeEdge has this release, or choose {last}."
+        ));
+        return (upgrade.to > last)
+            .then(|| Item::new(Topic::Release, Level::Unknown, message).remedy(remedy));
     }
 
     let (oldest, _) = release::COMPATIBILITY.first()?;
@@ -113,20 +122,28 @@ fn kubernetes(upgrade: &Upgrade) -> Option<Item> {
     )
 }
 
-fn order(upgrade: &Upgrade) -> Option<Item> {
+/// It comes last, when all else is known, because it ends with the upgrade itself.
+pub(super) fn order(upgrade: &Upgrade, others: &[Item]) -> Item {
+    let Upgrade {
+        fleet, from, to, ..
+    } = *upgrade;
     let nodes = count(upgrade.older_nodes().count(), "node");
-    let message = if upgrade.from == upgrade.to {
-        format!(
-            "cloudcore runs {} already. That leaves edgecore on {nodes}.",
-            upgrade.to
-        )
+    if from == to {
+        let message = format!("cloudcore runs {to} already. That leaves edgecore on {nodes}.");
+        return Item::new(Topic::Order, Level::Ok, message);
+    }
+
+    let message = format!(
+        "The order is CRDs, cloudcore, and then edgecore on {nodes}. No edgecore may be newer than cloudcore."
+    );
+    let when = if others.iter().any(|item| item.level <= Level::Unknown) {
+        "Only when nothing above blocks or is unknown, and the CRDs are applied"
     } else {
-        format!(
-            "The order is CRDs, cloudcore, and then edgecore on {nodes}. No edgecore may be newer \
-             than cloudcore. If cloudcore's new pod stays Pending, delete the old one, which holds its ports."
-        )
+        "When the CRDs are applied"
     };
-    Some(Item::new(Topic::Order, Level::Ok, message))
+    let remedy = Remedy::new(format!("{when}, upgrade cloudcore."))
+        .fix(fleet, [Action::UpgradeCloudcore(to)]);
+    Item::new(Topic::Order, Level::Ok, message).remedy(remedy)
 }
 
 /// `None` if there are no such nodes.

@@ -1,11 +1,14 @@
 //! Settings with which cloudcore does not start, or cannot serve any node.
 
-use super::misconfigured::{CHECK, change_and_restart};
-use crate::checks::{Finding, Remedy, Severity, evidence, fixes};
+use super::misconfigured::CHECK;
+use crate::checks::{Finding, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
+use crate::model::Text;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::settings::BadKey;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
     let logged =
@@ -35,6 +38,16 @@ fn finding(fleet: &Fleet, severity: Severity, message: String, remedy: Remedy) -
     )
 }
 
+/// No restart follows, because an edit can be wrong too.
+fn correct(fleet: &Fleet, what: &str, key: Option<Text>) -> Remedy {
+    Remedy::new(what)
+        .fix(fleet, [Action::EditCloudcore { key }])
+        .and(
+            "A cloudcore that keeps crashing reads the new settings by itself. Before you restart \
+             a cloudcore that runs, check again that this finding is gone.",
+        )
+}
+
 fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     let (problem, remedy) = match (logged.fault(), logged.values().port) {
         (Fault::PortInUse, Some(port)) => (
@@ -47,14 +60,15 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         ),
         (Fault::NoAdvertiseAddress, _) => (
             "it has no advertiseAddress".into(),
-            change_and_restart(
+            correct(
                 fleet,
-                "Put the IP address that nodes dial into modules.cloudHub.advertiseAddress",
+                "Put the IP address that nodes dial into modules.cloudHub.advertiseAddress.",
+                Some("modules.cloudHub.advertiseAddress".into()),
             ),
         ),
         _ => (
-            fixes::describe_bad_file(logged),
-            change_and_restart(fleet, "Correct that"),
+            evidence::describe_bad_file(logged),
+            correct(fleet, "Correct that setting.", logged.values().key.clone()),
         ),
     };
 
@@ -85,7 +99,7 @@ fn from_settings(fleet: &Fleet, bad: &BadKey) -> Finding {
         fleet,
         severity,
         message,
-        change_and_restart(fleet, "Correct that"),
+        correct(fleet, "Correct that setting.", bad.path()),
     )
     .qualified(&bad.key)
 }

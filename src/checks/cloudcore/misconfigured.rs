@@ -1,11 +1,14 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::names::METASERVER_CLIENTS;
 use crate::kubeedge::release;
 use crate::model::HasMeta;
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::settings::CloudcoreSettings;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
+use crate::remedy::Setting;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -27,9 +30,10 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "A file that does not mention syncController leaves it on. The dynamic \
             controller is off by default, which is fine while nothing uses the metaserver.",
-        fix: "Change the setting in the ConfigMap cloudcore, or in the Helm values, and \
-            restart cloudcore by deleting its pods. That disconnects the edge nodes for about \
-            a minute.",
+        fix: "Change the setting, and restart cloudcore by deleting its pods. That disconnects \
+            the edge nodes for about a minute. With Helm, change the Helm value, because the next \
+            upgrade undoes an edit of the ConfigMap.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcoreSettings],
     also_reads: &[Need::PODS, Need::CloudcorePods, Need::CloudcoreDeployment],
@@ -44,8 +48,9 @@ const NEAR_THE_LIMIT_PERCENT: usize = 90;
 struct BadSetting {
     /// Its path under `modules`.
     key: &'static str,
-    /// What to do with it, as the start of a sentence.
-    change: &'static str,
+    /// What to do, as the start of a sentence.
+    change: String,
+    cure: Setting,
     message: String,
     fact: String,
 }
@@ -74,25 +79,11 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-/// `change` is the start of a sentence.
-pub(super) fn change_and_restart(fleet: &Fleet, change: &str) -> Remedy {
-    let mut remedy = Remedy::new(format!(
-        "{change} in cloudcore.yaml, and restart cloudcore."
-    ));
-    if !fleet.snapshot.cloudcore_is_a_host_service() {
-        remedy = remedy.fix(fleet.kubectl_on(
-            &["edit"],
-            &fleet.snapshot.cloudcore.object(&CONFIG_MAP),
-            &[],
-        ));
-    }
-    remedy.restarting_cloudcore(fleet)
-}
-
 fn sync_controller_off(settings: &CloudcoreSettings) -> Option<BadSetting> {
     (settings.sync_controller == Some(false)).then(|| BadSetting {
         key: "syncController.enable",
-        change: "Turn on",
+        change: "Turn the sync controller on".into(),
+        cure: Setting::Module("syncController"),
         message: "cloudcore's sync controller is off, so a node never gets the changes that \
             were made while it was offline."
             .to_owned(),
@@ -106,24 +97,19 @@ fn node_limit_near(fleet: &Fleet, settings: &CloudcoreSettings) -> Option<BadSet
         .cloudcore_version()
         .map(release::default_node_limit))?;
 
-    let running = snapshot
-        .cloudcore_pods()
-        .filter(|pod| pod.is_active())
-        .count();
-    let desired = fleet
-        .workload(&snapshot.cloudcore.object(&DEPLOYMENT))
-        .map_or(1, Workload::desired);
-    let replicas = running.max(desired as usize).max(1);
-
+    let replicas = fleet.installation().replicas();
     let capacity = limit as usize * replicas;
     let nodes = snapshot.edge_nodes().count();
     if nodes == 0 || nodes * 100 < capacity * NEAR_THE_LIMIT_PERCENT {
         return None;
     }
 
+    // One replica can then serve twice today's fleet.
+    let new_limit = u32::try_from(nodes * 2).unwrap_or(u32::MAX);
     Some(BadSetting {
         key: "cloudHub.nodeLimit",
-        change: "Raise",
+        change: format!("Raise the limit to {new_limit}"),
+        cure: Setting::NodeLimit(new_limit),
         message: format!("{nodes} edge nodes are at or near cloudcore's node limit of {capacity}."),
         fact: format!(
             "modules.cloudHub.nodeLimit is {limit}, with {}",
@@ -148,7 +134,8 @@ fn dynamic_controller_off(fleet: &Fleet, settings: &CloudcoreSettings) -> Option
 
     Some(BadSetting {
         key: "dynamicController.enable",
-        change: "Turn on",
+        change: "Turn the dynamic controller on".into(),
+        cure: Setting::Module("dynamicController"),
         message: "cloudcore's dynamic controller is off, so pods that use a node's metaserver \
             get no response."
             .to_owned(),
@@ -160,13 +147,17 @@ fn finding(fleet: &Fleet, setting: BadSetting) -> Finding {
     let BadSetting {
         key,
         change,
+        cure,
         message,
         fact,
     } = setting;
     let cloudcore = &fleet.snapshot.cloudcore;
     let config_map = cloudcore.object(&CONFIG_MAP);
 
-    let remedy = change_and_restart(fleet, &format!("{change} modules.{key}"));
+    let remedy = Remedy::new(format!("{change}, and restart cloudcore.")).fix(
+        fleet,
+        [Action::SetCloudcore(vec![cure]), Action::RestartCloudcore],
+    );
 
     Finding::new(CHECK.code(), Severity::Warning, config_map, message, remedy)
         .qualified(key)

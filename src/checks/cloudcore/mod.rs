@@ -1,8 +1,10 @@
 //! Checks of cloudcore, which serves every node and namespace.
 
+pub mod admission_unavailable;
 mod bad_settings;
 pub mod crd_missing;
 pub mod forbidden;
 pub mod misconfigured;
 pub mod rollout_stuck;
+pub mod secret_missing;
 pub mod unavailable;

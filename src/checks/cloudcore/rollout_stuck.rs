@@ -1,10 +1,11 @@
-use serde_json::json;
-
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, IN_FLIGHT};
+use crate::model::HasMeta;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DEPLOYMENT;
-use crate::model::{HasMeta, ObjectRef};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "cloudcore-rollout-stuck",
@@ -23,6 +24,7 @@ pub static CHECK: Check = Check {
         fix: "Set the Deployment's maxSurge to 0 and maxUnavailable to 1, so that the old \
             pod stops first. That disconnects the edge nodes for about a minute, and lets \
             later rollouts finish too.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcorePods],
     also_reads: &[],
@@ -79,17 +81,14 @@ fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
             .node_of(old)
             .is_none_or(|node| new.spec.could_go_to(node));
     let (cause, remedy) = if fits_in_its_place {
-        (
-            "the old pod holds its host ports",
-            stop_the_old_pod(fleet, &deployment),
-        )
+        ("the old pod holds its host ports", stop_the_old_pod(fleet))
     } else {
         let remedy = Remedy::new(
             "Correct what the scheduler names. Do not stop the old pod: no other could start.",
         );
         (
             "no node can take it",
-            remedy.look(fixes::describe(fleet, &new.reference())),
+            remedy.look(looks::describe(fleet, &new.reference())),
         )
     };
     let message = format!(
@@ -116,13 +115,10 @@ fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
         .resting_on_pods([new, old])
 }
 
-fn stop_the_old_pod(fleet: &Fleet, deployment: &ObjectRef) -> Remedy {
-    let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}});
-
+fn stop_the_old_pod(fleet: &Fleet) -> Remedy {
     Remedy::new("Let the rollout stop the old pod first.")
-        .and(fixes::COST_OF_CLOUDCORE_RESTART)
+        .fix(fleet, [Action::StopOldCloudcoreFirst])
         .and("If the new pod then fails, `kubectl rollout undo` brings the old one back.")
-        .fix(fleet.merge_patch(deployment, &json!({"spec": {"strategy": strategy}})))
 }
 
 #[cfg(test)]
@@ -154,7 +150,7 @@ mod tests {
     #[test]
     fn a_new_pod_that_waits_for_the_old_ones_ports_is_stuck() {
         let finding = rollout(60).only(CHECK.name);
-        assert!(finding.remedy.fix_commands[0].contains(r#""maxSurge":0,"maxUnavailable":1"#));
+        assert!(finding.remedy.fix_commands()[0].contains(r#""maxSurge":0,"maxUnavailable":1"#));
     }
 
     #[test]
@@ -173,7 +169,7 @@ mod tests {
                     .patch("Pod", "new", patch)
                     .only(CHECK.name)
                     .remedy
-                    .fix_commands
+                    .fix_commands()
                     .is_empty()
             );
         }

@@ -1,12 +1,15 @@
 use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, join};
-use crate::fleet::{Class, Fleet, NodeState, Trouble};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, join, looks};
+use crate::fleet::{Class, Fleet, NodeState, Port, Trouble};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET};
+use crate::model::kinds::secret::AUTHORITY_SECRET;
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
-use crate::model::{HasMeta, ObjectRef, Span, Time, annotation};
+use crate::model::{HasMeta, Span, Time, annotation};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -30,6 +33,7 @@ pub static CHECK: Check = Check {
         fix: "Read cloudcore's log. If RBAC permissions or CRDs are missing, apply those \
             of its release. Do not delete the Secret casecret to cure a certificate error: \
             every node must then join again.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::NODES],
     also_reads: &[
@@ -110,7 +114,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .may_follow_from(PossibleCause::AnyError(super::misconfigured::CHECK.code()))
         .may_follow_from_object(
             join::authority_changed::CHECK.code(),
-            ObjectRef::new(&SECRET, deployment.namespace(), AUTHORITY_SECRET),
+            fleet.snapshot.cloudcore.secret(AUTHORITY_SECRET),
         )
         .may_follow_from_object(join::log_fatal::CHECK.code(), deployment.clone())
         .leaving_the_fix_to_its_cause()
@@ -249,38 +253,37 @@ fn has_never_run(fleet: &Fleet, pod: &Pod) -> bool {
 fn remedy(fleet: &Fleet, sign: Sign, pods: &[&Pod]) -> Remedy {
     let cloudcore = &fleet.snapshot.cloudcore;
     let namespace = cloudcore.namespace();
+    let check_the_way = format!(
+        "Then check its address and {}.",
+        fleet.installation().describe_port(Port::Websocket)
+    );
 
     if sign == Sign::ScaledToZero {
-        let scale = fleet.kubectl_on(
-            &["scale"],
-            &cloudcore.object(&DEPLOYMENT),
-            &["--replicas=1"],
-        );
-        Remedy::new("Start cloudcore again.").fix(scale)
+        Remedy::new("Start cloudcore again.").fix(fleet, [Action::StartCloudcore])
     } else if let Some(pod) = pods
         .iter()
         .find(|pod| has_never_run(fleet, pod))
         .filter(|_| sign == Sign::NoReadyPod)
     {
         Remedy::new("Correct what keeps its pod from starting.")
-            .look(fixes::describe(fleet, &pod.reference()))
+            .look(looks::describe(fleet, &pod.reference()))
     } else if pods.is_empty() {
         Remedy::new(
             "Check that cloudcore runs (`systemctl status cloudcore` if it is a host service).",
         )
-        .and("Then check its address and port 10000.")
+        .and(&check_the_way)
         .look(fleet.kubectl(&["get", "pods", "-n", namespace, "-o", "wide"]))
     } else {
-        Remedy::new("Read cloudcore's log. Then check its address and port 10000.").look(
-            fleet.kubectl(&[
+        Remedy::new("Read cloudcore's log.")
+            .and(&check_the_way)
+            .look(fleet.kubectl(&[
                 "logs",
                 "-n",
                 namespace,
                 "-l",
                 CLOUDCORE_SELECTOR,
                 "--tail=50",
-            ]),
-        )
+            ]))
     }
 }
 

@@ -1,10 +1,12 @@
 use super::{TIME_TO_ACT, TIME_TO_CATCH_UP};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::names::word_without_record;
 use crate::model::kinds::optional_feature::{SERVICE_ACCOUNT_ACCESS, ServiceAccountAccess};
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, ObjectRef, Text, Time};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -21,6 +23,7 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "A node that is offline, or that was added in the last two minutes.",
         fix: "Empty status.nodeList. cloudcore fills it again, and sends the object to each node.",
+        guards: &[],
     },
     needs: &[Need::NODES, Need::Custom(SERVICE_ACCOUNT_ACCESS.kind())],
     also_reads: &[Need::RECORDS],
@@ -67,14 +70,8 @@ fn finding(fleet: &Fleet, access: &ServiceAccountAccess) -> Option<Finding> {
         "{object} has not reached {}, so the metaserver there refuses that account's pods.",
         some_of(&nodes, 5)
     );
-    let flags = [
-        "--subresource=status",
-        "--type=merge",
-        "-p",
-        r#"{"status":{"nodeList":[]}}"#,
-    ];
     let remedy = Remedy::new("Have cloudcore send it again. Nodes that have it keep it.")
-        .fix(fleet.kubectl_on(&["patch"], &object, &flags));
+        .fix(fleet, [Action::ResendAccess(object.clone())]);
     let records = nodes
         .iter()
         .map(|node| Record::reference_for(node, access.namespace(), &meta.uid));

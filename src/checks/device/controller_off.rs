@@ -1,12 +1,16 @@
 use super::TIME_TO_ACT;
 use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, release};
 use crate::model::kinds::node_job::{NODE_JOBS, NodeJob, Progress};
 use crate::model::kinds::optional_feature::{EDGE_APPLICATION, NODE_GROUP, RULE};
 use crate::model::settings::CloudHub;
 use crate::model::{Kind, ObjectRef};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
+use crate::remedy::Setting;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -16,7 +20,8 @@ pub static CHECK: Check = Check {
         severity: "warning",
         summary: "Nothing acts on a node job, a NodeGroup, an EdgeApplication or a Rule.",
         meaning: "The object is over two minutes old and has no status, or its nodes have not \
-            begun. A Rule never gets a status, and is judged by cloudcore's settings.",
+            begun. A Rule's status has only the counts and errors of its messages, so a Rule is \
+            judged by cloudcore's settings.",
         mechanism: "The chart installs every CRD, and leaves their controllers off. Groups and \
             applications need kubeedge-controller-manager, and Rules need cloudcore's router.",
         releases: "Node jobs need cloudcore's nodeUpgradeJobController before v1.16.0, and its \
@@ -25,7 +30,9 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "A job that works through its nodes one at a time. Before v1.21.0, a job \
             that selects no Ready edge node gets no status either.",
-        fix: "Set the Helm values that the finding names, or delete the object.",
+        fix: "Turn on what the finding names, and restart cloudcore if it is one of its modules. \
+            Or delete the object.",
+        guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[
         Need::Custom(NODE_JOBS[0].kind()),
@@ -42,10 +49,7 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-const CONTROLLER_MANAGER: &str = "controllerManager.enable=true";
-const TASK_MANAGER: &str = "cloudCore.modules.taskManager.enable=true";
-const UPGRADE_CONTROLLER: &str = "cloudCore.modules.nodeUpgradeJobController.enable=true";
-const ROUTER: &str = "cloudCore.modules.router.enable=true";
+const TASK_MANAGER: Setting = Setting::Module("taskManager");
 const JOB_WILL_START: &str = "The job then starts, so delete it first if it is no longer wanted.";
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
@@ -69,7 +73,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
                 && fleet.is_older(meta.created, TIME_TO_ACT)
             {
                 let why = "kubeedge-controller-manager does not run";
-                let remedy = set_values(fleet, &[CONTROLLER_MANAGER]);
+                let remedy = turn_on(fleet, vec![Setting::ControllerManager]);
                 findings.push(finding(ObjectRef::of(kind, meta), why, remedy));
             }
         }
@@ -80,7 +84,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             .metas_of(&RULE)
             .filter(|meta| fleet.is_older(meta.created, TIME_TO_ACT))
         {
-            let remedy = set_values(fleet, &[ROUTER]);
+            let remedy = turn_on(fleet, vec![Setting::Module("router")]);
             findings.push(finding(
                 ObjectRef::of(&RULE, meta),
                 "cloudcore's router is off",
@@ -132,20 +136,17 @@ fn of_job(fleet: &Fleet, kind: &Kind, job: &NodeJob) -> Option<Finding> {
         let remedy = Remedy::new("Delete the job, and create it again.");
         ("cloudcore has missed it".to_owned(), remedy)
     } else if has_not_begun {
-        let remedy = set_values(fleet, &[TASK_MANAGER]).and(JOB_WILL_START);
+        let remedy = turn_on(fleet, vec![TASK_MANAGER]).and(JOB_WILL_START);
         ("cloudcore's taskManager does not run".to_owned(), remedy)
     } else if !silent_nodes.is_empty() {
         let remedy = Remedy::new(
             "Set modules.taskManager.enable to true in each node's edgecore.yaml, which takes \
              v1.21.0 or later, and restart edgecore. Then create the job again.",
+        )
+        .fix(
+            fleet,
+            [Action::restart_edgecore(silent_nodes.iter().copied())],
         );
-        let warning = silent_nodes
-            .iter()
-            .find_map(|node| fleet.warning_against_restart(node));
-        let remedy = match warning {
-            Some(warning) => remedy.and(&warning),
-            None => remedy,
-        };
         (
             format!("edgecore has not begun it on {}", some_of(&silent_nodes, 3)),
             remedy,
@@ -183,12 +184,12 @@ fn without_status(fleet: &Fleet) -> (String, Remedy) {
     let hub = hub(fleet);
 
     if !is_before(release::NODE_JOB_PHASES_SINCE) {
-        let values = if hub.is_some_and(|hub| hub.task_manager) {
-            &[CONTROLLER_MANAGER][..]
+        let settings = if hub.is_some_and(|hub| hub.task_manager) {
+            vec![Setting::ControllerManager]
         } else {
-            &[CONTROLLER_MANAGER, TASK_MANAGER]
+            vec![Setting::ControllerManager, TASK_MANAGER]
         };
-        let remedy = set_values(fleet, values)
+        let remedy = turn_on(fleet, settings)
             .and("Each node needs modules.taskManager.enable in its edgecore.yaml too.");
         return (
             "kubeedge-controller-manager does not run".into(),
@@ -196,14 +197,13 @@ fn without_status(fleet: &Fleet) -> (String, Remedy) {
         );
     }
 
-    let (module, value, is_on) = if is_before(release::TASK_MANAGER_SINCE) {
+    let (module, is_on) = if is_before(release::TASK_MANAGER_SINCE) {
         (
             "nodeUpgradeJobController",
-            UPGRADE_CONTROLLER,
             hub.map(|hub| hub.node_upgrade_job_controller),
         )
     } else {
-        ("taskManager", TASK_MANAGER, hub.map(|hub| hub.task_manager))
+        ("taskManager", hub.map(|hub| hub.task_manager))
     };
     let why = match is_on {
         Some(true) => {
@@ -218,33 +218,22 @@ fn without_status(fleet: &Fleet) -> (String, Remedy) {
         Some(false) => format!("cloudcore's {module} is off"),
         None => format!("cloudcore's {module} is off, or the job selected no Ready edge node"),
     };
-    let remedy = if is_before(release::UPGRADE_CONTROLLER_VALUE_SINCE) {
-        Remedy::new(format!(
-            "Set modules.{module}.enable to true in cloudcore's settings, and restart it."
-        ))
-    } else {
-        set_values(fleet, &[value])
-    };
+    let remedy = turn_on(fleet, vec![Setting::Module(module)]);
     (why, remedy.and(JOB_WILL_START))
 }
 
-/// There is no command, because the cluster does not say where its chart came from.
-/// Without `--reuse-values`, Helm would reset every other value, such as `advertiseAddress`.
-fn set_values(fleet: &Fleet, values: &[&str]) -> Remedy {
-    let flags: Vec<_> = values
+fn turn_on(fleet: &Fleet, settings: Vec<Setting>) -> Remedy {
+    let has_a_module = settings
         .iter()
-        .map(|value| format!("--set {value}"))
-        .collect();
-    let mut remedy = Remedy::new(format!(
-        "Upgrade cloudcore's Helm release with --reuse-values {}, and with the --version that \
-         `helm list -A` shows for it.",
-        flags.join(" ")
-    ));
-    if values.iter().any(|value| value.starts_with("cloudCore.")) {
-        remedy = remedy
-            .and("Then delete cloudcore's pods, which disconnects the fleet for about a minute.");
+        .any(|setting| matches!(setting, Setting::Module(_)));
+    let set = Action::SetCloudcore(settings);
+
+    if has_a_module {
+        Remedy::new("Turn it on, and restart cloudcore.")
+            .fix(fleet, [set, Action::RestartCloudcore])
+    } else {
+        Remedy::new("Run kubeedge-controller-manager.").fix(fleet, [set])
     }
-    remedy.look(fleet.kubectl(&["get", "pods", "-n", fleet.snapshot.cloudcore.namespace()]))
 }
 
 fn hub<'a>(fleet: &Fleet<'a>) -> Option<&'a CloudHub> {
@@ -268,28 +257,27 @@ mod tests {
 
     #[test]
     fn a_job_without_a_status_names_the_values_of_its_release() {
-        let advice = |release| {
-            job(json!({}))
+        let first_steps = |release| {
+            let scene = Scene::installed()
                 .cloudcore_pod("cloudcore-1", release)
-                .only(CHECK.name)
-                .remedy
-                .summary
+                .object(
+                    "NodeUpgradeJob",
+                    "up",
+                    json!({"spec": {"version": "v1.23.2"}, "status": {}}),
+                );
+            scene.only(CHECK.name).remedy.fix_commands().join("\n")
         };
+        let task_manager = "--set cloudCore.modules.taskManager.enable=true";
+        let manager =
+            "--set controllerManager.enable=true --set controllerManager.image.tag=v1.23.1";
 
+        assert!(first_steps("v1.23.1").contains(&format!("{task_manager} {manager} ")));
+        assert!(first_steps("v1.18.0").contains(&format!("{task_manager} $(")));
         assert!(
-            advice("v1.23.1").contains(
-                "--set controllerManager.enable=true --set cloudCore.modules.taskManager"
-            )
-        );
-        assert!(
-            advice("v1.18.0")
-                .contains("--reuse-values --set cloudCore.modules.taskManager.enable=true,")
-        );
-        assert!(
-            advice("v1.15.2")
+            first_steps("v1.15.2")
                 .contains("--set cloudCore.modules.nodeUpgradeJobController.enable=true")
         );
-        assert!(advice("v1.13.1").starts_with("Set modules.nodeUpgradeJobController.enable"));
+        assert!(first_steps("v1.13.1").starts_with("kubectl edit configmap/cloudcore"));
     }
 
     #[test]
@@ -318,7 +306,7 @@ mod tests {
             let task = json!({"nodeName": "edge-a", "phase": "InProgress"});
             let scene = job(json!({"phase": "InProgress", "nodeStatus": [task]}));
             let finding = scene.release("edge-a", release).only(CHECK.name);
-            finding.remedy.summary.contains("stops every pod")
+            finding.remedy.summary().contains("stops every pod")
         };
 
         assert_eq!(["v1.14.0", "v1.23.1"].map(warns_on), [true, false]);

@@ -1,12 +1,13 @@
-use serde_json::json;
-
 use super::TIME_TO_ACT;
 use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect::DEVICE_WITHOUT_MODEL;
 use crate::model::kinds::device::{DEVICE_MODEL, Device};
 use crate::model::{HasMeta, ObjectRef};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -26,6 +27,7 @@ pub static CHECK: Check = Check {
             a moment after its Device.",
         fix: "Give the Device a model that exists. To stop the crashes at once, take the Device \
             off its node, and restart cloudcore.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::DEVICES, Need::DEVICE_MODELS],
     also_reads: &[Need::CloudcoreSettings, Need::CloudcorePods],
@@ -46,10 +48,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .devices()
         .filter(|device| device.node_name().is_some())
     {
-        let is_affected = fleet
-            .cloudcore_of_device(device)
-            .is_none_or(|version| DEVICE_WITHOUT_MODEL.affects(version));
-        if !device.has_model_ref() && is_affected && !fleet.is_device_controller_off() {
+        if fleet.crashes_cloudcore(device) {
             findings.push(crashes_cloudcore(fleet, device));
         } else if fleet.model_of(device).is_absent()
             && fleet.is_older(device.metadata.created, TIME_TO_ACT)
@@ -66,11 +65,8 @@ fn crashes_cloudcore(fleet: &Fleet, device: &Device) -> Finding {
         "{object} has a node and no deviceModelRef, which crashes cloudcore at every start."
     );
 
-    // The Device's settings stay, which a delete would lose.
-    let unbind = json!({"spec": {device.node_field(): null}});
     let remedy = Remedy::new("Take it off its node, and restart cloudcore. Set its node again only together with a deviceModelRef.")
-        .fix(fleet.merge_patch(&object, &unbind))
-        .restarting_cloudcore(fleet);
+        .fix(fleet, [Action::UnbindDevice(object.clone()), Action::RestartCloudcore]);
 
     // It is on no node, because it concerns them all.
     Finding::new(
@@ -142,7 +138,7 @@ mod tests {
         let finding = down.only(CHECK.name);
 
         assert_eq!(finding.severity, Severity::Error);
-        assert!(finding.remedy.fix_commands[0].contains(r#"{"spec":{"nodeName":null}}"#));
+        assert!(finding.remedy.fix_commands()[0].contains(r#"{"spec":{"nodeName":null}}"#));
         assert_eq!(
             down.only("cloudcore-unavailable").caused_by,
             Some(finding.id)

@@ -1,5 +1,5 @@
 use super::TIME_TO_ACT;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, node};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::model::kinds::node::Node;
@@ -7,6 +7,8 @@ use crate::model::kinds::node_job::{
     IMAGE_PRE_PULL_JOB, NODE_JOBS, NODE_UPGRADE_JOB, NodeJob, Progress, Task, UPGRADE_LABEL,
 };
 use crate::model::{HasMeta, ObjectRef, Span};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::snapshot::Lookup;
 use crate::words::some_of;
 
@@ -29,6 +31,7 @@ pub static CHECK: Check = Check {
             A failed upgrade whose nodes have been upgraded since.",
         fix: "Bring the node back, or correct what its status names. Then delete the job, and \
             create a new one: a job never runs twice.",
+        guards: &[],
     },
     needs: &[
         Need::NODES,
@@ -165,8 +168,8 @@ fn waits_for_node(fleet: &Fleet, job: &NodeJob, object: &ObjectRef) -> Option<Fi
 
     let remedy = if may_be_its_doing {
         Remedy::new("The job restarts edgecore, which may not have come back. See on the device whether it runs, and start it if not.")
-            .on_device("systemctl status edgecore")
-            .on_device("journalctl -u edgecore -n 100")
+            .look_on_device("systemctl status edgecore")
+            .look_on_device("journalctl -u edgecore -n 100")
     } else {
         Remedy::new("Bring the node back, or delete the job and create one without it.")
     };
@@ -279,16 +282,16 @@ fn left_behind(fleet: &Fleet, node: &Node) -> Option<Finding> {
         None => format!("An upgrade job that is gone has left node {name} {what}."),
     };
 
-    let mut remedy = Remedy::new("Remove what it left.").fix(fleet.kubectl(&[
-        "label",
-        "node",
-        name,
-        &format!("{UPGRADE_LABEL}-"),
-    ]));
+    let unlabel = Action::LabelNode {
+        node: name.into(),
+        key: UPGRADE_LABEL,
+        value: None,
+    };
+    let mut remedy = Remedy::new("Remove what it left.").fix(fleet, [unlabel]);
     if is_cordoned {
         remedy = remedy
             .and("The node then takes new pods again.")
-            .fix(fleet.kubectl(&["uncordon", name]));
+            .fix(fleet, [Action::Uncordon(name.into())]);
     }
     let finding = finding(job.unwrap_or_else(|| node.reference()), message, remedy);
     Some(
@@ -415,7 +418,7 @@ mod tests {
             .patch("Node", "edge-a", cordon())
             .only(CHECK.name);
 
-        assert_eq!(finding.remedy.fix_commands[1], "kubectl uncordon edge-a");
+        assert_eq!(finding.remedy.fix_commands()[1], "kubectl uncordon edge-a");
         upgrade(200, upgrading())
             .patch("Node", "edge-a", cordon())
             .assert_quiet();

@@ -1,7 +1,9 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::ObjectRef;
 use crate::model::kinds::device::Device;
+use crate::remedy::Remedy;
+use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
     name: "device-node-missing",
@@ -10,16 +12,18 @@ pub static CHECK: Check = Check {
         severity: "info; a warning if the node is no edge node",
         summary: "A Device names a node that does not exist, or is no edge node.",
         meaning: "The node has not joined yet, was deleted, or is misspelled. The Device arrives \
-            when a node of that name joins.",
+            when a node of that name joins, if it still has its ObjectSync.",
         mechanism: "cloudcore sends a Device and its model once, and notes that in ObjectSyncs \
-            for the node. Only those make them arrive later, so they are no orphans.",
+            for the node. Only those make them arrive later, so they are no orphans. But when \
+            any Node is deleted, cloudcore deletes them itself.",
         releases: "All.",
         defects: &[],
         look_alikes: "A Device whose node exists and is offline.",
         fix: "Join the node, or correct the Device. Do not delete its ObjectSyncs.",
+        guards: &[],
     },
     needs: &[Need::NODES, Need::DEVICES],
-    also_reads: &[],
+    also_reads: &[Need::RECORDS, Need::CloudcorePods],
     pod_rank: None,
     run,
 };
@@ -62,12 +66,23 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
         .filter(|node| fleet.snapshot.node(node).is_absent())?;
 
     let object = device.reference();
-    let message = format!("{object} is waiting for node {node}, which does not exist.");
-    let remedy = Remedy::new(format!(
+    let mut remedy = Remedy::new(format!(
         "Join that node, or correct spec.{}.",
         device.node_field()
-    ))
-    .look(fleet.kubectl(&["edge", "nodes"]));
+    ));
+    let message = match fleet.record_of_device(device) {
+        Lookup::Present(_) => format!("{object} is waiting for node {node}, which does not exist."),
+        Lookup::Absent | Lookup::Unknown => {
+            remedy = remedy.and(
+                "If the Device has not arrived after the join, doctor says how to have it sent.",
+            );
+            format!(
+                "{object} names node {node}, which does not exist. No ObjectSync of it was found, \
+                 so it may not arrive when that node joins."
+            )
+        }
+    };
+    let remedy = remedy.look(fleet.kubectl(&["edge", "nodes"]));
     let finding = Finding::new(
         CHECK.code(),
         Severity::Info,

@@ -1,10 +1,11 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, evidence};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::defect::REPORTS_CREATE_NO_TWIN;
 use crate::model::kinds::device::{DEVICE, Device};
 use crate::model::kinds::device_status::DEVICE_STATUS;
 use crate::model::kinds::record::Acknowledged;
 use crate::model::{HasMeta, ObjectRef, Span, Time};
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "device-silent",
@@ -23,6 +24,7 @@ pub static CHECK: Check = Check {
             reports only changes, give the Device the annotation \
             kubectl-edge/ignore=device-silent.",
         fix: "Run a mapper for its protocol on its node, and read that mapper's log.",
+        guards: &[],
     },
     needs: &[Need::NODES, Need::DEVICES, Need::DEVICE_STATUSES],
     also_reads: &[
@@ -94,7 +96,7 @@ fn without_reports<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Option<Finding>
     let mut remedy = Remedy::new(
         "Check that a mapper for its protocol runs on the node, and read that mapper's log.",
     )
-    .on_device("journalctl -u edgecore | grep -i dmi")
+    .look_on_device("journalctl -u edgecore | grep -i dmi")
     .look(fleet.kubectl(&["edge", "pods", "--node", name]));
     if let Some(fixed_in) = fixed_in.filter(|_| reports.twins.is_empty()) {
         remedy = remedy.and(&format!(

@@ -1,12 +1,18 @@
 use super::{TIME_TO_ACT, TIME_TO_CATCH_UP, invalid};
 use crate::checks::cloudcore::{crd_missing, forbidden};
 use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
-use crate::fleet::Fleet;
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::fleet::{Fleet, MissingPermission};
+use crate::kubeedge::requirements::Permission;
 use crate::model::kinds::device::{DEVICE, DEVICE_MODEL, Device};
 use crate::model::kinds::device_status::DEVICE_STATUS;
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, Time};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
+use crate::remedy::Setting;
+use crate::snapshot::Denial;
 
 pub static CHECK: Check = Check {
     name: "device-undelivered",
@@ -25,6 +31,7 @@ pub static CHECK: Check = Check {
         look_alikes: "A Device whose node is offline or does not exist. One whose ObjectSync is \
             behind is sync-behind.",
         fix: "Repair the cause, if the finding names one. Then restart cloudcore.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::NODES, Need::DEVICES],
     also_reads: &[
@@ -46,6 +53,57 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     valid.filter_map(|device| finding(fleet, device)).collect()
 }
 
+fn remedy(fleet: &Fleet) -> Remedy {
+    if fleet.is_device_controller_off() {
+        let turn_on = Action::SetCloudcore(vec![Setting::Module("deviceController")]);
+        return Remedy::new("Turn the device controller on, and restart cloudcore.")
+            .fix(fleet, [turn_on, Action::RestartCloudcore]);
+    }
+
+    let grants = grants_that_may_be_missing(fleet);
+    let summary = if grants.is_empty() {
+        "Restart cloudcore, which then sends every Device again."
+    } else {
+        "The role that this release ships lacks devicestatuses, and no Device is sent without \
+         that permission. Grant it, which changes nothing if cloudcore has it already. Then \
+         restart cloudcore, which sends every Device again."
+    };
+    Remedy::new(summary)
+        .fix(
+            fleet,
+            grants
+                .into_iter()
+                .map(Action::Grant)
+                .chain([Action::RestartCloudcore]),
+        )
+        .and("If that does not help, its log says why.")
+        .look(fleet.kubectl(&["edge", "doctor", "--logs"]))
+}
+
+/// Where the API server was not asked, as for a dump.
+fn grants_that_may_be_missing(fleet: &Fleet) -> Vec<MissingPermission> {
+    let installation = fleet.installation();
+    let (None, Some(release), Some(user)) = (
+        &fleet.snapshot.cloudcore.denials,
+        installation.release,
+        installation.user(),
+    ) else {
+        return Vec::new();
+    };
+
+    let never_shipped = Permission::of_release(release, false)
+        .filter(|needed| Permission::is_missing_from_chart(needed.resource));
+    let denials: Vec<_> = never_shipped
+        .map(|needed| Denial {
+            user: user.as_str().into(),
+            verb: needed.verb.into(),
+            resource: needed.resource.into(),
+            group: needed.group.into(),
+        })
+        .collect();
+    MissingPermission::of_denials(&denials)
+}
+
 fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
     let node = fleet.node_of_device(device).present()?;
     // The last change may have been the one that gave it this node.
@@ -62,16 +120,7 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
     let object = device.reference();
     let name = node.name();
     let message = format!("{object} never reached node {name}, which is connected.");
-    let remedy = if fleet.is_device_controller_off() {
-        Remedy::new(
-            "Set modules.deviceController.enable to true in cloudcore's settings. Then restart it.",
-        )
-    } else {
-        Remedy::new("Restart cloudcore, which then sends every Device again.")
-            .and("If that does not help, its log says why.")
-            .restarting_cloudcore(fleet)
-            .look(fleet.kubectl(&["edge", "doctor", "--logs"]))
-    };
+    let remedy = remedy(fleet);
 
     let mut finding = Finding::new(
         CHECK.code(),
@@ -104,7 +153,7 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
 mod tests {
     use serde_json::json;
 
-    use super::CHECK;
+    use super::{Action, CHECK, Setting};
     use crate::testing::{Scene, ago};
 
     fn unsent() -> Scene {
@@ -125,10 +174,17 @@ mod tests {
         let finding = unsent()
             .cloudcore_config("deviceController: {enable: false}")
             .only(CHECK.name);
-        let remedy = serde_json::to_value(&finding.remedy).unwrap().to_string();
-        assert!(
-            remedy.contains("deviceController") && !remedy.contains("delete"),
-            "{remedy}"
+        let steps = finding
+            .remedy
+            .steps
+            .iter()
+            .filter(|step| !step.is_read_only());
+        assert_eq!(
+            Vec::from_iter(steps.map(|step| &step.action)),
+            [
+                &Action::SetCloudcore(vec![Setting::Module("deviceController")]),
+                &Action::RestartCloudcore
+            ]
         );
 
         let in_the_cloud = json!({"metadata": {"labels": null}, "status": {"nodeInfo": {"kubeletVersion": "v1.32.0"}}});

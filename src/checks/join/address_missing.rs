@@ -1,13 +1,16 @@
 use super::certificates::{renew_server, secret};
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::Text;
 use crate::model::credentials::covers_host;
-use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::secret::SERVER_SECRET;
 use crate::model::settings::EdgecoreSettings;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
+use crate::remedy::Setting;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -27,6 +30,7 @@ pub static CHECK: Check = Check {
         fix: "Add the address to cloudcore's settings, delete the Secret cloudcoresecret, \
             and restart cloudcore. Never delete casecret: every node would have to join \
             again.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[],
     also_reads: &[
@@ -40,6 +44,9 @@ pub static CHECK: Check = Check {
 };
 
 inventory::submit!(&CHECK);
+
+const ADVERTISE_ADDRESS: &str = "modules.cloudHub.advertiseAddress";
+const DNS_NAMES: &str = "modules.cloudHub.dnsNames";
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let logged = fleet.logged(|fault| {
@@ -62,15 +69,6 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     );
     findings.extend(from_secret(fleet));
     findings
-}
-
-/// `advertiseAddress` and `dnsNames`. It is empty if they are not known.
-fn advertised<'a>(fleet: &Fleet<'a>) -> &'a [Text] {
-    let hub = fleet
-        .snapshot
-        .cloudcore_settings()
-        .and_then(|settings| settings.hub.as_ref());
-    hub.map_or(&[], |hub| &hub.addresses)
 }
 
 fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
@@ -122,7 +120,9 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
     let certificate = fleet.snapshot.cloudcore_credentials().server;
     let known = certificate
         .as_ref()
-        .map_or(advertised(fleet), |certificate| certificate.addresses());
+        .map_or(fleet.advertised_addresses(), |certificate| {
+            certificate.addresses()
+        });
     if known.is_empty() || evidence::is_connected(fleet, settings) {
         return None;
     }
@@ -159,7 +159,8 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
 
 fn from_secret(fleet: &Fleet) -> Option<Finding> {
     let certificate = fleet.snapshot.cloudcore_credentials().server?;
-    let missing: Vec<_> = advertised(fleet)
+    let missing: Vec<_> = fleet
+        .advertised_addresses()
         .iter()
         .filter(|address| !covers_host(certificate.addresses(), address))
         .collect();
@@ -173,24 +174,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
          node that dials it cannot connect.",
         some_of(missing, 3)
     );
-    let lost: Vec<_> = certificate
-        .addresses()
-        .iter()
-        .filter(|address| !covers_host(advertised(fleet), address))
-        .collect();
-
-    let remedy = if lost.is_empty() {
-        renew_server(fleet)
-    } else {
-        after_edit(
-            fleet,
-            &format!(
-                "The new certificate would lack {}. Add that to cloudcore.yaml if any node dials \
-                 it.",
-                some_of(lost, 5)
-            ),
-        )
-    };
+    let remedy = renew_with(fleet, "", None);
     let finding = Finding::new(CHECK.code(), Severity::Warning, secret, message, remedy);
     Some(finding.fact(format!(
         "the certificate is valid for {}",
@@ -199,44 +183,54 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
 }
 
 fn add_address(fleet: &Fleet, address: &str) -> Remedy {
-    let certificate = fleet.snapshot.cloudcore_credentials().server;
-    let keeps_all = certificate.is_some_and(|old| {
-        old.addresses()
+    let before = format!(
+        "Have the node dial an address of the certificate. Or add {address} to the certificate:"
+    );
+    let is_certificate_known = fleet.snapshot.cloudcore_credentials().server.is_some()
+        || fleet
+            .logged(|fault| fault == Fault::AddressNotInCertificate)
             .iter()
-            .all(|address| covers_host(advertised(fleet), address))
-    });
-    if keeps_all && covers_host(advertised(fleet), address) {
-        return renew_server(fleet);
+            .any(|logged| logged.values().known.is_some());
+    if is_certificate_known && !fleet.advertised_addresses().is_empty() {
+        return renew_with(fleet, &before, Some(address));
     }
 
+    // A list that is set without knowing the old one could drop an address that nodes dial.
     let key = if address.parse::<std::net::IpAddr>().is_ok() {
-        "advertiseAddress"
+        ADVERTISE_ADDRESS
     } else {
-        "dnsNames"
+        DNS_NAMES
     };
-    after_edit(
+    let edit = format!("{before} Put it into {key}, and keep the addresses that other nodes dial.");
+    renew_server(
         fleet,
-        &format!(
-            "Have the node dial an address of the certificate. Or add {address} to \
-             modules.cloudHub.{key} in cloudcore.yaml, and keep the addresses that other \
-             nodes dial."
-        ),
+        &edit,
+        Some(Action::EditCloudcore {
+            key: Some(key.into()),
+        }),
     )
 }
 
-fn after_edit(fleet: &Fleet, edit: &str) -> Remedy {
-    let mut remedy = renew_server(fleet);
-    remedy.summary = format!("{edit} Then: {}", remedy.summary);
+/// A new certificate with every address of the settings and of the old certificate, and this one.
+fn renew_with(fleet: &Fleet, before: &str, address: Option<&str>) -> Remedy {
+    let mut addresses = fleet.all_addresses_of_cloudcore();
+    addresses.extend(
+        address
+            .filter(|address| !covers_host(&addresses, address))
+            .map(Text::from),
+    );
 
-    if !fleet.snapshot.cloudcore_is_a_host_service() {
-        remedy.fix_commands.insert(
-            0,
-            fleet.kubectl_on(
-                &["edit"],
-                &fleet.snapshot.cloudcore.object(&CONFIG_MAP),
-                &[],
-            ),
-        );
-    }
-    remedy
+    let is_set = addresses == fleet.advertised_addresses();
+    let set = Action::SetCloudcore(vec![Setting::Addresses(addresses)]);
+    renew_server(fleet, before, (!is_set).then_some(set))
+}
+
+fn after_edit(fleet: &Fleet, edit: &str) -> Remedy {
+    renew_server(
+        fleet,
+        edit,
+        Some(Action::EditCloudcore {
+            key: Some(ADVERTISE_ADDRESS.into()),
+        }),
+    )
 }

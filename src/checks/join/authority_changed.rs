@@ -1,11 +1,14 @@
 use super::certificates::{join_again, secret};
 use crate::checks::evidence::edgecore_on;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, NodeState};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::secret::AUTHORITY_SECRET;
 use crate::model::{HasMeta, Span};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 pub static CHECK: Check = Check {
@@ -26,6 +29,7 @@ pub static CHECK: Check = Check {
             back. A proxy that ends TLS gives the same log line.",
         fix: "Put casecret and cloudcoresecret back from a backup, and restart cloudcore. \
             Without a backup, every node must join again.",
+        guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[Need::CloudcoreSecrets],
     also_reads: &[Need::NodeLeases, Need::CloudcorePods],
@@ -52,12 +56,8 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         "{} and cloudcore have certificates of different authorities.",
         edgecore_on(logged.node())
     );
-    let mut remedy = join_again(fleet, logged.node());
-    remedy.summary = format!(
-        "If every node is affected, restore the Secrets casecret and cloudcoresecret from a \
-         backup. Otherwise: {}",
-        remedy.summary
-    );
+    let before = "If every node is affected, restore the Secrets casecret and cloudcoresecret from a backup. Otherwise:";
+    let remedy = join_again(fleet, before, logged.node());
 
     Finding::of_logged_node(
         fleet,
@@ -112,11 +112,13 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
     );
     let remedy = Remedy::new(
         "Put the Secrets casecret and cloudcoresecret back from a backup, \
-        and delete cloudcore's pod. The nodes then come back by themselves.",
+        and restart cloudcore. The nodes then come back by themselves.",
     )
+    .fix(fleet, [Action::RestartCloudcore])
     .and(
         "Without a backup, give each node a fresh token in modules.edgeHub.token, \
-            move /etc/kubeedge/certs/server.crt away, and start its edgecore again.",
+            and move /etc/kubeedge/certs/server.crt away. With a node's log, doctor prints the \
+            commands for that node.",
     );
 
     let finding = Finding::new(CHECK.code(), Severity::Error, secret, message, remedy)

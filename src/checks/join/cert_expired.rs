@@ -4,6 +4,7 @@ use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::HasMeta;
+use crate::remedy::Guard;
 
 pub static CHECK: Check = Check {
     name: "cert-expired",
@@ -24,6 +25,7 @@ pub static CHECK: Check = Check {
         fix: "On a node: move the certificate away, set a fresh token, and restart \
             edgecore. For the stream certificate: replace the Secret cloudcore, and restart \
             cloudcore.",
+        guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[Need::CloudcoreSecrets],
     also_reads: &[
@@ -67,7 +69,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             Severity::Error,
             name,
             message,
-            join_again(fleet, Some(name)),
+            join_again(fleet, "", Some(name)),
         );
         findings.push(finding.qualified(&Fault::EdgeCertificateExpired.to_string()));
     }
@@ -83,14 +85,15 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 "The certificate of {subject} has expired, so cloudcore refuses it. It cannot \
                  renew it by itself."
             ),
-            join_again(fleet, logged.node()),
+            join_again(fleet, "", logged.node()),
         )
     } else {
-        let mut remedy = renew_server(fleet).on_device("date -u");
-        remedy.summary = format!(
-            "First check the device's clock. If that is right: {}",
-            remedy.summary
-        );
+        let remedy = renew_server(
+            fleet,
+            "First check the device's clock. If that is right:",
+            None,
+        )
+        .look_on_device("date -u");
         (
             format!("By the clock of {subject}, cloudcore's certificate has expired."),
             remedy,

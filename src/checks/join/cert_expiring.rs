@@ -1,7 +1,9 @@
 use super::certificates::{Expiry, days, nodes_offline_for};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::HasMeta;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "cert-expiring",
@@ -19,6 +21,7 @@ pub static CHECK: Check = Check {
         look_alikes: "A node that went offline soon after a renewal has most of a year left.",
         fix: "Bring the node online before its certificate expires. Replace a stream \
             certificate as for cert-expired.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcoreSecrets],
     also_reads: &[
@@ -56,7 +59,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         let remedy = Remedy::new(
             "Bring it online before its certificate expires. After that it has to join again.",
         )
-        .on_device("openssl x509 -enddate -noout -in /etc/kubeedge/certs/server.crt");
+        .look_on_device("openssl x509 -enddate -noout -in /etc/kubeedge/certs/server.crt");
         findings.push(Finding::of_node(
             CHECK.code(),
             Severity::Warning,

@@ -1,13 +1,13 @@
 //! When the fleet's certificates run out, and how each is renewed.
 
-use crate::checks::evidence::EDGECORE_YAML;
-use crate::checks::{Code, Finding, Remedy, Severity};
-use crate::fleet::{Fleet, NodeState, UNNAMED_NODE};
+use crate::checks::{Code, Finding, Severity};
+use crate::fleet::{Fleet, NodeState};
+use crate::kubeedge::names::EDGECORE_YAML;
 use crate::model::kinds::node::Node;
-use crate::model::kinds::secret::{
-    AUTHORITY_SECRET, SECRET, SERVER_SECRET, STREAM_SECRET, TOKEN_SECRET,
-};
+use crate::model::kinds::secret::{AUTHORITY_SECRET, SERVER_SECRET, STREAM_SECRET, TOKEN_SECRET};
 use crate::model::{ObjectRef, Span, Time};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub(super) const DAY: Span = Span::minutes(24 * 60);
 
@@ -19,7 +19,7 @@ pub(super) const fn days(days: i64) -> Span {
 }
 
 pub(super) fn secret(fleet: &Fleet, name: &str) -> ObjectRef {
-    ObjectRef::new(&SECRET, Some(fleet.snapshot.cloudcore.namespace()), name)
+    fleet.snapshot.cloudcore.secret(name)
 }
 
 /// A certificate in one of cloudcore's Secrets.
@@ -80,7 +80,7 @@ impl Expiry {
                 "kubectl logs and exec fail wherever the API server verifies it",
                 renew_stream(fleet),
             ),
-            SERVER_SECRET => ("no node can connect", renew_server(fleet)),
+            SERVER_SECRET => ("no node can connect", renew_server(fleet, "", None)),
             _ => (
                 "no node can connect",
                 Remedy::new(
@@ -121,70 +121,39 @@ pub(super) fn nodes_offline_for<'a>(fleet: &Fleet<'a>, percent: i64) -> Vec<(&'a
         .collect()
 }
 
-/// cloudcore makes a new one at its start, and signs it with the same authority.
-pub(super) fn renew_server(fleet: &Fleet) -> Remedy {
-    Remedy::new(
-        "Delete the Secret cloudcoresecret, and no other, and restart cloudcore. No node has to \
-         join again. But if cloudcore's log says that it loads its certificate from a local \
-         directory, replace the files there instead.",
-    )
-    .fix(fleet.kubectl_on(&["delete"], &secret(fleet, SERVER_SECRET), &[]))
-    .restarting_cloudcore(fleet)
+/// cloudcore makes a new one at its start, and signs it with the same authority. `before` is what
+/// to do first, in words, and `change` the same as a step.
+pub(super) fn renew_server(fleet: &Fleet, before: &str, change: Option<Action>) -> Remedy {
+    let renew = [Action::DeleteServerCertificate, Action::RestartCloudcore];
+    Remedy::new(before)
+        .and("Delete the Secret cloudcoresecret, and no other, and restart cloudcore. No node has to join again.")
+        .fix(fleet, change.into_iter().chain(renew))
 }
 
 fn renew_stream(fleet: &Fleet) -> Remedy {
-    let namespace = fleet.snapshot.cloudcore.namespace();
-    let files = [
-        "--from-file=streamCA.crt=stream.crt",
-        "--from-file=stream.crt",
-        "--from-file=stream.key",
-    ];
-    let manifest = fleet.kubectl(
-        &[
-            &[
-                "create",
-                "secret",
-                "generic",
-                STREAM_SECRET,
-                "-n",
-                namespace,
-            ],
-            &files[..],
-            &["--dry-run=client", "-o", "yaml"],
-        ]
-        .concat(),
-    );
-
-    Remedy::new(
-        "Replace it, and restart cloudcore. The commands make a self-signed one, as the \
-        Helm chart does. If your API server verifies kubelets, have its authority sign one \
-        instead.",
+    Remedy::new("Replace it, and restart cloudcore.").fix(
+        fleet,
+        [Action::ReplaceStreamCertificate, Action::RestartCloudcore],
     )
-    .fix(
-        "openssl req -x509 -newkey rsa:2048 -nodes -days 3650 -subj /CN=cloudcore \
-            -keyout stream.key -out stream.crt"
-            .into(),
-    )
-    .fix(format!(
-        "{manifest} | {}",
-        fleet.kubectl(&["replace", "-f", "-"])
-    ))
-    .restarting_cloudcore(fleet)
 }
 
 pub(super) fn give_a_fresh_token(fleet: &Fleet, node: Option<&str>) -> Remedy {
-    token_remedy(fleet, "Put").restarting_edgecore(fleet, node.unwrap_or(UNNAMED_NODE))
+    token_remedy(fleet, "Put").fix(fleet, [Action::restart_edgecore(node)])
 }
 
-/// edgecore asks for a certificate only if it has none, and with a token.
-pub(super) fn join_again(fleet: &Fleet, node: Option<&str>) -> Remedy {
-    token_remedy(
+/// edgecore asks for a certificate only if it has none, and with a token. `before` is said first.
+pub(super) fn join_again(fleet: &Fleet, before: &str, node: Option<&str>) -> Remedy {
+    let start = format!(
+        "{before} Have the node ask for a new certificate: move the old one \
+         (modules.edgeHub.tlsCertFile) away, put"
+    );
+    token_remedy(fleet, start.trim_start()).fix(
         fleet,
-        "Have the node ask for a new certificate: move the old one (modules.edgeHub.tlsCertFile) \
-         away, put",
+        [
+            Action::MoveNodeCertificateAway,
+            Action::restart_edgecore(node),
+        ],
     )
-    .on_device("mv /etc/kubeedge/certs/server.crt /etc/kubeedge/certs/server.crt.old")
-    .restarting_edgecore(fleet, node.unwrap_or(UNNAMED_NODE))
 }
 
 fn token_remedy(fleet: &Fleet, start: &str) -> Remedy {

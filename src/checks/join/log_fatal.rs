@@ -1,7 +1,9 @@
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::{Fault, Program};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "log-fatal",
@@ -20,6 +22,7 @@ pub static CHECK: Check = Check {
             follows a known fault is counted with that fault.",
         fix: "Read the log at that time, and search KubeEdge's issues for the file's name \
             and the text.",
+        guards: &[],
     },
     needs: &[Need::Logs],
     also_reads: &[Need::NodeLeases],
@@ -75,7 +78,8 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                  program that it started. After a join, give that to doctor; after keadm \
                  init, run `kubectl edge doctor --logs`.",
             )
-            .on_device("journalctl -u edgecore --no-pager > edgecore.log"),
+            .look_on_device("journalctl -u edgecore --no-pager")
+            .fix(fleet, [Action::ClearFailedJoin]),
         ),
         Program::MetaserverClient => (
             format!("A client of the metaserver of {subject} died{place}."),

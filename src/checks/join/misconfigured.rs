@@ -1,12 +1,16 @@
 use super::certificates::join_again;
 use super::mismatches;
-use crate::checks::evidence::{self, EDGECORE_YAML, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, pod};
+use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, pod};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::kubeedge::names::EDGECORE_YAML;
 use crate::kubeedge::{Fault, defect};
 use crate::model::ObjectRef;
 use crate::model::kinds::workload::DAEMON_SET;
 use crate::model::settings::EdgecoreSettings;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "edgecore-misconfigured",
@@ -25,6 +29,7 @@ pub static CHECK: Check = Check {
         look_alikes: "A key that kubectl-edge does not know is no finding. Neither is an old \
             key whose value is in force anyway.",
         fix: "Change what the finding names. edgecore reads its file only when it starts.",
+        guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[Need::Logs],
     also_reads: &[Need::CloudcoreSettings],
@@ -51,7 +56,6 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     let subject = edgecore_on(logged.node());
-    let node = logged.node().unwrap_or(UNNAMED_NODE);
 
     let (message, remedy) = match logged.fault() {
         Fault::KubeletRuns => (
@@ -59,7 +63,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             Remedy::new(
                 "Stop the kubelet. If the device is a node of a cluster, that takes it out.",
             )
-            .on_device("systemctl disable --now kubelet"),
+            .fix(fleet, [Action::DisableKubelet]),
         ),
         Fault::KubeProxyRuns => (
             format!("{subject} does not start while kube-proxy runs there."),
@@ -76,17 +80,22 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         ),
         Fault::NameNotInCertificate => (
             format!("The certificate of {subject} is for another node name."),
-            join_again(fleet, logged.node()),
+            join_again(fleet, "", logged.node()),
+        ),
+        // Only the line about the directory has a path.
+        Fault::EarlierInstall if logged.values().path.is_some() => (
+            format!("keadm cannot install {subject}: an earlier try has left its files."),
+            Remedy::new("Join again.").fix(fleet, [Action::ClearFailedJoin]),
         ),
         Fault::EarlierInstall => (
-            format!(
-                "keadm cannot install {subject}: an earlier try has left its files or its \
-                process."
-            ),
+            format!("keadm cannot install {subject}: an edgecore runs on that device already."),
             Remedy::new(
-                "Clean up with `keadm reset`, move /etc/kubeedge away, and join again. \
-                The reset stops the pods of that earlier install.",
-            ),
+                "See whether that node is connected. If it is, the device has joined, and there \
+                 is nothing to do. If it is not, give edgecore's log to doctor, which is faster \
+                 than joining again.",
+            )
+            .look_on_device("journalctl -u edgecore --no-pager -n 100")
+            .look(fleet.kubectl(&["edge", "nodes"])),
         ),
         Fault::NodeExists => (
             format!(
@@ -106,14 +115,14 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 {EDGECORE_YAML}, and restart edgecore. cloudcore needs \
                 modules.dynamicController.enable too."
             ))
-            .restarting_edgecore(fleet, node),
+            .fix(fleet, [Action::restart_edgecore(logged.node())]),
         ),
         _ => {
             let file = logged.values().path.as_deref().unwrap_or(EDGECORE_YAML);
             (
                 format!(
                     "{subject} does not start: {}.",
-                    fixes::describe_bad_file(logged)
+                    evidence::describe_bad_file(logged)
                 ),
                 Remedy::new(format!("Correct that in {file}.")),
             )
@@ -186,7 +195,7 @@ fn ignored_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
             "Move its value to {}{shape}, and restart edgecore.",
             key.to
         ))
-        .restarting_edgecore(fleet, node.unwrap_or(UNNAMED_NODE));
+        .fix(fleet, [Action::restart_edgecore(node)]);
         Finding::of_settings(
             CHECK.code(),
             Severity::Warning,

@@ -2,15 +2,15 @@
 
 use super::misconfigured::CHECK;
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Finding, Remedy, Severity};
-use crate::fleet::Fleet;
+use crate::checks::{Finding, Severity};
+use crate::fleet::{Fleet, Installation, Port};
+use crate::kubeedge::names::NODE_PORT_OFFSET;
 use crate::model::settings::{CloudHub, CloudcoreSettings, EdgecoreSettings};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 /// edgeStream forwards every request of the tunnel to this port.
 const READ_ONLY_PORT: u32 = 10350;
-
-/// The chart's NodePorts are cloudcore's own ports, and this.
-const NODE_PORT_OFFSET: u32 = 20000;
 
 struct Mismatch {
     /// Under `modules`. It becomes part of the finding's id.
@@ -33,13 +33,14 @@ impl Mismatch {
 }
 
 pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Finding> {
-    let mut mismatches = within_the_file(edge);
+    let installation = fleet.installation();
+    let mut mismatches = within_the_file(edge, &installation);
     if let Some(cloud) = fleet.snapshot.cloudcore_settings()
         && let Some(hub) = &cloud.hub
     {
         mismatches.extend(of_modules(edge, cloud, hub));
         if !evidence::is_connected(fleet, edge) {
-            mismatches.extend(of_the_link(edge, hub));
+            mismatches.extend(of_the_link(edge, hub, &installation));
         }
     }
 
@@ -49,8 +50,10 @@ pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Find
             edgecore_on(edge.node.as_deref()),
             mismatch.problem
         );
-        let remedy =
-            Remedy::new(mismatch.change).and("Each program reads its file only when it starts.");
+        // Each mismatch can be ended on the node, and some also in cloudcore's settings.
+        let remedy = Remedy::new(mismatch.change)
+            .and("After a change of edgecore.yaml, restart edgecore.")
+            .fix(fleet, [Action::restart_edgecore(edge.node.as_deref())]);
         Finding::of_settings(
             CHECK.code(),
             mismatch.severity,
@@ -63,7 +66,7 @@ pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Find
     findings.collect()
 }
 
-fn within_the_file(edge: &EdgecoreSettings) -> Vec<Mismatch> {
+fn within_the_file(edge: &EdgecoreSettings, installation: &Installation) -> Vec<Mismatch> {
     let mut mismatches = Vec::new();
     let Some(stream) = &edge.stream else {
         return mismatches;
@@ -78,7 +81,11 @@ fn within_the_file(edge: &EdgecoreSettings) -> Vec<Mismatch> {
                 "opens its tunnel to {stream}, which is the device itself, so kubectl \
                 logs and exec fail"
             ),
-            format!("Set modules.edgeStream.server to {}:10004.", websocket.host),
+            format!(
+                "Set modules.edgeStream.server to {}:{}.",
+                websocket.host,
+                installation.port_to_dial(Port::Tunnel, websocket.port)
+            ),
         ));
     }
     if let Some(port) = edge
@@ -161,7 +168,11 @@ fn of_modules(edge: &EdgecoreSettings, cloud: &CloudcoreSettings, hub: &CloudHub
     mismatches
 }
 
-fn of_the_link(edge: &EdgecoreSettings, hub: &CloudHub) -> Vec<Mismatch> {
+fn of_the_link(
+    edge: &EdgecoreSettings,
+    hub: &CloudHub,
+    installation: &Installation,
+) -> Vec<Mismatch> {
     let servers = [
         (
             "edgeHub.websocket.server",
@@ -197,7 +208,10 @@ fn of_the_link(edge: &EdgecoreSettings, hub: &CloudHub) -> Vec<Mismatch> {
                     format!(
                         "dials {server} for modules.{key}, where cloudcore listens on port {port}"
                     ),
-                    format!("Use port {port}, unless a load balancer forwards that port."),
+                    format!(
+                        "Use port {}, unless a load balancer forwards that port.",
+                        installation.outer_port(port, server.port)
+                    ),
                 ))
             }
             _ => {}

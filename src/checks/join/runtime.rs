@@ -1,7 +1,12 @@
-use crate::checks::evidence::{self, EDGECORE_YAML, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE, quoted};
+use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::kubeedge::names::EDGECORE_YAML;
+use crate::kubeedge::release::KEADM_CGROUP_DRIVER_SINCE;
 use crate::kubeedge::{Fault, Program};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "edgecore-runtime",
@@ -19,6 +24,7 @@ pub static CHECK: Check = Check {
         look_alikes: "Complaints in the first seconds of a start, which later lines show to \
             have ended.",
         fix: "The finding has the step for its fault, and the key for that release.",
+        guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::Logs],
     also_reads: &[],
@@ -56,7 +62,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 "Start the runtime, or give its real socket in {}.",
                 keys.endpoint()
             ))
-            .on_device(
+            .look_on_device(
                 "ls \
                 /run/containerd/containerd.sock /run/crio/crio.sock /run/cri-dockerd.sock \
                 /run/docker.sock",
@@ -68,7 +74,9 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 "Remove cri from disabled_plugins in containerd's config, and restart \
                 containerd. If it is not there, upgrade containerd to 1.6 or later.",
             )
-            .on_device("grep disabled_plugins /etc/containerd/config.toml; containerd --version"),
+            .look_on_device(
+                "grep disabled_plugins /etc/containerd/config.toml; containerd --version",
+            ),
         ),
         Fault::CgroupDriver => {
             let driver = values.expected.as_deref().unwrap_or("systemd");
@@ -86,7 +94,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 "Enable it on the kernel's command line, and reboot. On a Raspberry Pi, \
                 add `cgroup_enable=memory cgroup_memory=1` to cmdline.txt.",
             )
-            .on_device("cat /proc/cgroups"),
+            .look_on_device("cat /proc/cgroups"),
         ),
         Fault::SwapOn => (
             "swap is on".into(),
@@ -100,7 +108,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 "Install the CNI plugins, put a network's configuration into \
                 /etc/cni/net.d, and restart the runtime.",
             )
-            .on_device("ls /opt/cni/bin /etc/cni/net.d"),
+            .look_on_device("ls /opt/cni/bin /etc/cni/net.d"),
         ),
         Fault::SandboxImage => (
             format!(
@@ -108,6 +116,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 image.unwrap_or("of the runtime")
             ),
             pull(
+                fleet,
                 Remedy::new(
                     "Set sandbox_image in the runtime's own config to one that the \
                 device can pull, and restart the runtime.",
@@ -117,10 +126,8 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
         ),
         Fault::SandboxLeftOver => (
             "the sandbox of an earlier join is in the way".into(),
-            Remedy::new("Remove that sandbox, and join again.").on_device(
-                "crictl pods --name \
-                '^edgecore$' --namespace kubeedge -q | xargs -r crictl rmp -f",
-            ),
+            Remedy::new("Remove that sandbox, and join again.")
+                .fix(fleet, [Action::RemoveJoinSandbox]),
         ),
         _ => (
             format!(
@@ -128,6 +135,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 image.unwrap_or("that holds edgecore")
             ),
             pull(
+                fleet,
                 Remedy::new(
                     "Check the way from the device to the registry, or name a mirror \
                 with `keadm join --image-repository`.",
@@ -136,6 +144,9 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
             ),
         ),
     };
+
+    // keadm has made its directory by the time that it uses the runtime.
+    let remedy = remedy.fix(fleet, keys.is_keadm.then_some(Action::ClearFailedJoin));
 
     let message = if keys.is_keadm {
         format!(
@@ -155,11 +166,8 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
     )
 }
 
-fn pull(remedy: Remedy, image: Option<&str>) -> Remedy {
-    match image {
-        Some(image) => remedy.on_device(format!("crictl pull {}", quoted(image))),
-        None => remedy,
-    }
+fn pull(fleet: &Fleet, remedy: Remedy, image: Option<&str>) -> Remedy {
+    remedy.fix(fleet, image.map(|image| Action::PullImage(image.into())))
 }
 
 /// Where a setting is made, which depends on the program and its release.
@@ -185,7 +193,12 @@ impl Keys {
     fn set_cgroup_driver(&self, driver: &str) -> String {
         let key = match self.minor {
             _ if self.is_keadm => {
-                return format!("Join again with `keadm join --cgroupdriver={driver}`.");
+                return format!(
+                    "Join again with `keadm join --cgroupdriver={driver}`. If you gave that flag \
+                     already, use a newer keadm: before {KEADM_CGROUP_DRIVER_SINCE} it ignores the \
+                     flag for its own sandbox. Or give the runtime the driver cgroupfs \
+                     (SystemdCgroup = false in containerd's config)."
+                );
             }
             Some(12..) => "modules.edged.tailoredKubeletConfig.cgroupDriver",
             Some(_) => "modules.edged.cgroupDriver",

@@ -495,6 +495,7 @@ fn installed(modules: &str) -> Scene {
 fn a_new_address_needs_a_new_certificate_and_never_a_new_authority() {
     let with_certificate = |data: &[u8]| {
         let scene = installed("cloudHub: {advertiseAddress: [192.0.2.1, 192.0.2.2]}");
+        let scene = with_secret(scene, "casecret", 9 * DAY, json!({}));
         with_secret(
             scene,
             "cloudcoresecret",
@@ -507,8 +508,8 @@ fn a_new_address_needs_a_new_certificate_and_never_a_new_authority() {
     let finding = with_certificate(&certificate_for("192.0.2.1")).only("cert-address-missing");
     assert_eq!(finding.severity, Severity::Warning);
     assert_eq!(
-        finding.remedy.fix_commands[0],
-        "kubectl delete secret/cloudcoresecret -n kubeedge"
+        finding.remedy.fix_commands()[0],
+        "kubectl delete secret/cloudcoresecret -n kubeedge --ignore-not-found"
     );
     assert!(!format!("{:?}", finding.remedy).contains("casecret"));
 }

@@ -1,6 +1,6 @@
 use super::certificates::{give_a_fresh_token, secret};
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::{Fault, defect};
 use crate::model::Span;
@@ -8,6 +8,9 @@ use crate::model::credentials::JoinToken;
 use crate::model::kinds::secret::TOKEN_SECRET;
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::EdgecoreSettings;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "join-token-invalid",
@@ -27,6 +30,7 @@ pub static CHECK: Check = Check {
             needed again. A token that was hidden before the file was shared.",
         fix: "Give the node a fresh token from `keadm gettoken`. If that one has expired \
             too, restart cloudcore.",
+        guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[],
     also_reads: &[
@@ -155,8 +159,8 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
 
     let secret = secret(fleet, TOKEN_SECRET);
     let message = format!("The join token in {secret} {problem}.");
-    let mut remedy =
-        Remedy::new("Restart cloudcore, which makes a new token.").restarting_cloudcore(fleet);
+    let mut remedy = Remedy::new("Restart cloudcore, which makes a new token.")
+        .fix(fleet, [Action::RestartCloudcore]);
     if let Some(fixed_in) = fleet
         .snapshot
         .cloudcore_version_or_logged()

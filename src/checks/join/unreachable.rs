@@ -1,9 +1,11 @@
-use crate::checks::evidence::{self, EDGECORE_YAML, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
-use crate::fleet::{Fleet, Logged, quoted};
+use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
+use crate::fleet::{Fleet, Logged, Port, quoted};
 use crate::kubeedge::Fault;
+use crate::kubeedge::names::EDGECORE_YAML;
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::{EdgecoreSettings, Endpoint};
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "join-unreachable",
@@ -23,6 +25,7 @@ pub static CHECK: Check = Check {
             which is the MQTT broker, and about 10350, which is edgecore's own.",
         fix: "Check the address and the port in edgecore.yaml, that cloudcore runs, and \
             the firewalls between the two.",
+        guards: &[],
     },
     needs: &[Need::Logs],
     also_reads: &[Need::NodeLeases, Need::CloudcoreSettings],
@@ -99,7 +102,10 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                  certificate is from this cloudcore.",
             ),
         ),
-        Fault::WrongPort => ("its two ports are mixed up".into(), correct_the_ports()),
+        Fault::WrongPort => (
+            "its two ports are mixed up".into(),
+            correct_the_ports(fleet, values.port),
+        ),
         _ => (
             "the connection fails".into(),
             Remedy::new(
@@ -108,21 +114,23 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             ),
         ),
     };
-    if values.port.is_some_and(|port| port >= FIRST_NODE_PORT) {
+    let may_have_host_ports = fleet.installation().has_host_ports() != Some(false);
+    if may_have_host_ports
+        && logged.fault() != Fault::WrongPort
+        && values.port.is_some_and(|port| port >= FIRST_NODE_PORT)
+    {
         remedy = remedy.and(
             "A NodePort is open only if the chart was installed with \
             hostNetWork off; otherwise use 10002 and 10000.",
         );
     }
-    match (logged.fault(), host, &endpoint) {
+    match (logged.fault(), host, endpoint.as_ref().zip(values.port)) {
         (Fault::Unresolved, Some(host), _) => {
-            remedy = remedy.on_device(format!("getent hosts {}", quoted(host)))
+            remedy = remedy.look_on_device(format!("getent hosts {}", quoted(host)));
         }
-        (_, _, Some(endpoint)) => {
-            remedy = remedy.on_device(format!(
-                "curl -kI -m 5 {}",
-                quoted(&format!("https://{endpoint}/ca.crt"))
-            ))
+        (Fault::WrongPort, ..) if !is_refusal => {}
+        (_, _, Some((endpoint, port))) => {
+            remedy = remedy.look_on_device(try_port(fleet, endpoint, port))
         }
         _ => {}
     }
@@ -148,12 +156,36 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         .leaving_the_fix_to_its_cause()
 }
 
-fn correct_the_ports() -> Remedy {
+fn correct_the_ports(fleet: &Fleet, dialed: Option<u32>) -> Remedy {
+    let installation = fleet.installation();
+    let [https, websocket] = [Port::Https, Port::Websocket].map(|port| match dialed {
+        Some(dialed) => format!("port {}", installation.port_to_dial(port, dialed)),
+        None => installation.describe_port(port),
+    });
+
     Remedy::new(format!(
-        "In {EDGECORE_YAML}, give modules.edgeHub.httpServer port 10002 and \
-         modules.edgeHub.websocket.server port 10000. `keadm join --cloudcore-ipport` takes \
-         the second."
+        "In {EDGECORE_YAML}, give modules.edgeHub.httpServer {https} and \
+         modules.edgeHub.websocket.server {websocket}. `keadm join --cloudcore-ipport` takes the \
+         second."
     ))
+}
+
+/// A command that succeeds on a node which can reach this port, and never opens a session.
+fn try_port(fleet: &Fleet, endpoint: &str, port: u32) -> String {
+    let is_websocket =
+        WEBSOCKET_PORTS.contains(&port) || port == fleet.installation().own_port(Port::Websocket);
+
+    // The websocket's port ends every connection that has no client certificate.
+    let (flags, path) = if is_websocket {
+        (
+            "--cert /etc/kubeedge/certs/server.crt --key /etc/kubeedge/certs/server.key",
+            "",
+        )
+    } else {
+        ("--fail", "ca.crt")
+    };
+    let url = quoted(&format!("https://{endpoint}/{path}"));
+    format!("curl -ksS -m 5 -o /dev/null {flags} {url} && echo reachable")
 }
 
 /// A load balancer can map any port to any other, so only the other one of the two is known to be
@@ -189,6 +221,6 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
         settings,
         &Fault::WrongPort.to_string(),
         message,
-        correct_the_ports(),
+        correct_the_ports(fleet, Some(endpoint.port)),
     ))
 }

@@ -1,9 +1,11 @@
 use crate::checks::evidence::edgecore_on;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span, Time};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "node-clock-skew",
@@ -22,6 +24,7 @@ pub static CHECK: Check = Check {
         look_alikes: "While kube-controller-manager is down, a node that has died stays Ready \
             with an old Lease.",
         fix: "Give the device a time server that it can reach.",
+        guards: &[],
     },
     needs: &[],
     also_reads: &[Need::NodeLeases],
@@ -58,11 +61,11 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-fn remedy() -> Remedy {
+fn remedy(fleet: &Fleet) -> Remedy {
     Remedy::new(
         "Give the device a time server that it can reach, and turn time synchronization on.",
     )
-    .on_device("timedatectl set-ntp true; timedatectl")
+    .fix(fleet, [Action::EnableTimeSync])
 }
 
 fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
@@ -77,7 +80,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         Severity::Warning,
         logged,
         message,
-        remedy(),
+        remedy(fleet),
     )
 }
 
@@ -86,13 +89,13 @@ fn from_probe(fleet: &Fleet, node: &str) -> Option<Finding> {
     let clock = probe.summary()?.clock?;
     let now = probe.time?;
 
-    Some(finding(node, clock, now)?.fact(format!(
+    Some(finding(fleet, node, clock, now)?.fact(format!(
         "it answered with the time {clock}, and the API server with {now}"
     )))
 }
 
 /// `None` if the two are close enough.
-fn finding(node: &str, clock: Time, now: Time) -> Option<Finding> {
+fn finding(fleet: &Fleet, node: &str, clock: Time, now: Time) -> Option<Finding> {
     let (offset, direction) = if clock > now {
         (clock - now, "ahead")
     } else {
@@ -100,8 +103,15 @@ fn finding(node: &str, clock: Time, now: Time) -> Option<Finding> {
     };
 
     let message = format!("The clock of node {node} is {offset} {direction}.");
-    (offset > ALLOWED)
-        .then(|| Finding::of_node(CHECK.code(), Severity::Warning, node, message, remedy()))
+    (offset > ALLOWED).then(|| {
+        Finding::of_node(
+            CHECK.code(),
+            Severity::Warning,
+            node,
+            message,
+            remedy(fleet),
+        )
+    })
 }
 
 /// A node that stays Ready renews its Lease, so the time in that is its clock's.
@@ -118,7 +128,7 @@ fn from_lease(fleet: &Fleet, node: &Node, now: Time) -> Option<Finding> {
         return None;
     }
 
-    let finding = finding(name, renewed, now)?
+    let finding = finding(fleet, name, renewed, now)?
         .fact(format!(
             "its Lease says {renewed}, and the control plane {now}"
         ))

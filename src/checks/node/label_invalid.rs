@@ -1,7 +1,9 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::HasMeta;
 use crate::model::kinds::node::{EDGE_LABEL, Node};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "node-label-invalid",
@@ -19,6 +21,7 @@ pub static CHECK: Check = Check {
         look_alikes: "An ordinary kubelet on a node that has the edge label.",
         fix: "Set the label to the empty value. If pods stay Pending after that, delete \
             them, so that their owner creates new ones.",
+        guards: &[],
     },
     needs: &[Need::NODES],
     also_reads: &[],
@@ -46,12 +49,12 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
         None => format!("it has no label {EDGE_LABEL}"),
     };
 
-    let relabel = fleet.kubectl_on(
-        &["label"],
-        &node.reference(),
-        &[&format!("{EDGE_LABEL}="), "--overwrite"],
-    );
-    let remedy = Remedy::new("Set the label to the empty value.").fix(relabel);
+    let relabel = Action::LabelNode {
+        node: name.into(),
+        key: EDGE_LABEL,
+        value: Some(""),
+    };
+    let remedy = Remedy::new("Set the label to the empty value.").fix(fleet, [relabel]);
 
     Finding::of_node(CHECK.code(), Severity::Error, name, message, remedy)
         .fact(label)

@@ -1,10 +1,11 @@
 //! The defects of cloudcore that only its log shows.
 
 use super::version_defect::CHECK;
-use crate::checks::{Finding, Remedy, Severity, evidence};
+use crate::checks::{Finding, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::kubeedge::defect::{DELETE_NEVER_SENT, NULL_NAMESPACE};
+use crate::remedy::Remedy;
 
 /// An object that has just been deleted is not found once or twice, to no harm.
 const REPEATS: u32 = 3;

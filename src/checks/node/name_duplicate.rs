@@ -1,7 +1,8 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::Fault;
 use crate::model::Span;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "node-name-duplicate",
@@ -19,6 +20,7 @@ pub static CHECK: Check = Check {
         look_alikes: "A node that reconnects before cloudcore has noticed its loss replaces its \
             own session, once.",
         fix: "Stop edgecore on one of the devices, and have it join under a name of its own.",
+        guards: &[],
     },
     needs: &[Need::Logs],
     also_reads: &[],

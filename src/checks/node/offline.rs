@@ -1,10 +1,11 @@
 use crate::checks::finding::PossibleCause;
 use crate::checks::{
-    Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore, fixes, join, sync,
+    Area, Check, Explanation, Finding, Need, Severity, cloudcore, join, looks, sync,
 };
 use crate::fleet::{Fleet, NodeState};
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span};
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "node-offline",
@@ -29,6 +30,7 @@ pub static CHECK: Check = Check {
             not come back by the end of that.",
         fix: "Check the device's power and network, and then read `journalctl -u edgecore` \
             on it. Do not delete its ObjectSyncs.",
+        guards: &[],
     },
     needs: &[Need::NODES],
     also_reads: &[Need::NodeLeases, Need::EVENTS, Need::PODS],
@@ -170,7 +172,7 @@ fn remedy(fleet: &Fleet, node: &Node, state: NodeState) -> Remedy {
     let summary = match state {
         NodeState::ShuttingDown => {
             let summary = "Power it on again, or delete the Node if it is gone for good.";
-            return Remedy::new(summary).look(fixes::describe(fleet, &node.reference()));
+            return Remedy::new(summary).look(looks::describe(fleet, &node.reference()));
         }
         NodeState::NeverJoined => {
             format!("Check the server address, the token and the certificates of {agent}.")
@@ -186,8 +188,8 @@ fn remedy(fleet: &Fleet, node: &Node, state: NodeState) -> Remedy {
     };
 
     Remedy::new(summary)
-        .on_device(format!("journalctl -u {agent} -n 100"))
-        .look(fixes::describe(fleet, &node.reference()))
+        .look_on_device(format!("journalctl -u {agent} -n 100"))
+        .look(looks::describe(fleet, &node.reference()))
 }
 
 fn describe_condition(fleet: &Fleet, node: &Node) -> String {

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, cloudcore};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
 use crate::fleet::{Fleet, NodeState};
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Kind, ObjectRef, annotation};
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "site-offline",
@@ -21,6 +22,7 @@ pub static CHECK: Check = Check {
         look_alikes: "One offline node. Nodes that are meant to be off are left out. If all nodes \
             are offline, that is cloudcore-unavailable.",
         fix: "Check the site's network and power before its devices.",
+        guards: &[],
     },
     needs: &[Need::NODES],
     also_reads: &[Need::NodeLeases, Need::EVENTS, Need::PODS],

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
 use crate::checks::evidence::{edgecore_on, seen};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy, fixes};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy, looks};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::{HasMeta, ObjectRef, Span};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::snapshot::{Answer, EdgeStore, Probe};
 
 pub static CHECK: Check = Check {
@@ -25,7 +27,9 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "At its first start, edgecore lacks its Node for some seconds. A \
             nodeStatusReportFrequency of over 12 minutes gives the old heartbeat.",
-        fix: "`kubectl edge resync --all --node NAME` has everything sent again.",
+        fix: "`kubectl edge resync --all --node NAME` has the node's objects sent again. A Device \
+            then reaches the node, and not its twin: the plan of that command says what to do.",
+        guards: &[],
     },
     needs: &[],
     also_reads: &[Need::NodeLeases, Need::RECORDS],
@@ -167,10 +171,6 @@ fn stale_heartbeat(fleet: &Fleet, node: &Node) -> Option<String> {
     })
 }
 
-fn resync_all(fleet: &Fleet, node: &str) -> String {
-    fleet.kubectl(&["edge", "resync", "--all", "--node", node, "--wait", "2m"])
-}
-
 fn finding(fleet: &Fleet, node: Option<&str>, proofs: Vec<String>) -> Finding {
     let message = format!(
         "{} has lost its database, and cloudcore does not send it again. None of its pods run, \
@@ -178,12 +178,12 @@ fn finding(fleet: &Fleet, node: Option<&str>, proofs: Vec<String>) -> Finding {
         edgecore_on(node)
     );
     let remedy = match node {
-        Some(node) => {
-            Remedy::new("Have everything sent again. The node may be NotReady for a minute.")
-                .fix(resync_all(fleet, node))
-        }
+        Some(node) => Remedy::new(
+            "Have the node's objects sent again. The node may be NotReady for a minute.",
+        )
+        .fix(fleet, [Action::ResyncNode(node.into())]),
         None => Remedy::new(
-            "Have everything sent again, with `kubectl edge resync --all --node` and the node's \
+            "Have the node's objects sent again, with `kubectl edge resync --all --node` and the node's \
              name.",
         ),
     };
@@ -205,11 +205,11 @@ fn suspicion(fleet: &Fleet, node: &str, sign: String) -> Finding {
          database, and then none of its pods run."
     );
     let remedy = Remedy::new(
-        "If the device or its disk was replaced, have everything sent \
+        "If the device or its disk was replaced, have the node's objects sent \
         again. That does no harm to a healthy node.",
     )
-    .fix(resync_all(fleet, node))
-    .look(fixes::probe_node(fleet, node));
+    .fix(fleet, [Action::ResyncNode(node.into())])
+    .look(looks::probe_node(fleet, node));
 
     let mut finding = Finding::of_node(CHECK.code(), Severity::Warning, node, message, remedy)
         .fact(sign)

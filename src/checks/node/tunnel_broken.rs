@@ -3,12 +3,15 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 
 use super::{tunnel_probed, version_defect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, defect, release};
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span, Text, annotation};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::snapshot::{Answer, Lookup, Probe};
 use crate::words::some_of;
 
@@ -36,6 +39,7 @@ pub static CHECK: Check = Check {
         fix: "Set modules.edgeStream.enable to true in edgecore.yaml, check that the node \
             can reach cloudcore's port 10004, and restart edgecore. Run the iptables manager \
             on every API server's host.",
+        guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[Need::NODES, Need::CloudcoreSettings, Need::TunnelPorts],
     also_reads: &[Need::CloudcorePods, Need::Workloads],
@@ -113,7 +117,7 @@ fn any_has_a_tunnel(fleet: &Fleet) -> bool {
 
 pub(super) fn enable_edge_stream(fleet: &Fleet, node: &str) -> Remedy {
     Remedy::new("Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.")
-        .restarting_edgecore(fleet, node)
+        .fix(fleet, [Action::restart_edgecore([node])])
 }
 
 fn should_have_a_tunnel(fleet: &Fleet, node: &Node) -> bool {
@@ -230,14 +234,12 @@ fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
         remedy = remedy.and("cloudcore needs modules.cloudStream.enable too.");
     }
 
-    let drops_pods = |node: &&&Node| {
-        fleet
-            .exposure_of(node.name(), &defect::RESTART_DROPS_PODS)
-            .is_some()
-    };
-    if let Some(node) = nodes.iter().find(drops_pods).or(nodes.first()) {
-        remedy = remedy.restarting_edgecore(fleet, node.name());
-    }
+    let remedy = remedy.fix(
+        fleet,
+        [Action::restart_edgecore(
+            nodes.iter().map(|node| node.name()),
+        )],
+    );
 
     Finding::new(
         CHECK.code(),
@@ -332,7 +334,7 @@ impl Fault<'_> {
             )),
             Self::PortOfOldReplica(_) => {
                 Remedy::new("Restart edgecore, so that its tunnel connects to a replica that runs.")
-                    .restarting_edgecore(fleet, node)
+                    .fix(fleet, [Action::restart_edgecore([node])])
             }
             Self::SharedAddress { .. } => Remedy::new("Give each node an InternalIP of its own."),
         }

@@ -1,17 +1,22 @@
 //! `tunnel-broken`, from what a request through the tunnel came to.
 
+use serde_json::json;
+
 use super::state_lost;
 use super::tunnel_broken::{CHECK, FIRST_TUNNEL_PORT, enable_edge_stream};
 use crate::checks::finding::PossibleCause;
 use crate::checks::join::cert_expired;
-use crate::checks::{Finding, Remedy, Severity, fixes};
-use crate::fleet::Fleet;
-
+use crate::checks::{Finding, Severity, looks};
+use crate::fleet::{Fleet, Method, Port};
+use crate::kubeedge::chart::IPTABLES_FRAMEWORK_SINCE;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::DAEMON_SET;
 use crate::model::{HasMeta, ObjectRef};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
+use crate::remedy::Setting;
 use crate::snapshot::Answer;
 use crate::words::{count, some_of};
 
@@ -80,20 +85,21 @@ pub fn describe(answer: &Answer) -> String {
 fn of_node(fleet: &Fleet, node: &str, answer: &Answer) -> Finding {
     let remedy = match answer {
         Answer::NotReached { .. } => enable_edge_stream(fleet, node),
-        Answer::NoSession | Answer::SessionClosed => Remedy::new(
-            "Check that modules.edgeStream is enabled and that the device reaches cloudcore's \
-             port 10004, and restart edgecore to open the tunnel again.",
-        )
-        .restarting_edgecore(fleet, node),
+        Answer::NoSession | Answer::SessionClosed => Remedy::new(format!(
+            "Check that modules.edgeStream is enabled and that the device reaches cloudcore's {}, \
+             and restart edgecore to open the tunnel again.",
+            fleet.installation().describe_port(Port::Tunnel)
+        ))
+        .fix(fleet, [Action::restart_edgecore([node])]),
         Answer::OtherNode => Remedy::new("Give each node a name and an InternalIP of its own."),
         Answer::TimedOut => Remedy::new(
             "A single request can get lost, and this one was not repeated. If it happens again, \
              check that edged's readOnlyPort is 10350 in edgecore.yaml, and look for `request \
              metrics error` in its log.",
         )
-        .on_device("journalctl -u edgecore -n 100"),
+        .look_on_device("journalctl -u edgecore -n 100"),
         _ => Remedy::new("Look at the response, and at edgecore's log.")
-            .on_device("journalctl -u edgecore -n 100")
+            .look_on_device("journalctl -u edgecore -n 100")
             .look(fleet.kubectl(&[
                 "get",
                 "--raw",
@@ -148,10 +154,9 @@ fn manager_remedy(fleet: &Fleet, manager: &ObjectRef) -> Remedy {
         .collect();
     let lookup = fleet.snapshot.find(manager);
     if pods.is_empty() && lookup.is_absent() {
-        return Remedy::new(
-            "Run the iptables manager on every API server's host: set the Helm values \
-             iptablesManager.enable=true and iptablesManager.mode=external. In internal mode, \
-             cloudcore itself must run on that host, with its network.",
+        return Remedy::new("Run the iptables manager on every API server's host.").fix(
+            fleet,
+            [Action::SetCloudcore(vec![Setting::IptablesManager])],
         );
     }
 
@@ -165,35 +170,52 @@ fn manager_remedy(fleet: &Fleet, manager: &ObjectRef) -> Remedy {
             .iter()
             .any(|taint| taint.key == CONTROL_PLANE)
     };
-    let restart = fleet.kubectl_on(&["rollout", "restart"], manager, &[]);
+    let installation = fleet.installation();
+    let has_helm = matches!(installation.method, Method::Helm { .. });
 
     let remedy = match control_plane
         .find(lacks_manager)
         .filter(|_| lookup.is_present())
     {
         Some(node) if is_kept_off(node) => {
-            let patch = r#"{"spec":{"template":{"spec":{"tolerations":[{"operator":"Exists"}]}}}}"#;
+            let tolerate = if has_helm {
+                Action::SetCloudcore(vec![Setting::IptablesManagerEverywhere])
+            } else {
+                Action::PatchWorkload {
+                    workload: manager.clone(),
+                    patch: json!({"spec": {"template": {"spec": {"tolerations": [{"operator": "Exists"}]}}}}),
+                }
+            };
             Remedy::new(format!(
                 "It must run on every API server's host, and a taint keeps it off {}. Let it \
-                 tolerate every taint, here and in the Helm value \
-                 iptablesManager.tolerations.",
+                 tolerate every taint.",
                 node.name()
             ))
-            .fix(fleet.kubectl_on(&["patch"], manager, &["-p", patch]))
+            .fix(fleet, [tolerate])
         }
         Some(node) => Remedy::new(format!(
             "It must run on every API server's host, and has no \
             pod on {}. Check its nodeSelector and its affinity.",
             node.name()
         )),
-        None => Remedy::new(
-            "Restart it, because it writes each rule only once. It must run on every API \
-             server's host, and with that host's iptables backend (the Helm value \
-             iptablesManager.framework).",
-        )
-        .fix(restart),
+        None => {
+            let has_value = has_helm
+                && installation
+                    .release
+                    .is_some_and(|release| release >= IPTABLES_FRAMEWORK_SINCE);
+            let how = if has_value {
+                " (the Helm value iptablesManager.framework)"
+            } else {
+                ""
+            };
+            Remedy::new(format!(
+                "Restart it, because it writes each rule only once. It must run on every API \
+                 server's host, and with that host's iptables backend{how}."
+            ))
+            .fix(fleet, [Action::RestartWorkload(manager.clone())])
+        }
     };
-    remedy.look(fixes::describe(fleet, manager))
+    remedy.look(looks::describe(fleet, manager))
 }
 
 fn certificate_refused(fleet: &Fleet, failed: &[(&Node, &Answer)]) -> Option<Finding> {
@@ -202,11 +224,10 @@ fn certificate_refused(fleet: &Fleet, failed: &[(&Node, &Answer)]) -> Option<Fin
         .iter()
         .any(|(_, answer)| **answer == Answer::Untrusted { expired: true });
     let remedy = if is_expired {
-        Remedy::new(
-            "Replace the stream certificate in this Secret, and restart cloudcore. With \
-            --certificates, doctor gives the commands.",
+        Remedy::new("Replace the stream certificate in this Secret, and restart cloudcore.").fix(
+            fleet,
+            [Action::ReplaceStreamCertificate, Action::RestartCloudcore],
         )
-        .look(fleet.kubectl(&["edge", "doctor", "--certificates"]))
     } else {
         Remedy::new(
             "Give cloudcore a stream certificate that the cluster's authority has signed, with \

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Class, Fleet};
 use crate::kubeedge::defect::{self, Defect};
 use crate::kubeedge::{Version, release};
@@ -6,6 +6,7 @@ use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::workload::STATEFUL_SET;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "version-defect",
@@ -32,6 +33,7 @@ pub static CHECK: Check = Check {
         ],
         look_alikes: "An affected release that runs nothing to which the defect applies.",
         fix: "Upgrade cloudcore first, and then edgecore, to the release that the finding names.",
+        guards: &[],
     },
     needs: &[Need::NODES, Need::PODS],
     also_reads: &[Need::RecordTargets, Need::CloudcoreSettings],
@@ -161,7 +163,7 @@ mod tests {
             on("v1.12.1")
                 .only(CHECK.name)
                 .remedy
-                .summary
+                .summary()
                 .contains("v1.12.2")
         );
         for release in [

@@ -1,11 +1,12 @@
 use std::ops::RangeInclusive;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::kubeedge::release::{self, INCOMPATIBLE_PATCH_ENCODING};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "version-skew",
@@ -23,6 +24,7 @@ pub static CHECK: Check = Check {
         look_alikes: "An edgecore that is older than cloudcore. For a Kubernetes version \
             outside its table, KubeEdge says only that some features may be missing.",
         fix: "Upgrade cloudcore first, and the edge nodes after it.",
+        guards: &[],
     },
     needs: &[Need::NODES, Need::CloudcoreVersion],
     also_reads: &[],

@@ -4,12 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::daemonset_not_for_edge;
-use crate::checks::{Code, Finding, Need, Remedy, Severity, cloudcore, join, node};
+use crate::checks::{Code, Finding, Need, Severity, cloudcore, join, node};
 use crate::fleet::{Fleet, Trouble};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::workload::REPLICA_SET;
 use crate::model::{HasMeta, ObjectRef, label};
+use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 pub(super) const NEEDS: &[Need] = &[Need::PODS, Need::NODES];

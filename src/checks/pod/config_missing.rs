@@ -1,10 +1,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::broken;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef};
+use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -25,6 +26,7 @@ pub static CHECK: Check = Check {
             minutes old, whose Secret an operator may still create.",
         fix: "Create the object, or correct its name in the workload. A volume follows \
             within a minute or so. Variables need a restart of the pod.",
+        guards: &[],
     },
     needs: &[Need::PODS, Need::NODES, Need::PodConfig],
     also_reads: &[broken::OWNERS],

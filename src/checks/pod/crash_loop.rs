@@ -1,8 +1,9 @@
 use super::broken::{self, Broken, Diagnosis};
-use crate::checks::{Area, Check, Explanation, Finding, Remedy};
+use crate::checks::{Area, Check, Explanation, Finding};
 use crate::fleet::{Fleet, Trouble, quoted};
 use crate::model::HasMeta;
 use crate::model::container_status::ContainerStatus;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "pod-crash-loop",
@@ -21,6 +22,7 @@ pub static CHECK: Check = Check {
             has finished.",
         fix: "Read the log of the container's last run. `kubectl logs` reaches an edge \
             node only through the tunnel; without it, read the log on the device.",
+        guards: &[],
     },
     needs: broken::NEEDS,
     also_reads: &[broken::OWNERS],
@@ -87,7 +89,7 @@ fn remedy(fleet: &Fleet, broken: &Broken, container: &ContainerStatus) -> Remedy
         pod.metadata.uid
     );
     Remedy::new(summary)
-        .on_device(format!("tail -n 50 {}/*/*.log", quoted(&directory)))
+        .look_on_device(format!("tail -n 50 {}/*/*.log", quoted(&directory)))
         .look(fleet.kubectl_on(&["logs"], &pod.reference(), &flags))
 }
 

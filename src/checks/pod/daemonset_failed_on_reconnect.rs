@@ -1,9 +1,11 @@
 use super::reconnect::{PodFailure, Reconnect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, defect};
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DAEMON_SET;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::snapshot::{Observation, Signal};
 
 pub static CHECK: Check = Check {
@@ -26,6 +28,7 @@ pub static CHECK: Check = Check {
             outage before it.",
         fix: "Upgrade edgecore if its release is affected. Delete a failed pod that the \
             controller has not replaced.",
+        guards: &[],
     },
     needs: &[Need::PODS, Need::EVENTS],
     also_reads: &[],
@@ -80,7 +83,7 @@ fn from_pod(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
     let message = format!("{object} failed with reason {reason} when node {node} came back.");
     let remedy = Remedy::new("Delete the failed pod, so that it is replaced.")
         .and(&prevention(fleet, node))
-        .fix(fixes::delete_pod(fleet, &object));
+        .fix(fleet, [Action::DeleteFailedPods(vec![object.clone()])]);
 
     let finding = Finding::of_pod(CHECK.code(), severity, pod, message, remedy)
         .fact(format!(

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::kubeedge::defect::KUBE_PROXY_BLOCKS_START;
@@ -12,6 +12,8 @@ use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DAEMON_SET;
 use crate::model::placement::{Requirement, Term};
 use crate::model::{HasMeta, ObjectRef, Span, Time};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -31,6 +33,7 @@ pub static CHECK: Check = Check {
         fix: "Add a node affinity which requires that the label \
             node-role.kubernetes.io/edge does not exist. Make the same change in the chart or \
             the operator that owns the DaemonSet.",
+        guards: &[],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::List(DAEMON_SET.kind())],
@@ -103,7 +106,7 @@ fn finding(fleet: &Fleet, daemon_set: ObjectRef, pods: &[(&Pod, &Node)]) -> Find
         "Keep it off edge nodes with the node affinity `{EDGE_LABEL} DoesNotExist`."
     ))
     .and("That also restarts its pods on the other nodes.")
-    .fix(exclude_edge_nodes(fleet, &daemon_set));
+    .fix(fleet, [exclude_edge_nodes(fleet, &daemon_set)]);
 
     let mut facts = Vec::new();
     for (pod, node) in pods.iter().take(PODS_NAMED) {
@@ -138,10 +141,10 @@ fn would_block_edgecore(kube_proxy: &Pod, node: &Node) -> bool {
             .is_some_and(|version| KUBE_PROXY_BLOCKS_START.affects(version))
 }
 
-fn exclude_edge_nodes(fleet: &Fleet, daemon_set: &ObjectRef) -> String {
+fn exclude_edge_nodes(fleet: &Fleet, daemon_set: &ObjectRef) -> Action {
     // Without its present affinity, a patch could drop that.
     let Some(workload) = fleet.workload(daemon_set) else {
-        return fleet.kubectl_on(&["edit"], daemon_set, &[]);
+        return Action::EditWorkload(daemon_set.clone());
     };
 
     let mut terms = workload
@@ -171,10 +174,10 @@ fn exclude_edge_nodes(fleet: &Fleet, daemon_set: &ObjectRef) -> String {
     let required =
         json!({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}});
     let pod_spec = json!({"affinity": {"nodeAffinity": required}});
-    fleet.merge_patch(
-        daemon_set,
-        &json!({"spec": {"template": {"spec": pod_spec}}}),
-    )
+    Action::PatchWorkload {
+        workload: daemon_set.clone(),
+        patch: json!({"spec": {"template": {"spec": pod_spec}}}),
+    }
 }
 
 #[cfg(test)]
@@ -218,7 +221,7 @@ mod tests {
             json!({"spec": {"template": template}}),
         );
 
-        let patch = &scene.only(CHECK.name).remedy.fix_commands[0];
+        let patch = scene.only(CHECK.name).remedy.fix_commands()[0].to_owned();
         assert!(patch.contains(
             r#"[{"key":"os","operator":"DoesNotExist"},{"key":"node-role.kubernetes.io/edge","operator":"DoesNotExist"}]"#
         ));

@@ -1,10 +1,12 @@
 use std::collections::BTreeMap;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, node};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DEPLOYMENT, REPLICA_SET};
 use crate::model::{HasMeta, ObjectRef};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "pod-eviction-loop",
@@ -24,6 +26,7 @@ pub static CHECK: Check = Check {
             tolerate unreachable and not-ready without a time limit. Also tolerate the node's \
             NoSchedule taints, which nodeName has bypassed. Scale the old ReplicaSet to zero, \
             because the rollout cannot finish while the node is offline.",
+        guards: &[],
     },
     needs: &[Need::PODS, Need::NODES, Need::List(REPLICA_SET.kind())],
     also_reads: &[Need::List(DEPLOYMENT.kind())],
@@ -131,10 +134,10 @@ fn finding(fleet: &Fleet, pile: &Pile) -> Finding {
                 "That replaces its pod when the node is back, and the Terminating pods \
                 then go away.",
             );
-        remedy.fix_commands.extend(fleet.patch_of_template(newest));
+        remedy = remedy.fix(fleet, Action::protect_template(fleet, newest));
     }
     if owner != pile.replica_set {
-        remedy = remedy.fix(fleet.kubectl_on(&["scale"], &pile.replica_set, &["--replicas=0"]));
+        remedy = remedy.fix(fleet, [Action::ScaleToZero(pile.replica_set.clone())]);
     }
 
     Finding::new(CHECK.code(), Severity::Error, owner, message, remedy)
@@ -199,7 +202,7 @@ mod tests {
         ]);
         let scene = pile(3, "edge-b").patch("Node", "edge-b", json!({"spec": {"taints": taints}}));
 
-        let patch = &scene.only(CHECK.name).remedy.fix_commands[0];
+        let patch = scene.only(CHECK.name).remedy.fix_commands()[0].to_owned();
 
         assert!(patch.contains(r#"{"key":"dedicated","operator":"Exists","effect":"NoSchedule"}"#));
         assert_eq!(patch.matches("NoSchedule").count(), 1);

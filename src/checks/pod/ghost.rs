@@ -5,6 +5,7 @@ use crate::kubeedge::defect;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::Record;
 use crate::model::{ObjectRef, Span, Text};
+use crate::remedy::Guard;
 use crate::snapshot::{EdgeObject, EdgeStore, Probe, RunningPod};
 
 pub static CHECK: Check = Check {
@@ -24,6 +25,8 @@ pub static CHECK: Check = Check {
             &defect::IGNORED_POD_DELETE,
             &defect::STUB_DELETE_DROPS_PODS,
             &defect::RESTART_DROPS_PODS,
+            &defect::POD_DELETE_BY_NAME,
+            &defect::RELOAD_WITH_HELD_POD,
         ],
         look_alikes: "A deleted pod whose delete is still waiting, a static pod, a \
             force-deleted pod that is using its grace period, and a file that was saved \
@@ -31,6 +34,7 @@ pub static CHECK: Check = Check {
         fix: "`kubectl edge stop-ghost-pod` creates the pod's ObjectSync again. cloudcore \
             sees that the pod is gone, and sends the delete. On the releases where that is \
             not enough, or stops other pods, the finding says what to do instead.",
+        guards: &[Guard::EdgecoreRestart, Guard::LateDelete],
     },
     needs: &[Need::PodsOnDevice, Need::PODS, Need::RECORDS],
     also_reads: &[Need::NodeLeases, Need::NAMESPACES],

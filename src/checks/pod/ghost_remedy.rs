@@ -3,54 +3,68 @@
 use serde_json::{Value, json};
 
 use super::ghost::Ghost;
-use crate::checks::Remedy;
-use crate::fleet::{Fleet, quoted};
+use crate::fleet::Fleet;
 use crate::kubeedge::Version;
-use crate::kubeedge::defect::{ENDLESS_DELETE, IGNORED_POD_DELETE, STUB_DELETE_DROPS_PODS};
+use crate::kubeedge::defect::{
+    DELETE_NEVER_SENT, ENDLESS_DELETE, IGNORED_POD_DELETE, POD_DELETE_BY_NAME,
+};
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
+use crate::remedy::{Action, Remedy};
 use crate::snapshot::Lookup;
 
-/// Why a new ObjectSync would not stop a ghost pod, or would do harm.
+/// Why a new ObjectSync would not stop this ghost pod, or would harm its successor. What would harm
+/// the node's other pods is a guard of the step.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Obstacle {
-    #[error("the node's release is unknown, and on edgecore {} this stops every pod", STUB_DELETE_DROPS_PODS.first_release())]
-    UnknownRelease,
-    #[error(
-        "on edgecore {release}, the delete that would stop it stops every pod on the node; \
-         upgrade edgecore to {fixed_in} or later first"
-    )]
-    StopsEveryPod { release: Version, fixed_in: Version },
     #[error(
         "edgecore {0} only forgets the pod, and runs it until edgecore restarts; `doctor` gives \
          the steps"
     )]
     OnlyForgets(Version),
+    #[error("this cloudcore never sends the delete of a pod that is gone; upgrade cloudcore first")]
+    NeverSent,
     #[error(
         "a new pod has its name, and this cloudcore would delete that on the node every 5 \
          seconds; upgrade cloudcore first"
     )]
     DeletesSuccessor,
+    #[error(
+        "a new pod has its name, and edgecore {0} would remove that from its database; upgrade \
+         edgecore first"
+    )]
+    ForgetsSuccessor(Version),
 }
 
 pub fn obstacle(fleet: &Fleet, ghost: &Ghost) -> Option<Obstacle> {
-    let Some(release) = fleet.edgecore_of(&ghost.node) else {
-        return Some(Obstacle::UnknownRelease);
-    };
     let snapshot = fleet.snapshot;
-
-    if let Some(fixed_in) = STUB_DELETE_DROPS_PODS.fix_for(release) {
-        Some(Obstacle::StopsEveryPod { release, fixed_in })
-    } else if snapshot.pod(&ghost.pod).is_present()
-        && fleet
+    let cloudcore_has = |defect| {
+        fleet
             .classifier
-            .cloudcore_has(&ENDLESS_DELETE, snapshot.node(&ghost.node))
-    {
+            .cloudcore_has(defect, snapshot.node(&ghost.node))
+    };
+    let has_successor = snapshot.pod(&ghost.pod).is_present();
+    let release = fleet.edgecore_of(&ghost.node)?;
+
+    if has_successor && cloudcore_has(&ENDLESS_DELETE) {
         Some(Obstacle::DeletesSuccessor)
+    } else if has_successor && POD_DELETE_BY_NAME.affects(release) {
+        Some(Obstacle::ForgetsSuccessor(release))
+    } else if cloudcore_has(&DELETE_NEVER_SENT) {
+        Some(Obstacle::NeverSent)
     } else if IGNORED_POD_DELETE.affects(release) {
         Some(Obstacle::OnlyForgets(release))
     } else {
         None
+    }
+}
+
+/// The step that `stop-ghost-pod` takes, and whose guard it tests.
+pub fn stop(ghost: &Ghost) -> Action {
+    Action::StopGhostPod {
+        pod: ghost.pod.clone(),
+        node: ghost.node.clone(),
+        uid: (!ghost.is_from_live_probe).then(|| ghost.uid.clone()),
     }
 }
 
@@ -66,80 +80,74 @@ pub fn record_of(ghost: &Ghost) -> Value {
 }
 
 pub(super) fn remedy(fleet: &Fleet, ghost: &Ghost) -> Remedy {
-    let create_record = || {
-        let remedy =
-            Remedy::new("Create its ObjectSync again, so that cloudcore sends the delete.");
-        with_namespace(remedy, fleet, ghost.pod.namespace().unwrap_or("default"))
+    let create_record =
+        Remedy::new("Create its ObjectSync again, so that cloudcore sends the delete.");
+
+    let (remedy, actions) = match obstacle(fleet, ghost) {
+        Some(Obstacle::DeletesSuccessor) => {
+            return Remedy::new(
+                "Upgrade cloudcore, and then run doctor again. This release would delete the new \
+                 pod of the same name on the node, again and again.",
+            );
+        }
+        Some(Obstacle::NeverSent) => {
+            return Remedy::new(
+                "Upgrade cloudcore, and then run doctor again. This release never sends the \
+                 delete of a pod that is gone.",
+            );
+        }
+        Some(Obstacle::ForgetsSuccessor(release)) => {
+            return Remedy::new(format!(
+                "Upgrade edgecore, and then run doctor again. {release} would remove the new pod \
+                 of the same name from its database."
+            ));
+        }
+        Some(Obstacle::OnlyForgets(release)) => {
+            let forget = Action::ForgetGhostPod {
+                node: ghost.node.clone(),
+                record: record_of(ghost),
+            };
+            let remedy = create_record.and(&format!(
+                "edgecore {release} then only forgets the pod. To stop it, restart edgecore once \
+                 the ObjectSync is gone."
+            ));
+            (
+                remedy,
+                vec![forget, Action::restart_edgecore([ghost.node.as_str()])],
+            )
+        }
+        None => (create_record, vec![stop(ghost)]),
     };
 
-    match obstacle(fleet, ghost) {
-        Some(Obstacle::StopsEveryPod { release, fixed_in }) => Remedy::new(format!(
-            "Upgrade edgecore to {fixed_in} or later, and then run doctor again. On {release}, \
-             the delete that would stop this pod stops every pod on the node."
-        )),
-        Some(Obstacle::DeletesSuccessor) => Remedy::new(
-            "Upgrade cloudcore, and then run doctor again. This release would delete the new pod \
-             of the same name on the node, again and again.",
-        ),
-        Some(Obstacle::OnlyForgets(release)) => create_record()
-            .fix(format!(
-                "echo {} | {}",
-                quoted(&record_of(ghost).to_string()),
-                fleet.kubectl(&["create", "-f", "-"])
-            ))
-            .and(&format!(
-                "edgecore {release} then only forgets the pod. To stop it, restart \
-                edgecore once the ObjectSync is gone."
-            ))
-            .restarting_edgecore(fleet, &ghost.node),
-        // The repair looks the release up for itself.
-        Some(Obstacle::UnknownRelease) | None => {
-            let mut flags = vec!["--node", &ghost.node];
-            if !ghost.is_from_live_probe {
-                flags.extend(["--uid", &ghost.uid]);
-            }
-            create_record().fix(fleet.kubectl_on(&["edge", "stop-ghost-pod"], &ghost.pod, &flags))
+    let namespace = ghost.pod.namespace().unwrap_or("default");
+    match why_namespace_is_needed(fleet, namespace) {
+        Some(why) => {
+            let create = Action::CreateNamespace(namespace.into());
+            remedy
+                .and(&why)
+                .fix(fleet, [create].into_iter().chain(actions))
         }
+        None => remedy.fix(fleet, actions),
     }
 }
 
 /// Nothing can be created in a namespace that is gone or is being deleted.
-fn with_namespace(remedy: Remedy, fleet: &Fleet, name: &str) -> Remedy {
+fn why_namespace_is_needed(fleet: &Fleet, name: &str) -> Option<String> {
     const AFTERWARDS: &str = "Delete the namespace again once the ObjectSync is gone.";
 
-    let namespace = format!("namespace/{name}");
-    let create = fleet.kubectl(&["create", "namespace", name]);
-    let has_pods = fleet
-        .snapshot
-        .objects
-        .pods()
-        .in_namespace(name)
-        .iter()
-        .any(|pod| pod.is_active());
-
+    let pods = fleet.snapshot.objects.pods().in_namespace(name);
     match fleet.snapshot.namespace(name) {
-        Lookup::Present(meta) if meta.is_terminating() => remedy
-            .and(&format!(
-                "Namespace {name} is being deleted, so wait until it is gone, and \
-                create it again. {AFTERWARDS}"
-            ))
-            .fix(fleet.kubectl(&["wait", "--for=delete", &namespace, "--timeout=10m"]))
-            .fix(create),
-        Lookup::Present(_) => remedy,
-        Lookup::Absent => remedy
-            .and(&format!(
-                "Namespace {name} is gone, so create it first. {AFTERWARDS}"
-            ))
-            .fix(create),
-        Lookup::Unknown if has_pods => remedy,
-        Lookup::Unknown => remedy
-            .and(&format!(
-                "If namespace {name} is gone, it must be created first."
-            ))
-            .fix(format!(
-                "{} || {create}",
-                fleet.kubectl(&["get", &namespace])
-            )),
+        Lookup::Present(meta) if meta.is_terminating() => Some(format!(
+            "Namespace {name} is being deleted, so wait until it is gone, and create it again. {AFTERWARDS}"
+        )),
+        Lookup::Present(_) => None,
+        Lookup::Absent => Some(format!(
+            "Namespace {name} is gone, so create it first. {AFTERWARDS}"
+        )),
+        Lookup::Unknown if pods.iter().any(|pod| pod.is_active()) => None,
+        Lookup::Unknown => Some(format!(
+            "If namespace {name} is gone, it must be created first."
+        )),
     }
 }
 
@@ -160,14 +168,19 @@ mod tests {
     #[test]
     fn the_fix_follows_the_release() {
         let on = |release| remedy_in(Scene::healthy().release("edge-a", release));
-        let steps = |remedy: Remedy| (remedy.fix_commands.len(), remedy.device_commands.len());
+        let steps = |remedy: Remedy| {
+            let writes = remedy.steps.into_iter().filter(|step| !step.is_read_only());
+            Vec::from_iter(writes.map(|step| step.action.name())).join(" ")
+        };
 
-        assert_eq!(steps(on("v1.23.1")), (1, 0));
-        assert_eq!(steps(on("v1.13.5")), (1, 1));
-        assert_eq!(steps(on("v1.13.0")), (1, 0));
-        assert!(on("v1.13.0").summary.contains("stops every pod"));
-        assert_eq!(steps(on("v1.14.0")), (0, 0));
-        assert!(on("v1.14.0").summary.contains("v1.14.1"));
+        assert_eq!(steps(on("v1.23.1")), "stop-ghost-pod");
+        assert_eq!(steps(on("v1.13.5")), "forget-ghost-pod restart-edgecore");
+        assert_eq!(steps(on("v1.11.3")), "forget-ghost-pod restart-edgecore");
+        assert_eq!(steps(on("v1.9.1")), "");
+        assert_eq!(steps(on("v1.13.0")), "");
+        assert!(on("v1.13.0").summary().contains("stops every pod"));
+        assert_eq!(steps(on("v1.14.0")), "");
+        assert!(on("v1.14.0").summary().contains("v1.14.1"));
     }
 
     #[test]
@@ -180,11 +193,11 @@ mod tests {
         );
 
         assert_eq!(
-            remedy_in(gone).fix_commands[0],
+            remedy_in(gone).fix_commands()[0],
             "kubectl create namespace plant"
         );
         assert_eq!(
-            remedy_in(going).fix_commands[..2],
+            remedy_in(going).fix_commands()[..2],
             [
                 "kubectl wait --for=delete namespace/plant --timeout=10m",
                 "kubectl create namespace plant"

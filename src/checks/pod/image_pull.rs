@@ -1,9 +1,11 @@
 use super::broken::{self, Broken, Diagnosis};
-use crate::checks::{Area, Check, Explanation, Finding, Remedy};
-use crate::fleet::{Fleet, Trouble, quoted};
+use crate::checks::{Area, Check, Explanation, Finding};
+use crate::fleet::{Fleet, Trouble};
 use crate::kubeedge::Fault;
 use crate::model::HasMeta;
 use crate::model::container_status::StartProblem;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "pod-image-pull",
@@ -23,6 +25,7 @@ pub static CHECK: Check = Check {
         fix: "If every node fails, correct the image's name or tag, or its pull Secret. If \
             only some do, check what those sites share: the architecture, DNS, a proxy or a \
             firewall.",
+        guards: &[],
     },
     needs: broken::NEEDS,
     also_reads: &[broken::OWNERS],
@@ -64,12 +67,12 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
             broken.node.name()
         ),
         facts: Vec::from_iter(broken.since_fact(fleet)),
-        remedy: remedy(image, reason, problem.as_ref()),
+        remedy: remedy(fleet, image, reason, problem.as_ref()),
     })
 }
 
-fn remedy(image: &str, reason: &str, problem: Option<&StartProblem>) -> Remedy {
-    let pull = format!("crictl pull {}", quoted(image));
+fn remedy(fleet: &Fleet, image: &str, reason: &str, problem: Option<&StartProblem>) -> Remedy {
+    let pull = Action::PullImage(image.into());
 
     match (reason, problem) {
         ("InvalidImageName", _) | (_, Some(StartProblem::ImageNotFound)) => {
@@ -85,16 +88,16 @@ fn remedy(image: &str, reason: &str, problem: Option<&StartProblem>) -> Remedy {
             Remedy::new("Check the image's name, and the pod's imagePullSecrets.")
         }
         (_, Some(StartProblem::DiskFull)) => {
-            Remedy::new("Free some space on the device.").on_device("df -h /var/lib")
+            Remedy::new("Free some space on the device.").look_on_device("df -h /var/lib")
         }
         (_, Some(_)) => {
             Remedy::new("Check the image's name, and the way from the device to the registry.")
-                .on_device(pull)
+                .fix(fleet, [pull])
         }
         (_, None) => Remedy::new(
             "Only the device has the cause. Pull the image there, or add edgecore's log with -f.",
         )
-        .on_device(pull),
+        .fix(fleet, [pull]),
     }
 }
 

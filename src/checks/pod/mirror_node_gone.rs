@@ -1,6 +1,7 @@
 use super::node_gone;
 use crate::checks::{Area, Check, Explanation, Finding, Need};
 use crate::fleet::Fleet;
+use crate::remedy::Guard;
 
 pub static CHECK: Check = Check {
     name: "mirror-pod-node-gone",
@@ -19,6 +20,7 @@ pub static CHECK: Check = Check {
         fix: "Wait a minute, and then delete the mirror with --force. A device that is \
             still on keeps running its pods. To stop a static pod, remove its manifest on the \
             device.",
+        guards: &[Guard::LateDelete],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[],

@@ -1,9 +1,12 @@
 use crate::checks::node::state_lost;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, OnDevice};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "edge-pod-missing",
@@ -21,6 +24,7 @@ pub static CHECK: Check = Check {
             whose containers wait to be restarted.",
         fix: "`kubectl edge resync pod/NAME` has it sent again. If that is not enough, \
             replace the pod.",
+        guards: &[Guard::PodReplacement],
     },
     needs: &[Need::Probe, Need::PODS],
     also_reads: &[],
@@ -49,8 +53,14 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Finding {
     let message = format!("{object} is Running in the API, but node {node} does not run it.");
     let remedy =
         Remedy::new("Have it sent again. If it is still missing a minute later, delete the pod.")
-            .fix(fleet.kubectl_on(&["edge", "resync"], &object, &["--node", node]))
-            .look(fixes::probe_node(fleet, node));
+            .fix(
+                fleet,
+                [Action::Resync {
+                    object: object.clone(),
+                    node: Some(node.into()),
+                }],
+            )
+            .look(looks::probe_node(fleet, node));
 
     Finding::of_pod(CHECK.code(), Severity::Error, pod, message, remedy)
         .fact(format!(

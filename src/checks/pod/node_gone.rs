@@ -1,6 +1,9 @@
-use crate::checks::{Area, Check, Code, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::kinds::pod::Pod;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
@@ -19,6 +22,7 @@ pub static CHECK: Check = Check {
         fix: "Wait a minute. If the pod stays, check that kube-controller-manager runs, \
             and delete the pod with --force. A device that is still on keeps running its \
             pods.",
+        guards: &[Guard::LateDelete],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[],
@@ -73,7 +77,7 @@ pub(super) fn finding(fleet: &Fleet, code: Code, pod: &Pod) -> Option<Finding> {
     let message = format!("{object} {relation} node {node}, which {state}.");
     let remedy = Remedy::new("If the pod is still there in a minute, force the delete.")
         .and("An offline edge node that is still on keeps running its pods.")
-        .forcing_delete(fleet, pod);
+        .fix(fleet, [Action::ForceDeletePod(pod.reference())]);
 
     let phase = pod.status.phase.non_empty().unwrap_or("Pending");
     Some(

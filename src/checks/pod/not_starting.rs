@@ -1,11 +1,12 @@
 use super::broken::{self, Broken, Diagnosis};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy};
+use crate::checks::{Area, Check, Explanation, Finding, Need};
 use crate::fleet::{Fleet, Logged, Trouble, quoted};
 use crate::kubeedge::Fault;
 use crate::model::container_status::StartProblem;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::record::Acknowledged;
 use crate::model::{HasMeta, Span};
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "pod-not-starting",
@@ -24,6 +25,7 @@ pub static CHECK: Check = Check {
             is held on purpose.",
         fix: "Correct what the finding names. If it names nothing, save edgecore's log on \
             the device, and give it to doctor with `--live -f`.",
+        guards: &[],
     },
     needs: broken::NEEDS,
     also_reads: &[broken::OWNERS, Need::RECORDS, Need::PodConfig],
@@ -79,12 +81,12 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
                 Some(logged) => {
                     let (cause, summary) = cause_in(&logged);
                     reason = cause;
-                    Remedy::new(summary).on_device(search_the_log(pod))
+                    Remedy::new(summary).look_on_device(search_the_log(pod))
                 }
                 None => Remedy::new(
                     "The cause is only in edgecore's log. Read it there, or add it with -f.",
                 )
-                .on_device(search_the_log(pod)),
+                .look_on_device(search_the_log(pod)),
             },
             _ => return None,
         };
@@ -167,7 +169,7 @@ mod tests {
         let finding = Scene::healthy()
             .waiting("web", "ContainerCreating", "")
             .only(CHECK.name);
-        assert!(finding.remedy.device_commands[0].starts_with("journalctl -u edgecore"));
+        assert!(finding.remedy.device_commands()[0].starts_with("journalctl -u edgecore"));
     }
 
     #[test]

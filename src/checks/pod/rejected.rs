@@ -1,8 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
@@ -29,6 +31,7 @@ pub static CHECK: Check = Check {
             of their own.",
         fix: "Delete the failed pods. For host ports, use the Recreate strategy, and \
             upgrade an affected release.",
+        guards: &[],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::List(REPLICA_SET.kind())],
@@ -113,7 +116,12 @@ fn remedy(fleet: &Fleet, owner: &ObjectRef, pods: &[&Pod]) -> Remedy {
 
     let mut remedy = Remedy::new("Delete the failed pods. Their owner no longer counts on them.");
     for pods in pods.chunks(PODS_PER_COMMAND) {
-        remedy = remedy.fix(fleet.kubectl_on_pods(&["delete"], pods, &[]));
+        remedy = remedy.fix(
+            fleet,
+            [Action::DeleteFailedPods(
+                pods.iter().map(|pod| pod.reference()).collect(),
+            )],
+        );
     }
     remedy
 }
@@ -163,7 +171,7 @@ mod tests {
         assert_eq!(finding.object.to_string(), "Deployment plant/api");
         assert_eq!(
             finding.remedy.commands(),
-            ["kubectl delete pod/api-1 pod/api-2 -n plant"]
+            ["kubectl delete pod/api-1 pod/api-2 -n plant --wait=false --ignore-not-found"]
         );
     }
 

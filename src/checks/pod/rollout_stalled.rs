@@ -2,10 +2,12 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Rollout, Stall};
 use crate::model::ObjectRef;
 use crate::model::kinds::workload::DAEMON_SET;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -27,6 +29,7 @@ pub static CHECK: Check = Check {
             a finding of its own. A paused Deployment, and the strategy OnDelete.",
         fix: "Raise maxUnavailable above the number of offline nodes. For a host port, let \
             the old pod stop first.",
+        guards: &[],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::Workloads],
@@ -95,26 +98,27 @@ pub fn remedy(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Remedy {
     } else {
         "strategy"
     };
-    let allow = |unavailable: usize| {
-        let limits = json!({"maxSurge": 0, "maxUnavailable": unavailable});
-        fleet.merge_patch(object, &json!({"spec": {field: {"rollingUpdate": limits}}}))
+    let set_limits = |limits| Action::PatchWorkload {
+        workload: object.clone(),
+        patch: json!({"spec": {field: {"rollingUpdate": limits}}}),
     };
+    let allow =
+        |unavailable: usize| set_limits(json!({"maxSurge": 0, "maxUnavailable": unavailable}));
 
     match stall {
         Stall::HostPort { .. } => Remedy::new(
             "Let the old pod stop first. Nothing serves that port until the new pod runs.",
         )
-        .fix(allow(1)),
+        .fix(fleet, [allow(1)]),
         Stall::OfflineNodes { nodes, .. }
             if object.kind == DAEMON_SET && rollout.workload.max_unavailable() == Some(0) =>
         {
             let limit = nodes.len() + 1;
-            let patch = json!({"spec": {field: {"rollingUpdate": {"maxSurge": limit}}}});
             Remedy::new(format!(
                 "Bring the nodes back, or raise maxSurge. While all nodes are connected, up to \
                  {limit} are then updated at once, so set it back afterwards."
             ))
-            .fix(fleet.merge_patch(object, &patch))
+            .fix(fleet, [set_limits(json!({"maxSurge": limit}))])
         }
         Stall::OfflineNodes { nodes, .. } if object.kind == DAEMON_SET => {
             let limit = nodes.len() + 1;
@@ -122,7 +126,7 @@ pub fn remedy(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Remedy {
                 "Bring the nodes back, or raise maxUnavailable. While all nodes are connected, \
                  up to {limit} are then updated at once, so set it back afterwards."
             ))
-            .fix(allow(limit))
+            .fix(fleet, [allow(limit)])
         }
         Stall::OfflineNodes { .. } => {
             Remedy::new("Bring the nodes back. The rollout then goes on by itself.")
@@ -157,7 +161,7 @@ mod tests {
     fn offline_nodes_stall_a_daemon_set_once_they_use_up_the_limit() {
         for limit in [json!(1), json!("10%")] {
             let finding = daemon_set(limit).only(CHECK.name);
-            assert!(finding.remedy.fix_commands[0].contains(r#""maxUnavailable":2"#));
+            assert!(finding.remedy.fix_commands()[0].contains(r#""maxUnavailable":2"#));
         }
 
         daemon_set(json!(2)).assert_none(CHECK.name);
@@ -182,7 +186,7 @@ mod tests {
                 json!({"metadata": {"labels": {"pod-template-generation": "2"}}}),
             );
 
-        let fix = surging.only(CHECK.name).remedy.fix_commands.remove(0);
+        let fix = surging.only(CHECK.name).remedy.fix_commands()[0].to_owned();
 
         assert!(fix.contains(r#"{"rollingUpdate":{"maxSurge":2}}"#), "{fix}");
     }

@@ -1,10 +1,13 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks, node};
 use crate::fleet::Fleet;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DAEMON_SET, STATEFUL_SET};
 use crate::model::placement::{NOT_READY, Taint};
 use crate::model::{HasMeta, ObjectRef, Span, Time};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::snapshot::{Lookup, Observation, Signal};
 
 pub static CHECK: Check = Check {
@@ -27,6 +30,7 @@ pub static CHECK: Check = Check {
             starts now. A StatefulSet's pod needs a forced delete, and a pod without an owner \
             would be lost. To prevent this, give the pod a terminationGracePeriodSeconds \
             below the kubelet's shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
+        guards: &[Guard::LateDelete, Guard::PodReplacement],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::EVENTS, Need::NodeLeases, Need::Workloads],
@@ -72,26 +76,26 @@ fn remedy(fleet: &Fleet, pod: &Pod) -> Remedy {
             would re-create it.",
         )
         .and("The patch keeps Kubernetes from evicting it in the meantime.")
-        .fix(fleet.patch_of_running_pod(pod))
+        .fix(fleet, [Action::protect_pod(fleet, pod)])
     } else if fleet.is_pinned(pod) {
         Remedy::new(
             "Power the node on. A delete does not help: nodeName would send the new pod \
             to the same node.",
         )
-        .look(fixes::describe(fleet, &object))
+        .look(looks::describe(fleet, &object))
     } else if pod.is_owned_by(&STATEFUL_SET) {
         Remedy::new("Power the node on. A StatefulSet replaces the pod only after a forced delete.")
             .and(
                 "Force it only if you know that the machine is off: an offline edge node \
                 keeps running its pods.",
             )
-            .forcing_delete(fleet, pod)
+            .fix(fleet, [Action::ForceDeletePod(pod.reference())])
     } else {
         Remedy::new(
             "Delete the pod, so that its owner creates another now, for any node that can take \
              it.",
         )
-        .fix(fixes::delete_pod(fleet, &object))
+        .fix(fleet, [Action::ReplacePod(object)])
     }
 }
 
@@ -272,7 +276,7 @@ mod tests {
 
     #[test]
     fn only_a_pod_that_will_be_replaced_is_deleted() {
-        let fixes = |scene: Scene| scene.only(CHECK.name).remedy.fix_commands.concat();
+        let fixes = |scene: Scene| scene.only(CHECK.name).remedy.fix_commands().concat();
         let of_deployment = |spec| {
             shut_down(120)
                 .deployment("web", spec)

@@ -1,11 +1,14 @@
 use super::eviction_loop;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks, node};
 use crate::fleet::{Fleet, NodeState};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{REPLICA_SET, STATEFUL_SET};
 use crate::model::{HasMeta, Time};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
@@ -31,6 +34,7 @@ pub static CHECK: Check = Check {
         fix: "Bring the node back. Use --force or the out-of-service taint only if you \
             know that the machine is off. An offline edge node keeps running its pods, so a \
             StatefulSet's pod would then run twice.",
+        guards: &[Guard::EdgecoreRestart, Guard::LateDelete],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[
@@ -164,7 +168,7 @@ impl Obstacle<'_> {
     }
 
     fn remedy(self, fleet: &Fleet, pod: &Pod) -> Remedy {
-        let describe = fixes::describe(fleet, &pod.reference());
+        let describe = looks::describe(fleet, &pod.reference());
 
         match self {
             Self::Finalizers => {
@@ -172,12 +176,12 @@ impl Obstacle<'_> {
             }
             Self::NodeNotReady(node) => {
                 Remedy::new("Repair the node, which then finishes the delete.")
-                    .look(fixes::describe(fleet, &node.reference()))
+                    .look(looks::describe(fleet, &node.reference()))
             }
             Self::NodeOffline(node) if node.is_edge() => {
                 Remedy::new("Bring the node back, which finishes the delete.")
                     .and("Until then, the offline edge node keeps running the pod.")
-                    .look(fixes::show_node(fleet, node.name()))
+                    .look(looks::show_node(fleet, node.name()))
             }
             Self::NodeShutDown(_) | Self::NodeOffline(_) => Remedy::new(
                 "Bring the node back. Or force the delete, but only if you know \
@@ -187,15 +191,15 @@ impl Obstacle<'_> {
                 "A node that is only cut off, like an offline edge node, keeps \
                         running its pods.",
             )
-            .forcing_delete(fleet, pod),
+            .fix(fleet, [Action::ForceDeletePod(pod.reference())]),
             Self::NodeSilent(node) if node.is_edge() => {
                 Remedy::new("Restart edgecore, or else force the delete.")
                     .and(
                         "After a forced delete the node keeps running the pod, as an offline \
                     edge node does, until it acknowledges the delete.",
                     )
-                    .restarting_edgecore(fleet, node.name())
-                    .forcing_delete(fleet, pod)
+                    .fix(fleet, [Action::restart_edgecore([node.name()])])
+                    .fix(fleet, [Action::ForceDeletePod(pod.reference())])
             }
             Self::NodeSilent(_) | Self::NodeUnknown => {
                 Remedy::new("Find the cause in the kubelet's log on the node.").look(describe)
@@ -237,7 +241,7 @@ mod tests {
 
         let stuck = past_grace(200).only(CHECK.name);
         assert!(stuck.message.contains("connected, but not ready"));
-        assert!(stuck.remedy.fix_commands.is_empty());
+        assert!(stuck.remedy.fix_commands().is_empty());
 
         let deleted = past_grace(-20)
             .record("edge-a", "ConfigMap", "old", "5")
@@ -252,7 +256,7 @@ mod tests {
             .terminating("web", 200)
             .only(CHECK.name)
             .remedy;
-        assert!(remedy.fix_commands.is_empty() && remedy.summary.contains("v1.14.1"));
+        assert!(remedy.fix_commands().is_empty() && remedy.summary().contains("v1.14.1"));
     }
 
     #[test]

@@ -1,10 +1,13 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, node, sync};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node, sync};
 use crate::fleet::Fleet;
 use crate::kubeedge::names;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::record::{Acknowledged, Record};
 use crate::model::{Condition, HasMeta, Time};
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
@@ -26,6 +29,7 @@ pub static CHECK: Check = Check {
             HeldUpgrade is held on purpose.",
         fix: "Repair the cause, if the finding names one. Then run `kubectl edge resync \
             pod/NAME`, or delete the pod, so that its owner creates another.",
+        guards: &[Guard::PodReplacement],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::RECORDS],
@@ -116,16 +120,11 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
 fn remedy(fleet: &Fleet, pod: &Pod) -> Remedy {
     let object = pod.reference();
     match pod.metadata.owner() {
-        Some(_) => Remedy::replace_pod(
-            fleet,
-            pod,
-            "Delete the pod, so that its owner creates another.",
-        ),
-        None => Remedy::new("Have it sent again.").fix(fleet.kubectl_on(
-            &["edge", "resync"],
-            &object,
-            &[],
-        )),
+        Some(_) => Remedy::new("Delete the pod, so that its owner creates another.")
+            .fix(fleet, [Action::ReplacePod(pod.reference())]),
+        None => {
+            Remedy::new("Have it sent again.").fix(fleet, [Action::Resync { object, node: None }])
+        }
     }
 }
 

@@ -1,9 +1,12 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::kubeedge::defect;
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "pod-unready-after-reconnect",
@@ -22,6 +25,7 @@ pub static CHECK: Check = Check {
             a reconnect.",
         fix: "Delete the pod, so that its owner creates another. For a pod without an \
             owner, restart edgecore.",
+        guards: &[Guard::EdgecoreRestart, Guard::PodReplacement],
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[],
@@ -95,15 +99,14 @@ fn remedy(fleet: &Fleet, pod: &Pod, node: &str) -> Remedy {
     let object = pod.reference();
 
     if pod.metadata.owner().is_some() && !pod.is_mirror() {
-        return Remedy::replace_pod(
-            fleet,
-            pod,
+        return Remedy::new(
             "Delete the pod, so that it is replaced. That restarts its containers.",
-        );
+        )
+        .fix(fleet, [Action::ReplacePod(pod.reference())]);
     }
     Remedy::new("Restart edgecore, so that it reports the pod again.")
-        .restarting_edgecore(fleet, node)
-        .look(fixes::describe(fleet, &object))
+        .fix(fleet, [Action::restart_edgecore([node])])
+        .look(looks::describe(fleet, &object))
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::broken;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, fixes, node};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks, node};
 use crate::fleet::{Fleet, Stall, Trouble};
 use crate::model::kinds::node::{EDGE_LABEL, NODE, Node};
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef, PodSpec};
+use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -25,6 +26,7 @@ pub static CHECK: Check = Check {
             new pod that waits for the old one's host port is rollout-stalled.",
         fix: "Correct what the scheduler names: label a node, tolerate its taint, or lower \
             the pod's requests.",
+        guards: &[],
     },
     needs: broken::NEEDS,
     also_reads: &[Need::Workloads],
@@ -160,7 +162,7 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Option<Finding> {
         .map(|(key, value)| format!("{key}={value}"))
         .collect();
 
-    let remedy = Remedy::new(summary).look(fixes::describe(fleet, &pod.reference()));
+    let remedy = Remedy::new(summary).look(looks::describe(fleet, &pod.reference()));
     let mut finding = Finding::new(CHECK.code(), severity, owner, message, remedy)
         .facts(
             pod.metadata

@@ -1,7 +1,9 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "sync-behind",
@@ -26,6 +28,7 @@ pub static CHECK: Check = Check {
             1.25, the change can be later than that time.",
         fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which \
             cloudcore sends. If many objects on one node are behind, restart its edgecore.",
+        guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[Need::CloudcorePods],
@@ -63,7 +66,7 @@ fn finding(suspect: &Suspect) -> Finding {
         (
             format!("Node {node} is behind: it has not acknowledged the {change} of {object}."),
             Remedy::new("Have it sent again. If it still does not arrive, read edgecore's log.")
-                .fix(suspect.resync_command()),
+                .fix(suspect.fleet, [suspect.resync()]),
         )
     };
 

@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::model::kinds::record::CLUSTER_OBJECT_SYNC;
 use crate::model::{ObjectRef, Span};
+use crate::remedy::Remedy;
 use crate::snapshot::{Lookup, Observation, Signal};
 
 pub static CHECK: Check = Check {
@@ -28,6 +29,7 @@ pub static CHECK: Check = Check {
             of a node that was really deleted.",
         fix: "`kubectl edge prune-objectsync` deletes the ObjectSync. The node stays \
             connected from its next attempt.",
+        guards: &[],
     },
     needs: &[Need::CLUSTER_RECORDS, Need::NODES],
     also_reads: &[Need::RECORDS, Need::CloudcorePods],
@@ -60,7 +62,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 fn remedy(fleet: &Fleet, node: &str) -> Remedy {
     Remedy::new("Delete the ObjectSync. The node stays connected from its next attempt.")
-        .fix(record::prune_command(fleet, node, CHECK.code()))
+        .fix(fleet, [record::prune(node, CHECK.code())])
 }
 
 fn from_record(fleet: &Fleet, suspect: &Suspect) -> Finding {

@@ -1,10 +1,11 @@
 use super::record;
 use crate::checks::edge_copy::{self, Delivered};
 use crate::checks::node::state_lost;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
 use crate::model::{ObjectRef, Text};
+use crate::remedy::Remedy;
 use crate::snapshot::EdgeStore;
 
 pub static CHECK: Check = Check {
@@ -26,6 +27,7 @@ pub static CHECK: Check = Check {
             that are newer than the copy are not compared.",
         fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which \
             cloudcore sends to every node that has it.",
+        guards: &[],
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[Need::RecordTargets, Need::PODS],
@@ -99,8 +101,7 @@ fn finding(
         "The copy of {object} on node {node} is missing or old, although its ObjectSync says \
          delivered."
     );
-    let remedy =
-        Remedy::new("Have it sent again.").fix(record::resync_command(fleet, assessment, node));
+    let remedy = Remedy::new("Have it sent again.").fix(fleet, [record::resync(assessment, node)]);
     let in_database = match staleness {
         Staleness::Missing => "does not have the object".to_owned(),
         Staleness::OtherUid(uid) => format!("has UID {uid}"),

@@ -1,8 +1,9 @@
 use super::record;
 use crate::checks::edge_copy::{self, Delivered};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
+use crate::remedy::Remedy;
 use crate::snapshot::EdgeStore;
 
 pub static CHECK: Check = Check {
@@ -27,6 +28,7 @@ pub static CHECK: Check = Check {
         fix: "`kubectl edge resync KIND/NAME` changes an annotation on the object, which \
             sends it to the metaserver. It does not help to set the ObjectSync's status to \
             \"0\", or to delete the ObjectSync.",
+        guards: &[],
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[Need::RecordTargets],
@@ -66,7 +68,7 @@ fn finding(fleet: &Fleet, store: &EdgeStore, delivered: Delivered) -> Finding {
          it."
     );
     let remedy = Remedy::new("If an application on the node watches it, have it sent again.")
-        .fix(record::resync_command(fleet, assessment, node));
+        .fix(fleet, [record::resync(assessment, node)]);
 
     let mut finding = edge_copy::finding(
         fleet,

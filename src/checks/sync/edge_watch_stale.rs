@@ -1,7 +1,9 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity, edge_copy};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::model::kinds::pod::POD;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 use crate::snapshot::{EdgeObject, EdgeStore};
 
 pub static CHECK: Check = Check {
@@ -21,6 +23,7 @@ pub static CHECK: Check = Check {
         fix: "Nothing in the cluster can remove it. If it misleads an application, stop \
             edgecore, delete the object's row from the table `meta_v2` of edgecore.db, and \
             start edgecore again.",
+        guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[Need::RecordTargets, Need::PODS],

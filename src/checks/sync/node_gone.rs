@@ -1,6 +1,8 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "sync-node-gone",
@@ -21,6 +23,7 @@ pub static CHECK: Check = Check {
             of the nodes. Without any list of nodes, this check is skipped.",
         fix: "`kubectl edge prune-objectsync` deletes these ObjectSyncs. If they come \
             back, restart cloudcore.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::RECORDS, Need::NODES],
     also_reads: &[Need::CLUSTER_RECORDS, Need::EVENTS],
@@ -41,7 +44,7 @@ fn finding(suspect: &Suspect) -> Finding {
 
     let message = format!("{object} has an ObjectSync for node {node}, which does not exist.");
     let remedy = Remedy::new("Delete the ObjectSyncs of that node. No other node is affected.")
-        .fix(suspect.prune_command());
+        .fix(suspect.fleet, [suspect.prune()]);
 
     suspect
         .finding(Severity::Warning, message, remedy)

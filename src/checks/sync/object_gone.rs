@@ -2,6 +2,7 @@ use super::record::{self, Suspect};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
+use crate::remedy::Guard;
 
 pub static CHECK: Check = Check {
     name: "sync-object-gone",
@@ -22,6 +23,7 @@ pub static CHECK: Check = Check {
         fix: "Bring the node back, or restart edgecore. Do not delete the ObjectSync: the \
             pod would keep running, with no trace in the cluster. For a device that will be \
             wiped, use `prune-objectsync --include-pending-deletes`.",
+        guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[Need::CloudcorePods],

@@ -1,9 +1,11 @@
 //! What the checks of records share: the step from an assessment to a finding.
 
-use crate::checks::{Code, Finding, Need, Remedy, Severity, fixes, node};
+use crate::checks::{Code, Finding, Need, Severity, looks, node};
 use crate::fleet::delete_policy::{self, Decision, PendingDeletes};
 use crate::fleet::{Assessment, Class, Confidence, Fleet};
 use crate::model::{HasMeta, ObjectRef, Time};
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 
 /// What the delete policy reads, which decides whether a prune is suggested.
 pub(super) const READS_OF_DELETE_POLICY: &[Need] =
@@ -11,7 +13,7 @@ pub(super) const READS_OF_DELETE_POLICY: &[Need] =
 
 /// A record that looks wrong.
 pub(super) struct Suspect<'f, 'a> {
-    fleet: &'f Fleet<'a>,
+    pub fleet: &'f Fleet<'a>,
     code: Code,
     pub assessment: &'f Assessment<'a>,
     pub node: &'a str,
@@ -122,19 +124,19 @@ impl Suspect<'_, '_> {
             .unwrap_or_default()
     }
 
-    pub fn prune_command(&self) -> String {
-        prune_command(self.fleet, self.node, self.code)
+    pub fn prune(&self) -> Action {
+        prune(self.node, self.code)
     }
 
-    pub fn resync_command(&self) -> String {
-        resync_command(self.fleet, self.assessment, self.node)
+    pub fn resync(&self) -> Action {
+        resync(self.assessment, self.node)
     }
 
     pub fn remedy_for_waiting(&self) -> Remedy {
         Remedy::new(
             "Bring the node back. Keep the ObjectSync: cloudcore needs it to send the change.",
         )
-        .look(fixes::show_node(self.fleet, self.node))
+        .look(looks::show_node(self.fleet, self.node))
     }
 
     /// For a record whose object is gone or re-created. It names the prune only where that acts.
@@ -144,47 +146,33 @@ impl Suspect<'_, '_> {
         match delete_policy::decide(fleet, self.assessment, PendingDeletes::Keep) {
             Decision::Delete(reason) if reason.resends() => {
                 Remedy::new("Delete the old ObjectSync, and have the new object sent again.")
-                    .fix(self.prune_command())
+                    .fix(self.fleet, [self.prune()])
             }
             Decision::Delete(_) => {
                 Remedy::new("Delete the ObjectSync. Nothing on the node depends on it.")
-                    .fix(self.prune_command())
+                    .fix(self.fleet, [self.prune()])
             }
             Decision::Keep(_) if self.is_waiting() => self.remedy_for_waiting(),
             Decision::Keep(_) => {
                 Remedy::new("Restart edgecore, so that it acknowledges the delete.")
                     .and("Keep the ObjectSync: without it, the node would keep its copy.")
-                    .restarting_edgecore(fleet, node)
+                    .fix(fleet, [Action::restart_edgecore([node])])
                     .look(fleet.kubectl(&["edge", "syncs", "--node", node, "--problems"]))
             }
         }
     }
 }
 
-pub(super) fn prune_command(fleet: &Fleet, node: &str, code: Code) -> String {
-    fleet.kubectl(&[
-        "edge",
-        "prune-objectsync",
-        "--node",
-        node,
-        "--code",
-        code.name(),
-    ])
+pub(super) fn prune(node: &str, code: Code) -> Action {
+    Action::Prune {
+        code: code.name(),
+        node: Some(node.into()),
+    }
 }
 
-pub(super) fn resync_command(fleet: &Fleet, assessment: &Assessment, node: &str) -> String {
-    let mut object = assessment.object();
-
-    // A custom kind may share its name with another, and then needs its group.
-    let kind = &mut object.kind;
-    if fleet
-        .snapshot
-        .catalog
-        .find(&kind.name)
-        .is_some_and(|found| found.kind != *kind)
-    {
-        kind.name = format!("{}.{}", kind.name, kind.group).into();
+pub(super) fn resync(assessment: &Assessment, node: &str) -> Action {
+    Action::Resync {
+        object: assessment.object(),
+        node: Some(node.into()),
     }
-
-    fleet.kubectl_on(&["edge", "resync"], &object, &["--node", node])
 }

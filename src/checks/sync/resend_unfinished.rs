@@ -1,5 +1,7 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
+use crate::remedy::Action;
+use crate::remedy::Remedy;
 use crate::snapshot::UnfinishedResend;
 
 pub static CHECK: Check = Check {
@@ -18,6 +20,7 @@ pub static CHECK: Check = Check {
         look_alikes: "A prune that is running at this moment.",
         fix: "Run prune-objectsync again, on any machine. It creates the ObjectSync, and removes \
             the reminder.",
+        guards: &[],
     },
     needs: &[Need::RECORDS, Need::Journal],
     also_reads: &[Need::NODES, Need::RecordTargets],
@@ -44,16 +47,12 @@ fn finding(fleet: &Fleet, resend: &UnfinishedResend) -> Finding {
         "{object} may be missing on node {node}: a prune was interrupted before it had it sent \
          again."
     );
-    let prune = [
-        "edge",
-        "prune-objectsync",
-        "--node",
-        node,
-        "--code",
-        "sync-uid-mismatch",
-    ];
-    let remedy = Remedy::new("Finish the prune. It shows its plan and asks first.")
-        .fix(fleet.kubectl(&prune));
+    let prune = Action::Prune {
+        code: "sync-uid-mismatch",
+        node: Some(node.clone()),
+    };
+    let remedy =
+        Remedy::new("Finish the prune. It shows its plan and asks first.").fix(fleet, [prune]);
 
     let mut finding = Finding::new(CHECK.code(), Severity::Warning, object, message, remedy)
         .on_node(node.as_str())

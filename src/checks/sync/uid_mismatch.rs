@@ -1,9 +1,12 @@
 use super::record::{self, Suspect};
 use super::repeated_deletes::{self, RepeatedDelete};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect::ENDLESS_DELETE;
 use crate::model::kinds::pod::POD;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "sync-uid-mismatch",
@@ -27,6 +30,7 @@ pub static CHECK: Check = Check {
         fix: "`kubectl edge prune-objectsync` deletes the old ObjectSync where that is \
             safe, and has the new object sent again. It keeps the ObjectSync of an old pod, \
             because nothing else can stop that pod.",
+        guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: record::READS_OF_DELETE_POLICY,
@@ -133,7 +137,13 @@ fn from_history(fleet: &Fleet, delete: &RepeatedDelete) -> Finding {
             "If the object was re-created, delete the old ObjectSync and have the new \
             object sent again. The command checks that first.",
         )
-        .fix(fleet.kubectl(&["edge", "prune-objectsync", "--code", CHECK.name]))
+        .fix(
+            fleet,
+            [Action::Prune {
+                code: CHECK.name,
+                node: None,
+            }],
+        )
     };
 
     Finding::new(CHECK.code(), severity, object.clone(), message, remedy)
@@ -184,8 +194,8 @@ mod tests {
 
         let of_service = from_log("service");
         assert!(of_service.message.contains("older UID") && of_service.message.contains("is gone"));
-        assert!(of_service.remedy.fix_commands[0].contains("prune-objectsync"));
-        assert!(from_log("pod").remedy.fix_commands.is_empty());
+        assert!(of_service.remedy.fix_commands()[0].contains("prune-objectsync"));
+        assert!(from_log("pod").remedy.fix_commands().is_empty());
     }
 
     #[test]

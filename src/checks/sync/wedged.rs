@@ -1,7 +1,10 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Remedy, Severity};
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Class, Fleet, Wedge};
 use crate::kubeedge::defect;
+use crate::remedy::Action;
+use crate::remedy::Guard;
+use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     name: "sync-wedged",
@@ -23,6 +26,7 @@ pub static CHECK: Check = Check {
         fix: "`kubectl edge resync --wedged` sets each such status to \"0\", which makes \
             cloudcore send the object again. If the status was ahead, also restart cloudcore, \
             which remembers that version.",
+        guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::RECORDS, Need::RecordTargets],
     also_reads: &[],
@@ -61,11 +65,11 @@ fn finding(fleet: &Fleet, suspect: &Suspect) -> Option<Finding> {
 
     let mut remedy =
         Remedy::new("Set the status to \"0\", so that cloudcore sends the object again.")
-            .fix(suspect.resync_command());
+            .fix(suspect.fleet, [suspect.resync()]);
     if wedge == Wedge::Ahead {
         remedy = remedy
             .and("Then restart cloudcore, which remembers that version.")
-            .restarting_cloudcore(fleet);
+            .fix(fleet, [Action::RestartCloudcore]);
     }
 
     let version = assessment

@@ -18,6 +18,7 @@ use crate::fleet::Fleet;
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{Namespaces, ObjectRef};
+use crate::remedy::Guard;
 use crate::repair::resync::{self, Delivery, Resync};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
@@ -68,6 +69,13 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
         Some(named) => named.read_plan(),
         None => ReadPlan::new(&source.scope, [Need::RecordTargets]).consistent(),
     };
+    // The plan may advise a restart.
+    let guard = if args.all {
+        Guard::EdgecoreRestart
+    } else {
+        Guard::CloudcoreStart
+    };
+    let read_plan = read_plan.guarding([guard]);
     let scope = &read_plan.scope;
 
     let snapshot = reading.read(&read_plan)?;

@@ -13,6 +13,7 @@ use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::model::kinds::node_job::NODE_JOBS;
 use crate::output;
+use crate::remedy::Guard;
 
 /// Show what would break if KubeEdge were upgraded
 #[derive(Args)]
@@ -51,6 +52,7 @@ pub fn run(args: &UpgradeCheckArgs, global: &Global) -> Result<Exit> {
     let plan = ReadPlan {
         future_release: Some(args.to),
         ..ReadPlan::new(&source.scope, needs.into_iter().chain(jobs))
+            .guarding([Guard::CloudcoreStart])
     };
     let snapshot = source.start_reading().read(&plan)?;
     let scope = &source.scope;

@@ -62,6 +62,10 @@ impl Gathered {
             return Err(self.nothing_to_check());
         }
 
+        let found = self.snapshot.objects.namespace_of_cloudcore();
+        let cloudcore = &mut self.snapshot.cloudcore;
+        cloudcore.namespace = cloudcore.namespace.take().or(found);
+
         let stated_time = now
             .or(self.captured_at)
             .or_else(|| self.snapshot.newest_renewal());

@@ -1,19 +1,43 @@
-//! What cloudcore has been given: its CRDs, its RBAC permissions and its certificates.
+//! Where cloudcore runs, and what it has been given: its CRDs, its RBAC permissions and its certificates.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{CONNECTIONS, Reader, cause_of};
+use super::query::Filter;
+use super::{CONNECTIONS, Query, Reader, cause_of};
 use crate::client::{Request, RequestError};
 use crate::kubeedge::Version;
+use crate::kubeedge::names::{CLOUDCORE, CLOUDCORE_SELECTOR};
 use crate::kubeedge::requirements::{Crd, Permission};
-use crate::model::Text;
+use crate::model::kinds::pod::POD;
 use crate::model::kinds::secret::{CLOUDCORE_SECRETS, Credentials, SECRET};
+use crate::model::kinds::workload::DEPLOYMENT;
+use crate::model::{Namespaces, Text};
 use crate::parallel;
+use crate::progress::Task;
 use crate::snapshot::{Denial, ReadFailure, Snapshot};
 
 impl Reader<'_> {
+    /// `None` if cloudcore is a host service, or if the user may not look in every namespace.
+    pub(super) fn find_cloudcore_namespace(&self, task: &dyn Task) -> Option<Text> {
+        let everywhere = |resource| Query {
+            cached: true,
+            ..Query::new(resource, &Namespaces::All)
+        };
+        let pods = Query {
+            filter: Filter::Labels(CLOUDCORE_SELECTOR.to_owned()),
+            ..everywhere(POD.resource())
+        };
+        let deployments = everywhere(DEPLOYMENT.resource()).named(CLOUDCORE);
+
+        [pods, deployments].iter().find_map(|query| {
+            let mut objects = self.list(query, task, &|_| true).ok()?.objects;
+            objects.sort();
+            objects.namespace_of_cloudcore()
+        })
+    }
+
     /// Any user may ask which kinds are served. A group that does not answer stays unknown.
     pub(super) fn find_unserved_crds(&self, release: Version) -> Vec<Text> {
         let api_version = |crd: &Crd| format!("{}/{}", crd.group, crd.version);
@@ -101,9 +125,12 @@ impl Reader<'_> {
 
     /// `--certificates`. Each Secret is requested by name, so that a Role can allow these alone.
     pub(super) fn read_credentials(&self, snapshot: &mut Snapshot) {
-        let namespace = Text::from(snapshot.cloudcore.namespace());
-
         for name in CLOUDCORE_SECRETS {
+            let namespace = snapshot
+                .cloudcore
+                .secret(name)
+                .namespace
+                .unwrap_or_default();
             let request = Request::get(
                 SECRET.resource().object_path(Some(&namespace), name),
                 self.deadline,

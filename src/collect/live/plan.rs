@@ -15,6 +15,7 @@ use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
+use crate::remedy::Guard;
 
 use crate::model::kinds::workload::{DEPLOYMENT, JOB, WORKLOADS};
 use crate::model::{Kind, Namespaces, Resource, registry};
@@ -27,6 +28,8 @@ const MOST_NODES_TO_SELECT: usize = 16;
 pub struct ReadPlan {
     pub scope: Scope,
     pub needs: BTreeSet<Need>,
+    /// What the guards of fixes are tested on. It is read too, but nothing fails without it.
+    pub guard_needs: BTreeSet<Need>,
     pub freshness: Freshness,
     pub pods: PodFilter,
     /// Narrows [`Need::RecordTargets`].
@@ -103,7 +106,15 @@ impl ReadPlan {
             needs.insert(Need::RecordTargets);
         }
 
-        Self::new(scope, needs)
+        Self::new(scope, needs).guarding(checks.guards())
+    }
+
+    /// Also reads what these guards are tested on.
+    pub fn guarding(mut self, guards: impl IntoIterator<Item = Guard>) -> Self {
+        let needs = guards.into_iter().flat_map(Need::of_guard);
+        self.guard_needs
+            .extend(needs.filter(|need| !self.needs.contains(need)));
+        self
     }
 
     /// A probe is compared with the pods and their records, and only a Lease shows it to be safe.
@@ -121,7 +132,19 @@ impl ReadPlan {
     }
 
     pub(super) fn has(&self, need: Need) -> bool {
-        self.needs.contains(&need)
+        self.needs.contains(&need) || self.guard_needs.contains(&need)
+    }
+
+    /// Whether it matters where cloudcore runs. Records are judged by cloudcore's release.
+    pub(super) fn is_about_cloudcore(&self) -> bool {
+        let needs = [
+            Need::CloudcorePods,
+            Need::CloudcoreVersion,
+            Need::CloudcoreSettings,
+            Need::RecordTargets,
+            Need::RECORDS,
+        ];
+        needs.into_iter().any(|need| self.has(need))
     }
 
     /// The kinds of KubeEdge's features that are needed. A namespace has no cluster-scoped ones.
@@ -130,7 +153,8 @@ impl ReadPlan {
             self.scope.namespaces == Namespaces::All
                 || registry::registration_of(kind).is_some_and(|known| known.resource().namespaced)
         };
-        let kinds = self.needs.iter().filter_map(|need| match need {
+        let needs = self.needs.union(&self.guard_needs);
+        let kinds = needs.filter_map(|need| match need {
             Need::Custom(kind) if is_in_scope(kind) => Some(*kind),
             _ => None,
         });
@@ -144,7 +168,7 @@ impl ReadPlan {
         // The long lists come first, so that they get a connection at once.
         let first_needs = [Need::RECORDS, Need::RecordTargets, Need::PODS]
             .into_iter()
-            .filter(|need| self.has(*need));
+            .filter(|need| self.needs.contains(need));
         let mut queries = Vec::new();
         for need in first_needs
             .chain([Need::NODES])
@@ -154,6 +178,13 @@ impl ReadPlan {
         }
         if let Some(resource) = &self.also_list {
             queries.push(self.query(resource.clone(), &self.scope.namespaces));
+        }
+        for need in self.guard_needs.difference(&self.needs) {
+            let of_guard = self.queries_for(*need, &cloudcore_namespace);
+            queries.extend(of_guard.into_iter().map(|query| Query {
+                optional: true,
+                ..query
+            }));
         }
         if let Some(query) = self.cloudcore_pod_query(&queries, &cloudcore_namespace) {
             queries.push(query);
@@ -286,9 +317,11 @@ impl ReadPlan {
         planned: &[Query],
         cloudcore_namespace: &Namespaces,
     ) -> Option<Query> {
-        let is_required = self.has(Need::CloudcorePods) || self.has(Need::CloudcoreVersion);
+        let is_required = self.needs.contains(&Need::CloudcorePods)
+            || self.needs.contains(&Need::CloudcoreVersion);
         // Records are judged by cloudcore's release. Without it, each node's own stands in.
-        let is_useful = planned.iter().any(|query| query.kind().is_record());
+        let is_useful =
+            self.has(Need::CloudcorePods) || planned.iter().any(|query| query.kind().is_record());
         let is_planned = planned.iter().any(|query| {
             *query.kind() == POD
                 && query.filter == Filter::None

@@ -12,6 +12,7 @@ use crate::checks::Need;
 use crate::client::{Request, RequestError};
 use crate::error::Result;
 use crate::fleet::Classifier;
+use crate::kubeedge::names::DEFAULT_NAMESPACE;
 use crate::kubeedge::requirements::Permission;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::kinds::device::DEVICE;
@@ -82,6 +83,9 @@ impl Reading<'_> {
 
         for resource in self.plan.discovered.iter().chain(&self.plan.also_list) {
             self.snapshot.catalog.replace(resource.clone());
+        }
+        if self.snapshot.cloudcore.namespace.is_none() && self.plan.is_about_cloudcore() {
+            self.snapshot.cloudcore.namespace = self.reader.find_cloudcore_namespace(self.task);
         }
         self.read_first_lists()?;
         self.snapshot.now = started
@@ -171,11 +175,12 @@ impl Reading<'_> {
     /// This comes after the Secrets that records name, so that its failure cannot stand in for
     /// theirs.
     fn read_cloudcore_secrets(&mut self) {
-        let namespace = self.snapshot.cloudcore.namespace();
-        if !self.snapshot.coverage.covers(&SECRET, Some(namespace)) {
-            let queries = self.target_queries(&SECRET, &Namespaces::only(namespace));
-            self.read_optional_lists(queries);
-        }
+        let namespaces = BTreeSet::from([self.snapshot.cloudcore.namespace(), DEFAULT_NAMESPACE]);
+        let queries = namespaces
+            .into_iter()
+            .filter(|namespace| !self.snapshot.coverage.covers(&SECRET, Some(namespace)))
+            .flat_map(|namespace| self.target_queries(&SECRET, &Namespaces::only(namespace)));
+        self.read_optional_lists(queries.collect());
     }
 
     fn read_custom_kinds(&mut self, kinds: &[&Kind]) {

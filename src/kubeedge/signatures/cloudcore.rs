@@ -16,7 +16,7 @@ pub static ROWS: &[Signature] = &[
         "",
         concat!(
             r"is forbidden: User {Q}(?<user>system:serviceaccount:[a-z0-9-]{1,63}:[a-z0-9.-]{0,100}cloudcore[a-z0-9.-]{0,100}){Q}",
-            r" cannot (?<verb>get|list|watch|create|update|patch|delete) resource {Q}(?<resource>[a-z0-9]{1,63}(?:/[a-z]{1,63})?){Q}",
+            r" cannot (?<verb>get|list|watch|create|update|patch|delete|impersonate) resource {Q}(?<resource>[a-z0-9]{1,63}(?:/[a-z]{1,63})?){Q}",
             r" in API group {Q}(?<group>[a-z0-9.-]{0,253}){Q}",
         ),
         r#"apiserver get service account token failed: err serviceaccounts "default" is forbidden: User "system:serviceaccount:kubeedge:cloudcore" cannot create resource "serviceaccounts/token" in API group "" in the namespace "shop""#,

@@ -173,6 +173,26 @@ impl Pod {
         self.metadata.annotations.get(annotation::MIRROR).is_some() || self.is_owned_by(&NODE)
     }
 
+    /// Whether edgecore would hold it back while it is Pending, from v1.22.0.
+    pub fn asks_to_be_held(&self) -> bool {
+        self.metadata.annotations.get(annotation::HOLD_UPGRADE) == Some("true")
+    }
+
+    /// Whether edgecore holds it back until someone releases it.
+    ///
+    /// After a reload edgecore holds a pod without setting the condition.
+    pub fn is_held(&self) -> bool {
+        let has_condition = self
+            .condition("HeldUpgrade")
+            .is_some_and(Condition::is_true);
+        let has_begun = self.container_statuses().any(ContainerStatus::has_state);
+
+        self.is_active()
+            && self.status.phase == "Pending"
+            && !has_begun
+            && (has_condition || self.asks_to_be_held())
+    }
+
     pub fn is_owned_by(&self, kind: &Kind) -> bool {
         self.metadata.is_owned_by(kind)
     }

@@ -70,6 +70,11 @@ impl BadKey {
         }
     }
 
+    /// `None` if the file is no YAML, so that no key is to blame.
+    pub fn path(&self) -> Option<Text> {
+        (self.problem != KeyProblem::NotYaml).then(|| self.key.clone())
+    }
+
     /// Such as `modules.edged.clusterDNS must be a list`.
     pub fn describe(&self) -> String {
         match self.problem {

@@ -22,6 +22,8 @@ pub(super) struct CodeExplanation {
     defects: Vec<String>,
     look_alikes: &'static str,
     fix: &'static str,
+    /// What must hold before the steps of the fix.
+    guards: Vec<String>,
     /// Examples of the log lines that give it.
     log_lines: Vec<LogLine>,
 }
@@ -62,6 +64,7 @@ impl CodeExplanation {
             defects: explanation.defects.iter().map(describe).collect(),
             look_alikes: explanation.look_alikes,
             fix: explanation.fix,
+            guards: explanation.guards.iter().map(|guard| guard.conditions().to_owned()).collect(),
             log_lines: signatures::all()
                 .filter(|signature| matches!(signature.meaning, Meaning::Fault(fault) if code_of_signature(signature, fault) == code))
                 .map(|signature| LogLine { releases: signature.releases, sample: signature.sample })
@@ -84,7 +87,10 @@ impl CodeExplanation {
                 ..section("Releases affected", self.releases)
             },
             section("Look-alikes", self.look_alikes),
-            section("Fix", self.fix),
+            Section {
+                bullets: &self.guards,
+                ..section("Fix", self.fix)
+            },
         ]
     }
 

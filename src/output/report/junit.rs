@@ -5,6 +5,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use crate::analysis::report::{ClusterReport, Report};
 use crate::checks::{Code, Finding};
 use crate::model::printable;
+use crate::output::remedy;
 
 pub(super) fn render(clusters: &[ClusterReport]) -> String {
     let mut document = quick_junit::Report::new("kubectl edge doctor");
@@ -72,11 +73,14 @@ fn has_passed(report: &Report, code: Code) -> bool {
 fn of_finding(report: &Report, finding: &Finding) -> TestCase {
     let message = format!("{}: {}", finding.severity, finding.message);
 
-    let mut lines = vec![&message];
-    lines.extend(&finding.evidence);
-    lines.push(&finding.remedy.summary);
-    lines.extend(finding.remedy.commands());
-    let description = Vec::from_iter(lines.into_iter().map(|line| printable(line))).join("\n");
+    let mut lines = vec![message.as_str()];
+    lines.extend(finding.evidence.iter().map(String::as_str));
+    let summary = finding.remedy.summary();
+    lines.push(&summary);
+    for group in remedy::commands(&finding.remedy, true) {
+        lines.extend(group.title.into_iter().chain(group.shown));
+    }
+    let description = Vec::from_iter(lines.into_iter().map(printable)).join("\n");
 
     if !report.is_failed_by(finding) {
         let mut passed = case(finding.code.name(), &finding.id, TestCaseStatus::success());

@@ -116,7 +116,7 @@ fn details(branch: &Branch) -> String {
     let finding = branch.finding;
     let mut text = format!("\n### {}: {}\n\n", finding.code, escape(&branch.subject));
     text += &bullets(&finding.evidence);
-    text += &format!("\n{}\n", escape(&finding.remedy.summary));
+    text += &format!("\n{}\n", escape(&finding.remedy.summary()));
 
     for group in remedy::commands(&finding.remedy, false) {
         text.extend(group.title.map(|title| format!("\n{title}\n")));

@@ -135,6 +135,15 @@ impl Coverage {
                 .any(|filtered| filtered.overlaps(namespaces))
     }
 
+    /// Whether a list of this kind was read in all namespaces, through any filter. A file does not
+    /// say that, but kubectl saves either one namespace or all.
+    pub fn spans_all_namespaces(&self, kind: &Kind) -> bool {
+        self.0.get(kind).is_some_and(|extent| {
+            let is_of_all = extent.covers(None) || extent.filtered.contains(&Namespaces::All);
+            extent.gaps.is_empty() && (is_of_all || extent.listed.len() > 1)
+        })
+    }
+
     /// Whether a list of this kind was read through a filter.
     pub fn is_filtered(&self, kind: &Kind) -> bool {
         self.0

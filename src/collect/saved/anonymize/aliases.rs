@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr};
 
-use crate::kubeedge::names::{CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
+use crate::kubeedge::names::{ADMISSION, CLOUD_ONLY_DAEMON_SETS, METASERVER_CLIENTS};
 use crate::kubeedge::requirements::{CRDS, PERMISSIONS};
 use crate::model::kinds::record::REMINDER_UID_PREFIX;
 use crate::model::kinds::secret::CLOUDCORE_SECRETS;
@@ -21,6 +21,9 @@ const COMMON_NAMES: &[&str] = &[
     "metadata.name",
     "true",
     "tunnelport",
+    ADMISSION,
+    annotation::HELM_RELEASE,
+    annotation::HOLD_UPGRADE,
     annotation::REVISION,
     annotation::TEMPLATE_GENERATION,
     label::REVISION_HASH,

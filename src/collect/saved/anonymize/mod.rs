@@ -230,12 +230,10 @@ fn ignored_codes(annotation: &str) -> String {
 
 /// Keeps the release, and drops the registry.
 fn cloudcore_image(image: &str) -> String {
-    let without_digest = image.split_once('@').map_or(image, |(name, _)| name);
-    let tag = match without_digest.rsplit_once(':') {
-        Some((_, tag)) if tag.parse::<Version>().is_ok() => tag,
-        _ => "unknown",
-    };
-    format!("{CLOUDCORE}:{tag}")
+    match Version::of_image(image) {
+        Some(release) => format!("{CLOUDCORE}:{release}"),
+        None => format!("{CLOUDCORE}:unknown"),
+    }
 }
 
 /// The phrases that checks look for in the message of a condition.

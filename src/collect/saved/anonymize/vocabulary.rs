@@ -122,11 +122,12 @@ fn is_public_group(group: &str) -> bool {
         || group.ends_with(".kubeedge.io")
 }
 
-/// That there is a suffix stays, because it marks a build of which nothing is known.
+/// A suffix can be a vendor's name. That a build is of no known release stays.
 fn without_suffix(version: &str) -> String {
-    match (version.parse::<Version>(), Version::leading(version)) {
-        (Ok(_), _) => version.into(),
-        (_, Some(number)) => format!("{number}-build"),
+    match (Version::of_build(version), Version::leading(version)) {
+        _ if version.parse::<Version>().is_ok() => version.into(),
+        (Some(release), _) => format!("{release}-build"),
+        (None, Some(number)) => format!("{number}-alpha"),
         _ if version.is_empty() => String::new(),
         _ => "v0.0.0".into(),
     }

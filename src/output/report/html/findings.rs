@@ -39,10 +39,10 @@ fn branch(branch: &Branch) -> Markup {
 fn details(finding: &Finding) -> Markup {
     html! {
         ul.faint { @for fact in &finding.evidence { li { (fact) } } }
-        p { b { (remedy::label(&finding.remedy)) } " " (finding.remedy.summary) }
+        p { b { (remedy::label(&finding.remedy)) } " " (finding.remedy.summary()) }
         @for group in remedy::commands(&finding.remedy, false) {
             @if let Some(title) = group.title { p.faint { (title) } }
-            @for command in group.shown { pre { (command) } }
+            @for command in &group.shown { pre { (command) } }
             @if let Some(note) = group.left_out() { p.faint { (note) } }
         }
     }

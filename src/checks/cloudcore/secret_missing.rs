@@ -1,0 +1,128 @@
+use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::fleet::{Fleet, StartObstacle};
+use crate::model::ObjectRef;
+use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET, STREAM_SECRET};
+use crate::remedy::{Action, Remedy};
+
+pub static CHECK: Check = Check {
+    name: "cloudcore-secret-missing",
+    area: Area::Cloudcore,
+    explanation: Explanation {
+        severity: "error",
+        summary: "A Secret that cloudcore needs at its next start does not exist.",
+        meaning: "The Secret casecret is gone, or a Secret that cloudcore's pod mounts. The fleet \
+            works until cloudcore restarts, and then every node goes offline.",
+        mechanism: "cloudcore reads its Secrets only when it starts. Without casecret it makes a \
+            new certificate authority, which no node knows. Without a Secret that it mounts, its \
+            new pod does not start.",
+        releases: "All. casecret is always in the namespace kubeedge, wherever cloudcore runs.",
+        defects: &[],
+        look_alikes: "cloudcore makes cloudcoresecret and tokensecret again by itself. It also \
+            writes casecret again if it has its authority in local files. A file with only some \
+            of the Secrets.",
+        fix: "Put the Secret back from a backup, and keep cloudcore running until then. Without \
+            a backup of casecret, every node must join again.",
+        guards: &[],
+    },
+    needs: &[Need::CloudcoreSecrets],
+    also_reads: &[Need::CloudcorePods, Need::CloudcoreDeployment],
+    pod_rank: None,
+    run,
+};
+
+inventory::submit!(&CHECK);
+
+fn run(fleet: &Fleet) -> Vec<Finding> {
+    let obstacles = fleet.start_obstacles().iter();
+    obstacles
+        .filter_map(|obstacle| match obstacle {
+            StartObstacle::AuthorityMissing => Some(of_authority(fleet)),
+            StartObstacle::MountMissing(secret) if secret.kind == SECRET => {
+                Some(of_mount(fleet, secret))
+            }
+            _ => None,
+        })
+        .collect()
+}
+
+fn finding(secret: ObjectRef, message: String, remedy: Remedy) -> Finding {
+    Finding::new(
+        CHECK.code(),
+        Severity::Error,
+        secret.clone(),
+        message,
+        remedy,
+    )
+    .resting_on([secret])
+}
+
+fn of_authority(fleet: &Fleet) -> Finding {
+    let secret = fleet.snapshot.cloudcore.secret(AUTHORITY_SECRET);
+    let message = format!(
+        "{secret} does not exist. At its next start, cloudcore makes a new certificate authority, \
+         which locks every node out."
+    );
+    let remedy = Remedy::new(
+        "Keep cloudcore running, and put casecret back from a backup of the cluster. Without a \
+         backup, the old authority's key is lost: choose a time at which you can reach every \
+         device, because each must join again after cloudcore's next start.",
+    );
+    finding(secret, message, remedy)
+}
+
+fn of_mount(fleet: &Fleet, secret: &ObjectRef) -> Finding {
+    let message = format!("{secret} does not exist, so cloudcore's next pod cannot start.");
+    let remedy = if secret.name == STREAM_SECRET {
+        Remedy::new("Create it with a new stream certificate. No node has to join again.")
+            .fix(fleet, [Action::ReplaceStreamCertificate])
+    } else {
+        Remedy::new("Keep cloudcore running, and put the Secret back from a backup.")
+    };
+    finding(secret.clone(), message, remedy)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::testing::Scene;
+
+    const CODE: &str = "cloudcore-secret-missing";
+
+    #[test]
+    fn a_lost_authority_is_an_error_while_the_fleet_still_works() {
+        Scene::installed().assert_quiet();
+
+        let finding = Scene::installed().without("Secret", "casecret").only(CODE);
+        assert_eq!(
+            finding.id,
+            "cloudcore-secret-missing:Secret/kubeedge/casecret"
+        );
+        assert_eq!(finding.remedy.steps, []);
+    }
+
+    #[test]
+    fn a_lost_stream_secret_is_made_again() {
+        let finding = Scene::installed().without("Secret", "cloudcore").only(CODE);
+        assert_eq!(
+            finding.remedy.steps[0].action.name(),
+            "replace-stream-certificate"
+        );
+    }
+
+    #[test]
+    fn a_file_with_other_secrets_of_that_namespace_proves_nothing() {
+        let namespace = json!({"metadata": {"namespace": "kubeedge"}});
+        Scene::installed()
+            .without_kind("Secret")
+            .object("Secret", "registry-login", namespace)
+            .assert_quiet();
+    }
+
+    #[test]
+    fn secrets_that_cloudcore_makes_again_are_not_missed() {
+        Scene::installed()
+            .without("Secret", "cloudcoresecret")
+            .assert_quiet();
+    }
+}

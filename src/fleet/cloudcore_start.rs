@@ -1,0 +1,131 @@
+//! What would go wrong if cloudcore started now.
+//!
+//! cloudcore reads its settings and its Secrets only at its start. So one that runs well can be one
+//! restart away from an outage of the whole fleet.
+
+use super::{CrdUse, Fleet, MissingPermission, PermissionUse};
+use crate::kubeedge::Fault;
+use crate::model::ObjectRef;
+use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET, SERVER_SECRET, TOKEN_SECRET};
+use crate::model::settings::BadKey;
+use crate::snapshot::Lookup;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StartObstacle {
+    BadSetting(BadKey),
+    /// Its log says that it has died of its settings.
+    DiedOfSettings,
+    /// It would make a new certificate authority, which no node knows.
+    AuthorityMissing,
+    /// A Secret or a ConfigMap that its pod mounts.
+    MountMissing(ObjectRef),
+    CrashingDevice(ObjectRef),
+    CrdMissing(String),
+    PermissionMissing(MissingPermission),
+}
+
+impl Fleet<'_> {
+    pub fn start_obstacles(&self) -> &[StartObstacle] {
+        self.start_obstacles.get_or_init(|| {
+            let mut obstacles = self.obstacles_in_settings();
+
+            if self.authority_secret().is_absent() {
+                obstacles.push(StartObstacle::AuthorityMissing);
+            }
+            obstacles.extend(
+                self.missing_mounts()
+                    .into_iter()
+                    .map(StartObstacle::MountMissing),
+            );
+
+            let crashing = self
+                .devices()
+                .filter(|device| self.crashes_cloudcore(device));
+            obstacles
+                .extend(crashing.map(|device| StartObstacle::CrashingDevice(device.reference())));
+
+            let crds = self.missing_crds().into_keys();
+            let fatal = crds.filter(|name| self.use_of_crd(name) <= CrdUse::Authorization);
+            obstacles.extend(fatal.map(StartObstacle::CrdMissing));
+
+            // A restart changes nothing for impersonation, which is checked for each request.
+            let mut permissions = self.missing_permissions();
+            permissions.retain(|missing| {
+                let needed_for = self.use_of_permission(missing);
+                needed_for.is_needed() && needed_for != PermissionUse::Impersonation
+            });
+            obstacles.extend(
+                permissions
+                    .into_iter()
+                    .map(StartObstacle::PermissionMissing),
+            );
+            obstacles
+        })
+    }
+
+    /// Whether the Secret `casecret` exists. It is absent only if some node depends on it.
+    pub fn authority_secret(&self) -> Lookup<()> {
+        let snapshot = self.snapshot;
+        let find = |name| snapshot.find(&snapshot.cloudcore.secret(name));
+
+        // A vendor's build may keep it beside its pods.
+        let beside_pods = ObjectRef::new(
+            &SECRET,
+            Some(snapshot.cloudcore.namespace()),
+            AUTHORITY_SECRET,
+        );
+        if find(AUTHORITY_SECRET).is_present() || snapshot.find(&beside_pods).is_present() {
+            return Lookup::Present(());
+        }
+
+        // People save a few Secrets by name or by label. A file that has a Secret which cloudcore
+        // writes together with casecret would have that too.
+        let has_a_sibling = find(SERVER_SECRET).is_present() || find(TOKEN_SECRET).is_present();
+        let is_read_from_cluster = snapshot.confirmed && snapshot.cloudcore_pods().next().is_some();
+        let has_had_authority = snapshot.edge_nodes().next().is_some();
+
+        if find(AUTHORITY_SECRET).is_absent()
+            && has_had_authority
+            && (has_a_sibling || is_read_from_cluster)
+        {
+            Lookup::Absent
+        } else {
+            Lookup::Unknown
+        }
+    }
+
+    fn obstacles_in_settings(&self) -> Vec<StartObstacle> {
+        let settings = self.snapshot.cloudcore_settings();
+        let bad_keys = settings.into_iter().flat_map(|settings| &settings.bad_keys);
+        let mut obstacles: Vec<_> = bad_keys.cloned().map(StartObstacle::BadSetting).collect();
+
+        let deaths =
+            self.logged(|fault| fault.is_of_the_file() || fault == Fault::NoAdvertiseAddress);
+        if obstacles.is_empty() && deaths.iter().any(|logged| logged.is_from_cloudcore()) {
+            obstacles.push(StartObstacle::DiedOfSettings);
+        }
+        obstacles
+    }
+
+    fn missing_mounts(&self) -> Vec<ObjectRef> {
+        let installation = self.installation();
+        let uses = installation
+            .next_pod_spec()
+            .into_iter()
+            .flat_map(|spec| spec.config_uses());
+
+        let mut missing: Vec<_> = uses
+            .filter(|used| !used.optional && used.name != super::pod_trouble::ROOT_CA)
+            .map(|used| ObjectRef::new(used.kind, Some(installation.namespace), used.name))
+            .filter(|object| self.snapshot.find(object).is_absent())
+            .collect();
+        missing.sort();
+        missing.dedup();
+
+        // The same doubt about a file as for casecret.
+        if !self.snapshot.confirmed && self.authority_secret().is_unknown() {
+            missing.retain(|object| object.kind != SECRET);
+        }
+        missing
+    }
+}

@@ -1,0 +1,159 @@
+//! The RBAC permissions that cloudcore lacks, by the API server's word or by its own log.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Fleet, Logged};
+use crate::kubeedge::Fault;
+use crate::kubeedge::requirements::{PERMISSIONS, Permission, is_device_group};
+use crate::model::Text;
+use crate::model::kinds::device::DEVICE;
+use crate::snapshot::Denial;
+
+/// What cloudcore may not do with one resource.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MissingPermission {
+    pub user: Text,
+    pub group: Text,
+    /// Its subresource `status` counts as the resource itself.
+    pub resource: Text,
+    pub verbs: BTreeSet<Text>,
+}
+
+/// What this fleet needs a permission for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PermissionUse {
+    Devices,
+    /// It is for Devices, and there are none.
+    NoDevices,
+    Tokens,
+    Authorization,
+    /// With `cloudHub.authorization`, cloudcore acts as the node that asks.
+    Impersonation,
+    Essential,
+    Unused,
+}
+
+impl MissingPermission {
+    /// One for each resource.
+    pub fn of_denials(denials: &[Denial]) -> Vec<Self> {
+        let mut by_resource = BTreeMap::new();
+        for denial in denials {
+            let resource = without_status(&denial.resource);
+            let missing = by_resource
+                .entry((resource, &denial.group))
+                .or_insert_with(|| Self {
+                    user: denial.user.clone(),
+                    group: denial.group.clone(),
+                    resource: resource.into(),
+                    verbs: BTreeSet::new(),
+                });
+            missing.verbs.insert(denial.verb.clone());
+        }
+        by_resource.into_values().collect()
+    }
+
+    /// Such as `devices.devices.kubeedge.io`.
+    pub fn resource_name(&self) -> String {
+        match self.group.non_empty() {
+            Some(group) => format!("{}.{group}", self.resource),
+            None => self.resource.to_string(),
+        }
+    }
+
+    /// Whether cloudcore could not list the objects, and so has missed them.
+    pub fn is_of_a_watch(&self) -> bool {
+        self.verbs.iter().any(|verb| is_watch_verb(verb))
+    }
+
+    /// The permissions that cloudcore is known to need on this resource.
+    pub fn known_needs(&self) -> impl Iterator<Item = &'static Permission> {
+        PERMISSIONS
+            .iter()
+            .filter(|needed| self.covers(needed.resource, needed.group))
+    }
+
+    pub fn covers(&self, resource: &str, group: &str) -> bool {
+        self.resource == without_status(resource) && self.group == group
+    }
+}
+
+impl PermissionUse {
+    pub fn is_needed(self) -> bool {
+        !matches!(self, Self::NoDevices | Self::Unused)
+    }
+}
+
+impl<'a> Fleet<'a> {
+    pub fn missing_permissions(&self) -> Vec<MissingPermission> {
+        let mut denials = self.snapshot.cloudcore.denials.clone().unwrap_or_default();
+        denials.extend(self.logged_denials().into_iter().map(|(denial, _)| denial));
+        MissingPermission::of_denials(&denials)
+    }
+
+    /// The refusals in cloudcore's log that the API server does not show to be over.
+    pub fn logged_denials(&self) -> Vec<(Denial, Logged<'a>)> {
+        let lines = self.logged(|fault| fault == Fault::Forbidden);
+        let denials = lines.into_iter().filter_map(|logged| {
+            let values = logged.values();
+            let denial = Denial {
+                user: values.user.clone()?,
+                verb: values.verb.clone()?,
+                resource: values.resource.clone()?,
+                group: values.group.clone().unwrap_or_default(),
+            };
+            Some((denial, logged))
+        });
+        denials
+            .filter(|(denial, _)| !self.is_granted_by_now(denial))
+            .collect()
+    }
+
+    fn is_granted_by_now(&self, logged: &Denial) -> bool {
+        let Some(denials) = &self.snapshot.cloudcore.denials else {
+            return false;
+        };
+
+        let was_reviewed = PERMISSIONS.iter().any(|needed| {
+            logged.resource == needed.resource
+                && logged.verb == needed.verb
+                && (self.snapshot.requires_authorization() || !needed.is_for_authorization)
+        });
+        let is_still_denied = denials.iter().any(|denial| {
+            without_status(&denial.resource) == without_status(&logged.resource)
+                && denial.group == logged.group
+        });
+        was_reviewed && !is_still_denied
+    }
+
+    pub fn use_of_permission(&self, missing: &MissingPermission) -> PermissionUse {
+        // cloudcore watches several kinds whether or not they are used.
+        let was_in_use = missing.verbs.iter().any(|verb| !is_watch_verb(verb));
+        let is_essential = missing
+            .known_needs()
+            .any(|needed| !needed.is_for_authorization);
+
+        if missing.verbs.contains("impersonate") {
+            PermissionUse::Impersonation
+        } else if is_device_group(&missing.group) && self.snapshot.objects.count(&DEVICE) > 0 {
+            PermissionUse::Devices
+        } else if is_device_group(&missing.group) {
+            PermissionUse::NoDevices
+        } else if missing.resource == "serviceaccounts/token" {
+            PermissionUse::Tokens
+        } else if was_in_use && Permission::is_for_authorization(&missing.resource) {
+            PermissionUse::Authorization
+        } else if was_in_use || is_essential {
+            PermissionUse::Essential
+        } else {
+            PermissionUse::Unused
+        }
+    }
+}
+
+fn is_watch_verb(verb: &str) -> bool {
+    matches!(verb, "list" | "watch")
+}
+
+fn without_status(resource: &str) -> &str {
+    resource.strip_suffix("/status").unwrap_or(resource)
+}

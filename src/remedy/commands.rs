@@ -1,0 +1,220 @@
+//! The commands that carry out each action.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::step::Spelling;
+use super::{Action, Place, cloudcore_commands as cloudcore, device_commands as device};
+use crate::fleet::{Fleet, MissingPermission, quoted};
+use crate::model::kinds::device::DEVICE;
+use crate::model::{ObjectRef, Text};
+use crate::snapshot::Lookup;
+
+pub(super) fn spell(fleet: &Fleet, action: &Action) -> Spelling {
+    let kubectl = |arguments: &[&str]| Spelling::in_cluster(fleet.kubectl(arguments));
+    let kubectl_on = |verb: &[&str], object, flags: &[&str]| {
+        Spelling::in_cluster(fleet.kubectl_on(verb, object, flags))
+    };
+
+    match action {
+        Action::Look => Spelling::by_hand(),
+
+        Action::Patch { object, patch }
+        | Action::PatchWorkload {
+            workload: object,
+            patch,
+        } => Spelling::in_cluster(fleet.merge_patch(object, patch)),
+        Action::EditWorkload(workload) => kubectl_on(&["edit"], workload, &[]),
+        Action::RestartWorkload(workload) => kubectl_on(&["rollout", "restart"], workload, &[]),
+        Action::ScaleToZero(workload) => kubectl_on(&["scale"], workload, &["--replicas=0"]),
+        Action::ReplacePod(pod) => delete_pods(fleet, std::slice::from_ref(pod)),
+        Action::DeleteFailedPods(pods) => delete_pods(fleet, pods),
+        Action::ForceDeletePod(pod) => {
+            kubectl_on(&["delete"], pod, &["--force", "--grace-period=0"])
+        }
+        Action::LabelNode { node, key, value } => {
+            let node = ObjectRef::node(node);
+            let flags = match value {
+                Some(value) => vec![format!("{key}={value}"), "--overwrite".into()],
+                None => vec![format!("{key}-")],
+            };
+            Spelling::in_cluster(fleet.kubectl_on(
+                &["label"],
+                &node,
+                &Vec::from_iter(flags.iter().map(String::as_str)),
+            ))
+        }
+        Action::Uncordon(node) => kubectl(&["uncordon", node]),
+        Action::CreateNamespace(name) => create_namespace(fleet, name),
+
+        Action::Resync { object, node } => {
+            let object = named_for_resync(fleet, object);
+            Spelling::in_cluster(fleet.kubectl_on(
+                &["edge", "resync"],
+                &object,
+                &flag("--node", node),
+            ))
+        }
+        Action::ResyncNode(node) => {
+            kubectl(&["edge", "resync", "--all", "--node", node, "--wait", "2m"])
+        }
+        Action::ResendAccess(access) => {
+            let patch = r#"{"status":{"nodeList":[]}}"#;
+            kubectl_on(
+                &["patch"],
+                access,
+                &["--subresource=status", "--type=merge", "-p", patch],
+            )
+        }
+        Action::Prune { code, node } => kubectl(
+            &[
+                &["edge", "prune-objectsync"],
+                &flag("--node", node)[..],
+                &["--code", code],
+            ]
+            .concat(),
+        ),
+        Action::StopGhostPod { pod, node, uid } => {
+            let flags = [&["--node", node], &flag("--uid", uid)[..]].concat();
+            kubectl_on(&["edge", "stop-ghost-pod"], pod, &flags)
+        }
+        Action::ForgetGhostPod { record, .. } => {
+            piped(fleet, &record.to_string(), &["create", "-f", "-"])
+        }
+        Action::UnbindDevice(device) => unbind(fleet, device),
+
+        Action::ApplyCrd { crd, release } => kubectl(&[
+            "apply",
+            "--server-side",
+            "--force-conflicts",
+            "-f",
+            &crd.url(*release),
+        ]),
+        Action::Grant(missing) => grant(fleet, missing),
+        Action::SetCloudcore(settings) => cloudcore::set(fleet, settings),
+        Action::EditCloudcore { key } => cloudcore::edit(fleet, key.as_deref()),
+        Action::RestartCloudcore => cloudcore::restart(fleet),
+        Action::StartCloudcore => cloudcore::start(fleet),
+        Action::StopOldCloudcoreFirst => cloudcore::stop_old_pod_first(fleet),
+        Action::UpgradeCloudcore(release) => cloudcore::upgrade(fleet, *release),
+        Action::DeleteServerCertificate => cloudcore::delete_server_certificate(fleet),
+        Action::ReplaceStreamCertificate => cloudcore::replace_stream_certificate(fleet),
+
+        Action::RestartEdgecore(nodes) => device::restart_edgecore(fleet, nodes),
+        Action::MoveNodeCertificateAway => device::run(device::MOVE_CERTIFICATE_AWAY),
+        Action::ClearFailedJoin => device::clear_failed_join(),
+        Action::RemoveJoinSandbox => device::run(device::REMOVE_JOIN_SANDBOX),
+        Action::DisableKubelet => device::run("systemctl disable --now kubelet"),
+        Action::EnableTimeSync => device::run("timedatectl set-ntp true; timedatectl"),
+        Action::PullImage(image) => device::run(&format!("crictl pull {}", quoted(image))),
+    }
+}
+
+/// The flag and its value, or nothing.
+fn flag<'a>(name: &'a str, value: &'a Option<Text>) -> Vec<&'a str> {
+    value.iter().flat_map(|value| [name, value]).collect()
+}
+
+fn piped(fleet: &Fleet, input: &str, arguments: &[&str]) -> Spelling {
+    Spelling::in_cluster(format!(
+        "echo {} | {}",
+        quoted(input),
+        fleet.kubectl(arguments)
+    ))
+}
+
+/// It does not wait, because a node that is offline would never let it return.
+fn delete_pods(fleet: &Fleet, pods: &[ObjectRef]) -> Spelling {
+    let names: Vec<_> = pods.iter().map(ObjectRef::kubectl_name).collect();
+    let namespace = pods.first().and_then(ObjectRef::namespace);
+    let flags = ["--wait=false", "--ignore-not-found"];
+    Spelling::in_cluster(fleet.kubectl_on_names(&["delete"], &names, namespace, &flags))
+}
+
+fn create_namespace(fleet: &Fleet, name: &str) -> Spelling {
+    let namespace = format!("namespace/{name}");
+    let create = fleet.kubectl(&["create", "namespace", name]);
+
+    let commands = match fleet.snapshot.namespace(name) {
+        Lookup::Present(_) => vec![
+            fleet.kubectl(&["wait", "--for=delete", &namespace, "--timeout=10m"]),
+            create,
+        ],
+        Lookup::Absent => vec![create],
+        Lookup::Unknown => vec![format!(
+            "{} || {create}",
+            fleet.kubectl(&["get", &namespace])
+        )],
+    };
+    Spelling::at(Place::Cluster, commands)
+}
+
+/// A custom kind may share its name with another, and then needs its group.
+fn named_for_resync(fleet: &Fleet, object: &ObjectRef) -> ObjectRef {
+    let mut object = object.clone();
+    let kind = &mut object.kind;
+
+    let found = fleet.snapshot.catalog.find(&kind.name);
+    if found.is_some_and(|found| found.kind != *kind) {
+        kind.name = format!("{}.{}", kind.name, kind.group).into();
+    }
+    object
+}
+
+fn unbind(fleet: &Fleet, object: &ObjectRef) -> Spelling {
+    match fleet
+        .snapshot
+        .get(&DEVICE, object.namespace(), &object.name)
+        .present()
+    {
+        Some(device) => {
+            let patch = json!({"spec": {device.node_field(): null}});
+            Spelling::in_cluster(fleet.merge_patch(object, &patch))
+        }
+        None => Spelling::by_hand(),
+    }
+}
+
+/// Also grants what would be refused next, so that one round is enough.
+fn grant(fleet: &Fleet, missing: &MissingPermission) -> Spelling {
+    let MissingPermission {
+        user,
+        group,
+        resource,
+        ..
+    } = missing;
+
+    let mut verbs: BTreeSet<_> = missing.verbs.iter().map(Text::as_str).collect();
+    verbs.extend(missing.known_needs().map(|needed| needed.verb));
+    if verbs.contains("list") || verbs.contains("watch") {
+        verbs.extend(["get", "list", "watch"]);
+    }
+    let mut resources = vec![resource.to_string()];
+    if !resource.contains('/') && (verbs.contains("patch") || verbs.contains("update")) {
+        resources.push(format!("{resource}/status"));
+    }
+
+    let api_version = "rbac.authorization.k8s.io/v1";
+    let name = format!("cloudcore-{}", resource.replace('/', "-"));
+    let role = json!({
+        "apiVersion": api_version,
+        "kind": "ClusterRole",
+        "metadata": {"name": name},
+        "rules": [{"apiGroups": [group], "resources": resources, "verbs": verbs}],
+    });
+    let binding = json!({
+        "apiVersion": api_version,
+        "kind": "ClusterRoleBinding",
+        "metadata": {"name": name},
+        "roleRef": {"kind": "ClusterRole", "name": name},
+        "subjects": [{"kind": "User", "name": user}],
+    });
+
+    // Unlike apply, this keeps what an earlier round has granted.
+    piped(
+        fleet,
+        &format!("{role} {binding}"),
+        &["auth", "reconcile", "-f", "-"],
+    )
+}

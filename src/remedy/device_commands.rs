@@ -1,0 +1,56 @@
+//! The commands that change something on a device.
+
+use super::Place;
+use super::step::Spelling;
+use crate::fleet::Fleet;
+use crate::kubeedge::defect::RESTART_EMPTIES_VOLUMES;
+use crate::model::Text;
+use crate::model::kinds::pod::Pod;
+use crate::words::some_of;
+
+pub(super) const MOVE_CERTIFICATE_AWAY: &str =
+    "mv /etc/kubeedge/certs/server.crt /etc/kubeedge/certs/server.crt.old";
+
+pub(super) const REMOVE_JOIN_SANDBOX: &str =
+    "crictl pods --name '^edgecore$' --namespace kubeedge -q | xargs -r crictl rmp -f";
+
+/// The pods are found on the device, by the UID in the path of each volume. So the command fits
+/// any node, and also a pod that has come since the report.
+const STOP_PODS_WITH_CONFIG_MAPS: &str = "ls -d /var/lib/*/pods/*/volumes/*~configmap | cut -d/ -f6 \
+    | xargs -I UID crictl pods -q --label io.kubernetes.pod.uid=UID | xargs -r crictl stopp";
+
+pub(super) fn run(command: &str) -> Spelling {
+    Spelling::at(Place::Device, [command.to_owned()])
+}
+
+/// A container that starts after edgecore gets its volumes anew. So the pods whose volumes a plain
+/// restart could empty are stopped while edgecore is down, and it starts them again.
+pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
+    let affected = nodes
+        .iter()
+        .filter(|node| fleet.has_defect(node, &RESTART_EMPTIES_VOLUMES));
+    let pods: Vec<_> = affected
+        .flat_map(|node| fleet.pods_on(node))
+        .filter(|pod| pod.is_running() && pod.spec.has_config_map_volume())
+        .collect();
+    if pods.is_empty() {
+        return run("systemctl restart edgecore");
+    }
+
+    // Without crictl, nothing is stopped and nothing is restarted.
+    let stop = format!("crictl version && systemctl stop edgecore && {STOP_PODS_WITH_CONFIG_MAPS}");
+    Spelling::at(Place::Device, [stop, "systemctl start edgecore".to_owned()]).note(format!(
+        "A plain restart can leave the ConfigMap volumes of running pods empty, so the commands \
+         also restart {}. If the device has no crictl, reboot it instead.",
+        some_of(pods.into_iter().map(Pod::reference), 3)
+    ))
+}
+
+/// Never `keadm reset`: if root's kubeconfig reaches the cluster, that deletes cloudcore's namespace.
+/// An older keadm does the same for `keadm reset edge`.
+pub(super) fn clear_failed_join() -> Spelling {
+    run("pidof edgecore cloudcore || ! test -e /etc/kubeedge || mv /etc/kubeedge /etc/kubeedge.$(date +%s)").note(
+        "Before you join again, move /etc/kubeedge away, because keadm refuses a directory that is \
+         not empty. The command leaves the directory alone while edgecore runs.",
+    )
+}

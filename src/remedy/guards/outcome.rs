@@ -1,0 +1,77 @@
+//! What the test of a guard comes to.
+
+use crate::remedy::{Action, Place, Step};
+
+#[derive(Default)]
+pub struct Outcome {
+    pub hazards: Vec<Hazard>,
+    pub doubts: Vec<Doubt>,
+}
+
+/// Something that is known to make a step harmful now.
+#[derive(PartialEq)]
+pub struct Hazard {
+    /// A phrase that can follow a colon.
+    pub reason: String,
+    /// What makes the step safe, in sentences.
+    pub advice: String,
+    /// The same as a step, where there is one.
+    pub cure: Option<Action>,
+}
+
+/// Something that could not be tested, for want of data.
+#[derive(PartialEq)]
+pub struct Doubt {
+    /// What to look at first, in sentences.
+    pub advice: String,
+    pub look: Option<Step>,
+}
+
+impl Outcome {
+    /// Many nodes can have the same hazard, which is then named once.
+    pub(super) fn hazard(
+        &mut self,
+        reason: impl Into<String>,
+        advice: impl Into<String>,
+        cure: Option<Action>,
+    ) {
+        let hazard = Hazard {
+            reason: reason.into(),
+            advice: advice.into(),
+            cure,
+        };
+        if self.hazards.last() != Some(&hazard) {
+            self.hazards.push(hazard);
+        }
+    }
+
+    pub(super) fn doubt(&mut self, advice: impl Into<String>, look: Option<(Place, String)>) {
+        let doubt = Doubt {
+            advice: advice.into(),
+            look: look.map(|(place, command)| Step {
+                is_precondition: true,
+                ..Step::look(place, command)
+            }),
+        };
+        if !self.doubts.contains(&doubt) {
+            self.doubts.push(doubt);
+        }
+    }
+}
+
+impl Hazard {
+    /// Nobody knows what an editor will save, so an edit mends nothing until it has been read.
+    pub fn is_mended_by(&self, earlier: &[Action]) -> bool {
+        earlier.iter().any(|action| match (action, &self.cure) {
+            (Action::EditCloudcore { .. }, _) | (_, None) => false,
+            (Action::Grant(granted), Some(Action::Grant(missing))) => {
+                granted.covers(&missing.resource, &missing.group)
+                    && granted.verbs.is_superset(&missing.verbs)
+            }
+            (Action::SetCloudcore(set), Some(Action::SetCloudcore(needed))) => needed
+                .iter()
+                .all(|needed| set.iter().any(|set| set.includes(needed))),
+            (action, Some(cure)) => action == cure,
+        })
+    }
+}
