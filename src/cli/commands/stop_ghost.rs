@@ -70,6 +70,8 @@ pub fn run(args: &StopGhostArgs, global: &Global) -> Result<Exit> {
         scope,
         checks.needs().into_iter().chain([Need::CloudcoreVersion]),
     );
+    // A held pod of any namespace makes the repair unsafe.
+    read_plan.pods_of_all_namespaces = true;
     if client.is_some() && named.is_none() {
         read_plan.add_probe();
     }

@@ -32,6 +32,8 @@ pub struct ReadPlan {
     pub guard_needs: BTreeSet<Need>,
     pub freshness: Freshness,
     pub pods: PodFilter,
+    /// Whether to read the nodes' pods outside `-n` too, where that is allowed.
+    pub pods_of_all_namespaces: bool,
     /// Narrows [`Need::RecordTargets`].
     pub target_kinds: TargetKinds,
     /// Kinds that the user named, and that discovery has resolved.
@@ -181,10 +183,13 @@ impl ReadPlan {
         }
         for need in self.guard_needs.difference(&self.needs) {
             let of_guard = self.queries_for(*need, &cloudcore_namespace);
-            queries.extend(of_guard.into_iter().map(|query| Query {
-                optional: true,
-                ..query
-            }));
+            queries.extend(of_guard.into_iter().map(Query::optional));
+        }
+        if self.pods_of_all_namespaces && self.scope.namespaces != Namespaces::All {
+            let placed = self
+                .query(POD.resource(), &Namespaces::All)
+                .with_field("spec.nodeName!=");
+            queries.extend(self.for_each_node(placed).into_iter().map(Query::optional));
         }
         if let Some(query) = self.cloudcore_pod_query(&queries, &cloudcore_namespace) {
             queries.push(query);
@@ -277,6 +282,10 @@ impl ReadPlan {
             pods = pods.with_field("spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed");
         }
 
+        self.for_each_node(pods)
+    }
+
+    fn for_each_node(&self, pods: Query) -> Vec<Query> {
         if self.selects_pods_by_node() {
             self.scope
                 .nodes

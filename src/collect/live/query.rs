@@ -50,6 +50,13 @@ impl Query {
         }
     }
 
+    pub(super) fn optional(self) -> Self {
+        Self {
+            optional: true,
+            ..self
+        }
+    }
+
     /// For pods.
     pub fn on_node(self, node: &str) -> Self {
         self.with_field(&format!("spec.nodeName={}", escape(node)))
