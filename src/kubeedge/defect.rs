@@ -56,7 +56,7 @@ pub static POD_DELETE_BY_NAME: Defect = Defect {
 pub static RESTART_EMPTIES_VOLUMES: Defect = Defect {
     name: "restart-empties-volumes",
     component: "edgecore",
-    summary: "a restart of edgecore can leave the ConfigMap volumes of running pods empty",
+    summary: "a restart of edgecore can empty the ConfigMap and emptyDir volumes of running pods",
     affected: &[Affected::since(v(12, 0))],
 };
 

@@ -62,6 +62,14 @@ pub struct Volume {
     pub secret: Option<LocalName>,
     pub persistent_volume_claim: Option<LocalName>,
     pub projected: Option<Projection>,
+    pub empty_dir: Option<EmptyDir>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct EmptyDir {
+    /// It is empty for one on the disk.
+    pub medium: Text,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -154,10 +162,13 @@ impl PodSpec {
             .any(|volume| volume.persistent_volume_claim.is_some())
     }
 
-    pub fn has_config_map_volume(&self) -> bool {
-        self.volumes
-            .iter()
-            .any(|volume| volume.config_map.is_some())
+    /// Whether it has a volume that is a plain directory of the kubelet's: a ConfigMap or an
+    /// emptyDir. Secrets and projected volumes are mounts of their own.
+    pub fn has_directory_volume(&self) -> bool {
+        self.volumes.iter().any(|volume| {
+            let is_on_disk = |empty_dir: &EmptyDir| empty_dir.medium.is_empty();
+            volume.config_map.is_some() || volume.empty_dir.as_ref().is_some_and(is_on_disk)
+        })
     }
 
     /// Every ConfigMap and Secret in the environment, the volumes and the image pull secrets.
@@ -227,6 +238,7 @@ impl PodSpec {
                 || volume.config_map.is_some()
                 || volume.secret.is_some()
                 || volume.projected.is_some()
+                || volume.empty_dir.is_some()
         });
     }
 }

@@ -16,8 +16,8 @@ use crate::model::kinds::workload::DEPLOYMENT;
 const COST_OF_RESTART: &str = "This interrupts the fleet: every edge node is disconnected for about \
     a minute, and keeps running its pods.";
 
-const HELM_DROPS_EDITS: &str =
-    "Helm writes cloudcore.yaml anew, and so drops any other edit that was made in the ConfigMap.";
+const HELM_DROPS_EDITS: &str = "Helm writes cloudcore.yaml anew, and so drops any other edit that was made in the ConfigMap. \
+     The line turns off Helm 4's server-side apply, and so needs no --force-conflicts.";
 
 pub(super) fn set(fleet: &Fleet, settings: &[Setting]) -> Spelling {
     let installation = fleet.installation();

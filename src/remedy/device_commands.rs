@@ -16,8 +16,8 @@ pub(super) const REMOVE_JOIN_SANDBOX: &str =
 
 /// The pods are found on the device, by the UID in the path of each volume. So the command fits
 /// any node, and also a pod that has come since the report.
-const STOP_PODS_WITH_CONFIG_MAPS: &str = "ls -d /var/lib/*/pods/*/volumes/*~configmap | cut -d/ -f6 \
-    | xargs -I UID crictl pods -q --label io.kubernetes.pod.uid=UID | xargs -r crictl stopp";
+const STOP_PODS_WITH_VOLUMES: &str = "ls -d /var/lib/*/pods/*/volumes/* | grep -E '~(configmap|empty-dir)$' \
+    | cut -d/ -f6 | xargs -I UID crictl pods -q --label io.kubernetes.pod.uid=UID | xargs -r crictl stopp";
 
 pub(super) fn run(command: &str) -> Spelling {
     Spelling::at(Place::Device, [command.to_owned()])
@@ -31,17 +31,18 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
         .filter(|node| fleet.has_defect(node, &RESTART_EMPTIES_VOLUMES));
     let pods: Vec<_> = affected
         .flat_map(|node| fleet.pods_on(node))
-        .filter(|pod| pod.is_running() && pod.spec.has_config_map_volume())
+        .filter(|pod| pod.is_running() && pod.spec.has_directory_volume())
         .collect();
     if pods.is_empty() {
         return run("systemctl restart edgecore");
     }
 
     // Without crictl, nothing is stopped and nothing is restarted.
-    let stop = format!("crictl version && systemctl stop edgecore && {STOP_PODS_WITH_CONFIG_MAPS}");
+    let stop = format!("crictl version && systemctl stop edgecore && {STOP_PODS_WITH_VOLUMES}");
     Spelling::at(Place::Device, [stop, "systemctl start edgecore".to_owned()]).note(format!(
-        "A plain restart can leave the ConfigMap volumes of running pods empty, so the commands \
-         also restart {}. If the device has no crictl, reboot it instead.",
+        "A plain restart can leave running pods with dead ConfigMap and emptyDir volumes, so the \
+         commands also restart {}. What an emptyDir holds may be lost in either case. If the \
+         device has no crictl, reboot it instead.",
         some_of(pods.into_iter().map(Pod::reference), 3)
     ))
 }

@@ -31,7 +31,7 @@ impl Guard {
             }
             Self::EdgecoreRestart => {
                 "Do not restart edgecore v1.13.0 or v1.14.0, or on a node that has a held pod: \
-                 every pod there can stop. From v1.12.0 a restart can also empty the ConfigMap \
+                 every pod there can stop. From v1.12.0 a restart can also empty the ConfigMap and emptyDir \
                  volumes of running pods, and stops any pod that the node's database has lost."
             }
             Self::LateDelete => {

@@ -7,9 +7,9 @@ use crate::fleet::{Fleet, Installation, Method, quoted};
 use crate::kubeedge::names::CLOUDCORE;
 use crate::kubeedge::{Version, chart};
 
-/// cloudcore writes its own ConfigMap at each start, so Helm 4 finds conflicts there. Helm 3 does not
-/// know the flag that overrides them.
-const FORCE_CONFLICTS_IF_KNOWN: &str = "$(helm upgrade --help | grep -om1 -e --force-conflicts)";
+/// cloudcore writes its own ConfigMap at each start, so Helm 4's server-side apply finds conflicts.
+/// `--force-conflicts` is no cure: Helm 4 refuses it for a release that Helm 3 or keadm has written.
+const AS_HELM_3: &str = "$(helm version --short | grep -q '^v3' || echo --server-side=false)";
 
 /// Helm's values, by their paths.
 pub(super) type Values = BTreeMap<String, String>;
@@ -85,7 +85,7 @@ impl<'a> Helm<'a> {
         for (path, value) in values {
             line += &format!(" --set {}", quoted(&format!("{path}={value}")));
         }
-        line += &format!(" {FORCE_CONFLICTS_IF_KNOWN}");
+        line += &format!(" {AS_HELM_3}");
 
         if self.release_name == CLOUDCORE {
             return line;

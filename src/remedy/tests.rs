@@ -65,7 +65,7 @@ fn with_helm_a_setting_is_a_value_of_the_chart_in_the_releases_tag() {
              --reuse-values --set cloudCore.image.tag=v1.23.1 \
              --set cloudCore.modules.dynamicController.enable=true \
              --set cloudCore.modules.router.enable=true \
-             $(helm upgrade --help | grep -om1 -e --force-conflicts)",
+             $(helm version --short | grep -q '^v3' || echo --server-side=false)",
             "kubectl delete pods -n kubeedge -l kubeedge=cloudcore",
         ]
     );
@@ -313,6 +313,16 @@ fn pods_with_config_map_volumes_are_restarted_together_with_edgecore() {
         restart("edge-b").device_commands(),
         ["systemctl restart edgecore"]
     );
+
+    let with_empty_dir = |empty_dir| {
+        let volumes = json!({"spec": {"volumes": [{"emptyDir": empty_dir}]}});
+        let scene = Scene::installed().patch("Pod", "web", volumes);
+        remedy(&scene, [Action::restart_edgecore(["edge-a"])])
+            .summary()
+            .contains("also restart")
+    };
+    assert!(with_empty_dir(json!({})));
+    assert!(!with_empty_dir(json!({"medium": "Memory"})));
 
     let with_volume = restart("edge-a");
     assert!(with_volume.summary().contains("also restart Pod plant/web"));

@@ -30,7 +30,7 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
                 restarted.push(pod);
             } else if RESTART_EMPTIES_VOLUMES.affects(upgrade.to)
                 && pod.is_running()
-                && pod.spec.has_config_map_volume()
+                && pod.spec.has_directory_volume()
             {
                 emptied.push(pod);
             }
@@ -63,7 +63,7 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
     }
     if !emptied.is_empty() {
         let message = format!(
-            "edgecore's restart can leave the ConfigMap volumes of {} empty.",
+            "edgecore's restart can empty the ConfigMap and emptyDir volumes of {}.",
             count(emptied.len(), "pod")
         );
         let remedy = Remedy::new("After a node's upgrade, reboot it, or replace those pods.");

@@ -8,6 +8,7 @@ use crate::kubeedge::names::NODE_PORT_OFFSET;
 use crate::model::settings::{CloudHub, CloudcoreSettings, EdgecoreSettings};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
+use crate::remedy::Setting;
 
 /// edgeStream forwards every request of the tunnel to this port.
 const READ_ONLY_PORT: u32 = 10350;
@@ -19,6 +20,8 @@ struct Mismatch {
     /// It follows `edgecore on node NAME`.
     problem: String,
     change: String,
+    /// The module of cloudcore to turn on, if the change is there and not on the node.
+    module: Option<&'static str>,
 }
 
 impl Mismatch {
@@ -28,6 +31,7 @@ impl Mismatch {
             severity: Severity::Warning,
             problem: problem.into(),
             change: change.into(),
+            module: None,
         }
     }
 }
@@ -50,10 +54,16 @@ pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Find
             edgecore_on(edge.node.as_deref()),
             mismatch.problem
         );
-        // Each mismatch can be ended on the node, and some also in cloudcore's settings.
-        let remedy = Remedy::new(mismatch.change)
-            .and("After a change of edgecore.yaml, restart edgecore.")
-            .fix(fleet, [Action::restart_edgecore(edge.node.as_deref())]);
+        let remedy = Remedy::new(mismatch.change);
+        let remedy = match mismatch.module {
+            Some(module) => {
+                let turn_on = Action::SetCloudcore(vec![Setting::Module(module)]);
+                remedy.fix(fleet, [turn_on, Action::RestartCloudcore])
+            }
+            None => remedy
+                .and("After a change of edgecore.yaml, restart edgecore.")
+                .fix(fleet, [Action::restart_edgecore(edge.node.as_deref())]),
+        };
         Finding::of_settings(
             CHECK.code(),
             mismatch.severity,
@@ -102,13 +112,13 @@ fn within_the_file(edge: &EdgecoreSettings, installation: &Installation) -> Vec<
 }
 
 fn of_modules(edge: &EdgecoreSettings, cloud: &CloudcoreSettings, hub: &CloudHub) -> Vec<Mismatch> {
-    let needs = |key, problem, module: &str| {
-        Mismatch::warning(
+    let needs = |key, problem, module| Mismatch {
+        module: Some(module),
+        ..Mismatch::warning(
             key,
             problem,
             format!(
-                "Set modules.{module}.enable to true in cloudcore.yaml, or turn modules.{key} \
-                 off on the node."
+                "Turn modules.{key} off on the node. Or turn {module} on, and restart cloudcore."
             ),
         )
     };

@@ -107,6 +107,8 @@ struct Volume {
 #[derive(Message, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct VolumeSource {
+    #[prost(message, optional, tag = 2)]
+    empty_dir: Option<EmptyDir>,
     #[prost(message, optional, tag = 6)]
     secret: Option<SecretVolume>,
     #[prost(message, optional, tag = 10)]
@@ -124,6 +126,12 @@ struct SecretVolume {
     secret_name: String,
     #[prost(bool, optional, tag = 4)]
     optional: Option<bool>,
+}
+
+#[derive(Message, Serialize)]
+struct EmptyDir {
+    #[prost(string, tag = 1)]
+    medium: String,
 }
 
 #[derive(Message, Serialize)]

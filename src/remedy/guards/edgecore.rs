@@ -50,7 +50,7 @@ pub(super) fn restart(fleet: &Fleet, nodes: &[Text]) -> Outcome {
         if may_empty_volumes && !fleet.knows_pods_on(node) {
             outcome.doubt(
                 "The node's pods were not all read. If it runs any, reboot the device instead: a \
-                 restart can empty their ConfigMap volumes. Do neither while a pod is held.",
+                 restart can empty their ConfigMap and emptyDir volumes. Do neither while a pod is held.",
                 None,
             );
         }
