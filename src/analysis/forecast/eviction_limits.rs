@@ -6,8 +6,15 @@ use crate::fleet::Fleet;
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 
-const REGION_LABEL: &str = "topology.kubernetes.io/region";
-const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
+// Kubernetes takes the first label of each pair that a node has, even if its value is empty.
+const REGION_LABELS: [&str; 2] = [
+    "failure-domain.beta.kubernetes.io/region",
+    "topology.kubernetes.io/region",
+];
+const ZONE_LABELS: [&str; 2] = [
+    "failure-domain.beta.kubernetes.io/zone",
+    "topology.kubernetes.io/zone",
+];
 /// The controller does not count a node that has this label.
 const EXCLUDE_LABEL: &str = "node.kubernetes.io/exclude-disruption";
 
@@ -35,10 +42,13 @@ pub(super) struct Zone<'a> {
 
 impl<'a> Zone<'a> {
     pub fn of(node: &'a Node) -> Self {
-        let labels = &node.metadata.labels;
+        let value_of = |keys: [&str; 2]| {
+            let value = keys.iter().find_map(|key| node.metadata.labels.get(key));
+            value.filter(|value| !value.is_empty())
+        };
         Self {
-            region: labels.get(REGION_LABEL),
-            name: labels.get(ZONE_LABEL),
+            region: value_of(REGION_LABELS),
+            name: value_of(ZONE_LABELS),
         }
     }
 }

@@ -369,4 +369,23 @@ mod tests {
         assert!(is_held_back(&["edge-a", "edge-b", "edge-c"]));
         assert!(is_held_back(&["edge-a", "edge-b", "edge-c", "edge-d"]));
     }
+
+    #[test]
+    fn the_beta_label_of_a_zone_wins() {
+        let is_held_back = |labels: serde_json::Value| {
+            let scene = Scene::healthy().node("edge-c").node("edge-d").patch(
+                "Node",
+                "edge-c",
+                json!({"metadata": {"labels": labels}}),
+            );
+            forecast(&scene, &["edge-a", "edge-b", "edge-c"], 1000).items[0].held_back
+        };
+        let beta = "failure-domain.beta.kubernetes.io/zone";
+        let current = "topology.kubernetes.io/zone";
+
+        // With edge-c in a zone of its own, only two nodes of the other zone are down.
+        assert!(!is_held_back(json!({beta: "north"})));
+        assert!(!is_held_back(json!({current: "north"})));
+        assert!(is_held_back(json!({beta: "", current: "north"})));
+    }
 }

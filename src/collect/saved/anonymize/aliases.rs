@@ -28,6 +28,8 @@ const COMMON_NAMES: &[&str] = &[
 
 /// Kubernetes' and KubeEdge's own label keys and taint keys.
 const COMMON_KEYS: &[&str] = &[
+    "failure-domain.beta.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone",
     "kubernetes.io/arch",
     "kubernetes.io/hostname",
     "kubernetes.io/os",
