@@ -1,10 +1,11 @@
 //! The spec of a pod or a pod template. Commands, arguments and environment values are never read.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::kinds::config_map::CONFIG_MAP;
 use super::kinds::secret::SECRET;
 use super::placement::{Affinity, Toleration};
+use super::redact::image_without_credentials;
 use super::{Kind, Labels, List, Text, empty_as_none};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -27,6 +28,7 @@ pub struct PodSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
     pub name: Text,
+    #[serde(deserialize_with = "image")]
     pub image: Text,
     pub ports: List<Port>,
     pub env: List<EnvVar>,
@@ -91,6 +93,12 @@ pub struct ConfigUse<'a> {
     pub name: &'a str,
     /// The pod can start without it, so the node may never ask for it.
     pub optional: bool,
+}
+
+/// The API server accepts any text as an image, and people try `user:password@registry/name`.
+fn image<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+    let image = Text::deserialize(deserializer)?;
+    Ok(image_without_credentials(&image).map_or(image, Text::from))
 }
 
 impl<'a> ConfigUse<'a> {

@@ -8,8 +8,10 @@ use compact_str::{CompactString, ToCompactString};
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
 
-/// A string without control characters. They are removed on the way in, so that no output has to
-/// remember to.
+use super::without_credentials;
+
+/// A string without control characters, and without the credentials of any URL or image in it.
+/// They are removed on the way in, so that no output has to remember to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Text(CompactString);
 
@@ -59,7 +61,12 @@ fn is_unprintable(character: char) -> bool {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        Self(CompactString::new(printable(text)))
+        // Nearly every text is a plain name, for which one pass is enough.
+        let is_plain = |byte| matches!(byte, b' '..=b'>' | b'A'..=b'~');
+        if text.bytes().all(is_plain) {
+            return Self(CompactString::new(text));
+        }
+        Self(CompactString::new(printable(&without_credentials(text))))
     }
 }
 

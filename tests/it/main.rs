@@ -12,6 +12,7 @@ mod health_check;
 mod joining;
 mod kubelet_player;
 mod layers;
+mod leaks;
 mod live_connection;
 mod live_controllers;
 mod live_credentials;

@@ -126,6 +126,13 @@ fn server_url(cluster: &Cluster, user: &AuthInfo) -> Result<Uri> {
     };
 
     match url.parse::<Uri>() {
+        // A `/` or `?` in a password ends the host early, and the rest would be shown as a path.
+        Ok(parsed) if url.matches('@').count() > count_in_authority(&parsed, '@') => {
+            Err(Error::new(
+                "the server's address has an @ after its host",
+                "write @ in a path as %40, and / in a password as %2F",
+            ))
+        }
         Ok(url) if matches!(url.scheme_str(), Some("http" | "https")) && url.host().is_some() => {
             Ok(url)
         }
@@ -134,6 +141,11 @@ fn server_url(cluster: &Cluster, user: &AuthInfo) -> Result<Uri> {
             "write it as https://HOST:PORT",
         )),
     }
+}
+
+fn count_in_authority(url: &Uri, character: char) -> usize {
+    url.authority()
+        .map_or(0, |authority| authority.as_str().matches(character).count())
 }
 
 fn without_password(url: &Uri) -> String {

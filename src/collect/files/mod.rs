@@ -26,7 +26,7 @@ use self::dump_command::ask_for_a_dump;
 use self::place::Place;
 use super::limits;
 use crate::error::{Error, Result, plain};
-use crate::model::Time;
+use crate::model::{Text, Time};
 
 /// Reads each path, of which `-` is stdin. It is an error if one of them holds nothing of use.
 pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
@@ -170,8 +170,10 @@ fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn cannot_read(path: &Path, error: &io::Error) -> Error {
+    // People try a URL, as `kubectl -f` takes one.
+    let name = Text::from(path.display().to_string());
     Error::new(
-        format!("cannot read {}: {}", path.display(), plain(error)),
+        format!("cannot read {name}: {}", plain(error)),
         "check the path",
     )
 }

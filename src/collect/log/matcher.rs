@@ -1,13 +1,14 @@
 //! Finding the signature that a message fits, and taking its values.
 
+use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 
 use super::line::Level;
 use crate::kubeedge::signatures::{self, Meaning, Signature};
-use crate::model::Text;
 use crate::model::container_status::StartProblem;
+use crate::model::{REDACTED, Text, without_credentials};
 use crate::snapshot::Values;
 
 const COMPILES: &str = "signatures are constants, and a test runs each of them";
@@ -34,6 +35,12 @@ pub fn find(message: &str, level: Option<Level>) -> Option<Match> {
         &FOR_INFO_LINES
     } else {
         &FOR_OTHER_LINES
+    };
+
+    // A signature would take `user:password` for an image or an address. It expects no marker.
+    let message = match without_credentials(message) {
+        Cow::Owned(cleaned) => cleaned.replace(&format!("{REDACTED}@"), "").into(),
+        unchanged => unchanged,
     };
     matcher.find(&message.as_bytes()[..message.len().min(LONGEST_MESSAGE)])
 }

@@ -21,6 +21,37 @@ pub const EDGE_LABEL: &str = "node-role.kubernetes.io/edge";
 /// In the message of a node's Ready condition during a graceful shutdown.
 pub const SHUTDOWN_PHRASE: &str = "node is shutting down";
 
+/// What a kubelet says when it is not ready. The rest of its message can quote anything, such as a
+/// runtime's error. A phrase comes after the longer phrases that contain it.
+const NOT_READY_PHRASES: [&str; 15] = [
+    "container runtime is down",
+    "container runtime not ready",
+    "container runtime network not ready",
+    "container runtime status check may not have completed yet",
+    "container runtime",
+    "NetworkPluginNotReady",
+    "cni plugin not initialized",
+    "cni config uninitialized",
+    "PLEG is not healthy",
+    "pleg has yet to be successful",
+    "CSINode is not yet initialized",
+    "failed to initialize CSINode",
+    "missing node capacity for resources",
+    "no space left on device",
+    SHUTDOWN_PHRASE,
+];
+
+/// All that is kept of the message of a node's condition.
+pub fn known_phrases_in(message: &str) -> Text {
+    let mut kept: Vec<&str> = Vec::new();
+    for phrase in NOT_READY_PHRASES {
+        if message.contains(phrase) && !kept.iter().any(|longer| longer.contains(phrase)) {
+            kept.push(phrase);
+        }
+    }
+    kept.join(", ").into()
+}
+
 pub type Node = Object<NodeSpec, NodeStatus>;
 
 impl ApiObject for Node {
@@ -35,6 +66,9 @@ impl ApiObject for Node {
         self.status
             .conditions
             .retain(|condition| condition.name == "Ready");
+        for condition in self.status.conditions.iter_mut() {
+            condition.message = known_phrases_in(&condition.message);
+        }
         self.status
             .addresses
             .retain(|address| address.r#type == "InternalIP");
@@ -156,5 +190,22 @@ impl Node {
     /// It is set from KubeEdge 1.18, and never cleared.
     pub fn cloudcore_replica(&self) -> Option<&str> {
         self.metadata.annotations.get(annotation::CLOUDCORE_REPLICA)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kubeedge::names::RUNTIME_PHRASES;
+
+    #[test]
+    fn a_message_keeps_the_phrases_that_checks_read_and_nothing_else() {
+        for phrase in RUNTIME_PHRASES.into_iter().chain([SHUTDOWN_PHRASE]) {
+            assert_eq!(known_phrases_in(&format!("[a: {phrase}, b=c]")), phrase);
+        }
+        assert_eq!(
+            known_phrases_in("[container runtime is down, PLEG is not healthy: 3m ago]"),
+            "container runtime is down, PLEG is not healthy"
+        );
     }
 }

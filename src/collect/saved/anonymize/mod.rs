@@ -14,10 +14,10 @@ use self::vocabulary::Vocabulary;
 use super::head::Head;
 use crate::checks::Code;
 use crate::kubeedge::Version;
-use crate::kubeedge::names::{CLOUDCORE, RUNTIME_PHRASES};
+use crate::kubeedge::names::CLOUDCORE;
 use crate::model::Catalog;
 use crate::model::kinds::event::EVENT;
-use crate::model::kinds::node::SHUTDOWN_PHRASE;
+use crate::model::kinds::node::known_phrases_in;
 use crate::model::registry::fields::FieldTree;
 use crate::model::{Kind, Time, annotation};
 use crate::snapshot::Observation;
@@ -106,7 +106,7 @@ impl Anonymizer {
     fn replacement(&mut self, field_name: &str, text: &str) -> String {
         match field_name {
             "uid" | "nodeUid" | "disputedUids" => self.aliases.uid(text),
-            "message" => known_phrases_in(text),
+            "message" => known_phrases_in(text).to_string(),
             "image" if text.contains(CLOUDCORE) => cloudcore_image(text),
 
             // The fields of the head.
@@ -236,14 +236,4 @@ fn cloudcore_image(image: &str) -> String {
         _ => "unknown",
     };
     format!("{CLOUDCORE}:{tag}")
-}
-
-/// The phrases that checks look for in the message of a condition.
-fn known_phrases_in(message: &str) -> String {
-    let phrases: Vec<&str> = RUNTIME_PHRASES
-        .into_iter()
-        .chain([SHUTDOWN_PHRASE])
-        .filter(|phrase| message.contains(phrase))
-        .collect();
-    phrases.join(", ")
 }
