@@ -1024,6 +1024,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l d
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l listen -d 'Where to listen; a port alone, or :PORT, is on loopback' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l metrics-listen -d 'Also listen here, for /metrics and /healthz alone' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l interval -d 'How often to check' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l group-by -d 'Sum up the nodes by this label, and put it on the gauges of each node' -r

@@ -927,6 +927,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
         }
         'kubectl-edge;serve' {
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Where to listen; a port alone, or :PORT, is on loopback')
+            [CompletionResult]::new('--metrics-listen', '--metrics-listen', [CompletionResultType]::ParameterName, 'Also listen here, for /metrics and /healthz alone')
             [CompletionResult]::new('--interval', '--interval', [CompletionResultType]::ParameterName, 'How often to check')
             [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Look only at the edge nodes that match this label selector')
             [CompletionResult]::new('--selector', '--selector', [CompletionResultType]::ParameterName, 'Look only at the edge nodes that match this label selector')

@@ -1,4 +1,5 @@
-# What every reading command needs. It cannot write. For `--logs`, also grant get on pods/log in cloudcore's namespace.
+# What every reading command needs. It cannot write, and cannot read Secrets: secrets.yaml adds that.
+# For `--logs`, also grant get on pods/log in cloudcore's namespace.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -34,10 +35,4 @@ rules:
   # Without these, the checks of node jobs, groups and rules are skipped.
   - apiGroups: [operations.kubeedge.io, apps.kubeedge.io, rules.kubeedge.io]
     resources: [nodeupgradejobs, imageprepulljobs, configupdatejobs, nodegroups, edgeapplications, rules]
-    verbs: [list]
-
-  # Optional. Only metadata is asked for, but Kubernetes has no narrower permission, and whoever holds this one can read
-  # every Secret. Without it the ObjectSyncs of Secrets are unknown: never a finding, never pruned, and doctor exits 3.
-  - apiGroups: [""]
-    resources: [secrets]
     verbs: [list]

@@ -1,4 +1,6 @@
 # Runs `kubectl edge serve` under the role of read-only.yaml.
+# Other pods can reach only /metrics and /healthz. For the page, on http://localhost:9781/, run:
+#   kubectl port-forward -n kubeedge deploy/kubectl-edge 9781
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -49,7 +51,7 @@ spec:
       containers:
         - name: serve
           image: kubectl-edge
-          args: [serve, "--listen=0.0.0.0:9780"]
+          args: [serve, "--listen=127.0.0.1:9781", "--metrics-listen=0.0.0.0:9780"]
           env:
             - {name: XDG_CONFIG_HOME, value: /config}
           ports:

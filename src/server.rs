@@ -2,10 +2,12 @@
 
 use std::convert::Infallible;
 use std::io;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use http::uri::Authority;
 use http::{Method, Response, StatusCode, header};
 use http_body_util::Full;
 use hyper::server::conn::http1;
@@ -13,6 +15,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
 
 const MOST_CONNECTIONS: usize = 256;
 
@@ -66,39 +69,66 @@ impl Reply {
     }
 }
 
-/// Gives `answer` the path of each GET, until SIGTERM or Ctrl-C. `on_ready` runs once both are caught.
+/// Gets the path of each GET.
+pub type Answer = Arc<dyn Fn(&str) -> Reply + Send + Sync>;
+
+/// Serves each listener with its own answers, until SIGTERM or Ctrl-C. `on_ready` runs once both
+/// signals are caught.
 pub fn run(
-    listener: std::net::TcpListener,
-    answer: impl Fn(&str) -> Reply + Send + Sync + 'static,
+    listeners: Vec<(std::net::TcpListener, Answer)>,
     on_ready: impl FnOnce(),
 ) -> io::Result<()> {
-    listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
 
     runtime.block_on(async {
-        let listener = TcpListener::from_std(listener)?;
-        let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+        let mut accepting = JoinSet::new();
+        let mut all_places = Vec::new();
+        for (listener, answer) in listeners {
+            listener.set_nonblocking(true)?;
+            let is_local = is_loopback(listener.local_addr()?.ip());
+            let listener = TcpListener::from_std(listener)?;
+
+            // The clients of one listener must not use up the places of another.
+            let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+            all_places.push(Arc::clone(&places));
+            accepting.spawn(accept(listener, is_local, places, answer));
+        }
         let stop = stop_signal()?;
         on_ready();
 
-        tokio::select! {
-            () = stop => {}
-            () = accept(&listener, &places, Arc::new(answer)) => {}
-        }
-        drop(listener);
-        let _ = tokio::time::timeout(GRACE, places.acquire_many(MOST_CONNECTIONS as u32)).await;
+        stop.await;
+        accepting.shutdown().await;
+        let finished = async {
+            for places in &all_places {
+                let _ = places.acquire_many(MOST_CONNECTIONS as u32).await;
+            }
+        };
+        let _ = tokio::time::timeout(GRACE, finished).await;
         Ok(())
     })
 }
 
-async fn accept(
-    listener: &TcpListener,
-    places: &Arc<Semaphore>,
-    answer: Arc<dyn Fn(&str) -> Reply + Send + Sync>,
-) {
-    while let Ok(place) = Arc::clone(places).acquire_owned().await {
+/// Any web site can point its own name at 127.0.0.1, and then read this server through the
+/// operator's browser. Such a request has the site's name as its `Host`.
+fn names_foreign_host<Body>(request: &http::Request<Body>) -> bool {
+    let is_local = |authority: &Authority| {
+        let host = authority.host().trim_matches(['[', ']']);
+        host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(is_loopback)
+    };
+    let mut headers = request.headers().get_all(header::HOST).iter();
+
+    !(request.uri().authority().is_none_or(is_local)
+        && headers.all(|host| Authority::try_from(host.as_bytes()).is_ok_and(|it| is_local(&it))))
+}
+
+fn is_loopback(address: IpAddr) -> bool {
+    address.to_canonical().is_loopback()
+}
+
+async fn accept(listener: TcpListener, is_local: bool, places: Arc<Semaphore>, answer: Answer) {
+    while let Ok(place) = Arc::clone(&places).acquire_owned().await {
         let Ok((stream, _)) = listener.accept().await else {
             // Out of file descriptors, for example, which passes.
             tokio::time::sleep(Duration::from_millis(100)).await;
@@ -108,6 +138,11 @@ async fn accept(
         let answer = Arc::clone(&answer);
         let service = service_fn(move |request: http::Request<_>| {
             let reply = match *request.method() {
+                _ if is_local && names_foreign_host(&request) => Reply::text(
+                    StatusCode::FORBIDDEN,
+                    "This server listens on loopback, so the Host must be localhost, 127.0.0.1 or \
+                     [::1].",
+                ),
                 Method::GET | Method::HEAD => answer(request.uri().path()),
                 _ => Reply::text(StatusCode::METHOD_NOT_ALLOWED, "This server only reads."),
             };

@@ -128,9 +128,7 @@ impl Available<'_> {
                 .iter()
                 .find_map(|kind| self.lack_of_list(kind, &self.scope.namespaces)),
             Need::NodeLeases => self.lack_of_list(&LEASE, &Namespaces::only(NODE_LEASE_NAMESPACE)),
-            Need::RecordTargets if !self.unknown_targets.is_empty() => {
-                Some(Lack::RecordTargets(self.unknown_targets.clone()))
-            }
+            Need::RecordTargets => self.lack_of_record_targets(),
             Need::PodConfig => self.lack_of_pod_config(),
             Need::CloudcorePods => self.lack_of_cloudcore_pods(),
             Need::CloudcoreVersion if snapshot.cloudcore_version().is_none() => self
@@ -157,7 +155,6 @@ impl Available<'_> {
             Need::Logs
             | Need::CloudcoreCrds
             | Need::CloudcoreAccess
-            | Need::RecordTargets
             | Need::CloudcoreVersion
             | Need::CloudcoreSettings
             | Need::CloudcoreDeployment
@@ -166,6 +163,20 @@ impl Available<'_> {
             | Need::Probe
             | Need::PodsOnDevice
             | Need::EdgeDatabase => None,
+        }
+    }
+
+    fn lack_of_record_targets(&self) -> Option<Lack> {
+        let forbidden_secrets = Gap {
+            kind: SECRET.clone(),
+            reason: GapReason::ReadFailed(Cause::Forbidden),
+        };
+        match self.unknown_targets.as_slice() {
+            [] => None,
+            [only] if *only == forbidden_secrets.to_string() => {
+                Some(Lack::Permission(forbidden_secrets.kind))
+            }
+            reasons => Some(Lack::RecordTargets(reasons.to_vec())),
         }
     }
 

@@ -192,16 +192,17 @@ mod tests {
     }
 
     #[test]
-    fn the_read_only_role_may_list_every_kind() {
+    fn the_read_only_role_may_list_every_kind_but_secrets() {
         let role: ClusterRole =
             serde_yaml::from_str(include_str!("../../deploy/read-only.yaml")).unwrap();
         let rules = role.rules.unwrap();
 
         assert!(registrations().count() > 20);
         for resource in registrations().map(Registration::resource) {
-            assert!(
+            assert_eq!(
                 rules.iter().any(|rule| allows_listing(rule, &resource)),
-                "deploy/read-only.yaml does not allow listing {}",
+                resource.plural != "secrets",
+                "whether deploy/read-only.yaml allows listing {}",
                 resource.plural
             );
         }

@@ -167,7 +167,7 @@ impl Plan {
             backup: None,
             undo: None,
             failed_reads: snapshot.failure_messages(),
-            notes: Vec::new(),
+            notes: Vec::from_iter(snapshot.note_on_secrets()),
         }
     }
 

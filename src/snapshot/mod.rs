@@ -34,6 +34,7 @@ use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::record::Record;
+use crate::model::kinds::secret::SECRET;
 use crate::model::registry::{ApiObject, KindOf};
 use crate::model::settings::EdgecoreSettings;
 use crate::model::{Catalog, Kind, Meta, Namespaces, ObjectRef, Text, Time};
@@ -61,6 +62,8 @@ pub struct Snapshot {
     pub planned_downtime: Vec<crate::model::Window>,
     /// The time of the state, by the data's own clock.
     pub now: Time,
+    /// No Lease gave the time, so the true time may be later than `now`.
+    pub now_is_estimated: bool,
     /// The suspects were confirmed with consistent reads, so the doubts about dumps do not apply.
     pub confirmed: bool,
     pub kubernetes_version: Option<Text>,
@@ -200,6 +203,18 @@ impl Snapshot {
             }),
             _ => self.failures.iter().find(is_invalid).cloned(),
         }
+    }
+
+    pub fn may_not_list_secrets(&self) -> bool {
+        let gap = self.coverage.gap(&SECRET, &Namespaces::All);
+        gap.reason == GapReason::ReadFailed(Cause::Forbidden)
+    }
+
+    /// For lists and plans. A refusal to list Secrets is no failed read, but must not go unsaid.
+    pub fn note_on_secrets(&self) -> Option<String> {
+        let note = "Secrets were left out, for lack of the role in deploy/secrets.yaml. So the \
+                    state of their ObjectSyncs is unknown.";
+        self.may_not_list_secrets().then(|| note.into())
     }
 
     /// The failed reads in words. The same failure in several namespaces is named once.

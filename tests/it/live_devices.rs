@@ -250,6 +250,12 @@ fn the_released_role_still_passes_and_the_present_one_skips_nothing() {
     shell
         .run("kubectl apply -f $CHECKOUT/deploy/read-only.yaml")
         .exits(0);
+    shell
+        .run("kubectl apply -f $CHECKOUT/deploy/secrets.yaml")
+        .exits(0);
+    shell
+        .run("kubectl create clusterrolebinding secrets --clusterrole kubectl-edge-secrets --user guest")
+        .exits(0);
     wait_until("the role", || doctor().stdout.contains("All is well"));
 }
 

@@ -41,7 +41,12 @@ fn cluster_with_faults() -> Cluster {
 
     cluster.record("edge-a", &cluster.object("Secret", "login"), NO_STATUS);
     cluster.replaced("edge-a", "Service", "api");
-    cluster.running_pod("stray", "deleted", json!({}));
+    // In a dump, a Ready pod would show that its Node exists and was only left out.
+    let stray = cluster.running_pod("stray", "deleted", json!({}));
+    cluster.set_status(
+        &stray,
+        &json!({"conditions": [{"type": "Ready", "status": "False"}]}),
+    );
 
     // Records whose objects are gone.
     cluster.define("example.com", "Gadget", "Namespaced");
@@ -188,17 +193,20 @@ fn what_a_user_may_not_list_is_unknown() {
     assert_eq!(doctor("-n plant").says("nodes: forbidden").findings(), NONE);
 
     // With permissions for all resources but one.
-    for denied in ["secrets", "nodes"] {
+    for (denied, status, reason) in [
+        ("secrets", 0, "it needs the RBAC permission to list secrets"),
+        ("nodes", 3, "nodes: forbidden"),
+    ] {
         cluster.grant_all_but(denied);
         shell
             .run("kubectl delete rolebinding guest -n plant --ignore-not-found")
             .exits(0);
 
-        let run = doctor("").exits(3);
+        let run = doctor("").exits(status);
 
         assert_eq!(run.findings(), NONE);
         let skipped = run.each("skipped", &["/code", "/reason"]);
-        assert!(skipped.contains(&format!("sync-behind {denied}: forbidden")));
+        assert!(skipped.contains(&format!("sync-behind {reason}")));
     }
 }
 

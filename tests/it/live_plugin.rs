@@ -85,7 +85,14 @@ fn the_read_only_role_is_complete_and_cannot_write_and_the_repair_role_can() {
     let as_job = |command: &str| shell.run(&format!("edge {command} --as {account}"));
     wait_until("the role", || as_job("nodes").status == 0);
 
-    // The read-only role sees all that an administrator sees.
+    // With the role for Secrets, it sees all that an administrator sees.
+    let bind = "kubectl apply -f $CHECKOUT/deploy/secrets.yaml && \
+                kubectl create clusterrolebinding secrets \
+                --clusterrole kubectl-edge-secrets --serviceaccount kubeedge:kubectl-edge";
+    shell.run(bind).exits(0);
+    wait_until("the role for Secrets", || {
+        as_job("syncs --kind secret").status == 0
+    });
     let limited = as_job("doctor --settle 0 -o json");
     let full = shell.run("edge doctor --settle 0 -o json");
     assert_eq!(limited.findings(), full.findings());

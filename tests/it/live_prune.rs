@@ -298,7 +298,11 @@ fn without_the_rights_to_know_or_a_backup_nothing_is_deleted() {
 
     // The Secrets are unknown, so only the record of the missing node is deleted.
     cluster.grant_all_but("secrets");
-    shell.run(prune_as_guest).exits(3).says("1 deleted");
+    shell
+        .run(prune_as_guest)
+        .exits(0)
+        .says("1 deleted")
+        .says("Secrets were left out");
     assert!(cluster.current(&old_record).is_some());
 }
 

@@ -8,8 +8,8 @@ use crate::proxy::{Fault, Proxy};
 use crate::support::cluster::{ADMIN, Cluster};
 use crate::support::kubeedge::ago;
 use crate::support::process::{Server, free_port, wait_until, within};
-use crate::support::run::CHECKOUT;
-use crate::support::served::{Served, request};
+use crate::support::run::{CHECKOUT, Shell};
+use crate::support::served::{Served, request, request_to_host};
 
 #[test]
 fn it_answers_from_memory_counts_outages_between_checks_and_stops_cleanly() {
@@ -180,6 +180,7 @@ fn the_kustomization_applies_and_its_account_can_check_the_fleet() {
     let cluster = Cluster::start();
     let shell = &cluster.shell;
     cluster.edge_node("edge-a", "v1.23.1");
+    cluster.delivered("edge-a", &cluster.object("Secret", "login"));
     cluster.define_at(
         "monitoring.coreos.com",
         "v1",
@@ -196,13 +197,54 @@ fn the_kustomization_applies_and_its_account_can_check_the_fleet() {
     let arguments = shell
         .run("kubectl get deploy kubectl-edge -n kubeedge -o jsonpath='{..args[*]}'")
         .stdout;
-    let flags = arguments
-        .strip_prefix("serve --listen=0.0.0.0:9780")
-        .unwrap();
-    let served = Served::start(
-        shell,
-        &format!("{flags} --interval 1s --as system:serviceaccount:kubeedge:kubectl-edge-serve"),
+    assert_eq!(
+        arguments,
+        "serve --listen=127.0.0.1:9781 --metrics-listen=0.0.0.0:9780"
     );
+    let account = "--as system:serviceaccount:kubeedge:kubectl-edge-serve";
+    shell
+        .run(&format!("kubectl auth can-i list secrets -A {account}"))
+        .exits(1);
+
+    let served = Served::start(shell, &format!("--interval 1s {account}"));
     served.wait_for("exit_status 0");
+    served.wait_for("failed_reads 0");
     served.wait_for(r#"node_disconnects_total{node="edge-a"} 0"#);
+    assert!(served.get("/").contains("Secrets were left out"));
+}
+
+#[test]
+fn the_address_for_metrics_has_no_report() {
+    let shell = Shell::new();
+    let served = Served::start(&shell, "--demo --metrics-listen :0");
+    served.wait_for("exit_status 1");
+    let port = Served::metrics_port(&shell);
+
+    let get = |path| request(port, "GET", path).unwrap();
+    assert_eq!(get("/metrics"), (200, served.get("/metrics")));
+    assert_eq!(
+        ["/healthz", "/", "/report.json"].map(|path| get(path).0),
+        [200, 404, 404]
+    );
+    shell
+        .run(&format!(
+            "edge serve --demo --listen :0 --metrics-listen {port}"
+        ))
+        .refuses("with --metrics-listen");
+}
+
+#[test]
+fn on_loopback_a_foreign_host_is_refused() {
+    let shell = Shell::new();
+    let served = Served::start(&shell, "--demo");
+    served.wait_for("exit_status 1");
+    let status = |host, path| request_to_host(served.port, host, "GET", path).unwrap().0;
+
+    for host in ["LocalHost", "localhost:8080", "127.0.0.1:1", "[::1]:9780"] {
+        assert_eq!(status(host, "/report.json"), 200, "{host}");
+    }
+    for host in ["a.example", "localhost.example", "127.0.0.1.example:1", ""] {
+        assert_eq!(status(host, "/report.json"), 403, "{host}");
+    }
+    assert_eq!(status("localhost", "http://a.example/report.json"), 403);
 }

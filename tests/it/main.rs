@@ -27,6 +27,7 @@ mod live_prune;
 mod live_prune_keeps;
 mod live_restore_resync;
 mod live_rollout;
+mod live_secrets;
 mod live_serve;
 mod live_views;
 mod operating;

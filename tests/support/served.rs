@@ -21,14 +21,22 @@ impl Served {
         let mut served = Self { process, port: 0 };
         served.port = eventually("serve to listen", || {
             let log = std::fs::read_to_string(shell.path("serve.log")).ok()?;
-            log.split_once("http://127.0.0.1:")?
-                .1
-                .split_once('/')?
-                .0
-                .parse()
-                .ok()
+            let (line, _) = log.split_once("http://127.0.0.1:")?.1.split_once('\n')?;
+            line.split_once('/')?.0.parse().ok()
         });
         served
+    }
+
+    /// The port of `--metrics-listen`.
+    pub fn metrics_port(shell: &Shell) -> u16 {
+        let log = shell.read("serve.log");
+        let (_, port) = log
+            .split_once("/metrics")
+            .unwrap()
+            .0
+            .rsplit_once(':')
+            .unwrap();
+        port.parse().unwrap()
     }
 
     pub fn get(&self, path: &str) -> String {
@@ -52,12 +60,13 @@ impl Drop for Served {
 
 /// The status and the body. `None` if nothing listens.
 pub fn request(port: u16, method: &str, path: &str) -> Option<(u16, String)> {
+    request_to_host(port, "localhost", method, path)
+}
+
+/// `host` is only the header. The request goes to 127.0.0.1.
+pub fn request_to_host(port: u16, host: &str, method: &str, path: &str) -> Option<(u16, String)> {
     let mut stream = TcpStream::connect(("127.0.0.1", port)).ok()?;
-    write!(
-        stream,
-        "{method} {path} HTTP/1.0\r\nHost: localhost\r\n\r\n"
-    )
-    .ok()?;
+    write!(stream, "{method} {path} HTTP/1.0\r\nHost: {host}\r\n\r\n").ok()?;
     let mut response = String::new();
     stream.read_to_string(&mut response).ok()?;
 

@@ -64,7 +64,10 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
     };
     let read_plan = match &named {
         Some(named) => named.read_plan(),
-        None => ReadPlan::new(&source.scope, [Need::RecordTargets]).consistent(),
+        None => ReadPlan {
+            requires_secrets: args.all,
+            ..ReadPlan::new(&source.scope, [Need::RecordTargets]).consistent()
+        },
     };
     let scope = &read_plan.scope;
 

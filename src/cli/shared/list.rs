@@ -153,6 +153,9 @@ pub fn require_list(snapshot: &Snapshot, kind: &Kind) -> Result<()> {
 /// What a list shows never fails it. A failed read does, because the list may then be wrong.
 pub fn finish(snapshot: &Snapshot) -> Exit {
     warn_of_unread(snapshot.failure_messages());
+    if let Some(note) = snapshot.note_on_secrets() {
+        terminal::say(note);
+    }
     if snapshot.failures.is_empty() {
         Exit::Success
     } else {

@@ -15,7 +15,7 @@ use crate::model::kinds::metadata_only::NAMESPACE;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
-
+use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::{DEPLOYMENT, JOB, WORKLOADS};
 use crate::model::{Kind, Namespaces, Resource, registry};
 
@@ -37,6 +37,8 @@ pub struct ReadPlan {
     pub also_list: Option<Resource>,
     /// Whether to read the ConfigMaps and Secrets that the pods use.
     pub config_of_pods: bool,
+    /// Whether a refusal to list the Secrets that records name is a failed read.
+    pub requires_secrets: bool,
     pub cloudcore_logs: bool,
     /// Whether to read the contents of cloudcore's Secrets.
     pub certificates: bool,
@@ -122,6 +124,16 @@ impl ReadPlan {
 
     pub(super) fn has(&self, need: Need) -> bool {
         self.needs.contains(&need)
+    }
+
+    /// Whether the command is about Secrets, and so cannot answer without them. For any other
+    /// command, a user who may not list Secrets is the usual case, and no failure.
+    pub(super) fn insists_on_secrets(&self) -> bool {
+        let mut named = self.discovered.iter().chain(&self.also_list);
+        self.requires_secrets
+            || self.config_of_pods
+            || named.any(|resource| resource.kind == SECRET)
+            || (self.target_kinds != TargetKinds::All && self.target_kinds.includes(&SECRET))
     }
 
     /// The kinds of KubeEdge's features that are needed. A namespace has no cluster-scoped ones.

@@ -172,9 +172,14 @@ impl Reading<'_> {
     /// theirs.
     fn read_cloudcore_secrets(&mut self) {
         let namespace = self.snapshot.cloudcore.namespace();
-        if !self.snapshot.coverage.covers(&SECRET, Some(namespace)) {
-            let queries = self.target_queries(&SECRET, &Namespaces::only(namespace));
-            self.read_optional_lists(queries);
+        let namespaces = Namespaces::only(namespace);
+        let coverage = &self.snapshot.coverage;
+
+        // A refusal in another namespace says nothing of this one.
+        if !coverage.covers(&SECRET, Some(namespace))
+            && coverage.known_gap(&SECRET, &namespaces).is_none()
+        {
+            self.read_optional_lists(vec![self.plan.query(SECRET.resource(), &namespaces)]);
         }
     }
 
@@ -419,6 +424,10 @@ impl Reading<'_> {
                 self.snapshot.notes.push(note.to_owned());
             }
             return;
+        }
+
+        if kind == SECRET && error.is_forbidden() && !self.plan.insists_on_secrets() {
+            return self.add_gap(query, &error);
         }
 
         let cause = cause_of(&error);

@@ -8,6 +8,7 @@ use super::{CONNECTIONS, Query, Reader, cause_of};
 use crate::client::RequestError;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
+use crate::model::kinds::secret::SECRET;
 use crate::model::{Kind, Meta, Namespaces, ObjectRef};
 use crate::parallel;
 use crate::progress::Silent;
@@ -88,6 +89,14 @@ impl Reader<'_> {
 
             match result {
                 Ok(listing) => listing.add_to(snapshot, batch.query.kind()),
+                // The first read has already noted this refusal, as a failure or as a gap.
+                Err(error)
+                    if error.is_forbidden()
+                        && *batch.query.kind() == SECRET
+                        && snapshot.may_not_list_secrets() =>
+                {
+                    first_error.get_or_insert(error);
+                }
                 Err(error) => {
                     snapshot.add_failure(ReadFailure::List {
                         kind: batch.query.kind().clone(),

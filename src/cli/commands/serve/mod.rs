@@ -19,7 +19,7 @@ use crate::error::{Error, Exit, Result, plain};
 use crate::model::kinds::node::NODE;
 use crate::model::{Namespaces, Window};
 use crate::progress::Silent;
-use crate::server;
+use crate::server::{self, Answer};
 
 const PAUSE_BEFORE_NEW_WATCH: Duration = Duration::from_secs(10);
 
@@ -30,11 +30,15 @@ It serves /metrics, /report.json, /healthz, and the page at /. It asks for no pa
 
 Examples:
   kubectl edge serve
-  kubectl edge serve --listen 0.0.0.0:9780 --interval 2m --group-by region")]
+  kubectl edge serve --metrics-listen 0.0.0.0:9781 --interval 2m --group-by region")]
 pub struct ServeArgs {
     /// Where to listen; a port alone, or :PORT, is on loopback
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9780", value_parser = parse_address)]
     listen: SocketAddr,
+
+    /// Also listen here, for /metrics and /healthz alone
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    metrics_listen: Option<SocketAddr>,
 
     /// How often to check
     #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = parse_interval)]
@@ -50,15 +54,20 @@ pub fn run(args: &ServeArgs, global: &Global) -> Result<Exit> {
     checkup.add_page();
     let source = checkup.open(global)?;
 
-    let cannot_listen = |error| {
-        Error::new(
-            format!("cannot listen on {}: {}", args.listen, plain(&error)),
-            "choose another with --listen",
-        )
-    };
-    let listener = TcpListener::bind(args.listen).map_err(cannot_listen)?;
-    let address = listener.local_addr().map_err(cannot_listen)?;
     let published = Arc::new(Published::new(args.interval));
+    let answer_with = |answer: fn(&Published, &str) -> server::Reply| -> Answer {
+        let published = Arc::clone(&published);
+        Arc::new(move |path| answer(&published, path))
+    };
+
+    let (listener, address) = listen(args.listen, "--listen")?;
+    let mut listeners = vec![(listener, answer_with(Published::answer))];
+    let mut announcement = format!("Serving on http://{address}/");
+    if let Some(address) = args.metrics_listen {
+        let (listener, address) = listen(address, "--metrics-listen")?;
+        listeners.push((listener, answer_with(Published::answer_for_metrics)));
+        announcement += &format!(" and the metrics alone on http://{address}/metrics");
+    }
 
     // The threads only read, and end with the process.
     if let Some(client) = source.client() {
@@ -72,9 +81,26 @@ pub fn run(args: &ServeArgs, global: &Global) -> Result<Exit> {
         move || check_for_ever(&checkup, source, &global, interval, &published)
     });
 
-    let announce = || terminal::say(format!("Serving on http://{address}/"));
-    server::run(listener, move |path| published.answer(path), announce).map_err(cannot_listen)?;
+    server::run(listeners, || terminal::say(announcement)).map_err(|error| {
+        Error::new(
+            format!("cannot start the server: {}", plain(&error)),
+            "check the limit on open files",
+        )
+    })?;
     Ok(Exit::Success)
+}
+
+/// Also returns the address, whose port the system chooses if it was 0.
+fn listen(address: SocketAddr, flag: &str) -> Result<(TcpListener, SocketAddr)> {
+    let cannot_listen = |error| {
+        Error::new(
+            format!("cannot listen on {address}: {}", plain(&error)),
+            format!("choose another address with {flag}"),
+        )
+    };
+    let listener = TcpListener::bind(address).map_err(cannot_listen)?;
+    let address = listener.local_addr().map_err(cannot_listen)?;
+    Ok((listener, address))
 }
 
 fn check_for_ever(

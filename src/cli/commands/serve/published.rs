@@ -90,6 +90,18 @@ impl Published {
         }
     }
 
+    /// For `--metrics-listen`, which whoever can reach it may read.
+    pub fn answer_for_metrics(&self, path: &str) -> Reply {
+        match path {
+            "/metrics" | "/healthz" => self.answer(path),
+            _ => Reply::text(
+                StatusCode::NOT_FOUND,
+                "This address has only /metrics and /healthz. The report is on the address of \
+                 --listen.",
+            ),
+        }
+    }
+
     pub fn answer(&self, path: &str) -> Reply {
         let last = lock(&self.last);
         match (path, last.as_ref()) {
