@@ -11,6 +11,9 @@ use crate::model::{HasMeta, Span, Time};
 /// Before this Kubernetes release, `managedFields[].time` stood still when only a value changed.
 const WRITE_TIMES_FIXED: Version = Version::new(1, 25, 0);
 
+/// A node posts its status every five minutes, and may be a little late.
+const LONGEST_HEARTBEAT_GAP: Span = Span::minutes(6);
+
 impl Snapshot {
     /// The newest Lease renewal: the control plane's if there is one, because edge clocks drift.
     pub fn newest_renewal(&self) -> Option<Time> {
@@ -27,6 +30,47 @@ impl Snapshot {
             |time: &Time| median.is_none_or(|median| *time <= *median + Span::MINUTE);
 
         self.renewals(|_| true).into_iter().rfind(is_plausible)
+    }
+
+    /// For a state without Leases: the last time that it shows. The true time is later, by up to
+    /// five minutes while some node is online.
+    pub fn newest_sign_of_life(&self) -> Option<Time> {
+        let conditions = |is_edge: bool| {
+            let nodes = self.objects.nodes().iter();
+            nodes
+                .filter(move |node| node.is_edge() == is_edge)
+                .filter_map(Node::ready_condition)
+        };
+        let of_cloud = Time::latest(conditions(false).map(|ready| ready.heartbeat));
+
+        // The control plane, and not the node, sets a condition to Unknown.
+        let outages = conditions(true).filter(|ready| ready.is_unknown());
+        let of_outages = Time::latest(outages.map(|ready| ready.since));
+
+        // Edge clocks drift, so a heartbeat far ahead of the others does not count.
+        let mut of_edge: Vec<_> = conditions(true)
+            .filter(|ready| !ready.is_unknown())
+            .filter_map(|ready| ready.heartbeat)
+            .collect();
+        of_edge.sort_unstable();
+        let usual = of_cloud.or(of_edge.get(of_edge.len().saturating_sub(1) / 2).copied());
+        let of_edge = of_edge
+            .into_iter()
+            .rfind(|time| usual.is_some_and(|usual| *time - usual <= LONGEST_HEARTBEAT_GAP));
+
+        Time::latest([self.newest_write(), of_cloud, of_outages, of_edge])
+    }
+
+    /// For a state without Leases: a log that ends just after it was saved with it, and so tells
+    /// the time more exactly.
+    pub fn advance_to_end_of_logs(&mut self) {
+        let ends = self
+            .logs
+            .iter()
+            .map(|log| log.last)
+            .chain(self.history.iter().map(|observation| observation.last))
+            .filter(|end| end.is_some_and(|end| end - self.now <= LONGEST_HEARTBEAT_GAP));
+        self.now = Time::latest(ends).map_or(self.now, |end| end.max(self.now));
     }
 
     /// The time by a clock that is no edge node's. `None` if the input has none.

@@ -249,9 +249,11 @@ fn a_support_bundle_covers_what_it_really_holds() {
     shell.run("rm bundle/cluster-resources/pods/plant.*");
     assert_eq!(shell.run(find_gone_objects).findings(), NONE);
 
-    // With an empty list, they are gone.
+    // With an empty list, they are gone, unless their owners still count them.
     let no_pods = r#"{"kind": "PodList", "apiVersion": "v1", "items": []}"#;
     shell.write("bundle/cluster-resources/pods/plant.json", no_pods);
+    assert_eq!(shell.run(find_gone_objects).findings(), NONE);
+    shell.run("cd bundle/cluster-resources && rm -rf daemonsets replicasets statefulsets");
     assert!(shell.run(find_gone_objects).findings().len() > 10);
 }
 

@@ -31,6 +31,7 @@ mod live_secrets;
 mod live_serve;
 mod live_views;
 mod operating;
+mod partial_input;
 mod picture;
 mod probed;
 mod proxy;

@@ -5,7 +5,8 @@ use serde::{Serialize, Serializer};
 use super::{EdgeNode, Report};
 use crate::checks::{Code, Lack, Skipped};
 use crate::fleet::{Fleet, Nodes, Scope};
-use crate::model::Text;
+use crate::model::kinds::secret::SECRET;
+use crate::model::{Kind, Text};
 use crate::snapshot::GapReason;
 use crate::words::{count, some_of};
 
@@ -17,8 +18,16 @@ pub enum LeftOut {
     UnknownErrors(u32),
     #[error("a log runs ahead of the state")]
     LogAhead,
+    #[error("the input has no Leases, so its time is an estimate")]
+    EstimatedTime,
     #[error("no Nodes were read")]
     NodesNotRead,
+    #[error("the input has only some of the {}", .0.plural())]
+    PartialList(&'static Kind),
+    #[error("a release of KubeEdge is newer than this kubectl-edge knows")]
+    NewerRelease,
+    #[error("Secrets were left out, for lack of the role in deploy/secrets.yaml")]
+    Secrets,
     #[error("there are no edge nodes")]
     NoEdgeNodes,
     #[error("the ObjectSync CRD is not installed")]
@@ -53,6 +62,16 @@ impl LeftOut {
                 left_out.push(Self::NoEdgeNodes)
             }
             Some(_) => {}
+        }
+        left_out.extend(snapshot.partial_kinds().map(Self::PartialList));
+        if snapshot.now_is_estimated {
+            left_out.push(Self::EstimatedTime);
+        }
+        if !report.versions.newer_than_known.is_empty() {
+            left_out.push(Self::NewerRelease);
+        }
+        if report.skipped.iter().any(lacks_secrets) {
+            left_out.push(Self::Secrets);
         }
         if report.skipped.iter().any(lacks_sync_crd) {
             left_out.push(Self::NoSyncCrd);
@@ -94,7 +113,9 @@ impl LeftOut {
         }
 
         // A cloudcore that runs outside the cluster has no ConfigMap, and its fleet can be well.
-        let mut skipped = report.skipped_applicable();
+        let mut skipped = report
+            .skipped_applicable()
+            .filter(|check| !lacks_secrets(check));
         if report.edge_nodes.is_some()
             && skipped.any(|check| !matches!(check.lack, Lack::CloudcoreSettings { .. }))
         {
@@ -117,6 +138,10 @@ impl LeftOut {
         }
         left_out
     }
+}
+
+fn lacks_secrets(check: &Skipped) -> bool {
+    matches!(&check.lack, Lack::Permission(kind) if *kind == SECRET)
 }
 
 fn lacks_sync_crd(check: &Skipped) -> bool {

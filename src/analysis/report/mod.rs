@@ -9,6 +9,7 @@ mod kindless;
 mod left_out;
 
 mod logs;
+mod newer_release;
 mod overview;
 mod verdict;
 
@@ -21,6 +22,7 @@ pub use cluster::ClusterReport;
 pub use edge_node::EdgeNode;
 pub use ignore::Ignores;
 pub use logs::LogSummary;
+pub use newer_release::NewerRelease;
 pub use overview::{ImageUse, Overview};
 
 pub use verdict::FailOn;
@@ -97,10 +99,13 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Versions {
     pub kubernetes: Option<Text>,
     pub cloudcore: Option<String>,
     pub edgecore: BTreeSet<Text>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub newer_than_known: BTreeSet<NewerRelease>,
 }
 
 /// How many findings there are.
@@ -151,6 +156,8 @@ impl Report {
         let mut skipped = checks::skipped(fleet, scope);
         let mut resolved = None;
         let mut notes: Vec<_> = snapshot.notes.iter().cloned().map(Text::from).collect();
+        let versions = Versions::of(fleet, scope);
+        notes.extend(NewerRelease::note(&versions.newer_than_known).map(Text::from));
         notes.extend(kindless::note(fleet, scope));
         notes.extend(invalid_annotations(fleet, scope));
         notes.extend(logs::running_ahead(fleet));
@@ -190,7 +197,7 @@ impl Report {
             as_of: fleet.now,
             source,
             cluster: ClusterIdentity::of(snapshot),
-            versions: Versions::of(fleet, scope),
+            versions,
             fail_on: options.fail_on,
             summary: Summary::of(&findings, &ignored),
             edge_nodes,
@@ -241,13 +248,16 @@ impl Versions {
     fn of(fleet: &Fleet, scope: &Scope) -> Self {
         let snapshot = fleet.snapshot;
         let edgecore = edge_nodes_in(fleet, scope).filter_map(Node::edgecore_version);
+        let edgecore = edgecore.map(Text::from).collect();
+        let cloudcore = snapshot
+            .cloudcore_version()
+            .map(|version| version.to_string());
 
         Self {
             kubernetes: snapshot.kubernetes_version.clone(),
-            cloudcore: snapshot
-                .cloudcore_version()
-                .map(|version| version.to_string()),
-            edgecore: edgecore.map(Text::from).collect(),
+            newer_than_known: NewerRelease::among(cloudcore.as_deref(), &edgecore),
+            cloudcore,
+            edgecore,
         }
     }
 }

@@ -315,10 +315,11 @@ mod tests {
         assert_eq!(trace(&scene, &REPLICA_SET, "solo").0, Exit::Findings);
         assert_eq!(trace(&scene, &STATEFUL_SET, "db").0, Exit::Findings);
 
-        let no_edge_nodes =
-            Scene::healthy()
-                .without_kind("Node")
-                .object("Node", "cloud", json!({}));
+        let no_edge_nodes = Scene::healthy()
+            .without_kind("Node")
+            .without_kind("Lease")
+            .pod("web", "")
+            .object("Node", "cloud", json!({}));
         assert!(
             trace(&no_edge_nodes, &CONFIG_MAP, "settings")
                 .1

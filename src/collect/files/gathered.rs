@@ -16,6 +16,9 @@ use crate::snapshot::{FileProblem, Objects, ReadFailure, Snapshot};
 const DUMP_NOTE: &str =
     "The verdict rests on the files being complete for the kinds and namespaces in them.";
 
+const NO_LEASES_NOTE: &str = "The input has no Leases, so the newest time in it counts as now, and \
+    a fault that began just before may be missed. Add leases to the dump, or give --now.";
+
 #[derive(Clone, Default)]
 pub struct Gathered {
     pub(super) snapshot: Snapshot,
@@ -69,6 +72,7 @@ impl Gathered {
 
         let mut snapshot = self.snapshot;
         if has_state {
+            snapshot.doubt_contradicted_lists();
             return Ok(snapshot);
         }
         if let Some(end) = end_of_history(&snapshot) {
@@ -141,20 +145,26 @@ impl Gathered {
     /// Sets the time of the state, and from it the year of the logs.
     fn set_times(&mut self, stated_time: Option<Time>) {
         let snapshot = &mut self.snapshot;
-        let newest_write = snapshot.newest_write();
 
         // The state cannot be older than anything that is written in it.
-        let now = stated_time
-            .or(self.modified)
-            .unwrap_or_else(Time::local_now);
-        snapshot.now = now.max(newest_write.unwrap_or(Time::from_unix(0)));
+        let of_data = match stated_time {
+            Some(time) => Time::latest([Some(time), snapshot.newest_write()]),
+            None => snapshot.newest_sign_of_life(),
+        };
+        // A copied file has a new modification time, so that counts only if the data has no time.
+        snapshot.now = of_data.or(self.modified).unwrap_or_else(Time::local_now);
 
-        // A copied file has a new modification time, so the objects say more about the year.
-        let year = match stated_time.or(newest_write) {
+        let year = match stated_time.or(of_data) {
             Some(time) => Year::Around(time),
             None => Year::Before(snapshot.now),
         };
         log::put_in_order(snapshot, year);
+
+        if stated_time.is_none() && of_data.is_some() && !snapshot.coverage.is_empty() {
+            snapshot.advance_to_end_of_logs();
+            snapshot.now_is_estimated = true;
+            snapshot.notes.push(NO_LEASES_NOTE.into());
+        }
     }
 }
 

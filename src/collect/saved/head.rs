@@ -16,6 +16,8 @@ use crate::snapshot::{
 #[serde(rename_all = "camelCase")]
 pub struct Head {
     pub captured_at: Time,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    time_is_estimated: bool,
     #[serde(default)]
     confirmed: bool,
     kubernetes_version: Option<Text>,
@@ -92,6 +94,7 @@ impl Head {
 
         Self {
             captured_at: snapshot.now,
+            time_is_estimated: snapshot.now_is_estimated,
             confirmed: snapshot.confirmed,
             kubernetes_version: snapshot.kubernetes_version.clone(),
             cloudcore_namespace: cloudcore.namespace.clone(),
@@ -120,6 +123,7 @@ impl Head {
     /// `snapshot` may hold what other files gave already.
     pub fn add_to(self, snapshot: &mut Snapshot) {
         snapshot.confirmed = self.confirmed;
+        snapshot.now_is_estimated = self.time_is_estimated;
         if self.kubernetes_version.is_some() {
             snapshot.kubernetes_version = self.kubernetes_version;
         }

@@ -126,6 +126,8 @@ pub struct WorkloadStatus {
     pub observed_generation: Option<i64>,
     #[serde(alias = "updatedNumberScheduled")]
     pub updated_replicas: Option<u32>,
+    #[serde(alias = "numberReady")]
+    pub ready_replicas: Option<u32>,
     pub desired_number_scheduled: Option<u32>,
     /// Of a StatefulSet.
     pub update_revision: Text,

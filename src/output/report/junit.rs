@@ -2,7 +2,7 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use crate::analysis::report::{ClusterReport, Report};
+use crate::analysis::report::{ClusterReport, NewerRelease, Report};
 use crate::checks::{Code, Finding};
 use crate::model::printable;
 
@@ -51,6 +51,11 @@ fn cases(report: &Report) -> Vec<TestCase> {
             check.code.name(),
             &check.lack.to_string(),
         ));
+    }
+    if let Some(note) = NewerRelease::note(&report.versions.newer_than_known) {
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(note);
+        cases.push(case("release", "known release", status));
     }
 
     for code in report

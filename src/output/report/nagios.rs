@@ -2,7 +2,7 @@
 //! own.
 
 use super::Shape;
-use crate::analysis::report::{ClusterReport, Report, Summary};
+use crate::analysis::report::{ClusterReport, NewerRelease, Report, Summary};
 use crate::checks::Severity;
 use crate::error::Exit;
 use crate::model::printable;
@@ -102,6 +102,7 @@ fn details(report: &Report, shape: Shape) -> Vec<String> {
         .iter()
         .filter(|(_, list)| !list.is_empty())
         .map(|(label, list)| format!("{label}{list}."))
+        .chain(NewerRelease::note(&report.versions.newer_than_known))
         .collect()
 }
 

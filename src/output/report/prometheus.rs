@@ -122,6 +122,11 @@ const GAUGES: &[Gauge] = &[
         samples: Samples::Node(node_info),
     },
     Gauge {
+        name: "release_unknown",
+        help: "Always 1, for each release of KubeEdge that is newer than this kubectl-edge knows.",
+        samples: Samples::Report(release_unknown),
+    },
+    Gauge {
         name: "report_stale",
         help: "1 if the last check could not run, so that the other gauges are old.",
         samples: Samples::Report(|report| vec![Sample::flag(report.stale)]),
@@ -255,6 +260,17 @@ fn findings_by_severity(report: &Report) -> Vec<Sample> {
         Sample::new(report.summary.warning).with("severity", "warning"),
         Sample::new(report.summary.info).with("severity", "info"),
     ]
+}
+
+fn release_unknown(report: &Report) -> Vec<Sample> {
+    let releases = report.versions.newer_than_known.iter();
+    releases
+        .map(|release| {
+            Sample::flag(true)
+                .with("program", release.program)
+                .with("version", &release.version)
+        })
+        .collect()
 }
 
 fn check_skipped(report: &Report) -> Vec<Sample> {

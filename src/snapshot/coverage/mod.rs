@@ -1,5 +1,6 @@
 //! What was read of each kind, and so where the absence of an object means something.
 
+mod contradictions;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,6 +39,16 @@ impl Coverage {
 
     pub fn mark_filtered(&mut self, kind: &Kind, namespaces: Namespaces) {
         self.extent_mut(kind).filtered.insert(namespaces);
+    }
+
+    /// A list that seemed complete is not, so it counts as a filtered one.
+    fn mark_partial(&mut self, kind: &Kind, namespaces: Namespaces) {
+        let extent = self.extent_mut(kind);
+        for list in [namespaces, Namespaces::All] {
+            if extent.listed.remove(&list) {
+                extent.filtered.insert(list);
+            }
+        }
     }
 
     /// The server was asked for this object by name, and responded.
