@@ -1,10 +1,11 @@
 //! The spec of a pod or a pod template. Commands, arguments and environment values are never read.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::kinds::config_map::CONFIG_MAP;
 use super::kinds::secret::SECRET;
 use super::placement::{Affinity, Toleration};
+use super::redact::image_without_credentials;
 use super::{Kind, Labels, List, Text, empty_as_none};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -27,6 +28,7 @@ pub struct PodSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct Container {
     pub name: Text,
+    #[serde(deserialize_with = "image")]
     pub image: Text,
     pub ports: List<Port>,
     pub env: List<EnvVar>,
@@ -66,10 +68,12 @@ pub struct Volume {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct EmptyDir {
-    /// It is empty for one on the disk.
-    pub medium: Text,
+    #[serde(skip_serializing)]
+    medium: Text,
+    /// This field is ours. Without any field, a snapshot would leave the volume out.
+    is_in_memory: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -99,6 +103,12 @@ pub struct ConfigUse<'a> {
     pub name: &'a str,
     /// The pod can start without it, so the node may never ask for it.
     pub optional: bool,
+}
+
+/// The API server accepts any text as an image, and people try `user:password@registry/name`.
+fn image<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+    let image = Text::deserialize(deserializer)?;
+    Ok(image_without_credentials(&image).map_or(image, Text::from))
 }
 
 impl<'a> ConfigUse<'a> {
@@ -166,7 +176,7 @@ impl PodSpec {
     /// emptyDir. Secrets and projected volumes are mounts of their own.
     pub fn has_directory_volume(&self) -> bool {
         self.volumes.iter().any(|volume| {
-            let is_on_disk = |empty_dir: &EmptyDir| empty_dir.medium.is_empty();
+            let is_on_disk = |empty_dir: &EmptyDir| !empty_dir.is_in_memory;
             volume.config_map.is_some() || volume.empty_dir.as_ref().is_some_and(is_on_disk)
         })
     }
@@ -232,6 +242,13 @@ impl PodSpec {
             .filter_map(|volume| volume.projected.as_mut())
         {
             projection.sources.retain(ConfigSource::names_an_object);
+        }
+        for empty_dir in self
+            .volumes
+            .iter_mut()
+            .filter_map(|volume| volume.empty_dir.as_mut())
+        {
+            empty_dir.is_in_memory |= !std::mem::take(&mut empty_dir.medium).is_empty();
         }
         self.volumes.retain(|volume| {
             volume.persistent_volume_claim.is_some()

@@ -67,7 +67,10 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
     };
     let read_plan = match &named {
         Some(named) => named.read_plan(),
-        None => ReadPlan::new(&source.scope, [Need::RecordTargets]).consistent(),
+        None => ReadPlan {
+            requires_secrets: args.all,
+            ..ReadPlan::new(&source.scope, [Need::RecordTargets]).consistent()
+        },
     };
     // The plan may advise a restart.
     let guard = if args.all {

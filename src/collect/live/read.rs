@@ -175,11 +175,16 @@ impl Reading<'_> {
     /// This comes after the Secrets that records name, so that its failure cannot stand in for
     /// theirs.
     fn read_cloudcore_secrets(&mut self) {
-        let namespaces = BTreeSet::from([self.snapshot.cloudcore.namespace(), DEFAULT_NAMESPACE]);
-        let queries = namespaces
+        let coverage = &self.snapshot.coverage;
+        let wanted = BTreeSet::from([self.snapshot.cloudcore.namespace(), DEFAULT_NAMESPACE]);
+
+        // A refusal in another namespace says nothing of these.
+        let queries = wanted
             .into_iter()
-            .filter(|namespace| !self.snapshot.coverage.covers(&SECRET, Some(namespace)))
-            .flat_map(|namespace| self.target_queries(&SECRET, &Namespaces::only(namespace)));
+            .filter(|namespace| !coverage.covers(&SECRET, Some(namespace)))
+            .map(Namespaces::only)
+            .filter(|namespaces| coverage.known_gap(&SECRET, namespaces).is_none())
+            .map(|namespaces| self.plan.query(SECRET.resource(), &namespaces));
         self.read_optional_lists(queries.collect());
     }
 
@@ -424,6 +429,10 @@ impl Reading<'_> {
                 self.snapshot.notes.push(note.to_owned());
             }
             return;
+        }
+
+        if kind == SECRET && error.is_forbidden() && !self.plan.insists_on_secrets() {
+            return self.add_gap(query, &error);
         }
 
         let cause = cause_of(&error);
