@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Code, Need};
 use crate::fleet::{Class, Fleet, Scope};
+use crate::kubeedge::names::DEFAULT_NAMESPACE;
 
 use crate::model::kinds::lease::{LEASE, NODE_LEASE_NAMESPACE};
 
@@ -148,9 +149,11 @@ impl Available<'_> {
             Need::Logs if snapshot.logs.is_empty() && snapshot.edge_settings.is_empty() => {
                 Some(Lack::Logs)
             }
-            Need::CloudcoreSecrets => {
-                self.lack_of_permission(&SECRET, &Namespaces::only(cloudcore_namespace))
-            }
+            Need::CloudcoreSecrets => [DEFAULT_NAMESPACE, cloudcore_namespace]
+                .into_iter()
+                .find_map(|namespace| {
+                    self.lack_of_permission(&SECRET, &Namespaces::only(namespace))
+                }),
             Need::Custom(kind) => self.lack_of_custom_kind(kind),
             Need::Logs
             | Need::CloudcoreCrds

@@ -71,3 +71,9 @@ pub const RUNTIME_PHRASES: [&str; 5] = [
     "PLEG is not healthy",
     "pleg has yet to be successful",
 ];
+
+/// How keadm's last line starts when it has failed.
+pub const KEADM_FAILURES: [&str; 2] = [
+    "Error: edge node join failed",
+    "execute keadm command failed",
+];

@@ -106,7 +106,7 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     );
 
     if plan.has_work() {
-        plan.notes.push(if_it_does_not_arrive(fleet, scope));
+        plan.notes.push(NOT_SENT_TWICE.to_owned());
     }
     if let Some(namespace) = scope.namespaces.single() {
         plan.notes.push(format!(
@@ -128,16 +128,15 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     plan
 }
 
+const NOT_SENT_TWICE: &str = "cloudcore does not send one version twice on one connection, so a \
+    node that already has an object may not acknowledge it again. If an object is missing on the \
+    node, give it a new version with `kubectl edge resync KIND/NAME`.";
+
 /// What to do about an object that `--all` has not brought to its node.
 pub fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
     let restart = remedy::Action::restart_edgecore(scope.nodes.names());
     let remedy = Remedy::new("If many are missing, restart edgecore.").fix(fleet, [restart]);
-    format!(
-        "cloudcore does not send one version twice on one connection, so a node that already has \
-         an object may not acknowledge it again. If an object is missing on the node, give it a \
-         new version with `kubectl edge resync KIND/NAME`. {}",
-        remedy.as_one_text()
-    )
+    format!("{NOT_SENT_TWICE} {}", remedy.as_one_text())
 }
 
 fn step_for_whole_node(fleet: &Fleet, assessment: &Assessment) -> Step {
@@ -480,8 +479,7 @@ mod tests {
         };
         let warns_on = |release| {
             let snapshot = Scene::healthy().release("edge-a", release).snapshot();
-            let plan = plan_for_whole_nodes(&Fleet::new(&snapshot), &scope);
-            plan.notes[0].contains("stops every pod")
+            if_it_does_not_arrive(&Fleet::new(&snapshot), &scope).contains("stops every pod")
         };
         assert_eq!(
             ["v1.13.0", "v1.14.0", "v1.23.1"].map(warns_on),

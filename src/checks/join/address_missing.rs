@@ -184,7 +184,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
 
 fn add_address(fleet: &Fleet, address: &str) -> Remedy {
     let before = format!(
-        "Have the node dial an address of the certificate. Or add {address} to the certificate:"
+        "Have the node dial an address of the certificate. Or add {address} to cloudcore's settings, and have a new certificate made."
     );
     let is_certificate_known = fleet.snapshot.cloudcore_credentials().server.is_some()
         || fleet

@@ -2,7 +2,6 @@ use crate::checks::evidence::{self, edgecore_on};
 use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::{Fault, Program};
-use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
@@ -76,10 +75,10 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
             Remedy::new(
                 "Read its last error. If that is a timeout, the cause is in the log of the \
                  program that it started. After a join, give that to doctor; after keadm \
-                 init, run `kubectl edge doctor --logs`.",
+                 init, run `kubectl edge doctor --logs`. keadm refuses a second join until you \
+                 stop edgecore and move /etc/kubeedge away.",
             )
-            .look_on_device("journalctl -u edgecore --no-pager")
-            .fix(fleet, [Action::ClearFailedJoin]),
+            .look_on_device("journalctl -u edgecore --no-pager"),
         ),
         Program::MetaserverClient => (
             format!("A client of the metaserver of {subject} died{place}."),

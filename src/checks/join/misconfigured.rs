@@ -91,8 +91,8 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             format!("keadm cannot install {subject}: an edgecore runs on that device already."),
             Remedy::new(
                 "See whether that node is connected. If it is, the device has joined, and there \
-                 is nothing to do. If it is not, give edgecore's log to doctor, which is faster \
-                 than joining again.",
+                 is nothing to do. If it is not, give edgecore's log to doctor. To join again all \
+                 the same, stop edgecore and move /etc/kubeedge away first.",
             )
             .look_on_device("journalctl -u edgecore --no-pager -n 100")
             .look(fleet.kubectl(&["edge", "nodes"])),

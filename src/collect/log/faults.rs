@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::line::{Level, Line, program_named};
 use super::matcher::{self, Match};
+use crate::kubeedge::names::KEADM_FAILURES;
 use crate::kubeedge::signatures::Meaning;
 use crate::kubeedge::{Fault, Milestone, Program};
 use crate::model::{Span, Text, Time};
@@ -97,7 +98,14 @@ impl FaultTracker {
             self.finish_dying();
         }
 
-        self.log.program = line.program.or(self.log.program);
+        // People paste only keadm's last line, whose error is the runtime's and names no program.
+        let is_last_of_keadm = KEADM_FAILURES
+            .iter()
+            .any(|start| line.message.starts_with(start));
+        self.log.program = line
+            .program
+            .or(self.log.program)
+            .or(is_last_of_keadm.then_some(Program::Keadm));
         self.log.first = self.log.first.or(line.time);
         self.log.last = line.time.or(self.log.last);
         if let Some(host) = &line.host

@@ -52,7 +52,7 @@ pub struct SourceFlags {
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     pub settle: Option<Duration>,
 
-    /// The namespace of cloudcore's pods and ConfigMap [default: kubeedge]
+    /// The namespace of cloudcore's pods and ConfigMap [default: where they are found, or kubeedge]
     #[arg(long, value_name = "NAMESPACE")]
     pub cloudcore_namespace: Option<String>,
 
