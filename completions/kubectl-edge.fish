@@ -237,7 +237,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l nod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -293,7 +293,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -349,7 +349,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node-
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -402,7 +402,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node-
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -454,7 +454,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node-s
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -506,7 +506,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l no
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -556,7 +556,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l nod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -617,7 +617,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -679,7 +679,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -731,7 +731,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l nod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -779,7 +779,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -826,7 +826,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l no
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -874,7 +874,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l n
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -918,7 +918,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -991,7 +991,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l n
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -1175,7 +1175,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -1285,7 +1285,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -1373,7 +1373,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l nod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -1424,7 +1424,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
@@ -1473,7 +1473,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''

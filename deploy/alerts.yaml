@@ -45,7 +45,7 @@ groups:
           severity: warning
         annotations:
           summary: doctor cannot read all of the cluster
-      # A run that cannot start leaves the last file in place, so only its age tells.
+      # A run that is killed, or never starts, leaves the last file in place, so only its age tells.
       - alert: KubeEdgeReportStale
         expr: time() - kubectl_edge_report_timestamp_seconds > 3600 or absent(kubectl_edge_exit_status)
         for: 5m
