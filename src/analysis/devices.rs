@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::{HasProblem, SyncState};
 use crate::checks::{Finding, Severity};
 use crate::fleet::Fleet;
-use crate::model::kinds::device::Device;
+use crate::model::kinds::device::{DEVICE, Device};
 use crate::model::kinds::device_status::{Reports, TwinValue};
 use crate::model::{Text, Time};
 use crate::snapshot::Lookup;
@@ -96,7 +96,7 @@ impl DeviceRow {
 }
 
 fn delivery(fleet: &Fleet, device: &Device) -> Option<&'static str> {
-    if device.has_spec() && device.node_name().is_none() {
+    if device.node_name().is_none() && !fleet.snapshot.coverage.has_only_metadata(&DEVICE) {
         return None;
     }
     Some(match fleet.record_of_device(device) {

@@ -57,8 +57,8 @@ fn count_devices(fleet: &Fleet, node: &Node, namespaces: &Namespaces) -> Option<
             .devices()
             .filter(|device| namespaces.includes(device.namespace()))
     };
-    let are_known =
-        fleet.snapshot.coverage.has_list(&DEVICE) && devices().all(|device| device.has_spec());
+    let coverage = &fleet.snapshot.coverage;
+    let are_known = coverage.has_list(&DEVICE) && !coverage.has_only_metadata(&DEVICE);
     are_known.then(|| {
         devices()
             .filter(|device| device.node_name() == Some(node.name()))

@@ -63,10 +63,10 @@ impl<'a> Fleet<'a> {
 
     pub fn model_of(&self, device: &Device) -> Lookup<&'a DeviceModel> {
         let Some(name) = device.model_name() else {
-            return if device.has_spec() {
-                Lookup::Absent
-            } else {
+            return if self.snapshot.coverage.has_only_metadata(&DEVICE) {
                 Lookup::Unknown
+            } else {
+                Lookup::Absent
             };
         };
         let in_own_namespace = self.snapshot.get(&DEVICE_MODEL, device.namespace(), name);
@@ -95,7 +95,8 @@ impl<'a> Fleet<'a> {
             .snapshot
             .get(&DEVICE_STATUS, device.namespace(), device.name());
         if let Lookup::Present(status) = status {
-            return status.reports();
+            let is_known = !self.snapshot.coverage.has_only_metadata(&DEVICE_STATUS);
+            return is_known.then_some(&status.status);
         }
 
         let gap = self
@@ -108,6 +109,7 @@ impl<'a> Fleet<'a> {
         };
         let has_no_other =
             status.is_absent() || gap.reason == GapReason::NotServed || is_before_device_status;
-        (has_no_other && device.has_spec()).then_some(&device.status)
+        (has_no_other && !self.snapshot.coverage.has_only_metadata(&DEVICE))
+            .then_some(&device.status)
     }
 }

@@ -10,6 +10,7 @@ use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::settings::CloudHub;
 use crate::model::{HasMeta, Meta, PodSpec, Text, annotation};
+use crate::snapshot::Unsaved;
 
 pub struct Installation<'a> {
     pub method: Method<'a>,
@@ -110,10 +111,7 @@ impl<'a> Fleet<'a> {
             None if self.has_helm_release_named_cloudcore() => Method::Helm {
                 release_name: CLOUDCORE,
             },
-            // A snapshot of an older release kept the label, and not the annotation.
-            None if objects.is_empty() || objects.iter().any(|meta| is_labelled_by_helm(meta)) => {
-                Method::Unknown
-            }
+            None if objects.is_empty() || snapshot.lacks(Unsaved::HelmRelease) => Method::Unknown,
             None => Method::Manifests,
         }
     }
@@ -126,10 +124,6 @@ impl<'a> Fleet<'a> {
             .iter()
             .any(|secret| secret.name().starts_with("sh.helm.release.v1.cloudcore.v"))
     }
-}
-
-fn is_labelled_by_helm(meta: &Meta) -> bool {
-    meta.labels.get("app.kubernetes.io/managed-by") == Some("Helm")
 }
 
 impl<'a> Installation<'a> {

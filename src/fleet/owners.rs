@@ -49,14 +49,8 @@ impl<'a> Fleet<'a> {
             return workload.map(Workload::template);
         }
 
-        // Older snapshots have only the metadata of a Job.
-        let template = self
-            .snapshot
-            .objects
-            .of(&JOB)
-            .get(owner.namespace(), &owner.name)?
-            .template();
-        (template.node_name.is_some() || !template.containers.is_empty()).then_some(template)
+        let jobs = self.snapshot.whole_objects(&JOB);
+        Some(jobs.get(owner.namespace(), &owner.name)?.template())
     }
 }
 

@@ -276,7 +276,6 @@ impl fmt::Display for Trouble<'_> {
     }
 }
 
-/// Older snapshots do not have the names of containers.
 fn named(sort: &str, container: &ContainerStatus) -> String {
     match container.name.non_empty() {
         Some(name) => format!("{sort} {name}"),

@@ -8,6 +8,7 @@ use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DAEMON_SET, DEPLOYMENT, STATEFUL_SET};
 use crate::model::{HasMeta, PodSpec, Span, Time};
+use crate::snapshot::Unsaved;
 use crate::words::some_of;
 
 pub enum Stall<'a> {
@@ -66,10 +67,9 @@ impl<'a> Fleet<'a> {
             let is_changing = pod.metadata.is_terminating() || (!is_old(pod) && !pod.is_ready());
             is_changing && self.node_of(pod).is_some_and(Node::is_online)
         };
-        // An older snapshot lacks the strategy's numbers. A controller that may stop a pod has by
-        // then.
-        let may_yet_stop_one =
-            workload.rolling_update().is_none() && !self.is_older(new?.metadata.created, IN_FLIGHT);
+        // A controller that is allowed to stop an old pod does so within moments.
+        let may_yet_stop_one = self.snapshot.lacks(Unsaved::RolloutSettings)
+            && !self.is_older(new?.metadata.created, IN_FLIGHT);
         if (new.is_some() && rollout.pods.iter().any(is_moving))
             || may_yet_stop_one
             || new.is_some_and(|new| is_old(new) || !new.may_wait_for_ports())

@@ -151,11 +151,11 @@ impl PodSpec {
             .collect()
     }
 
-    /// Older snapshots do not have the names of containers, so from those it may be any image.
+    /// If several containers have this name, which may be empty, all their images are named.
     pub fn image_of(&self, container: &str) -> String {
         let all = self.init_containers.iter().chain(self.containers.iter());
         let mut images: Vec<_> = all
-            .filter(|own| own.name == container || own.name.is_empty() || container.is_empty())
+            .filter(|own| own.name == container)
             .map(|own| own.image.as_str())
             .collect();
         images.dedup();

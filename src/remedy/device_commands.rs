@@ -6,6 +6,7 @@ use crate::fleet::Fleet;
 use crate::kubeedge::defect::RESTART_EMPTIES_VOLUMES;
 use crate::model::Text;
 use crate::model::kinds::pod::Pod;
+use crate::snapshot::Unsaved;
 use crate::words::some_of;
 
 pub(super) const MOVE_CERTIFICATE_AWAY: &str =
@@ -31,7 +32,7 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
         .filter(|node| fleet.has_defect(node, &RESTART_EMPTIES_VOLUMES));
     let pods: Vec<_> = affected
         .flat_map(|node| fleet.pods_on(node))
-        .filter(|pod| pod.is_running() && pod.spec.has_directory_volume())
+        .filter(|pod| pod.is_running() && fleet.snapshot.may_have_directory_volume(pod))
         .collect();
     if pods.is_empty() {
         return run("systemctl restart edgecore");
@@ -39,11 +40,15 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
 
     // Without crictl, nothing is stopped and nothing is restarted.
     let stop = format!("crictl version && systemctl stop edgecore && {STOP_PODS_WITH_VOLUMES}");
+    let restarted = if fleet.snapshot.lacks(Unsaved::EmptyDirVolumes) {
+        "every pod that has such a volume".to_owned()
+    } else {
+        some_of(pods.into_iter().map(Pod::reference), 3)
+    };
     Spelling::at(Place::Device, [stop, "systemctl start edgecore".to_owned()]).note(format!(
         "A plain restart can leave running pods with dead ConfigMap and emptyDir volumes, so the \
-         commands also restart {}. What an emptyDir holds may be lost in either case. If the \
-         device has no crictl, reboot it instead.",
-        some_of(pods.into_iter().map(Pod::reference), 3)
+         commands also restart {restarted}. What an emptyDir holds may be lost in either case. If the \
+         device has no crictl, reboot it instead."
     ))
 }
 

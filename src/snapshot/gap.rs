@@ -22,6 +22,8 @@ pub enum GapReason {
     NotServed,
     /// The tool that made a support bundle could not list them.
     CollectorFailed,
+    /// The objects are listed, but a snapshot file saved nothing apart from their metadata.
+    OnlyMetadata,
     ReadFailed(Cause),
 }
 
@@ -38,6 +40,7 @@ impl fmt::Display for Gap {
             GapReason::CollectorFailed => {
                 write!(formatter, "the bundle's collector reported errors")
             }
+            GapReason::OnlyMetadata => write!(formatter, "the snapshot has only their metadata"),
             GapReason::ReadFailed(cause) => cause.fmt(formatter),
         }
     }

@@ -13,6 +13,7 @@ mod observation;
 mod probe;
 mod times;
 mod unfinished_resend;
+mod unsaved;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,6 +29,7 @@ pub use observation::{Observation, Signal, Source};
 pub use probe::{Answer, Probe, RunningPod, Space, Summary};
 pub use times::file_name;
 pub use unfinished_resend::UnfinishedResend;
+pub use unsaved::Unsaved;
 
 use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
 use crate::model::kinds::metadata_only::NAMESPACE;
@@ -43,6 +45,8 @@ use crate::model::{Catalog, Kind, Meta, Namespaces, ObjectRef, Text, Time};
 pub struct Snapshot {
     pub objects: Objects,
     pub coverage: Coverage,
+    /// The gaps of coverage inside objects: fields that a snapshot file did not save.
+    pub unsaved: BTreeSet<Unsaved>,
     /// The nodes that it was saved for, if it was saved with `--node`. `coverage` then does not
     /// hold for the pods and records of other nodes.
     pub only_nodes: BTreeSet<Text>,
@@ -56,7 +60,7 @@ pub struct Snapshot {
     pub probes: Option<BTreeMap<Text, Probe>>,
     /// From the journal on this machine. They are never saved.
     pub unfinished_resends: Vec<UnfinishedResend>,
-    /// Of the log lines that give none. UTC is assumed without it.
+    /// The time zone of log lines that name no zone. The default is UTC.
     pub log_zone: Option<jiff::tz::TimeZone>,
     /// From the config file. They are never saved.
     pub planned_downtime: Vec<crate::model::Window>,
@@ -142,7 +146,7 @@ impl Snapshot {
             .collect()
     }
 
-    /// The namespace of `-n`, or the only one that the input covers.
+    /// The namespace of `-n`, or else the only namespace that the input covers.
     pub fn only_namespace<'a>(&'a self, asked: &'a Namespaces) -> Option<&'a str> {
         let covered = self.covered_namespaces();
         let only_covered = covered.first().filter(|_| covered.len() == 1);
@@ -194,7 +198,7 @@ impl Snapshot {
             _ => false,
         };
 
-        // The gap is asked, and not the list of failures, because a saved snapshot keeps only that.
+        // A snapshot file keeps failures only as text, so the cause comes from the gap.
         match self.coverage.gap(kind, &Namespaces::All).reason {
             GapReason::ReadFailed(cause) if !self.failures.is_empty() => Some(ReadFailure::List {
                 kind: kind.clone(),

@@ -25,10 +25,10 @@ fn a_snapshot_of_format_1_opens_whole() {
         .run(&format!("edge events -f {snapshot}"))
         .says("Disconnected");
 
-    let as_format_2 = format!(r#"sed '1s/"version":1/"version":2/' {snapshot}"#);
+    let as_format_3 = format!(r#"sed '1s/"version":1/"version":3/' {snapshot}"#);
     shell
-        .run(&format!("{as_format_2} | edge doctor -f -"))
-        .refuses("needs a newer kubectl-edge");
+        .run(&format!("{as_format_3} | edge doctor -f -"))
+        .refuses("format 3, which needs a newer kubectl-edge");
 }
 
 #[test]
@@ -49,4 +49,64 @@ fn a_config_file_of_format_1_keeps_its_meaning() {
     let run = Shell::new().run(&line).exits(0);
 
     assert_eq!(run.findings(), ["node-offline worker-1 warning"]);
+}
+
+#[test]
+fn a_baseline_that_names_its_cluster_still_matches() {
+    let shell = Shell::new();
+    let baseline = format!("--fail-on info --baseline {STORED}/baseline-v1-later.json");
+
+    let same_cluster = format!("edge doctor -o json -f $R/workloads-broken {baseline}");
+    assert!(shell.run(&same_cluster).exits(0).findings().len() > 3);
+
+    shell
+        .run(&format!("edge doctor -f $R/shutdown {baseline}"))
+        .refuses("another cluster");
+}
+
+/// Both files were saved from `swapped-device`, with a log and the settings of another device.
+#[test]
+fn snapshots_with_logs_and_settings_open_whole() {
+    for file in ["snapshot-v1-later.json", "snapshot-v2.json"] {
+        let line = format!("edge doctor -o json -f {STORED}/{file}");
+        let run = Shell::new().run(&line).exits(1);
+
+        let findings = run.each("findings", &["/code"]);
+        for code in ["node-state-lost", "join-token-invalid", "tunnel-broken"] {
+            assert!(findings.contains(&code.into()), "{file}: {findings:?}");
+        }
+        assert_eq!(run.json()["logs"].as_array().unwrap().len(), 2, "{file}");
+        run.never_says("saved fewer fields");
+    }
+}
+
+#[test]
+fn saving_an_old_snapshot_again_keeps_its_gaps() {
+    let shell = Shell::new();
+    let saved_again = |file: &str, flags: &str| {
+        let line = format!("edge snapshot - {flags} -f {STORED}/{file}");
+        let saved = shell.run(&line).exits(0).json();
+        assert_eq!(saved["version"], 2);
+        saved["unsaved"].as_array().cloned().unwrap_or_default()
+    };
+
+    let of_later_form = [
+        "helmRelease",
+        "holdAnnotation",
+        "emptyDirVolumes",
+        "readyReplicas",
+    ];
+    assert_eq!(saved_again("snapshot-v1-later.json", ""), of_later_form);
+    assert_eq!(
+        saved_again("snapshot-v1-later.json", "--anonymize"),
+        of_later_form
+    );
+    assert!(saved_again("snapshot-v1.json", "").contains(&"containerDetails".into()));
+    assert!(saved_again("snapshot-v2.json", "").is_empty());
+
+    shell
+        .run(&format!(
+            "edge snapshot - -f {STORED}/snapshot-v1.json | edge doctor -o json -f -"
+        ))
+        .says("saved fewer fields");
 }

@@ -24,6 +24,8 @@ pub enum LeftOut {
     NodesNotRead,
     #[error("the input has only some of the {}", .0.plural())]
     PartialList(&'static Kind),
+    #[error("the snapshot is from an early kubectl-edge, which saved fewer fields")]
+    UnsavedFields,
     #[error("a release of KubeEdge is newer than this kubectl-edge knows")]
     NewerRelease,
     #[error("Secrets were left out, for lack of the role in deploy/secrets.yaml")]
@@ -64,6 +66,13 @@ impl LeftOut {
             Some(_) => {}
         }
         left_out.extend(snapshot.partial_kinds().map(Self::PartialList));
+        if snapshot
+            .unsaved
+            .iter()
+            .any(|field| field.can_hide_a_fault())
+        {
+            left_out.push(Self::UnsavedFields);
+        }
         if snapshot.now_is_estimated {
             left_out.push(Self::EstimatedTime);
         }

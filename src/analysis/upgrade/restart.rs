@@ -30,7 +30,7 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
                 restarted.push(pod);
             } else if RESTART_EMPTIES_VOLUMES.affects(upgrade.to)
                 && pod.is_running()
-                && pod.spec.has_directory_volume()
+                && upgrade.fleet.snapshot.may_have_directory_volume(pod)
             {
                 emptied.push(pod);
             }

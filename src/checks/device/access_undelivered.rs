@@ -34,7 +34,7 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let all = fleet.snapshot.objects.of(&SERVICE_ACCOUNT_ACCESS).iter();
+    let all = fleet.snapshot.whole_objects(&SERVICE_ACCOUNT_ACCESS).iter();
     all.filter_map(|access| finding(fleet, access)).collect()
 }
 

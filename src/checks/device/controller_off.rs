@@ -57,10 +57,11 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
     for kind in NODE_JOBS {
-        let jobs = objects
-            .of(kind)
+        let jobs = fleet
+            .snapshot
+            .whole_objects(kind)
             .iter()
-            .filter(|job| job.is_whole && !job.metadata.is_manifest());
+            .filter(|job| !job.metadata.is_manifest());
         findings.extend(jobs.filter_map(|job| of_job(fleet, kind, job)));
     }
 

@@ -259,9 +259,13 @@ fn left_behind(fleet: &Fleet, node: &Node) -> Option<Finding> {
     let jobs = fleet.snapshot.objects.of(&NODE_UPGRADE_JOB);
     let may_be_at_work = |job: &NodeJob| {
         let is_on_it = tasks_in(job, Progress::Running).any(|task| task.node_name == name);
-        is_on_it || !job.is_whole || !fleet.is_older(job.last_activity(), TIME_TO_ACT)
+        is_on_it || !fleet.is_older(job.last_activity(), TIME_TO_ACT)
     };
-    if !fleet.snapshot.coverage.covers(&NODE_UPGRADE_JOB, None) || jobs.iter().any(may_be_at_work) {
+    let coverage = &fleet.snapshot.coverage;
+    if !coverage.covers(&NODE_UPGRADE_JOB, None)
+        || coverage.has_only_metadata(&NODE_UPGRADE_JOB)
+        || jobs.iter().any(may_be_at_work)
+    {
         return None;
     }
 

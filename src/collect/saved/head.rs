@@ -9,7 +9,7 @@ use crate::model::registry::fields::Field;
 use crate::model::settings::{CloudcoreSettings, EdgecoreSettings};
 use crate::model::{Catalog, Resource, Text, Time};
 use crate::snapshot::{
-    Cause, Coverage, Denial, EdgeStore, Log, Observation, Probe, ReadFailure, Snapshot,
+    Cause, Coverage, Denial, EdgeStore, Log, Observation, Probe, ReadFailure, Snapshot, Unsaved,
 };
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -37,6 +37,9 @@ pub struct Head {
     edge_settings: Vec<EdgecoreSettings>,
     #[serde(default)]
     pub coverage: Coverage,
+    /// It is not empty if a file of an earlier version was saved again.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) unsaved: BTreeSet<Unsaved>,
     #[serde(default)]
     pub only_nodes: BTreeSet<Text>,
     /// The kinds that are not registered.
@@ -78,6 +81,7 @@ impl Head {
         Field::Public("edgeSettings.movedKeys.to"),
         Field::Public("probes.answer"),
         Field::Part("coverage", KIND),
+        Field::Public("unsaved"),
         Field::Part("resources", KIND),
         Field::Public("resources.apiVersion"),
         Field::Public("resources.plural"),
@@ -107,6 +111,7 @@ impl Head {
             edge_settings: snapshot.edge_settings.clone(),
             cloudcore_pods_unread: cloudcore.pods_unread.is_some(),
             coverage: snapshot.coverage.clone(),
+            unsaved: snapshot.unsaved.clone(),
             only_nodes: snapshot.only_nodes.clone(),
             resources: unregistered_resources(&snapshot.catalog),
             failures: as_texts(&snapshot.failure_messages()),
@@ -147,6 +152,7 @@ impl Head {
             .then(|| Cause::Other("not read".into()));
 
         snapshot.coverage.merge(self.coverage);
+        snapshot.unsaved.extend(self.unsaved);
         snapshot.only_nodes.extend(self.only_nodes);
         for resource in self.resources {
             snapshot.catalog.replace(resource);

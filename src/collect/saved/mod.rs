@@ -3,6 +3,7 @@
 
 mod anonymize;
 mod head;
+mod version_1;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -19,11 +20,11 @@ use crate::disk::Sort;
 
 use crate::model::registry;
 use crate::model::registry::fields::FieldTree;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Objects, Snapshot};
 
 const KIND: &str = "Snapshot";
-/// The version of the file format.
-const VERSION: u64 = 1;
+/// The version of the file format that is written.
+const VERSION: u64 = 2;
 
 pub const SORT: Sort = Sort {
     name: "a snapshot",
@@ -33,7 +34,10 @@ pub const SORT: Sort = Sort {
 /// Why a snapshot file cannot be opened. Each text follows the file's name.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum InvalidSnapshot {
-    #[error("it is a snapshot of format {version}, which needs a newer kubectl-edge")]
+    #[error(
+        "it is a snapshot of format {version}, which needs a newer kubectl-edge; this release \
+         reads the formats up to {VERSION}"
+    )]
     TooNew { version: u64 },
     #[error("it is a snapshot, but the fields before its items are damaged")]
     DamagedHead,
@@ -43,17 +47,18 @@ pub(super) fn is_snapshot(type_meta: &TypeMeta) -> bool {
     type_meta.is_ours() && type_meta.kind == KIND
 }
 
-/// The items of a snapshot file are read like those of any list.
-pub(super) fn parse_head(head: &[u8]) -> Result<Head, InvalidSnapshot> {
+/// `objects` are the file's items, which were read like the items of any list.
+pub(super) fn parse_head(head: &[u8], objects: &Objects) -> Result<Head, InvalidSnapshot> {
     let version =
         json::member(head, "version").and_then(|version| serde_json::from_slice(version).ok());
-    match version {
-        Some(VERSION) => {}
+
+    let parsed = match version {
+        Some(VERSION) => serde_json::from_slice(head),
+        Some(1) => serde_json::from_slice(head).and_then(|head| version_1::migrate(head, objects)),
         Some(version) if version > VERSION => return Err(InvalidSnapshot::TooNew { version }),
         _ => return Err(InvalidSnapshot::DamagedHead),
-    }
-
-    serde_json::from_slice(head).map_err(|_| InvalidSnapshot::DamagedHead)
+    };
+    parsed.map_err(|_| InvalidSnapshot::DamagedHead)
 }
 
 /// Writes a snapshot file. With `anonymize`, aliases take the place of names and addresses.
@@ -124,7 +129,7 @@ fn write_items(
     Ok(())
 }
 
-/// One JSON object with the members of `first`, and then those of `second`.
+/// One JSON object with the members of `first`, followed by the members of `second`.
 fn joined(mut first: Value, second: Value) -> Value {
     if let Value::Object(members) = &mut first
         && let Value::Object(more) = second
@@ -134,8 +139,8 @@ fn joined(mut first: Value, second: Value) -> Value {
     first
 }
 
-/// This suits only objects, whose fields all have defaults. The head has fields that must be there
-/// even when they are empty.
+/// Use this only for API objects, whose fields all have defaults. The head has fields that must be
+/// there even when they are empty.
 fn drop_empty_fields(value: &mut Value, fields: &FieldTree) {
     // In a map, empty means something: the value of the edge label is the empty string.
     if fields.is_map {

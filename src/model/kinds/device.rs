@@ -116,7 +116,8 @@ impl Device {
         self.spec.device_model_ref.is_some() || self.has_empty_model_ref
     }
 
-    /// False where only the metadata was saved, as in older snapshots.
+    /// False if the spec is missing, or has a shape that is not known here. No ObjectSync may be
+    /// deleted on the word of such a Device.
     pub fn has_spec(&self) -> bool {
         self.node_name().is_some() || self.model_name().is_some()
     }
@@ -167,7 +168,7 @@ impl Device {
     }
 }
 
-/// Mappers take a cycle as milliseconds. Older ones took nanoseconds, and their examples live on.
+/// Mappers take a cycle as milliseconds. Old mappers took nanoseconds, and people still copy that.
 fn cycle(length: Option<i64>) -> Span {
     const NANOSECONDS: i64 = 1_000_000_000;
     match length.unwrap_or(0) {

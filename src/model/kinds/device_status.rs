@@ -26,17 +26,13 @@ const STATES: [&str; 6] = [
     "unknown",
 ];
 
-/// It has the name of its Device.
+/// A DeviceStatus has the name of its Device.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct DeviceStatus {
     pub metadata: Meta,
-    status: Option<Reports>,
-    /// The API's spec is empty. It only shows that the object was read whole.
-    #[serde(skip_serializing)]
-    spec: Option<serde::de::IgnoredAny>,
-    /// This field is ours. Older snapshots kept only the metadata.
-    is_whole: bool,
+    #[serde(deserialize_with = "nullable")]
+    pub status: Reports,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -80,13 +76,6 @@ pub struct TwinValue {
 struct TwinMetadata {
     /// In milliseconds.
     timestamp: Text,
-}
-
-impl DeviceStatus {
-    /// `None` where only the metadata was saved.
-    pub fn reports(&self) -> Option<&Reports> {
-        self.status.as_ref()
-    }
 }
 
 impl Reports {
@@ -148,9 +137,6 @@ impl ApiObject for DeviceStatus {
     const FIELDS: &'static [Field] = &[Field::Part("status", REPORTS)];
 
     fn finish_parsing(&mut self, _json: &[u8]) {
-        self.is_whole |= self.spec.is_some() || self.status.is_some();
-        if self.is_whole {
-            self.status.get_or_insert_default().finish_parsing();
-        }
+        self.status.finish_parsing();
     }
 }

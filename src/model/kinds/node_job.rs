@@ -43,8 +43,6 @@ pub struct NodeJob {
     spec: Option<JobSpec>,
     #[serde(deserialize_with = "nullable")]
     status: JobStatus,
-    /// This field is ours. Older snapshots kept only the metadata.
-    pub is_whole: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -263,7 +261,6 @@ impl ApiObject for NodeJob {
 
     /// Brings the older shapes into the newest.
     fn finish_parsing(&mut self, _json: &[u8]) {
-        self.is_whole |= self.spec.is_some();
         if let Some(spec) = &mut self.spec {
             if let Some(template) = spec.image_pre_pull_template.take() {
                 spec.node_names = template.node_names;

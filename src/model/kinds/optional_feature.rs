@@ -49,7 +49,7 @@ pub struct Controlled {
     spec: Option<IgnoredAny>,
     #[serde(skip_serializing, deserialize_with = "nullable")]
     status: BTreeMap<Text, IgnoredAny>,
-    /// This field is ours. It is false where only the metadata was saved.
+    /// This field is ours. A snapshot saves it in place of the spec and the status.
     pub lacks_status: bool,
 }
 

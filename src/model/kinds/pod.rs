@@ -185,12 +185,14 @@ impl Pod {
         let has_condition = self
             .condition("HeldUpgrade")
             .is_some_and(Condition::is_true);
-        let has_begun = self.container_statuses().any(ContainerStatus::has_state);
+        self.has_not_begun() && (has_condition || self.asks_to_be_held())
+    }
 
+    /// Whether the pod is Pending, and its node has reported nothing of its containers.
+    pub fn has_not_begun(&self) -> bool {
         self.is_active()
             && self.status.phase == "Pending"
-            && !has_begun
-            && (has_condition || self.asks_to_be_held())
+            && !self.container_statuses().any(ContainerStatus::has_state)
     }
 
     pub fn is_owned_by(&self, kind: &Kind) -> bool {

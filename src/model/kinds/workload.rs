@@ -38,7 +38,7 @@ register_kind!(STATEFUL_SET: Workload = ApiNames {
     namespaced: true,
 });
 
-// Only its template is used. It is not among the workloads, because that cannot be changed.
+// Only a Job's template is used. A Job is not among the workloads, because it has no rollouts.
 register_kind!(JOB: Workload = ApiNames {
     group: "batch",
     version: "v1",
@@ -169,7 +169,7 @@ impl Workload {
         self.spec.min_ready_seconds.unwrap_or(0).into()
     }
 
-    /// `None` if it is not known, as in older snapshots.
+    /// `None` if the workload states no limit.
     pub fn max_unavailable(&self) -> Option<u32> {
         let limit = self.rolling_update()?.max_unavailable.non_empty()?;
         let Some(percent) = limit.strip_suffix('%') else {
@@ -185,8 +185,8 @@ impl Workload {
         })
     }
 
-    /// Whether a rolling update may stop no old pod before a new one is Ready. Where the limits are
-    /// not known, that is taken to be so of a Deployment.
+    /// Whether a rolling update may stop no old pod before a new one is Ready. That is the
+    /// default of a Deployment with few replicas, so it is assumed where no limits are stated.
     pub fn starts_new_pods_first(&self) -> bool {
         let may_surge = self
             .rolling_update()

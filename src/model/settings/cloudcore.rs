@@ -36,7 +36,7 @@ pub struct CloudcoreSettings {
     pub cloud_stream: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub device_controller: Option<bool>,
-    /// `None` in older snapshots, which did not keep it.
+    /// `None` if these settings are not known, as when the file is not valid YAML.
     pub hub: Option<CloudHub>,
     pub bad_keys: Vec<BadKey>,
     /// `None` for the ConfigMap.

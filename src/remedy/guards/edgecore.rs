@@ -11,6 +11,7 @@ use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::STATEFUL_SET;
 use crate::model::{ObjectRef, Text, annotation};
 use crate::remedy::{Action, Place};
+use crate::snapshot::Unsaved;
 
 const LIST_BLANK_PODS: &str = r#"sqlite3 -readonly /var/lib/kubeedge/edgecore.db "select key from meta where type = 'pod' and value not like '%uid%'""#;
 
@@ -154,6 +155,9 @@ pub(super) fn replacement(fleet: &Fleet, object: &ObjectRef) -> Outcome {
             None,
         );
     }
+    if holds_pods && pod.is_running() {
+        doubt_unsaved_hold(&mut outcome, fleet, pod);
+    }
     outcome
 }
 
@@ -176,6 +180,32 @@ fn test_held_pods(outcome: &mut Outcome, fleet: &Fleet, node: &str) {
             None,
         );
     }
+
+    let may_hold_pods = fleet
+        .edgecore_of(node)
+        .is_none_or(|release| release >= HELD_PODS_SINCE);
+    let may_be_held = |pod: &&Pod| may_hold_pods && pod.has_not_begun() && !pod.is_held();
+    if let Some(pod) = fleet.pods_on(node).find(may_be_held) {
+        doubt_unsaved_hold(outcome, fleet, pod);
+    }
+}
+
+fn doubt_unsaved_hold(outcome: &mut Outcome, fleet: &Fleet, pod: &Pod) {
+    if !fleet.snapshot.lacks(Unsaved::HoldAnnotation) {
+        return;
+    }
+    let object = pod.reference();
+    outcome.doubt(
+        format!(
+            "The snapshot does not say whether {object} has the annotation {}, so look at the \
+             pod first. With that annotation, this step can stop running pods.",
+            annotation::HOLD_UPGRADE
+        ),
+        Some((
+            Place::Cluster,
+            fleet.kubectl_on(&["describe"], &object, &[]),
+        )),
+    );
 }
 
 fn test_blank_pods(outcome: &mut Outcome, fleet: &Fleet, node: &str) {

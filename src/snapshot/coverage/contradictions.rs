@@ -10,7 +10,7 @@ use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::Acknowledged;
 use crate::model::kinds::workload::{DAEMON_SET, REPLICA_SET, STATEFUL_SET};
 use crate::model::{HasMeta, Kind, Namespaces, ObjectRef, Span, Time};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, Unsaved};
 
 /// Kubernetes keeps this ConfigMap in every namespace, and puts it back if it is deleted.
 const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
@@ -151,7 +151,7 @@ impl Snapshot {
 
     fn missing_pods(&self) -> Vec<Contradiction> {
         // A snapshot of some nodes says itself that it lacks the pods of the others.
-        if !self.only_nodes.is_empty() {
+        if !self.only_nodes.is_empty() || self.lacks(Unsaved::ReadyReplicas) {
             return Vec::new();
         }
         let mut pods_by_owner = HashMap::<ObjectRef, u32>::new();

@@ -21,7 +21,7 @@ pub struct Coverage(BTreeMap<Kind, Extent>);
 struct Extent {
     /// Where every object was listed.
     listed: BTreeSet<Namespaces>,
-    /// Where they were listed through a filter: enough to run a check, but not to call one absent.
+    /// Where they were listed through a filter: enough to run a check, but not to call an object absent.
     filtered: BTreeSet<Namespaces>,
     /// Objects that were requested by name.
     requested: BTreeSet<ObjectRef>,
@@ -41,7 +41,7 @@ impl Coverage {
         self.extent_mut(kind).filtered.insert(namespaces);
     }
 
-    /// A list that seemed complete is not, so it counts as a filtered one.
+    /// A list that seemed complete is not, so it counts as a filtered list.
     fn mark_partial(&mut self, kind: &Kind, namespaces: Namespaces) {
         let extent = self.extent_mut(kind);
         for list in [namespaces, Namespaces::All] {
@@ -110,7 +110,7 @@ impl Coverage {
 
 /// Asking what was read.
 impl Coverage {
-    /// Whether every object in `namespace` was listed. Without one, whether all of the kind were.
+    /// Whether every object in `namespace` was listed. `None` asks about all namespaces.
     pub fn covers(&self, kind: &Kind, namespace: Option<&str>) -> bool {
         self.0
             .get(kind)
@@ -167,6 +167,12 @@ impl Coverage {
         self.0
             .get(kind)
             .is_some_and(|extent| !extent.unreadable.is_empty())
+    }
+
+    /// Whether the specs and statuses of this kind are unknown, although its objects are listed.
+    pub fn has_only_metadata(&self, kind: &Kind) -> bool {
+        let mut gaps = self.0.get(kind).into_iter().flat_map(|extent| &extent.gaps);
+        gaps.any(|(_, reason)| *reason == GapReason::OnlyMetadata)
     }
 
     /// Whether no list of any kind was read.

@@ -1,6 +1,6 @@
-//! Coverage as version 1 of the snapshot file has it.
+//! Coverage as the snapshot file has it.
 //!
-//! That format keeps one filter flag and one gap for a whole kind. Both are read back as holding in
+//! The file keeps one filter flag and one gap for a whole kind. Both are read back as holding in
 //! every namespace.
 
 use std::collections::BTreeSet;
@@ -14,6 +14,7 @@ use crate::snapshot::{Cause, GapReason};
 const FORBIDDEN: &str = "forbidden";
 const CRD_NOT_INSTALLED: &str = "the CRD is not installed";
 const NOT_SERVED: &str = "not served";
+const ONLY_METADATA: &str = "only metadata";
 const COLLECTOR_FAILED: &str = "the bundle's collector reported errors";
 
 #[derive(Deserialize, Serialize)]
@@ -110,6 +111,7 @@ fn stored_gap(kind: &Kind, reason: GapReason) -> Option<Text> {
         GapReason::NotInInput | GapReason::Partial => return None,
         GapReason::NotServed if kind.is_record() => CRD_NOT_INSTALLED.into(),
         GapReason::NotServed => NOT_SERVED.into(),
+        GapReason::OnlyMetadata => ONLY_METADATA.into(),
         GapReason::CollectorFailed => COLLECTOR_FAILED.into(),
         GapReason::ReadFailed(Cause::Forbidden) => FORBIDDEN.into(),
         GapReason::ReadFailed(Cause::Other(description)) => description,
@@ -120,6 +122,7 @@ fn stored_gap(kind: &Kind, reason: GapReason) -> Option<Text> {
 fn gap_reason(stored: Text) -> GapReason {
     match stored.as_str() {
         CRD_NOT_INSTALLED | NOT_SERVED => GapReason::NotServed,
+        ONLY_METADATA => GapReason::OnlyMetadata,
         COLLECTOR_FAILED => GapReason::CollectorFailed,
         FORBIDDEN => GapReason::ReadFailed(Cause::Forbidden),
         _ => GapReason::ReadFailed(Cause::Other(stored)),

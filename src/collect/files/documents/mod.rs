@@ -154,8 +154,8 @@ impl<'a> Documents<'a> {
         self.in_list = Tally::default();
         self.has_list = true;
 
-        let head = saved::parse_head(&document.head).map_err(std::io::Error::other)?;
         let objects = std::mem::take(&mut self.list_items);
+        let head = saved::parse_head(&document.head, &objects).map_err(std::io::Error::other)?;
         self.gathered
             .captures
             .push(Capture::of_snapshot(&self.place.name, head, objects));
