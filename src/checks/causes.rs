@@ -1,40 +1,91 @@
-//! Turning each finding's possible causes into the id of the one that was raised.
+//! Linking each finding to the reported finding that it follows from, as the graph of causes says.
 
 use std::collections::HashMap;
 
-use super::finding::{Finding, PossibleCause, Severity};
+use super::cause_graph::{Cause, Link, causes_of};
+use super::{Code, Finding, Severity};
+use crate::kubeedge::names::DEFAULT_NAMESPACE;
+use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET};
+use crate::model::{ObjectRef, Text};
 
-/// Of several findings that fit a description, the first is taken.
+/// One way to look up a finding of some code.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Node(Text),
+    ErrorOnNode(Text),
+    Object(ObjectRef),
+    AnyError,
+    ErrorWithQualifier(Text),
+}
+
+/// If several findings could be the cause, the first in `findings` is taken.
 pub(super) fn link(findings: &mut [Finding]) {
-    let mut raised = HashMap::new();
+    let mut reported: HashMap<(Code, Key), String> = HashMap::new();
     for finding in findings.iter() {
-        let mut descriptions = vec![PossibleCause::About(finding.code, finding.object.clone())];
-        for node in finding.concerned_nodes() {
-            descriptions.push(PossibleCause::OnNode(finding.code, node.clone()));
-        }
-        if finding.severity == Severity::Error {
-            descriptions.extend([
-                PossibleCause::Error(finding.id.clone()),
-                PossibleCause::AnyError(finding.code),
-            ]);
-            descriptions.extend(
-                finding
-                    .concerned_nodes()
-                    .map(|node| PossibleCause::ErrorOnNode(finding.code, node.clone())),
-            );
-        }
-
-        for description in descriptions {
-            raised
-                .entry(description)
+        for key in keys_of(finding) {
+            reported
+                .entry((finding.code, key))
                 .or_insert_with(|| finding.id.clone());
         }
     }
 
-    for finding in findings {
-        let possible = std::mem::take(&mut finding.possible_causes);
-        finding.caused_by = possible.iter().find_map(|cause| raised.get(cause)).cloned();
+    for symptom in findings
+        .iter_mut()
+        .filter(|finding| finding.may_have_a_cause)
+    {
+        let mut causes = causes_of(symptom.code).iter();
+        let id =
+            causes.find_map(|cause| reported.get(&(cause.code, key_of_cause(symptom, cause)?)));
+        symptom.caused_by = id.cloned();
     }
+}
+
+fn keys_of(finding: &Finding) -> Vec<Key> {
+    let mut keys = vec![Key::Object(finding.object.clone())];
+    keys.extend(finding.concerned_nodes().cloned().map(Key::Node));
+
+    if finding.severity == Severity::Error {
+        keys.push(Key::AnyError);
+        keys.extend(finding.concerned_nodes().cloned().map(Key::ErrorOnNode));
+        keys.extend(
+            finding
+                .id
+                .rsplit(':')
+                .next()
+                .map(|qualifier| Key::ErrorWithQualifier(qualifier.into())),
+        );
+    }
+    keys
+}
+
+/// `None` if this cause does not fit this symptom.
+fn key_of_cause(symptom: &Finding, cause: &Cause) -> Option<Key> {
+    let suspect = symptom
+        .suspects
+        .iter()
+        .find(|suspect| suspect.code == cause.code);
+    if cause.is_only_if_suspected && suspect.is_none() {
+        return None;
+    }
+
+    let object = suspect.and_then(|suspect| suspect.object.as_ref());
+    let node = || {
+        object
+            .map(|node| node.name.clone())
+            .or(symptom.node.clone())
+    };
+    Some(match cause.link {
+        Link::Node => Key::Node(node()?),
+        Link::ErrorOnNode => Key::ErrorOnNode(node()?),
+        Link::Object => Key::Object(object.unwrap_or(&symptom.object).clone()),
+        Link::Authority => Key::Object(ObjectRef::new(
+            &SECRET,
+            Some(DEFAULT_NAMESPACE),
+            AUTHORITY_SECRET,
+        )),
+        Link::AnyError => Key::AnyError,
+        Link::Resource(resource) => Key::ErrorWithQualifier(resource.into()),
+    })
 }
 
 /// A symptom whose cause is reported prints no fix that points elsewhere.

@@ -1,6 +1,6 @@
 //! Findings from logs and from settings files, which need not name their node.
 
-use super::{Code, Finding, Severity, cloudcore, join, node, pod};
+use super::{Code, Finding, Severity};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::signatures::Signature;
 use crate::kubeedge::{Fault, Program};
@@ -14,44 +14,41 @@ use crate::remedy::Remedy;
 pub(super) fn code_of(fault: Fault) -> Code {
     use Fault::*;
 
-    let check = match fault {
-        PortClosed | PortFiltered | Unresolved | WrongPort | NoConnection => {
-            &join::unreachable::CHECK
-        }
+    match fault {
+        PortClosed | PortFiltered | Unresolved | WrongPort | NoConnection => Code::JoinUnreachable,
         TokenEmpty
         | TokenCut
         | TokenExpired
         | TokenOfOtherAuthority
         | TokenRejected
-        | TokenNotRefreshed => &join::token_invalid::CHECK,
-        AddressNotInCertificate | CertificateHasNoValidAddress => &join::address_missing::CHECK,
-        EdgeCertificateExpired | CloudCertificateExpired => &join::cert_expired::CHECK,
-        NoNodeObject => &node::state_lost::CHECK,
-        ClockBehind => &node::clock_skew::CHECK,
-        AuthorityChanged => &join::authority_changed::CHECK,
+        | TokenNotRefreshed => Code::JoinTokenInvalid,
+        AddressNotInCertificate | CertificateHasNoValidAddress => Code::CertAddressMissing,
+        EdgeCertificateExpired | CloudCertificateExpired => Code::CertExpired,
+        NoNodeObject => Code::NodeStateLost,
+        ClockBehind => Code::NodeClockSkew,
+        AuthorityChanged => Code::CertAuthorityChanged,
         RuntimeSocket | CriDisabled | CgroupDriver | CgroupMissing | SwapOn | NoCni
-        | SandboxImage | SandboxLeftOver | InstallImage => &join::runtime::CHECK,
+        | SandboxImage | SandboxLeftOver | InstallImage => Code::EdgecoreRuntime,
         NotYaml | WrongType | InvalidValue | FileUnreadable | KubeletRuns | KubeProxyRuns
         | NameNotInCertificate | EarlierInstall | NodeExists | NoMetaserver => {
-            &join::misconfigured::CHECK
+            Code::EdgecoreMisconfigured
         }
-        PortInUse | NoAdvertiseAddress => &cloudcore::misconfigured::CHECK,
-        Forbidden => &cloudcore::forbidden::CHECK,
-        CrdMissing => &cloudcore::crd_missing::CHECK,
-        SessionTaken => &node::name_duplicate::CHECK,
-        NullNamespace | DeleteNeverSent => &node::version_defect::CHECK,
-        MountFailed | SandboxFailed => &pod::not_starting::CHECK,
-        PullFailed => &pod::image_pull::CHECK,
-        NoMapper => &super::device::silent::CHECK,
-        Died => &join::log_fatal::CHECK,
-    };
-    check.code()
+        PortInUse | NoAdvertiseAddress => Code::CloudcoreMisconfigured,
+        Forbidden => Code::CloudcoreForbidden,
+        CrdMissing => Code::CloudcoreCrdMissing,
+        SessionTaken => Code::NodeNameDuplicate,
+        NullNamespace | DeleteNeverSent => Code::VersionDefect,
+        MountFailed | SandboxFailed => Code::PodNotStarting,
+        PullFailed => Code::PodImagePull,
+        NoMapper => Code::DeviceSilent,
+        Died => Code::LogFatal,
+    }
 }
 
 /// As [`code_of`], for a line that may tell which program wrote it.
 pub fn code_of_signature(signature: &Signature, fault: Fault) -> Code {
     if signature.program == Some(Program::Cloudcore) && fault.is_of_the_file() {
-        return cloudcore::misconfigured::CHECK.code();
+        return Code::CloudcoreMisconfigured;
     }
     code_of(fault)
 }

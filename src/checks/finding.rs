@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 use super::Code;
+use super::cause_graph::causes_of;
 use crate::fleet::UNNAMED_NODE;
 use crate::model::kinds::pod::Pod;
 use crate::model::{ObjectRef, Text};
@@ -51,22 +52,20 @@ pub struct Finding {
     #[serde(skip)]
     nodes: Vec<Text>,
     #[serde(skip)]
-    pub(super) possible_causes: Vec<PossibleCause>,
+    pub(super) suspects: Vec<SuspectedCause>,
+    #[serde(skip)]
+    pub(super) may_have_a_cause: bool,
     /// Its remedy is a guess at the cause, and misleads once the cause is known.
     #[serde(skip)]
     pub leaves_fix_to_cause: bool,
 }
 
-/// Describes a finding that would be the cause, if some check raises it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum PossibleCause {
-    OnNode(Code, Text),
-    About(Code, ObjectRef),
-    /// As `OnNode`, for a code whose warnings are about something else than its errors.
-    ErrorOnNode(Code, Text),
-    /// The finding with this id, if it is an error.
-    Error(String),
-    AnyError(Code),
+/// A cause in the graph of causes that fits only some findings, and fits this finding.
+#[derive(Clone, Debug)]
+pub(super) struct SuspectedCause {
+    pub code: Code,
+    /// What the cause would be about, if that is not the finding's own node or object.
+    pub object: Option<ObjectRef>,
 }
 
 /// Only checks make findings.
@@ -94,7 +93,8 @@ impl Finding {
             may_settle: false,
             among_nodes: None,
             nodes: Vec::new(),
-            possible_causes: Vec::new(),
+            suspects: Vec::new(),
+            may_have_a_cause: true,
             leaves_fix_to_cause: false,
         }
     }
@@ -170,22 +170,37 @@ impl Finding {
         self
     }
 
-    /// Of the possible causes that were raised, the one that was named first wins.
-    pub(super) fn may_follow_from_node(mut self, cause: Code, node: &str) -> Self {
-        self.possible_causes
-            .push(PossibleCause::OnNode(cause, node.into()));
+    /// Lets a cause apply that the graph of causes has only `if_suspected`.
+    pub(super) fn suspecting(self, code: Code) -> Self {
+        self.with_suspect(SuspectedCause { code, object: None })
+    }
+
+    /// As [`Self::suspecting`], for a cause that is about another node or object.
+    pub(super) fn suspecting_of(self, code: Code, object: ObjectRef) -> Self {
+        self.with_suspect(SuspectedCause {
+            code,
+            object: Some(object),
+        })
+    }
+
+    fn with_suspect(mut self, suspect: SuspectedCause) -> Self {
+        debug_assert!(
+            causes_of(self.code)
+                .iter()
+                .any(|cause| cause.code == suspect.code),
+            "the graph of causes does not let {} follow from {}",
+            self.code,
+            suspect.code
+        );
+        self.suspects.push(suspect);
         self
     }
 
-    pub(super) fn may_follow_from_object(mut self, cause: Code, object: ObjectRef) -> Self {
-        self.possible_causes
-            .push(PossibleCause::About(cause, object));
-        self
-    }
-
-    pub(super) fn may_follow_from(mut self, cause: PossibleCause) -> Self {
-        self.possible_causes.push(cause);
-        self
+    pub(super) fn without_a_cause(self) -> Self {
+        Self {
+            may_have_a_cause: false,
+            ..self
+        }
     }
 
     pub(super) fn leaving_the_fix_to_its_cause(self) -> Self {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Area, Finding};
+use super::{Area, Code, Finding};
 use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::HasMeta;
 
@@ -36,8 +36,8 @@ pub fn in_scope(fleet: &Fleet, scope: &Scope, mut findings: Vec<Finding>) -> Vec
 
 fn is_in_scope(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool {
     // cloudcore serves every node and namespace.
-    let crashes_cloudcore = finding.code == super::device::invalid::CHECK.code()
-        && finding.severity == super::Severity::Error;
+    let crashes_cloudcore =
+        finding.code == Code::DeviceInvalid && finding.severity == super::Severity::Error;
     if finding.code.area() == Area::Cloudcore || crashes_cloudcore {
         return true;
     }

@@ -3,14 +3,17 @@
 //! One file holds one code: its explanation, what it reads, its rule and its tests. The rule is a
 //! plain function of the fleet.
 
+mod cause_graph;
 mod causes;
 mod check;
+mod code;
 mod edge_copy;
 mod evidence;
 mod finding;
 mod in_scope;
 mod looks;
 mod need;
+mod pod_ranks;
 mod run;
 mod selection;
 mod skipped;
@@ -23,7 +26,8 @@ pub mod pod;
 pub mod sync;
 
 pub use causes::leave_fixes_to_causes;
-pub use check::{Area, Check, Code, Explanation};
+pub use check::{Check, Explanation};
+pub use code::{Area, Code};
 pub use edge_copy::should_be_in_copy;
 pub use evidence::code_of_signature;
 pub use finding::{Finding, Severity};

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::pod_ranks::rank_of;
 use super::{Finding, Selection, causes};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
@@ -21,7 +22,7 @@ pub fn run(fleet: &Fleet, checks: &Selection) -> Vec<Finding> {
 
 /// Keeps the first finding of each id, and the most specific finding of each pod.
 fn drop_duplicates(findings: &mut Vec<Finding>) {
-    let pod_rank = |finding: &Finding| finding.code.check().pod_rank;
+    let pod_rank = |finding: &Finding| rank_of(finding.code);
     findings.sort_by_key(pod_rank);
 
     let mut ids = HashSet::new();

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Area, Code, Need, node};
+use super::pod_ranks::rank_of;
+use super::{Area, Code, Need};
 use crate::error::{Error, Result};
 use crate::remedy::Guard;
 
@@ -60,14 +61,14 @@ impl Selection {
         // What only follows from a node that is meant to be off is ignored with it.
         // To tell that, the nodes are enough, which are always read.
         let mut codes = self.with_more_specific().0;
-        codes.insert(node::offline::CHECK.code());
+        codes.insert(Code::NodeOffline);
         Self(codes)
     }
 
     /// These checks, and those that could take a pod away from them.
     fn with_more_specific(&self) -> Self {
-        let highest_rank = self.codes().filter_map(|code| code.check().pod_rank).max();
-        let is_more_specific = |code: Code| match (code.check().pod_rank, highest_rank) {
+        let highest_rank = self.codes().filter_map(rank_of).max();
+        let is_more_specific = |code: Code| match (rank_of(code), highest_rank) {
             (Some(rank), Some(highest)) => rank < highest,
             _ => false,
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Screen;
 use super::page::{Page, Tone};
-use crate::checks::pod::ghost;
+use crate::checks::Code;
 use crate::repair::{Action, Outcome, Plan, Step};
 use crate::words::count;
 
@@ -45,7 +45,7 @@ fn draw_group(page: &mut Page, steps: &[&Step], screen: Screen) {
         Action::Reset => ("Reset", "ObjectSync", Tone::Good),
         Action::Annotate => ("Annotate", "object", Tone::Warning),
         Action::Stop => ("Stop", "ghost pod", Tone::Warning),
-        Action::Refuse if first.code == Some(ghost::CHECK.code()) => {
+        Action::Refuse if first.code == Some(Code::EdgeGhostPod) => {
             ("Cannot stop", "ghost pod", Tone::Bad)
         }
         Action::Refuse => ("Cannot send", "object", Tone::Bad),

@@ -1,10 +1,11 @@
 //! `stop-ghost-pod`: creating a ghost pod's record again, so that cloudcore sends its delete.
 
+use crate::checks::Code;
 use serde_json::Value;
 
 use super::executor::{Effect, Work, Writer};
 use super::{Action, Outcome, Plan, Step};
-use crate::checks::pod::ghost::{self, Ghost};
+use crate::checks::pod::ghost::Ghost;
 use crate::checks::pod::ghost_remedy;
 use crate::client::RequestError;
 use crate::fleet::Fleet;
@@ -21,7 +22,7 @@ pub fn plan(fleet: &Fleet, ghosts: &[Ghost]) -> Plan {
 fn step(fleet: &Fleet, ghost: &Ghost) -> Step {
     let step = |reason: String| Step {
         node: Some(ghost.node.clone()),
-        code: Some(ghost::CHECK.code()),
+        code: Some(Code::EdgeGhostPod),
         ..Step::new(ghost.record(), ghost.pod.clone(), reason)
     };
 

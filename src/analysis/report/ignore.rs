@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use wildmatch::WildMatch;
 
-use crate::checks::{self, Code, Finding, Selection, Severity};
+use crate::checks::{Code, Finding, Selection, Severity};
 use crate::error::{Error, Result};
 use crate::fleet::Fleet;
 use crate::model::kinds::node::NODE;
@@ -49,7 +49,7 @@ impl Ignores {
     pub fn apply(&self, fleet: &Fleet, findings: Vec<Finding>) -> Filtered {
         let expected_outages: HashSet<_> = findings
             .iter()
-            .filter(|finding| finding.code == checks::node::offline::CHECK.code())
+            .filter(|finding| finding.code == Code::NodeOffline)
             .filter(|finding| is_annotated(fleet, finding))
             .map(|finding| finding.id.clone())
             .collect();
@@ -112,8 +112,7 @@ fn in_planned_downtime(fleet: &Fleet, findings: &[Finding]) -> HashSet<String> {
             .snapshot
             .node_if_named(finding.node.as_deref())
             .present();
-        finding.code == checks::node::offline::CHECK.code()
-            && node.is_some_and(|node| fleet.is_off_as_planned(node))
+        finding.code == Code::NodeOffline && node.is_some_and(|node| fleet.is_off_as_planned(node))
     };
     let mut ids: HashSet<_> = findings
         .iter()
@@ -125,7 +124,7 @@ fn in_planned_downtime(fleet: &Fleet, findings: &[Finding]) -> HashSet<String> {
     let symptoms = || {
         findings
             .iter()
-            .filter(|finding| finding.code != checks::pod::eviction_loop::CHECK.code())
+            .filter(|finding| finding.code != Code::PodEvictionLoop)
     };
     loop {
         let is_new = |finding: &&Finding| {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::checks::{Finding, Severity, cloudcore, node};
+use crate::checks::{Code, Finding, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::Program;
 use crate::model::{Text, Time};
@@ -44,10 +44,7 @@ pub(super) fn hint(fleet: &Fleet, findings: &[Finding]) -> Option<Text> {
         .iter()
         .any(|log| log.program == Some(Program::Cloudcore));
 
-    let codes = [
-        node::offline::CHECK.code(),
-        cloudcore::unavailable::CHECK.code(),
-    ];
+    let codes = [Code::NodeOffline, Code::CloudcoreUnavailable];
     let is_unexplained = |finding: &Finding| {
         codes.contains(&finding.code)
             && finding.severity > Severity::Info

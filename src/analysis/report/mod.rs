@@ -33,8 +33,6 @@ use self::left_out::LeftOut;
 use super::nodes::FindingCounts;
 use super::{GroupRow, NodeRow};
 use crate::API_VERSION;
-use crate::checks::node::tunnel_broken;
-use crate::checks::pod::{ghost, missing};
 use crate::checks::{self, Code, Finding, Selection, Skipped};
 use crate::error::Error;
 use crate::fleet::{Fleet, Scope};
@@ -119,9 +117,9 @@ pub struct Summary {
 
 fn probe_hint(fleet: &Fleet, ignores: &Ignores) -> Option<Text> {
     let snapshot = fleet.snapshot;
-    let is_asked_for = [&ghost::CHECK, &missing::CHECK, &tunnel_broken::CHECK]
+    let is_asked_for = [Code::EdgeGhostPod, Code::EdgePodMissing, Code::TunnelBroken]
         .iter()
-        .any(|check| ignores.reports(check.code()));
+        .any(|code| ignores.reports(*code));
     if snapshot.probes.is_some() || !is_asked_for || !snapshot.edge_nodes().any(Node::is_online) {
         return None;
     }

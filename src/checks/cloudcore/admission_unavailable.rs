@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, Trouble};
 use crate::kubeedge::names::{ADMISSION, COMPONENT_LABEL};
 use crate::model::kinds::pod::{POD, Pod};
@@ -7,8 +7,7 @@ use crate::model::{HasMeta, ObjectRef};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "admission-unavailable",
-    area: Area::Cloudcore,
+    code: Code::AdmissionUnavailable,
     explanation: Explanation {
         severity: "warning",
         summary: "KubeEdge's admission webhooks have no ready pod.",
@@ -31,7 +30,6 @@ pub static CHECK: Check = Check {
         Need::List(DEPLOYMENT.kind()),
         Need::CloudcorePods,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -69,7 +67,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let remedy = Remedy::new("Correct what keeps its pod from running.")
         .look(looks::describe(fleet, &to_describe));
 
-    let finding = Finding::new(CHECK.code(), Severity::Warning, object, message, remedy)
+    let finding = Finding::new(CHECK.code, Severity::Warning, object, message, remedy)
         .facts(pods.iter().take(3).map(|pod| match fleet.trouble_of(pod) {
             Some(trouble) => format!("pod {}: {trouble}", pod.name()),
             None => format!("pod {} is not Ready", pod.name()),

@@ -1,7 +1,6 @@
 //! Settings with which cloudcore does not start, or cannot serve any node.
 
-use super::misconfigured::CHECK;
-use crate::checks::{Finding, Severity, evidence};
+use crate::checks::{Code, Finding, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::Text;
@@ -11,8 +10,9 @@ use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
-    let logged =
-        fleet.logged(|fault| fault.is_of_the_file() || evidence::code_of(fault) == CHECK.code());
+    let logged = fleet.logged(|fault| {
+        fault.is_of_the_file() || evidence::code_of(fault) == Code::CloudcoreMisconfigured
+    });
     let of_logs = logged
         .iter()
         .filter(|logged| logged.is_from_cloudcore())
@@ -30,7 +30,7 @@ pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
 
 fn finding(fleet: &Fleet, severity: Severity, message: String, remedy: Remedy) -> Finding {
     Finding::new(
-        CHECK.code(),
+        Code::CloudcoreMisconfigured,
         severity,
         fleet.snapshot.cloudcore.object(&CONFIG_MAP),
         message,

@@ -1,14 +1,13 @@
 use std::collections::BTreeMap;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, evidence};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, evidence};
 use crate::fleet::{CrdUse, Fleet, Logged};
 use crate::kubeedge::requirements::Crd;
 use crate::remedy::{Action, Remedy};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "cloudcore-crd-missing",
-    area: Area::Cloudcore,
+    code: Code::CloudcoreCrdMissing,
     explanation: Explanation {
         severity: "error for the two sync CRDs, and where Devices or requireAuthorization need it; \
             otherwise info",
@@ -34,7 +33,6 @@ pub static CHECK: Check = Check {
         Need::CloudcoreCrds,
         Need::DEVICES,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -97,7 +95,7 @@ fn finding(fleet: &Fleet, missing: &Missing) -> Option<Finding> {
     let mut facts: Vec<_> = missing.values().map(describe).collect();
     facts.dedup();
 
-    let finding = Finding::of_cloudcore(fleet, CHECK.code(), severity, message, remedy)
+    let finding = Finding::of_cloudcore(fleet, CHECK.code, severity, message, remedy)
         .facts(facts.into_iter().take(3));
     Some(if worst == CrdUse::Optional {
         finding.qualified("optional")

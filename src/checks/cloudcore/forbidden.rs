@@ -1,15 +1,13 @@
 use std::collections::BTreeSet;
 
-use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, evidence};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, evidence};
 use crate::fleet::{Fleet, MissingPermission, PermissionUse, StartObstacle};
 use crate::kubeedge::requirements::Permission;
 use crate::remedy::{Action, Guard, Remedy};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "cloudcore-forbidden",
-    area: Area::Cloudcore,
+    code: Code::CloudcoreForbidden,
     explanation: Explanation {
         severity: "error; info if nothing is known to need the permission",
         summary: "cloudcore lacks an RBAC permission.",
@@ -35,23 +33,10 @@ pub static CHECK: Check = Check {
         Need::CloudcoreAccess,
         Need::DEVICES,
     ],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
-
-/// The finding that cloudcore may not use this resource, as the cause of another.
-pub(in crate::checks) fn as_cause(fleet: &Fleet, resource: &str) -> PossibleCause {
-    let finding = Finding::of_cloudcore(
-        fleet,
-        CHECK.code(),
-        Severity::Error,
-        String::new(),
-        Remedy::new(""),
-    );
-    PossibleCause::Error(finding.qualified(resource).id)
-}
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let permissions = fleet.missing_permissions();
@@ -87,7 +72,7 @@ fn finding(fleet: &Fleet, missing: &MissingPermission) -> Finding {
     );
     Finding::of_cloudcore(
         fleet,
-        CHECK.code(),
+        CHECK.code,
         severity,
         message,
         remedy(fleet, missing, needed_for),

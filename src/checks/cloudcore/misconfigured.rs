@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::names::METASERVER_CLIENTS;
 use crate::kubeedge::release;
@@ -12,8 +12,7 @@ use crate::remedy::Setting;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
-    name: "cloudcore-misconfigured",
-    area: Area::Cloudcore,
+    code: Code::CloudcoreMisconfigured,
     explanation: Explanation {
         severity: "warning; error if cloudcore cannot start or serve with it",
         summary: "A setting in cloudcore.yaml is wrong, or does not fit this fleet.",
@@ -37,7 +36,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::CloudcoreSettings],
     also_reads: &[Need::PODS, Need::CloudcorePods, Need::CloudcoreDeployment],
-    pod_rank: None,
     run,
 };
 
@@ -159,7 +157,7 @@ fn finding(fleet: &Fleet, setting: BadSetting) -> Finding {
         [Action::SetCloudcore(vec![cure]), Action::RestartCloudcore],
     );
 
-    Finding::new(CHECK.code(), Severity::Warning, config_map, message, remedy)
+    Finding::new(CHECK.code, Severity::Warning, config_map, message, remedy)
         .qualified(key)
         .fact(fact)
 }
@@ -174,20 +172,20 @@ mod tests {
         let with = |modules: &str| Scene::healthy().cloudcore_config(modules);
         assert!(
             with("syncController: {enable: false}")
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("sync controller")
         );
         assert!(
             with("cloudHub: {nodeLimit: 2}")
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("node limit of 2")
         );
         assert!(
             with("cloudHub: {}")
                 .pod("edgemesh-agent-x", "edge-a")
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("dynamic controller")
         );

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::HasMeta;
 use crate::model::kinds::pod::Pod;
@@ -8,8 +8,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "cloudcore-rollout-stuck",
-    area: Area::Cloudcore,
+    code: Code::CloudcoreRolloutStuck,
     explanation: Explanation {
         severity: "warning",
         summary: "cloudcore's new pod cannot start beside the old one.",
@@ -28,7 +27,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::CloudcorePods],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
@@ -99,7 +97,7 @@ fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
         .condition("PodScheduled")
         .and_then(|condition| condition.message.non_empty());
 
-    Finding::new(CHECK.code(), Severity::Warning, deployment, message, remedy)
+    Finding::new(CHECK.code, Severity::Warning, deployment, message, remedy)
         .facts(new.metadata.created.map(|time| {
             format!(
                 "pod {} is unschedulable since {}",
@@ -149,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_new_pod_that_waits_for_the_old_ones_ports_is_stuck() {
-        let finding = rollout(60).only(CHECK.name);
+        let finding = rollout(60).only(CHECK.code.name());
         assert!(finding.remedy.fix_commands()[0].contains(r#""maxSurge":0,"maxUnavailable":1"#));
     }
 
@@ -167,7 +165,7 @@ mod tests {
             assert!(
                 rollout(60)
                     .patch("Pod", "new", patch)
-                    .only(CHECK.name)
+                    .only(CHECK.code.name())
                     .remedy
                     .fix_commands()
                     .is_empty()
@@ -177,10 +175,12 @@ mod tests {
 
     #[test]
     fn a_rollout_that_moves_and_a_spare_replica_are_quiet() {
-        rollout(5).assert_none(CHECK.name);
-        rollout(60).terminating("old", 0).assert_none(CHECK.name);
+        rollout(5).assert_none(CHECK.code.name());
+        rollout(60)
+            .terminating("old", 0)
+            .assert_none(CHECK.code.name());
         rollout(60)
             .owned("new", "ReplicaSet", "old")
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 }

@@ -1,12 +1,11 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, StartObstacle};
 use crate::model::ObjectRef;
 use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET, STREAM_SECRET};
 use crate::remedy::{Action, Remedy};
 
 pub static CHECK: Check = Check {
-    name: "cloudcore-secret-missing",
-    area: Area::Cloudcore,
+    code: Code::CloudcoreSecretMissing,
     explanation: Explanation {
         severity: "error",
         summary: "A Secret that cloudcore needs at its next start does not exist.",
@@ -26,7 +25,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::CloudcoreSecrets],
     also_reads: &[Need::CloudcorePods, Need::CloudcoreDeployment],
-    pod_rank: None,
     run,
 };
 
@@ -46,14 +44,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 }
 
 fn finding(secret: ObjectRef, message: String, remedy: Remedy) -> Finding {
-    Finding::new(
-        CHECK.code(),
-        Severity::Error,
-        secret.clone(),
-        message,
-        remedy,
-    )
-    .resting_on([secret])
+    Finding::new(CHECK.code, Severity::Error, secret.clone(), message, remedy).resting_on([secret])
 }
 
 fn of_authority(fleet: &Fleet) -> Finding {

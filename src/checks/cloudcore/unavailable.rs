@@ -1,10 +1,8 @@
-use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, join, looks};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Class, Fleet, NodeState, Port, Trouble};
 use crate::kubeedge::names::CLOUDCORE_SELECTOR;
 use crate::model::kinds::node::{NODE, Node};
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::kinds::secret::AUTHORITY_SECRET;
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::{HasMeta, Span, Time, annotation};
 use crate::remedy::Action;
@@ -13,8 +11,7 @@ use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
-    name: "cloudcore-unavailable",
-    area: Area::Cloudcore,
+    code: Code::CloudcoreUnavailable,
     explanation: Explanation {
         severity: "error",
         summary: "cloudcore is down, or no edge node can reach it.",
@@ -45,7 +42,6 @@ pub static CHECK: Check = Check {
         Need::DEVICES,
         Need::PODS,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -94,7 +90,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let affected = together.unwrap_or_else(|| latest_within(&offline, LONG_BEFORE));
     let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
     let mut finding = Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Error,
         deployment.clone(),
         message(sign).to_owned(),
@@ -106,17 +102,10 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     .fact_if(sign == Sign::ScaledToZero, "its Deployment has 0 replicas")
     .resting_on(fleet.workload(&deployment).map(|_| deployment.clone()));
     if sign != Sign::ScaledToZero {
-        finding = finding.may_follow_from(crate::checks::device::invalid::as_cause());
+        finding = finding.suspecting(Code::DeviceInvalid);
     }
 
     let finding = finding
-        .may_follow_from(PossibleCause::AnyError(super::crd_missing::CHECK.code()))
-        .may_follow_from(PossibleCause::AnyError(super::misconfigured::CHECK.code()))
-        .may_follow_from_object(
-            join::authority_changed::CHECK.code(),
-            fleet.snapshot.cloudcore.secret(AUTHORITY_SECRET),
-        )
-        .may_follow_from_object(join::log_fatal::CHECK.code(), deployment.clone())
         .leaving_the_fix_to_its_cause()
         .resting_on_pods(pods)
         .resting_on(affected.iter().map(|offline| offline.node.reference()));
@@ -336,14 +325,14 @@ mod tests {
         assert_eq!(
             causes,
             [
-                Some(scene.only(CHECK.name).id),
-                Some(scene.only(CHECK.name).id)
+                Some(scene.only(CHECK.code.name()).id),
+                Some(scene.only(CHECK.code.name()).id)
             ]
         );
         Scene::healthy()
             .offline("edge-a", 100)
             .offline("edge-b", 400)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 
     #[test]
@@ -366,14 +355,14 @@ mod tests {
 
         assert!(
             scaled_down(5)
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("scaled to zero")
         );
         assert!(
             closed(closed(scaled_down(600), "edge-a"), "edge-b")
                 .codes()
-                .contains(&CHECK.name)
+                .contains(&CHECK.code.name())
         );
         scaled_down(600).assert_quiet();
     }
@@ -412,7 +401,7 @@ mod tests {
                 .patch("Pod", "cloudcore-1", crashing.clone())
         };
         assert_eq!(
-            scene().only(CHECK.name).evidence,
+            scene().only(CHECK.code.name()).evidence,
             ["pod cloudcore-1: one container keeps crashing, after 7 restarts"]
         );
         scene()

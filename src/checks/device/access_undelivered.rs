@@ -1,5 +1,5 @@
 use super::{TIME_TO_ACT, TIME_TO_CATCH_UP};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::names::word_without_record;
 use crate::model::kinds::optional_feature::{SERVICE_ACCOUNT_ACCESS, ServiceAccountAccess};
@@ -10,8 +10,7 @@ use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "access-undelivered",
-    area: Area::Device,
+    code: Code::AccessUndelivered,
     explanation: Explanation {
         severity: "warning",
         summary: "A service account's permissions have not reached nodes that run its pods.",
@@ -27,7 +26,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES, Need::Custom(SERVICE_ACCOUNT_ACCESS.kind())],
     also_reads: &[Need::RECORDS],
-    pod_rank: None,
     run,
 };
 
@@ -77,7 +75,7 @@ fn finding(fleet: &Fleet, access: &ServiceAccountAccess) -> Option<Finding> {
         .map(|node| Record::reference_for(node, access.namespace(), &meta.uid));
 
     let finding = Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -87,10 +85,6 @@ fn finding(fleet: &Fleet, access: &ServiceAccountAccess) -> Option<Finding> {
         "{} of the {} nodes in its nodeList have no ObjectSync of it",
         nodes.len(),
         listed.len()
-    ))
-    .may_follow_from(crate::checks::cloudcore::forbidden::as_cause(
-        fleet,
-        "serviceaccountaccesses.policy.kubeedge.io",
     ))
     .leaving_the_fix_to_its_cause()
     .resting_on(records)
@@ -121,14 +115,16 @@ mod tests {
 
         assert!(
             scene()
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("has not reached edge-b,")
         );
         scene()
             .record("edge-b", KIND, "scraper", "10")
             .assert_quiet();
-        scene().offline("edge-b", 600).assert_none(CHECK.name);
+        scene()
+            .offline("edge-b", 600)
+            .assert_none(CHECK.code.name());
         scene()
             .patch(
                 KIND,

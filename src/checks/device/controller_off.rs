@@ -1,6 +1,5 @@
 use super::TIME_TO_ACT;
-use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, release};
 use crate::model::kinds::node_job::{NODE_JOBS, NodeJob, Progress};
@@ -14,8 +13,7 @@ use crate::remedy::Setting;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "controller-off",
-    area: Area::Device,
+    code: Code::ControllerOff,
     explanation: Explanation {
         severity: "warning",
         summary: "Nothing acts on a node job, a NodeGroup, an EdgeApplication or a Rule.",
@@ -43,7 +41,6 @@ pub static CHECK: Check = Check {
         Need::Custom(RULE.kind()),
     ],
     also_reads: &[Need::CloudcorePods, Need::CloudcoreSettings],
-    pod_rank: None,
     run,
 };
 
@@ -98,7 +95,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 fn finding(object: ObjectRef, why: &str, remedy: Remedy) -> Finding {
     let message = format!("Nothing acts on {object}: {why}.");
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -161,9 +158,7 @@ fn of_job(fleet: &Fleet, kind: &Kind, job: &NodeJob) -> Option<Finding> {
                 .created
                 .map(|time| format!("created {}", fleet.when(time))),
         )
-        .may_follow_from(PossibleCause::AnyError(
-            cloudcore::unavailable::CHECK.code(),
-        ));
+        .suspecting(Code::CloudcoreUnavailable);
     Some(finding.on_nodes(job.nodes()))
 }
 
@@ -265,7 +260,11 @@ mod tests {
                     "up",
                     json!({"spec": {"version": "v1.23.2"}, "status": {}}),
                 );
-            scene.only(CHECK.name).remedy.fix_commands().join("\n")
+            scene
+                .only(CHECK.code.name())
+                .remedy
+                .fix_commands()
+                .join("\n")
         };
         let task_manager = "--set cloudCore.modules.taskManager.enable=true";
         let manager =
@@ -287,7 +286,7 @@ mod tests {
                 json!({"phase": "InProgress", "nodeStatus": [first, {"nodeName": "edge-b", "phase": "Pending"}]}),
             )
         };
-        let message = |task| with_tasks(task).only(CHECK.name).message;
+        let message = |task| with_tasks(task).only(CHECK.code.name()).message;
 
         assert!(
             message(json!({"nodeName": "edge-a", "phase": "Pending"}))
@@ -305,7 +304,7 @@ mod tests {
         let warns_on = |release| {
             let task = json!({"nodeName": "edge-a", "phase": "InProgress"});
             let scene = job(json!({"phase": "InProgress", "nodeStatus": [task]}));
-            let finding = scene.release("edge-a", release).only(CHECK.name);
+            let finding = scene.release("edge-a", release).only(CHECK.code.name());
             finding.remedy.summary().contains("stops every pod")
         };
 
@@ -332,7 +331,7 @@ mod tests {
         for kind in ["NodeGroup", "EdgeApplication"] {
             let scene = Scene::healthy().object(kind, "north", json!({"spec": {}}));
 
-            scene.only(CHECK.name);
+            scene.only(CHECK.code.name());
             scene
                 .clone()
                 .patch(kind, "north", json!({"status": {"any": []}}))
@@ -353,10 +352,10 @@ mod tests {
 
         rule()
             .cloudcore_config("router: {enable: false}")
-            .only(CHECK.name);
+            .only(CHECK.code.name());
         rule()
             .cloudcore_config("router: {enable: true}")
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         rule().assert_quiet();
     }
 }

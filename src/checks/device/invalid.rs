@@ -1,6 +1,5 @@
 use super::TIME_TO_ACT;
-use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect::DEVICE_WITHOUT_MODEL;
 use crate::model::kinds::device::{DEVICE_MODEL, Device};
@@ -11,8 +10,7 @@ use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "device-invalid",
-    area: Area::Device,
+    code: Code::DeviceInvalid,
     explanation: Explanation {
         severity: "error without deviceModelRef; otherwise warning",
         summary: "A Device crashes cloudcore, or names a model that does not exist.",
@@ -31,16 +29,10 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::DEVICES, Need::DEVICE_MODELS],
     also_reads: &[Need::CloudcoreSettings, Need::CloudcorePods],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
-
-/// A Device under which cloudcore crashes, as the cause of another finding.
-pub(in crate::checks) fn as_cause() -> PossibleCause {
-    PossibleCause::AnyError(CHECK.code())
-}
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -69,15 +61,9 @@ fn crashes_cloudcore(fleet: &Fleet, device: &Device) -> Finding {
         .fix(fleet, [Action::UnbindDevice(object.clone()), Action::RestartCloudcore]);
 
     // It is on no node, because it concerns them all.
-    Finding::new(
-        CHECK.code(),
-        Severity::Error,
-        object.clone(),
-        message,
-        remedy,
-    )
-    .facts(device.node_name().map(|node| format!("its node is {node}")))
-    .resting_on([object])
+    Finding::new(CHECK.code, Severity::Error, object.clone(), message, remedy)
+        .facts(device.node_name().map(|node| format!("its node is {node}")))
+        .resting_on([object])
 }
 
 fn lacks_model(fleet: &Fleet, device: &Device) -> Finding {
@@ -101,7 +87,7 @@ fn lacks_model(fleet: &Fleet, device: &Device) -> Finding {
         .look(fleet.kubectl(&["get", "devicemodels", "-n", namespace]));
 
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -135,7 +121,7 @@ mod tests {
             .offline("edge-a", 300)
             .offline("edge-b", 300);
 
-        let finding = down.only(CHECK.name);
+        let finding = down.only(CHECK.code.name());
 
         assert_eq!(finding.severity, Severity::Error);
         assert!(finding.remedy.fix_commands()[0].contains(r#"{"spec":{"nodeName":null}}"#));
@@ -148,10 +134,13 @@ mod tests {
     #[test]
     fn what_does_not_crash_cloudcore_is_no_error() {
         let empty = with_reference(json!({"name": ""}));
-        assert_eq!(empty.only(CHECK.name).severity, Severity::Warning);
+        assert_eq!(empty.only(CHECK.code.name()).severity, Severity::Warning);
 
         let safe_release = with_reference(json!(null)).cloudcore_pod("cloudcore-1", "v1.15.0");
-        assert_eq!(safe_release.only(CHECK.name).severity, Severity::Warning);
+        assert_eq!(
+            safe_release.only(CHECK.code.name()).severity,
+            Severity::Warning
+        );
 
         with_reference(json!(null))
             .patch("Device", "oven", json!({"spec": {"nodeName": null}}))
@@ -163,12 +152,12 @@ mod tests {
         let misspelled = || with_reference(json!({"name": "thermometre"}));
 
         assert_eq!(
-            misspelled().only(CHECK.name).evidence,
+            misspelled().only(CHECK.code.name()).evidence,
             ["its namespace has the models thermometer"]
         );
         misspelled()
             .without_kind("DeviceModel")
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         misspelled()
             .patch(
                 "Device",
@@ -192,7 +181,7 @@ mod tests {
                 )
         };
 
-        elsewhere("v1.15.4").assert_none(CHECK.name);
-        elsewhere("v1.16.0").only(CHECK.name);
+        elsewhere("v1.15.4").assert_none(CHECK.code.name());
+        elsewhere("v1.16.0").only(CHECK.code.name());
     }
 }

@@ -1,5 +1,5 @@
 use super::TIME_TO_ACT;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::model::kinds::node::Node;
@@ -13,8 +13,7 @@ use crate::snapshot::Lookup;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "node-job-stalled",
-    area: Area::Device,
+    code: Code::NodeJobStalled,
     explanation: Explanation {
         severity: "warning",
         summary: "A node job has failed or cannot finish, or has left a node cordoned.",
@@ -40,7 +39,6 @@ pub static CHECK: Check = Check {
         Need::Custom(NODE_JOBS[2].kind()),
     ],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
@@ -78,7 +76,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 fn finding(object: ObjectRef, message: String, remedy: Remedy) -> Finding {
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -187,7 +185,7 @@ fn waits_for_node(fleet: &Fleet, job: &NodeJob, object: &ObjectRef) -> Option<Fi
                 first.name()
             ));
         }
-        _ => finding = finding.may_follow_from_node(node::offline::CHECK.code(), first.name()),
+        _ => finding = finding.suspecting_of(Code::NodeOffline, first.reference()),
     }
     Some(finding)
 }
@@ -336,7 +334,7 @@ mod tests {
         ];
 
         for status in shapes {
-            let finding = upgrade(900, status.clone()).only(CHECK.name);
+            let finding = upgrade(900, status.clone()).only(CHECK.code.name());
             assert_eq!(finding.message, "NodeUpgradeJob up has failed on edge-a.");
             assert_eq!(finding.evidence, ["edge-a: timed out"]);
             upgrade(900, status)
@@ -360,10 +358,10 @@ mod tests {
             (done, 300, 3600),
             (at_work, 3600, 90_000),
         ] {
-            job(too_soon, first.clone()).assert_none(CHECK.name);
+            job(too_soon, first.clone()).assert_none(CHECK.code.name());
             assert!(
                 job(age, first)
-                    .only(CHECK.name)
+                    .only(CHECK.code.name())
                     .message
                     .contains("has not ended")
             );
@@ -379,12 +377,12 @@ mod tests {
     fn an_offline_node_is_the_cause_only_if_it_was_offline_first() {
         let killed = upgrade(200, upgrading())
             .offline("edge-a", 150)
-            .only(CHECK.name);
+            .only(CHECK.code.name());
         assert_eq!(killed.caused_by, None);
 
         let was_off = upgrade(200, upgrading())
             .offline("edge-a", 900)
-            .only(CHECK.name);
+            .only(CHECK.code.name());
         assert_eq!(
             was_off.caused_by.as_deref(),
             Some("node-offline:Node/edge-a")
@@ -392,7 +390,7 @@ mod tests {
 
         upgrade(200, upgrading())
             .offline("edge-a", 60)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 
     #[test]
@@ -401,10 +399,10 @@ mod tests {
         let new_shape = || upgrade(900, json!({"phase": "InProgress", "nodeStatus": [task]}));
         let with_spec = |spec| new_shape().patch(UPGRADE, "up", json!({"spec": spec}));
 
-        upgrade(900, upgrading()).only(CHECK.name);
+        upgrade(900, upgrading()).only(CHECK.code.name());
         upgrade(200, upgrading()).assert_quiet();
         new_shape().assert_quiet();
-        with_spec(json!({"timeoutSeconds": 300})).only(CHECK.name);
+        with_spec(json!({"timeoutSeconds": 300})).only(CHECK.code.name());
         with_spec(json!({"timeoutSeconds": 300, "requireConfirmation": true})).assert_quiet();
     }
 
@@ -416,7 +414,7 @@ mod tests {
 
         let finding = upgrade(900, done)
             .patch("Node", "edge-a", cordon())
-            .only(CHECK.name);
+            .only(CHECK.code.name());
 
         assert_eq!(finding.remedy.fix_commands()[1], "kubectl uncordon edge-a");
         upgrade(200, upgrading())

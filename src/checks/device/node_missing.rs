@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::ObjectRef;
 use crate::model::kinds::device::Device;
@@ -6,8 +6,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
-    name: "device-node-missing",
-    area: Area::Device,
+    code: Code::DeviceNodeMissing,
     explanation: Explanation {
         severity: "info; a warning if the node is no edge node",
         summary: "A Device names a node that does not exist, or is no edge node.",
@@ -24,7 +23,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES, Need::DEVICES],
     also_reads: &[Need::RECORDS, Need::CloudcorePods],
-    pod_rank: None,
     run,
 };
 
@@ -51,7 +49,7 @@ fn on_cloud_node(fleet: &Fleet, device: &Device) -> Option<Finding> {
         .look(fleet.kubectl(&["edge", "nodes"]));
 
     let finding = Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -83,13 +81,7 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
         }
     };
     let remedy = remedy.look(fleet.kubectl(&["edge", "nodes"]));
-    let finding = Finding::new(
-        CHECK.code(),
-        Severity::Info,
-        object.clone(),
-        message,
-        remedy,
-    );
+    let finding = Finding::new(CHECK.code, Severity::Info, object.clone(), message, remedy);
     Some(
         finding
             .on_node(node)
@@ -106,11 +98,11 @@ mod tests {
     fn only_a_node_that_is_known_not_to_exist_counts() {
         let waiting = Scene::healthy().device("oven", "edge-z");
 
-        assert_eq!(waiting.codes(), [CHECK.name]);
-        waiting.without_kind("Node").assert_none(CHECK.name);
+        assert_eq!(waiting.codes(), [CHECK.code.name()]);
+        waiting.without_kind("Node").assert_none(CHECK.code.name());
         Scene::healthy()
             .device("oven", "edge-a")
             .offline("edge-a", 600)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 }

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, evidence};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::defect::REPORTS_CREATE_NO_TWIN;
 use crate::model::kinds::device::{DEVICE, Device};
@@ -8,8 +8,7 @@ use crate::model::{HasMeta, ObjectRef, Span, Time};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "device-silent",
-    area: Area::Device,
+    code: Code::DeviceSilent,
     explanation: Explanation {
         severity: "warning",
         summary: "A Device has arrived on its node, and does not report.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
         Need::CloudcorePods,
         Need::PODS,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -44,7 +42,7 @@ const CYCLES_MISSED: i64 = 3;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     // Of two findings about one Device the first is kept, and the log says more.
-    let logged = evidence::logged(fleet, CHECK.code());
+    let logged = evidence::logged(fleet, CHECK.code);
     let of_logs = logged
         .iter()
         .filter_map(|logged| without_mapper(fleet, logged));
@@ -106,7 +104,7 @@ fn without_reports<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Option<Finding>
 
     let status = ObjectRef::new(&DEVICE_STATUS, device.namespace(), device.name());
     let finding = Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -121,7 +119,6 @@ fn without_reports<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Option<Finding>
     )
     .resting_on([object.clone(), node.reference()])
     .resting_on(Some(status).filter(|status| fleet.snapshot.find(status).is_present()))
-    .may_follow_from_object(super::invalid::CHECK.code(), object)
     .leaving_the_fix_to_its_cause();
     Some(finding)
 }
@@ -155,7 +152,7 @@ fn without_mapper(fleet: &Fleet, logged: &Logged) -> Option<Finding> {
         "Run a mapper on that node whose protocol is exactly {protocol}, with /etc/kubeedge mounted \
          so that it finds edgecore's socket."
     ));
-    let finding = Finding::new(CHECK.code(), Severity::Warning, object, message, remedy);
+    let finding = Finding::new(CHECK.code, Severity::Warning, object, message, remedy);
     Some(finding.on_node(node).fact(evidence::seen(fleet, logged)))
 }
 
@@ -187,13 +184,13 @@ mod tests {
 
         assert!(
             reporting(10_000)
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .ends_with("has never reported.")
         );
         assert!(
             last_heard(903)
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .ends_with("has not reported for 15m.")
         );
@@ -201,7 +198,7 @@ mod tests {
         last_heard(903).back_since("edge-a", 300).assert_quiet();
         last_heard(903)
             .offline("edge-a", 900)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 
     #[test]
@@ -213,7 +210,7 @@ mod tests {
             .assert_quiet();
         hourly
             .patch("DeviceStatus", "oven", twins(11_000))
-            .only(CHECK.name);
+            .only(CHECK.code.name());
 
         Scene::healthy().device("oven", "edge-a").assert_quiet();
         reporting(10_000)
@@ -230,7 +227,9 @@ mod tests {
         };
 
         old().patch("Device", "oven", twins(60)).assert_quiet();
-        old().patch("Device", "oven", twins(900)).only(CHECK.name);
+        old()
+            .patch("Device", "oven", twins(900))
+            .only(CHECK.code.name());
     }
 
     #[test]
@@ -239,13 +238,13 @@ mod tests {
         let reported =
             "I1225 11:59:00.000000 1 twin.go:125] Begin to update twin of the device plant/oven\n";
 
-        let finding = reporting(10_000).log(failed).only(CHECK.name);
+        let finding = reporting(10_000).log(failed).only(CHECK.code.name());
 
         assert_eq!(
             finding.message,
             "No mapper serves Device plant/oven on edge-a: none has registered for the protocol modbus."
         );
-        Scene::healthy().log(failed).only(CHECK.name);
+        Scene::healthy().log(failed).only(CHECK.code.name());
         Scene::healthy()
             .log(&format!("{failed}{reported}"))
             .assert_quiet();

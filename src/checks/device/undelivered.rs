@@ -1,11 +1,8 @@
-use super::{TIME_TO_ACT, TIME_TO_CATCH_UP, invalid};
-use crate::checks::cloudcore::{crd_missing, forbidden};
-use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use super::{TIME_TO_ACT, TIME_TO_CATCH_UP};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, MissingPermission};
 use crate::kubeedge::requirements::Permission;
-use crate::model::kinds::device::{DEVICE, DEVICE_MODEL, Device};
-use crate::model::kinds::device_status::DEVICE_STATUS;
+use crate::model::kinds::device::Device;
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, Time};
 use crate::remedy::Action;
@@ -15,8 +12,7 @@ use crate::remedy::Setting;
 use crate::snapshot::Denial;
 
 pub static CHECK: Check = Check {
-    name: "device-undelivered",
-    area: Area::Device,
+    code: Code::DeviceUndelivered,
     explanation: Explanation {
         severity: "error",
         summary: "A Device never reached its node, which is connected.",
@@ -40,7 +36,6 @@ pub static CHECK: Check = Check {
         Need::CloudcorePods,
         Need::CloudcoreSettings,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -122,31 +117,20 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
     let message = format!("{object} never reached node {name}, which is connected.");
     let remedy = remedy(fleet);
 
-    let mut finding = Finding::new(
-        CHECK.code(),
-        Severity::Error,
-        object.clone(),
-        message,
-        remedy,
-    )
-    .on_node(name)
-    .fact(format!(
-        "created or changed {}, and it has no ObjectSync",
-        fleet.when(changed)
-    ))
-    .resting_on([object, node.reference()])
-    .resting_on([Record::reference_for(
-        name,
-        device.namespace(),
-        &device.metadata.uid,
-    )])
-    .leaving_the_fix_to_its_cause()
-    .may_follow_from(invalid::as_cause());
-    for kind in [DEVICE_STATUS.kind(), DEVICE.kind(), DEVICE_MODEL.kind()] {
-        let resource = format!("{}.{}", kind.plural(), kind.group);
-        finding = finding.may_follow_from(forbidden::as_cause(fleet, &resource));
-    }
-    Some(finding.may_follow_from(PossibleCause::AnyError(crd_missing::CHECK.code())))
+    let finding = Finding::new(CHECK.code, Severity::Error, object.clone(), message, remedy)
+        .on_node(name)
+        .fact(format!(
+            "created or changed {}, and it has no ObjectSync",
+            fleet.when(changed)
+        ))
+        .resting_on([object, node.reference()])
+        .resting_on([Record::reference_for(
+            name,
+            device.namespace(),
+            &device.metadata.uid,
+        )])
+        .leaving_the_fix_to_its_cause();
+    Some(finding)
 }
 
 #[cfg(test)]
@@ -165,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_device_without_a_record_on_a_connected_node_is_undelivered() {
-        assert_eq!(unsent().codes(), [CHECK.name]);
+        assert_eq!(unsent().codes(), [CHECK.code.name()]);
         Scene::healthy().device("oven", "edge-b").assert_quiet();
     }
 
@@ -173,7 +157,7 @@ mod tests {
     fn no_restart_is_offered_where_it_cannot_help() {
         let finding = unsent()
             .cloudcore_config("deviceController: {enable: false}")
-            .only(CHECK.name);
+            .only(CHECK.code.name());
         let steps = finding
             .remedy
             .steps
@@ -203,10 +187,14 @@ mod tests {
 
         unsent().patch("Device", "oven", just_moved).assert_quiet();
         unsent().back_since("edge-b", 30).assert_quiet();
-        unsent().offline("edge-b", 600).assert_none(CHECK.name);
+        unsent()
+            .offline("edge-b", 600)
+            .assert_none(CHECK.code.name());
         unsent()
             .release("edge-b", "v1.11.1")
-            .assert_none(CHECK.name);
-        unsent().without_kind("ObjectSync").assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
+        unsent()
+            .without_kind("ObjectSync")
+            .assert_none(CHECK.code.name());
     }
 }

@@ -1,6 +1,6 @@
 use super::certificates::{renew_server, secret};
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::Text;
@@ -14,8 +14,7 @@ use crate::remedy::Setting;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "cert-address-missing",
-    area: Area::Join,
+    code: Code::CertAddressMissing,
     explanation: Explanation {
         severity: "error; warning before any node has failed of it",
         summary: "The address that nodes dial is not in cloudcore's certificate.",
@@ -39,7 +38,6 @@ pub static CHECK: Check = Check {
         Need::CloudcoreSecrets,
         Need::CloudcorePods,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -100,15 +98,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             ),
         ),
     };
-    Finding::of_logged_node(
-        fleet,
-        CHECK.code(),
-        Severity::Error,
-        logged,
-        message,
-        remedy,
-    )
-    .facts(
+    Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy).facts(
         values
             .known
             .as_ref()
@@ -147,7 +137,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
         edgecore_on(settings.node.as_deref())
     );
     let finding = Finding::of_settings(
-        CHECK.code(),
+        CHECK.code,
         severity,
         settings,
         &Fault::AddressNotInCertificate.to_string(),
@@ -175,7 +165,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
         some_of(missing, 3)
     );
     let remedy = renew_with(fleet, "", None);
-    let finding = Finding::new(CHECK.code(), Severity::Warning, secret, message, remedy);
+    let finding = Finding::new(CHECK.code, Severity::Warning, secret, message, remedy);
     Some(finding.fact(format!(
         "the certificate is valid for {}",
         some_of(certificate.addresses(), 5)

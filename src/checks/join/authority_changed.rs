@@ -1,6 +1,6 @@
 use super::certificates::{join_again, secret};
 use crate::checks::evidence::edgecore_on;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, NodeState};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::Node;
@@ -12,8 +12,7 @@ use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
 pub static CHECK: Check = Check {
-    name: "cert-authority-changed",
-    area: Area::Join,
+    code: Code::CertAuthorityChanged,
     explanation: Explanation {
         severity: "error",
         summary: "cloudcore has a new certificate authority, which the nodes do not know.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::CloudcoreSecrets],
     also_reads: &[Need::NodeLeases, Need::CloudcorePods],
-    pod_rank: None,
     run,
 };
 
@@ -59,15 +57,8 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     let before = "If every node is affected, restore the Secrets casecret and cloudcoresecret from a backup. Otherwise:";
     let remedy = join_again(fleet, before, logged.node());
 
-    Finding::of_logged_node(
-        fleet,
-        CHECK.code(),
-        Severity::Error,
-        logged,
-        message,
-        remedy,
-    )
-    .may_follow_from_object(CHECK.code(), secret(fleet, AUTHORITY_SECRET))
+    Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy)
+        .suspecting(CHECK.code)
 }
 
 fn from_secret(fleet: &Fleet) -> Option<Finding> {
@@ -121,7 +112,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
             commands for that node.",
     );
 
-    let finding = Finding::new(CHECK.code(), Severity::Error, secret, message, remedy)
+    let finding = Finding::new(CHECK.code, Severity::Error, secret, message, remedy)
         .fact(format!("the authority was made {}", fleet.when(made)))
         .fact(format!("offline since then: {}", some_of(&dropped, 5)))
         .on_nodes(dropped);

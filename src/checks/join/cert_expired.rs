@@ -1,14 +1,13 @@
 use super::certificates::{Expiry, join_again, nodes_offline_for, renew_server};
 use crate::checks::evidence::edgecore_on;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::HasMeta;
 use crate::remedy::Guard;
 
 pub static CHECK: Check = Check {
-    name: "cert-expired",
-    area: Area::Join,
+    code: Code::CertExpired,
     explanation: Explanation {
         severity: "error",
         summary: "A node's certificate, or one of cloudcore's, has run out.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
         Need::CloudcoreSettings,
         Need::CloudcorePods,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -55,7 +53,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .iter()
         .filter(|expiry| expiry.time < fleet.now)
     {
-        findings.push(expiry.finding(fleet, CHECK.code(), Severity::Error, "has expired"));
+        findings.push(expiry.finding(fleet, CHECK.code, Severity::Error, "has expired"));
     }
 
     for (node, silence) in nodes_offline_for(fleet, 100) {
@@ -65,7 +63,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
              lasts."
         );
         let finding = Finding::of_node(
-            CHECK.code(),
+            CHECK.code,
             Severity::Error,
             name,
             message,
@@ -99,12 +97,5 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             remedy,
         )
     };
-    Finding::of_logged_node(
-        fleet,
-        CHECK.code(),
-        Severity::Error,
-        logged,
-        message,
-        remedy,
-    )
+    Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy)
 }

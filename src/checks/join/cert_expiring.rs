@@ -1,13 +1,12 @@
 use super::certificates::{Expiry, days, nodes_offline_for};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::HasMeta;
 use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "cert-expiring",
-    area: Area::Join,
+    code: Code::CertExpiring,
     explanation: Explanation {
         severity: "warning",
         summary: "A certificate runs out soon, or a node may have missed its renewal.",
@@ -29,7 +28,6 @@ pub static CHECK: Check = Check {
         Need::CloudcoreSettings,
         Need::CloudcorePods,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -41,7 +39,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     for expiry in Expiry::all(fleet) {
         if (fleet.now..fleet.now + days(30)).contains(&expiry.time) {
             let state = format!("expires in {}", expiry.time - fleet.now);
-            findings.push(expiry.finding(fleet, CHECK.code(), Severity::Warning, &state));
+            findings.push(expiry.finding(fleet, CHECK.code, Severity::Warning, &state));
         }
     }
 
@@ -61,7 +59,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         )
         .look_on_device("openssl x509 -enddate -noout -in /etc/kubeedge/certs/server.crt");
         findings.push(Finding::of_node(
-            CHECK.code(),
+            CHECK.code,
             Severity::Warning,
             name,
             message,

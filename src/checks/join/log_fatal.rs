@@ -1,12 +1,11 @@
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::{Fault, Program};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "log-fatal",
-    area: Area::Join,
+    code: Code::LogFatal,
     explanation: Explanation {
         severity: "warning",
         summary: "A KubeEdge program died, and no rule knows why.",
@@ -25,7 +24,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::Logs],
     also_reads: &[Need::NodeLeases],
-    pod_rank: None,
     run,
 };
 
@@ -58,14 +56,14 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
         Program::Cloudcore => {
             let finding = Finding::of_cloudcore(
                 fleet,
-                CHECK.code(),
+                CHECK.code,
                 Severity::Warning,
                 format!("cloudcore died{place}."),
                 remedy,
             );
             return finding
                 .fact(evidence::seen(fleet, logged))
-                .may_follow_from(crate::checks::device::invalid::as_cause())
+                .suspecting(Code::DeviceInvalid)
                 .leaving_the_fix_to_its_cause();
         }
         Program::Keadm => (
@@ -88,7 +86,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
     };
     Finding::of_logged_node(
         fleet,
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         logged,
         message,

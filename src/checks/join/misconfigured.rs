@@ -1,7 +1,7 @@
 use super::certificates::join_again;
 use super::mismatches;
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, pod};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::names::EDGECORE_YAML;
 use crate::kubeedge::{Fault, defect};
@@ -13,8 +13,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "edgecore-misconfigured",
-    area: Area::Join,
+    code: Code::EdgecoreMisconfigured,
     explanation: Explanation {
         severity: "error; warning if edgecore still runs",
         summary: "A setting of edgecore is wrong, or something on its node is in the way.",
@@ -33,14 +32,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::Logs],
     also_reads: &[Need::CloudcoreSettings],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = evidence::logged(fleet, CHECK.code());
+    let logged = evidence::logged(fleet, CHECK.code);
     let of_nodes = logged
         .iter()
         .filter(|logged| !logged.is_from_cloudcore() || logged.node().is_some());
@@ -75,7 +73,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 "edge",
                 "doctor",
                 "--only",
-                pod::daemonset_not_for_edge::CHECK.name,
+                Code::DaemonsetNotForEdge.name(),
             ])),
         ),
         Fault::NameNotInCertificate => (
@@ -134,12 +132,10 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     } else {
         Severity::Error
     };
-    let mut finding =
-        Finding::of_logged_node(fleet, CHECK.code(), severity, logged, message, remedy);
+    let mut finding = Finding::of_logged_node(fleet, CHECK.code, severity, logged, message, remedy);
     if logged.fault() == Fault::KubeProxyRuns {
         let daemon_set = ObjectRef::new(&DAEMON_SET, Some("kube-system"), "kube-proxy");
-        finding =
-            finding.may_follow_from_object(pod::daemonset_not_for_edge::CHECK.code(), daemon_set);
+        finding = finding.suspecting_of(Code::DaemonsetNotForEdge, daemon_set);
     }
     finding
 }
@@ -158,7 +154,7 @@ fn bad_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
             bad.describe()
         );
         Finding::of_settings(
-            CHECK.code(),
+            CHECK.code,
             severity,
             settings,
             &bad.key,
@@ -197,7 +193,7 @@ fn ignored_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
         ))
         .fix(fleet, [Action::restart_edgecore(node)]);
         Finding::of_settings(
-            CHECK.code(),
+            CHECK.code,
             Severity::Warning,
             settings,
             &key.from,

@@ -1,8 +1,7 @@
 //! Settings of edgecore that its other settings, or cloudcore's, contradict.
 
-use super::misconfigured::CHECK;
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Finding, Severity};
+use crate::checks::{Code, Finding, Severity};
 use crate::fleet::{Fleet, Installation, Port};
 use crate::kubeedge::names::NODE_PORT_OFFSET;
 use crate::model::settings::{CloudHub, CloudcoreSettings, EdgecoreSettings};
@@ -65,7 +64,7 @@ pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Find
                 .fix(fleet, [Action::restart_edgecore(edge.node.as_deref())]),
         };
         Finding::of_settings(
-            CHECK.code(),
+            Code::EdgecoreMisconfigured,
             mismatch.severity,
             edge,
             mismatch.key,

@@ -1,5 +1,5 @@
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::names::EDGECORE_YAML;
 use crate::kubeedge::release::KEADM_CGROUP_DRIVER_SINCE;
@@ -9,8 +9,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "edgecore-runtime",
-    area: Area::Join,
+    code: Code::EdgecoreRuntime,
     explanation: Explanation {
         severity: "error",
         summary: "edgecore or keadm cannot use the node's container runtime.",
@@ -28,14 +27,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::Logs],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = evidence::logged(fleet, CHECK.code());
+    let logged = evidence::logged(fleet, CHECK.code);
     logged
         .iter()
         .filter(|logged| !logged.is_from_cloudcore())
@@ -156,14 +154,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
     } else {
         format!("{} cannot run pods: {problem}.", edgecore_on(logged.node()))
     };
-    Finding::of_logged_node(
-        fleet,
-        CHECK.code(),
-        Severity::Error,
-        logged,
-        message,
-        remedy,
-    )
+    Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy)
 }
 
 fn pull(fleet: &Fleet, remedy: Remedy, image: Option<&str>) -> Remedy {

@@ -1,20 +1,18 @@
 use super::certificates::{give_a_fresh_token, secret};
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::{Fault, defect};
 use crate::model::Span;
 use crate::model::credentials::JoinToken;
 use crate::model::kinds::secret::TOKEN_SECRET;
-use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::EdgecoreSettings;
 use crate::remedy::Action;
 use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "join-token-invalid",
-    area: Area::Join,
+    code: Code::JoinTokenInvalid,
     explanation: Explanation {
         severity: "error",
         summary: "A node's join token is of no use, or cloudcore has no fresh one.",
@@ -39,7 +37,6 @@ pub static CHECK: Check = Check {
         Need::CloudcoreSecrets,
         Need::CloudcorePods,
     ],
-    pod_rank: None,
     run,
 };
 
@@ -83,7 +80,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     let node = logged.node();
     Finding::of_logged_node(
         fleet,
-        CHECK.code(),
+        CHECK.code,
         Severity::Error,
         logged,
         message(node, logged.fault()),
@@ -111,7 +108,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
     };
     let expired = token.expires.filter(|_| fault == Fault::TokenExpired);
     let finding = Finding::of_settings(
-        CHECK.code(),
+        CHECK.code,
         severity,
         settings,
         &fault.to_string(),
@@ -171,7 +168,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
         ));
     }
 
-    let finding = Finding::new(CHECK.code(), Severity::Error, secret, message, remedy)
+    let finding = Finding::new(CHECK.code, Severity::Error, secret, message, remedy)
         .facts(
             token
                 .and_then(|token| token.expires)
@@ -182,10 +179,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
                 .first()
                 .map(|logged| evidence::seen(fleet, logged)),
         )
-        .may_follow_from_object(
-            cloudcore::unavailable::CHECK.code(),
-            fleet.snapshot.cloudcore.object(&DEPLOYMENT),
-        )
+        .suspecting(Code::CloudcoreUnavailable)
         .leaving_the_fix_to_its_cause();
     Some(finding)
 }

@@ -1,15 +1,13 @@
 use crate::checks::evidence::{self, edgecore_on};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, Port, quoted};
 use crate::kubeedge::Fault;
 use crate::kubeedge::names::EDGECORE_YAML;
-use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::{EdgecoreSettings, Endpoint};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "join-unreachable",
-    area: Area::Join,
+    code: Code::JoinUnreachable,
     explanation: Explanation {
         severity: "error; warning for a node that was connected earlier in its log",
         summary: "A node cannot reach cloudcore's port 10002 or 10000.",
@@ -29,7 +27,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::Logs],
     also_reads: &[Need::NodeLeases, Need::CloudcoreSettings],
-    pod_rank: None,
     run,
 };
 
@@ -40,7 +37,7 @@ const WEBSOCKET_PORTS: [u32; 2] = [10000, 30000];
 const HTTPS_PORTS: [u32; 2] = [10002, 30002];
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = evidence::logged(fleet, CHECK.code());
+    let logged = evidence::logged(fleet, CHECK.code);
     let of_logs = logged.iter().map(|logged| from_log(fleet, logged));
 
     let settings = fleet
@@ -144,14 +141,10 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         "{} cannot reach cloudcore{at}: {problem}.",
         edgecore_on(logged.node())
     );
-    Finding::of_logged_node(fleet, CHECK.code(), severity, logged, message, remedy)
+    Finding::of_logged_node(fleet, CHECK.code, severity, logged, message, remedy)
         .fact_if(
             logged.entry.was_connected,
             "it was connected earlier in that log",
-        )
-        .may_follow_from_object(
-            cloudcore::unavailable::CHECK.code(),
-            fleet.snapshot.cloudcore.object(&DEPLOYMENT),
         )
         .leaving_the_fix_to_its_cause()
 }
@@ -216,7 +209,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
         edgecore_on(settings.node.as_deref())
     );
     Some(Finding::of_settings(
-        CHECK.code(),
+        CHECK.code,
         Severity::Error,
         settings,
         &Fault::WrongPort.to_string(),

@@ -1,5 +1,5 @@
 use crate::checks::evidence::edgecore_on;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::Node;
@@ -8,8 +8,7 @@ use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "node-clock-skew",
-    area: Area::Node,
+    code: Code::NodeClockSkew,
     explanation: Explanation {
         severity: "warning",
         summary: "A node's clock is more than five minutes off.",
@@ -28,7 +27,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[],
     also_reads: &[Need::NodeLeases],
-    pod_rank: None,
     run,
 };
 
@@ -76,7 +74,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     );
     Finding::of_logged_node(
         fleet,
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         logged,
         message,
@@ -103,15 +101,8 @@ fn finding(fleet: &Fleet, node: &str, clock: Time, now: Time) -> Option<Finding>
     };
 
     let message = format!("The clock of node {node} is {offset} {direction}.");
-    (offset > ALLOWED).then(|| {
-        Finding::of_node(
-            CHECK.code(),
-            Severity::Warning,
-            node,
-            message,
-            remedy(fleet),
-        )
-    })
+    (offset > ALLOWED)
+        .then(|| Finding::of_node(CHECK.code, Severity::Warning, node, message, remedy(fleet)))
 }
 
 /// A node that stays Ready renews its Lease, so the time in that is its clock's.
@@ -161,19 +152,19 @@ mod tests {
     fn a_lease_is_held_against_the_control_plane_alone() {
         assert!(
             with_control_plane(renewed(-3599))
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .ends_with("1h ahead.")
         );
         assert!(
             with_control_plane(renewed(601))
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .ends_with("10m behind.")
         );
 
         with_control_plane(renewed(200)).assert_quiet();
-        with_control_plane(Scene::healthy().offline("edge-a", 900)).assert_none(CHECK.name);
+        with_control_plane(Scene::healthy().offline("edge-a", 900)).assert_none(CHECK.code.name());
         renewed(900).assert_quiet();
     }
 }

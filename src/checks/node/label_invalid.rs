@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::HasMeta;
 use crate::model::kinds::node::{EDGE_LABEL, Node};
@@ -6,8 +6,7 @@ use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "node-label-invalid",
-    area: Area::Node,
+    code: Code::NodeLabelInvalid,
     explanation: Explanation {
         severity: "error",
         summary: "A node runs edgecore, but its edge label is missing or not empty.",
@@ -25,7 +24,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
@@ -56,7 +54,7 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     };
     let remedy = Remedy::new("Set the label to the empty value.").fix(fleet, [relabel]);
 
-    Finding::of_node(CHECK.code(), Severity::Error, name, message, remedy)
+    Finding::of_node(CHECK.code, Severity::Error, name, message, remedy)
         .fact(label)
         .facts(
             node.kubelet_version()

@@ -1,7 +1,6 @@
 //! The defects of cloudcore that only its log shows.
 
-use super::version_defect::CHECK;
-use crate::checks::{Finding, Severity, evidence};
+use crate::checks::{Code, Finding, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::kubeedge::defect::{DELETE_NEVER_SENT, NULL_NAMESPACE};
@@ -37,9 +36,15 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Option<Finding> {
     let remedy = Remedy::new(format!(
         "Upgrade cloudcore, and then edgecore, to {fixed_in} or later."
     ));
-    let finding = Finding::of_cloudcore(fleet, CHECK.code(), Severity::Warning, message, remedy)
-        .qualified(defect.name)
-        .fact(evidence::seen(fleet, logged))
-        .fact(format!("{}: {}", defect.name, defect.releases()));
+    let finding = Finding::of_cloudcore(
+        fleet,
+        Code::VersionDefect,
+        Severity::Warning,
+        message,
+        remedy,
+    )
+    .qualified(defect.name)
+    .fact(evidence::seen(fleet, logged))
+    .fact(format!("{}: {}", defect.name, defect.releases()));
     Some(finding)
 }

@@ -1,12 +1,11 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::Fault;
 use crate::model::Span;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "node-name-duplicate",
-    area: Area::Node,
+    code: Code::NodeNameDuplicate,
     explanation: Explanation {
         severity: "error",
         summary: "Two devices use one node name, and keep taking the session from each other.",
@@ -24,7 +23,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::Logs],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
@@ -69,13 +67,6 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
         Stop edgecore on the wrong one, and have it join under a name of its own.",
     )
     .look(fleet.kubectl(&["get", "node", name, "-o", "wide", "--watch"]));
-    Finding::of_logged_node(
-        fleet,
-        CHECK.code(),
-        Severity::Error,
-        logged,
-        message,
-        remedy,
-    )
-    .facts(address.map(|address| format!("the last to report was {address}")))
+    Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy)
+        .facts(address.map(|address| format!("the last to report was {address}")))
 }

@@ -1,15 +1,11 @@
-use crate::checks::finding::PossibleCause;
-use crate::checks::{
-    Area, Check, Explanation, Finding, Need, Severity, cloudcore, join, looks, sync,
-};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, NodeState};
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "node-offline",
-    area: Area::Node,
+    code: Code::NodeOffline,
     explanation: Explanation {
         severity: "warning",
         summary: "A node is not Ready.",
@@ -34,7 +30,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES],
     also_reads: &[Need::NodeLeases, Need::EVENTS, Need::PODS],
-    pod_rank: None,
     run,
 };
 
@@ -72,7 +67,7 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
         .is_some_and(|(contact, since)| contact > since);
 
     let finding = Finding::of_node(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         name,
         message(fleet, node, state),
@@ -97,36 +92,15 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     )
     .resting_on(fleet.snapshot.known_lease(name));
 
-    if state == NodeState::ShuttingDown {
-        return finding;
+    match state {
+        // The shutdown is its own cause.
+        NodeState::ShuttingDown => finding.without_a_cause(),
+        NodeState::Offline => finding
+            .suspecting(Code::NodeClockSkew)
+            .suspecting(Code::SiteOffline)
+            .leaving_the_fix_to_its_cause(),
+        _ => finding.leaving_the_fix_to_its_cause(),
     }
-    let errors_of_its_own = [
-        &join::cert_expired::CHECK,
-        &join::address_missing::CHECK,
-        &join::token_invalid::CHECK,
-        &join::misconfigured::CHECK,
-        &join::runtime::CHECK,
-    ];
-    let mut finding = finding.leaving_the_fix_to_its_cause();
-    for check in errors_of_its_own {
-        finding = finding.may_follow_from(PossibleCause::ErrorOnNode(check.code(), name.into()));
-    }
-
-    let others = [
-        &sync::disconnect_loop::CHECK,
-        &cloudcore::unavailable::CHECK,
-        &join::authority_changed::CHECK,
-        &join::unreachable::CHECK,
-        &join::log_fatal::CHECK,
-    ];
-    for check in others {
-        finding = finding.may_follow_from_node(check.code(), name);
-    }
-    if state == NodeState::Offline {
-        finding = finding.may_follow_from_node(super::clock_skew::CHECK.code(), name);
-        finding = finding.may_follow_from_node(super::site_offline::CHECK.code(), name);
-    }
-    finding
 }
 
 fn message(fleet: &Fleet, node: &Node, state: NodeState) -> String {

@@ -1,15 +1,13 @@
 use std::collections::BTreeMap;
 
-use crate::checks::finding::PossibleCause;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, cloudcore};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, NodeState};
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Kind, ObjectRef, annotation};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "site-offline",
-    area: Area::Node,
+    code: Code::SiteOffline,
     explanation: Explanation {
         severity: "info; each of its nodes has a warning",
         summary: "The offline nodes are all, and only, those with one label.",
@@ -26,7 +24,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES],
     also_reads: &[Need::NodeLeases, Need::EVENTS, Need::PODS],
-    pod_rank: None,
     run,
 };
 
@@ -111,7 +108,7 @@ fn finding(
     });
 
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Info,
         ObjectRef::new(&Kind::named("Site"), None, label),
         message,
@@ -125,9 +122,6 @@ fn finding(
             .map(|label| format!("the same nodes are those with {label}")),
     )
     .resting_on(nodes.iter().map(|node| node.reference()))
-    .may_follow_from(PossibleCause::AnyError(
-        cloudcore::unavailable::CHECK.code(),
-    ))
 }
 
 #[cfg(test)]
@@ -153,7 +147,7 @@ mod tests {
     fn nodes_that_are_all_and_only_those_of_a_label_have_one_cause() {
         let scene = with_label("site", &["edge-c", "edge-d"]);
 
-        let site = scene.only(CHECK.name);
+        let site = scene.only(CHECK.code.name());
 
         assert_eq!(site.id, "site-offline:Site/site=north");
         assert!(
@@ -166,13 +160,13 @@ mod tests {
 
     #[test]
     fn a_label_that_fits_only_in_part_or_describes_the_machine_is_no_site() {
-        with_label("site", &["edge-b", "edge-c", "edge-d"]).assert_none(CHECK.name);
+        with_label("site", &["edge-b", "edge-c", "edge-d"]).assert_none(CHECK.code.name());
         with_label("site", &["edge-c", "edge-d"])
             .offline("edge-b", 600)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         with_label("site", &["edge-c", "edge-d"])
             .back_since("edge-d", 600)
-            .assert_none(CHECK.name);
-        with_label("kubernetes.io/arch", &["edge-c", "edge-d"]).assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
+        with_label("kubernetes.io/arch", &["edge-c", "edge-d"]).assert_none(CHECK.code.name());
     }
 }

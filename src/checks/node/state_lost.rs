@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::evidence::{edgecore_on, seen};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy, looks};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, edge_copy, looks};
 use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::{NODE, Node};
@@ -11,8 +11,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::{Answer, EdgeStore, Probe};
 
 pub static CHECK: Check = Check {
-    name: "node-state-lost",
-    area: Area::Node,
+    code: Code::NodeStateLost,
     explanation: Explanation {
         severity: "error; warning from the heartbeat alone",
         summary: "A device has lost its database, and cloudcore does not know.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[],
     also_reads: &[Need::NodeLeases, Need::RECORDS],
-    pod_rank: None,
     run,
 };
 
@@ -189,7 +187,7 @@ fn finding(fleet: &Fleet, node: Option<&str>, proofs: Vec<String>) -> Finding {
     };
 
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Error,
         ObjectRef::node(node.unwrap_or(UNNAMED_NODE)),
         message,
@@ -211,7 +209,7 @@ fn suspicion(fleet: &Fleet, node: &str, sign: String) -> Finding {
     .fix(fleet, [Action::ResyncNode(node.into())])
     .look(looks::probe_node(fleet, node));
 
-    let mut finding = Finding::of_node(CHECK.code(), Severity::Warning, node, message, remedy)
+    let mut finding = Finding::of_node(CHECK.code, Severity::Warning, node, message, remedy)
         .fact(sign)
         .resting_on(fleet.snapshot.known_lease(node));
     // After an outage the Lease comes first, and the status some seconds later.

@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
-use super::{tunnel_probed, version_defect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use super::tunnel_probed;
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, defect, release};
 use crate::model::kinds::config_map::CONFIG_MAP;
@@ -16,8 +16,7 @@ use crate::snapshot::{Answer, Lookup, Probe};
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "tunnel-broken",
-    area: Area::Node,
+    code: Code::TunnelBroken,
     explanation: Explanation {
         severity: "warning; info if no node has a tunnel, and for a shared address from v1.10",
         summary: "kubectl logs and exec cannot reach an edge node.",
@@ -43,7 +42,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES, Need::CloudcoreSettings, Need::TunnelPorts],
     also_reads: &[Need::CloudcorePods, Need::Workloads],
-    pod_rank: None,
     run,
 };
 
@@ -242,7 +240,7 @@ fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
     );
 
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Info,
         fleet.snapshot.cloudcore.object(&CONFIG_MAP),
         message.to_owned(),
@@ -284,7 +282,7 @@ fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Findi
         &["-o", "jsonpath={.status.daemonEndpoints}"],
     );
     let finding = Finding::of_node(
-        CHECK.code(),
+        CHECK.code,
         severity,
         name,
         message,
@@ -294,9 +292,7 @@ fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Findi
     .fact(fault.describe(tunnels));
 
     match fault {
-        Fault::PortOverwritten { .. } => {
-            finding.may_follow_from_node(version_defect::CHECK.code(), name)
-        }
+        Fault::PortOverwritten { .. } => finding.suspecting(Code::VersionDefect),
         _ => finding,
     }
 }
@@ -370,7 +366,7 @@ mod tests {
     #[test]
     fn a_plain_port_is_a_fault_only_with_cloud_stream_on() {
         assert_eq!(
-            tunnelled(true, 10350).only(CHECK.name).object.name,
+            tunnelled(true, 10350).only(CHECK.code.name()).object.name,
             "edge-a"
         );
         tunnelled(false, 10350).assert_quiet();
@@ -383,7 +379,7 @@ mod tests {
             json!({"status": {"daemonEndpoints": {"kubeletEndpoint": {"Port": 10350}}}});
         let stock = tunnelled(true, 10350).patch("Node", "edge-b", plain_port);
 
-        assert_eq!(stock.only(CHECK.name).severity, Severity::Info);
+        assert_eq!(stock.only(CHECK.code.name()).severity, Severity::Info);
     }
 
     #[test]
@@ -397,7 +393,8 @@ mod tests {
                     .release(node, release)
                     .patch("Node", node, address.clone())
             };
-            let findings = share(share(tunnelled(true, 10351), "edge-a"), "edge-b").all(CHECK.name);
+            let findings =
+                share(share(tunnelled(true, 10351), "edge-a"), "edge-b").all(CHECK.code.name());
             Vec::from_iter(findings.iter().map(|finding| finding.severity))
         };
 
@@ -409,7 +406,7 @@ mod tests {
     fn a_release_that_overwrites_the_port_is_the_cause() {
         let scene = tunnelled(true, 10250).release("edge-a", "v1.12.0");
         assert_eq!(
-            scene.only(CHECK.name).caused_by,
+            scene.only(CHECK.code.name()).caused_by,
             Some(scene.only("version-defect").id)
         );
     }
@@ -423,6 +420,6 @@ mod tests {
                 "cloudcore-1",
                 json!({"status": {"podIP": "10.0.0.1"}}),
             );
-        assert!(scene.only(CHECK.name).evidence[1].contains("is gone"));
+        assert!(scene.only(CHECK.code.name()).evidence[1].contains("is gone"));
     }
 }

@@ -2,11 +2,8 @@
 
 use serde_json::json;
 
-use super::state_lost;
-use super::tunnel_broken::{CHECK, FIRST_TUNNEL_PORT, enable_edge_stream};
-use crate::checks::finding::PossibleCause;
-use crate::checks::join::cert_expired;
-use crate::checks::{Finding, Severity, looks};
+use super::tunnel_broken::{FIRST_TUNNEL_PORT, enable_edge_stream};
+use crate::checks::{Code, Finding, Severity, looks};
 use crate::fleet::{Fleet, Method, Port};
 use crate::kubeedge::chart::IPTABLES_FRAMEWORK_SINCE;
 use crate::model::kinds::node::Node;
@@ -108,9 +105,9 @@ fn of_node(fleet: &Fleet, node: &str, answer: &Answer) -> Finding {
     };
 
     let message = format!("kubectl logs and exec cannot reach node {node} through the tunnel.");
-    Finding::of_node(CHECK.code(), Severity::Warning, node, message, remedy)
+    Finding::of_node(Code::TunnelBroken, Severity::Warning, node, message, remedy)
         .fact(describe(answer))
-        .may_follow_from_node(state_lost::CHECK.code(), node)
+        .suspecting(Code::NodeStateLost)
         .leaving_the_fix_to_its_cause()
 }
 
@@ -127,8 +124,14 @@ fn of_fleet(
         "kubectl logs and exec cannot reach {}, because {why}.",
         count(failed.len(), "edge node")
     );
-    let finding =
-        Finding::new(CHECK.code(), Severity::Warning, object, message, remedy).on_nodes(names());
+    let finding = Finding::new(
+        Code::TunnelBroken,
+        Severity::Warning,
+        object,
+        message,
+        remedy,
+    )
+    .on_nodes(names());
     Some(finding.fact(format!("{}: {}", some_of(names(), 3), describe(answer))))
 }
 
@@ -242,9 +245,5 @@ fn certificate_refused(fleet: &Fleet, failed: &[(&Node, &Answer)]) -> Option<Fin
         "the API server's TLS verification of cloudcore's stream certificate fails",
         remedy,
     )?;
-    Some(
-        finding
-            .may_follow_from(PossibleCause::About(cert_expired::CHECK.code(), secret))
-            .leaving_the_fix_to_its_cause(),
-    )
+    Some(finding.leaving_the_fix_to_its_cause())
 }

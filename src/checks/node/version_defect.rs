@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Class, Fleet};
 use crate::kubeedge::defect::{self, Defect};
 use crate::kubeedge::{Version, release};
@@ -9,8 +9,7 @@ use crate::model::kinds::workload::STATEFUL_SET;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "version-defect",
-    area: Area::Node,
+    code: Code::VersionDefect,
     explanation: Explanation {
         severity: "warning",
         summary: "A known defect of the node's release applies to what runs on it.",
@@ -37,7 +36,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES, Need::PODS],
     also_reads: &[Need::RecordTargets, Need::CloudcoreSettings],
-    pod_rank: None,
     run,
 };
 
@@ -105,7 +103,7 @@ fn finding(fleet: &Fleet, node: &Node) -> Option<Finding> {
     .and("First see what edgecore's restart would break.")
     .look(fleet.kubectl(&["edge", "forecast", name, "--offline", "2m"]));
 
-    Some(Finding::of_node(CHECK.code(), Severity::Warning, name, message, remedy).facts(facts))
+    Some(Finding::of_node(CHECK.code, Severity::Warning, name, message, remedy).facts(facts))
 }
 
 fn pod_with_host_port(fleet: &Fleet, node: &Node) -> Option<String> {
@@ -161,7 +159,7 @@ mod tests {
         };
         assert!(
             on("v1.12.1")
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .remedy
                 .summary()
                 .contains("v1.12.2")

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::kubeedge::release::{self, INCOMPATIBLE_PATCH_ENCODING};
@@ -9,8 +9,7 @@ use crate::model::kinds::node::Node;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "version-skew",
-    area: Area::Node,
+    code: Code::VersionSkew,
     explanation: Explanation {
         severity: "warning; info for a patch release, or for a Kubernetes version outside \
             KubeEdge's table",
@@ -28,7 +27,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::NODES, Need::CloudcoreVersion],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
@@ -108,7 +106,7 @@ fn finding(fleet: &Fleet, node: &Node, cloudcore: Version) -> Option<Finding> {
     let remedy = Remedy::new(summary).look(fleet.kubectl(&["edge", "nodes", "-o", "wide"]));
 
     // It rests on nothing, because a node's release does not change between two reads.
-    let finding = Finding::new(CHECK.code(), severity, node.reference(), message, remedy)
+    let finding = Finding::new(CHECK.code, severity, node.reference(), message, remedy)
         .on_node(name)
         .fact(format!(
             "its kubelet version is {}, and cloudcore is {cloudcore}",
@@ -138,12 +136,12 @@ mod tests {
             ("v1.12.1", "v1.12.0"),
         ] {
             assert_eq!(
-                pair(edgecore, cloudcore).only(CHECK.name).severity,
+                pair(edgecore, cloudcore).only(CHECK.code.name()).severity,
                 Severity::Warning
             );
         }
         assert_eq!(
-            pair("v1.23.1", "v1.23.0").only(CHECK.name).severity,
+            pair("v1.23.1", "v1.23.0").only(CHECK.code.name()).severity,
             Severity::Info
         );
     }

@@ -3,8 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::daemonset_not_for_edge;
-use crate::checks::{Code, Finding, Need, Severity, cloudcore, join, node};
+use crate::checks::{Code, Finding, Need, Severity};
 use crate::fleet::{Fleet, Trouble};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
@@ -97,19 +96,13 @@ pub(super) fn findings<'a>(
         findings.extend(
             on_nodes
                 .into_values()
-                .map(|(broken, diagnosis)| finding(fleet, code, &broken, diagnosis, &spread)),
+                .map(|(broken, diagnosis)| finding(code, &broken, diagnosis, &spread)),
         );
     }
     findings
 }
 
-fn finding(
-    fleet: &Fleet,
-    code: Code,
-    broken: &Broken,
-    diagnosis: Diagnosis,
-    spread: &Spread,
-) -> Finding {
+fn finding(code: Code, broken: &Broken, diagnosis: Diagnosis, spread: &Spread) -> Finding {
     let node = broken.node.name();
 
     let finding = Finding::new(
@@ -124,19 +117,14 @@ fn finding(
     .among(spread.nodes)
     .facts(diagnosis.facts)
     .facts(spread.hint.clone().filter(|_| broken.owner.kind != POD))
-    .may_follow_from_object(daemonset_not_for_edge::CHECK.code(), broken.owner.clone())
-    .may_follow_from_node(node::offline::CHECK.code(), node)
     .leaving_the_fix_to_its_cause()
     .resting_on_pods([broken.pod]);
 
     // Without a sandbox or a token, a pod stays in ContainerCreating and gives no reason.
     match broken.trouble {
         Trouble::NotStarted { problem: None, .. } => finding
-            .may_follow_from_node(join::runtime::CHECK.code(), node)
-            .may_follow_from(cloudcore::forbidden::as_cause(
-                fleet,
-                "serviceaccounts/token",
-            )),
+            .suspecting(Code::EdgecoreRuntime)
+            .suspecting(Code::CloudcoreForbidden),
         _ => finding,
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::broken;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef};
@@ -9,8 +9,7 @@ use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "pod-config-missing",
-    area: Area::Pod,
+    code: Code::PodConfigMissing,
     explanation: Explanation {
         severity: "error",
         summary: "A pod on an edge node needs a ConfigMap or Secret that does not exist.",
@@ -30,7 +29,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES, Need::PodConfig],
     also_reads: &[broken::OWNERS],
-    pod_rank: None,
     run,
 };
 
@@ -82,18 +80,12 @@ fn finding(fleet: &Fleet, object: ObjectRef, pods: &[&Pod]) -> Finding {
         .and("Files follow within a minute or so. Variables need a restart of the pod.")
         .look(fleet.kubectl(&["get", &plural, "-n", object.namespace().unwrap_or_default()]));
 
-    Finding::new(
-        CHECK.code(),
-        Severity::Error,
-        object.clone(),
-        message,
-        remedy,
-    )
-    .on_node(nodes.first().copied().filter(|_| nodes.len() == 1))
-    .on_nodes(nodes)
-    .facts(running_fact)
-    .resting_on([object])
-    .resting_on_pods(pods.iter().copied().take(3))
+    Finding::new(CHECK.code, Severity::Error, object.clone(), message, remedy)
+        .on_node(nodes.first().copied().filter(|_| nodes.len() == 1))
+        .on_nodes(nodes)
+        .facts(running_fact)
+        .resting_on([object])
+        .resting_on_pods(pods.iter().copied().take(3))
 }
 
 #[cfg(test)]
@@ -117,7 +109,7 @@ mod tests {
 
     #[test]
     fn a_running_pod_counts() {
-        let finding = variables_from(json!({"name": "login"})).only(CHECK.name);
+        let finding = variables_from(json!({"name": "login"})).only(CHECK.code.name());
         assert_eq!(
             finding.message,
             "Secret plant/login does not exist, but Pod plant/web on edge-a needs it."
@@ -142,6 +134,8 @@ mod tests {
         missing()
             .patch("Pod", "web", json!({"status": {"phase": "Succeeded"}}))
             .assert_quiet();
-        missing().offline("edge-a", 600).assert_none(CHECK.name);
+        missing()
+            .offline("edge-a", 600)
+            .assert_none(CHECK.code.name());
     }
 }

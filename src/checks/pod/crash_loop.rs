@@ -1,13 +1,12 @@
 use super::broken::{self, Broken, Diagnosis};
-use crate::checks::{Area, Check, Explanation, Finding};
+use crate::checks::{Check, Code, Explanation, Finding};
 use crate::fleet::{Fleet, Trouble, quoted};
 use crate::model::HasMeta;
 use crate::model::container_status::ContainerStatus;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "pod-crash-loop",
-    area: Area::Pod,
+    code: Code::PodCrashLoop,
     explanation: Explanation {
         severity: "warning",
         summary: "A container on an edge node keeps crashing.",
@@ -26,14 +25,13 @@ pub static CHECK: Check = Check {
     },
     needs: broken::NEEDS,
     also_reads: &[broken::OWNERS],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    broken::findings(fleet, CHECK.code(), |broken| diagnose(fleet, broken))
+    broken::findings(fleet, CHECK.code, |broken| diagnose(fleet, broken))
 }
 
 fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
@@ -136,7 +134,7 @@ mod tests {
         let backing_off = json!({"waiting": {"reason": "CrashLoopBackOff"}});
         for state in [backing_off, ended("Error", 1), running(5)] {
             let message = container(3, state, ended("Error", 1))
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message;
             assert!(
                 message.ends_with("container main exited with code 3, after 3 restarts."),
@@ -145,7 +143,11 @@ mod tests {
         }
 
         let slow = container(9, running(250), ended("OOMKilled", 200));
-        assert!(slow.only(CHECK.name).message.contains("was OOMKilled"));
+        assert!(
+            slow.only(CHECK.code.name())
+                .message
+                .contains("was OOMKilled")
+        );
     }
 
     #[test]

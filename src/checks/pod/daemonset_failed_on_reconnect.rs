@@ -1,5 +1,5 @@
 use super::reconnect::{PodFailure, Reconnect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::{Version, defect};
 use crate::model::kinds::pod::Pod;
@@ -9,8 +9,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::{Observation, Signal};
 
 pub static CHECK: Check = Check {
-    name: "daemonset-pod-failed-on-reconnect",
-    area: Area::Pod,
+    code: Code::DaemonsetPodFailedOnReconnect,
     explanation: Explanation {
         severity: "error; warning once the pod is replaced",
         summary: "A DaemonSet's pod failed when its edge node came back.",
@@ -32,7 +31,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::EVENTS],
     also_reads: &[],
-    pod_rank: Some(30),
     run,
 };
 
@@ -85,7 +83,7 @@ fn from_pod(fleet: &Fleet, pod: &Pod) -> Option<Finding> {
         .and(&prevention(fleet, node))
         .fix(fleet, [Action::DeleteFailedPods(vec![object.clone()])]);
 
-    let finding = Finding::of_pod(CHECK.code(), severity, pod, message, remedy)
+    let finding = Finding::of_pod(CHECK.code, severity, pod, message, remedy)
         .fact(format!(
             "phase Failed, reason {reason}: {}",
             pod.status.message.non_empty().unwrap_or("no message")
@@ -143,7 +141,7 @@ fn from_history(fleet: &Fleet, observation: &Observation) -> Option<Finding> {
         .map(|time| format!(" at {}", fleet.when(time)))
         .unwrap_or_default();
 
-    let finding = Finding::new(CHECK.code(), severity, object.clone(), message, remedy)
+    let finding = Finding::new(CHECK.code, severity, object.clone(), message, remedy)
         .on_node(node)
         .fact(format!(
             "FailedDaemonPod{time}, in {}",
@@ -161,7 +159,7 @@ fn fixed_release(fleet: &Fleet, node: &str) -> Option<Version> {
 
 fn with_defect_as_cause(finding: Finding, fleet: &Fleet, node: &str) -> Finding {
     match fixed_release(fleet, node) {
-        Some(_) => finding.may_follow_from_node(node::version_defect::CHECK.code(), node),
+        Some(_) => finding.suspecting(Code::VersionDefect),
         None => finding,
     }
 }
@@ -198,7 +196,7 @@ mod tests {
         assert_eq!(
             failed("OutOfcpu")
                 .back_since("edge-a", 60)
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .severity,
             Severity::Error
         );
@@ -219,7 +217,7 @@ mod tests {
         };
         let outage = || Scene::empty().event("NodeNotReady", "Pod", "agent-1", 900, "");
         assert_eq!(
-            failure(outage()).only(CHECK.name).severity,
+            failure(outage()).only(CHECK.code.name()).severity,
             Severity::Warning
         );
         failure(Scene::empty()).assert_quiet();

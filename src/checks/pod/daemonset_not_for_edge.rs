@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::kubeedge::defect::KUBE_PROXY_BLOCKS_START;
@@ -17,8 +17,7 @@ use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
-    name: "daemonset-not-for-edge",
-    area: Area::Pod,
+    code: Code::DaemonsetNotForEdge,
     explanation: Explanation {
         severity: "warning",
         summary: "A DaemonSet that needs the cloud's network has pods on edge nodes.",
@@ -37,7 +36,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::List(DAEMON_SET.kind())],
-    pod_rank: None,
     run,
 };
 
@@ -129,7 +127,7 @@ fn finding(fleet: &Fleet, daemon_set: ObjectRef, pods: &[(&Pod, &Node)]) -> Find
         ));
     }
 
-    Finding::new(CHECK.code(), Severity::Warning, daemon_set, message, remedy)
+    Finding::new(CHECK.code, Severity::Warning, daemon_set, message, remedy)
         .on_nodes(pods.iter().map(|(_, node)| node.name()))
         .facts(facts)
         .resting_on_pods(pods.iter().take(PODS_NAMED).map(|(pod, _)| *pod))
@@ -198,11 +196,11 @@ mod tests {
         let crashing =
             |name| placed(name).patch("Pod", "agent", json!({"status": {"conditions": []}}));
         assert_eq!(
-            placed("kube-proxy").only(CHECK.name).object.name,
+            placed("kube-proxy").only(CHECK.code.name()).object.name,
             "kube-proxy"
         );
         assert_eq!(
-            crashing("calico-node").only(CHECK.name).object.name,
+            crashing("calico-node").only(CHECK.code.name()).object.name,
             "calico-node"
         );
         placed("calico-node").assert_quiet();
@@ -221,7 +219,7 @@ mod tests {
             json!({"spec": {"template": template}}),
         );
 
-        let patch = scene.only(CHECK.name).remedy.fix_commands()[0].to_owned();
+        let patch = scene.only(CHECK.code.name()).remedy.fix_commands()[0].to_owned();
         assert!(patch.contains(
             r#"[{"key":"os","operator":"DoesNotExist"},{"key":"node-role.kubernetes.io/edge","operator":"DoesNotExist"}]"#
         ));

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DEPLOYMENT, REPLICA_SET};
@@ -9,8 +9,7 @@ use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "pod-eviction-loop",
-    area: Area::Pod,
+    code: Code::PodEvictionLoop,
     explanation: Explanation {
         severity: "error",
         summary: "nodeName keeps sending new pods to an offline node.",
@@ -30,7 +29,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES, Need::List(REPLICA_SET.kind())],
     also_reads: &[Need::List(DEPLOYMENT.kind())],
-    pod_rank: None,
     run,
 };
 
@@ -140,7 +138,7 @@ fn finding(fleet: &Fleet, pile: &Pile) -> Finding {
         remedy = remedy.fix(fleet, [Action::ScaleToZero(pile.replica_set.clone())]);
     }
 
-    Finding::new(CHECK.code(), Severity::Error, owner, message, remedy)
+    Finding::new(CHECK.code, Severity::Error, owner, message, remedy)
         .on_node(node)
         .fact(format!(
             "{terminating} pods are Terminating, where {replicas} should run"
@@ -151,7 +149,6 @@ fn finding(fleet: &Fleet, pile: &Pile) -> Finding {
                 .created
                 .map(|time| format!("the newest was created {}", fleet.when(time))),
         )
-        .may_follow_from_node(node::offline::CHECK.code(), node)
         .resting_on_pods([newest])
 }
 
@@ -178,7 +175,7 @@ mod tests {
 
     #[test]
     fn the_deployment_is_the_cause_of_its_pile() {
-        let (scene, finding) = (pile(3, "edge-b"), pile(3, "edge-b").only(CHECK.name));
+        let (scene, finding) = (pile(3, "edge-b"), pile(3, "edge-b").only(CHECK.code.name()));
         assert_eq!(finding.object.to_string(), "Deployment plant/pinned");
         assert!(
             finding.remedy.commands()[0]
@@ -202,7 +199,7 @@ mod tests {
         ]);
         let scene = pile(3, "edge-b").patch("Node", "edge-b", json!({"spec": {"taints": taints}}));
 
-        let patch = scene.only(CHECK.name).remedy.fix_commands()[0].to_owned();
+        let patch = scene.only(CHECK.code.name()).remedy.fix_commands()[0].to_owned();
 
         assert!(patch.contains(r#"{"key":"dedicated","operator":"Exists","effect":"NoSchedule"}"#));
         assert_eq!(patch.matches("NoSchedule").count(), 1);
@@ -210,7 +207,7 @@ mod tests {
 
     #[test]
     fn one_eviction_or_a_scheduled_workload_is_no_loop() {
-        pile(1, "edge-b").assert_none(CHECK.name);
-        pile(3, "").assert_none(CHECK.name);
+        pile(1, "edge-b").assert_none(CHECK.code.name());
+        pile(3, "").assert_none(CHECK.code.name());
     }
 }

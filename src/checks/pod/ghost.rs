@@ -1,5 +1,5 @@
 use super::ghost_remedy;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, edge_copy};
 use crate::fleet::{Fleet, IN_FLIGHT, Scope};
 use crate::kubeedge::defect;
 use crate::model::kinds::pod::POD;
@@ -9,8 +9,7 @@ use crate::remedy::Guard;
 use crate::snapshot::{EdgeObject, EdgeStore, Probe, RunningPod};
 
 pub static CHECK: Check = Check {
-    name: "edge-ghost-pod",
-    area: Area::Pod,
+    code: Code::EdgeGhostPod,
     explanation: Explanation {
         severity: "error; info when the database or the saved summary is outdated",
         summary: "A node runs a pod that the cluster has deleted.",
@@ -38,7 +37,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PodsOnDevice, Need::PODS, Need::RECORDS],
     also_reads: &[Need::NodeLeases, Need::NAMESPACES],
-    pod_rank: None,
     run,
 };
 
@@ -178,7 +176,7 @@ fn finding(fleet: &Fleet, ghost: Ghost) -> Finding {
     );
 
     Finding::new(
-        CHECK.code(),
+        CHECK.code,
         severity,
         pod.clone(),
         message,

@@ -1,5 +1,5 @@
 use super::broken::{self, Broken, Diagnosis};
-use crate::checks::{Area, Check, Explanation, Finding};
+use crate::checks::{Check, Code, Explanation, Finding};
 use crate::fleet::{Fleet, Trouble};
 use crate::kubeedge::Fault;
 use crate::model::HasMeta;
@@ -8,8 +8,7 @@ use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "pod-image-pull",
-    area: Area::Pod,
+    code: Code::PodImagePull,
     explanation: Explanation {
         severity: "warning",
         summary: "A pod on an edge node cannot get its image.",
@@ -29,14 +28,13 @@ pub static CHECK: Check = Check {
     },
     needs: broken::NEEDS,
     also_reads: &[broken::OWNERS],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    broken::findings(fleet, CHECK.code(), |broken| diagnose(fleet, broken))
+    broken::findings(fleet, CHECK.code, |broken| diagnose(fleet, broken))
 }
 
 fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
@@ -118,7 +116,7 @@ mod tests {
 
     #[test]
     fn the_image_and_the_cause_are_named_without_the_message() {
-        let finding = failing().only(CHECK.name);
+        let finding = failing().only(CHECK.code.name());
         assert!(finding.message.starts_with(
             "Pod plant/web cannot pull image app:1 on node edge-a: the registry refused"
         ));
@@ -134,8 +132,8 @@ mod tests {
         let scene = Scene::healthy()
             .waiting("web", "PodInitializing", "")
             .patch("Pod", "web", init);
-        assert_eq!(scene.codes(), [CHECK.name]);
-        assert!(scene.only(CHECK.name).message.contains("tools:9"));
+        assert_eq!(scene.codes(), [CHECK.code.name()]);
+        assert!(scene.only(CHECK.code.name()).message.contains("tools:9"));
     }
 
     #[test]
@@ -148,6 +146,8 @@ mod tests {
             )
             .assert_quiet();
         failing().back_since("edge-a", 30).assert_quiet();
-        failing().offline("edge-a", 600).assert_none(CHECK.name);
+        failing()
+            .offline("edge-a", 600)
+            .assert_none(CHECK.code.name());
     }
 }

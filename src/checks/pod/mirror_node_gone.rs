@@ -1,11 +1,10 @@
 use super::node_gone;
-use crate::checks::{Area, Check, Explanation, Finding, Need};
+use crate::checks::{Check, Code, Explanation, Finding, Need};
 use crate::fleet::Fleet;
 use crate::remedy::Guard;
 
 pub static CHECK: Check = Check {
-    name: "mirror-pod-node-gone",
-    area: Area::Pod,
+    code: Code::MirrorPodNodeGone,
     explanation: Explanation {
         severity: "warning",
         summary: "The mirror of a static pod is left over from a deleted node.",
@@ -24,7 +23,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[],
-    pod_rank: Some(10),
     run,
 };
 
@@ -33,7 +31,7 @@ inventory::submit!(&CHECK);
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mirrors = fleet.pods().filter(|pod| pod.is_mirror());
     mirrors
-        .filter_map(|pod| node_gone::finding(fleet, CHECK.code(), pod))
+        .filter_map(|pod| node_gone::finding(fleet, CHECK.code, pod))
         .collect()
 }
 

@@ -1,5 +1,4 @@
-use crate::checks::node::state_lost;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, OnDevice};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
@@ -9,8 +8,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "edge-pod-missing",
-    area: Area::Pod,
+    code: Code::EdgePodMissing,
     explanation: Explanation {
         severity: "error",
         summary: "The API says that a pod is Running, and its node does not run it.",
@@ -28,7 +26,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::Probe, Need::PODS],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
@@ -62,11 +59,10 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Finding {
             )
             .look(looks::probe_node(fleet, node));
 
-    Finding::of_pod(CHECK.code(), Severity::Error, pod, message, remedy)
+    Finding::of_pod(CHECK.code, Severity::Error, pod, message, remedy)
         .fact(format!(
             "the node lists no pod with UID {}",
             pod.metadata.uid
         ))
-        .may_follow_from_node(state_lost::CHECK.code(), node)
         .leaving_the_fix_to_its_cause()
 }

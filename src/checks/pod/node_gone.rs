@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Code, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::kinds::pod::Pod;
 use crate::remedy::Action;
@@ -7,8 +7,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
-    name: "pod-node-gone",
-    area: Area::Pod,
+    code: Code::PodNodeGone,
     explanation: Explanation {
         severity: "warning",
         summary: "A pod is bound to a node that does not exist, or is being deleted.",
@@ -26,7 +25,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[],
-    pod_rank: Some(20),
     run,
 };
 
@@ -34,7 +32,7 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let pods = fleet.pods().filter(|pod| !pod.is_mirror());
-    pods.filter_map(|pod| finding(fleet, CHECK.code(), pod))
+    pods.filter_map(|pod| finding(fleet, CHECK.code, pod))
         .collect()
 }
 

@@ -1,5 +1,5 @@
 use super::broken::{self, Broken, Diagnosis};
-use crate::checks::{Area, Check, Explanation, Finding, Need};
+use crate::checks::{Check, Code, Explanation, Finding, Need};
 use crate::fleet::{Fleet, Logged, Trouble, quoted};
 use crate::kubeedge::Fault;
 use crate::model::container_status::StartProblem;
@@ -9,8 +9,7 @@ use crate::model::{HasMeta, Span};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "pod-not-starting",
-    area: Area::Pod,
+    code: Code::PodNotStarting,
     explanation: Explanation {
         severity: "warning",
         summary: "A pod has arrived on its edge node, but does not start.",
@@ -29,7 +28,6 @@ pub static CHECK: Check = Check {
     },
     needs: broken::NEEDS,
     also_reads: &[broken::OWNERS, Need::RECORDS, Need::PodConfig],
-    pod_rank: None,
     run,
 };
 
@@ -39,7 +37,7 @@ inventory::submit!(&CHECK);
 const LONG_INIT: Span = Span::minutes(10);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    broken::findings(fleet, CHECK.code(), |broken| diagnose(fleet, broken))
+    broken::findings(fleet, CHECK.code, |broken| diagnose(fleet, broken))
 }
 
 fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
@@ -161,14 +159,14 @@ mod tests {
         );
         assert!(
             no_key
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .ends_with("Secret plant/login has no key user.")
         );
 
         let finding = Scene::healthy()
             .waiting("web", "ContainerCreating", "")
-            .only(CHECK.name);
+            .only(CHECK.code.name());
         assert!(finding.remedy.device_commands()[0].starts_with("journalctl -u edgecore"));
     }
 
@@ -186,7 +184,7 @@ mod tests {
         initializing(500).assert_quiet();
         assert!(
             initializing(700)
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .ends_with("init container wait has not finished.")
         );

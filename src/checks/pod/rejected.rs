@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::remedy::Action;
@@ -13,8 +13,7 @@ use crate::model::{HasMeta, ObjectRef};
 use crate::words::{count, some_of};
 
 pub static CHECK: Check = Check {
-    name: "pod-rejected",
-    area: Area::Pod,
+    code: Code::PodRejected,
     explanation: Explanation {
         severity: "warning",
         summary: "An edge node has rejected a workload's pods.",
@@ -35,7 +34,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::List(REPLICA_SET.kind())],
-    pod_rank: Some(60),
     run,
 };
 
@@ -98,7 +96,7 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Finding {
     );
     let remedy = remedy(fleet, &owner, pods);
 
-    Finding::new(CHECK.code(), Severity::Warning, owner, message, remedy)
+    Finding::new(CHECK.code, Severity::Warning, owner, message, remedy)
         .on_node(only_node)
         .on_nodes(nodes)
         .facts(pods.iter().take(3).map(|pod| describe(fleet, pod)))
@@ -167,7 +165,7 @@ mod tests {
             "api-2",
             "OutOfcpu",
         );
-        let finding = scene.only(CHECK.name);
+        let finding = scene.only(CHECK.code.name());
         assert_eq!(finding.object.to_string(), "Deployment plant/api");
         assert_eq!(
             finding.remedy.commands(),

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Rollout, Stall};
 use crate::model::ObjectRef;
 use crate::model::kinds::workload::DAEMON_SET;
@@ -11,8 +11,7 @@ use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
-    name: "rollout-stalled",
-    area: Area::Pod,
+    code: Code::RolloutStalled,
     explanation: Explanation {
         severity: "warning",
         summary: "A rollout cannot go on.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::Workloads],
-    pod_rank: None,
     run,
 };
 
@@ -51,7 +49,7 @@ fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
     let object = &rollout.object;
     let message = format!("The rollout of {object} is stalled: {stall}.");
     let finding = Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object.clone(),
         message,
@@ -85,7 +83,7 @@ fn following_planned_downtime(fleet: &Fleet, finding: Finding, nodes: &BTreeSet<
     };
     match nodes.first() {
         Some(first) if nodes.iter().all(is_planned) => {
-            finding.may_follow_from_node(crate::checks::node::offline::CHECK.code(), first)
+            finding.suspecting_of(Code::NodeOffline, ObjectRef::node(first))
         }
         _ => finding,
     }
@@ -160,17 +158,17 @@ mod tests {
     #[test]
     fn offline_nodes_stall_a_daemon_set_once_they_use_up_the_limit() {
         for limit in [json!(1), json!("10%")] {
-            let finding = daemon_set(limit).only(CHECK.name);
+            let finding = daemon_set(limit).only(CHECK.code.name());
             assert!(finding.remedy.fix_commands()[0].contains(r#""maxUnavailable":2"#));
         }
 
-        daemon_set(json!(2)).assert_none(CHECK.name);
+        daemon_set(json!(2)).assert_none(CHECK.code.name());
         daemon_set(json!(1))
             .terminating("agent-a", -20)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         daemon_set(json!(1))
             .back_since("edge-b", 600)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 
     #[test]
@@ -186,7 +184,7 @@ mod tests {
                 json!({"metadata": {"labels": {"pod-template-generation": "2"}}}),
             );
 
-        let fix = surging.only(CHECK.name).remedy.fix_commands()[0].to_owned();
+        let fix = surging.only(CHECK.code.name()).remedy.fix_commands()[0].to_owned();
 
         assert!(fix.contains(r#"{"rollingUpdate":{"maxSurge":2}}"#), "{fix}");
     }
@@ -197,13 +195,13 @@ mod tests {
 
         let planned = daemon_set(json!(1))
             .patch("Node", "edge-b", until)
-            .only(CHECK.name);
+            .only(CHECK.code.name());
 
         assert_eq!(
             planned.caused_by.as_deref(),
             Some("node-offline:Node/edge-b")
         );
-        assert_eq!(daemon_set(json!(1)).only(CHECK.name).caused_by, None);
+        assert_eq!(daemon_set(json!(1)).only(CHECK.code.name()).caused_by, None);
     }
 
     fn deployment(max_unavailable: Value) -> Scene {
@@ -236,7 +234,7 @@ mod tests {
     fn a_host_port_stalls_a_deployment_at_once() {
         assert!(
             deployment(json!("25%"))
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("host port 80")
         );
@@ -244,7 +242,7 @@ mod tests {
         let long_ago = json!({"metadata": {"creationTimestamp": ago(900)}});
         assert_eq!(
             deployment(json!(0)).patch("Pod", "new", long_ago).codes(),
-            [CHECK.name]
+            [CHECK.code.name()]
         );
     }
 

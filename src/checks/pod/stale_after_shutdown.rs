@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks, node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::Fleet;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -11,8 +11,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::{Lookup, Observation, Signal};
 
 pub static CHECK: Check = Check {
-    name: "pod-stale-after-shutdown",
-    area: Area::Pod,
+    code: Code::PodStaleAfterShutdown,
     explanation: Explanation {
         severity: "error; warning in the first minute",
         summary: "A pod is still Running on a node that has shut down.",
@@ -34,7 +33,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::EVENTS, Need::NodeLeases, Need::Workloads],
-    pod_rank: Some(50),
     run,
 };
 
@@ -111,14 +109,13 @@ fn from_pod(fleet: &Fleet, pod: &Pod, node: &Node, shutdown: Time) -> Finding {
         node.name()
     );
 
-    Finding::of_pod(CHECK.code(), severity, pod, message, remedy(fleet, pod))
+    Finding::of_pod(CHECK.code, severity, pod, message, remedy(fleet, pod))
         .fact(format!("shutdown announced {}", fleet.when(shutdown)))
         .fact(format!(
             "phase Running, Ready={}",
             if pod.is_ready() { "True" } else { "False" }
         ))
         .fact(describe_eviction(fleet, pod, node))
-        .may_follow_from_node(node::offline::CHECK.code(), node.name())
 }
 
 fn describe_eviction(fleet: &Fleet, pod: &Pod, node: &Node) -> String {
@@ -162,28 +159,19 @@ fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
         .look(fleet.kubectl(&["edge", "doctor"])),
     };
 
-    let finding = Finding::new(
-        CHECK.code(),
-        Severity::Error,
-        object.clone(),
-        message,
-        remedy,
-    )
-    .on_node(stop.node_name())
-    .fact(format!(
-        "{} shows that the kubelet began to stop it{}",
-        stop.seen_in(),
-        at(stop)
-    ))
-    .fact(format!(
-        "its time ran out{}, and it never finished",
-        at(timeout)
-    ));
+    let finding = Finding::new(CHECK.code, Severity::Error, object.clone(), message, remedy)
+        .on_node(stop.node_name())
+        .fact(format!(
+            "{} shows that the kubelet began to stop it{}",
+            stop.seen_in(),
+            at(stop)
+        ))
+        .fact(format!(
+            "its time ran out{}, and it never finished",
+            at(timeout)
+        ));
 
-    Some(match stop.node_name() {
-        Some(node) => finding.may_follow_from_node(node::offline::CHECK.code(), node),
-        None => finding,
-    })
+    Some(finding)
 }
 
 /// The line in which the time ran out, if the pod did not finish in that shutdown.
@@ -266,8 +254,11 @@ mod tests {
 
     #[test]
     fn it_is_a_warning_for_a_minute_and_says_when_the_eviction_comes() {
-        assert_eq!(shut_down(30).only(CHECK.name).severity, Severity::Warning);
-        let later = shut_down(120).only(CHECK.name);
+        assert_eq!(
+            shut_down(30).only(CHECK.code.name()).severity,
+            Severity::Warning
+        );
+        let later = shut_down(120).only(CHECK.code.name());
         assert_eq!(
             (later.severity, later.evidence[2].as_str()),
             (Severity::Error, "it will be evicted at 12:03:00Z (in 3m)")
@@ -276,7 +267,7 @@ mod tests {
 
     #[test]
     fn only_a_pod_that_will_be_replaced_is_deleted() {
-        let fixes = |scene: Scene| scene.only(CHECK.name).remedy.fix_commands().concat();
+        let fixes = |scene: Scene| scene.only(CHECK.code.name()).remedy.fix_commands().concat();
         let of_deployment = |spec| {
             shut_down(120)
                 .deployment("web", spec)
@@ -293,13 +284,13 @@ mod tests {
     fn a_plain_outage_a_daemon_pod_and_an_earlier_shutdown_are_quiet() {
         Scene::healthy()
             .offline("edge-a", 120)
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         shut_down(120)
             .owned("web", "DaemonSet", "web")
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         Scene::healthy()
             .offline("edge-a", 120)
             .event("Shutdown", "Node", "edge-a", 3000, "")
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
     }
 }

@@ -1,5 +1,4 @@
-use super::eviction_loop;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks, node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, NodeState};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
@@ -12,8 +11,7 @@ use crate::remedy::Remedy;
 use crate::words::some_of;
 
 pub static CHECK: Check = Check {
-    name: "pod-stuck-terminating",
-    area: Area::Pod,
+    code: Code::PodStuckTerminating,
     explanation: Explanation {
         severity: "error; warning on an offline edge node",
         summary: "A pod is Terminating, and nothing will finish the delete.",
@@ -42,7 +40,6 @@ pub static CHECK: Check = Check {
         Need::NodeLeases,
         Need::List(REPLICA_SET.kind()),
     ],
-    pod_rank: Some(40),
     run,
 };
 
@@ -108,7 +105,7 @@ fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
     let finalizers = &pod.metadata.finalizers;
 
     let mut finding = Finding::of_pod(
-        CHECK.code(),
+        CHECK.code,
         obstacle.severity(),
         pod,
         message,
@@ -120,14 +117,14 @@ fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
         &format!("finalizers: {}", some_of(finalizers.iter(), 5)),
     );
 
-    if let Obstacle::NodeShutDown(node) | Obstacle::NodeOffline(node) = obstacle {
+    if let Obstacle::NodeShutDown(_) | Obstacle::NodeOffline(_) = obstacle {
         finding = finding
             .fact_if(pod.is_ready(), "it still shows Ready=True")
-            .may_follow_from_object(eviction_loop::CHECK.code(), fleet.top_owner(pod))
-            .may_follow_from_node(node::offline::CHECK.code(), node.name());
+            .suspecting_of(Code::PodEvictionLoop, fleet.top_owner(pod))
+            .suspecting(Code::NodeOffline);
     }
-    if let Obstacle::NodeNotReady(node) = obstacle {
-        finding = finding.may_follow_from_node(node::offline::CHECK.code(), node.name());
+    if let Obstacle::NodeNotReady(_) = obstacle {
+        finding = finding.suspecting(Code::NodeOffline);
     }
     finding.fact_if(
         pod.is_owned_by(&STATEFUL_SET),
@@ -223,7 +220,9 @@ mod tests {
             .terminating("web", 500)
             .back_since("edge-a", 20)
             .assert_quiet();
-        let stuck = Scene::healthy().terminating("web", 70).only(CHECK.name);
+        let stuck = Scene::healthy()
+            .terminating("web", 70)
+            .only(CHECK.code.name());
         assert_eq!(
             (stuck.severity, stuck.message.contains("does not confirm")),
             (Severity::Error, true)
@@ -237,9 +236,9 @@ mod tests {
                 .without_cni("edge-a")
                 .terminating("web", seconds)
         };
-        past_grace(-20).assert_none(CHECK.name);
+        past_grace(-20).assert_none(CHECK.code.name());
 
-        let stuck = past_grace(200).only(CHECK.name);
+        let stuck = past_grace(200).only(CHECK.code.name());
         assert!(stuck.message.contains("connected, but not ready"));
         assert!(stuck.remedy.fix_commands().is_empty());
 
@@ -254,7 +253,7 @@ mod tests {
         let remedy = Scene::healthy()
             .release("edge-a", "v1.14.0")
             .terminating("web", 200)
-            .only(CHECK.name)
+            .only(CHECK.code.name())
             .remedy;
         assert!(remedy.fix_commands().is_empty() && remedy.summary().contains("v1.14.1"));
     }
@@ -266,7 +265,7 @@ mod tests {
             "web",
             json!({"metadata": {"finalizers": ["example.com/hold"]}}),
         );
-        let finding = scene.only(CHECK.name);
+        let finding = scene.only(CHECK.code.name());
         assert_eq!(finding.evidence[1], "finalizers: example.com/hold");
         assert_eq!(
             finding.remedy.commands(),

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, node, sync};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::names;
 use crate::model::kinds::node::Node;
@@ -11,8 +11,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::Lookup;
 
 pub static CHECK: Check = Check {
-    name: "pod-undelivered",
-    area: Area::Pod,
+    code: Code::PodUndelivered,
     explanation: Explanation {
         severity: "error",
         summary: "A pod is bound to a Ready edge node, but never arrived there.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[Need::RECORDS],
-    pod_rank: Some(70),
     run,
 };
 
@@ -91,7 +89,7 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
     let message =
         format!("{object} is bound to node {node}, which is Ready, but never arrived there.");
     let mut finding = Finding::of_pod(
-        CHECK.code(),
+        CHECK.code,
         Severity::Error,
         pod,
         message,
@@ -101,10 +99,7 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
         "bound {}, and still Pending with no status from the node",
         fleet.when(bound)
     ))
-    .fact(record_fact)
-    .may_follow_from_node(node::label_invalid::CHECK.code(), node)
-    .may_follow_from_object(sync::wedged::CHECK.code(), object.clone())
-    .may_follow_from_object(sync::behind::CHECK.code(), object);
+    .fact(record_fact);
 
     // What could not be read the first time need not be read again.
     if !record.is_unknown() {
@@ -139,15 +134,17 @@ mod tests {
     fn only_a_pod_that_never_reached_a_ready_node_counts() {
         let pending = |age| Scene::healthy().pending_pod("new", "edge-b", age);
         assert_eq!(
-            pending(130).only(CHECK.name).evidence[1],
+            pending(130).only(CHECK.code.name()).evidence[1],
             "it has no ObjectSync"
         );
         pending(110).assert_quiet();
         pending(900).back_since("edge-b", 30).assert_quiet();
-        pending(900).offline("edge-b", 600).assert_none(CHECK.name);
+        pending(900)
+            .offline("edge-b", 600)
+            .assert_none(CHECK.code.name());
         pending(900)
             .record("edge-b", "Pod", "new", "10")
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         pending(900)
             .patch(
                 "Pod",
@@ -157,7 +154,7 @@ mod tests {
                         "containerStatuses": [
                             {"state": {"waiting": {"reason": "ContainerCreating"}}}]}}),
             )
-            .assert_none(CHECK.name);
+            .assert_none(CHECK.code.name());
         pending(900)
             .patch(
                 "Pod",

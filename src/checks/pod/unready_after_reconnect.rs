@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::kubeedge::defect;
 use crate::model::HasMeta;
@@ -9,8 +9,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "pod-unready-after-reconnect",
-    area: Area::Pod,
+    code: Code::PodUnreadyAfterReconnect,
     explanation: Explanation {
         severity: "warning",
         summary: "A healthy pod is still marked as not ready after an outage.",
@@ -29,7 +28,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::PODS, Need::NODES],
     also_reads: &[],
-    pod_rank: Some(80),
     run,
 };
 
@@ -81,7 +79,7 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
     );
 
     let finding = Finding::of_pod(
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         pod,
         message,
@@ -129,7 +127,7 @@ mod tests {
         assert_eq!(
             unready("True")
                 .back_since("edge-a", 300)
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .object
                 .name,
             "web"

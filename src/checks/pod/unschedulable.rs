@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::broken;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, looks, node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, Stall, Trouble};
 use crate::model::kinds::node::{EDGE_LABEL, NODE, Node};
 use crate::model::kinds::pod::Pod;
@@ -10,8 +10,7 @@ use crate::remedy::Remedy;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
-    name: "pod-unschedulable",
-    area: Area::Pod,
+    code: Code::PodUnschedulable,
     explanation: Explanation {
         severity: "warning; info if it only waits for an offline node",
         summary: "A pod that is meant for edge nodes gets no node.",
@@ -30,7 +29,6 @@ pub static CHECK: Check = Check {
     },
     needs: broken::NEEDS,
     also_reads: &[Need::Workloads],
-    pod_rank: None,
     run,
 };
 
@@ -163,7 +161,7 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Option<Finding> {
         .collect();
 
     let remedy = Remedy::new(summary).look(looks::describe(fleet, &pod.reference()));
-    let mut finding = Finding::new(CHECK.code(), severity, owner, message, remedy)
+    let mut finding = Finding::new(CHECK.code, severity, owner, message, remedy)
         .facts(
             pod.metadata
                 .created
@@ -183,9 +181,7 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Option<Finding> {
         finding = finding.qualified(node);
     }
     if let Some(node) = awaited {
-        finding = finding
-            .on_node(node.name())
-            .may_follow_from_node(node::offline::CHECK.code(), node.name());
+        finding = finding.on_node(node.name()).suspecting(Code::NodeOffline);
     }
     Some(finding)
 }
@@ -238,7 +234,8 @@ mod tests {
 
     #[test]
     fn a_pod_for_the_edge_gets_the_schedulers_reason() {
-        let finding = waiting(130, json!({"kubernetes.io/hostname": "edge-b"})).only(CHECK.name);
+        let finding =
+            waiting(130, json!({"kubernetes.io/hostname": "edge-b"})).only(CHECK.code.name());
         assert_eq!(
             finding.evidence[1],
             "the scheduler says: 0/3 nodes are available: 1 Insufficient cpu."
@@ -250,7 +247,7 @@ mod tests {
         );
         assert!(
             no_such_site
-                .only(CHECK.name)
+                .only(CHECK.code.name())
                 .message
                 .contains("no edge node has the labels")
         );
@@ -260,7 +257,7 @@ mod tests {
     fn a_pod_that_waits_for_an_offline_node_is_its_symptom() {
         let finding = waiting(130, json!({"kubernetes.io/hostname": "edge-b"}))
             .offline("edge-b", 600)
-            .only(CHECK.name);
+            .only(CHECK.code.name());
         assert_eq!(
             (finding.severity, finding.caused_by.as_deref()),
             (Severity::Info, Some("node-offline:Node/edge-b"))

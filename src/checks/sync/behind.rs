@@ -1,13 +1,12 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "sync-behind",
-    area: Area::Sync,
+    code: Code::SyncBehind,
     explanation: Explanation {
         severity: "error; info while the node is offline, or when the age of the change is \
             unknown",
@@ -32,14 +31,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[Need::CloudcorePods],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    record::suspects(fleet, CHECK.code())
+    record::suspects(fleet, CHECK.code)
         .map(|suspect| finding(&suspect))
         .collect()
 }

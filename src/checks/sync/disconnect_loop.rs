@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::model::kinds::record::CLUSTER_OBJECT_SYNC;
@@ -10,8 +10,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::{Lookup, Observation, Signal};
 
 pub static CHECK: Check = Check {
-    name: "sync-disconnect-loop",
-    area: Area::Sync,
+    code: Code::SyncDisconnectLoop,
     explanation: Explanation {
         severity: "error",
         summary: "The ObjectSync of a deleted Node keeps a healthy node offline.",
@@ -33,7 +32,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::CLUSTER_RECORDS, Need::NODES],
     also_reads: &[Need::RECORDS, Need::CloudcorePods],
-    pod_rank: None,
     run,
 };
 
@@ -47,7 +45,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let drops = fleet.history.with_signal(Signal::DroppedAsDeleted);
     let mut only_in_logs: BTreeSet<_> = drops.filter_map(Observation::node_name).collect();
 
-    for suspect in record::suspects(fleet, CHECK.code()) {
+    for suspect in record::suspects(fleet, CHECK.code) {
         only_in_logs.remove(suspect.node);
         findings.push(from_record(fleet, &suspect));
     }
@@ -62,7 +60,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
 
 fn remedy(fleet: &Fleet, node: &str) -> Remedy {
     Remedy::new("Delete the ObjectSync. The node stays connected from its next attempt.")
-        .fix(fleet, [record::prune(node, CHECK.code())])
+        .fix(fleet, [record::prune(node, CHECK.code)])
 }
 
 fn from_record(fleet: &Fleet, suspect: &Suspect) -> Finding {
@@ -122,7 +120,7 @@ fn from_log(fleet: &Fleet, node: &str) -> Option<Finding> {
         .unwrap_or_default();
 
     let finding = Finding::new(
-        CHECK.code(),
+        CHECK.code,
         Severity::Error,
         ObjectRef::node(node),
         message,

@@ -1,7 +1,6 @@
 use super::record;
 use crate::checks::edge_copy::{self, Delivered};
-use crate::checks::node::state_lost;
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
 use crate::model::{ObjectRef, Text};
@@ -9,8 +8,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::EdgeStore;
 
 pub static CHECK: Check = Check {
-    name: "edge-object-stale",
-    area: Area::Sync,
+    code: Code::EdgeObjectStale,
     explanation: Explanation {
         severity: "warning",
         summary: "The ObjectSync says delivered, but the node's copy is missing or older.",
@@ -31,7 +29,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[Need::RecordTargets, Need::PODS],
-    pod_rank: None,
     run,
 };
 
@@ -111,7 +108,7 @@ fn finding(
     let mut finding = edge_copy::finding(
         fleet,
         store,
-        CHECK.code(),
+        CHECK.code,
         Severity::Warning,
         object,
         message,
@@ -120,7 +117,6 @@ fn finding(
     .fact(format!(
         "the node has acknowledged version {version}, but its database {in_database}"
     ))
-    .may_follow_from_node(state_lost::CHECK.code(), node)
     .leaving_the_fix_to_its_cause();
     finding.record = Some(assessment.record.metadata.name.clone());
     finding

@@ -1,14 +1,13 @@
 use super::record;
 use crate::checks::edge_copy::{self, Delivered};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::model::kinds::pod::POD;
 use crate::remedy::Remedy;
 use crate::snapshot::EdgeStore;
 
 pub static CHECK: Check = Check {
-    name: "edge-watch-silent",
-    area: Area::Sync,
+    code: Code::EdgeWatchSilent,
     explanation: Explanation {
         severity: "info",
         summary: "An object is delivered, but applications that use the node's metaserver miss \
@@ -32,7 +31,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[Need::RecordTargets],
-    pod_rank: None,
     run,
 };
 
@@ -73,7 +71,7 @@ fn finding(fleet: &Fleet, store: &EdgeStore, delivered: Delivered) -> Finding {
     let mut finding = edge_copy::finding(
         fleet,
         store,
-        CHECK.code(),
+        CHECK.code,
         Severity::Info,
         object,
         message,

@@ -1,4 +1,4 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity, edge_copy};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, edge_copy};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::model::kinds::pod::POD;
@@ -7,8 +7,7 @@ use crate::remedy::Remedy;
 use crate::snapshot::{EdgeObject, EdgeStore};
 
 pub static CHECK: Check = Check {
-    name: "edge-watch-stale",
-    area: Area::Sync,
+    code: Code::EdgeWatchStale,
     explanation: Explanation {
         severity: "info",
         summary: "A node's metaserver still serves an object that is deleted.",
@@ -27,7 +26,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],
     also_reads: &[Need::RecordTargets, Need::PODS],
-    pod_rank: None,
     run,
 };
 
@@ -62,12 +60,12 @@ fn finding(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> Finding {
         store.node
     );
     let remedy = Remedy::new("If it misleads an application, remove it from the node's database.")
-        .look(format!("kubectl edge explain {}", CHECK.name));
+        .look(format!("kubectl edge explain {}", CHECK.code.name()));
 
     edge_copy::finding(
         fleet,
         store,
-        CHECK.code(),
+        CHECK.code,
         Severity::Info,
         object,
         message,

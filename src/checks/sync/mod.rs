@@ -19,16 +19,16 @@ use crate::fleet::{Class, Wedge};
 
 /// The code of the finding that a record of this class gives.
 pub fn code_of(class: Class) -> Option<Code> {
-    let check = match class {
-        Class::NodeGone => &node_gone::CHECK,
-        Class::DisconnectLoop => &disconnect_loop::CHECK,
-        Class::ObjectGone => &object_gone::CHECK,
-        Class::UidMismatch => &uid_mismatch::CHECK,
-        Class::Wedged(_) => &wedged::CHECK,
-        Class::Behind => &behind::CHECK,
+    let code = match class {
+        Class::NodeGone => Code::SyncNodeGone,
+        Class::DisconnectLoop => Code::SyncDisconnectLoop,
+        Class::ObjectGone => Code::SyncObjectGone,
+        Class::UidMismatch => Code::SyncUidMismatch,
+        Class::Wedged(_) => Code::SyncWedged,
+        Class::Behind => Code::SyncBehind,
         Class::Unknown | Class::Delivered | Class::AwaitsNode => return None,
     };
-    Some(check.code())
+    Some(code)
 }
 
 /// Whether [`code_of`] gives this code for some class.

@@ -1,12 +1,11 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "sync-node-gone",
-    area: Area::Sync,
+    code: Code::SyncNodeGone,
     explanation: Explanation {
         severity: "warning",
         summary: "An ObjectSync belongs to a node that does not exist.",
@@ -27,14 +26,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::RECORDS, Need::NODES],
     also_reads: &[Need::CLUSTER_RECORDS, Need::EVENTS],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    record::suspects(fleet, CHECK.code())
+    record::suspects(fleet, CHECK.code)
         .map(|suspect| finding(&suspect))
         .collect()
 }

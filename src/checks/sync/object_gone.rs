@@ -1,12 +1,11 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect;
 use crate::remedy::Guard;
 
 pub static CHECK: Check = Check {
-    name: "sync-object-gone",
-    area: Area::Sync,
+    code: Code::SyncObjectGone,
     explanation: Explanation {
         severity: "warning; info while the node is offline",
         summary: "An object is deleted, but a node has not acknowledged the delete.",
@@ -27,14 +26,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: &[Need::CloudcorePods],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    record::suspects(fleet, CHECK.code())
+    record::suspects(fleet, CHECK.code)
         .map(|suspect| finding(&suspect))
         .collect()
 }

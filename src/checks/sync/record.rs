@@ -1,6 +1,6 @@
 //! What the checks of records share: the step from an assessment to a finding.
 
-use crate::checks::{Code, Finding, Need, Severity, looks, node};
+use crate::checks::{Code, Finding, Need, Severity, looks};
 use crate::fleet::delete_policy::{self, Decision, PendingDeletes};
 use crate::fleet::{Assessment, Class, Confidence, Fleet};
 use crate::model::{HasMeta, ObjectRef, Time};
@@ -70,9 +70,7 @@ impl Suspect<'_, '_> {
         finding.may_settle = !self.is_waiting();
 
         match confidence {
-            Confidence::WaitingForNode => {
-                finding.may_follow_from_node(node::offline::CHECK.code(), self.node)
-            }
+            Confidence::WaitingForNode => finding.suspecting(Code::NodeOffline),
             Confidence::Unproven(doubt) => finding.fact(format!("not proven: {doubt}")),
             Confidence::NoFault | Confidence::Confirmed => finding,
         }

@@ -1,12 +1,11 @@
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 use crate::snapshot::UnfinishedResend;
 
 pub static CHECK: Check = Check {
-    name: "sync-resend-unfinished",
-    area: Area::Sync,
+    code: Code::SyncResendUnfinished,
     explanation: Explanation {
         severity: "warning",
         summary: "An interrupted prune has not had an object sent again.",
@@ -24,7 +23,6 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::RECORDS, Need::Journal],
     also_reads: &[Need::NODES, Need::RecordTargets],
-    pod_rank: None,
     run,
 };
 
@@ -54,7 +52,7 @@ fn finding(fleet: &Fleet, resend: &UnfinishedResend) -> Finding {
     let remedy =
         Remedy::new("Finish the prune. It shows its plan and asks first.").fix(fleet, [prune]);
 
-    let mut finding = Finding::new(CHECK.code(), Severity::Warning, object, message, remedy)
+    let mut finding = Finding::new(CHECK.code, Severity::Warning, object, message, remedy)
         .on_node(node.as_str())
         .qualified(node)
         .fact(format!(

@@ -1,6 +1,6 @@
 use super::record::{self, Suspect};
 use super::repeated_deletes::{self, RepeatedDelete};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
 use crate::kubeedge::defect::ENDLESS_DELETE;
 use crate::model::kinds::pod::POD;
@@ -9,8 +9,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "sync-uid-mismatch",
-    area: Area::Sync,
+    code: Code::SyncUidMismatch,
     explanation: Explanation {
         severity: "error; info while the node is offline",
         summary: "An object was re-created, and a node still has the ObjectSync of the old one.",
@@ -34,14 +33,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],
     also_reads: record::READS_OF_DELETE_POLICY,
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code())
+    let mut findings: Vec<_> = record::suspects(fleet, CHECK.code)
         .map(|suspect| from_record(fleet, &suspect))
         .collect();
 
@@ -140,13 +138,13 @@ fn from_history(fleet: &Fleet, delete: &RepeatedDelete) -> Finding {
         .fix(
             fleet,
             [Action::Prune {
-                code: CHECK.name,
+                code: CHECK.code.name(),
                 node: None,
             }],
         )
     };
 
-    Finding::new(CHECK.code(), severity, object.clone(), message, remedy)
+    Finding::new(CHECK.code, severity, object.clone(), message, remedy)
         .on_node(delete.node(fleet))
         .fact(delete.describe())
 }

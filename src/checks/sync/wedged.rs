@@ -1,5 +1,5 @@
 use super::record::{self, Suspect};
-use crate::checks::{Area, Check, Explanation, Finding, Need, Severity};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Class, Fleet, Wedge};
 use crate::kubeedge::defect;
 use crate::remedy::Action;
@@ -7,8 +7,7 @@ use crate::remedy::Guard;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
-    name: "sync-wedged",
-    area: Area::Sync,
+    code: Code::SyncWedged,
     explanation: Explanation {
         severity: "error",
         summary: "An ObjectSync has an invalid status, so cloudcore sends no updates.",
@@ -30,14 +29,13 @@ pub static CHECK: Check = Check {
     },
     needs: &[Need::RECORDS, Need::RecordTargets],
     also_reads: &[],
-    pod_rank: None,
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    record::suspects(fleet, CHECK.code())
+    record::suspects(fleet, CHECK.code)
         .filter_map(|suspect| finding(fleet, &suspect))
         .collect()
 }

@@ -4,7 +4,6 @@ use clap::Args;
 
 use crate::analysis::report::Ignores;
 use crate::analysis::{DeviceDetail, DeviceRow};
-use crate::checks::device::{invalid, node_missing, silent, undelivered};
 use crate::checks::{self, Area, Code, Finding, Selection};
 use crate::cli::global::Global;
 use crate::cli::shared::list::{self, ListFlags};
@@ -89,12 +88,11 @@ pub fn run(args: &DevicesArgs, global: &Global) -> Result<Exit> {
 /// Those about Devices, and those that could be their causes.
 fn checks_of_devices() -> Selection {
     let of_devices = [
-        &invalid::CHECK,
-        &node_missing::CHECK,
-        &silent::CHECK,
-        &undelivered::CHECK,
-    ]
-    .map(|check| check.code());
+        Code::DeviceInvalid,
+        Code::DeviceNodeMissing,
+        Code::DeviceSilent,
+        Code::DeviceUndelivered,
+    ];
     Code::all()
         .filter(|code| code.area() == Area::Cloudcore || of_devices.contains(code))
         .collect()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::checks::pod::ghost::{self, Ghost};
-use crate::checks::{Need, Selection};
+use crate::checks::{Code, Need, Selection};
 use crate::cli::duration;
 use crate::cli::global::Global;
 use crate::cli::shared::repair::{self, RepairFlags};
@@ -65,7 +65,7 @@ pub fn run(args: &StopGhostArgs, global: &Global) -> Result<Exit> {
         .map(|uid| named_ghost(&names, uid, scope))
         .transpose()?;
 
-    let checks = Selection::from_iter([ghost::CHECK.code()]);
+    let checks = Selection::from_iter([Code::EdgeGhostPod]);
     let mut read_plan = ReadPlan::new(
         scope,
         checks.needs().into_iter().chain([Need::CloudcoreVersion]),
