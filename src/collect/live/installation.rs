@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::plan::Freshness;
 use super::query::Filter;
 use super::{CONNECTIONS, Query, Reader, cause_of};
 use crate::client::{Request, RequestError};
@@ -20,9 +21,13 @@ use crate::snapshot::{Denial, ReadFailure, Snapshot};
 
 impl Reader<'_> {
     /// `None` if cloudcore is a host service, or if the user may not look in every namespace.
-    pub(super) fn find_cloudcore_namespace(&self, task: &dyn Task) -> Option<Text> {
+    pub(super) fn find_cloudcore_namespace(
+        &self,
+        freshness: Freshness,
+        task: &dyn Task,
+    ) -> Option<Text> {
         let everywhere = |resource| Query {
-            cached: true,
+            cached: freshness == Freshness::Cached,
             ..Query::new(resource, &Namespaces::All)
         };
         let pods = Query {

@@ -85,7 +85,9 @@ impl Reading<'_> {
             self.snapshot.catalog.replace(resource.clone());
         }
         if self.snapshot.cloudcore.namespace.is_none() && self.plan.is_about_cloudcore() {
-            self.snapshot.cloudcore.namespace = self.reader.find_cloudcore_namespace(self.task);
+            self.snapshot.cloudcore.namespace = self
+                .reader
+                .find_cloudcore_namespace(self.plan.freshness, self.task);
         }
         self.read_first_lists()?;
         self.snapshot.now = started
