@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::live_fixes::paste;
+use crate::paste::paste;
 use crate::site::{Site, is_terminating, tolerating};
 use crate::support::cluster::name_of;
 use crate::support::process::wait_until;
@@ -54,8 +54,10 @@ fn the_forecast_comes_true_and_its_patches_prevent_it() {
 
         // Apply every remedy but one, and finish the rollout that follows.
         for item in first_forecast.json()["items"].as_array().unwrap() {
-            if item["owner"]["name"] != "doomed" {
-                paste(shell, &item["remedy"]);
+            if item["owner"]["name"] == "bare" {
+                paste(shell, &item["remedy"], &["patch"]);
+            } else if item["owner"]["name"] == "patched" {
+                paste(shell, &item["remedy"], &["patch", "patch-workload"]);
             }
         }
         let patched = site.start_pod("patched");
@@ -117,9 +119,11 @@ fn a_node_name_deployment_piles_up_until_the_remedy_is_pasted() {
         let finding = eviction_loop();
         assert_eq!(finding["object"]["name"], "pinned");
 
-        for command in finding["remedy"]["commands"].as_array().unwrap() {
-            shell.run(command.as_str().unwrap()).exits(0);
-        }
+        paste(
+            shell,
+            &finding["remedy"],
+            &["patch-workload", "scale-to-zero"],
+        );
 
         let is_active_on_a_node =
             |pod: &Value| !is_terminating(pod) && !pod["spec"]["nodeName"].is_null();

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::NONE;
-use crate::live_fixes::paste;
 use crate::live_installation::install_cloudcore;
+use crate::paste::paste;
 use crate::support::cluster::{Cluster, path_of};
 use crate::support::kubeedge::ago;
 use crate::support::process::wait_until;
@@ -188,12 +188,22 @@ fn the_kinds_of_1_23_are_read_and_their_values_stay_out_of_snapshots() {
         .says("delivered online")
         .says("?");
     assert_eq!(codes(&doctor_later(&cluster, "--anonymize")), codes(&later));
+
+    let report = later.json();
+    let mut findings = report["findings"].as_array().unwrap().iter();
+    let undelivered = findings.find(|finding| finding["code"] == "access-undelivered");
+    paste(shell, &undelivered.unwrap()["remedy"], &["resend-access"]);
+    assert_eq!(
+        cluster.current(&access).unwrap()["status"]["nodeList"],
+        json!([])
+    );
 }
 
 #[test]
 fn the_fix_for_a_device_that_crashes_cloudcore_keeps_the_device() {
     let cluster = Cluster::start();
-    install_cloudcore(&cluster, "v1.23.1");
+    let pod = install_cloudcore(&cluster, "v1.23.1");
+    cluster.permit_cloudcore("kubeedge");
     let spec = json!({"nodeName": "edge-a", "protocol": {"protocolName": "modbus"}});
     let device = add(
         &cluster,
@@ -211,8 +221,10 @@ fn the_fix_for_a_device_that_crashes_cloudcore_keeps_the_device() {
     paste(
         &cluster.shell,
         &doctor().exits(1).json()["findings"][0]["remedy"],
+        &["unbind-device", "restart-cloudcore"],
     );
 
+    assert!(cluster.current(&pod).is_none());
     doctor().exits(0);
     assert_eq!(
         cluster.current(&device).unwrap()["spec"],
@@ -286,7 +298,7 @@ fn an_upgrade_is_blocked_until_devices_have_their_crd_and_permission() {
         .iter()
         .filter(|item| item["topic"] == "permissions")
     {
-        paste(shell, &item["remedy"]);
+        paste(shell, &item["remedy"], &["grant"]);
     }
     wait_until("the CRD and the permissions", || blocking().is_empty());
     shell

@@ -340,6 +340,7 @@ fn install_misconfigured_cloudcore(cluster: &Cluster) {
         canary-token}\n";
     let config_map = json!({"metadata": {"name": "cloudcore"}, "data": {"cloudcore.yaml": config}});
     cluster.create(&format!("{PLANT}/configmaps"), &config_map);
+    cluster.create_casecret();
 }
 
 #[test]
@@ -352,9 +353,9 @@ fn cloudcores_pod_config_and_log_are_read() {
     cluster.set_ready(&cluster.edge_node("edge-a", "v1.23.1"), true, 0);
     install_misconfigured_cloudcore(&cluster);
 
-    // cloudcore is not in its usual namespace.
+    // cloudcore is not in its usual namespace, and a flag wins over the search for it.
     let run = shell
-        .run("edge doctor -o json")
+        .run("edge doctor -o json --cloudcore-namespace kubeedge")
         .exits(0)
         .says("no cloudcore ConfigMap");
     assert_eq!(run.findings(), NONE);
@@ -365,6 +366,8 @@ fn cloudcores_pod_config_and_log_are_read() {
         "version-skew edge-a warning",
     ];
     for command in [
+        "edge doctor -o json",
+        "edge snapshot | edge doctor -o json -f -",
         "edge doctor -o json --cloudcore-namespace plant",
         "edge snapshot --cloudcore-namespace plant | edge doctor -o json -f -",
     ] {

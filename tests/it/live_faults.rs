@@ -358,7 +358,18 @@ fn only_reads_what_its_checks_need() {
             .shell
             .run(&format!("edge doctor --kubeconfig proxied {flags}"))
             .exits(0);
-        proxy.take_requests().join("\n")
+        let mut requests = proxy.take_requests();
+        // Every run first looks for cloudcore's namespace, with lists that select only cloudcore.
+        for search in [
+            "GET /api/v1/pods?labelSelector=kubeedge%3Dcloudcore&",
+            "GET /apis/apps/v1/deployments?fieldSelector=metadata.name%3Dcloudcore&",
+        ] {
+            let position = requests
+                .iter()
+                .position(|request| request.starts_with(search));
+            requests.remove(position.expect(search));
+        }
+        requests.join("\n")
     };
 
     let for_all = lists_of("");

@@ -2,44 +2,14 @@
 
 use serde_json::{Value, json};
 
+use crate::paste::{edit_with, find_and_fix, finding, paste};
 use crate::site::{Site, is_terminating, tolerating};
 use crate::support::cluster::{Cluster, name_of};
 use crate::support::kubeedge::ago;
-use crate::support::process::{eventually, wait_until};
-use crate::support::run::Shell;
+use crate::support::process::wait_until;
 
 pub fn only_edge_a() -> Value {
     json!({"kubernetes.io/hostname": "edge-a"})
-}
-
-/// Runs the commands of a remedy that change the cluster.
-pub fn paste(shell: &Shell, remedy: &Value) {
-    let read_only = remedy["readOnlyCommands"].as_array().unwrap();
-    let commands = remedy["commands"].as_array().unwrap();
-    let fixes: Vec<_> = commands
-        .iter()
-        .filter(|command| !read_only.contains(command))
-        .collect();
-
-    assert!(!fixes.is_empty(), "{remedy}");
-    for command in fixes {
-        shell.run(command.as_str().unwrap()).exits(0);
-    }
-}
-
-/// The first finding with this code, or `null`.
-pub fn finding(shell: &Shell, code: &str) -> Value {
-    let report = shell
-        .run(&format!("edge doctor -o json --settle 0 --only {code}"))
-        .json();
-    report["findings"][0].clone()
-}
-
-/// Waits for a finding, pastes its fix, and waits until it is gone.
-pub fn find_and_fix(shell: &Shell, code: &str) {
-    let found = eventually(code, || Some(finding(shell, code)).filter(Value::is_object));
-    paste(shell, &found["remedy"]);
-    wait_until("the finding to go", || finding(shell, code).is_null());
 }
 
 pub fn with_host_port(mut pod_spec: Value) -> Value {
@@ -85,7 +55,7 @@ fn the_survival_patches_roll_out_despite_a_host_port_and_a_taint() {
             .as_array()
             .unwrap()
         {
-            paste(shell, &item["remedy"]);
+            paste(shell, &item["remedy"], &["patch", "patch-workload"]);
         }
         site.wait_for_rollout("deployment/port");
         site.wait_for_rollout("deployment/pinned");
@@ -123,7 +93,11 @@ fn the_fix_of_an_eviction_loop_keeps_the_workload_on_a_tainted_node() {
         site.wait_for_rollout("deployment/pinned");
 
         site.disconnect();
-        find_and_fix(&site.cluster.shell, "pod-eviction-loop");
+        find_and_fix(
+            &site.cluster.shell,
+            "pod-eviction-loop",
+            &["patch-workload", "scale-to-zero"],
+        );
         site.reconnect();
 
         site.wait_for_rollout("deployment/pinned");
@@ -145,7 +119,7 @@ fn cloudcore_is_restarted_unstuck_and_scaled_up() {
             "metadata": {"name": "cloudcore"},
             "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": pod_spec}},
         });
-        shell.run("kubectl create namespace kubeedge").exits(0);
+        site.cluster.create_casecret();
         site.cluster
             .create("/apis/apps/v1/namespaces/kubeedge/deployments", &deployment);
         shell.run(rolled_out).exits(0);
@@ -159,17 +133,12 @@ fn cloudcore_is_restarted_unstuck_and_scaled_up() {
             .run("kubectl create configmap cloudcore -n kubeedge --from-file cloudcore.yaml")
             .exits(0);
         let before = pod_names();
-        for command in finding(shell, "cloudcore-misconfigured")["remedy"]["commands"]
-            .as_array()
-            .unwrap()
-        {
-            shell
-                .run(&format!(
-                    "export KUBE_EDITOR='sed -i s/false/true/'; {}",
-                    command.as_str().unwrap()
-                ))
-                .exits(0);
-        }
+        edit_with(shell, "KUBE_EDITOR", "s/false/true/");
+        paste(
+            shell,
+            &finding(shell, "cloudcore-misconfigured")["remedy"],
+            &["set-cloudcore", "restart-cloudcore"],
+        );
         shell.run(rolled_out).exits(0);
         assert_ne!(pod_names(), before);
         assert!(finding(shell, "cloudcore-misconfigured").is_null());
@@ -177,13 +146,17 @@ fn cloudcore_is_restarted_unstuck_and_scaled_up() {
         shell
             .run("kubectl rollout restart -n kubeedge deployment/cloudcore")
             .exits(0);
-        find_and_fix(shell, "cloudcore-rollout-stuck");
+        find_and_fix(
+            shell,
+            "cloudcore-rollout-stuck",
+            &["stop-old-cloudcore-first"],
+        );
         shell.run(rolled_out).exits(0);
 
         shell
             .run("kubectl scale -n kubeedge deployment/cloudcore --replicas 0")
             .exits(0);
-        find_and_fix(shell, "cloudcore-unavailable");
+        find_and_fix(shell, "cloudcore-unavailable", &["start-cloudcore"]);
         shell.run(rolled_out).exits(0);
     });
 }
@@ -212,7 +185,11 @@ fn a_shutdown_costs_no_pod_that_cannot_be_replaced() {
         let findings = report["findings"].as_array().unwrap();
         assert_eq!(findings.len(), 2);
         for finding in findings {
-            paste(&cluster.shell, &finding["remedy"]);
+            if finding["object"]["name"] == "bare" {
+                paste(&cluster.shell, &finding["remedy"], &["patch"]);
+            } else {
+                paste(&cluster.shell, &finding["remedy"], &["replace-pod"]);
+            }
         }
 
         wait_until("the replacement", || {
@@ -233,12 +210,12 @@ fn the_fixes_that_delete_a_pod_clear_their_findings() {
     cluster.set_ready(&node, true, 600);
 
     cluster.running_pod("left-behind", "deleted-node", json!({}));
-    find_and_fix(shell, "pod-node-gone");
+    find_and_fix(shell, "pod-node-gone", &["force-delete-pod"]);
 
     let mirror = cluster.running_pod("mirror", "deleted-node", json!({}));
     let owner = json!({"apiVersion": "v1", "kind": "Node", "name": "deleted-node", "uid": "gone"});
     cluster.patch(&mirror, &json!({"metadata": {"ownerReferences": [owner]}}));
-    find_and_fix(shell, "mirror-pod-node-gone");
+    find_and_fix(shell, "mirror-pod-node-gone", &["force-delete-pod"]);
 
     let owner = json!({
         "apiVersion": "apps/v1",
@@ -256,7 +233,7 @@ fn the_fixes_that_delete_a_pod_clear_their_findings() {
         &rejected,
         &json!({"phase": "Failed", "reason": "NodePorts"}),
     );
-    find_and_fix(shell, "pod-rejected");
+    find_and_fix(shell, "pod-rejected", &["delete-failed-pods"]);
 
     let unready = cluster.running_pod("unready", "edge-a", json!({}));
     cluster.patch(&unready, &json!({"metadata": {"ownerReferences": [owner]}}));
@@ -265,5 +242,5 @@ fn the_fixes_that_delete_a_pod_clear_their_findings() {
         {"type": "ContainersReady", "status": "True"},
     ]);
     cluster.set_status(&unready, &json!({"conditions": conditions}));
-    find_and_fix(shell, "pod-unready-after-reconnect");
+    find_and_fix(shell, "pod-unready-after-reconnect", &["replace-pod"]);
 }

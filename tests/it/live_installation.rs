@@ -5,9 +5,11 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::NONE;
-use crate::live_fixes::paste;
+use crate::github_player::serve_raw_file;
+use crate::paste::{paste, remedy_of};
 use crate::proxy::{Fault, Proxy};
 use crate::support::cluster::Cluster;
+use crate::support::kubeedge::crd;
 use crate::support::process::wait_until;
 
 const KUBEEDGE: &str = "/api/v1/namespaces/kubeedge";
@@ -15,10 +17,7 @@ const KUBEEDGE: &str = "/api/v1/namespaces/kubeedge";
 /// Returns cloudcore's pod, whose service account has no permissions.
 pub fn install_cloudcore(cluster: &Cluster, release: &str) -> Value {
     cluster.edge_node("edge-a", release);
-    cluster
-        .shell
-        .run("kubectl create namespace kubeedge")
-        .exits(0);
+    cluster.create_casecret();
 
     let config = "modules: {cloudHub: {advertiseAddress: [192.0.2.1, 192.0.2.2]}}";
     cluster.create(
@@ -26,8 +25,9 @@ pub fn install_cloudcore(cluster: &Cluster, release: &str) -> Value {
         &json!({"metadata": {"name": "cloudcore"}, "data": {"cloudcore.yaml": config}}),
     );
 
+    let owner = json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "cloudcore", "uid": "1", "controller": true});
     let pod = json!({
-        "metadata": {"name": "cloudcore-1", "labels": {"kubeedge": "cloudcore"}},
+        "metadata": {"name": "cloudcore-1", "labels": {"kubeedge": "cloudcore"}, "ownerReferences": [owner]},
         "spec": {"serviceAccountName": "cloudcore", "containers": [{"name": "cloudcore", "image": format!("kubeedge/cloudcore:{release}")}]},
     });
     cluster.run_pod(&cluster.create(&format!("{KUBEEDGE}/pods"), &pod))
@@ -106,7 +106,22 @@ fn a_crd_is_missing_unless_it_is_served_at_the_releases_version() {
         .says("v1.14.1/build/crds/reliablesyncs/cluster_objectsync_v1alpha1.yaml")
         .never_says("/objectsync_v1alpha1");
 
-    cluster.define("reliablesyncs.kubeedge.io", "ClusterObjectSync", "Cluster");
+    let crd = crd(
+        "reliablesyncs.kubeedge.io",
+        "v1alpha1",
+        "ClusterObjectSync",
+        "Cluster",
+    );
+    serve_raw_file(
+        &cluster.shell,
+        "/kubeedge/kubeedge/v1.14.1/build/crds/reliablesyncs/cluster_objectsync_v1alpha1.yaml",
+        serde_yaml::to_string(&crd).unwrap(),
+    );
+    paste(
+        &cluster.shell,
+        &remedy_of(&cluster.shell, "cloudcore-crd-missing"),
+        &["apply-crd"],
+    );
     wait_until("discovery", || doctor().status == 0);
     doctor().says("devices_v1alpha2_device.yaml");
 }
@@ -115,7 +130,8 @@ fn a_crd_is_missing_unless_it_is_served_at_the_releases_version() {
 fn certificates_are_read_only_on_request_and_under_their_own_role() {
     let cluster = Cluster::start();
     let shell = &cluster.shell;
-    install_cloudcore(&cluster, "v1.23.1");
+    let pod = install_cloudcore(&cluster, "v1.23.1");
+    cluster.permit_cloudcore("kubeedge");
 
     let certificate = rcgen::generate_simple_self_signed(["192.0.2.1".to_owned()])
         .unwrap()
@@ -152,8 +168,13 @@ fn certificates_are_read_only_on_request_and_under_their_own_role() {
     });
 
     let report = doctor("--certificates").says("192.0.2.2").json();
-    paste(shell, &report["findings"][0]["remedy"]);
+    paste(
+        shell,
+        &report["findings"][0]["remedy"],
+        &["delete-server-certificate", "restart-cloudcore"],
+    );
     assert!(cluster.current(&secret).is_none());
+    assert!(cluster.current(&pod).is_none());
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn resync_resets_wedged_records_and_annotates_only_for_healthy_ones() {
     resync("--wedged --yes")
         .exits(0)
         .says("2 reset")
-        .says("restart it");
+        .says("If nothing arrives, restart cloudcore. This interrupts the fleet");
     for record in [&wedged, &ahead, &garbled] {
         assert_eq!(acknowledged_version(record), "0");
     }

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::NONE;
 use crate::edge_player::in_background;
 use crate::kubelet_player::BAD_IMAGE;
-use crate::live_fixes::{find_and_fix, only_edge_a, with_host_port};
+use crate::live_fixes::{only_edge_a, with_host_port};
+use crate::paste::find_and_fix;
 use crate::site::Site;
 use crate::support::cluster::Cluster;
 use crate::support::process::wait_until;
@@ -128,7 +129,7 @@ fn an_offline_node_blocks_the_others_until_the_fix_is_pasted() {
                 .contains("stalled")
         });
 
-        find_and_fix(shell, "rollout-stalled");
+        find_and_fix(shell, "rollout-stalled", &["patch-workload"]);
         rollout("--skip-offline --wait 2m").exits(0);
         rollout("").exits(1);
 
@@ -157,7 +158,7 @@ fn a_wait_ends_early_on_a_host_port_and_the_fix_frees_it() {
             .says("host port 8080")
             .never_says("Gave up");
 
-        find_and_fix(shell, "rollout-stalled");
+        find_and_fix(shell, "rollout-stalled", &["patch-workload"]);
         shell.run("edge rollout deploy/hmi --wait 2m").exits(0);
     });
 }

@@ -3,11 +3,13 @@
 //! The `live_*` modules start a real control plane for each test.
 
 mod as_people_have_them;
+mod cloudcore_player;
 mod device_player;
 mod documents;
 mod edge_player;
 mod evidence;
 mod files;
+mod github_player;
 mod health_check;
 mod joining;
 mod kubelet_player;
@@ -30,6 +32,7 @@ mod live_serve;
 mod live_views;
 mod operating;
 mod own_files;
+mod paste;
 mod picture;
 mod probed;
 mod proxy;

@@ -45,23 +45,7 @@ impl Cluster {
 
     pub fn define_at(&self, group: &str, version: &str, kind: &str, scope: &str) {
         let plural = plural_of(kind);
-        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let crd = json!({
-            "metadata": {"name": format!("{plural}.{group}")},
-            "spec": {
-                "group": group,
-                "scope": scope,
-                "names": {"kind": kind, "plural": plural},
-                "versions": [{
-                    "name": version,
-                    "served": true,
-                    "storage": true,
-                    "subresources": {"status": {}},
-                    "schema": {"openAPIV3Schema": schema},
-                }],
-            },
-        });
-        self.create(CRDS, &crd);
+        self.create(CRDS, &crd(group, version, kind, scope));
 
         let cached_list = format!("/apis/{group}/{version}/{plural}?resourceVersion=0");
         wait_until("the CRD", || self.serves(&cached_list));
@@ -165,6 +149,29 @@ impl Cluster {
         }
         self.set_status(&record, &json!({"objectResourceVersion": status}))
     }
+}
+
+/// A CRD with a status subresource, whose objects may have any fields.
+pub fn crd(group: &str, version: &str, kind: &str, scope: &str) -> Value {
+    let plural = plural_of(kind);
+    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {
+            "group": group,
+            "scope": scope,
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{
+                "name": version,
+                "served": true,
+                "storage": true,
+                "subresources": {"status": {}},
+                "schema": {"openAPIV3Schema": schema},
+            }],
+        },
+    })
 }
 
 /// The name that cloudcore gives to the record of this object on this node.
