@@ -48,7 +48,7 @@ fn unreachable(why: &str) -> Fault {
     Fault::Reply(503, status.to_string())
 }
 
-fn not_dialled(port: u16) -> Fault {
+pub fn not_dialled(port: u16) -> Fault {
     unreachable(&format!(
         "dial tcp 192.0.2.7:{port}: connect: connection refused"
     ))
@@ -72,7 +72,7 @@ fn pod_in(cluster: &Cluster, name: &str, node: &str, state: &Value) -> Value {
     pod
 }
 
-fn old_pod(cluster: &Cluster, name: &str, node: &str) -> Value {
+pub fn old_pod(cluster: &Cluster, name: &str, node: &str) -> Value {
     pod_in(
         cluster,
         name,
@@ -85,7 +85,7 @@ fn unknown_pod(name: &str, uid: &str) -> Value {
     json!({"metadata": {"namespace": "plant", "name": name, "uid": uid}})
 }
 
-fn ghost(name: &str) -> Value {
+pub fn ghost(name: &str) -> Value {
     unknown_pod(name, "f48b7702-b5ee-4566-ae83-4798a1241c36")
 }
 

@@ -1,4 +1,4 @@
-//! Finding or installing etcd, Kubernetes' control plane, kubectl and Prometheus.
+//! Finding or installing etcd, Kubernetes' control plane, kubectl, Prometheus and Helm.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -36,6 +36,12 @@ pub fn prometheus() -> &'static Path {
             .unwrap_or_else(|problem| panic!("{problem}"))
     });
     &DIRECTORY
+}
+
+/// The directory that holds this version of Helm. The first call may install it.
+pub fn helm(version: &str) -> PathBuf {
+    let package = format!("kubernetes-helm={version}");
+    install(&format!("helm-{version}"), &[package]).unwrap_or_else(|problem| panic!("{problem}"))
 }
 
 fn find_or_install() -> Result<PathBuf, String> {
