@@ -40,6 +40,7 @@ mod picture;
 mod probed;
 mod proxy;
 mod recordings;
+mod remedies;
 mod site;
 mod stored;
 #[path = "../support/mod.rs"]
