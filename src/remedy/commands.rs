@@ -66,6 +66,7 @@ pub(super) fn spell(fleet: &Fleet, action: &Action) -> Spelling {
                 access,
                 &["--subresource=status", "--type=merge", "-p", patch],
             )
+            .note("This takes kubectl 1.24 or later.")
         }
         Action::Prune { code, node } => kubectl(
             &[

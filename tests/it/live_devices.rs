@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::NONE;
 use crate::live_installation::install_cloudcore;
 use crate::paste::paste;
+use crate::support::assets;
 use crate::support::cluster::{Cluster, path_of};
 use crate::support::kubeedge::ago;
 use crate::support::process::wait_until;
@@ -192,7 +193,11 @@ fn the_kinds_of_1_23_are_read_and_their_values_stay_out_of_snapshots() {
     let report = later.json();
     let mut findings = report["findings"].as_array().unwrap().iter();
     let undelivered = findings.find(|finding| finding["code"] == "access-undelivered");
-    paste(shell, &undelivered.unwrap()["remedy"], &["resend-access"]);
+    let remedy = &undelivered.unwrap()["remedy"];
+    assert!(remedy.to_string().contains("kubectl 1.24 or later"));
+    let kubectl = assets::recent_kubectl().join("kubectl");
+    std::os::unix::fs::symlink(kubectl, shell.path("bin/kubectl")).unwrap();
+    paste(shell, remedy, &["resend-access"]);
     assert_eq!(
         cluster.current(&access).unwrap()["status"]["nodeList"],
         json!([])

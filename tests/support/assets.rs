@@ -44,6 +44,13 @@ pub fn helm(version: &str) -> PathBuf {
     install(&format!("helm-{version}"), &[package]).unwrap_or_else(|problem| panic!("{problem}"))
 }
 
+/// The directory that holds a recent kubectl, whatever the version of the control plane.
+pub fn recent_kubectl() -> PathBuf {
+    let package = format!("kubernetes-client={KUBERNETES_VERSION}");
+    install(&format!("kubectl-{KUBERNETES_VERSION}"), &[package])
+        .unwrap_or_else(|problem| panic!("{problem}"))
+}
+
 fn find_or_install() -> Result<PathBuf, String> {
     let Some(directory) = std::env::var_os("KUBEBUILDER_ASSETS") else {
         let version = std::env::var("KUBERNETES_VERSION").unwrap_or(KUBERNETES_VERSION.into());
