@@ -91,11 +91,16 @@ impl Cluster {
     }
 
     pub fn start_scheduler(&mut self) {
-        let flags = [
-            &format!("--kubeconfig={}", self.kubeconfig().display()),
-            "--leader-elect=false",
-            "--secure-port=0",
-        ];
+        let kubeconfig = format!("--kubeconfig={}", self.kubeconfig().display());
+        let mut flags = vec![&kubeconfig, "--leader-elect=false", "--secure-port=0"];
+
+        // Before 1.23 it also listens on a fixed port, and exits if another test's has that port.
+        let version = self.call_successfully("GET", "/version", &Value::Null);
+        let minor = version["minor"].as_str().unwrap().trim_end_matches('+');
+        if minor.parse::<u32>().unwrap() < 23 {
+            flags.push("--port=0");
+        }
+
         let server = Server::start("kube-scheduler", &flags, self.shell.home());
         self.servers.push(server);
     }
