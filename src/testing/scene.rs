@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::{NOW, ago};
 use crate::collect::files;
-use crate::model::Catalog;
 use crate::model::kinds::node::EDGE_LABEL;
 use crate::model::kinds::secret::CLOUDCORE_SECRETS;
 use crate::model::placement::{NOT_READY, UNREACHABLE};
-use crate::snapshot::{EdgeObject, EdgeStore, Snapshot};
+use crate::model::{Catalog, Kind, Namespaces};
+use crate::snapshot::{EdgeObject, EdgeStore, GapReason, Snapshot};
 
 const DAY: i64 = 86_400;
 
@@ -18,6 +18,7 @@ pub struct Scene {
     pub(super) items: Vec<Value>,
     log: String,
     store: Option<EdgeStore>,
+    only_metadata: Vec<&'static Kind>,
 }
 
 /// Objects of any kind.
@@ -81,6 +82,12 @@ impl Scene {
         self
     }
 
+    /// As from a snapshot file that saved only the metadata of this kind.
+    pub fn with_only_metadata_of(mut self, kind: &'static Kind) -> Self {
+        self.only_metadata.push(kind);
+        self
+    }
+
     pub fn event(
         self,
         reason: &str,
@@ -118,6 +125,11 @@ impl Scene {
         assert_eq!(snapshot.failures, []);
 
         snapshot.edge_stores.extend(self.store.clone());
+        for kind in &self.only_metadata {
+            snapshot
+                .coverage
+                .mark_gap(kind, Namespaces::All, GapReason::OnlyMetadata);
+        }
         snapshot
     }
 }

@@ -285,8 +285,13 @@ mod tests {
                 .message
                 .ends_with("on another node.")
         );
+
+        let without_template = Scene::healthy()
+            .object("Job", "backup", json!({}))
+            .owned("web", "Job", "backup")
+            .with_only_metadata_of(crate::model::kinds::workload::JOB.kind());
         assert!(
-            job(json!({}))
+            forecast(&without_template, &["edge-a"], 1000).items[0]
                 .message
                 .contains("unless its template has nodeName")
         );

@@ -324,6 +324,7 @@ mod tests {
         Scene::healthy()
             .object("NodeUpgradeJob", "up", json!({}))
             .object("NodeGroup", "north", json!({}))
+            .with_only_metadata_of(NODE_JOBS[0].kind())
             .assert_quiet();
     }
 
