@@ -36,6 +36,8 @@ pub enum Lack {
     /// The objects of some records. It holds each reason once, in words.
     #[error("{}", .0.join(", "))]
     RecordTargets(Vec<String>),
+    #[error("the cluster's state was not given")]
+    State,
     #[error("no edgecore.db was given with -f")]
     EdgeDatabase,
     #[error("--probe was not given")]
@@ -50,11 +52,15 @@ pub enum Lack {
 
 impl Skipped {
     /// False if nothing went wrong: the cluster does not have the kind, or the check needs a file
-    /// or a flag that was not given. People are not shown such a check as skipped.
+    /// or a flag that was not given. No format shows such a check as skipped.
     pub fn is_applicable(&self) -> bool {
         match &self.lack {
             Lack::Objects(gap) => gap.reason != GapReason::NotServed,
-            Lack::EdgeDatabase | Lack::Probe | Lack::CloudcoreVersion | Lack::Logs => false,
+            Lack::State
+            | Lack::EdgeDatabase
+            | Lack::Probe
+            | Lack::CloudcoreVersion
+            | Lack::Logs => false,
             Lack::Permission(_) | Lack::RecordTargets(_) | Lack::CloudcoreSettings { .. } => true,
         }
     }
@@ -87,7 +93,12 @@ pub fn skipped(fleet: &Fleet, scope: &Scope) -> Vec<Skipped> {
             .iter()
             .find_map(|need| available.lack(*need))
         {
-            skipped.push(Skipped { code, lack });
+            let mut check = Skipped { code, lack };
+            // With only logs or settings, nothing was wrong with any read of the cluster.
+            if check.is_applicable() && !fleet.snapshot.has_state() {
+                check.lack = Lack::State;
+            }
+            skipped.push(check);
         }
     }
     skipped
@@ -98,7 +109,7 @@ fn unknown_targets(fleet: &Fleet, scope: &Scope) -> Vec<String> {
     for assessment in &fleet.records {
         if assessment.class == Class::Unknown && scope.nodes.includes(assessment.record.node_name())
         {
-            // No read could cure that, so the report has a note of it instead.
+            // No read could find an object without a kind, so the report has a note instead.
             match assessment.why_unknown(fleet.snapshot) {
                 UnknownTarget::NoKind => {}
                 reason => {
@@ -110,7 +121,7 @@ fn unknown_targets(fleet: &Fleet, scope: &Scope) -> Vec<String> {
     reasons.into_iter().collect()
 }
 
-/// What was read, to hold against what checks need.
+/// What was read, for comparison with what checks need.
 struct Available<'a> {
     fleet: &'a Fleet<'a>,
     snapshot: &'a Snapshot,

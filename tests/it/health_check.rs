@@ -169,7 +169,7 @@ fn only_and_ignore_take_an_area() {
 }
 
 #[test]
-fn a_check_that_is_not_applicable_is_skipped_only_for_programs() {
+fn a_check_that_is_not_applicable_is_not_skipped_in_any_format() {
     let shell = Shell::new();
     let doctor = |format: &str| {
         shell
@@ -179,21 +179,44 @@ fn a_check_that_is_not_applicable_is_skipped_only_for_programs() {
             .exits(0)
     };
 
-    let skipped = doctor("json").each("skipped", &["/code", "/applicable"]);
-    assert!(skipped.contains(&"edge-ghost-pod false".into()));
-    assert!(skipped.contains(&"tunnel-broken true".into()));
+    let report = doctor("json");
+    let skipped = report.each("skipped", &["/code"]);
+    assert!(skipped.contains(&"tunnel-broken".into()));
+    assert!(!skipped.contains(&"edge-ghost-pod".into()));
+    let not_applicable = report.each("notApplicable", &["/code"]);
+    assert!(not_applicable.contains(&"edge-ghost-pod".into()));
+
+    let count = skipped.len();
+    doctor("nagios")
+        .says(&format!("{count} checks skipped"))
+        .says(&format!(" skipped={count};"));
+    doctor("junit")
+        .says(&format!(r#"skipped="{count}""#))
+        .never_says("edge-ghost-pod");
 
     doctor("prometheus")
-        .says("kubectl_edge_check_skipped{code=\"edge-ghost-pod\"} 1")
+        .says("kubectl_edge_check_skipped{code=\"edge-ghost-pod\"} 0")
+        .says("kubectl_edge_check_skipped{code=\"tunnel-broken\"} 1")
         .says("kubectl_edge_check_applicable{code=\"edge-ghost-pod\"} 0")
         .says("kubectl_edge_check_applicable{code=\"tunnel-broken\"} 1");
 
-    for format in ["table", "markdown"] {
+    for format in ["table", "markdown", "html"] {
         doctor(format)
             .says("Not applicable")
             .never_says("edge-ghost-pod");
     }
     doctor("nagios").never_says("edge-ghost-pod");
+}
+
+#[test]
+fn with_a_log_alone_no_check_is_skipped() {
+    let doctor = |format: &str| {
+        let line = format!("edge doctor -f $R/healthy/cloudcore.log -o {format}");
+        Shell::new().run(&line).exits(0)
+    };
+
+    assert_eq!(doctor("json").json()["skipped"], serde_json::json!([]));
+    doctor("nagios").says(" skipped=0;").never_says("Skipped");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What a report did not look at. While there is any, it must not say that all is well.
+//! What a report did not look at. A report that left anything out must not say that all is well.
 
 use serde::{Serialize, Serializer};
 
@@ -82,7 +82,7 @@ impl LeftOut {
         if report.skipped.iter().any(lacks_secrets) {
             left_out.push(Self::Secrets);
         }
-        if report.skipped.iter().any(lacks_sync_crd) {
+        if report.not_applicable.iter().any(lacks_sync_crd) {
             left_out.push(Self::NoSyncCrd);
         }
         if !fleet.logs_ahead.is_empty() {
@@ -115,16 +115,14 @@ impl LeftOut {
         }
 
         let chosen = report.asked_for.len();
-        if report.not_applicable().count() == chosen {
+        if report.not_applicable.len() == chosen {
             left_out.push(Self::NoCheckApplies);
         } else if chosen < Code::all().count() {
             left_out.push(Self::OtherChecks(chosen));
         }
 
         // A cloudcore that runs outside the cluster has no ConfigMap, and its fleet can be well.
-        let mut skipped = report
-            .skipped_applicable()
-            .filter(|check| !lacks_secrets(check));
+        let mut skipped = report.skipped.iter().filter(|check| !lacks_secrets(check));
         if report.edge_nodes.is_some()
             && skipped.any(|check| !matches!(check.lack, Lack::CloudcoreSettings { .. }))
         {

@@ -65,8 +65,10 @@ pub struct Report {
     pub fail_on: FailOn,
     pub summary: Summary,
     pub findings: Vec<Finding>,
-    /// With the checks that are not applicable. People are shown those apart from the others.
+    /// The checks that should have run in full, and lacked something.
     pub skipped: Vec<Skipped>,
+    /// The checks that need a CRD, a file or a flag that is not there.
+    pub not_applicable: Vec<Skipped>,
     pub ignored: Vec<Finding>,
     /// `None` without a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,8 +76,7 @@ pub struct Report {
     pub failed_reads: Vec<Text>,
     pub notes: Vec<Text>,
     pub logs: Vec<LogSummary>,
-    /// False if only logs or settings were given. People are then not told of every check that
-    /// needs more.
+    /// False if only logs or settings were given.
     #[serde(skip)]
     pub has_state: bool,
     /// `None` if no nodes could be read.
@@ -178,6 +179,7 @@ impl Report {
             None => {}
         }
         skipped.retain(|check| options.ignores.reports(check.code));
+        let (skipped, not_applicable) = skipped.into_iter().partition(Skipped::is_applicable);
 
         let group_by = options.group_by.as_deref();
         let edge_nodes = edge_nodes(fleet, scope, &findings, group_by);
@@ -215,6 +217,7 @@ impl Report {
 
             findings,
             skipped,
+            not_applicable,
             ignored,
             resolved,
             notes,
@@ -230,15 +233,6 @@ impl Report {
         }
         self.stale = true;
         self.failed_reads.push(error.to_string().into());
-    }
-
-    /// The checks that should have run in full, and lacked something.
-    pub fn skipped_applicable(&self) -> impl Iterator<Item = &Skipped> {
-        self.skipped.iter().filter(|check| check.is_applicable())
-    }
-
-    pub fn not_applicable(&self) -> impl Iterator<Item = &Skipped> {
-        self.skipped.iter().filter(|check| !check.is_applicable())
     }
 }
 

@@ -93,11 +93,7 @@ impl Report {
     fn counts(&self) -> Vec<String> {
         let summary = self.summary;
         let in_baseline = self.count_in_baseline();
-        let skipped = if self.has_state {
-            self.skipped_applicable().count()
-        } else {
-            0
-        };
+        let skipped = self.skipped.len();
 
         let counts = [
             (summary.error, count(summary.error, "error")),

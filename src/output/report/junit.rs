@@ -69,10 +69,11 @@ fn cases(report: &Report) -> Vec<TestCase> {
     cases
 }
 
+/// A check that is not applicable has neither passed nor been skipped, so it gets no test case.
 fn has_passed(report: &Report, code: Code) -> bool {
+    let mut not_run = report.skipped.iter().chain(&report.not_applicable);
     let mut findings = report.findings.iter().chain(&report.ignored);
-    !findings.any(|finding| finding.code == code)
-        && !report.skipped.iter().any(|check| check.code == code)
+    !findings.any(|finding| finding.code == code) && !not_run.any(|check| check.code == code)
 }
 
 fn of_finding(report: &Report, finding: &Finding) -> TestCase {

@@ -83,7 +83,7 @@ fn details(report: &Report, shape: Shape) -> Vec<String> {
     let failing = report
         .failing()
         .map(|finding| format!("{} {}", finding.code, finding.object.path()));
-    let skipped = report.skipped_applicable().map(|check| check.code);
+    let skipped = report.skipped.iter().map(|check| check.code);
     let skipped_shown = if shape == Shape::One {
         usize::MAX
     } else {

@@ -76,7 +76,7 @@ pub(super) fn logs(report: &Report) -> Vec<String> {
 /// One line for each reason: `CODE, CODE (reason)`.
 pub(super) fn skipped(report: &Report) -> Vec<String> {
     let mut groups: Vec<(&Lack, Vec<&str>)> = Vec::new();
-    for check in report.skipped_applicable().filter(|_| report.has_state) {
+    for check in &report.skipped {
         match groups.iter_mut().find(|(lack, _)| **lack == check.lack) {
             Some((_, codes)) => codes.push(check.code.name()),
             None => groups.push((&check.lack, vec![check.code.name()])),
@@ -100,7 +100,8 @@ pub(super) fn not_applicable(report: &Report) -> Option<String> {
     let needs = Vec::from_iter(BTreeSet::from_iter(
         // A note says what a probe would add.
         report
-            .not_applicable()
+            .not_applicable
+            .iter()
             .filter(|check| check.lack != Lack::Probe)
             .map(what_it_takes),
     ));

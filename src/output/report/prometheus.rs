@@ -68,7 +68,7 @@ const GAUGES: &[Gauge] = &[
     },
     Gauge {
         name: "check_skipped",
-        help: "1 if this check lacked something that it needs.",
+        help: "1 if this check applies, but lacked something that it needs.",
         samples: Samples::Report(check_skipped),
     },
     Gauge {
@@ -284,7 +284,7 @@ fn check_skipped(report: &Report) -> Vec<Sample> {
 }
 
 fn check_applicable(report: &Report) -> Vec<Sample> {
-    let is_applicable = |code| !report.not_applicable().any(|check| check.code == code);
+    let is_applicable = |code| !report.not_applicable.iter().any(|check| check.code == code);
     report
         .asked_for
         .iter()
