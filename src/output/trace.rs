@@ -19,7 +19,7 @@ pub fn draw(trace: &Trace, screen: Screen) -> String {
     page.gap();
     for advice in &trace.advice {
         page.paragraph(0, Tone::Faint, &advice.summary());
-        for command in advice.commands() {
+        for command in advice.cluster_commands() {
             page.command(2, command);
         }
     }

@@ -219,8 +219,8 @@ impl Remedy {
         self.commands_of(|step| step.place == Place::Device)
     }
 
-    /// They are run where kubectl is.
-    pub fn commands(&self) -> Vec<&str> {
+    /// Every command that is run where kubectl is: first the fixes, and then the looks.
+    pub fn cluster_commands(&self) -> Vec<&str> {
         [self.fix_commands(), self.look_commands()].concat()
     }
 
@@ -233,12 +233,12 @@ impl Remedy {
     }
 }
 
-/// A program may run what is under `commands`, so nothing for another host is put there.
+/// A program may run what is under `commands`, so that field has only fixes for the cluster.
 impl Serialize for Remedy {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Remedy", 6)?;
         fields.serialize_field("summary", &self.summary())?;
-        fields.serialize_field("commands", &self.commands())?;
+        fields.serialize_field("commands", &self.fix_commands())?;
         fields.serialize_field("readOnlyCommands", &self.look_commands())?;
         fields.serialize_field("deviceCommands", &self.device_commands())?;
         fields.serialize_field("steps", &self.steps)?;

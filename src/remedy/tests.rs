@@ -347,7 +347,7 @@ fn a_pod_that_the_database_has_lost_is_sent_again_before_a_restart() {
 
     snapshot.edge_stores[0].stored[0].uid = "".into();
     assert_eq!(
-        restart(&snapshot).commands(),
+        restart(&snapshot).cluster_commands(),
         ["kubectl edge resync pod/web -n plant --node edge-a"]
     );
     assert_eq!(restart(&snapshot).device_commands(), [""; 0]);

@@ -282,7 +282,7 @@ fn text_from_a_file_stays_text() {
 
     // Paste each remedy into a shell, with `true` in the place of kubectl.
     let report = shell.run("edge doctor -o json -f hostile");
-    for command in report.each("findings", &["/remedy/commands/0"]) {
+    for command in report.first_commands() {
         shell.run(&command.replacen("kubectl", "true", 1)).exits(0);
     }
     assert!(!shell.path("pwned").exists());

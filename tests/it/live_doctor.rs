@@ -92,7 +92,7 @@ fn the_cluster_its_dump_and_its_snapshot_give_the_same_findings() {
         .exits(1)
         .says("names no kind: Pod plant/web-2");
     assert_eq!(live.findings(), FAULTS);
-    for command in live.each("findings", &["/remedy/commands/0"]) {
+    for command in live.first_commands() {
         assert!(command.ends_with("--context admin"), "{command}");
     }
 

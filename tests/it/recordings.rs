@@ -90,7 +90,10 @@ fn starts_with_words(text: &str, words: &str) -> bool {
 fn assert_evidence_and_remedies(run: &Run) {
     for finding in run.json()["findings"].as_array().unwrap() {
         assert!(finding["evidence"][0].is_string(), "{finding}");
-        assert!(finding["remedy"]["commands"][0].is_string(), "{finding}");
+        let commands = |field: &str| finding["remedy"][field].as_array().unwrap();
+        let (fixes, looks) = (commands("commands"), commands("readOnlyCommands"));
+        assert!(!fixes.is_empty() || !looks.is_empty(), "{finding}");
+        assert!(!fixes.iter().any(|fix| looks.contains(fix)), "{finding}");
 
         // A remedy that uses `--force` must warn about offline nodes.
         let remedy = finding["remedy"].to_string();

@@ -196,6 +196,19 @@ impl Run {
         lines
     }
 
+    /// The first fix of each finding, or else its first command that only reads.
+    pub fn first_commands(&self) -> Vec<String> {
+        let first = |finding: &Value| {
+            let remedy = &finding["remedy"];
+            let fix = remedy["commands"][0].as_str();
+            let command = fix.or(remedy["readOnlyCommands"][0].as_str());
+            command.expect("a remedy without commands").to_owned()
+        };
+        let report = self.json();
+        let findings = report["findings"].as_array().expect("no findings");
+        findings.iter().map(first).collect()
+    }
+
     /// The findings of a JSON report, each as `CODE NAME SEVERITY`, sorted.
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {

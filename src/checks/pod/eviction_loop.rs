@@ -178,7 +178,7 @@ mod tests {
         let (scene, finding) = (pile(3, "edge-b"), pile(3, "edge-b").only(CHECK.code.name()));
         assert_eq!(finding.object.to_string(), "Deployment plant/pinned");
         assert!(
-            finding.remedy.commands()[0]
+            finding.remedy.cluster_commands()[0]
                 .contains(r#""nodeName":null,"nodeSelector":{"kubernetes.io/hostname":"edge-b"}"#)
         );
         let stuck = scene.all("pod-stuck-terminating");

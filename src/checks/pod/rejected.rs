@@ -168,7 +168,7 @@ mod tests {
         let finding = scene.only(CHECK.code.name());
         assert_eq!(finding.object.to_string(), "Deployment plant/api");
         assert_eq!(
-            finding.remedy.commands(),
+            finding.remedy.cluster_commands(),
             ["kubectl delete pod/api-1 pod/api-2 -n plant --wait=false --ignore-not-found"]
         );
     }

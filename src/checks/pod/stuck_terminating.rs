@@ -268,7 +268,7 @@ mod tests {
         let finding = scene.only(CHECK.code.name());
         assert_eq!(finding.evidence[1], "finalizers: example.com/hold");
         assert_eq!(
-            finding.remedy.commands(),
+            finding.remedy.cluster_commands(),
             ["kubectl describe pod/web -n plant"]
         );
     }

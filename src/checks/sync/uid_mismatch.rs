@@ -164,14 +164,17 @@ mod tests {
     fn the_remedy_names_the_prune_only_where_the_prune_would_act() {
         let kept = replaced().only("sync-uid-mismatch");
         assert_eq!(
-            (kept.severity, kept.remedy.commands()[0].contains("prune")),
+            (
+                kept.severity,
+                kept.remedy.cluster_commands()[0].contains("prune")
+            ),
             (Severity::Error, false)
         );
         let pruned = replaced()
             .release("edge-a", "v1.12.0")
             .only("sync-uid-mismatch");
         assert_eq!(
-            pruned.remedy.commands(),
+            pruned.remedy.cluster_commands(),
             ["kubectl edge prune-objectsync --node edge-a --code sync-uid-mismatch"]
         );
     }
