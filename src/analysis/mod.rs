@@ -22,8 +22,6 @@ mod trace;
 pub mod upgrade;
 mod uptime;
 
-use serde::Serializer;
-
 pub use devices::{DeviceDetail, DeviceRow, DeviceState, PropertyRow};
 pub use disconnects::Disconnects;
 pub use forecast::{AffectedPod, Forecast, Outage};
@@ -42,14 +40,7 @@ pub use timeline::{TimelineEntry, timeline};
 pub use trace::{Delivery, Trace, TraceRequest};
 pub use uptime::{Availability, Uptime};
 
-use crate::model::Text;
-
 /// A row of a list that `--problems` can filter.
 pub trait HasProblem {
     fn has_problem(&self) -> bool;
-}
-
-/// For the JSON fields that were released as strings that are never `null`.
-fn none_as_empty<S: Serializer>(text: &Option<Text>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(text.as_deref().unwrap_or(""))
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{HasProblem, SyncCounts, SyncState, none_as_empty};
+use super::{HasProblem, SyncCounts, SyncState};
 use crate::checks::{Finding, Severity};
 use crate::fleet::{Fleet, NodeState, Scope};
 use crate::model::kinds::node::Node;
@@ -23,7 +23,6 @@ pub struct NodeRow {
     pub since: Option<Time>,
     pub last_contact: Option<Time>,
     /// Of edgecore, or else of the kubelet.
-    #[serde(serialize_with = "none_as_empty")]
     pub version: Option<Text>,
     /// `None` if pods could not be read.
     pub pods: Option<PodCounts>,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{HasProblem, PodState, SyncState, none_as_empty};
+use super::{HasProblem, PodState, SyncState};
 use crate::fleet::{Fleet, OnDevice};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
@@ -13,11 +13,11 @@ use crate::snapshot::Lookup;
 #[serde(rename_all = "camelCase")]
 pub struct PodRow {
     pub name: Text,
-    #[serde(serialize_with = "none_as_empty")]
     pub namespace: Option<Text>,
     pub node: Option<Text>,
     pub state: PodState,
     /// As the API has it, which may be long out of date.
+    #[serde(serialize_with = "crate::model::empty_as_null")]
     pub phase: Text,
     /// Whether the node has the pod's current version. `None` if the pod has no ObjectSync.
     pub sync: Option<SyncState>,

@@ -11,11 +11,9 @@ use crate::fleet::{Assessment, Class, Confidence};
 // The glossary says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum SyncState {
-    #[value(alias = "healthy")]
     Delivered,
     InFlight,
     Waiting,
-    #[value(alias = "overdue")]
     Behind,
     Wedged,
     UidMismatch,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{HasProblem, SyncRow, SyncState, none_as_empty};
+use super::{HasProblem, SyncRow, SyncState};
 use crate::model::Text;
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -20,8 +20,8 @@ pub struct SyncCounts {
 pub struct SummaryRow {
     /// `NODE/KIND`.
     pub name: String,
-    #[serde(serialize_with = "none_as_empty")]
     pub node: Option<Text>,
+    #[serde(serialize_with = "crate::model::empty_as_null")]
     pub kind: Text,
     pub total: usize,
     #[serde(flatten)]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{HasProblem, SyncState, none_as_empty};
+use super::{HasProblem, SyncState};
 use crate::checks::{self, Code};
 use crate::fleet::{Assessment, Class, Confidence, Fleet};
 use crate::model::{ObjectRef, Text, Time};
@@ -15,12 +15,11 @@ pub struct SyncRow {
     /// `None` for a ClusterObjectSync.
     pub namespace: Option<Text>,
     /// `None`, like `uid`, if the ObjectSync's name is not one that cloudcore makes.
-    #[serde(serialize_with = "none_as_empty")]
     pub node: Option<Text>,
     pub object: ObjectRef,
-    #[serde(serialize_with = "none_as_empty")]
     pub uid: Option<Text>,
     /// The status as it is written, which need not be a number.
+    #[serde(serialize_with = "crate::model::empty_as_null")]
     pub acknowledged_version: Text,
     pub live_version: Option<Text>,
     pub state: SyncState,

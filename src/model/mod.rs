@@ -42,7 +42,7 @@ pub use text::{Text, printable};
 pub use time::{Span, Time};
 pub use window::Window;
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serializer};
 
 /// Reads `null` as the default value, as Go does.
 fn nullable<'de, D, T>(deserializer: D) -> Result<T, D::Error>
@@ -57,4 +57,13 @@ where
 pub fn empty_as_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text>, D::Error> {
     let text = Text::deserialize(deserializer)?;
     Ok(if text.is_empty() { None } else { Some(text) })
+}
+
+/// For our own documents, in which `null` stands for nothing.
+pub fn empty_as_null<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    if text.is_empty() {
+        serializer.serialize_none()
+    } else {
+        serializer.serialize_str(text)
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::kinds::node::NODE;
-use super::{Kind, Meta, Text, empty_as_none};
+use super::{Kind, Meta, Text, empty_as_none, empty_as_null};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(from = "JsonForm", into = "JsonForm")]
@@ -76,9 +76,12 @@ impl fmt::Display for ObjectRef {
 /// Reports name the kind without its group.
 #[derive(Deserialize, Serialize)]
 struct JsonForm {
+    /// An ObjectSync of an old release may name no kind.
+    #[serde(serialize_with = "empty_as_null")]
     kind: Text,
     #[serde(default, deserialize_with = "empty_as_none")]
     namespace: Option<Text>,
+    #[serde(serialize_with = "empty_as_null")]
     name: Text,
 }
 

@@ -12,6 +12,7 @@ mod files;
 mod github_player;
 mod health_check;
 mod joining;
+mod json_output;
 mod kubelet_player;
 mod layers;
 mod leaks;

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::Outage;
 use super::eviction_limits::EvictionLimits;
 use super::taint_queue::TaintQueue;
-use crate::analysis::none_as_empty;
 use crate::fleet::{Candidates, Fleet};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
@@ -28,7 +27,6 @@ const PROTECT_TEMPLATE: &str = "The patch of the workload protects its future po
 #[serde(rename_all = "camelCase")]
 pub struct AffectedPod {
     pub name: Text,
-    #[serde(serialize_with = "none_as_empty")]
     namespace: Option<Text>,
     pub node: Text,
     pub owner: ObjectRef,

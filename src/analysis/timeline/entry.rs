@@ -22,6 +22,7 @@ pub struct TimelineEntry {
     pub r#type: EntryType,
     pub reason: Reason,
     pub object: ObjectRef,
+    #[serde(serialize_with = "crate::model::empty_as_null")]
     pub message: String,
     pub source: EntrySource,
 }

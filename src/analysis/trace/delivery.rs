@@ -6,7 +6,7 @@ use super::destinations::{Destination, is_record_of};
 use super::node_copy::NodeCopy;
 use super::progress::Progress;
 use crate::analysis::syncs::state_since;
-use crate::analysis::{HasProblem, SyncState, none_as_empty};
+use crate::analysis::{HasProblem, SyncState};
 use crate::fleet::{Assessment, Fleet};
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::pod::{POD, Pod};
@@ -16,13 +16,11 @@ use crate::model::{ObjectRef, Text, Time};
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     /// The node's name, or `rollout`.
-    #[serde(serialize_with = "none_as_empty")]
     pub name: Option<Text>,
     /// `None` for a rollout, and for a pod that is not scheduled.
     pub node: Option<Text>,
     pub object: ObjectRef,
     pub state: DeliveryState,
-    #[serde(serialize_with = "none_as_empty")]
     pub detail: Option<Text>,
     /// The name of the ObjectSync.
     pub record: Option<Text>,

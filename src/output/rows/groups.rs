@@ -7,7 +7,7 @@ impl Row for GroupRow {
     const KIND: &'static str = "NodeGroupSummaryList";
     const NOUN: &'static str = "nodes";
     const COLUMNS: &'static [Column<'static>] = &[
-        Column::name("GROUP").or(&["name"]),
+        Column::name("GROUP"),
         Column::always("NODES"),
         Column::always("CONNECTED"),
         Column::always("OFFLINE"),

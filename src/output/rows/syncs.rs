@@ -13,8 +13,8 @@ impl Row for SyncRow {
         Column::name("OBJECT"),
         Column::always("STATE"),
         SINCE,
-        Column::if_room(VERSION_ON_NODE).or(&["acked"]),
-        Column::if_room(VERSION_IN_CLUSTER).or(&["live"]),
+        Column::if_room(VERSION_ON_NODE),
+        Column::if_room(VERSION_IN_CLUSTER),
         Column::in_wide("NAME"),
     ];
 

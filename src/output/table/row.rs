@@ -1,4 +1,4 @@
-//! What a type must say of itself to be listed.
+//! What a type must provide to be shown as a row of a list.
 
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ pub trait Row: Serialize + HasProblem {
         Vec::new()
     }
 
-    /// One for each column.
+    /// One cell for each column.
     fn cells(&self) -> Vec<Cell>;
 
     /// For `-o name`.
@@ -46,8 +46,6 @@ pub(super) fn columns_of<R: Row>(rows: &[R]) -> Vec<Column<'_>> {
 pub struct Column<'a> {
     pub(super) header: &'a str,
     pub(super) shown: Shown,
-    /// Other names that `--sort-by` takes.
-    aliases: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,16 +91,8 @@ impl<'a> Column<'a> {
         Self::new(header, Shown::InWide)
     }
 
-    pub const fn or(self, aliases: &'static [&'static str]) -> Self {
-        Self { aliases, ..self }
-    }
-
     const fn new(header: &'a str, shown: Shown) -> Self {
-        Self {
-            header,
-            shown,
-            aliases: &[],
-        }
+        Self { header, shown }
     }
 
     /// Case and punctuation do not count.
@@ -111,10 +101,7 @@ impl<'a> Column<'a> {
             text.replace(|c: char| !c.is_ascii_alphanumeric(), "")
                 .to_lowercase()
         };
-        self.aliases
-            .iter()
-            .chain([&self.header])
-            .any(|own| letters(own) == letters(name))
+        letters(self.header) == letters(name)
     }
 }
 
@@ -148,7 +135,7 @@ impl Cell {
         text.map_or_else(|| Self::text("?"), Self::text)
     }
 
-    /// So many of so many. `None` is something that could not be read.
+    /// A part of a whole, such as `3/4`. `None` is something that could not be read.
     pub fn share(share: Option<(usize, usize)>) -> Self {
         let text = share.map(|(part, whole)| format!("{part}/{whole}"));
         Self {
