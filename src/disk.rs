@@ -5,10 +5,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::GzDecoder;
 use regex::Regex;
 use tempfile::NamedTempFile;
+
+use crate::encoding;
 
 /// Unix modes, before the umask applies.
 const SHARED_MODE: u32 = 0o666;
@@ -82,14 +83,17 @@ pub fn create_new(
 pub fn read_text(path: &Path) -> io::Result<String> {
     const MAX_LENGTH: u64 = 1 << 30;
 
-    let decoder = decoded(File::open(path)?);
+    let decoder = encoding::decode(File::open(path)?);
 
-    let mut text = String::new();
-    let length = decoder.take(MAX_LENGTH).read_to_string(&mut text)?;
+    let mut bytes = Vec::new();
+    let length = decoder.take(MAX_LENGTH).read_to_end(&mut bytes)?;
     if length as u64 == MAX_LENGTH {
         return Err(io::Error::other("it is larger than 1 GiB"));
     }
-    Ok(text)
+    if encoding::is_unmarked_utf16(&bytes) {
+        return Err(io::Error::other(format!("it {}", encoding::UNMARKED_UTF16)));
+    }
+    String::from_utf8(bytes).map_err(|_| io::Error::other("it is not UTF-8 text"))
 }
 
 fn read_start(path: &Path) -> io::Result<String> {
@@ -104,15 +108,10 @@ fn read_start(path: &Path) -> io::Result<String> {
     };
 
     let mut start = Vec::new();
-    decoded(content).take(LENGTH).read_to_end(&mut start)?;
+    encoding::decode(content)
+        .take(LENGTH)
+        .read_to_end(&mut start)?;
     Ok(String::from_utf8_lossy(&start).into_owned())
-}
-
-fn decoded(content: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new()
-        .bom_override(true)
-        .strip_bom(true)
-        .build(content)
 }
 
 /// The directory that holds `path`. For a bare file name, that is `.`.

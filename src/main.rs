@@ -5,11 +5,15 @@
 
 // Small tools that know nothing of Kubernetes.
 mod clock;
-mod disk;
+mod encoding;
 mod error;
 mod parallel;
 mod progress;
+mod wait;
 mod words;
+
+// Reading and writing the program's own files.
+mod disk;
 
 // Slim Kubernetes objects, with each kind registered once.
 mod model;

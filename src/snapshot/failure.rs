@@ -1,5 +1,6 @@
 //! Reads that should have worked and did not. With any of these, health is unknown.
 
+use crate::encoding::UNMARKED_UTF16;
 use crate::model::{Kind, Namespaces, Text};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,7 +13,7 @@ pub enum ReadFailure {
         cause: Cause,
     },
 
-    /// A request for a few chosen objects failed. That says nothing of the others of their kind.
+    /// A request for a few chosen objects failed. Other objects of that kind may be known.
     #[error("{} in {namespace}: {cause}", kind.plural())]
     Selection {
         kind: Kind,
@@ -61,6 +62,8 @@ pub enum FileProblem {
     Table,
     #[error(" is packed with {0}, and only gzip and tar are read; unpack it first")]
     UnsupportedArchive(&'static str),
+    #[error(" {UNMARKED_UTF16}")]
+    UnmarkedUtf16,
     #[error(" has a -wal file beside it that cannot be applied: {0}")]
     WriteAheadLog(String),
     #[error(" ends with a fault, and is packed after its newer part; unpack the archive first")]

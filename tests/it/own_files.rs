@@ -204,3 +204,33 @@ fn a_stale_report_keeps_the_findings_that_baselines_and_alerts_rest_on() {
     shell.run(&format!("{gauges} -f missing")).exits(2);
     assert_eq!(shell.read("edge.prom"), expected);
 }
+
+#[test]
+fn utf_16_needs_its_byte_order_mark_in_every_file() {
+    let shell = Shell::new();
+    let report = shell.run("edge doctor --demo -o json").stdout;
+    let snapshot = shell.run("edge snapshot - --demo").stdout;
+
+    for (text, command) in [
+        ("failOn: never\n", "doctor --demo --config"),
+        (report.as_str(), "doctor --demo --baseline"),
+        (snapshot.as_str(), "doctor --fail-on never -f"),
+    ] {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let encode = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(order));
+            shell.write("marked", encode(&format!("\u{feff}{text}")));
+            shell.write("unmarked", encode(text));
+
+            shell.run(&format!("edge {command} marked")).exits(0);
+            shell
+                .run(&format!("edge {command} unmarked"))
+                .refuses("UTF-16 without a byte order mark");
+        }
+    }
+
+    // Beside a good file, the unread file must not go unnoticed.
+    shell
+        .run("edge doctor -f $R/healthy/cluster.json -f unmarked")
+        .exits(3)
+        .says("UTF-16 without a byte order mark");
+}

@@ -1,50 +1,22 @@
-//! `--wait`: looking again until nothing is missing, or the time is up.
+//! `--wait`, by the system's clock and with its progress on stderr.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::cli::terminal;
+use crate::clock::SystemClock;
 use crate::error::Result;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
-
-/// Returns the last look.
-///
-/// `look` gets the time that is left. `missing` names what is still missing, if anything is.
-/// A look that fails is tried again, because the cluster itself may be what one is waiting for.
+/// See [`crate::wait::until`].
 pub fn until<T>(
     limit: Duration,
-    mut look: impl FnMut(Duration) -> Result<T>,
+    look: impl FnMut(Duration) -> Result<T>,
     missing: impl Fn(&T) -> Option<String>,
 ) -> Result<T> {
-    let end = Instant::now() + limit;
-    let time_left = || end.saturating_duration_since(Instant::now());
-    let mut pause = FIRST_PAUSE;
-    let mut last_announced = None;
-
-    loop {
-        let result = look(time_left());
-        let awaited = match &result {
-            Ok(seen) => missing(seen),
-            Err(error) => Some(format!("the cluster ({error})")),
-        };
-        let Some(awaited) = awaited else {
-            return result;
-        };
-
-        if time_left().is_zero() {
-            terminal::say(format!("Gave up waiting for {awaited}."));
-            return result;
-        }
-        if last_announced.as_ref() != Some(&awaited) {
-            terminal::say(format!(
-                "Waiting for {awaited} ({}s left)",
-                time_left().as_secs()
-            ));
-            last_announced = Some(awaited);
-        }
-
-        std::thread::sleep(pause.min(time_left()));
-        pause = (pause * 2).min(LONGEST_PAUSE);
-    }
+    crate::wait::until(
+        &SystemClock,
+        |line| terminal::say(line),
+        limit,
+        look,
+        missing,
+    )
 }

@@ -7,6 +7,7 @@ mod content;
 mod database;
 mod documents;
 mod dump_command;
+mod format;
 mod gathered;
 mod gzip;
 mod place;
@@ -28,7 +29,7 @@ use super::limits;
 use crate::error::{Error, Result, plain};
 use crate::model::{Text, Time};
 
-/// Reads each path, of which `-` is stdin. It is an error if one of them holds nothing of use.
+/// Reads each path, of which `-` is stdin. A path that holds nothing of use is an error.
 pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
     let mut in_order = paths.to_vec();
     rotation::oldest_first(&mut in_order);
@@ -97,7 +98,7 @@ fn require_useful(name: &str, content: Content) -> Result<()> {
 }
 
 fn read_stream(gathered: &mut Gathered, name: &str, reader: &mut dyn Read) -> Result<()> {
-    let content = content::read(gathered, reader, &Place::unknown(name))?;
+    let content = format::read(gathered, reader, &Place::unknown(name))?;
     require_useful(name, database::read_all(gathered).unwrap_or(content))
 }
 
@@ -112,14 +113,14 @@ fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Conte
     gathered.modified = Time::latest([gathered.modified, modified]);
 
     let mut file = File::open(path).map_err(|error| cannot_read(path, &error))?;
-    let content = content::read(gathered, &mut file, &Place::on_disk(path, depth))?;
+    let content = format::read(gathered, &mut file, &Place::on_disk(path, depth))?;
 
     let mut log_path = path.as_os_str().to_owned();
     log_path.push(database::WAL_SUFFIX);
     let log_path = Path::new(&log_path);
     if !gathered.databases.is_empty() && log_path.is_file() {
         let mut log = File::open(log_path).map_err(|error| cannot_read(log_path, &error))?;
-        content::read(
+        format::read(
             gathered,
             &mut log,
             &Place::unknown(&log_path.display().to_string()),
@@ -149,7 +150,7 @@ fn read_directory(gathered: &mut Gathered, directory: &Path, depth: usize) -> Re
     Ok(best)
 }
 
-/// The files and directories that are worth reading, sorted by name, or by age for those of one log.
+/// The files and directories that are worth reading, sorted by name, and the parts of one log by age.
 fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in directory.read_dir()? {

@@ -1,6 +1,7 @@
 //! Text as people save it: JSON, YAML and log lines in any mix, among prompts, warnings, Markdown
 //! fences and prose.
 
+use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -13,10 +14,12 @@ use super::{Gathered, yaml};
 use crate::collect::input::{Input, Stop};
 use crate::collect::json;
 use crate::collect::log::{self, LogReader, pattern};
+use crate::encoding;
 use crate::kubeedge::Program;
 
 /// How many bytes are looked at to tell what comes next.
 const LOOKAHEAD: usize = 1024;
+/// `cat` leaves the marks of the files that it joins in the middle of the text.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// `cluster-info dump` puts these around each log. The container's name follows both.
@@ -35,7 +38,10 @@ static API_JSON_START: LazyLock<Regex> =
 static TABLE_HEADER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(NAMESPACE|NAME|LAST SEEN|Name:)\s{2,}\S"));
 
-pub fn read(gathered: &mut Gathered, input: &mut Input, place: &Place) -> Result<Content, Stop> {
+pub fn read(gathered: &mut Gathered, bytes: &mut dyn Read, place: &Place) -> Result<Content, Stop> {
+    let mut decoded = encoding::decode(bytes);
+    let input = &mut Input::new(&mut decoded);
+
     let log = gathered.open_log(place);
     let mut reader = TextReader {
         documents: Documents::new(gathered, place),
@@ -84,7 +90,7 @@ struct TextReader<'a> {
     documents: Documents<'a>,
     name: &'a str,
     log: LogReader,
-    /// Those that `cluster-info dump` has copied into the file.
+    /// The logs that `cluster-info dump` has copied into the file.
     container_logs: Vec<LogReader>,
     /// What the file is, if it turns out to have neither objects nor log lines.
     other_content: Content,
@@ -97,6 +103,7 @@ impl TextReader<'_> {
         }
         input.finish()
     }
+
     fn read_to_end(&mut self, input: &mut Input) -> Result<(), Stop> {
         loop {
             let ahead = input.peek(LOOKAHEAD);
