@@ -1,31 +1,35 @@
 //! The backup of a prune, in format 1: a head that names the cluster, then one whole record a line.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use super::ClusterId;
+use super::verification::Context;
+use super::{Action, ClusterId, Plan};
+use crate::collect::live::Reader;
 use crate::error::{Error, Result, plain};
 use crate::model::kinds::record::Record;
 use crate::model::{HasMeta, Time};
-use crate::{API_VERSION, disk};
+use crate::{API_VERSION, disk, fleet};
 
 const KIND: &str = "ObjectSyncBackup";
 const VERSION: u64 = 1;
 
 #[derive(Deserialize)]
 pub struct Backup {
-    pub cluster: ClusterId,
+    #[serde(skip)]
+    path: PathBuf,
+    cluster: ClusterId,
     sha256: String,
     items: Vec<Value>,
 }
 
 impl Backup {
     /// Never writes over an existing file.
-    pub fn write(path: &Path, cluster: &ClusterId, now: Time, records: &[&Record]) -> Result<()> {
+    fn write(path: &Path, cluster: &ClusterId, now: Time, records: &[&Record]) -> Result<()> {
         let refuse = |problem: &str| {
             Error::new(
                 format!("cannot write the backup {}: {problem}", path.display()),
@@ -89,15 +93,100 @@ impl Backup {
         if backup.sha256 != checksum(&backup.items) || !has_only_records {
             return Err(damaged("its ObjectSyncs do not match their checksum"));
         }
-        Ok(backup)
+        Ok(Self {
+            path: path.to_owned(),
+            ..backup
+        })
+    }
+
+    /// Fails unless the backup was made of the cluster that `reader` reads.
+    pub(super) fn require_cluster(&self, reader: &Reader) -> Result<()> {
+        if ClusterId::read(reader)?.is_same_as(&self.cluster) {
+            return Ok(());
+        }
+        Err(Error::new(
+            format!(
+                "{} is a backup of another cluster (context {}, server {})",
+                self.path.display(),
+                self.cluster.context,
+                self.cluster.server
+            ),
+            "choose that cluster with --context",
+        ))
     }
 
     /// Each record, with its JSON as it was saved.
-    pub fn into_records(self) -> impl Iterator<Item = (Record, Value)> {
+    pub(super) fn into_records(self) -> impl Iterator<Item = (Record, Value)> {
         self.items
             .into_iter()
             .filter_map(|item| Some((parse_record(&item)?, item)))
     }
+}
+
+/// Backs up each ObjectSync that the plan deletes, and notes in the plan how to undo the deletes.
+pub(super) fn save_what_is_deleted(
+    plan: &mut Plan,
+    path: Option<PathBuf>,
+    context: &Context,
+) -> Result<()> {
+    let snapshot = context.planned_on;
+    let deletes = plan
+        .steps
+        .iter()
+        .filter(|step| step.action == Action::Delete);
+    let records: Option<Vec<_>> = deletes
+        .map(|step| snapshot.objects.record(&step.target))
+        .collect();
+    let records = records.ok_or_else(|| {
+        Error::new(
+            "an ObjectSync of the plan cannot be backed up",
+            "nothing was deleted",
+        )
+    })?;
+    if records.is_empty() {
+        return Ok(());
+    }
+
+    let cluster = ClusterId::read(&Reader::new(context.client))?;
+    let path = match path {
+        Some(path) => path,
+        None => default_path(snapshot.now)?,
+    };
+    Backup::write(&path, &cluster, snapshot.now, &records)?;
+
+    // The undo is shown before the first delete, so that the user has it however the run ends.
+    let path = std::path::absolute(&path)
+        .unwrap_or(path)
+        .display()
+        .to_string();
+    let undo = fleet::kubectl(&["edge", "restore-objectsync", &path], &snapshot.origin);
+    context.terminal.show_backup(records.len(), &undo)?;
+
+    plan.backup = Some(path);
+    plan.undo = Some(undo);
+    Ok(())
+}
+
+fn default_path(now: Time) -> Result<PathBuf> {
+    let refuse =
+        |problem: String| Error::new(problem, "nothing was deleted; name a file with --backup");
+
+    let directory = disk::state_directory()
+        .ok_or_else(|| refuse("there is no state directory for the backup".into()))?;
+    std::fs::create_dir_all(&directory).map_err(|error| {
+        refuse(format!(
+            "cannot create {} for the backup: {}",
+            directory.display(),
+            plain(&error)
+        ))
+    })?;
+
+    let name = format!(
+        "objectsyncs-{}-{}.json",
+        now.format("%Y%m%dT%H%M%SZ"),
+        std::process::id()
+    );
+    Ok(directory.join(name))
 }
 
 fn parse_record(item: &Value) -> Option<Record> {
@@ -130,7 +219,7 @@ fn write_lines(file: &mut dyn Write, head: &Value, items: &[Value]) -> io::Resul
     writeln!(file, "\n]}}")
 }
 
-/// Over compact JSON with sorted keys, so that reformatting the file does not break it.
+/// The checksum covers compact JSON with sorted keys, so that reformatting the file does not break it.
 fn checksum(items: &[Value]) -> String {
     let mut hash = Sha256::new();
     for mut item in items.iter().cloned() {

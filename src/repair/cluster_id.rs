@@ -1,4 +1,4 @@
-//! Telling one cluster from another, so that a stored file is never applied to the wrong one.
+//! Telling one cluster from another, so that a stored file is never applied to the wrong cluster.
 
 use serde::{Deserialize, Serialize};
 

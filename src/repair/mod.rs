@@ -1,12 +1,16 @@
 //! Repairs.
 //!
-//! Each repair makes a [`Plan`] from the fleet, and puts its own writes into the plan's steps as
-//! [`Work`](executor::Work). Only the [`Executor`] can carry those out.
+//! The `prepare` function of each repair makes its confirming reads, and returns a [`Repair`]. That
+//! holds a [`Plan`], whose steps hold their own writes. [`Repair::run`] is the only way to send the
+//! writes. It asks for consent, backs up, writes and verifies, so no caller can leave out a step.
 
 mod backup;
 mod cluster_id;
 mod executor;
 mod plan;
+mod run;
+mod terminal;
+mod verification;
 
 pub mod ghost;
 pub mod journal;
@@ -15,6 +19,8 @@ pub mod restore;
 pub mod resync;
 
 pub use backup::Backup;
-pub use cluster_id::ClusterId;
-pub use executor::{Executor, Mode};
 pub use plan::{Action, Outcome, Plan, Step};
+pub use run::{DryRun, Repair};
+pub use terminal::Terminal;
+
+use cluster_id::ClusterId;

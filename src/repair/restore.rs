@@ -1,28 +1,100 @@
 //! `restore-objectsync`: creating the records of a backup again.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::executor::{Effect, FIELD_MANAGER, Work, Writer};
-use super::{Action, Plan, Step};
-use crate::client::RequestError;
-use crate::fleet::{Assessment, Class, Fleet};
+use super::{Action, Backup, Plan, Repair, Step};
+use crate::checks::Need;
+use crate::client::{Client, RequestError};
+use crate::collect::live::{ReadPlan, Reader};
+use crate::error::Result;
+use crate::fleet::{Assessment, Class, Classifier, Fleet, Scope};
 use crate::kubeedge::defect;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::{Acknowledged, Record};
 use crate::model::{ObjectRef, Text};
+use crate::snapshot::{CloudcoreHints, Snapshot};
 
 const EXISTS_AGAIN: &str = "an ObjectSync of that name exists again";
 
-/// A record of the backup, and the one that has its name in the cluster now.
-pub struct Candidate {
-    pub saved: Value,
-    pub existing: Option<Record>,
+/// A backup, and the cluster that it was made of.
+pub struct Restore<'a> {
+    backup: Backup,
+    reader: Reader<'a>,
+}
+
+impl<'a> Restore<'a> {
+    /// Fails if the backup is of another cluster.
+    pub fn new(backup: Backup, client: &'a Client) -> Result<Self> {
+        let reader = Reader::new(client).keeping_whole_records();
+        backup.require_cluster(&reader)?;
+        Ok(Self { backup, reader })
+    }
+
+    pub fn read_cluster(&self, scope: &Scope) -> Result<Snapshot> {
+        let read_plan = ReadPlan::new(scope, [Need::RECORDS, Need::CLUSTER_RECORDS]).consistent();
+        self.reader.read(&read_plan, CloudcoreHints::default())
+    }
+
+    pub fn prepare(self, mut snapshot: Snapshot, scope: &Scope) -> Repair<'a> {
+        let candidates = swap_in_saved_records(&mut snapshot, self.backup, scope);
+        read_objects_of_records(&self.reader, &mut snapshot);
+
+        let plan = plan(&Fleet::new(&snapshot), candidates);
+        Repair::new(plan, Cow::Owned(snapshot), Some(self.reader.client()))
+    }
+}
+
+/// A record of the backup, and the record that has its name in the cluster now.
+struct Candidate {
+    saved: Value,
+    existing: Option<Record>,
+}
+
+/// Puts the backup's records in place of the cluster's, so that the classifier judges the backup.
+fn swap_in_saved_records(
+    snapshot: &mut Snapshot,
+    backup: Backup,
+    scope: &Scope,
+) -> BTreeMap<ObjectRef, Candidate> {
+    let mut candidates = BTreeMap::new();
+    let mut saved_records = Vec::new();
+    for (record, saved) in backup.into_records() {
+        if scope.includes_record(&record) {
+            let existing = snapshot.objects.record(&record.reference()).cloned();
+            candidates.insert(record.reference(), Candidate { saved, existing });
+            saved_records.push(record);
+        }
+    }
+
+    snapshot.objects.retain_records(|_| false);
+    for record in saved_records {
+        snapshot.objects.of_mut(record.kind()).push(record);
+    }
+    snapshot.objects.sort();
+    candidates
+}
+
+/// Only the warnings need these objects. The record of a node that is gone can bring no fault back.
+fn read_objects_of_records(reader: &Reader, snapshot: &mut Snapshot) {
+    reader.discover_record_kinds(snapshot);
+
+    let classifier = Classifier::new(snapshot);
+    let of_existing_nodes = classifier
+        .assess_all()
+        .filter(|assessment| !assessment.node.is_absent());
+    let objects = of_existing_nodes
+        .filter_map(|assessment| assessment.resolved_object())
+        .collect();
+
+    reader.refresh(snapshot, &objects);
 }
 
 /// The fleet's records are the backup's, so that the classifier says what they would do.
-pub fn plan(fleet: &Fleet, mut candidates: BTreeMap<ObjectRef, Candidate>) -> Plan {
+fn plan(fleet: &Fleet, mut candidates: BTreeMap<ObjectRef, Candidate>) -> Plan {
     let mut steps = Vec::new();
     for assessment in &fleet.records {
         if let Some(candidate) = candidates.remove(&assessment.record.reference()) {

@@ -241,6 +241,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::CHECK;
+    use crate::model::kinds::node_job::NODE_UPGRADE_JOB;
     use crate::testing::{Scene, ago};
 
     fn job(status: Value) -> Scene {
@@ -324,7 +325,7 @@ mod tests {
         Scene::healthy()
             .object("NodeUpgradeJob", "up", json!({}))
             .object("NodeGroup", "north", json!({}))
-            .with_only_metadata_of(NODE_JOBS[0].kind())
+            .with_only_metadata_of(NODE_UPGRADE_JOB.kind())
             .assert_quiet();
     }
 

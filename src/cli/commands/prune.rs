@@ -1,5 +1,4 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 
@@ -8,17 +7,12 @@ use crate::cli::global::Global;
 use crate::cli::shared::repair::RepairFlags;
 use crate::cli::shared::source::{self, DEFAULT_SETTLE, Source, SourceFlags};
 use crate::cli::shared::{list, named_object};
-use crate::collect::live::{Confirmation, ReadPlan, Reader};
-use crate::disk;
-use crate::error::{Error, Exit, Result, plain};
+use crate::collect::live::ReadPlan;
+use crate::error::{Error, Exit, Result};
 use crate::fleet::delete_policy::PendingDeletes;
-use crate::fleet::{self, Fleet, Thresholds};
-use crate::model::Time;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::repair::prune::Prune;
-use crate::repair::{Action, Backup, ClusterId, Plan, journal};
 use crate::snapshot::Snapshot;
-use crate::words::count;
 
 /// Delete the ObjectSyncs that are safe to delete, with a backup
 #[derive(Args)]
@@ -69,7 +63,7 @@ pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
     let mut read_plan = ReadPlan::new(&source.scope, needs).consistent();
     read_plan.discovered = named_object::discover(&reading, &args.kinds)?;
 
-    let mut snapshot = reading.read(&read_plan)?;
+    let snapshot = reading.read(&read_plan)?;
     if snapshot.objects.records().next().is_none() {
         list::require_list(&snapshot, &OBJECT_SYNC)?;
     }
@@ -83,46 +77,13 @@ pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
         } else {
             PendingDeletes::Keep
         },
+        settle: args.source.settle.unwrap_or(DEFAULT_SETTLE),
+        backup: args.backup.clone(),
     };
 
-    if let Some(mut reader) = reading.reader() {
-        let backup = args.backup.as_deref();
-        journal::load(&reader, &source.scope, backup, snapshot.to_mut())?;
-
-        let confirmation = Confirmation {
-            freshness: read_plan.freshness,
-            settle: args.source.settle.unwrap_or(DEFAULT_SETTLE),
-            thresholds: Thresholds::default(),
-        };
-        reader.confirm(snapshot.to_mut(), confirmation, |fleet| {
-            prune.suspects(fleet)
-        });
-    }
-
-    plan_and_run(args, &source, &prune, &snapshot)
-}
-
-fn plan_and_run(
-    args: &PruneArgs,
-    source: &Source,
-    prune: &Prune,
-    snapshot: &Snapshot,
-) -> Result<Exit> {
-    let fleet = Fleet::new(snapshot);
-    let mut plan = prune.plan(&fleet);
-    plan.notes.extend(notes(source, snapshot));
-
-    let client = source.client().map(Arc::as_ref);
-    args.repair
-        .run_plan(&mut plan, snapshot, client, |plan| match client {
-            Some(client) => back_up(
-                plan,
-                args,
-                &ClusterId::read(&Reader::new(client))?,
-                snapshot,
-            ),
-            None => Ok(()),
-        })
+    let mut repair = prune.prepare(snapshot, reading.reader())?;
+    repair.add_notes(notes(&source, repair.planned_on()));
+    args.repair.run(repair)
 }
 
 /// `None` without `--code`.
@@ -160,71 +121,4 @@ fn notes(source: &Source, snapshot: &Snapshot) -> Vec<String> {
         );
     }
     notes
-}
-
-fn back_up(
-    plan: &mut Plan,
-    args: &PruneArgs,
-    cluster: &ClusterId,
-    snapshot: &Snapshot,
-) -> Result<()> {
-    let deletes = plan
-        .steps
-        .iter()
-        .filter(|step| step.action == Action::Delete);
-    let records: Option<Vec<_>> = deletes
-        .map(|step| snapshot.objects.record(&step.target))
-        .collect();
-    let records = records.ok_or_else(|| {
-        Error::new(
-            "an ObjectSync of the plan cannot be backed up",
-            "nothing was deleted",
-        )
-    })?;
-    if records.is_empty() {
-        return Ok(());
-    }
-
-    let path = match &args.backup {
-        Some(path) => path.clone(),
-        None => default_backup_path(snapshot.now)?,
-    };
-    Backup::write(&path, cluster, snapshot.now, &records)?;
-
-    // This is printed before the first delete, so that it has been seen however the run ends.
-    let path = std::path::absolute(&path)
-        .unwrap_or(path)
-        .display()
-        .to_string();
-    let undo = fleet::kubectl(&["edge", "restore-objectsync", &path], &snapshot.origin);
-    args.repair.tell(&format!(
-        "\nBacked up {}. To undo this run:\n  {undo}\n",
-        count(records.len(), "ObjectSync")
-    ))?;
-
-    plan.backup = Some(path);
-    plan.undo = Some(undo);
-    Ok(())
-}
-
-fn default_backup_path(now: Time) -> Result<PathBuf> {
-    let refuse =
-        |problem: String| Error::new(problem, "nothing was deleted; name a file with --backup");
-
-    let directory = disk::state_directory()
-        .ok_or_else(|| refuse("there is no state directory for the backup".into()))?;
-    std::fs::create_dir_all(&directory).map_err(|error| {
-        refuse(format!(
-            "cannot create {} for the backup: {}",
-            directory.display(),
-            plain(&error)
-        ))
-    })?;
-
-    let name = format!(
-        "objectsyncs-{}-{}.json",
-        now.format("%Y%m%dT%H%M%SZ"),
-        std::process::id()
-    );
-    Ok(directory.join(name))
 }

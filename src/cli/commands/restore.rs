@@ -1,21 +1,15 @@
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::checks::Need;
 use crate::cli::global::Global;
 use crate::cli::shared::list;
 use crate::cli::shared::repair::RepairFlags;
 use crate::cli::shared::source::{Source, SourceFlags};
-use crate::collect::live::{ReadPlan, Reader};
-use crate::error::{Error, Exit, Result};
-use crate::fleet::{Classifier, Fleet, Scope};
-use crate::model::ObjectRef;
+use crate::error::{Exit, Result};
 use crate::model::kinds::record::OBJECT_SYNC;
-use crate::repair::restore::{self, Candidate};
-use crate::repair::{Backup, ClusterId};
-use crate::snapshot::{CloudcoreHints, Snapshot};
+use crate::repair::Backup;
+use crate::repair::restore::Restore;
 
 /// Undo a prune from its backup
 #[derive(Args)]
@@ -47,70 +41,9 @@ pub fn run(args: &RestoreArgs, global: &Global) -> Result<Exit> {
         .with_nodes(&args.nodes)
         .with_selector(args.node_selector.as_ref());
     let source = Source::open(&flags, global)?;
-    let client = source.client_for("a restore")?;
-    let reader = Reader::new(client).keeping_whole_records();
+    let restore = Restore::new(backup, source.client_for("a restore")?)?;
 
-    if !ClusterId::read(&reader)?.is_same_as(&backup.cluster) {
-        let ClusterId {
-            context, server, ..
-        } = &backup.cluster;
-        return Err(Error::new(
-            format!(
-                "{} is a backup of another cluster (context {context}, server {server})",
-                args.backup.display()
-            ),
-            "choose that cluster with --context",
-        ));
-    }
-
-    let read_plan =
-        ReadPlan::new(&source.scope, [Need::RECORDS, Need::CLUSTER_RECORDS]).consistent();
-    let mut snapshot = reader.read(&read_plan, CloudcoreHints::default())?;
+    let snapshot = restore.read_cluster(&source.scope)?;
     list::require_list(&snapshot, &OBJECT_SYNC)?;
-
-    let candidates = swap_in_saved_records(&mut snapshot, backup, &source.scope);
-    read_objects_of_records(&reader, &mut snapshot);
-
-    let mut plan = restore::plan(&Fleet::new(&snapshot), candidates);
-    args.repair
-        .run_plan(&mut plan, &snapshot, Some(client), |_| Ok(()))
-}
-
-/// Puts the backup's records in place of the cluster's, so that the classifier judges those.
-fn swap_in_saved_records(
-    snapshot: &mut Snapshot,
-    backup: Backup,
-    scope: &Scope,
-) -> BTreeMap<ObjectRef, Candidate> {
-    let mut candidates = BTreeMap::new();
-    let mut saved_records = Vec::new();
-    for (record, saved) in backup.into_records() {
-        if scope.includes_record(&record) {
-            let existing = snapshot.objects.record(&record.reference()).cloned();
-            candidates.insert(record.reference(), Candidate { saved, existing });
-            saved_records.push(record);
-        }
-    }
-
-    snapshot.objects.retain_records(|_| false);
-    for record in saved_records {
-        snapshot.objects.of_mut(record.kind()).push(record);
-    }
-    snapshot.objects.sort();
-    candidates
-}
-
-/// Only the warnings need these. The record of a node that is gone can bring no fault back.
-fn read_objects_of_records(reader: &Reader, snapshot: &mut Snapshot) {
-    reader.discover_record_kinds(snapshot);
-
-    let classifier = Classifier::new(snapshot);
-    let of_existing_nodes = classifier
-        .assess_all()
-        .filter(|assessment| !assessment.node.is_absent());
-    let objects = of_existing_nodes
-        .filter_map(|assessment| assessment.resolved_object())
-        .collect();
-
-    reader.refresh(snapshot, &objects);
+    args.repair.run(restore.prepare(snapshot, &source.scope))
 }

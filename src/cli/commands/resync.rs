@@ -1,27 +1,22 @@
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 
 use crate::checks::Need;
+use crate::cli::duration;
 use crate::cli::global::Global;
+use crate::cli::shared::list;
 use crate::cli::shared::named_object::NamedObject;
 use crate::cli::shared::repair::RepairFlags;
 use crate::cli::shared::source::{self, Source, SourceFlags};
-use crate::cli::shared::{list, wait};
-use crate::cli::{duration, terminal};
-use crate::client::Client;
-use crate::collect::live::{ReadPlan, Reader};
+use crate::collect::live::ReadPlan;
 use crate::error::{Error, Exit, Result};
-use crate::fleet::Fleet;
-use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{Namespaces, ObjectRef};
 use crate::remedy::Guard;
-use crate::repair::resync::{self, Delivery, Resync};
+use crate::repair::resync::Resync;
 use crate::snapshot::Snapshot;
-use crate::words::some_of;
 
 /// Make cloudcore send an object, or all that a node has, again
 #[derive(Args)]
@@ -89,35 +84,19 @@ pub fn run(args: &ResyncArgs, global: &Global) -> Result<Exit> {
         .map(|named| locate_existing(&named, &snapshot))
         .transpose()?;
     let resync = match &object {
+        None if args.all => Resync::WholeNodes,
         None => Resync::AllWedged,
         Some(object) if args.wedged => Resync::WedgedOf(object),
         Some(object) => Resync::Object(object),
     };
 
-    let fleet = Fleet::new(&snapshot);
-    let client = source.client().map(Arc::as_ref);
-    let mut plan = if args.all {
+    if args.all {
         source::require_nodes(&snapshot, scope.nodes.names())?;
-        resync::plan_for_whole_nodes(&fleet, scope)
-    } else {
-        resync.plan(&fleet, scope)
-    };
-    let exit = args
-        .repair
-        .run_plan(&mut plan, &snapshot, client, |_| Ok(()))?;
-
-    match (client, args.wait) {
-        (Some(client), Some(limit)) if !plan.dry_run && (plan.has_work() || args.all) => {
-            let deliveries = resync::deliveries(&fleet, scope, &plan);
-            let advice = resync::if_it_does_not_arrive(&fleet, scope);
-            let arrival = wait_for(&deliveries, client, snapshot.into_owned(), limit)?;
-            if args.all && arrival != Exit::Success {
-                terminal::say(advice);
-            }
-            Ok(exit.max(arrival))
-        }
-        _ => Ok(exit),
     }
+
+    let client = source.client().map(Arc::as_ref);
+    args.repair
+        .run(resync.prepare(snapshot, client, scope, args.wait))
 }
 
 fn locate_existing(named: &NamedObject, snapshot: &Snapshot) -> Result<ObjectRef> {
@@ -139,61 +118,4 @@ fn locate_existing(named: &NamedObject, snapshot: &Snapshot) -> Result<ObjectRef
         format!("cannot send {object} again: {problem}"),
         "see `kubectl edge syncs --problems`",
     ))
-}
-
-/// Waits until each node has acknowledged the version that the object has now.
-fn wait_for(
-    deliveries: &[Delivery],
-    client: &Client,
-    mut snapshot: Snapshot,
-    limit: Duration,
-) -> Result<Exit> {
-    let refresh = |snapshot: &mut Snapshot, objects: &BTreeSet<ObjectRef>| {
-        Reader::new(client)
-            .try_refresh(snapshot, objects)
-            .map_err(|error| error.into_error(client.server()))
-    };
-    let objects = deliveries
-        .iter()
-        .map(|delivery| delivery.object.clone())
-        .collect();
-    let records = deliveries
-        .iter()
-        .map(|delivery| delivery.record.clone())
-        .collect();
-
-    refresh(&mut snapshot, &objects)?;
-    let nodes_behind = |_| {
-        refresh(&mut snapshot, &records)?;
-        let open = deliveries
-            .iter()
-            .filter(|delivery| !delivery.is_acknowledged_in(&snapshot));
-        Ok(open
-            .map(|delivery| delivery.node.as_str())
-            .collect::<BTreeSet<_>>())
-    };
-    let describe = |nodes: &BTreeSet<&str>| {
-        if nodes.is_empty() {
-            None
-        } else {
-            Some(some_of(nodes, 10))
-        }
-    };
-
-    if !wait::until(limit, nodes_behind, describe).is_ok_and(|nodes| nodes.is_empty()) {
-        return Ok(Exit::Findings);
-    }
-
-    if deliveries.is_empty() {
-        terminal::say("No node has an ObjectSync to wait for.");
-    } else {
-        terminal::say("Every node has acknowledged it.");
-    }
-    if deliveries
-        .iter()
-        .any(|delivery| delivery.object.kind == DEVICE)
-    {
-        terminal::say("An acknowledgement does not show that a Device has reached its twin.");
-    }
-    Ok(Exit::Success)
 }

@@ -1,4 +1,4 @@
-//! What the repairs share: show the plan, ask, carry it out, and say what came of it.
+//! The flags that all repairs share, and the terminal on which a repair asks and reports.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -6,11 +6,11 @@ use clap::{Args, ValueEnum};
 
 use super::format::Format;
 use crate::cli::terminal::{self, Reply};
-use crate::client::{self, Client};
+use crate::client;
 use crate::error::{Error, Exit, Result};
 use crate::output;
-use crate::repair::{Executor, Mode, Plan};
-use crate::snapshot::Snapshot;
+use crate::repair::{self, Plan, Repair, Terminal};
+use crate::words::count;
 
 /// Set by the first Ctrl-C.
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -44,93 +44,41 @@ enum DryRun {
 }
 
 impl RepairFlags {
-    /// `client` is `None` for files, from which a repair can only be planned.
-    /// `before_writing` runs once the user has agreed.
-    pub fn run_plan(
-        &self,
-        plan: &mut Plan,
-        planned_on: &Snapshot,
-        client: Option<&Client>,
-        before_writing: impl FnOnce(&mut Plan) -> Result<()>,
-    ) -> Result<Exit> {
-        self.run_and_verify(plan, planned_on, client, before_writing, |_| {})
-    }
-
-    /// As [`Self::run_plan`]. `verify` runs after the writes, and may correct their outcomes.
-    pub fn run_and_verify(
-        &self,
-        plan: &mut Plan,
-        planned_on: &Snapshot,
-        client: Option<&Client>,
-        before_writing: impl FnOnce(&mut Plan) -> Result<()>,
-        verify: impl FnOnce(&mut Plan),
-    ) -> Result<Exit> {
-        if client.is_none() && plan.has_work() && self.asks_to_send_writes() {
+    pub fn run(&self, repair: Repair) -> Result<Exit> {
+        let (dry_run, asks_to_send_writes) = match self.dry_run {
+            DryRun::None => (repair::DryRun::None, self.yes),
+            DryRun::Client => (repair::DryRun::Client, false),
+            DryRun::Server => (repair::DryRun::Server, true),
+        };
+        if repair.is_from_files() && repair.has_work() && asks_to_send_writes {
             return Err(Error::new(
                 "with -f or --demo a repair can only be planned",
                 "use --dry-run, or run it on the cluster",
             ));
         }
-        plan.server = client.map(|client| client.server().to_owned());
-        plan.dry_run = client.is_none() || self.dry_run != DryRun::None;
-
-        // With JSON or YAML the plan is shown only if there is something to agree to.
-        if self.output.is_for_people() || !plan.dry_run {
-            self.tell(&output::plan::plan(plan, self.output.screen()))?;
-        }
-
-        if let (Some(client), Some(mode)) = (client, self.mode())
-            && plan.has_work()
-        {
-            if mode == Mode::Apply {
-                self.ask()?;
-                before_writing(plan)?;
-            }
-            execute(plan, &Executor::new(client, mode, planned_on, &INTERRUPTED))?;
-            if mode == Mode::Apply && !was_interrupted() {
-                verify(plan);
-            }
-            if self.output.is_for_people() {
-                terminal::print(output::plan::outcome(plan, self.output.screen()))?;
-            }
-        }
-
-        if plan.dry_run && plan.has_work() {
-            terminal::say("This is only a plan: nothing was changed.");
-        }
-        if !self.output.is_for_people() {
-            terminal::print(self.output.render(plan, output::plan::plan))?;
-        }
-        Ok(plan.exit())
+        repair.run(dry_run, self)
     }
 
-    /// Text for people goes to stdout, unless that is kept for JSON or YAML.
-    pub fn tell(&self, text: &str) -> Result<()> {
+    /// Text for people goes to stdout, unless stdout is kept for JSON or YAML.
+    fn tell(&self, text: &str) -> Result<()> {
         if self.output.is_for_people() {
             return terminal::print(text);
         }
         terminal::say_styled(text);
         Ok(())
     }
+}
 
-    /// `None` if no write is to be sent.
-    fn mode(&self) -> Option<Mode> {
-        match self.dry_run {
-            DryRun::None => Some(Mode::Apply),
-            DryRun::Server => Some(Mode::ServerDryRun),
-            DryRun::Client => None,
+impl Terminal for RepairFlags {
+    fn show_plan(&self, plan: &Plan) -> Result<()> {
+        // With JSON or YAML the plan is shown only if there is something to agree to.
+        if self.output.is_for_people() || !plan.dry_run {
+            self.tell(&output::plan::plan(plan, self.output.screen()))?;
         }
+        Ok(())
     }
 
-    fn asks_to_send_writes(&self) -> bool {
-        match self.dry_run {
-            DryRun::None => self.yes,
-            DryRun::Server => true,
-            DryRun::Client => false,
-        }
-    }
-
-    fn ask(&self) -> Result<()> {
+    fn ask_for_consent(&self) -> Result<()> {
         if self.yes {
             return Ok(());
         }
@@ -146,18 +94,36 @@ impl RepairFlags {
             )),
         }
     }
-}
 
-pub fn was_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
+    fn show_backup(&self, object_syncs: usize, undo: &str) -> Result<()> {
+        self.tell(&format!(
+            "\nBacked up {}. To undo this run:\n  {undo}\n",
+            count(object_syncs, "ObjectSync")
+        ))
+    }
 
-fn execute(plan: &mut Plan, executor: &Executor) -> Result<()> {
-    client::on_interrupt(|| {
-        INTERRUPTED.store(true, Ordering::Relaxed);
-        terminal::say("Interrupted: finishing the writes that have begun.");
-    })?;
+    fn catch_interrupt(&self) -> Result<&AtomicBool> {
+        client::on_interrupt(|| {
+            INTERRUPTED.store(true, Ordering::Relaxed);
+            terminal::say("Interrupted: finishing the writes that have begun.");
+        })?;
+        Ok(&INTERRUPTED)
+    }
 
-    executor.run(plan);
-    Ok(())
+    fn show_result(&self, plan: &Plan, was_sent: bool) -> Result<()> {
+        if was_sent && self.output.is_for_people() {
+            terminal::print(output::plan::outcome(plan, self.output.screen()))?;
+        }
+        if plan.dry_run && plan.has_work() {
+            terminal::say("This is only a plan: nothing was changed.");
+        }
+        if !self.output.is_for_people() {
+            terminal::print(self.output.render(plan, output::plan::plan))?;
+        }
+        Ok(())
+    }
+
+    fn say(&self, line: &str) {
+        terminal::say(line);
+    }
 }

@@ -21,7 +21,7 @@ const WORKERS: usize = 16;
 const MOST_WRITES: usize = 3;
 /// After this many steps in a row got no response, the server is taken to be down.
 const UNANSWERED_LIMIT: usize = 32;
-/// A timeout takes long, so it counts as this many.
+/// A timeout takes long, so it counts as this many steps without a response.
 const WEIGHT_OF_TIMEOUT: usize = 4;
 /// How soon a wait notices Ctrl-C.
 const WAIT_SLICE: Duration = Duration::from_millis(100);
@@ -84,8 +84,8 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// Runs the steps side by side. Those whose write can be undone run again, until they find
-    /// nothing to write.
+    /// Runs the steps side by side. A step whose write can be undone by the cluster runs again,
+    /// until it finds nothing to write.
     fn run_until_lasting(&self, action: Action, mut steps: Vec<&mut Step>) {
         for round in 0..=MOST_WRITES {
             if steps.is_empty() {

@@ -7,19 +7,23 @@ mod resend;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use self::delete::DeleteRecord;
 use self::devices::DeviceLists;
 use self::resend::CreateRecord;
-use super::{Plan, Step};
+use super::{Plan, Repair, Step, journal};
 use crate::checks::{self, Code};
-use crate::collect::live::Suspect;
+use crate::collect::live::{Confirmation, Freshness, Reader, Suspect};
+use crate::error::Result;
 use crate::fleet::delete_policy::{self, Decision, DeleteReason, KeepReason, PendingDeletes};
-use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope};
+use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, Thresholds};
 use crate::model::Kind;
-use crate::snapshot::UnfinishedResend;
+use crate::snapshot::{Snapshot, UnfinishedResend};
 
 /// One run of the repair, as the user asked for it.
 #[derive(Default)]
@@ -30,10 +34,38 @@ pub struct Prune {
     /// `None` allows every code.
     pub codes: Option<Vec<Code>>,
     pub pending_deletes: PendingDeletes,
+    /// How long an ObjectSync gets to clear by itself.
+    pub settle: Duration,
+    /// `None` for a new file in the user's state directory.
+    pub backup: Option<PathBuf>,
 }
 
 impl Prune {
-    pub fn plan(&self, fleet: &Fleet) -> Plan {
+    /// `reader` is `None` for files. The backup needs a snapshot with whole records.
+    pub fn prepare<'a>(
+        self,
+        mut snapshot: Cow<'a, Snapshot>,
+        reader: Option<Reader<'a>>,
+    ) -> Result<Repair<'a>> {
+        if let Some(mut reader) = reader.map(Reader::keeping_whole_records) {
+            let snapshot = snapshot.to_mut();
+            journal::load(&reader, &self.scope, self.backup.as_deref(), snapshot)?;
+
+            // The suspects are read again, however the caller has read them.
+            let confirmation = Confirmation {
+                freshness: Freshness::Cached,
+                settle: self.settle,
+                thresholds: Thresholds::default(),
+            };
+            reader.confirm(snapshot, confirmation, |fleet| self.suspects(fleet));
+        }
+
+        let plan = self.plan(&Fleet::new(&snapshot));
+        let client = reader.map(|reader| reader.client());
+        Ok(Repair::new(plan, snapshot, client).with_backup_in(self.backup))
+    }
+
+    fn plan(&self, fleet: &Fleet) -> Plan {
         let mut steps = Vec::new();
         let mut creates = Vec::new();
         let device_lists = Arc::new(DeviceLists::default());
@@ -97,7 +129,7 @@ impl Prune {
     }
 
     /// The deletes that a healthy fleet would make unnecessary by itself within seconds.
-    pub fn suspects(&self, fleet: &Fleet) -> Vec<Suspect> {
+    fn suspects(&self, fleet: &Fleet) -> Vec<Suspect> {
         let mut suspects = Vec::new();
         for (assessment, decision) in self.decisions(fleet) {
             if let Decision::Delete(reason) = decision

@@ -101,8 +101,9 @@ mod tests {
     use super::*;
     use crate::collect::live::fake::FakeCluster;
     use crate::fleet::Fleet;
+    use crate::repair::Outcome;
+    use crate::repair::executor::{Executor, Mode};
     use crate::repair::prune::Prune;
-    use crate::repair::{Executor, Mode, Outcome};
     use crate::testing::Scene;
 
     /// A node on the release with the endless delete has the record of an older Service `api`.

@@ -10,7 +10,8 @@ use super::Prune;
 use crate::clock::Clock;
 use crate::collect::live::fake::FakeCluster;
 use crate::fleet::Fleet;
-use crate::repair::{Action, Executor, Mode, Outcome};
+use crate::repair::executor::{Executor, Mode};
+use crate::repair::{Action, Outcome};
 use crate::testing::{Scene, seeded};
 
 /// The names of the records that a prune with no flags would delete.

@@ -1,12 +1,17 @@
 //! `resync`: having an object delivered again.
 
+mod acknowledgement;
+
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde_json::json;
 
+use self::acknowledgement::AwaitAcknowledgement;
 use super::executor::{Effect, Work, Writer};
-use super::{Action, Outcome, Plan, Step};
-use crate::client::RequestError;
+use super::{Action, Outcome, Plan, Repair, Step};
+use crate::client::{Client, RequestError};
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, Wedge};
 use crate::kubeedge::release;
 use crate::kubeedge::requirements::is_device_group;
@@ -24,12 +29,42 @@ pub enum Resync<'a> {
     AllWedged,
     /// Reset the wedged records of this object.
     WedgedOf(&'a ObjectRef),
-    /// Do that, and give the object a new version if another record needs one.
+    /// Reset the wedged records of this object, and give it a new version if a record needs that.
     Object(&'a ObjectRef),
+    /// Reset every record of the nodes in scope.
+    WholeNodes,
 }
 
 impl<'a> Resync<'a> {
-    pub fn plan(self, fleet: &Fleet, scope: &Scope) -> Plan {
+    /// `client` is `None` for files. `wait` is how long the nodes get to acknowledge the objects.
+    ///
+    /// No second read is needed: each write has a precondition, and so fails on a stale snapshot.
+    pub fn prepare<'r>(
+        self,
+        snapshot: Cow<'r, Snapshot>,
+        client: Option<&'r Client>,
+        scope: &Scope,
+        wait: Option<Duration>,
+    ) -> Repair<'r> {
+        let is_of_whole_nodes = matches!(self, Self::WholeNodes);
+        let plan = if is_of_whole_nodes {
+            plan_for_whole_nodes(&Fleet::new(&snapshot), scope)
+        } else {
+            self.plan(&Fleet::new(&snapshot), scope)
+        };
+
+        let repair = Repair::new(plan, snapshot, client);
+        match wait {
+            Some(limit) => repair.verified_by(AwaitAcknowledgement {
+                scope: scope.clone(),
+                limit,
+                is_of_whole_nodes,
+            }),
+            None => repair,
+        }
+    }
+
+    fn plan(self, fleet: &Fleet, scope: &Scope) -> Plan {
         let holders: Vec<_> = fleet
             .records
             .iter()
@@ -72,7 +107,7 @@ impl<'a> Resync<'a> {
 
     fn object(self) -> Option<&'a ObjectRef> {
         match self {
-            Self::AllWedged => None,
+            Self::AllWedged | Self::WholeNodes => None,
             Self::WedgedOf(object) | Self::Object(object) => Some(object),
         }
     }
@@ -93,7 +128,7 @@ impl<'a> Resync<'a> {
 }
 
 /// `--all`: sets back every record of the nodes in scope, as for a device that is empty.
-pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
+fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     let records = scope.nodes.names().flat_map(|node| fleet.records_of(node));
     let in_scope =
         records.filter(|assessment| scope.namespaces.includes(assessment.object_namespace()));
@@ -133,7 +168,7 @@ const NOT_SENT_TWICE: &str = "cloudcore does not send one version twice on one c
     node, give it a new version with `kubectl edge resync KIND/NAME`.";
 
 /// What to do about an object that `--all` has not brought to its node.
-pub fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
+fn if_it_does_not_arrive(fleet: &Fleet, scope: &Scope) -> String {
     let restart = remedy::Action::restart_edgecore(scope.nodes.names());
     let remedy = Remedy::new("If many are missing, restart edgecore.").fix(fleet, [restart]);
     format!("{NOT_SENT_TWICE} {}", remedy.as_one_text())
@@ -333,71 +368,6 @@ impl Work for Annotate {
 
         writer.patch(&self.resource, &self.object, &patch)?;
         Ok(Effect::Written)
-    }
-}
-
-/// An object that a resync has sent on its way to a node.
-pub struct Delivery {
-    pub node: Text,
-    pub record: ObjectRef,
-    pub object: ObjectRef,
-}
-
-/// The deliveries that a plan, now carried out, has started and that a node will acknowledge.
-pub fn deliveries(fleet: &Fleet, scope: &Scope, plan: &Plan) -> Vec<Delivery> {
-    let done = plan
-        .steps
-        .iter()
-        .filter(|step| matches!(step.result, Outcome::Reset | Outcome::Annotated));
-    let written: BTreeSet<_> = done.map(|step| &step.target).collect();
-    let planned: BTreeSet<_> = plan.steps.iter().map(|step| &step.target).collect();
-
-    let mut deliveries = Vec::new();
-    for assessment in &fleet.records {
-        let (Some(node), Some(object)) =
-            (assessment.record.node_name(), assessment.resolved_object())
-        else {
-            continue;
-        };
-        let record = assessment.record.reference();
-
-        let was_reset_before = planned.contains(&record)
-            && is_reset(assessment.record)
-            && !assessment
-                .target
-                .present()
-                .is_some_and(Meta::is_terminating);
-        let was_started =
-            written.contains(&record) || written.contains(&object) || was_reset_before;
-        let will_be_acknowledged = assessment.is_current()
-            && !assessment.node.is_absent()
-            && fleet.classifier.is_acknowledged(assessment);
-        if was_started && will_be_acknowledged && scope.nodes.contains(node) {
-            deliveries.push(Delivery {
-                node: node.into(),
-                record,
-                object,
-            });
-        }
-    }
-    deliveries
-}
-
-impl Delivery {
-    pub fn is_acknowledged_in(&self, snapshot: &Snapshot) -> bool {
-        let Some(Acknowledged::Version(acknowledged)) = snapshot
-            .objects
-            .record(&self.record)
-            .filter(|record| !record.awaits_repeat())
-            .map(Record::acknowledged)
-        else {
-            return false;
-        };
-        let wanted = snapshot
-            .find(&self.object)
-            .present()
-            .and_then(Meta::version);
-        wanted.is_none_or(|wanted| acknowledged >= wanted)
     }
 }
 

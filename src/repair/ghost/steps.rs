@@ -1,10 +1,8 @@
-//! `stop-ghost-pod`: creating a ghost pod's record again, so that cloudcore sends its delete.
+//! The step for one ghost pod: its write, or the reason to refuse it.
 
 use crate::checks::Code;
 use serde_json::Value;
 
-use super::executor::{Effect, Work, Writer};
-use super::{Action, Outcome, Plan, Step};
 use crate::checks::pod::ghost::Ghost;
 use crate::checks::pod::ghost_remedy;
 use crate::client::RequestError;
@@ -12,9 +10,11 @@ use crate::fleet::Fleet;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::{ObjectRef, Text};
 use crate::remedy::test_guard;
+use crate::repair::executor::{Effect, Work, Writer};
+use crate::repair::{Action, Outcome, Plan, Step};
 use crate::snapshot::{Lookup, Probe, Snapshot};
 
-pub fn plan(fleet: &Fleet, ghosts: &[Ghost]) -> Plan {
+pub(super) fn plan(fleet: &Fleet, ghosts: &[Ghost]) -> Plan {
     let steps = ghosts.iter().map(|ghost| step(fleet, ghost)).collect();
     Plan::new("StopGhostPodResult", fleet.snapshot, steps)
 }
@@ -105,7 +105,7 @@ fn why_unsafe(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
     Some(reason.trim_end_matches('.').to_owned())
 }
 
-/// A name and a UID that were typed can be wrong, and a node that answers knows.
+/// A name and a UID that were typed can be wrong. A node that answers knows what it runs.
 fn is_contradicted(snapshot: &Snapshot, ghost: &Ghost) -> bool {
     let summary = snapshot.probe_of(&ghost.node).and_then(Probe::summary);
     summary.is_some_and(|summary| {
@@ -155,10 +155,4 @@ impl Work for StopGhost {
             Err(error) => Err(error),
         }
     }
-}
-
-/// `None` if the node gave no list of its pods.
-pub fn still_runs(snapshot: &Snapshot, ghost: &Ghost) -> Option<bool> {
-    let summary = snapshot.probe_of(&ghost.node).and_then(Probe::summary)?;
-    Some(summary.pods.iter().any(|pod| pod.uid == ghost.uid))
 }
