@@ -69,6 +69,8 @@ fn states_and_columns_have_one_name_each() {
     let run = |command: &str| Shell::new().run(&format!("edge {command} --demo"));
 
     run("syncs --state behind --sort-by version-on-node").exits(0);
-    run("syncs --state overdue").refuses("overdue");
+    run("syncs --state overdue")
+        .exits(2)
+        .says("invalid value 'overdue'");
     run("syncs --sort-by acked").refuses("unknown column");
 }

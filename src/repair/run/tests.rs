@@ -128,7 +128,9 @@ fn nothing_is_written_without_consent_or_without_a_backup() {
 #[test]
 fn a_prune_confirms_the_snapshot_that_it_is_given() {
     let cluster = FakeCluster::new(|_| Scene::healthy());
+    // On this release, an ObjectSync of an old UID is deleted only if it is still there later.
     let stale = Scene::healthy()
+        .release("edge-a", "v1.12.0")
         .record_of_uid("edge-a", "ConfigMap", "settings", "old", "10")
         .snapshot();
     let has_work = |reader| {
