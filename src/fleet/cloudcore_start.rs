@@ -5,9 +5,11 @@
 
 use super::{CrdUse, Fleet, MissingPermission, PermissionUse};
 use crate::kubeedge::Fault;
-use crate::model::ObjectRef;
-use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET, SERVER_SECRET, TOKEN_SECRET};
+use crate::model::kinds::secret::{
+    AUTHORITY_SECRET, CLOUDCORE_SECRETS, SECRET, SERVER_SECRET, STREAM_SECRET, TOKEN_SECRET,
+};
 use crate::model::settings::BadKey;
+use crate::model::{HasMeta, ObjectRef};
 use crate::snapshot::Lookup;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,20 +80,36 @@ impl Fleet<'_> {
             return Lookup::Present(());
         }
 
-        // People save a few Secrets by name or by label. A file that has a Secret which cloudcore
-        // writes together with casecret would have that too.
-        let has_a_sibling = find(SERVER_SECRET).is_present() || find(TOKEN_SECRET).is_present();
-        let is_read_from_cluster = snapshot.confirmed && snapshot.cloudcore_pods().next().is_some();
         let has_had_authority = snapshot.edge_nodes().next().is_some();
-
         if find(AUTHORITY_SECRET).is_absent()
             && has_had_authority
-            && (has_a_sibling || is_read_from_cluster)
+            && self.has_whole_list_of_secrets()
         {
             Lookup::Absent
         } else {
             Lookup::Unknown
         }
+    }
+
+    /// People save a few Secrets by name or by label, and such a file proves nothing absent. A whole
+    /// list has Secrets of two of these three sorts: cloudcore's own, the chart's, and any other.
+    fn has_whole_list_of_secrets(&self) -> bool {
+        let snapshot = self.snapshot;
+        let has = |name| snapshot.find(&snapshot.cloudcore.secret(name)).is_present();
+        let mut all = snapshot.objects.of(&SECRET).iter();
+
+        let has_own = [AUTHORITY_SECRET, SERVER_SECRET, TOKEN_SECRET]
+            .into_iter()
+            .any(has);
+        let has_other = all.any(|secret| !CLOUDCORE_SECRETS.contains(&secret.name()));
+        if snapshot.confirmed {
+            return has_own || snapshot.cloudcore_pods().next().is_some();
+        }
+        [has_own, has(STREAM_SECRET), has_other]
+            .into_iter()
+            .filter(|has| *has)
+            .count()
+            >= 2
     }
 
     fn obstacles_in_settings(&self) -> Vec<StartObstacle> {
@@ -122,8 +140,7 @@ impl Fleet<'_> {
         missing.sort();
         missing.dedup();
 
-        // The same doubt about a file as for casecret.
-        if !self.snapshot.confirmed && self.authority_secret().is_unknown() {
+        if !self.has_whole_list_of_secrets() {
             missing.retain(|object| object.kind != SECRET);
         }
         missing

@@ -5,7 +5,7 @@ use crate::kubeedge::names::{CLOUDCORE, NODE_PORT_OFFSET};
 use crate::kubeedge::{Fault, Version};
 use crate::model::credentials::covers_host;
 use crate::model::kinds::config_map::CONFIG_MAP;
-use crate::model::kinds::pod::Pod;
+use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::{DEPLOYMENT, Workload};
 use crate::model::settings::CloudHub;
@@ -98,7 +98,13 @@ impl<'a> Fleet<'a> {
             .into_iter()
             .filter_map(|kind| snapshot.find(&snapshot.cloudcore.object(kind)).present())
             .collect();
-        if objects.is_empty() && snapshot.cloudcore_is_a_host_service() {
+        // A pod has its settings in a ConfigMap, so a file beside a dump without cloudcore is a host's.
+        let has_own_file = snapshot
+            .cloudcore_settings()
+            .is_some_and(|settings| settings.file.is_some())
+            && snapshot.coverage.has_list(&POD)
+            && snapshot.cloudcore_pods().next().is_none();
+        if objects.is_empty() && (has_own_file || snapshot.cloudcore_is_a_host_service()) {
             return Method::HostService;
         }
 

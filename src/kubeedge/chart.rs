@@ -8,7 +8,9 @@ use super::release::{TASK_MANAGER_SINCE, v};
 
 pub const REPOSITORY: &str = "https://github.com/kubeedge/kubeedge";
 
-/// The chart's default for `cloudHub.nodeLimit`.
+// The chart's defaults.
+pub const CLOUDCORE_IMAGE: &str = "kubeedge/cloudcore";
+pub const WEBSOCKET_PORT: u32 = 10000;
 pub const NODE_LIMIT: u32 = 1000;
 
 /// From this release, the value `iptablesManager.framework` chooses between nft and legacy.

@@ -67,13 +67,14 @@ pub struct Volume {
     pub empty_dir: Option<EmptyDir>,
 }
 
+const DISK: &str = "Disk";
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default)]
 pub struct EmptyDir {
-    #[serde(skip_serializing)]
+    /// Kubernetes leaves it empty for the disk. It is then [`DISK`], because a snapshot leaves out
+    /// an object that has only empty fields.
     medium: Text,
-    /// This field is ours. Without any field, a snapshot would leave the volume out.
-    is_in_memory: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -176,7 +177,7 @@ impl PodSpec {
     /// emptyDir. Secrets and projected volumes are mounts of their own.
     pub fn has_directory_volume(&self) -> bool {
         self.volumes.iter().any(|volume| {
-            let is_on_disk = |empty_dir: &EmptyDir| !empty_dir.is_in_memory;
+            let is_on_disk = |empty_dir: &EmptyDir| empty_dir.medium == DISK;
             volume.config_map.is_some() || volume.empty_dir.as_ref().is_some_and(is_on_disk)
         })
     }
@@ -248,7 +249,8 @@ impl PodSpec {
             .iter_mut()
             .filter_map(|volume| volume.empty_dir.as_mut())
         {
-            empty_dir.is_in_memory |= !std::mem::take(&mut empty_dir.medium).is_empty();
+            let is_on_disk = empty_dir.medium.is_empty() || empty_dir.medium == DISK;
+            empty_dir.medium = if is_on_disk { DISK } else { "Memory" }.into();
         }
         self.volumes.retain(|volume| {
             volume.persistent_volume_claim.is_some()

@@ -2,7 +2,7 @@
 
 use super::Screen;
 use super::page::{Page, Tone};
-use crate::remedy::{Place, Remedy, Step};
+use crate::remedy::{Place, Remedy, Role, Step};
 
 const MOST_COMMANDS: usize = 8;
 
@@ -113,12 +113,13 @@ const IN_CLUSTER: &str = "Then run:";
 const SEE_MORE: &str = "To see more:";
 
 fn title(step: &Step) -> &'static str {
-    match (step.place, step.is_precondition) {
-        (Place::Cluster, true) => "Look first:",
-        (Place::Cluster, false) if step.is_read_only() => SEE_MORE,
-        (Place::Cluster, false) => IN_CLUSTER,
-        (Place::Device, true) => "Look first, on the device:",
-        (Place::Device, false) => "On the device:",
+    match (step.place, step.role) {
+        (_, Role::Alternative) => "Only if that is not possible, or does not help:",
+        (Place::Cluster, Role::Precondition) => "Look first:",
+        (Place::Cluster, Role::Step) if step.is_read_only() => SEE_MORE,
+        (Place::Cluster, Role::Step) => IN_CLUSTER,
+        (Place::Device, Role::Precondition) => "Look first, on the device:",
+        (Place::Device, Role::Step) => "On the device:",
         (Place::CloudHost, _) => "On cloudcore's host:",
     }
 }

@@ -96,6 +96,8 @@ pub enum Action {
     // On a device.
     /// On each of these nodes. There is none if a log does not name its node.
     RestartEdgecore(Vec<Text>),
+    /// In an editor, because the file is on the device.
+    EditEdgecore,
     /// edgecore asks for a certificate only if it has none.
     MoveNodeCertificateAway,
     /// keadm refuses to join while /etc/kubeedge has the files of an earlier try.
@@ -189,7 +191,7 @@ impl Action {
             Self::UnbindDevice(_)          => ("unbind-device",              Workload, UNDOABLE, None),
             Self::ApplyCrd { .. }          => ("apply-crd",                  Nothing,  FINAL,    None),
             Self::Grant(_)                 => ("grant",                      Nothing,  UNDOABLE, None),
-            Self::SetCloudcore(_)          => ("set-cloudcore",              Nothing,  UNDOABLE, None),
+            Self::SetCloudcore(_)          => ("set-cloudcore",              Nothing,  UNDOABLE, Some(CloudcoreStart)),
             Self::EditCloudcore { .. }     => ("edit-cloudcore",             Nothing,  UNDOABLE, None),
             Self::RestartCloudcore         => ("restart-cloudcore",          Fleet,    FINAL,    Some(CloudcoreStart)),
             Self::StartCloudcore           => ("start-cloudcore",            Nothing,  UNDOABLE, Some(CloudcoreStart)),
@@ -198,6 +200,7 @@ impl Action {
             Self::DeleteServerCertificate  => ("delete-server-certificate",  Nothing,  FINAL,    Some(CloudcoreStart)),
             Self::ReplaceStreamCertificate => ("replace-stream-certificate", Nothing,  FINAL,    None),
             Self::RestartEdgecore(_)       => ("restart-edgecore",           Node,     FINAL,    Some(EdgecoreRestart)),
+            Self::EditEdgecore             => ("edit-edgecore",              Nothing,  UNDOABLE, None),
             Self::MoveNodeCertificateAway  => ("move-node-certificate-away", Nothing,  UNDOABLE, None),
             Self::ClearFailedJoin          => ("clear-failed-join",          Nothing,  UNDOABLE, None),
             Self::RemoveJoinSandbox        => ("remove-join-sandbox",        Nothing,  FINAL,    None),

@@ -10,14 +10,15 @@ use crate::kubeedge::names::{CLOUDCORE, CLOUDCORE_SELECTOR, CLOUDCORE_YAML};
 use crate::kubeedge::{Version, chart};
 use crate::model::HasMeta;
 use crate::model::kinds::config_map::CONFIG_MAP;
+use crate::model::kinds::pod::Pod;
 use crate::model::kinds::secret::{SERVER_SECRET, STREAM_SECRET};
 use crate::model::kinds::workload::DEPLOYMENT;
 
 const COST_OF_RESTART: &str = "This interrupts the fleet: every edge node is disconnected for about \
     a minute, and keeps running its pods.";
 
-const HELM_DROPS_EDITS: &str = "Helm writes cloudcore.yaml anew, and so drops any other edit that was made in the ConfigMap. \
-     The line turns off Helm 4's server-side apply, and so needs no --force-conflicts.";
+const HELM_DROPS_EDITS: &str =
+    "Helm writes cloudcore.yaml anew, and so drops any other edit that was made in the ConfigMap.";
 
 pub(super) fn set(fleet: &Fleet, settings: &[Setting]) -> Spelling {
     let installation = fleet.installation();
@@ -82,8 +83,12 @@ pub(super) fn edit(fleet: &Fleet, key: Option<&str>) -> Spelling {
     match (helm, value) {
         (Some(helm), Some(value)) => {
             let mut in_force = helm::values_in_force(fleet, &installation);
-            in_force.remove(&value);
-            with_helm(&helm, helm.edit_values(&in_force)).note(format!(
+            // `--set` wins over the edited file, and a name may have to move between the two lists.
+            in_force.retain(|path, _| {
+                *path != value
+                    && !(value.ends_with("advertiseAddress") && path.ends_with("dnsNames"))
+            });
+            with_helm(&helm, helm.edit_values(&in_force)).in_an_editor().note(format!(
                 "In the editor, correct the Helm value {value}. If it is right or not there, only \
                  the ConfigMap was edited, and the upgrade undoes that edit."
             ))
@@ -99,12 +104,16 @@ pub(super) fn edit(fleet: &Fleet, key: Option<&str>) -> Spelling {
 
 fn edit_file(fleet: &Fleet) -> Spelling {
     let config_map = fleet.snapshot.cloudcore.object(&CONFIG_MAP);
-    let edit = Spelling::in_cluster(fleet.kubectl_on(&["edit"], &config_map, &[]));
+    let edit = Spelling::in_cluster(fleet.kubectl_on(&["edit"], &config_map, &[])).in_an_editor();
 
     match fleet.installation().method {
         Method::HostService => Spelling::at(
             Place::CloudHost,
             [format!("${{EDITOR:-vi}} {CLOUDCORE_YAML}")],
+        )
+        .note(
+            "cloudcore does not start with a mistake in that file. To check the file before the \
+             restart, give a copy to `kubectl edge doctor -f`.",
         ),
         Method::Helm { .. } => edit
             .note("The next `helm upgrade` writes cloudcore.yaml anew, and so undoes this edit."),
@@ -117,6 +126,16 @@ pub(super) fn restart(fleet: &Fleet) -> Spelling {
     let installation = fleet.installation();
     if installation.method == Method::HostService {
         return restart_host_service();
+    }
+
+    // People trim the files that they share, so only the cluster can show that a pod has no owner.
+    let is_unmanaged =
+        |pod: &&&Pod| pod.is_mirror() || (fleet.snapshot.confirmed && pod.meta().owner().is_none());
+    if let Some(pod) = installation.pods.iter().find(is_unmanaged) {
+        return Spelling::by_hand().note(COST_OF_RESTART).note(format!(
+            "No controller would replace {}, so do not delete it. Restart it in the way that you started it.",
+            pod.reference()
+        ));
     }
 
     if restarts_one_by_one(&installation) {
@@ -170,6 +189,12 @@ fn restarts_one_by_one(installation: &Installation) -> bool {
 fn wait_for_rollout(fleet: &Fleet) -> String {
     let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
     fleet.kubectl_on(&["rollout", "status"], &deployment, &["--timeout=5m"])
+}
+
+/// A command that fails if cloudcore would not start with its settings, its CRDs or the Devices.
+pub(super) fn check_before_start(fleet: &Fleet) -> String {
+    let codes = "cloudcore-misconfigured,cloudcore-crd-missing,device-invalid";
+    fleet.kubectl(&["edge", "doctor", "--only", codes, "--fail-on", "error"])
 }
 
 pub(super) fn start(fleet: &Fleet) -> Spelling {
@@ -239,7 +264,7 @@ fn upgrade_with_helm(
         values.insert(format!("{part}.image.tag"), release.to_string());
     }
     with_helm(helm, vec![helm.fetch_chart(), helm.change_chart(&values)])
-        .note("This takes Helm 3.14 or later.")
+        .note("This needs Helm 3.14 or later.")
 }
 
 /// An image's name without its tag and its digest.
@@ -273,7 +298,12 @@ pub(super) fn replace_stream_certificate(fleet: &Fleet) -> Spelling {
         "yaml",
     ]);
     let files = r#"--from-file="$dir" --from-file=streamCA.crt="$dir/stream.crt""#;
-    let apply = fleet.kubectl(&["apply", "--server-side", "--force-conflicts", "-f", "-"]);
+    // If the Secret is wrongly taken to be missing, create fails and replaces nothing.
+    let is_missing = fleet
+        .snapshot
+        .find(&fleet.snapshot.cloudcore.secret(STREAM_SECRET))
+        .is_absent();
+    let apply = fleet.kubectl(&[if is_missing { "create" } else { "replace" }, "-f", "-"]);
 
     let command =
         format!(r#"dir=$(mktemp -d) && {make} && {manifest} {files} | {apply} && rm -r "$dir""#);

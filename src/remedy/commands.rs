@@ -7,6 +7,7 @@ use serde_json::json;
 use super::step::Spelling;
 use super::{Action, Place, cloudcore_commands as cloudcore, device_commands as device};
 use crate::fleet::{Fleet, MissingPermission, quoted};
+use crate::kubeedge::names::EDGECORE_YAML;
 use crate::model::kinds::device::DEVICE;
 use crate::model::{ObjectRef, Text};
 use crate::snapshot::Lookup;
@@ -103,6 +104,7 @@ pub(super) fn spell(fleet: &Fleet, action: &Action) -> Spelling {
         Action::ReplaceStreamCertificate => cloudcore::replace_stream_certificate(fleet),
 
         Action::RestartEdgecore(nodes) => device::restart_edgecore(fleet, nodes),
+        Action::EditEdgecore => device::run(&format!("${{EDITOR:-vi}} {EDGECORE_YAML}")),
         Action::MoveNodeCertificateAway => device::run(device::MOVE_CERTIFICATE_AWAY),
         Action::ClearFailedJoin => device::clear_failed_join(),
         Action::RemoveJoinSandbox => device::run(device::REMOVE_JOIN_SANDBOX),

@@ -37,11 +37,13 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
         return run("systemctl restart edgecore");
     }
 
-    // Without crictl, nothing is stopped and nothing is restarted.
-    let stop = format!("crictl version && systemctl stop edgecore && {STOP_PODS_WITH_VOLUMES}");
-    Spelling::at(Place::Device, [stop, "systemctl start edgecore".to_owned()]).note(format!(
+    // Without crictl, nothing is stopped. Once edgecore is stopped, it is started whatever fails.
+    let command = format!(
+        "crictl version && systemctl stop edgecore && {{ {STOP_PODS_WITH_VOLUMES}; systemctl start edgecore; }}"
+    );
+    run(&command).note(format!(
         "A plain restart can leave running pods with dead ConfigMap and emptyDir volumes, so the \
-         commands also restart {}. What an emptyDir holds may be lost in either case. If the \
+         command also restarts {}. What an emptyDir holds may be lost in either case. If the \
          device has no crictl, reboot it instead.",
         some_of(pods.into_iter().map(Pod::reference), 3)
     ))

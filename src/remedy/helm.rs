@@ -6,6 +6,7 @@ use super::Setting;
 use crate::fleet::{Fleet, Installation, Method, quoted};
 use crate::kubeedge::names::CLOUDCORE;
 use crate::kubeedge::{Version, chart};
+use crate::model::REDACTED;
 
 /// cloudcore writes its own ConfigMap at each start, so Helm 4's server-side apply finds conflicts.
 /// `--force-conflicts` is no cure: Helm 4 refuses it for a release that Helm 3 or keadm has written.
@@ -163,11 +164,15 @@ pub(super) fn values_of(settings: &[Setting], release: Option<Version>) -> Optio
 pub(super) fn values_in_force(fleet: &Fleet, installation: &Installation) -> Values {
     let mut values = Values::new();
 
-    let tag = installation
+    // The image must stay, or Helm would start another cloudcore.
+    let image = installation
         .image()
-        .and_then(|image| image.rsplit('/').next()?.split_once(':'));
-    if let Some((_, tag)) = tag {
+        .filter(|image| !image.contains(REDACTED));
+    if let Some((repository, tag)) = image.and_then(split_image) {
         values.insert("cloudCore.image.tag".into(), tag.into());
+        if repository != chart::CLOUDCORE_IMAGE {
+            values.insert("cloudCore.image.repository".into(), repository.into());
+        }
     }
     if let Some(deployment) = installation
         .deployment
@@ -187,7 +192,14 @@ pub(super) fn values_in_force(fleet: &Fleet, installation: &Installation) -> Val
     let node_limit = settings
         .node_limit
         .filter(|limit| *limit != chart::NODE_LIMIT);
+    let websocket_port = hub
+        .and_then(|hub| hub.websocket_port)
+        .filter(|port| *port != chart::WEBSOCKET_PORT);
     let keys = [
+        (
+            "modules.cloudHub.websocket.port",
+            websocket_port.map(|port| port.to_string()),
+        ),
         (
             "modules.cloudHub.nodeLimit",
             node_limit.map(|limit| limit.to_string()),
@@ -213,7 +225,16 @@ pub(super) fn values_in_force(fleet: &Fleet, installation: &Installation) -> Val
     for (key, value) in keys {
         values.extend(chart::value_for(key, installation.release).zip(value));
     }
+    let addresses = Setting::Addresses(fleet.advertised_addresses().to_vec());
+    values.extend(values_of(&[addresses], installation.release).unwrap_or_default());
     values
+}
+
+/// The chart joins the two with a colon.
+fn split_image(image: &str) -> Option<(&str, &str)> {
+    let name_start = image.rfind('/').map_or(0, |slash| slash + 1);
+    let colon = name_start + image[name_start..].find(':')?;
+    Some((&image[..colon], &image[colon + 1..]))
 }
 
 /// Helm's flags for kubectl's. `None` if Helm lacks one, so that it might reach another cluster.

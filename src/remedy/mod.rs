@@ -23,7 +23,7 @@ pub use action::Action;
 pub use guard::Guard;
 pub use guards::test_guard;
 pub use setting::Setting;
-pub use step::{Place, Step};
+pub use step::{Place, Role, Step};
 
 use self::guards::Hazard;
 use crate::fleet::Fleet;
@@ -41,6 +41,8 @@ pub struct Remedy {
     pub steps: Vec<Step>,
     /// The steps that would do harm now.
     pub withheld: Vec<Withheld>,
+    /// A step has the user edit cloudcore's settings, so a later restart must test them again.
+    has_unchecked_edit: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -59,6 +61,7 @@ impl Remedy {
             notes: Vec::new(),
             steps: Vec::new(),
             withheld: Vec::new(),
+            has_unchecked_edit: false,
         }
     }
 
@@ -91,7 +94,9 @@ impl Remedy {
 
         for (position, action) in actions.iter().enumerate() {
             let hazards = test_guard(fleet, action).hazards;
-            let is_mended = |hazard: &Hazard| hazard.is_mended_by(&actions[..position]);
+            let printed = self.steps.iter().map(|step| &step.action);
+            let earlier: Vec<_> = printed.chain(&actions[..position]).collect();
+            let is_mended = |hazard: &Hazard| hazard.is_mended_by(&earlier);
             if !hazards.iter().all(is_mended) {
                 self.withhold(fleet, action, hazards);
                 return self;
@@ -104,13 +109,39 @@ impl Remedy {
         self
     }
 
+    /// Adds a step for the case that those before it cannot be run, or do not help.
+    pub fn or_else(self, fleet: &Fleet, action: Action) -> Self {
+        let before = self.steps.len();
+        let mut remedy = self.fix(fleet, [action]);
+
+        let has_other_way = remedy.steps[..before]
+            .iter()
+            .any(|step| !step.is_read_only());
+        for step in remedy.steps[before..]
+            .iter_mut()
+            .filter(|step| has_other_way && !step.is_read_only())
+        {
+            step.role = Role::Alternative;
+        }
+        remedy
+    }
+
+    /// Adds a command that only reads, and whose output the next step needs.
+    pub fn look_first(mut self, command: String) -> Self {
+        self.steps.push(Step {
+            role: Role::Precondition,
+            ..Step::look(Place::Cluster, command)
+        });
+        self
+    }
+
     /// For a symptom whose cause has the fix.
     pub fn keep_only_looks(&mut self, advice: String) {
         self.advice = advice;
         self.notes.clear();
         self.withheld.clear();
         self.steps.retain(|step| {
-            step.is_read_only() && step.place == Place::Cluster && !step.is_precondition
+            step.is_read_only() && step.place == Place::Cluster && step.role == Role::Step
         });
     }
 
@@ -134,7 +165,17 @@ impl Remedy {
             return;
         }
 
-        let spelling = commands::spell(fleet, &action);
+        let mut spelling = commands::spell(fleet, &action);
+        if self.has_unchecked_edit
+            && action.guard() == Some(Guard::CloudcoreStart)
+            && let Some(first) = spelling.commands.first_mut()
+        {
+            *first = format!(
+                "{} && {first}",
+                cloudcore_commands::check_before_start(fleet)
+            );
+        }
+        self.has_unchecked_edit |= spelling.opens_an_editor;
         for note in spelling.notes {
             self.note(note);
         }
@@ -143,7 +184,8 @@ impl Remedy {
         let is_unchecked = !doubts.is_empty();
         for doubt in doubts {
             self.note(doubt.advice);
-            self.steps.extend(doubt.look);
+            self.steps
+                .extend(doubt.look.filter(|look| !self.steps.contains(look)));
         }
 
         if !spelling.commands.is_empty() {
@@ -151,7 +193,7 @@ impl Remedy {
                 action,
                 place: spelling.place,
                 commands: spelling.commands,
-                is_precondition: false,
+                role: Role::Step,
                 is_unchecked,
             });
         }

@@ -66,10 +66,10 @@ impl Setting {
     pub(super) fn without_helm(&self) -> Option<&'static str> {
         match self {
             Self::ControllerManager => Some(
-                "Its manifests are in build/controllermanager in the source of cloudcore's release.",
+                "The manifests of kubeedge-controller-manager are in build/controllermanager in the source of cloudcore's release.",
             ),
             Self::IptablesManager => Some(
-                "Its manifests are in build/iptablesmanager in the source of cloudcore's release. \
+                "The manifests of the iptables manager are in build/iptablesmanager in the source of cloudcore's release. \
                  Or set modules.iptablesManager.mode to internal, if cloudcore runs on the API \
                  server's host and with that host's network.",
             ),

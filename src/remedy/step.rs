@@ -10,10 +10,19 @@ pub struct Step {
     pub action: Action,
     pub place: Place,
     pub commands: Vec<String>,
-    /// It shows whether the next step is safe.
-    pub is_precondition: bool,
+    pub role: Role,
     /// One of its guards could not be tested, for want of data.
     pub is_unchecked: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Step,
+    /// It shows whether the next step is safe, or gives what that step needs.
+    Precondition,
+    /// It is run only if the steps before it cannot be run, or have not helped.
+    Alternative,
 }
 
 /// Where a step is run.
@@ -34,7 +43,7 @@ impl Step {
             action: Action::Look,
             place,
             commands: vec![command],
-            is_precondition: false,
+            role: Role::Step,
             is_unchecked: false,
         }
     }
@@ -46,8 +55,9 @@ impl Step {
 
 impl Serialize for Step {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Step", 7)?;
+        let mut fields = serializer.serialize_struct("Step", 8)?;
         fields.serialize_field("action", self.action.name())?;
+        fields.serialize_field("role", &self.role)?;
         fields.serialize_field("place", &self.place)?;
         fields.serialize_field("commands", &self.commands)?;
         fields.serialize_field("readOnly", &self.is_read_only())?;
@@ -65,6 +75,8 @@ pub(super) struct Spelling {
     pub commands: Vec<String>,
     /// What the user must know to run the commands.
     pub notes: Vec<String>,
+    /// Nobody knows what the user will save.
+    pub opens_an_editor: bool,
 }
 
 impl Spelling {
@@ -73,6 +85,7 @@ impl Spelling {
             place,
             commands: commands.into_iter().collect(),
             notes: Vec::new(),
+            opens_an_editor: false,
         }
     }
 
@@ -82,6 +95,13 @@ impl Spelling {
 
     pub fn by_hand() -> Self {
         Self::at(Place::Cluster, [])
+    }
+
+    pub fn in_an_editor(self) -> Self {
+        Self {
+            opens_an_editor: true,
+            ..self
+        }
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {

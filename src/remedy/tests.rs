@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Action, Place, Remedy, Setting};
+use super::{Action, Place, Remedy, Role, Setting};
 use crate::fleet::Fleet;
 use crate::kubeedge::Version;
 use crate::model::ObjectRef;
@@ -53,7 +53,10 @@ fn with_held_pod(scene: Scene) -> Scene {
 
 #[test]
 fn with_helm_a_setting_is_a_value_of_the_chart_in_the_releases_tag() {
-    let scene = with_settings(Scene::installed(), "router: {enable: true}");
+    let scene = with_settings(
+        Scene::installed(),
+        "router: {enable: true}, cloudHub: {advertiseAddress: [192.0.2.1]}",
+    );
 
     assert_eq!(
         remedy(&scene, turn_on("dynamicController")).fix_commands(),
@@ -63,6 +66,7 @@ fn with_helm_a_setting_is_a_value_of_the_chart_in_the_releases_tag() {
             // The router may have been turned on by hand, so it is set too.
             "helm upgrade cloudcore kubeedge-v1.23.1/manifests/charts/cloudcore -n kubeedge \
              --reuse-values --set cloudCore.image.tag=v1.23.1 \
+             --set 'cloudCore.modules.cloudHub.advertiseAddress={192.0.2.1}' \
              --set cloudCore.modules.dynamicController.enable=true \
              --set cloudCore.modules.router.enable=true \
              $(helm version --short | grep -q '^v3' || echo --server-side=false)",
@@ -88,6 +92,51 @@ fn a_setting_without_a_helm_value_is_edited_in_the_config_map() {
                 .contains(&format!("set modules.{module}.enable to true"))
         );
     }
+}
+
+#[test]
+fn a_restart_after_an_edit_tests_the_settings_again() {
+    let remedy = remedy(&with_helm_release(Value::Null), turn_on("router"));
+    assert_eq!(
+        remedy.fix_commands()[1],
+        "kubectl edge doctor --only cloudcore-misconfigured,cloudcore-crd-missing,device-invalid \
+         --fail-on error && kubectl delete pods -n kubeedge -l kubeedge=cloudcore"
+    );
+}
+
+#[test]
+fn helm_keeps_the_image_and_the_port_that_are_in_force() {
+    let image = json!({"containers": [{"image": "hub.example:5000/acme/cloudcore:v1.23.1-acme"}]});
+    let scene = with_settings(Scene::installed(), "cloudHub: {websocket: {port: 11000}}").patch(
+        "Deployment",
+        "cloudcore",
+        json!({"spec": {"template": {"spec": image}}}),
+    );
+
+    assert!(remedy(&scene, turn_on("router")).fix_commands()[1].contains(
+        "--set cloudCore.image.repository=hub.example:5000/acme/cloudcore --set cloudCore.image.tag=v1.23.1-acme \
+         --set cloudCore.modules.cloudHub.websocket.port=11000"
+    ));
+}
+
+#[test]
+fn a_forced_delete_is_only_the_alternative_to_a_restart() {
+    let scene = Scene::installed()
+        .pod("leaving", "edge-b")
+        .terminating("leaving", 200);
+    let remedy = scene.only("pod-stuck-terminating").remedy;
+
+    let roles = remedy
+        .steps
+        .iter()
+        .map(|step| (step.action.name(), step.role));
+    assert_eq!(
+        Vec::from_iter(roles),
+        [
+            ("restart-edgecore", Role::Step),
+            ("force-delete-pod", Role::Alternative)
+        ]
+    );
 }
 
 #[test]
@@ -172,7 +221,9 @@ fn no_step_starts_a_cloudcore_that_would_fail() {
             &[],
         ),
         (
-            Scene::installed().without("Secret", "cloudcore"),
+            Scene::installed()
+                .without("Secret", "cloudcore")
+                .object("Secret", "login", json!({})),
             "Secret kubeedge/cloudcore",
             &["replace-stream-certificate"],
         ),
@@ -234,7 +285,7 @@ fn a_guard_that_cannot_be_tested_says_what_to_look_at_first() {
         remedy.steps[0].commands,
         ["kubectl get secret/casecret -n kubeedge"]
     );
-    assert!(remedy.steps[0].is_precondition);
+    assert_eq!(remedy.steps[0].role, Role::Precondition);
     assert!(remedy.steps.last().unwrap().is_unchecked);
     assert_eq!(steps(&remedy), ["restart-cloudcore"]);
 }
@@ -325,13 +376,16 @@ fn pods_with_config_map_volumes_are_restarted_together_with_edgecore() {
     assert!(!with_empty_dir(json!({"medium": "Memory"})));
 
     let with_volume = restart("edge-a");
-    assert!(with_volume.summary().contains("also restart Pod plant/web"));
-    let commands = &with_volume.steps.last().unwrap().commands;
     assert!(
-        commands[0].contains("systemctl stop edgecore && ")
-            && commands[0].ends_with("crictl stopp")
+        with_volume
+            .summary()
+            .contains("also restarts Pod plant/web")
     );
-    assert_eq!(commands[1], "systemctl start edgecore");
+    let command = &with_volume.steps.last().unwrap().commands[0];
+    assert!(
+        command.contains("systemctl stop edgecore && ")
+            && command.ends_with("crictl stopp; systemctl start edgecore; }")
+    );
 }
 
 #[test]
@@ -384,6 +438,7 @@ fn every_step_for_a_device_is_valid_shell() {
     let actions = [
         Action::restart_edgecore(["edge-a"]),
         Action::restart_edgecore(None),
+        Action::EditEdgecore,
         Action::MoveNodeCertificateAway,
         Action::ClearFailedJoin,
         Action::RemoveJoinSandbox,

@@ -121,6 +121,27 @@ fn a_snapshot_replaces_only_a_snapshot() {
 }
 
 #[test]
+fn a_file_that_only_holds_a_report_or_is_under_an_input_is_kept() {
+    let shell = with_inputs();
+    shell
+        .run("(echo my notes; edge doctor -f a.json) > notes.txt")
+        .exits(0);
+    shell
+        .run("mkdir saved; edge snapshot saved/a.json -f a.json")
+        .exits(0);
+    let files = || ["notes.txt", "saved/a.json"].map(|name| shell.read(name));
+    let before = files();
+
+    shell
+        .run("edge doctor -f a.json --output-file notes.txt")
+        .exits(2);
+    shell
+        .run("edge snapshot --anonymize saved/a.json -f saved")
+        .refuses("is also an input");
+    assert_eq!(files(), before);
+}
+
+#[test]
 fn a_report_replaces_only_a_report_of_its_format() {
     let shell = with_inputs();
     shell.run("edge snapshot --demo saved").exits(0);

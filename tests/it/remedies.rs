@@ -77,7 +77,7 @@ fn a_shell_parses_every_command_for_every_recording_and_case() {
             commands.extend(of_step.map(|command| command.as_str().unwrap().to_owned()));
         }
     }
-    assert_eq!(Vec::from_iter(places), ["cluster", "device"]);
+    assert_eq!(Vec::from_iter(places), ["cloud-host", "cluster", "device"]);
 
     for command in commands {
         shell.write("step.sh", &command);

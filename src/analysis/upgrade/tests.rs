@@ -146,6 +146,22 @@ fn a_patch_release_that_is_not_in_the_table_is_unknown() {
 }
 
 #[test]
+fn a_restart_that_would_lock_the_fleet_out_blocks_the_upgrade() {
+    let order = |scene| {
+        levels(
+            &check(&scene, "v1.32.3", "v1.23.0", "v1.23.1"),
+            Topic::Order,
+        )
+    };
+
+    assert_eq!(order(Scene::installed()), [Ok]);
+    assert_eq!(
+        order(Scene::installed().without("Secret", "casecret")),
+        [Blocks]
+    );
+}
+
+#[test]
 fn devices_block_the_change_of_their_api_and_unread_ones_are_unknown() {
     let devices = |scene| {
         levels(

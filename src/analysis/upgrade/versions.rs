@@ -143,7 +143,16 @@ pub(super) fn order(upgrade: &Upgrade, others: &[Item]) -> Item {
     };
     let remedy = Remedy::new(format!("{when}, upgrade cloudcore."))
         .fix(fleet, [Action::UpgradeCloudcore(to)]);
-    Item::new(Topic::Order, Level::Ok, message).remedy(remedy)
+    match remedy.withheld.first() {
+        Some(withheld) => {
+            let message = format!(
+                "The upgrade restarts cloudcore, which is not safe now: {}.",
+                withheld.reason
+            );
+            Item::new(Topic::Order, Level::Blocks, message).remedy(remedy)
+        }
+        None => Item::new(Topic::Order, Level::Ok, message).remedy(remedy),
+    }
 }
 
 /// `None` if there are no such nodes.

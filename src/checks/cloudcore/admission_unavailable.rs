@@ -55,7 +55,10 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         let meta = &deployment.metadata;
         fleet.is_older(meta.written.or(meta.created), fleet.thresholds.pod_starting)
     });
-    if pods.is_empty() && !has_had_time {
+    // A file may have been trimmed of the pod that the Deployment counts.
+    let counts_a_ready_pod =
+        deployment.is_some_and(|deployment| deployment.status.ready_replicas > Some(0));
+    if pods.is_empty() && (!has_had_time || counts_a_ready_pod) {
         return Vec::new();
     }
 
@@ -131,5 +134,11 @@ mod tests {
     fn its_webhooks_outlast_its_pods() {
         let finding = with_admission().without("Pod", "admission-1").only(CODE);
         assert_eq!(finding.evidence, ["it has no pod"]);
+
+        let is_ready = json!({"status": {"readyReplicas": 1}});
+        with_admission()
+            .without("Pod", "admission-1")
+            .patch("Deployment", "kubeedge-admission", is_ready)
+            .assert_quiet();
     }
 }

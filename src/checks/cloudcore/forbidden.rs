@@ -120,12 +120,9 @@ fn remedy(fleet: &Fleet, missing: &MissingPermission, needed_for: PermissionUse)
             StartObstacle::PermissionMissing(other) => Some(Action::Grant(other.clone())),
             _ => None,
         });
-    let actions = [grant]
-        .into_iter()
-        .chain(other_grants)
-        .chain([Action::RestartCloudcore]);
     Remedy::new(
         "Grant it. Then restart cloudcore, so that it acts on the objects that it has missed.",
     )
-    .fix(fleet, actions)
+    .fix(fleet, [grant].into_iter().chain(other_grants))
+    .fix(fleet, [Action::RestartCloudcore])
 }

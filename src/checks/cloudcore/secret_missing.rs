@@ -94,7 +94,15 @@ mod tests {
 
     #[test]
     fn a_lost_stream_secret_is_made_again() {
-        let finding = Scene::installed().without("Secret", "cloudcore").only(CODE);
+        let namespace = json!({"metadata": {"namespace": "kubeedge"}});
+        let without = Scene::installed().without("Secret", "cloudcore");
+        // These three may have been saved by name.
+        without.assert_quiet();
+
+        let finding = without
+            .object("Secret", "sh.helm.release.v1.cloudcore.v1", namespace)
+            .only(CODE);
+        assert!(finding.remedy.fix_commands()[0].contains("| kubectl create -f -"));
         assert_eq!(
             finding.remedy.steps[0].action.name(),
             "replace-stream-certificate"
@@ -108,6 +116,19 @@ mod tests {
             .without_kind("Secret")
             .object("Secret", "registry-login", namespace)
             .assert_quiet();
+    }
+
+    #[test]
+    fn a_whole_dump_without_any_of_cloudcores_own_secrets_has_lost_them() {
+        let scene = ["casecret", "cloudcoresecret", "tokensecret"]
+            .iter()
+            .fold(Scene::installed(), |scene, name| {
+                scene.without("Secret", name)
+            });
+        scene.assert_quiet();
+
+        let whole = scene.object("Secret", "broker-login", json!({}));
+        assert_eq!(whole.only(CODE).object.name, "casecret");
     }
 
     #[test]

@@ -142,7 +142,10 @@ fn of_job(fleet: &Fleet, kind: &Kind, job: &NodeJob) -> Option<Finding> {
         )
         .fix(
             fleet,
-            [Action::restart_edgecore(silent_nodes.iter().copied())],
+            [
+                Action::EditEdgecore,
+                Action::restart_edgecore(silent_nodes.iter().copied()),
+            ],
         );
         (
             format!("edgecore has not begun it on {}", some_of(&silent_nodes, 3)),

@@ -138,7 +138,10 @@ fn renew_stream(fleet: &Fleet) -> Remedy {
 }
 
 pub(super) fn give_a_fresh_token(fleet: &Fleet, node: Option<&str>) -> Remedy {
-    token_remedy(fleet, "Put").fix(fleet, [Action::restart_edgecore(node)])
+    token_remedy(fleet, "Put").fix(
+        fleet,
+        [Action::EditEdgecore, Action::restart_edgecore(node)],
+    )
 }
 
 /// edgecore asks for a certificate only if it has none, and with a token. `before` is said first.
@@ -151,6 +154,7 @@ pub(super) fn join_again(fleet: &Fleet, before: &str, node: Option<&str>) -> Rem
         fleet,
         [
             Action::MoveNodeCertificateAway,
+            Action::EditEdgecore,
             Action::restart_edgecore(node),
         ],
     )
@@ -162,5 +166,5 @@ fn token_remedy(fleet: &Fleet, start: &str) -> Remedy {
         "{start} a fresh token into modules.edgeHub.token in {EDGECORE_YAML}, \
         and restart edgecore. The kubectl command prints one."
     ))
-    .look(fleet.kubectl_on(&["get"], &secret(fleet, TOKEN_SECRET), &["-o", template]))
+    .look_first(fleet.kubectl_on(&["get"], &secret(fleet, TOKEN_SECRET), &["-o", template]))
 }

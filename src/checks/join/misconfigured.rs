@@ -113,7 +113,13 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 {EDGECORE_YAML}, and restart edgecore. cloudcore needs \
                 modules.dynamicController.enable too."
             ))
-            .fix(fleet, [Action::restart_edgecore(logged.node())]),
+            .fix(
+                fleet,
+                [
+                    Action::EditEdgecore,
+                    Action::restart_edgecore(logged.node()),
+                ],
+            ),
         ),
         _ => {
             let file = logged.values().path.as_deref().unwrap_or(EDGECORE_YAML);
@@ -191,7 +197,10 @@ fn ignored_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
             "Move its value to {}{shape}, and restart edgecore.",
             key.to
         ))
-        .fix(fleet, [Action::restart_edgecore(node)]);
+        .fix(
+            fleet,
+            [Action::EditEdgecore, Action::restart_edgecore(node)],
+        );
         Finding::of_settings(
             CHECK.code,
             Severity::Warning,

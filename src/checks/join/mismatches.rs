@@ -61,7 +61,13 @@ pub(super) fn with_cloudcore(fleet: &Fleet, edge: &EdgecoreSettings) -> Vec<Find
             }
             None => remedy
                 .and("After a change of edgecore.yaml, restart edgecore.")
-                .fix(fleet, [Action::restart_edgecore(edge.node.as_deref())]),
+                .fix(
+                    fleet,
+                    [
+                        Action::EditEdgecore,
+                        Action::restart_edgecore(edge.node.as_deref()),
+                    ],
+                ),
         };
         Finding::of_settings(
             Code::EdgecoreMisconfigured,

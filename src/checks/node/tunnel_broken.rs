@@ -115,7 +115,10 @@ fn any_has_a_tunnel(fleet: &Fleet) -> bool {
 
 pub(super) fn enable_edge_stream(fleet: &Fleet, node: &str) -> Remedy {
     Remedy::new("Set modules.edgeStream.enable to true in edgecore.yaml, and restart edgecore.")
-        .fix(fleet, [Action::restart_edgecore([node])])
+        .fix(
+            fleet,
+            [Action::EditEdgecore, Action::restart_edgecore([node])],
+        )
 }
 
 fn should_have_a_tunnel(fleet: &Fleet, node: &Node) -> bool {
@@ -234,9 +237,10 @@ fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
 
     let remedy = remedy.fix(
         fleet,
-        [Action::restart_edgecore(
-            nodes.iter().map(|node| node.name()),
-        )],
+        [
+            Action::EditEdgecore,
+            Action::restart_edgecore(nodes.iter().map(|node| node.name())),
+        ],
     );
 
     Finding::new(

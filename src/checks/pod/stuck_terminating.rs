@@ -196,7 +196,7 @@ impl Obstacle<'_> {
                     edge node does, until it acknowledges the delete.",
                     )
                     .fix(fleet, [Action::restart_edgecore([node.name()])])
-                    .fix(fleet, [Action::ForceDeletePod(pod.reference())])
+                    .or_else(fleet, Action::ForceDeletePod(pod.reference()))
             }
             Self::NodeSilent(_) | Self::NodeUnknown => {
                 Remedy::new("Find the cause in the kubelet's log on the node.").look(describe)

@@ -54,7 +54,7 @@ pub fn run(args: &SnapshotArgs, global: &Global) -> Result<Exit> {
             .source
             .files
             .iter()
-            .any(|input| is_same_file(input, path))
+            .any(|input| is_or_holds(input, path))
     {
         let cause = format!(
             "{} is also an input, and a snapshot keeps only part of it",
@@ -126,6 +126,7 @@ fn cannot_write(path: &Path, error: &io::Error) -> Error {
     )
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+/// Whether `file` exists, and is this input or lies under it.
+fn is_or_holds(input: &Path, file: &Path) -> bool {
+    matches!((input.canonicalize(), file.canonicalize()), (Ok(input), Ok(file)) if file.starts_with(&input))
 }

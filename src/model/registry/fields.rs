@@ -37,6 +37,7 @@ pub const POD_SPEC: &[Field] = &[
     Field::Map("nodeSelector"),
     Field::Public("tolerations.operator"),
     Field::Public("tolerations.effect"),
+    Field::Public("volumes.emptyDir.medium"),
     Field::Part(
         "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms",
         &[

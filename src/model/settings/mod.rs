@@ -70,6 +70,14 @@ impl BadKey {
         }
     }
 
+    /// Whether it does harm only when cloudcore makes its certificate, which it does once.
+    pub fn is_only_for_the_certificate(&self) -> bool {
+        matches!(
+            self.problem,
+            KeyProblem::NoIpAddress | KeyProblem::OnlyLoopback
+        )
+    }
+
     /// `None` if the file is no YAML, so that no key is to blame.
     pub fn path(&self) -> Option<Text> {
         (self.problem != KeyProblem::NotYaml).then(|| self.key.clone())

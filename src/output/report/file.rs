@@ -13,9 +13,10 @@ impl ReportFormat {
     pub fn sort(self) -> Sort {
         let (name, start) = match self {
             // A headline that ends with the time, or only the summary. Either can have colors.
+            // A line of the headline lacks a dot only if the names of the files fill it.
             Self::Table | Self::Wide => (
                 "a report in the format table",
-                r"(.+\n)*?.*·\S*\s+\S*\d{4}-\d\d-\d\dT[\d:.]+Z\S*\r?\n\r?\n|\S*Summary: \d+ of \d+ cluster",
+                r"(.*·.*\n|.{60,}\n)*?.*·\S*\s+\S*\d{4}-\d\d-\d\dT[\d:.]+Z\S*\r?\n\r?\n|\S*Summary: \d+ of \d+ cluster",
             ),
             Self::Json => (
                 "a report in the format json",

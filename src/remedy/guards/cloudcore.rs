@@ -1,12 +1,13 @@
 //! What must hold before a new cloudcore starts.
 
 use super::Outcome;
-use crate::fleet::{Fleet, Method, StartObstacle};
+use crate::fleet::{Fleet, StartObstacle};
 use crate::kubeedge::requirements::Crd;
 use crate::model::credentials::covers_host;
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::secret::{AUTHORITY_SECRET, STREAM_SECRET};
 use crate::model::{HasMeta, Namespaces};
+use crate::remedy::cloudcore_commands::check_before_start;
 use crate::remedy::{Action, Place, Setting};
 use crate::snapshot::GapReason;
 use crate::words::some_of;
@@ -15,8 +16,7 @@ pub(super) fn start(fleet: &Fleet, action: &Action) -> Outcome {
     let mut outcome = Outcome::default();
 
     for obstacle in fleet.start_obstacles() {
-        // While cloudcore is down, only the loss of its authority makes a start worse than none.
-        if *action != Action::StartCloudcore || *obstacle == StartObstacle::AuthorityMissing {
+        if applies_to(obstacle, action) {
             add_obstacle(&mut outcome, fleet, obstacle);
         }
     }
@@ -28,6 +28,17 @@ pub(super) fn start(fleet: &Fleet, action: &Action) -> Outcome {
 
     add_doubts(&mut outcome, fleet);
     outcome
+}
+
+fn applies_to(obstacle: &StartObstacle, action: &Action) -> bool {
+    match (obstacle, action) {
+        // While cloudcore is down, only the loss of its authority makes a start worse than none.
+        (_, Action::StartCloudcore) => *obstacle == StartObstacle::AuthorityMissing,
+        (StartObstacle::BadSetting(bad), _) if bad.is_only_for_the_certificate() => {
+            *action == Action::DeleteServerCertificate
+        }
+        _ => true,
+    }
 }
 
 fn add_obstacle(outcome: &mut Outcome, fleet: &Fleet, obstacle: &StartObstacle) {
@@ -80,26 +91,16 @@ fn add_obstacle(outcome: &mut Outcome, fleet: &Fleet, obstacle: &StartObstacle) 
 
 fn test_owners(outcome: &mut Outcome, fleet: &Fleet) {
     let pods = fleet.installation().pods.into_iter();
-    for pod in pods.filter(|pod| pod.meta().owner().is_none() || pod.is_mirror()) {
-        let object = pod.reference();
-        if fleet.snapshot.confirmed || pod.is_mirror() {
-            outcome.hazard(
-                format!("no controller would replace {object}"),
-                "Restart it in the way that you started it.",
-                None,
-            );
-        } else {
-            // People trim the files that they share.
-            let owners = fleet.kubectl_on(
-                &["get"],
-                &object,
-                &["-o", "jsonpath={.metadata.ownerReferences}"],
-            );
-            outcome.doubt(
-                "The files show no owner of cloudcore's pod, so first make sure that a controller would replace it.",
-                Some((Place::Cluster, owners)),
-            );
-        }
+    for pod in pods.filter(|pod| pod.meta().owner().is_none() && !fleet.snapshot.confirmed) {
+        let owners = fleet.kubectl_on(
+            &["get"],
+            &pod.reference(),
+            &["-o", "jsonpath={.metadata.ownerReferences}"],
+        );
+        outcome.doubt(
+            "The files show no owner of cloudcore's pod, so first make sure that a controller would replace it.",
+            Some((Place::Cluster, owners)),
+        );
     }
 }
 
@@ -147,12 +148,8 @@ fn add_doubts(outcome: &mut Outcome, fleet: &Fleet) {
         (false, false) => "cloudcore's settings and the Devices were",
     };
 
-    let mut doctor = vec!["edge", "doctor", "--only", "cloudcore,device-invalid"];
-    if fleet.installation().method == Method::HostService {
-        doctor.extend(["--live", "-f", "cloudcore.yaml"]);
-    }
     outcome.doubt(
         format!("{unread} not read, so first check that nothing there would stop a new cloudcore."),
-        Some((Place::Cluster, fleet.kubectl(&doctor))),
+        Some((Place::Cluster, check_before_start(fleet))),
     );
 }

@@ -1,6 +1,6 @@
 //! What the test of a guard comes to.
 
-use crate::remedy::{Action, Place, Step};
+use crate::remedy::{Action, Place, Role, Step};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -49,7 +49,7 @@ impl Outcome {
         let doubt = Doubt {
             advice: advice.into(),
             look: look.map(|(place, command)| Step {
-                is_precondition: true,
+                role: Role::Precondition,
                 ..Step::look(place, command)
             }),
         };
@@ -61,8 +61,8 @@ impl Outcome {
 
 impl Hazard {
     /// Nobody knows what an editor will save, so an edit mends nothing until it has been read.
-    pub fn is_mended_by(&self, earlier: &[Action]) -> bool {
-        earlier.iter().any(|action| match (action, &self.cure) {
+    pub fn is_mended_by(&self, earlier: &[&Action]) -> bool {
+        earlier.iter().any(|action| match (*action, &self.cure) {
             (Action::EditCloudcore { .. }, _) | (_, None) => false,
             (Action::Grant(granted), Some(Action::Grant(missing))) => {
                 granted.covers(&missing.resource, &missing.group)
