@@ -1,20 +1,22 @@
 //! Running the checks on a scene. Every finding is also held against the rules for all findings.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
 use serde_json::Value;
 
 use super::Scene;
-use crate::checks::{self, Finding, Need, Selection};
+use crate::checks::{self, Code, Finding, Need, Selection};
 use crate::fleet::Fleet;
 use crate::model::Kind;
+use crate::remedy::Remedy;
 
 impl Scene {
     pub fn findings(&self) -> Vec<Finding> {
         let findings = checks::run(&Fleet::new(&self.snapshot()), &Selection::all());
 
+        self.assert_needs_suffice(&findings);
         for finding in &findings {
-            self.assert_needs_suffice(finding);
             assert_steps_are_sound(finding);
             let is_named = finding.message.contains(finding.object.name.as_str());
             assert!(
@@ -25,31 +27,57 @@ impl Scene {
         findings
     }
 
-    /// A check that uses a kind which it has not declared would fail under `--only`.
-    fn assert_needs_suffice(&self, finding: &Finding) {
-        let checks = Selection::from_iter([finding.code]);
+    /// Under `--only`, a check gets only what it has declared. It must then find the same, and
+    /// where the whole scene is quiet it must stay quiet.
+    fn assert_needs_suffice(&self, of_whole_scene: &[Finding]) {
+        // Only files can contradict themselves, and `--only` reads files whole.
+        if self.snapshot().partial_kinds().next().is_some() {
+            return;
+        }
+
+        let mut codes_by_items = BTreeMap::<Vec<usize>, Vec<Code>>::new();
+        for code in Code::all() {
+            codes_by_items
+                .entry(self.items_read_by(code))
+                .or_default()
+                .push(code);
+        }
+
+        for (positions, codes) in codes_by_items {
+            let mut reduced = self.clone();
+            reduced.items = positions
+                .iter()
+                .map(|position| self.items[*position].clone())
+                .collect();
+            if reduced.items.is_empty() {
+                continue;
+            }
+            let snapshot = reduced.snapshot();
+            let fleet = Fleet::new(&snapshot);
+
+            for code in codes {
+                let alone = checks::run(&fleet, &Selection::from_iter([code]).with_dependencies());
+                assert_eq!(
+                    contents(&alone, code),
+                    contents(of_whole_scene, code),
+                    "{code} reads more than it declares"
+                );
+            }
+        }
+    }
+
+    /// The positions of the items that a live cluster would send for this check alone.
+    fn items_read_by(&self, code: Code) -> Vec<usize> {
+        let checks = Selection::from_iter([code]);
         let mut needs = checks.needs();
         needs.extend(checks.guards().into_iter().flat_map(Need::of_guard));
 
-        let mut reduced = self.clone();
-        reduced.items.retain(|item| {
+        let is_read = |item: &Value| {
             item["kind"] == "Node" || needs.iter().any(|need| self.reads(*need, item))
-        });
-
-        let findings = checks::run(
-            &Fleet::new(&reduced.snapshot()),
-            &checks.with_dependencies(),
-        );
-        let is_same = |other: &Finding| {
-            other.id == finding.id
-                && other.evidence == finding.evidence
-                && other.remedy == finding.remedy
         };
-        assert!(
-            findings.iter().any(is_same),
-            "{} reads more than it declares",
-            finding.code
-        );
+        (0..self.items.len())
+            .filter(|position| is_read(&self.items[*position]))
+            .collect()
     }
 
     /// Whether a live cluster would send this item for this need.
@@ -125,6 +153,19 @@ impl Scene {
     pub fn assert_quiet(&self) {
         assert_eq!(self.codes(), [""; 0]);
     }
+}
+
+fn contents(findings: &[Finding], code: Code) -> Vec<(&str, &[String], &Remedy)> {
+    let of_code = findings.iter().filter(|finding| finding.code == code);
+    of_code
+        .map(|finding| {
+            (
+                finding.id.as_str(),
+                finding.evidence.as_slice(),
+                &finding.remedy,
+            )
+        })
+        .collect()
 }
 
 /// Every step that can do harm is typed, so that its guard was tested, and `explain` has that guard.
