@@ -2,12 +2,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::checks::{self, Code, Need};
+use crate::checks::{self, Code};
 use crate::cli::global::Global;
 use crate::cli::shared::repair::RepairFlags;
 use crate::cli::shared::source::{self, DEFAULT_SETTLE, Source, SourceFlags};
 use crate::cli::shared::{list, named_object};
-use crate::collect::live::ReadPlan;
 use crate::error::{Error, Exit, Result};
 use crate::fleet::delete_policy::PendingDeletes;
 use crate::model::kinds::record::OBJECT_SYNC;
@@ -59,8 +58,7 @@ pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
     let source = Source::open(&args.source, global)?;
     let reading = source.start_reading().keeping_whole_records();
 
-    let needs = [Need::RecordTargets, Need::NodeLeases, Need::PODS];
-    let mut read_plan = ReadPlan::new(&source.scope, needs).consistent();
+    let mut read_plan = Prune::read_plan(&source.scope);
     read_plan.discovered = named_object::discover(&reading, &args.kinds)?;
 
     let snapshot = reading.read(&read_plan)?;

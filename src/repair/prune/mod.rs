@@ -17,8 +17,8 @@ use self::delete::DeleteRecord;
 use self::devices::DeviceLists;
 use self::resend::CreateRecord;
 use super::{Plan, Repair, Step, journal};
-use crate::checks::{self, Code};
-use crate::collect::live::{Confirmation, Freshness, Reader, Suspect};
+use crate::checks::{self, Code, Need};
+use crate::collect::live::{Confirmation, ReadPlan, Reader, Suspect};
 use crate::error::Result;
 use crate::fleet::delete_policy::{self, Decision, DeleteReason, KeepReason, PendingDeletes};
 use crate::fleet::{Assessment, Class, Confidence, Fleet, Scope, Thresholds};
@@ -41,6 +41,11 @@ pub struct Prune {
 }
 
 impl Prune {
+    /// What the snapshot for [`Self::prepare`] must hold.
+    pub fn read_plan(scope: &Scope) -> ReadPlan {
+        ReadPlan::new(scope, [Need::RecordTargets, Need::NodeLeases, Need::PODS]).consistent()
+    }
+
     /// `reader` is `None` for files. The backup needs a snapshot with whole records.
     pub fn prepare<'a>(
         self,
@@ -51,9 +56,9 @@ impl Prune {
             let snapshot = snapshot.to_mut();
             journal::load(&reader, &self.scope, self.backup.as_deref(), snapshot)?;
 
-            // The suspects are read again, however the caller has read them.
+            // Each delete also reads its evidence again, just before it is sent.
             let confirmation = Confirmation {
-                freshness: Freshness::Cached,
+                freshness: Self::read_plan(&self.scope).freshness,
                 settle: self.settle,
                 thresholds: Thresholds::default(),
             };

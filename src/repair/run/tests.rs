@@ -5,9 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::{DryRun, Repair};
-use crate::checks::Need;
+use crate::collect::live::Reader;
 use crate::collect::live::fake::FakeCluster;
-use crate::collect::live::{ReadPlan, Reader};
 use crate::error::{Error, Exit, Result};
 use crate::fleet::Scope;
 use crate::model::ObjectRef;
@@ -80,7 +79,7 @@ fn with_record_of_deleted_node() -> Scene {
 
 fn prune<'a>(cluster: &'a FakeCluster, backup: &Path) -> Repair<'a> {
     let reader = Reader::new(&cluster.client).keeping_whole_records();
-    let read_plan = ReadPlan::new(&Scope::default(), [Need::RecordTargets]);
+    let read_plan = Prune::read_plan(&Scope::default());
     let snapshot = reader.read(&read_plan, CloudcoreHints::default()).unwrap();
 
     let prune = Prune {
@@ -134,7 +133,11 @@ fn a_prune_confirms_the_snapshot_that_it_is_given() {
         .record_of_uid("edge-a", "ConfigMap", "settings", "old", "10")
         .snapshot();
     let has_work = |reader| {
-        let repair = Prune::default().prepare(Cow::Borrowed(&stale), reader);
+        let prune = Prune {
+            settle: Duration::from_secs(5),
+            ..Prune::default()
+        };
+        let repair = prune.prepare(Cow::Borrowed(&stale), reader);
         repair.unwrap().has_work()
     };
 
