@@ -263,6 +263,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             break
         }
         'kubectl-edge;pods' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Settings in YAML [default: kubectl-edge/config.yaml in the user''s config directory]')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Output format')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Output format')
             [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Filter by labels. An ObjectSync has those of its object, and an event those of its node')
@@ -317,6 +318,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-edge' -ScriptBlock {
             break
         }
         'kubectl-edge;pod' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Settings in YAML [default: kubectl-edge/config.yaml in the user''s config directory]')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Output format')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Output format')
             [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Filter by labels. An ObjectSync has those of its object, and an event those of its node')

@@ -23,7 +23,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Node {{ $labels.node }} is not Ready: run kubectl edge nodes {{ $labels.node }}"
+          summary: "Node {{ $labels.node }} is offline: run kubectl edge nodes {{ $labels.node }}"
       - alert: KubeEdgeNodeOverdue
         expr: kubectl_edge_findings{code="node-offline"} > 0 and ignoring (code, severity) kubectl_edge_node_overdue == 1
         for: 10m

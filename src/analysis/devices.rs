@@ -113,7 +113,7 @@ fn state(fleet: &Fleet, device: &Device, reports: Option<&Reports>) -> DeviceSta
 
     let node = fleet.node_of_device(device).present();
     match (
-        node.is_some_and(|node| node.is_online()),
+        node.is_some_and(|node| node.is_connected()),
         reports.state.non_empty(),
     ) {
         (true, Some(state)) => DeviceState::Reported(state.into()),

@@ -19,7 +19,7 @@ pub struct Count {
 
 #[derive(Clone, Copy)]
 struct Link {
-    is_online: bool,
+    is_connected: bool,
     is_ready: bool,
     since: Option<Time>,
     is_unknown: bool,
@@ -29,7 +29,7 @@ impl Disconnects {
     /// The state in which a node is first seen is no outage of this program's time.
     pub fn observe(&mut self, node: &Node, windows: &[Window]) {
         let now = Link {
-            is_online: node.is_online(),
+            is_connected: node.is_connected(),
             is_ready: node.is_ready(),
             is_unknown: node
                 .ready_condition()
@@ -45,7 +45,7 @@ impl Disconnects {
 
         // After a gap in the watch, the same state with another time shows a change and its undoing.
         let is_same_again = (last.is_ready && now.is_ready) || (last.is_unknown && now.is_unknown);
-        if (last.is_online && !now.is_online) || (is_same_again && last.since != now.since) {
+        if (last.is_connected && !now.is_connected) || (is_same_again && last.since != now.since) {
             let is_planned = now
                 .since
                 .is_some_and(|time| Downtimes::of(node, windows, time).end_of(time).is_some());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::nodes::{FindingCounts, PodCounts};
-use super::{ConnectionState, HasProblem, NodeRow};
+use super::{HasProblem, NodeRow};
 use crate::model::Text;
 
 #[derive(Clone, Default, Serialize)]
@@ -16,13 +16,15 @@ pub struct GroupRow {
     pub label: Text,
     pub nodes: usize,
     pub connected: usize,
-    /// Without those that are off as planned.
+    /// Without the nodes that are off as planned.
     pub offline: usize,
     pub planned: usize,
     /// `None` if pods could not be read.
     pub pods: Option<PodCounts>,
     /// A finding about several nodes counts for each.
     pub findings: FindingCounts,
+    #[serde(skip)]
+    has_problem: bool,
 }
 
 impl GroupRow {
@@ -45,11 +47,14 @@ impl GroupRow {
 
     fn add(&mut self, node: &NodeRow) {
         self.nodes += 1;
-        match node.state {
-            ConnectionState::Connected | ConnectionState::NotReady => self.connected += 1,
-            _ if node.is_off_as_planned() => self.planned += 1,
-            _ => self.offline += 1,
+        if node.state.is_connected() {
+            self.connected += 1;
+        } else if node.is_off_as_planned() {
+            self.planned += 1;
+        } else {
+            self.offline += 1;
         }
+        self.has_problem |= node.has_problem();
 
         if let Some(pods) = node.pods {
             let sum = self.pods.get_or_insert_default();
@@ -73,6 +78,6 @@ impl GroupRow {
 
 impl HasProblem for GroupRow {
     fn has_problem(&self) -> bool {
-        self.offline > 0 || self.findings.problems() > 0
+        self.has_problem
     }
 }

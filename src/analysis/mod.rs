@@ -30,7 +30,7 @@ pub use forecast::{AffectedPod, Forecast, Outage};
 pub use groups::GroupRow;
 pub use missing_data::MissingData;
 pub use node_detail::NodeDetail;
-pub use nodes::{ConnectionState, FindingCounts, NodeRow};
+pub use nodes::{FindingCounts, NodeRow};
 pub use pod_state::{PodState, ReportedState};
 pub use pods::PodRow;
 pub use probed_device::{DevicePod, InApi, ProbedDevice};

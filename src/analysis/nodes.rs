@@ -1,13 +1,12 @@
 //! One row for each node.
 
 use std::collections::HashMap;
-use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::{HasProblem, SyncCounts, SyncState, none_as_empty};
 use crate::checks::{Finding, Severity};
-use crate::fleet::{Fleet, NodeState, Scope};
+use crate::fleet::{Fleet, MeantToBeOff, NodeState, Scope};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::POD;
 use crate::model::kinds::record::OBJECT_SYNC;
@@ -18,7 +17,7 @@ use crate::model::{HasMeta, Labels, Text, Time};
 pub struct NodeRow {
     pub name: Text,
     pub edge: bool,
-    pub state: ConnectionState,
+    pub state: NodeState,
     /// When the node entered its state.
     pub since: Option<Time>,
     pub last_contact: Option<Time>,
@@ -34,23 +33,16 @@ pub struct NodeRow {
     pub cloudcore: Option<Text>,
     pub address: Option<Text>,
     pub labels: Labels,
-    /// The end of the planned downtime that it is in, whether or not it is offline.
+    /// The end of the node's current planned downtime, whether or not the node is offline.
     pub planned_until: Option<Time>,
-    /// The end of the planned downtime from which it has not come back.
+    /// The end of the last planned downtime, if the node has not come back since.
     pub overdue_since: Option<Time>,
+    pub meant_to_be_off: Option<MeantToBeOff>,
+    #[serde(skip)]
+    is_at_fault: bool,
     /// The time from which ages are counted.
     #[serde(skip)]
     pub now: Time,
-}
-
-/// A node's state as lists show it. The findings say why a node is not ready.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ConnectionState {
-    Connected,
-    Offline,
-    ShuttingDown,
-    NeverJoined,
-    NotReady,
 }
 
 /// Completed pods are not counted.
@@ -68,7 +60,7 @@ pub struct FindingCounts {
 }
 
 impl NodeRow {
-    /// `findings` are those that concern this node.
+    /// `findings` must all concern this node.
     pub fn new(fleet: &Fleet, node: &Node, scope: &Scope, findings: &[&Finding]) -> Self {
         let since = fleet
             .shutdown_of(node)
@@ -79,7 +71,7 @@ impl NodeRow {
         Self {
             name: node.metadata.name.clone(),
             edge: node.is_edge(),
-            state: fleet.state_of(node).into(),
+            state: fleet.state_of(node),
             since,
             last_contact: fleet.last_contact(node),
             version: version.map(Text::from),
@@ -91,11 +83,13 @@ impl NodeRow {
             labels: node.metadata.labels.clone(),
             planned_until: fleet.planned_until(node),
             overdue_since: fleet.overdue_since(node),
+            meant_to_be_off: fleet.meant_to_be_off(node),
+            is_at_fault: fleet.is_at_fault(node),
             now: fleet.now,
         }
     }
 
-    /// `findings` may be those of the whole fleet.
+    /// `findings` may cover the whole fleet.
     pub fn all(fleet: &Fleet, nodes: &[&Node], scope: &Scope, findings: &[Finding]) -> Vec<Self> {
         let mut by_node = HashMap::<&str, Vec<_>>::new();
         for finding in findings {
@@ -116,11 +110,7 @@ impl NodeRow {
     }
 
     pub fn is_off_as_planned(&self) -> bool {
-        self.planned_until.is_some()
-            && !matches!(
-                self.state,
-                ConnectionState::Connected | ConnectionState::NotReady
-            )
+        self.meant_to_be_off == Some(MeantToBeOff::Planned)
     }
 
     /// For people. In JSON, the state and the plan are fields of their own.
@@ -137,8 +127,7 @@ impl NodeRow {
 
 impl HasProblem for NodeRow {
     fn has_problem(&self) -> bool {
-        (self.state != ConnectionState::Connected && !self.is_off_as_planned())
-            || self.findings.problems() > 0
+        self.is_at_fault || self.findings.problems() > 0
     }
 }
 
@@ -153,9 +142,7 @@ fn count_pods(fleet: &Fleet, node: &Node, scope: &Scope) -> Option<PodCounts> {
             continue;
         }
         counts.total += 1;
-
-        // Nobody knows whether a pod on an offline node is ready.
-        if node.is_online() && pod.is_ready() && pod.is_active() {
+        if fleet.health_of(pod).is_ready() {
             counts.ready += 1;
         }
     }
@@ -192,36 +179,5 @@ impl FindingCounts {
     /// Errors and warnings.
     pub fn problems(self) -> usize {
         self.error + self.warning
-    }
-}
-
-impl From<NodeState> for ConnectionState {
-    fn from(state: NodeState) -> Self {
-        match state {
-            NodeState::Ready => Self::Connected,
-            NodeState::Offline => Self::Offline,
-            NodeState::ShuttingDown => Self::ShuttingDown,
-            NodeState::NeverJoined => Self::NeverJoined,
-            NodeState::RuntimeNotReady | NodeState::NotReady => Self::NotReady,
-        }
-    }
-}
-
-/// These words are also the JSON values.
-impl fmt::Display for ConnectionState {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Connected => "connected",
-            Self::Offline => "offline",
-            Self::ShuttingDown => "shutting down",
-            Self::NeverJoined => "never joined",
-            Self::NotReady => "not ready",
-        })
-    }
-}
-
-impl Serialize for ConnectionState {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
     }
 }

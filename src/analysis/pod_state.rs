@@ -1,4 +1,4 @@
-//! A pod's state, which takes into account that an offline node cannot update it.
+//! A pod's status in words. The words say when an offline node cannot update the status.
 
 use std::fmt;
 
@@ -59,13 +59,6 @@ impl PodState {
             Self::Current(reported)
         }
     }
-
-    pub fn is_healthy(&self) -> bool {
-        matches!(
-            self,
-            Self::Current(ReportedState::Running | ReportedState::Completed)
-        )
-    }
 }
 
 /// False where nodes were not read: the pod's status is then taken as it is.
@@ -75,7 +68,7 @@ fn has_no_reporting_node(snapshot: &Snapshot, pod: &Pod) -> bool {
     };
 
     match snapshot.node(name) {
-        Lookup::Present(node) => !node.is_online(),
+        Lookup::Present(node) => !node.is_connected(),
         Lookup::Absent => true,
         Lookup::Unknown => false,
     }

@@ -24,6 +24,8 @@ pub struct PodRow {
     /// `None` unless nodes were probed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_device: Option<OnDevice>,
+    /// `None` if nothing is wrong with the pod.
+    pub problem: Option<PodProblem>,
     /// The top owner. `None` for a bare or static pod.
     pub owner: Option<ObjectRef>,
     pub eviction_at: Option<Time>,
@@ -35,9 +37,20 @@ pub struct PodRow {
     pub now: Time,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PodProblem {
+    /// Two or three words, such as `config missing`.
+    pub summary: &'static str,
+    pub reason: String,
+    /// False while `doctor` still waits to see whether the problem ends by itself.
+    pub has_lasted: bool,
+}
+
 impl PodRow {
     pub fn new(fleet: &Fleet, pod: &Pod) -> Self {
         let node = fleet.node_of(pod);
+        let sync = sync_state(fleet, pod);
 
         Self {
             name: pod.metadata.name.clone(),
@@ -45,7 +58,8 @@ impl PodRow {
             node: pod.node_name().map(Text::from),
             state: PodState::of(fleet.snapshot, pod),
             phase: pod.status.phase.clone(),
-            sync: sync_state(fleet, pod),
+            sync,
+            problem: problem(fleet, pod, sync),
             on_device: fleet
                 .snapshot
                 .probes
@@ -63,10 +77,24 @@ impl PodRow {
 
 impl HasProblem for PodRow {
     fn has_problem(&self) -> bool {
-        !self.state.is_healthy()
-            || self.sync.is_some_and(SyncState::is_stale)
-            || self.on_device == Some(OnDevice::Missing)
+        self.problem.is_some()
     }
+}
+
+/// The verdict on the pod, or else the verdict on the pod's ObjectSync.
+fn problem(fleet: &Fleet, pod: &Pod, sync: Option<SyncState>) -> Option<PodProblem> {
+    let of_pod = fleet.health_of(pod).failure().map(|failure| PodProblem {
+        summary: failure.fault.in_short(),
+        reason: failure.fault.to_string(),
+        has_lasted: failure.has_lasted,
+    });
+    let of_record = sync.filter(|sync| sync.is_stale()).map(|sync| PodProblem {
+        summary: sync.name(),
+        reason: format!("its ObjectSync is in the state {sync}"),
+        has_lasted: true,
+    });
+    let problems = of_pod.into_iter().chain(of_record);
+    problems.min_by_key(|problem| !problem.has_lasted)
 }
 
 fn sync_state(fleet: &Fleet, pod: &Pod) -> Option<SyncState> {

@@ -90,6 +90,12 @@ const GRAPH: &[(&[Code], &[Cause])] = {
             if_suspected(NodeClockSkew, Node),
             if_suspected(SiteOffline, Node),
         ]),
+        (&[NodeNotReady], &[
+            always(EdgecoreRuntime, ErrorOnNode),
+            always(NodeStateLost, ErrorOnNode),
+            always(EdgecoreMisconfigured, ErrorOnNode),
+            always(LogFatal, Node),
+        ]),
         (&[TunnelBroken], &[
             // If edgecore overwrites the tunnel port.
             if_suspected(VersionDefect, Node),
@@ -101,16 +107,22 @@ const GRAPH: &[(&[Code], &[Cause])] = {
         // Pods
         (&[PodCrashLoop, PodImagePull, PodNotStarting], &[
             always(DaemonsetNotForEdge, Object),
-            always(NodeOffline, Node),
+            always(NodeNotReady, Node),
             // Without a sandbox or a token, a pod stays in ContainerCreating and gives no reason.
             if_suspected(EdgecoreRuntime, Node),
             if_suspected(CloudcoreForbidden, Resource("serviceaccounts/token")),
         ]),
         // Not if a finalizer keeps the pod.
-        (&[PodStuckTerminating], &[if_suspected(PodEvictionLoop, Object), if_suspected(NodeOffline, Node)]),
+        (&[PodStuckTerminating], &[
+            if_suspected(PodEvictionLoop, Object),
+            if_suspected(NodeOffline, Node),
+            if_suspected(NodeNotReady, Node),
+        ]),
         (&[PodStaleAfterShutdown, PodEvictionLoop], &[always(NodeOffline, Node)]),
         // If it waits for a node that is offline.
-        (&[PodUnschedulable, RolloutStalled], &[if_suspected(NodeOffline, Node)]),
+        (&[RolloutStalled], &[if_suspected(NodeOffline, Node)]),
+        // If the pod waits for a node that is down.
+        (&[PodUnschedulable], &[if_suspected(NodeOffline, Node), if_suspected(NodeNotReady, Node)]),
         (&[PodUndelivered], &[always(NodeLabelInvalid, Node), always(SyncWedged, Object), always(SyncBehind, Object)]),
         // If the node's release has the defect that rejects pods.
         (&[DaemonsetPodFailedOnReconnect], &[if_suspected(VersionDefect, Node)]),

@@ -39,6 +39,7 @@ codes! {
         NodeClockSkew = "node-clock-skew",
         NodeLabelInvalid = "node-label-invalid",
         NodeNameDuplicate = "node-name-duplicate",
+        NodeNotReady = "node-not-ready",
         NodeOffline = "node-offline",
         NodeStateLost = "node-state-lost",
         SiteOffline = "site-offline",

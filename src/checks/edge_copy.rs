@@ -2,70 +2,13 @@
 //! the two are of different moments.
 
 use super::{Code, Finding, Severity};
-use crate::fleet::{Assessment, Class, Fleet, IN_FLIGHT};
-use crate::model::kinds::node::NODE;
-use crate::model::kinds::record::Acknowledged;
+use crate::fleet::{Fleet, IN_FLIGHT};
 use crate::model::{HasMeta, ObjectRef, Span, Time};
 use crate::remedy::Remedy;
 use crate::snapshot::{EdgeObject, EdgeStore, Lookup};
 
 /// A copy that is older than this says nothing of the present.
 const OLDEST_COPY: Span = Span::minutes(60);
-
-/// An object that the node had acknowledged when its database was copied.
-pub(super) struct Delivered<'f, 'a> {
-    pub assessment: &'f Assessment<'a>,
-    pub object: ObjectRef,
-    pub version: u64,
-}
-
-pub(super) fn delivered<'f, 'a>(fleet: &'f Fleet<'a>, store: &EdgeStore) -> Vec<Delivered<'f, 'a>> {
-    let Some(newest_in_copy) = store.newest_version() else {
-        return Vec::new();
-    };
-
-    let mut delivered = Vec::new();
-    for assessment in fleet.records_of(&store.node) {
-        if let Some(version) = version_before_copy(fleet, store, assessment)
-            && version <= newest_in_copy
-        {
-            delivered.push(Delivered {
-                assessment,
-                object: assessment.object(),
-                version,
-            });
-        }
-    }
-    delivered
-}
-
-/// Whether the node had confirmed this object by the time that its database was copied.
-pub fn should_be_in_copy(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment) -> bool {
-    let version = version_before_copy(fleet, store, assessment);
-    version
-        .zip(store.newest_version())
-        .is_some_and(|(version, newest)| version <= newest)
-}
-
-/// The version that the node has confirmed, unless the times show that it did so after the copy.
-fn version_before_copy(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment) -> Option<u64> {
-    let is_stored_as_sent =
-        fleet.classifier.is_acknowledged(assessment) && !assessment.is_of(&NODE);
-    let written_and_copied = assessment.record.metadata.written.zip(store.last_contact);
-    let was_acknowledged_later =
-        written_and_copied.is_some_and(|(written, copied)| written - copied > IN_FLIGHT);
-
-    match assessment.record.acknowledged() {
-        Acknowledged::Version(version)
-            if assessment.class == Class::Delivered
-                && is_stored_as_sent
-                && !was_acknowledged_later =>
-        {
-            Some(version)
-        }
-        _ => None,
-    }
-}
 
 /// Whether the cluster has neither this object, nor a record that would delete it from the node.
 pub(super) fn is_forgotten(fleet: &Fleet, store: &EdgeStore, row: &EdgeObject) -> bool {

@@ -184,5 +184,5 @@ pub(super) fn is_connected(fleet: &Fleet, settings: &EdgecoreSettings) -> bool {
         .snapshot
         .node_if_named(settings.node.as_deref())
         .present();
-    node.is_some_and(|node| node.is_online())
+    node.is_some_and(|node| node.is_connected())
 }

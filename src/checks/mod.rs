@@ -28,7 +28,6 @@ pub mod sync;
 pub use causes::leave_fixes_to_causes;
 pub use check::{Check, Explanation};
 pub use code::{Area, Code};
-pub use edge_copy::should_be_in_copy;
 pub use evidence::code_of_signature;
 pub use finding::{Finding, Severity};
 pub use in_scope::in_scope;

@@ -12,8 +12,16 @@ use super::log::pattern;
 use crate::model::{Text, Time};
 use crate::snapshot::{Answer, RunningPod, Space, Summary};
 
-/// The second form is that of k3s, whose API server goes through a proxy of its own.
+/// `dialing` is the wording of k3s, whose API server goes through a proxy of its own.
 static DIAL_ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"dial(?: tcp|ing) \S+:(\d{1,5})\b"));
+
+/// How the kubelet's call to a stopped or frozen runtime fails, whichever statistic it asked for.
+const RUNTIME_ERRORS: [&str; 4] = [
+    "rpc error: code = Unavailable",
+    "rpc error: code = DeadlineExceeded",
+    "dial unix ",
+    "Cannot connect to the Docker daemon",
+];
 
 #[derive(Deserialize)]
 struct Stats {
@@ -77,16 +85,24 @@ pub(super) fn parse(json: &[u8]) -> Option<(Text, Summary)> {
     Some((node.node_name, summary))
 }
 
-pub(super) fn says_no_node_object(body: &[u8]) -> bool {
-    body.starts_with(b"Internal Error: ")
-        && String::from_utf8_lossy(body).contains("from meta db is 0")
+/// The fault that edgecore reports in place of a summary. Such an answer came through the tunnel.
+pub(super) fn fault_of_node(body: &[u8]) -> Option<Answer> {
+    let error = String::from_utf8_lossy(body.strip_prefix(b"Internal Error: ")?);
+
+    if error.contains("from meta db is 0") {
+        Some(Answer::NoNodeObject)
+    } else if RUNTIME_ERRORS.iter().any(|phrase| error.contains(phrase)) {
+        Some(Answer::RuntimeDown)
+    } else {
+        None
+    }
 }
 
 /// `None` for an error that is the API server's own, and says nothing of the tunnel.
 pub(super) fn answer_of(node: &str, status: StatusCode, body: &[u8]) -> Option<Answer> {
     let body = body.trim_ascii();
-    if says_no_node_object(body) {
-        return Some(Answer::NoNodeObject);
+    if let Some(fault) = fault_of_node(body) {
+        return Some(fault);
     }
     if !status.is_success() {
         return failure_of(status, body);
@@ -195,6 +211,23 @@ mod tests {
         ] {
             assert_eq!(answer(200, odd), Some(Answer::NotUnderstood), "{odd}");
         }
+    }
+
+    #[test]
+    fn a_dead_runtime_is_a_fault_of_the_node_with_any_status() {
+        for error in [
+            "failed to get imageFs stats: rpc error: code = Unavailable desc = connection error",
+            "failed to list pod stats: rpc error: code = DeadlineExceeded desc = context deadline",
+            "failed to get imageFs stats: Cannot connect to the Docker daemon at unix:///run/d.sock",
+        ] {
+            for status in [200, 500] {
+                let body = format!("Internal Error: {error}\n");
+                assert_eq!(answer(status, &body), Some(Answer::RuntimeDown), "{body}");
+            }
+        }
+
+        let of_the_api_server = "error trying to reach service: rpc error: code = Unavailable";
+        assert_eq!(answer(503, of_the_api_server), Some(Answer::NotUnderstood));
     }
 
     #[test]

@@ -107,10 +107,13 @@ impl<'a> Classifier<'a> {
             .is_some_and(|version| defect.affects(version))
     }
 
-    /// Online, with a sign of life that still holds. The condition alone outlasts the link by most
-    /// of a minute.
-    pub fn is_connected(&self, node: &Node) -> bool {
-        node.is_online()
+    /// Stricter than [`Node::is_connected`]: the node's Lease has not run out either. Before
+    /// v1.12.0 there is no Lease, and the heartbeat counts.
+    ///
+    /// A node still shows as connected for most of a minute after its link breaks. A repair or a
+    /// probe must not act on such a node.
+    pub fn has_fresh_lease(&self, node: &Node) -> bool {
+        node.is_connected()
             && (self.has_valid_lease(node) || self.has_heartbeat_in_place_of_lease(node))
     }
 
@@ -201,7 +204,7 @@ impl<'a> Classifier<'a> {
             return false;
         };
         let has_stayed_connected =
-            node.is_online() && node.state_since().is_some_and(|since| since <= reset);
+            node.is_connected() && node.state_since().is_some_and(|since| since <= reset);
         has_stayed_connected && !self.is_within(Some(reset), self.allowed_lag)
     }
 
@@ -234,7 +237,7 @@ impl<'a> Classifier<'a> {
             && assessment
                 .node
                 .present()
-                .is_some_and(|node| !node.is_online())
+                .is_some_and(|node| !node.is_connected())
         {
             return Confidence::WaitingForNode;
         }

@@ -161,7 +161,7 @@ fn decide_on_recreated(fleet: &Fleet, assessment: &Assessment) -> Option<Decisio
     let has_defect = fleet
         .classifier
         .cloudcore_has(&defect::ENDLESS_DELETE, assessment.node);
-    if has_defect && fleet.classifier.is_connected(node) {
+    if has_defect && fleet.classifier.has_fresh_lease(node) {
         // The node's release stands in for a cloudcore that has no pod, but not for a failed read.
         if fleet.snapshot.cloudcore_version().is_none()
             && fleet.snapshot.gap_in_cloudcore_pods().is_some()

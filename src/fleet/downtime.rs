@@ -1,4 +1,4 @@
-//! When a node is meant to be off: by its annotation, or by a window of the config file.
+//! A node's planned downtime: from its offline-until annotation, or a window of the config file.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use super::Fleet;
 use crate::model::kinds::node::Node;
 use crate::model::{Span, Time, Window, annotation};
 
-/// Sites close a little early, too.
+/// An outage that begins this long before a planned downtime still belongs to the downtime.
 const EARLY_CLOSING: Span = Span::minutes(30);
 
-/// The times around now in which one node is meant to be off. Those that touch are joined.
+/// One node's planned downtimes around now. Downtimes that touch or overlap are joined.
 pub struct Downtimes(Vec<Range<Time>>);
 
 impl Downtimes {
@@ -60,12 +60,8 @@ impl Fleet<'_> {
         self.downtimes_of(node).end_of(self.now)
     }
 
-    pub fn is_off_as_planned(&self, node: &Node) -> bool {
-        !node.is_online() && self.planned_until(node).is_some()
-    }
-
     /// Whether the node went offline for a planned downtime, which may be over by now.
-    pub fn has_closed_as_planned(&self, node: &Node) -> bool {
+    pub(super) fn has_closed_as_planned(&self, node: &Node) -> bool {
         let downtimes = self.downtimes_of(node);
         node.state_since().is_some_and(|since| {
             downtimes.next_from(since).is_some_and(|downtime| {
@@ -74,9 +70,9 @@ impl Fleet<'_> {
         })
     }
 
-    /// When the planned downtime ended from which the node has not come back.
+    /// When the planned downtime ended, if the node has not come back since.
     pub fn overdue_since(&self, node: &Node) -> Option<Time> {
-        if node.is_online() || self.planned_until(node).is_some() {
+        if node.is_connected() || self.planned_until(node).is_some() {
             return None;
         }
         let end = self.downtimes_of(node).next_from(node.state_since()?)?.end;

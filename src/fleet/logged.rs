@@ -99,7 +99,7 @@ impl<'a> Fleet<'a> {
                     && self
                         .snapshot
                         .edge_nodes()
-                        .any(|node| self.classifier.is_connected(node)))
+                        .any(|node| self.classifier.has_fresh_lease(node)))
         };
 
         let node = self.snapshot.node_if_named(logged.node()).present();
@@ -113,7 +113,7 @@ impl<'a> Fleet<'a> {
                 true
             }
             fault if fault.is_of_the_link() => node.is_some_and(|node| {
-                self.classifier.is_connected(node) || self.was_heard_after(node, last)
+                self.classifier.has_fresh_lease(node) || self.was_heard_after(node, last)
             }),
             Fault::NoCni => node.is_some_and(Node::is_ready),
             // The Lease is renewed in spite of it, and the status is not.

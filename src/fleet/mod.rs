@@ -7,18 +7,23 @@ mod candidates;
 mod claims;
 mod classifier;
 mod cloudcore_start;
+mod cloudcore_state;
 mod crds;
 pub mod delete_policy;
 mod devices;
 mod downtime;
+pub mod edge_database;
 mod exposure;
 mod history;
 mod installation;
 mod kubectl;
 mod logged;
+mod lost_state;
+mod meant_to_be_off;
 mod node_state;
 mod owners;
 mod permissions;
+mod pod_health;
 mod pod_trouble;
 mod probed;
 mod resends;
@@ -28,31 +33,35 @@ mod stall;
 mod survival;
 mod thresholds;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::OnceLock;
 
 pub use assessment::{Assessment, Class, Confidence, Doubt, UnknownTarget, Wedge};
 pub use candidates::Candidates;
 pub use classifier::{Classifier, IN_FLIGHT};
 pub use cloudcore_start::StartObstacle;
+pub use cloudcore_state::{CloudcoreOutage, CloudcoreState, OfflineNode, OutageSign};
 pub use crds::CrdUse;
 pub use downtime::Downtimes;
 pub use history::History;
 pub use installation::{Installation, Method, Port};
 pub use kubectl::{kubectl, quoted};
 pub use logged::{Logged, UNNAMED_NODE};
-pub use node_state::NodeState;
+pub use lost_state::LossProof;
+pub use meant_to_be_off::{MeantToBeOff, is_annotated_to_ignore};
+pub use node_state::{NodeState, NotReadyReason};
 pub use permissions::{MissingPermission, PermissionUse};
+pub use pod_health::{PodFault, PodHealth};
 pub use pod_trouble::Trouble;
 pub use probed::OnDevice;
 pub use rollout::{Revision, Rollout};
 pub use scope::{Nodes, Scope};
-pub use stall::Stall;
+pub use stall::{PortConflict, Stall};
 pub use thresholds::Thresholds;
 
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
-use crate::model::{HasMeta, Span, Time};
+use crate::model::{HasMeta, ObjectRef, Span, Time};
 use crate::snapshot::Snapshot;
 
 pub struct Fleet<'a> {
@@ -68,8 +77,14 @@ pub struct Fleet<'a> {
     pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
     /// Positions in `records`.
     records_by_node: HashMap<&'a str, Vec<usize>>,
-    /// Every fix that restarts cloudcore asks for them, and a report can have thousands.
+    /// Cached, because every fix that restarts cloudcore asks, and a report can have thousands.
     start_obstacles: OnceLock<Vec<StartObstacle>>,
+    /// In the order of [`Self::pods`]. Cached, because most checks of pods ask.
+    is_pod_failing: OnceLock<Vec<bool>>,
+    /// Cached, because the verdict on each pod asks.
+    nodes_without_state: OnceLock<HashSet<String>>,
+    /// The pods that are missing or old in a database. Cached for the same reason.
+    stale_pods: OnceLock<HashSet<ObjectRef>>,
 }
 
 impl<'a> Fleet<'a> {
@@ -106,6 +121,9 @@ impl<'a> Fleet<'a> {
             pods_by_node,
             records_by_node,
             start_obstacles: OnceLock::new(),
+            is_pod_failing: OnceLock::new(),
+            nodes_without_state: OnceLock::new(),
+            stale_pods: OnceLock::new(),
         }
     }
 

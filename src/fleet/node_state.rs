@@ -1,4 +1,8 @@
-//! What state a node is in, and what that state will do to its pods.
+//! The one verdict on a node's state, and what that state will do to the node's pods.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
 
 use super::Fleet;
 use crate::kubeedge::names::RUNTIME_PHRASES;
@@ -6,59 +10,163 @@ use crate::model::kinds::node::{Node, SHUTDOWN_PHRASE};
 use crate::model::kinds::pod::Pod;
 use crate::model::placement::Taint;
 use crate::model::{Condition, HasMeta, Span, Time};
-use crate::snapshot::Signal;
+use crate::snapshot::{Answer, Signal};
 
-/// No graceful shutdown takes longer. A node that was heard from after that had come back.
+/// No graceful shutdown takes longer. A node that was heard from later than this had come back.
 const LONGEST_SHUTDOWN: Span = Span::minutes(15);
 /// A node posts its first status within this time of being created.
 const REGISTRATION: Span = Span::seconds(2);
+/// How long a new node, or an edgecore that has just started, may take to become Ready.
+const TIME_TO_START: Span = Span::MINUTE;
+
+/// What a kubelet says only in the first seconds after its start.
+const START_PHRASES: [&str; 3] = [
+    "container runtime status check may not have completed yet",
+    "pleg has yet to be successful",
+    "CSINode is not yet initialized",
+];
+
+/// What a kubelet says when its runtime works, and has no network for pods.
+const NETWORK_PHRASES: [&str; 4] = [
+    "container runtime network not ready",
+    "NetworkPluginNotReady",
+    "cni plugin not initialized",
+    "cni config uninitialized",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeState {
     Ready,
-    /// It stopped reporting.
+    /// The node is connected, and reports a fault of its own.
+    NotReady,
+    /// The node has stopped reporting.
     Offline,
     ShuttingDown,
     NeverJoined,
-    /// It reports that its container runtime or network plugin is not ready.
-    RuntimeNotReady,
-    /// It reports that it is not ready, for another reason.
-    NotReady,
+}
+
+/// Why a connected node is not Ready.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NotReadyReason {
+    Runtime,
+    NetworkPlugin,
+    DiskFull,
+    Other,
+}
+
+impl NodeState {
+    /// Always the same as [`Node::is_connected`].
+    pub fn is_connected(self) -> bool {
+        matches!(self, Self::Ready | Self::NotReady)
+    }
+}
+
+/// These words are also the JSON values.
+impl fmt::Display for NodeState {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Ready => "connected",
+            Self::NotReady => "not ready",
+            Self::Offline => "offline",
+            Self::ShuttingDown => "shutting down",
+            Self::NeverJoined => "never joined",
+        })
+    }
+}
+
+impl Serialize for NodeState {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 impl Fleet<'_> {
     pub fn state_of(&self, node: &Node) -> NodeState {
-        let Some(ready) = node.ready_condition() else {
-            return NodeState::NeverJoined;
-        };
+        let never_reported = |ready: &Condition| ready.reason == "NodeStatusNeverUpdated";
 
-        // The kubelet gives one reason, KubeletNotReady, for every cause. Only its message tells.
-        if ready.is_true() {
+        if node.is_ready() && !self.answers_that_its_runtime_is_down(node) {
             NodeState::Ready
+        } else if node.is_connected() {
+            NodeState::NotReady
         } else if self.shutdown_of(node).is_some() {
             NodeState::ShuttingDown
-        } else if ready.reason == "NodeStatusNeverUpdated" || self.only_registered(node) {
+        } else if node.ready_condition().is_none_or(never_reported) || self.only_registered(node) {
             NodeState::NeverJoined
-        } else if !ready.is_false() {
-            NodeState::Offline
-        } else if RUNTIME_PHRASES
-            .iter()
-            .any(|phrase| ready.message.contains(phrase))
-        {
-            NodeState::RuntimeNotReady
         } else {
-            NodeState::NotReady
+            NodeState::Offline
         }
     }
 
-    /// It registered, and was never heard from again.
+    /// Whether the node's state is a problem: the node is down, and is not meant to be off.
+    pub fn is_at_fault(&self, node: &Node) -> bool {
+        self.is_down(node) && self.meant_to_be_off(node).is_none()
+    }
+
+    /// Whether the node is not Ready, for longer than a start takes or the threshold allows.
+    pub fn is_down(&self, node: &Node) -> bool {
+        let threshold = self.thresholds.node_offline;
+
+        match (self.state_of(node), node.ready_condition()) {
+            (NodeState::Ready, _) => false,
+            (_, None) => self.is_older(node.metadata.created, threshold.max(TIME_TO_START)),
+            (NodeState::NotReady, Some(ready)) => !self.is_starting(node, ready),
+            (_, Some(ready)) => {
+                threshold == Span::ZERO
+                    || ready.since.is_none()
+                    || self.is_older(ready.since, threshold)
+            }
+        }
+    }
+
+    /// Every node says Ready=False for a moment when it joins, and when its edgecore starts.
+    fn is_starting(&self, node: &Node, ready: &Condition) -> bool {
+        let is_recent = |time: Option<Time>| {
+            time.is_some_and(|time| {
+                self.now - time <= TIME_TO_START && time - self.now <= TIME_TO_START
+            })
+        };
+        let mut phrases = ready.message.split(", ");
+        let says_it_starts = phrases.any(|phrase| START_PHRASES.contains(&phrase));
+
+        !self.answers_that_its_runtime_is_down(node)
+            && (is_recent(node.metadata.created) || (says_it_starts && is_recent(ready.since)))
+    }
+
+    /// The kubelet gives one reason, KubeletNotReady, for every cause. Only the message tells.
+    pub fn why_not_ready(&self, node: &Node) -> NotReadyReason {
+        let message = node.ready_condition().map_or("", |ready| &ready.message);
+        let is_of_network = |phrase: &str| NETWORK_PHRASES.contains(&phrase);
+        let is_of_runtime = |phrase: &str| {
+            !is_of_network(phrase) && RUNTIME_PHRASES.iter().any(|known| phrase.contains(known))
+        };
+
+        if message.contains("no space left on device") {
+            NotReadyReason::DiskFull
+        } else if self.answers_that_its_runtime_is_down(node)
+            || message.split(", ").any(is_of_runtime)
+        {
+            NotReadyReason::Runtime
+        } else if message.split(", ").any(is_of_network) {
+            NotReadyReason::NetworkPlugin
+        } else {
+            NotReadyReason::Other
+        }
+    }
+
+    /// The answer to a probe shows a dead runtime half a minute before the Ready condition does.
+    pub fn answers_that_its_runtime_is_down(&self, node: &Node) -> bool {
+        self.current_probe(node.name())
+            .is_some_and(|probe| probe.answer == Answer::RuntimeDown)
+    }
+
+    /// The node registered, and was never heard from again.
     fn only_registered(&self, node: &Node) -> bool {
         let (Some(last_contact), Some(created)) = (self.last_contact(node), node.metadata.created)
         else {
             return false;
         };
 
-        // A status is posted rarely, so an old one proves nothing without the missing Lease.
+        // A status is posted rarely, so an old status proves nothing without the missing Lease.
         node.ready_condition().is_some_and(Condition::is_unknown)
             && self.snapshot.lease(node.name()).is_absent()
             && (Span::ZERO..=REGISTRATION).contains(&(last_contact - created))
@@ -74,10 +182,10 @@ impl Fleet<'_> {
         Time::latest([renewal, heartbeat])
     }
 
-    /// When a node that is not Ready announced the shutdown that it has not come back from.
+    /// When the node announced a shutdown, if the node has not come back since.
     pub fn shutdown_of(&self, node: &Node) -> Option<Time> {
         let ready = node.ready_condition()?;
-        if ready.is_true() {
+        if node.is_connected() {
             return None;
         }
         if ready.message.contains(SHUTDOWN_PHRASE) {

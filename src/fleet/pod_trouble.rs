@@ -24,7 +24,7 @@ const RESTARTS_OF_A_LOOP: u32 = 3;
 /// After a run of this length, the kubelet forgets the crashes before it.
 const STABLE_RUN: Span = Span::minutes(10);
 
-/// Every namespace has it, and a controller creates it again if it is deleted.
+/// Every namespace has this ConfigMap, and a controller creates it again if it is deleted.
 pub(super) const ROOT_CA: &str = "kube-root-ca.crt";
 
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub enum Trouble<'a> {
         problem: Option<StartProblem>,
     },
     CrashLoop(&'a ContainerStatus),
+    /// A container is down after a crash, and has too few restarts for a crash loop.
+    Crashed(&'a ContainerStatus),
     /// An init container has not finished.
     Initializing(&'a ContainerStatus),
     /// Every pod passes through this state.
@@ -47,7 +49,7 @@ pub enum Trouble<'a> {
 }
 
 impl Fleet<'_> {
-    /// However long it has lasted. The status of a pod on an offline node may be out of date.
+    /// What the pod's status says, however new or out of date. [`Self::health_of`] judges the status.
     pub fn trouble_of<'p>(&self, pod: &'p Pod) -> Option<Trouble<'p>> {
         if !pod.is_active() || pod.metadata.is_manifest() || self.is_held(pod) {
             return None;
@@ -58,6 +60,7 @@ impl Fleet<'_> {
 
         image_pull(pod)
             .or_else(|| self.crash_loop(pod))
+            .or_else(|| crashed(pod))
             .or_else(|| not_started(pod))
     }
 
@@ -70,7 +73,7 @@ impl Fleet<'_> {
             self.node_of(pod).and_then(|node| node.state_since()),
         ];
 
-        // A node whose clock is ahead must not put this off for ever.
+        // A time in the future comes from a wrong clock, and would delay the finding for ever.
         let past = on_node
             .into_iter()
             .map(|time| time.filter(|time| *time <= self.now + Span::MINUTE));
@@ -127,7 +130,7 @@ impl Fleet<'_> {
         }
 
         match (container.running_since(), length) {
-            // It has recovered once it has stayed up much longer than the last time.
+            // The container has recovered once it has stayed up much longer than its last run.
             (Some(start), Some(length)) => {
                 let recovery =
                     Span::seconds(length.as_seconds() * 2).clamp(Span::MINUTE, STABLE_RUN);
@@ -162,8 +165,8 @@ fn image_pull(pod: &Pod) -> Option<Trouble<'_>> {
     })
 }
 
-fn not_started(pod: &Pod) -> Option<Trouble<'_>> {
-    let has_crashed = |container: &ContainerStatus| {
+fn crashed(pod: &Pod) -> Option<Trouble<'_>> {
+    let has_crashed = |container: &&ContainerStatus| {
         container
             .waiting()
             .is_some_and(|waiting| waiting.reason == "CrashLoopBackOff")
@@ -171,11 +174,12 @@ fn not_started(pod: &Pod) -> Option<Trouble<'_>> {
                 .terminated()
                 .is_some_and(|run| run.reason != "Completed")
     };
-    // It did start. If it goes on like this, it will be a crash loop.
-    if pod.container_statuses().any(has_crashed) {
-        return None;
-    }
+    pod.container_statuses()
+        .find(has_crashed)
+        .map(Trouble::Crashed)
+}
 
+fn not_started(pod: &Pod) -> Option<Trouble<'_>> {
     let mut all_waiting = pod
         .container_statuses()
         .filter_map(ContainerStatus::waiting);
@@ -215,7 +219,7 @@ impl Trouble<'_> {
     /// Whether something has gone wrong, as opposed to taking its time.
     pub fn is_failure(&self) -> bool {
         match self {
-            Self::ImagePull { .. } | Self::CrashLoop(_) => true,
+            Self::ImagePull { .. } | Self::CrashLoop(_) | Self::Crashed(_) => true,
             Self::NotStarted { reason, .. } => {
                 reason.is_some_and(|reason| reason.ends_with("Error"))
             }
@@ -223,7 +227,12 @@ impl Trouble<'_> {
         }
     }
 
-    /// Whether only a change of the pod's spec can end it.
+    /// Whether a container ran and died, so that the container has a log.
+    pub fn is_a_crash(&self) -> bool {
+        matches!(self, Self::CrashLoop(_) | Self::Crashed(_))
+    }
+
+    /// Whether only a change of the pod's spec can end the trouble.
     pub fn is_permanent(&self) -> bool {
         matches!(
             self,
@@ -251,7 +260,7 @@ impl fmt::Display for Trouble<'_> {
             Self::ImagePull { image, reason, .. } => {
                 write!(formatter, "cannot pull image {image} ({reason})")
             }
-            Self::CrashLoop(container) => write!(
+            Self::CrashLoop(container) | Self::Crashed(container) => write!(
                 formatter,
                 "{} {}, after {}",
                 named("container", container),

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
 
 use super::kinds::node::NODE;
 use super::{Kind, Meta, Text, empty_as_none};
@@ -36,6 +37,13 @@ impl ObjectRef {
 
     pub fn node(name: &str) -> Self {
         Self::new(&NODE, None, name)
+    }
+
+    /// Whether the pattern of an ignore rule fits `NAME` or `NAMESPACE/NAME`.
+    pub fn matches(&self, pattern: &WildMatch) -> bool {
+        // The slash is always there, so that `*/NAME` also matches a cluster-scoped object.
+        let path = format!("{}/{}", self.namespace().unwrap_or_default(), self.name);
+        pattern.matches(&path) || pattern.matches(&self.name)
     }
 
     pub fn namespace(&self) -> Option<&str> {

@@ -119,7 +119,7 @@ pub fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
             .snapshot
             .node(node)
             .present()
-            .is_some_and(|node| !node.is_online())
+            .is_some_and(|node| !node.is_connected())
     }) {
         plan.notes.push(format!(
             "Node {node} is offline. cloudcore sends the objects when it connects."

@@ -60,6 +60,8 @@ pub struct Snapshot {
     pub log_zone: Option<jiff::tz::TimeZone>,
     /// From the config file. They are never saved.
     pub planned_downtime: Vec<crate::model::Window>,
+    /// The patterns of the ignore rules for `node-offline`. They are never saved.
+    pub ignored_outages: Vec<wildmatch::WildMatch>,
     /// The time of the state, by the data's own clock.
     pub now: Time,
     /// No Lease gave the time, so the true time may be later than `now`.

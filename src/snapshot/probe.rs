@@ -25,6 +25,8 @@ pub enum Answer {
     Summary(Summary),
     /// edgecore answered that its database lacks its own Node.
     NoNodeObject,
+    /// edgecore answered that it cannot reach its container runtime.
+    RuntimeDown,
     /// The API server could not connect to this port at the node's address.
     NotReached {
         port: u32,
@@ -95,7 +97,10 @@ impl Probe {
 
     /// Whether the request did not get through to the node and back.
     pub fn has_failed(&self) -> bool {
-        !matches!(self.answer, Answer::Summary(_) | Answer::NoNodeObject)
+        !matches!(
+            self.answer,
+            Answer::Summary(_) | Answer::NoNodeObject | Answer::RuntimeDown
+        )
     }
 }
 
@@ -114,14 +119,14 @@ impl Snapshot {
         self.probes.iter().flat_map(|probes| probes.values())
     }
 
-    /// It takes the place of what the node answered before.
+    /// Replaces the node's earlier answer.
     pub fn add_probe(&mut self, probe: Probe) {
         self.probes
             .get_or_insert_default()
             .insert(probe.node.clone(), probe);
     }
 
-    /// Of two answers that were saved, the one that is known to be newer stays.
+    /// Of two saved answers, the answer that is known to be newer stays.
     pub fn add_saved_probe(&mut self, probe: Probe) {
         let moment = |probe: &Probe| probe.time.or_else(|| probe.summary()?.clock);
         let known = self.probe_of(&probe.node).and_then(moment);

@@ -40,7 +40,7 @@ tests:
         eval_time: 11m
         exp_alerts:
           - exp_labels: {severity: warning, code: node-offline, node: b}
-            exp_annotations: {summary: "Node b is not Ready: run kubectl edge nodes b"}
+            exp_annotations: {summary: "Node b is offline: run kubectl edge nodes b"}
       - alertname: KubeEdgeNodeOverdue
         eval_time: 11m
         exp_alerts:

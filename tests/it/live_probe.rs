@@ -18,6 +18,8 @@ use crate::support::run::Run;
 
 const RELEASE: &str = "v1.23.1";
 const LOST: &str = "Internal Error: failed to get node info: node length from meta db is 0";
+const NO_RUNTIME: &str =
+    "Internal Error: failed to get imageFs stats: rpc error: code = Unavailable";
 
 fn edge(cluster: &Cluster, command: &str) -> Run {
     cluster
@@ -219,6 +221,7 @@ fn each_dead_tunnel_is_a_finding_and_a_hung_one_is_asked_once() {
         "hung",
         "odd",
         "lost",
+        "no-runtime",
         "skewed",
         "stale",
     ] {
@@ -242,6 +245,7 @@ fn each_dead_tunnel_is_a_finding_and_a_hung_one_is_asked_once() {
         "hung" => Fault::Silence,
         "odd" => Fault::Text("{}"),
         "lost" => Fault::Text(LOST),
+        "no-runtime" => Fault::Text(NO_RUNTIME),
         "skewed" => summary(node, &[], 3600),
         _ => summary(node, &[], 0),
     });
@@ -251,6 +255,7 @@ fn each_dead_tunnel_is_a_finding_and_a_hung_one_is_asked_once() {
         run.findings(),
         [
             "node-clock-skew skewed warning",
+            "node-not-ready no-runtime error",
             "node-offline offline warning",
             "node-state-lost lost error",
             "tunnel-broken closed warning",

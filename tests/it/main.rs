@@ -2,6 +2,7 @@
 //!
 //! The `live_*` modules start a real control plane for each test.
 
+mod agreement;
 mod as_people_have_them;
 mod cloudcore_player;
 mod device_player;

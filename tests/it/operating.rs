@@ -49,7 +49,7 @@ fn a_selector_chooses_nodes_on_every_command_and_never_passes_on_none() {
     shell
         .run(&format!("edge doctor {input} -l {only_d}"))
         .exits(1)
-        .says("node-offline")
+        .says("node-not-ready")
         .never_says("vision");
     shell
         .run(&format!("edge trace ds/sensor {input} -l {only_d}"))
@@ -266,7 +266,7 @@ fn the_page_has_every_part_and_loads_nothing() {
 
     let parts = [
         "Needs attention",
-        "▲ edge-d",
+        "! edge-d",
         "pod-crash-loop",
         "To do:",
         "class=\"strips\"",

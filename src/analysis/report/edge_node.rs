@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::analysis::NodeRow;
-use crate::fleet::{Confidence, Fleet};
+use crate::fleet::{Confidence, Fleet, NodeState};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{HasMeta, Span, Text, Time};
@@ -37,8 +37,8 @@ impl EdgeNode {
             .and_then(|version| version.split("-kubeedge-").next());
         Self {
             name: node.metadata.name.clone(),
-            ready: node.is_ready(),
-            connected: node.is_online(),
+            ready: row.state == NodeState::Ready,
+            connected: row.state.is_connected(),
             waiting_records: count_waiting_records(fleet, node),
             group: group_by
                 .and_then(|label| row.labels.get(label))

@@ -7,9 +7,9 @@ use wildmatch::WildMatch;
 
 use crate::checks::{Code, Finding, Selection, Severity};
 use crate::error::{Error, Result};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, MeantToBeOff, is_annotated_to_ignore};
 use crate::model::kinds::node::NODE;
-use crate::model::{Meta, ObjectRef, annotation};
+use crate::model::{Meta, ObjectRef};
 
 #[derive(Default)]
 pub struct Ignores {
@@ -30,7 +30,7 @@ struct Rule {
 }
 
 impl Ignores {
-    /// Each of `only` is a code or an area. Each of `ignore` is one too, with an optional `=GLOB`.
+    /// Each of `only` is a code or an area. Each of `ignore` can also have `=GLOB`.
     pub fn new(only: &[String], ignore: &[String]) -> Result<Self> {
         let only = Selection::parse_all(only)?;
         let rules = ignore.iter().map(|text| Rule::parse(text));
@@ -46,20 +46,27 @@ impl Ignores {
         self.only.contains(code)
     }
 
-    pub fn apply(&self, fleet: &Fleet, findings: Vec<Finding>) -> Filtered {
-        let expected_outages: HashSet<_> = findings
-            .iter()
-            .filter(|finding| finding.code == Code::NodeOffline)
-            .filter(|finding| is_annotated(fleet, finding))
-            .map(|finding| finding.id.clone())
-            .collect();
+    /// The patterns that name nodes as meant to be off. A rule without a pattern names no node: it
+    /// hides each `node-offline`, and an outage of the whole fleet still points to cloudcore.
+    pub fn patterns_of_outages(&self) -> Vec<WildMatch> {
+        let rules = self.rules.iter();
+        rules
+            .filter(|rule| rule.codes.contains(Code::NodeOffline))
+            .filter_map(|rule| rule.objects.clone())
+            .collect()
+    }
 
-        let planned = in_planned_downtime(fleet, &findings);
+    pub fn apply(&self, fleet: &Fleet, findings: Vec<Finding>) -> Filtered {
+        let outages = |reason| expected_outages(fleet, &findings, reason);
+        let annotated = outages(MeantToBeOff::Annotated);
+        let ignored_by_rule = outages(MeantToBeOff::Ignored);
+        let planned = with_all_symptoms(outages(MeantToBeOff::Planned), &findings);
 
         let (ignored, mut reported): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| {
             !self.reports(finding.code)
                 || self.rules.iter().any(|rule| rule.matches(finding))
-                || only_follows_from(finding, &expected_outages)
+                || only_follows_from(finding, &annotated)
+                || ignored_by_rule.contains(&finding.id)
                 || planned.contains(&finding.id)
                 || is_annotated(fleet, finding)
         });
@@ -88,38 +95,27 @@ impl Rule {
     }
 
     fn matches(&self, finding: &Finding) -> bool {
-        if !self.codes.contains(finding.code) {
-            return false;
-        }
-        let Some(glob) = &self.objects else {
-            return true;
-        };
-
-        // The slash is always there, so that `*/NAME` also matches a cluster-scoped object.
-        let name = &finding.object.name;
-        let path = match finding.object.namespace() {
-            Some(namespace) => format!("{namespace}/{name}"),
-            None => format!("/{name}"),
-        };
-        glob.matches(&path) || glob.matches(name)
+        let fits = |pattern| finding.object.matches(pattern);
+        self.codes.contains(finding.code) && self.objects.as_ref().is_none_or(fits)
     }
 }
 
-/// The ids of the outages that are planned, and of all that follows from them.
-fn in_planned_downtime(fleet: &Fleet, findings: &[Finding]) -> HashSet<String> {
-    let is_planned_outage = |finding: &&Finding| {
-        let node = fleet
-            .snapshot
-            .node_if_named(finding.node.as_deref())
-            .present();
-        finding.code == Code::NodeOffline && node.is_some_and(|node| fleet.is_off_as_planned(node))
+/// The ids of the `node-offline` findings whose nodes are meant to be off for this reason.
+fn expected_outages(fleet: &Fleet, findings: &[Finding], reason: MeantToBeOff) -> HashSet<String> {
+    let is_expected = |finding: &&Finding| {
+        let node = fleet.snapshot.node(&finding.object.name).present();
+        node.is_some_and(|node| fleet.meant_to_be_off(node) == Some(reason))
     };
-    let mut ids: HashSet<_> = findings
+    findings
         .iter()
-        .filter(is_planned_outage)
+        .filter(|finding| finding.code == Code::NodeOffline)
+        .filter(is_expected)
         .map(|finding| finding.id.clone())
-        .collect();
+        .collect()
+}
 
+/// Adds the ids of all findings that follow from these findings, directly or not.
+fn with_all_symptoms(mut ids: HashSet<String>, findings: &[Finding]) -> HashSet<String> {
     // A loop of evictions piles up pods in the cluster, whatever the reason for the outage.
     let symptoms = || {
         findings
@@ -145,7 +141,7 @@ fn in_planned_downtime(fleet: &Fleet, findings: &[Finding]) -> HashSet<String> {
     }
 }
 
-/// What only follows from a node that is meant to be off is expected too. An error never is.
+/// A direct symptom of an expected outage is expected too, unless the symptom is an error.
 fn only_follows_from(finding: &Finding, expected_outages: &HashSet<String>) -> bool {
     let cause = finding.caused_by.as_ref();
     finding.severity < Severity::Error && cause.is_some_and(|id| expected_outages.contains(id))
@@ -159,13 +155,7 @@ fn is_annotated(fleet: &Fleet, finding: &Finding) -> bool {
     }
 
     let meta = meta_of(fleet, &finding.object);
-    let Some(value) = meta.and_then(|meta| meta.annotations.get(annotation::IGNORE)) else {
-        return false;
-    };
-    value == "true"
-        || value
-            .split(',')
-            .any(|code| code.trim() == finding.code.name())
+    meta.is_some_and(|meta| is_annotated_to_ignore(meta, finding.code.name()))
 }
 
 /// A finding may spell its kind as a log does, so the kind is looked up by name.
@@ -175,7 +165,7 @@ fn meta_of<'a>(fleet: &Fleet<'a>, object: &ObjectRef) -> Option<&'a Meta> {
     fleet.snapshot.objects.meta(&object)
 }
 
-/// Links each finding whose cause is ignored to the nearest cause above that is not, or to none.
+/// Links each finding whose cause is ignored to the nearest reported cause above, or to none.
 fn relink_causes(findings: &mut [Finding], ignored: &[Finding]) {
     let ignored_by_id: HashMap<_, _> = ignored
         .iter()
@@ -206,6 +196,7 @@ mod tests {
     use super::*;
     use crate::analysis::report::{Report, ReportOptions};
     use crate::fleet::Scope;
+    use crate::model::annotation;
     use crate::testing::Scene;
 
     fn outage() -> Scene {

@@ -120,7 +120,8 @@ fn probe_hint(fleet: &Fleet, ignores: &Ignores) -> Option<Text> {
     let is_asked_for = [Code::EdgeGhostPod, Code::EdgePodMissing, Code::TunnelBroken]
         .iter()
         .any(|code| ignores.reports(*code));
-    if snapshot.probes.is_some() || !is_asked_for || !snapshot.edge_nodes().any(Node::is_online) {
+    if snapshot.probes.is_some() || !is_asked_for || !snapshot.edge_nodes().any(Node::is_connected)
+    {
         return None;
     }
 

@@ -15,7 +15,7 @@ pub struct Overview {
     pub start: Time,
     /// The nodes that were down at some time since `start`.
     pub outages: Vec<Uptime>,
-    /// Those that run more than one image come first. `None` if pods could not be read.
+    /// Workloads that run more than one image come first. `None` if pods could not be read.
     pub workloads: Option<Vec<WorkloadImages>>,
 }
 
@@ -26,11 +26,11 @@ pub struct WorkloadImages {
 }
 
 pub struct ImageUse {
-    /// Those of all containers of a pod.
+    /// The images of all of a pod's containers.
     pub images: Vec<Text>,
     pub ready: usize,
     pub not_ready: usize,
-    /// Nobody knows what runs on these now.
+    /// Nobody knows what runs on an offline node now.
     pub offline: usize,
 }
 
@@ -76,7 +76,7 @@ impl ImageUse {
 }
 
 fn workloads(fleet: &Fleet, scope: &Scope) -> Vec<WorkloadImages> {
-    // For each workload and its images: the nodes that have such a pod, and those where one is Ready.
+    // For each workload and its images: the nodes that have such a pod, and the nodes where it is Ready.
     let mut nodes =
         BTreeMap::<ObjectRef, BTreeMap<Vec<Text>, (BTreeSet<&str>, BTreeSet<&str>)>>::new();
     for (pod, node) in fleet.pods_on_edge_nodes() {
@@ -100,7 +100,7 @@ fn workloads(fleet: &Fleet, scope: &Scope) -> Vec<WorkloadImages> {
                 .entry(pod.spec.images())
                 .or_default();
             all.insert(node.name());
-            if pod.is_ready() && node.is_online() {
+            if fleet.health_of(pod).is_ready() {
                 ready.insert(node.name());
             }
         }
@@ -111,7 +111,7 @@ fn workloads(fleet: &Fleet, scope: &Scope) -> Vec<WorkloadImages> {
             .snapshot
             .node(name)
             .present()
-            .is_some_and(|node| !node.is_online())
+            .is_some_and(|node| !node.is_connected())
     };
     let mut workloads = Vec::new();
     for (workload, by_images) in nodes {

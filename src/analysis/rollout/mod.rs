@@ -100,7 +100,7 @@ impl RolloutStatus {
             skipped_offline,
             advice: advice.collect(),
             gaps,
-            is_stalled_for_good: matches!(stall, Some(Stall::HostPort { .. })) || hold.is_some(),
+            is_stalled_for_good: matches!(stall, Some(Stall::HostPort(_))) || hold.is_some(),
             stalled: stall
                 .map(|stall| stall.to_string())
                 .or(hold.map(String::from)),
@@ -250,7 +250,7 @@ fn rows_in_scope<'a>(
         candidates.retain(|node| request.nodes.contains(node.name()));
 
         let waits_for_offline_nodes =
-            !candidates.is_empty() && !candidates.iter().any(|node| node.is_online());
+            !candidates.is_empty() && !candidates.iter().any(|node| node.is_connected());
         if request.skip_offline
             && (waits_for_offline_nodes
                 || replaces_an_offline_pod(fleet, rollout, pod, &candidates))
@@ -258,7 +258,7 @@ fn rows_in_scope<'a>(
             skipped.extend(
                 candidates
                     .iter()
-                    .filter(|node| !node.is_online())
+                    .filter(|node| !node.is_connected())
                     .map(|node| node.metadata.name.clone()),
             );
         } else if *request.nodes == Nodes::All || !candidates.is_empty() {
@@ -296,7 +296,7 @@ fn replaces_an_offline_pod(
 ) -> bool {
     let is_on_offline_candidate = |evicted: &&&Pod| {
         fleet.node_of(evicted).is_some_and(|node| {
-            !node.is_online()
+            !node.is_connected()
                 && candidates
                     .iter()
                     .any(|candidate| candidate.name() == node.name())

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::analysis::trace::{Delivery, DeliveryState};
 use crate::analysis::{HasProblem, SyncState};
-use crate::fleet::{Fleet, Revision, Rollout, Trouble};
+use crate::fleet::{Fleet, PodHealth, Revision, Rollout};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef, Span, Text, Time, label};
@@ -37,7 +37,7 @@ pub struct RolloutRow {
     pub now: Time,
 }
 
-/// Of several pods on one node, the one with the last of these states is shown.
+/// Of several pods on one node, the pod whose state comes last in this list is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RolloutState {
@@ -70,7 +70,7 @@ pub(super) struct RowMaker<'r, 'a> {
 impl<'a> RowMaker<'_, 'a> {
     /// For a node that should have a pod, or with `None` for a replica that does not exist.
     pub fn without_pod(&self, node: Option<&Node>) -> RolloutRow {
-        let offline = node.filter(|node| !node.is_online());
+        let offline = node.filter(|node| !node.is_connected());
 
         RolloutRow {
             name: node
@@ -146,12 +146,16 @@ impl<'a> RowMaker<'_, 'a> {
         let fleet = self.fleet;
         let because = |state, reason: &str| (state, Some(reason.to_owned()));
 
+        // The node comes first, because a pod that is not scheduled yet can be meant for a node.
         match node.map(|node| fleet.snapshot.node(node)) {
-            Some(Lookup::Present(node)) if !node.is_online() => {
+            Some(Lookup::Present(node)) if !node.is_connected() => {
                 return because(RolloutState::Offline, "the node is offline");
             }
-            Some(Lookup::Present(node)) if !node.is_ready() => {
+            Some(Lookup::Present(node)) if fleet.is_down(node) => {
                 return because(RolloutState::Failing, "the node is not Ready");
+            }
+            Some(Lookup::Present(node)) if !node.is_ready() => {
+                return because(RolloutState::Starting, "the node is not Ready yet");
             }
             Some(Lookup::Absent) => {
                 return because(RolloutState::Failing, "the node does not exist");
@@ -161,30 +165,32 @@ impl<'a> RowMaker<'_, 'a> {
             }
             _ => {}
         }
-        if pod.metadata.is_terminating() {
-            return because(RolloutState::Starting, "the old pod is still Terminating");
-        }
-        if revision == Revision::Old {
-            return because(RolloutState::Old, "not updated yet");
-        }
 
-        if fleet.is_held(pod) {
-            return because(
-                RolloutState::Held,
-                "edgecore holds the pod until someone releases it",
-            );
-        }
-        if let Some(missing) = fleet.missing_config(pod).first() {
-            return (
-                RolloutState::Failing,
-                Some(format!("{missing} does not exist")),
-            );
-        }
-        if let Some(trouble) = fleet.trouble_of(pod) {
-            return (self.state_in(pod, &trouble), Some(trouble.to_string()));
-        }
-        if !self.is_available(pod) {
-            return because(RolloutState::Starting, "the pod is not Ready yet");
+        match fleet.health_of(pod) {
+            PodHealth::Terminating => {
+                return because(RolloutState::Starting, "the old pod is still Terminating");
+            }
+            // The rollout replaces an old pod, whatever its health.
+            _ if revision == Revision::Old && pod.is_active() => {
+                return because(RolloutState::Old, "not updated yet");
+            }
+            PodHealth::Failing(failure) => {
+                return because(RolloutState::Failing, &failure.fault.to_string());
+            }
+            PodHealth::Held => {
+                let reason = "edgecore holds the pod until someone releases it";
+                return because(RolloutState::Held, reason);
+            }
+            PodHealth::Starting(Some(trouble)) => {
+                return because(RolloutState::Starting, &trouble.to_string());
+            }
+            PodHealth::Ready if self.is_available(pod) => {}
+            PodHealth::Ready
+            | PodHealth::Starting(None)
+            | PodHealth::Completed
+            | PodHealth::Unknown => {
+                return because(RolloutState::Starting, "the pod is not Ready yet");
+            }
         }
         if let Some(undelivered) = self.undelivered_config(pod) {
             return undelivered;
@@ -196,22 +202,11 @@ impl<'a> RowMaker<'_, 'a> {
         }
     }
 
-    fn state_in(&self, pod: &Pod, trouble: &Trouble) -> RolloutState {
-        let fleet = self.fleet;
-        if trouble.is_failure()
-            || fleet.is_older(fleet.could_start_since(pod), fleet.thresholds.pod_starting)
-        {
-            RolloutState::Failing
-        } else {
-            RolloutState::Starting
-        }
-    }
-
+    /// Whether a Ready pod has been Ready for `minReadySeconds`.
     fn is_available(&self, pod: &Pod) -> bool {
         let minimum = self.rollout.workload.min_ready_seconds();
         let ready_since = pod.condition("Ready").and_then(|ready| ready.since);
-        pod.is_ready()
-            && (minimum == 0 || self.fleet.is_older(ready_since, Span::seconds(minimum - 1)))
+        minimum == 0 || self.fleet.is_older(ready_since, Span::seconds(minimum - 1))
     }
 
     fn undelivered_config(&self, pod: &Pod) -> Option<(RolloutState, Option<String>)> {

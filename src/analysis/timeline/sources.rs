@@ -99,7 +99,7 @@ pub(super) fn of_node(fleet: &Fleet, node: &Node) -> Vec<TimelineEntry> {
             "The node became Ready",
         );
     } else {
-        if !node.is_online() {
+        if !node.is_connected() {
             add(
                 fleet.last_contact(node),
                 Reason::LastContact,

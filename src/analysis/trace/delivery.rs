@@ -37,20 +37,17 @@ pub struct Delivery {
     pub now: Time,
 }
 
-/// Three states were released in JSON under other names than people are shown.
+/// The JSON values are the words of the table.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DeliveryState {
     Delivered,
     InFlight,
     Waiting,
-    #[serde(rename = "overdue")]
     Behind,
     Wedged,
-    #[serde(rename = "shadowed")]
     UidMismatch,
     /// Deleted in the cloud, and not yet on the node.
-    #[serde(rename = "deleting")]
     ObjectGone,
     /// The workload's controller or the scheduler has not got that far.
     Pending,
@@ -135,7 +132,8 @@ impl HasProblem for Delivery {
     }
 }
 
-/// The ObjectSync of an older UID can undo the delivery of the current one, so it decides.
+/// The ObjectSync of an older UID can undo the delivery of the current object, so the older
+/// ObjectSync decides.
 fn deciding_record<'f, 'a>(
     fleet: &'f Fleet<'a>,
     destination: &Destination,

@@ -161,7 +161,8 @@ impl Trace {
             let skipped = some_of(&self.skipped_offline, NODES_NAMED_IN_VERDICT);
             sentences.push(format!("Offline nodes were left out: {skipped}."));
         }
-        if !self.not_running.is_empty() {
+        // An object that does not exist is the reason, and the conclusion has named it.
+        if !self.not_running.is_empty() && self.absent.is_empty() {
             let nodes = some_of(&self.not_running, NODES_NAMED_IN_VERDICT);
             let command = if self.object.kind == POD || self.object.kind == REPLICA_SET {
                 "doctor".into()
@@ -246,7 +247,7 @@ fn nodes_not_running(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<Text> {
         .filter(|item| item.is_delivered() && item.object.kind == POD);
     delivered
         .filter_map(|item| fleet.snapshot.pod(&item.object).present())
-        .filter(|pod| !pod.has_succeeded() && (!pod.is_ready() || fleet.trouble_of(pod).is_some()))
+        .filter(|pod| !pod.has_succeeded() && !fleet.health_of(pod).is_ready())
         .filter_map(|pod| pod.spec.node_name.clone())
         .collect()
 }
@@ -273,7 +274,7 @@ fn absent_objects(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<ObjectRef> {
 
 fn is_offline(fleet: &Fleet, node: &str) -> bool {
     let node = fleet.snapshot.node(node).present();
-    node.is_some_and(|node| !node.is_online())
+    node.is_some_and(|node| !node.is_connected())
 }
 
 #[cfg(test)]

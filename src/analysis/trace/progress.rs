@@ -3,8 +3,7 @@
 use super::DeliveryState;
 use super::destinations::Destination;
 use super::node_copy::NodeCopy;
-use crate::checks;
-use crate::fleet::{Assessment, Class, Confidence, Fleet};
+use crate::fleet::{Assessment, Class, Confidence, Fleet, edge_database};
 use crate::kubeedge::names::word_without_record;
 use crate::model::kinds::node::NODE;
 use crate::model::kinds::pod::{POD, Pod};
@@ -96,7 +95,7 @@ impl Progress {
 
         let mut stores = fleet.snapshot.edge_stores.iter();
         let store = stores.find(|store| Some(store.node.as_str()) == assessment.record.node_name());
-        if store.is_some_and(|store| checks::should_be_in_copy(fleet, store, assessment)) {
+        if store.is_some_and(|store| edge_database::should_be_in_copy(fleet, store, assessment)) {
             Self::new(DeliveryState::Behind, "its ObjectSync says delivered")
         } else {
             Self::new(
@@ -180,7 +179,7 @@ impl Progress {
 /// `None` unless the node is known to be offline.
 fn describe_outage(fleet: &Fleet, assessment: &Assessment) -> Option<Text> {
     let node = assessment.node.present()?;
-    if node.is_online() {
+    if node.is_connected() {
         return None;
     }
 

@@ -53,7 +53,7 @@ fn mark_old_pods(fleet: &Fleet, rollout: &Rollout, items: &mut [Delivery]) {
             continue;
         }
 
-        let (state, detail) = if node.is_some_and(|node| !node.is_online()) {
+        let (state, detail) = if node.is_some_and(|node| !node.is_connected()) {
             (DeliveryState::Waiting, "old revision, node offline")
         } else if rollout.workload.updates_on_delete() {
             (
@@ -92,7 +92,7 @@ fn nodes_without_a_pod<'a>(fleet: &Fleet<'a>, rollout: &Rollout<'a>) -> Vec<Deli
             continue;
         }
 
-        let (state, detail) = if !node.is_online() {
+        let (state, detail) = if !node.is_connected() {
             (DeliveryState::Waiting, "node offline, no new pod")
         } else if pods.iter().any(|pod| pod.metadata.is_terminating()) {
             (DeliveryState::Pending, "the old pod is still Terminating")
@@ -170,6 +170,6 @@ fn old_pods_on_offline_nodes(fleet: &Fleet, rollout: &Rollout) -> usize {
         .iter()
         .filter(|pod| rollout.revision_of(pod) != Revision::Current);
     old.filter_map(|pod| fleet.node_of(pod))
-        .filter(|node| !node.is_online())
+        .filter(|node| !node.is_connected())
         .count()
 }

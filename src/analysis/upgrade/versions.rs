@@ -195,7 +195,7 @@ fn patch_encoding(upgrade: &Upgrade) -> Option<Item> {
     };
     let nodes = names(affected())?;
 
-    let level = if affected().all(|node| node.is_online()) {
+    let level = if affected().all(|node| node.is_connected()) {
         Level::Warning
     } else {
         Level::Blocks
@@ -209,7 +209,11 @@ fn patch_encoding(upgrade: &Upgrade) -> Option<Item> {
 }
 
 fn offline_nodes(upgrade: &Upgrade) -> Option<Item> {
-    let offline = || upgrade.older_nodes().filter(|(node, _)| !node.is_online());
+    let offline = || {
+        upgrade
+            .older_nodes()
+            .filter(|(node, _)| !node.is_connected())
+    };
     let nodes = names(offline().map(|(node, _)| node))?;
     let oldest = offline().map(|(_, own)| own).min()?;
 

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, Trouble};
+use crate::fleet::{Fleet, PodHealth};
 use crate::kubeedge::names::{ADMISSION, COMPONENT_LABEL};
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::workload::DEPLOYMENT;
@@ -80,7 +80,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     vec![finding]
 }
 
-/// The chart and the plain manifests label it in different ways.
+/// The chart and the plain manifests label the pod in different ways.
 fn is_of_admission(pod: &Pod) -> bool {
     let is_labelled = [COMPONENT_LABEL, "app"]
         .iter()
@@ -88,11 +88,14 @@ fn is_of_admission(pod: &Pod) -> bool {
     is_labelled && pod.is_active() && !pod.metadata.is_manifest()
 }
 
-/// It has no probes, so between two crashes it shows as ready.
+/// A pod that has only just started gets time to become Ready.
 fn may_serve(fleet: &Fleet, pod: &Pod) -> bool {
-    let keeps_crashing = matches!(fleet.trouble_of(pod), Some(Trouble::CrashLoop(_)));
-    let is_starting = !fleet.is_older(fleet.could_start_since(pod), fleet.thresholds.pod_starting);
-    !keeps_crashing && (pod.is_ready() || is_starting)
+    let is_starting = match fleet.health_of(pod) {
+        PodHealth::Starting(_) => true,
+        PodHealth::Failing(failure) => !failure.has_lasted,
+        _ => false,
+    };
+    is_starting || fleet.is_serving(pod)
 }
 
 #[cfg(test)]

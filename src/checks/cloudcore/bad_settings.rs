@@ -84,7 +84,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
 
 fn from_settings(fleet: &Fleet, bad: &BadKey) -> Finding {
     // Any other bad setting takes the fleet down at the next start, which can come at any time.
-    let is_serving = fleet.snapshot.edge_nodes().any(|node| node.is_online());
+    let is_serving = fleet.snapshot.edge_nodes().any(|node| node.is_connected());
     let severity = if is_serving && bad.is_only_for_the_certificate() {
         Severity::Warning
     } else {

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, IN_FLIGHT};
+use crate::fleet::{Fleet, PortConflict};
 use crate::model::HasMeta;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DEPLOYMENT;
@@ -26,59 +26,23 @@ pub static CHECK: Check = Check {
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcorePods],
-    also_reads: &[],
+    also_reads: &[Need::CloudcoreDeployment],
     run,
 };
 
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let pods: Vec<_> = fleet
-        .snapshot
-        .cloudcore_pods()
-        .filter(|pod| !pod.has_finished())
-        .collect();
-
-    // A pod that ends will free its ports.
-    if pods.iter().any(|pod| pod.metadata.is_terminating()) {
-        return Vec::new();
-    }
-
-    for new in pods.iter().filter(|pod| is_unschedulable(fleet, pod)) {
-        let (of_new_revision, of_others): (Vec<&Pod>, Vec<&Pod>) = pods
-            .iter()
-            .partition(|pod| pod.metadata.owner() == new.metadata.owner());
-
-        // Once another new pod is ready, the rollout stops an old one.
-        let is_progressing = of_new_revision
-            .iter()
-            .any(|pod| pod.node_name().is_some() && !pod.is_ready());
-        let holds_its_ports =
-            |old: &&Pod| old.node_name().is_some() && old.spec.shares_a_host_port_with(&new.spec);
-
-        if !is_progressing && let Some(old) = of_others.into_iter().find(holds_its_ports) {
-            return vec![finding(fleet, new, old)];
-        }
-    }
-    Vec::new()
+    let conflict = fleet.cloudcore_port_conflict();
+    Vec::from_iter(conflict.map(|conflict| finding(fleet, &conflict)))
 }
 
-fn is_unschedulable(fleet: &Fleet, pod: &Pod) -> bool {
-    let was_refused = pod
-        .condition("PodScheduled")
-        .is_some_and(|scheduled| scheduled.is_false());
-    pod.node_name().is_none() && was_refused && fleet.is_older(pod.metadata.created, IN_FLIGHT)
-}
-
-fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
+fn finding(fleet: &Fleet, conflict: &PortConflict) -> Finding {
     let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
+    let PortConflict { old, new, .. } = *conflict;
 
-    // Stopping the old pod must not leave the fleet without any.
-    let fits_in_its_place = new.may_wait_for_ports()
-        && fleet
-            .node_of(old)
-            .is_none_or(|node| new.spec.could_go_to(node));
-    let (cause, remedy) = if fits_in_its_place {
+    // Stopping the old pod must not leave the fleet without any cloudcore.
+    let (cause, remedy) = if conflict.is_only_obstacle {
         ("the old pod holds its host ports", stop_the_old_pod(fleet))
     } else {
         let remedy = Remedy::new(
@@ -86,7 +50,10 @@ fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
         );
         (
             "no node can take it",
-            remedy.look(looks::describe(fleet, &new.reference())),
+            remedy.look(looks::describe(
+                fleet,
+                &new.map_or(deployment.clone(), Pod::reference),
+            )),
         )
     };
     let message = format!(
@@ -94,26 +61,23 @@ fn finding(fleet: &Fleet, new: &Pod, old: &Pod) -> Finding {
          still in force."
     );
     let schedulers_reason = new
-        .condition("PodScheduled")
+        .and_then(|new| new.condition("PodScheduled"))
         .and_then(|condition| condition.message.non_empty());
 
     Finding::new(CHECK.code, Severity::Warning, deployment, message, remedy)
-        .facts(new.metadata.created.map(|time| {
-            format!(
-                "pod {} is unschedulable since {}",
-                new.name(),
-                fleet.when(time)
-            )
+        .facts(new.and_then(|new| {
+            let since = fleet.when(new.metadata.created?);
+            Some(format!("pod {} is unschedulable since {since}", new.name()))
         }))
         .facts(
             old.node_name()
                 .map(|node| format!("pod {} has the same host ports on node {node}", old.name())),
         )
         .facts(schedulers_reason.map(|reason| format!("the scheduler says: {reason}")))
-        .resting_on_pods([new, old])
+        .resting_on_pods(new.into_iter().chain([old]))
 }
 
-fn stop_the_old_pod(fleet: &Fleet) -> Remedy {
+pub fn stop_the_old_pod(fleet: &Fleet) -> Remedy {
     Remedy::new("Let the rollout stop the old pod first.")
         .fix(fleet, [Action::StopOldCloudcoreFirst])
         .and("If the new pod then fails, `kubectl rollout undo` brings the old one back.")
@@ -171,6 +135,22 @@ mod tests {
                     .is_empty()
             );
         }
+    }
+
+    #[test]
+    fn a_strategy_that_stops_the_old_pod_first_is_no_stall() {
+        let with_limits = |surge: u32, unavailable: u32| {
+            let limits = json!({"maxSurge": surge, "maxUnavailable": unavailable});
+            let deployment = json!({
+                "metadata": {"namespace": "kubeedge"},
+                "spec": {"strategy": {"rollingUpdate": limits}},
+            });
+            rollout(60).object("Deployment", "cloudcore", deployment)
+        };
+
+        with_limits(1, 0).only(CHECK.code.name());
+        with_limits(1, 0).assert_none("rollout-stalled");
+        with_limits(0, 1).assert_none(CHECK.code.name());
     }
 
     #[test]

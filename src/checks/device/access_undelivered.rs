@@ -48,7 +48,7 @@ fn finding(fleet: &Fleet, access: &ServiceAccountAccess) -> Option<Finding> {
     let lacks_it = |name: &&str| {
         let is_connected = fleet.snapshot.node(name).present().is_some_and(|node| {
             node.is_edge()
-                && node.is_online()
+                && node.is_connected()
                 && fleet.is_older(node.state_since(), TIME_TO_CATCH_UP)
         });
         is_connected

@@ -109,17 +109,17 @@ fn of_job(fleet: &Fleet, kind: &Kind, job: &NodeJob) -> Option<Finding> {
         return None;
     }
 
-    let is_online = |name: &&str| {
+    let is_connected = |name: &&str| {
         fleet
             .snapshot
             .node(name)
             .present()
-            .is_some_and(|node| node.is_online())
+            .is_some_and(|node| node.is_connected())
     };
     let unanswered = job.tasks().iter().filter(|task| task.is_unanswered());
     let silent_nodes: Vec<_> = unanswered
         .map(|task| task.node_name.as_str())
-        .filter(is_online)
+        .filter(is_connected)
         .collect();
     let has_not_begun = job.has_phases()
         && job

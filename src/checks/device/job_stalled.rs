@@ -148,7 +148,7 @@ fn waits_for_node(fleet: &Fleet, job: &NodeJob, object: &ObjectRef) -> Option<Fi
     let nodes = tasks_in(job, Progress::Running)
         .filter_map(|task| fleet.snapshot.node(&task.node_name).present());
     let offline: Vec<_> = nodes
-        .filter(|node| !node.is_online() && fleet.is_older(node.state_since(), TIME_TO_ACT))
+        .filter(|node| !node.is_connected() && fleet.is_older(node.state_since(), TIME_TO_ACT))
         .collect();
     let first = offline.first()?;
 

@@ -60,7 +60,7 @@ fn without_reports<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Option<Finding>
     let node = fleet
         .node_of_device(device)
         .present()
-        .filter(|node| node.is_online())?;
+        .filter(|node| node.is_connected())?;
     let record = fleet.record_of_device(device).present()?;
     let reports = fleet
         .reports_of(device)

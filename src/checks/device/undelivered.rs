@@ -105,7 +105,7 @@ fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
     let changed = Time::latest([device.metadata.created, device.metadata.written])?;
     if !fleet.record_of_device(device).is_absent()
         || !node.is_edge()
-        || !node.is_online()
+        || !node.is_connected()
         || !fleet.is_older(node.state_since(), TIME_TO_CATCH_UP)
         || !fleet.is_older(Some(changed), TIME_TO_ACT)
     {

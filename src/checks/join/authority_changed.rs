@@ -87,7 +87,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
 
     // If most of the older nodes have got in since, they know this authority.
     let let_in = older().filter(|node| {
-        node.is_online()
+        node.is_connected()
             || node
                 .state_since()
                 .is_some_and(|since| since >= made + TIME_TO_RECONNECT)

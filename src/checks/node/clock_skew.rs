@@ -109,7 +109,7 @@ fn finding(fleet: &Fleet, node: &str, clock: Time, now: Time) -> Option<Finding>
 fn from_lease(fleet: &Fleet, node: &Node, now: Time) -> Option<Finding> {
     let name = node.name();
     let lease = &fleet.snapshot.lease(name).present()?.spec;
-    let renewed = lease.renew_time.filter(|_| node.is_online())?;
+    let renewed = lease.renew_time.filter(|_| node.is_connected())?;
 
     let may_be_unrenewed = renewed < now
         && lease

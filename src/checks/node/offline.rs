@@ -1,17 +1,17 @@
+use super::ready_condition;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
 use crate::fleet::{Fleet, NodeState};
+use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
-use crate::model::{HasMeta, Span};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
     code: Code::NodeOffline,
     explanation: Explanation {
         severity: "warning",
-        summary: "A node is not Ready.",
-        meaning: "The node is offline, is shutting down, never joined, or reports that its \
-            container runtime or network plugin is not ready. The finding says which. An edge \
-            node keeps running its pods while it is offline.",
+        summary: "A node does not report to the cluster.",
+        meaning: "The node is offline, is shutting down, or never joined. The finding says \
+            which. An edge node keeps running its pods while it is offline.",
         mechanism: "edgecore renews a Lease through cloudcore every 10 seconds. After 40 to 50 \
             seconds without a renewal, Kubernetes sets Ready to Unknown and taints the node. \
             Changes then wait in the node's ObjectSyncs. Pods are evicted when their \
@@ -21,6 +21,7 @@ pub static CHECK: Check = Check {
         defects: &[],
         look_alikes: "A heartbeat that is a few minutes old is healthy, because the status is \
             posted every 5 minutes. A node that is under a minute old may still be joining. \
+            A node that reports Ready=False is connected, and is node-not-ready. \
             If a device is meant to be off, give its Node the annotation \
             kubectl-edge/offline-until, or a window in the config file. It is overdue if it has \
             not come back by the end of that.",
@@ -35,26 +36,11 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// How long a new node may take to post its first status.
-const TIME_TO_JOIN: Span = Span::MINUTE;
-
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let down = fleet
+    let offline = fleet
         .nodes()
-        .filter(|node| !node.is_ready() && has_lasted(fleet, node));
-    down.map(|node| finding(fleet, node)).collect()
-}
-
-pub(super) fn has_lasted(fleet: &Fleet, node: &Node) -> bool {
-    let threshold = fleet.thresholds.node_offline;
-    match node.ready_condition() {
-        None => fleet.is_older(node.metadata.created, threshold.max(TIME_TO_JOIN)),
-        Some(ready) => {
-            threshold == Span::ZERO
-                || ready.since.is_none()
-                || fleet.is_older(ready.since, threshold)
-        }
-    }
+        .filter(|node| !node.is_connected() && fleet.is_down(node));
+    offline.map(|node| finding(fleet, node)).collect()
 }
 
 fn finding(fleet: &Fleet, node: &Node) -> Finding {
@@ -73,7 +59,7 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
         message(fleet, node, state),
         remedy(fleet, node, state),
     )
-    .fact(describe_condition(fleet, node))
+    .fact(ready_condition::describe(fleet, node))
     .facts(last_contact.map(|time| format!("last seen {}", fleet.when(time))))
     .fact_if(
         state == NodeState::Offline && was_heard_again,
@@ -87,7 +73,6 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     .facts(
         fleet
             .planned_until(node)
-            .filter(|_| !node.is_online())
             .map(|end| format!("it may be off until {}", fleet.when(end))),
     )
     .resting_on(fleet.snapshot.known_lease(name));
@@ -124,25 +109,12 @@ fn message(fleet: &Fleet, node: &Node, state: NodeState) -> String {
         NodeState::NeverJoined => {
             format!("Node {name} never joined: it was registered, and has not reported since.")
         }
-        NodeState::RuntimeNotReady => {
-            format!(
-                "Node {name} is connected, but its container runtime or CNI has not been \
-                 ready{duration}."
-            )
-        }
-        NodeState::NotReady => {
-            format!("Node {name} is connected, but has not been ready{duration}.")
-        }
-        NodeState::Offline | NodeState::Ready => format!("Node {name} has been offline{duration}."),
+        _ => format!("Node {name} has been offline{duration}."),
     }
 }
 
 fn remedy(fleet: &Fleet, node: &Node, state: NodeState) -> Remedy {
-    let agent = if node.is_edge() {
-        "edgecore"
-    } else {
-        "kubelet"
-    };
+    let agent = ready_condition::agent_of(node);
     let summary = match state {
         NodeState::ShuttingDown => {
             let summary = "Power it on again, or delete the Node if it is gone for good.";
@@ -151,39 +123,12 @@ fn remedy(fleet: &Fleet, node: &Node, state: NodeState) -> Remedy {
         NodeState::NeverJoined => {
             format!("Check the server address, the token and the certificates of {agent}.")
         }
-        NodeState::RuntimeNotReady => {
-            "Start the container runtime, and install a CNI plugin and its configuration."
-                .to_owned()
-        }
-        NodeState::NotReady => format!("Find the cause in the log of {agent}."),
-        NodeState::Offline | NodeState::Ready => {
-            format!("Check the device's power and network, and that {agent} runs.")
-        }
+        _ => format!("Check the device's power and network, and that {agent} runs."),
     };
 
     Remedy::new(summary)
         .look_on_device(format!("journalctl -u {agent} -n 100"))
         .look(looks::describe(fleet, &node.reference()))
-}
-
-fn describe_condition(fleet: &Fleet, node: &Node) -> String {
-    let Some(ready) = node.ready_condition() else {
-        return "it has no Ready condition".to_owned();
-    };
-
-    let mut text = format!(
-        "Ready={} ({})",
-        ready.status,
-        ready.reason.non_empty().unwrap_or("no reason")
-    );
-    if let Some(since) = ready.since {
-        text += &format!(" since {}", fleet.when(since));
-    }
-    // With Unknown, the message is the controller's and always the same.
-    if ready.is_false() && !ready.message.is_empty() {
-        text += &format!(": {}", ready.message);
-    }
-    text
 }
 
 #[cfg(test)]
@@ -224,14 +169,6 @@ mod tests {
         assert!(
             message_for(ready("False", "KubeletNotReady", "node is shutting down"))
                 .contains("shutting down")
-        );
-        assert!(
-            message_for(ready(
-                "False",
-                "KubeletNotReady",
-                "cni plugin not initialized"
-            ))
-            .contains("runtime or CNI")
         );
     }
 

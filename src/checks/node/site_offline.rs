@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, NodeState};
 use crate::model::kinds::node::Node;
-use crate::model::{HasMeta, Kind, ObjectRef, annotation};
+use crate::model::{HasMeta, Kind, ObjectRef};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
@@ -29,25 +29,18 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// Of several labels that fit, the one whose key has the earliest of these is named.
+/// If several labels fit, the finding names the label whose key has the earliest of these words.
 const WORDS_FOR_A_PLACE: [&str; 6] = ["site", "store", "shop", "location", "zone", "region"];
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let is_meant_to_be_off = |node: &Node| {
-        fleet.is_off_as_planned(node)
-            || (!node.is_online()
-                && node.metadata.annotations.get(annotation::IGNORE) == Some("true"))
-    };
-    let counted = fleet
-        .snapshot
-        .edge_nodes()
-        .filter(|node| !is_meant_to_be_off(node) && fleet.state_of(node) != NodeState::NeverJoined);
+    let counted = fleet.snapshot.edge_nodes().filter(|node| {
+        fleet.meant_to_be_off(node).is_none() && fleet.state_of(node) != NodeState::NeverJoined
+    });
     let (offline, others): (Vec<_>, Vec<_>) =
         counted.partition(|node| fleet.state_of(node) == NodeState::Offline);
-    let has_lasted = |node: &&Node| super::offline::has_lasted(fleet, node);
     if offline.len() < 2
-        || !offline.iter().all(has_lasted)
-        || !others.iter().any(|node| node.is_online())
+        || !offline.iter().all(|node| fleet.is_down(node))
+        || !others.iter().any(|node| node.is_connected())
     {
         return Vec::new();
     }

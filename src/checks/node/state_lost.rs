@@ -1,14 +1,12 @@
 use std::collections::BTreeMap;
 
 use crate::checks::evidence::{edgecore_on, seen};
-use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, edge_copy, looks};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
-use crate::kubeedge::Fault;
-use crate::model::kinds::node::{NODE, Node};
+use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
+use crate::fleet::{Fleet, LossProof, UNNAMED_NODE};
+use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, ObjectRef, Span};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
-use crate::snapshot::{Answer, EdgeStore, Probe};
 
 pub static CHECK: Check = Check {
     code: Code::NodeStateLost,
@@ -39,32 +37,21 @@ inventory::submit!(&CHECK);
 
 /// A kubelet posts its status every five minutes, so this is two missed reports.
 const OLDEST_HEARTBEAT: Span = Span::minutes(12);
-/// A node that has just joined has not been sent its Node yet.
-const FIRST_START: Span = Span::MINUTE;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let snapshot = fleet.snapshot;
-    let logged = fleet.logged(|fault| fault == Fault::NoNodeObject);
-
-    let from_probes = snapshot
-        .all_probes()
-        .filter_map(|probe| from_probe(fleet, probe));
-    let from_logs = logged.iter().filter_map(|logged| from_log(fleet, logged));
-    let from_databases = snapshot
-        .edge_stores
-        .iter()
-        .filter_map(|store| from_database(fleet, store));
-
     let mut proofs = BTreeMap::<Option<&str>, Vec<String>>::new();
-    for (node, proof) in from_probes.chain(from_logs).chain(from_databases) {
-        proofs.entry(node).or_default().push(proof);
+    for (node, proof) in fleet.proofs_of_lost_state() {
+        proofs
+            .entry(node)
+            .or_default()
+            .push(describe(fleet, &proof));
     }
-    proofs.retain(|node, _| !node.is_some_and(|node| has_answered(fleet, node)));
 
     let mut findings = Vec::new();
     for node in snapshot
         .edge_nodes()
-        .filter(|node| !has_answered(fleet, node.name()))
+        .filter(|node| !fleet.has_sent_a_summary(node.name()))
     {
         match (
             stale_heartbeat(fleet, node),
@@ -83,69 +70,20 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-/// A summary takes the Node that a lost database lacks.
-fn has_answered(fleet: &Fleet, node: &str) -> bool {
-    fleet
-        .current_probe(node)
-        .is_some_and(|probe| probe.time.is_some() && probe.summary().is_some())
-}
-
-fn from_probe<'a>(fleet: &Fleet, probe: &'a Probe) -> Option<(Option<&'a str>, String)> {
-    if probe.answer != Answer::NoNodeObject {
-        return None;
+fn describe(fleet: &Fleet, proof: &LossProof) -> String {
+    match proof {
+        LossProof::Answer => {
+            "asked through the tunnel, it says that its database lacks its Node".to_owned()
+        }
+        LossProof::Log(logged) => format!(
+            "it could not initialize CSINode without its Node: {}",
+            seen(fleet, logged)
+        ),
+        LossProof::Database { lacking, delivered } => format!(
+            "its database lacks its Node, and {lacking} of the {delivered} objects whose \
+             ObjectSyncs say delivered"
+        ),
     }
-
-    let node = fleet.snapshot.node(&probe.node).present()?;
-    let is_first_start = !fleet.is_older(node.metadata.created, FIRST_START)
-        && !fleet.pods_on(node.name()).any(|pod| pod.was_seen_by_node());
-    (!is_first_start).then(|| {
-        (
-            Some(probe.node.as_str()),
-            "asked through the tunnel, it says that its database lacks its Node".to_owned(),
-        )
-    })
-}
-
-fn from_log<'a>(fleet: &Fleet, logged: &Logged<'a>) -> Option<(Option<&'a str>, String)> {
-    // A node that cannot connect cannot get its Node either, and dies in the same way.
-    let cannot_connect = logged
-        .log
-        .faults
-        .iter()
-        .any(|other| other.fault.is_of_the_link());
-    (!cannot_connect).then(|| {
-        (
-            logged.node(),
-            format!(
-                "it could not initialize CSINode without its Node: {}",
-                seen(fleet, logged)
-            ),
-        )
-    })
-}
-
-fn from_database<'a>(fleet: &Fleet, store: &'a EdgeStore) -> Option<(Option<&'a str>, String)> {
-    let copied = store.last_contact?;
-    let node = fleet.snapshot.node(&store.node).present()?;
-    let has_reported_since = node
-        .ready_condition()?
-        .heartbeat
-        .is_some_and(|heartbeat| heartbeat > copied);
-    if has_reported_since || store.stored.iter().any(|row| row.kind == NODE) {
-        return None;
-    }
-
-    let delivered = edge_copy::delivered(fleet, store);
-    let lacking = delivered
-        .iter()
-        .filter(|delivered| store.stored(&delivered.object).is_none())
-        .count();
-    let proof = format!(
-        "its database lacks its Node, and {lacking} of the {} objects whose ObjectSyncs say \
-         delivered",
-        delivered.len()
-    );
-    (lacking * 2 > delivered.len()).then_some((Some(store.node.as_str()), proof))
 }
 
 /// Both times are by the device's clock.
@@ -159,7 +97,7 @@ fn stale_heartbeat(fleet: &Fleet, node: &Node) -> Option<String> {
         .renew_time?;
 
     let is_stale = node.is_ready()
-        && fleet.classifier.is_connected(node)
+        && fleet.classifier.has_fresh_lease(node)
         && renewed - heartbeat > OLDEST_HEARTBEAT;
     is_stale.then(|| {
         format!(

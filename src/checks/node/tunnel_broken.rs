@@ -60,7 +60,11 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut never_set_up = Vec::new();
     let mut failed = Vec::new();
 
-    for node in fleet.snapshot.edge_nodes().filter(|node| node.is_online()) {
+    for node in fleet
+        .snapshot
+        .edge_nodes()
+        .filter(|node| node.is_connected())
+    {
         let probe = fleet.current_probe(node.name());
         let fault = tunnels
             .as_ref()

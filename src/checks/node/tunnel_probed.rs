@@ -60,6 +60,9 @@ pub fn describe(answer: &Answer) -> String {
     match answer {
         Answer::Summary(_) => "the node answered through the tunnel".into(),
         Answer::NoNodeObject => "the node answered that its database lacks its Node".into(),
+        Answer::RuntimeDown => {
+            "the node answered that it cannot reach its container runtime".into()
+        }
         Answer::NotReached { port } => {
             format!("the API server could not connect to port {port} at the node's address")
         }

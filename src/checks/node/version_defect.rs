@@ -116,7 +116,7 @@ fn pod_with_host_port(fleet: &Fleet, node: &Node) -> Option<String> {
 }
 
 fn pending_pod_delete(fleet: &Fleet, node: &Node) -> Option<String> {
-    if node.is_online() {
+    if node.is_connected() {
         return None;
     }
 

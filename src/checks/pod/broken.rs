@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::checks::{Code, Finding, Need, Severity};
-use crate::fleet::{Fleet, Trouble};
+use crate::fleet::{Fleet, PodFault, Trouble};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::workload::REPLICA_SET;
@@ -31,13 +31,6 @@ pub(super) struct Diagnosis {
 }
 
 impl Broken<'_> {
-    pub fn has_lasted(&self, fleet: &Fleet) -> bool {
-        fleet.is_older(
-            fleet.could_start_since(self.pod),
-            fleet.thresholds.pod_starting,
-        )
-    }
-
     /// Such as `pod web-1 has not been Ready since 09:00:00Z (5m ago)`.
     pub fn since_fact(&self, fleet: &Fleet) -> Option<String> {
         let since = fleet.when(fleet.could_start_since(self.pod)?);
@@ -55,11 +48,8 @@ pub(super) fn findings<'a>(
     diagnose: impl Fn(&Broken<'a>) -> Option<Diagnosis>,
 ) -> Vec<Finding> {
     let mut by_owner = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for (pod, node) in fleet
-        .pods_on_edge_nodes()
-        .filter(|(_, node)| node.is_online())
-    {
-        let Some(trouble) = fleet.trouble_of(pod) else {
+    for (pod, node, fault) in fleet.lasting_faults_on_edge_nodes() {
+        let PodFault::Trouble(trouble) = fault else {
             continue;
         };
 
@@ -81,7 +71,7 @@ pub(super) fn findings<'a>(
     let mut peers = HashMap::<_, Vec<_>>::new();
     for (pod, node) in fleet
         .pods_on_edge_nodes()
-        .filter(|(pod, node)| pod.is_active() && node.is_online())
+        .filter(|(pod, node)| pod.is_active() && node.is_connected())
     {
         peers
             .entry(fleet.top_owner(pod))
@@ -92,7 +82,7 @@ pub(super) fn findings<'a>(
     let mut findings = Vec::new();
     for (owner, on_nodes) in by_owner {
         let failing: Vec<_> = on_nodes.values().map(|(broken, _)| broken).collect();
-        let spread = Spread::of(&failing, &peers[&owner]);
+        let spread = Spread::of(fleet, &failing, &peers[&owner]);
         findings.extend(
             on_nodes
                 .into_values()
@@ -132,22 +122,22 @@ fn finding(code: Code, broken: &Broken, diagnosis: Diagnosis, spread: &Spread) -
 /// How far a failure goes among the nodes that run its workload.
 struct Spread {
     nodes: usize,
-    /// What that points to.
+    /// Whether the spread points to the workload or to the sites.
     hint: Option<String>,
 }
 
 impl Spread {
     /// `peers` are all the owner's pods on connected edge nodes.
-    fn of(failing: &[&Broken], peers: &[(&Pod, &Node)]) -> Self {
+    fn of(fleet: &Fleet, failing: &[&Broken], peers: &[(&Pod, &Node)]) -> Self {
         let failing_nodes: BTreeSet<_> = failing.iter().map(|broken| broken.node.name()).collect();
         let failing_revisions: BTreeSet<_> =
             failing.iter().map(|broken| revision(broken.pod)).collect();
         let all_nodes: BTreeSet<_> = peers.iter().map(|(_, node)| node.name()).collect();
 
-        // A node that runs an older revision says nothing of the one that fails.
+        // A node that runs an older revision says nothing of the revision that fails.
         let (same, other): (Vec<&(&Pod, &Node)>, Vec<_>) = peers
             .iter()
-            .filter(|(pod, node)| pod.is_ready() && !failing_nodes.contains(node.name()))
+            .filter(|(pod, node)| fleet.is_serving(pod) && !failing_nodes.contains(node.name()))
             .partition(|(pod, _)| failing_revisions.contains(&revision(pod)));
         let working: Vec<_> = same.iter().map(|(_, node)| *node).collect();
 

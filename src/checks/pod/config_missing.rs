@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::broken;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, PodFault};
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef};
 use crate::remedy::Remedy;
@@ -36,14 +36,9 @@ inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut users = BTreeMap::<_, Vec<_>>::new();
-    for (pod, node) in fleet.pods_on_edge_nodes() {
-        if pod.is_active()
-            && node.is_online()
-            && fleet.is_older(pod.metadata.created, fleet.thresholds.pod_starting)
-        {
-            for object in fleet.missing_config(pod) {
-                users.entry(object).or_default().push(pod);
-            }
+    for (pod, _, fault) in fleet.lasting_faults_on_edge_nodes() {
+        if let PodFault::ConfigMissing(object) = fault {
+            users.entry(object).or_default().push(pod);
         }
     }
 

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, NodeState};
 use crate::kubeedge::Version;
 use crate::kubeedge::defect::KUBE_PROXY_BLOCKS_START;
 use crate::kubeedge::names::CLOUD_ONLY_DAEMON_SETS;
@@ -11,7 +11,7 @@ use crate::model::kinds::node::{EDGE_LABEL, Node};
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::DAEMON_SET;
 use crate::model::placement::{Requirement, Term};
-use crate::model::{HasMeta, ObjectRef, Span, Time};
+use crate::model::{HasMeta, ObjectRef};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 use crate::words::count;
@@ -41,8 +41,6 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-const TIME_TO_GET_READY: Span = Span::minutes(2);
-const RESTARTS_OF_A_CRASH_LOOP: u32 = 3;
 const PODS_NAMED: usize = 3;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
@@ -85,14 +83,16 @@ fn is_kube_proxy(daemon_set: &ObjectRef) -> bool {
     daemon_set.name.starts_with("kube-proxy")
 }
 
+/// A fault of the node says nothing of the DaemonSet. A crash does, even on an offline node.
 fn is_failing(fleet: &Fleet, pod: &Pod, node: &Node) -> bool {
-    // On a node that is offline, or just was, every pod is marked as not ready.
-    let could_start_since = Time::latest([pod.metadata.created, node.state_since()]);
-    let has_had_time = node.is_ready() && fleet.is_older(could_start_since, TIME_TO_GET_READY);
-    let keeps_crashing = pod.restarts() >= RESTARTS_OF_A_CRASH_LOOP
-        || pod.waiting_reason() == Some("CrashLoopBackOff");
+    let health = fleet.health_of(pod);
+    let fails_on_a_ready_node = fleet.state_of(node) == NodeState::Ready
+        && health.failure().is_some_and(|failure| failure.has_lasted);
+    let crashes = fleet
+        .trouble_of(pod)
+        .is_some_and(|trouble| trouble.is_a_crash());
 
-    !pod.is_ready() && (has_had_time || keeps_crashing)
+    !pod.is_ready() && (fails_on_a_ready_node || crashes)
 }
 
 fn finding(fleet: &Fleet, daemon_set: ObjectRef, pods: &[(&Pod, &Node)]) -> Finding {

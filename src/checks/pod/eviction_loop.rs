@@ -46,7 +46,7 @@ struct Pile<'a> {
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
-    for node in fleet.nodes().filter(|node| !node.is_online()) {
+    for node in fleet.nodes().filter(|node| !node.is_connected()) {
         let mut by_replica_set = BTreeMap::<_, Vec<_>>::new();
         for pod in fleet.pods_on(node.name()).filter(|pod| !pod.has_finished()) {
             if let Some(owner) = pod

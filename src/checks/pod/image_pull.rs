@@ -46,9 +46,6 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
     else {
         return None;
     };
-    if !broken.has_lasted(fleet) {
-        return None;
-    }
 
     let problem = problem.clone().or_else(|| {
         let logged = fleet.logged_of_pod(broken.pod, |fault| fault == Fault::PullFailed)?;

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, OnDevice};
+use crate::fleet::{Fleet, PodFault};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -32,14 +32,10 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    if fleet.snapshot.probes.is_none() {
-        return Vec::new();
-    }
-
     fleet
-        .pods_on_edge_nodes()
-        .filter(|(pod, node)| node.is_online() && fleet.on_device(pod) == OnDevice::Missing)
-        .map(|(pod, node)| finding(fleet, pod, node))
+        .lasting_faults_on_edge_nodes()
+        .filter(|(.., fault)| matches!(fault, PodFault::NotOnDevice))
+        .map(|(pod, node, _)| finding(fleet, pod, node))
         .collect()
 }
 

@@ -2,10 +2,9 @@ use super::broken::{self, Broken, Diagnosis};
 use crate::checks::{Check, Code, Explanation, Finding, Need};
 use crate::fleet::{Fleet, Logged, Trouble, quoted};
 use crate::kubeedge::Fault;
+use crate::model::HasMeta;
 use crate::model::container_status::StartProblem;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::record::Acknowledged;
-use crate::model::{HasMeta, Span};
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
@@ -33,22 +32,12 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// An init container may have real work to do.
-const LONG_INIT: Span = Span::minutes(10);
-
 fn run(fleet: &Fleet) -> Vec<Finding> {
     broken::findings(fleet, CHECK.code, |broken| diagnose(fleet, broken))
 }
 
 fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
     let pod = broken.pod;
-    if !broken.has_lasted(fleet)
-        || !has_arrived(fleet, pod)
-        || !fleet.missing_config(pod).is_empty()
-    {
-        return None;
-    }
-
     let logged = fleet.logged_of_pod(pod, |fault| {
         matches!(fault, Fault::MountFailed | Fault::SandboxFailed)
     });
@@ -56,9 +45,7 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
 
     let remedy =
         match &broken.trouble {
-            Trouble::Initializing(container)
-                if fleet.is_older(fleet.could_start_since(pod), LONG_INIT) =>
-            {
+            Trouble::Initializing(container) => {
                 let flags = container
                     .name
                     .non_empty()
@@ -98,17 +85,6 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
         facts: Vec::from_iter(broken.since_fact(fleet)),
         remedy,
     })
-}
-
-fn has_arrived(fleet: &Fleet, pod: &Pod) -> bool {
-    let record = pod.node_name().and_then(|node| {
-        fleet
-            .snapshot
-            .record(node, pod.namespace(), &pod.metadata.uid)
-            .present()
-    });
-    pod.was_seen_by_node()
-        || record.is_some_and(|record| matches!(record.acknowledged(), Acknowledged::Version(1..)))
 }
 
 /// The cause, and what to do about it.

@@ -2,10 +2,12 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use crate::checks::cloudcore::rollout_stuck;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::{Fleet, Rollout, Stall};
+use crate::fleet::{Fleet, MeantToBeOff, Rollout, Stall};
 use crate::model::ObjectRef;
-use crate::model::kinds::workload::DAEMON_SET;
+use crate::model::kinds::node::Node;
+use crate::model::kinds::workload::{DAEMON_SET, DEPLOYMENT};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 use crate::words::count;
@@ -41,8 +43,22 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let rollouts = fleet.rollouts();
     rollouts
         .iter()
-        .filter_map(|rollout| Some(finding(fleet, rollout, &fleet.stall_of(rollout)?)))
+        .filter_map(|rollout| Some((rollout, fleet.stall_of(rollout)?)))
+        .filter(|(rollout, stall)| !is_cloudcore(fleet, rollout) && is_at_the_edge(fleet, stall))
+        .map(|(rollout, stall)| finding(fleet, rollout, &stall))
         .collect()
+}
+
+/// A stalled rollout of cloudcore has a code and a guarded fix of its own.
+fn is_cloudcore(fleet: &Fleet, rollout: &Rollout) -> bool {
+    rollout.object == fleet.snapshot.cloudcore.object(&DEPLOYMENT)
+}
+
+fn is_at_the_edge(fleet: &Fleet, stall: &Stall) -> bool {
+    match stall {
+        Stall::HostPort(conflict) => fleet.node_of(conflict.old).is_some_and(Node::is_edge),
+        Stall::OfflineNodes { .. } => true,
+    }
 }
 
 fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
@@ -58,8 +74,8 @@ fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
     .resting_on([object.clone()]);
 
     match stall {
-        Stall::HostPort { old, .. } => finding
-            .on_node(old.node_name())
+        Stall::HostPort(conflict) => finding
+            .on_node(conflict.old.node_name())
             .resting_on_pods(rollout.pods.iter().copied()),
         Stall::OfflineNodes { nodes, blocked } => following_planned_downtime(fleet, finding, nodes)
             .on_nodes(blocked.iter().filter_map(|pod| pod.node_name()))
@@ -72,14 +88,15 @@ fn finding(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Finding {
     }
 }
 
-/// If every node that it waits for is off as planned, it goes on when they are back.
+/// If the rollout waits only for nodes that are off as planned, the rollout goes on when they are
+/// back. An ignored node may never come back, so a stall on such a node stays a problem.
 fn following_planned_downtime(fleet: &Fleet, finding: Finding, nodes: &BTreeSet<&str>) -> Finding {
     let is_planned = |name: &&str| {
         fleet
             .snapshot
             .node(name)
             .present()
-            .is_some_and(|node| fleet.is_off_as_planned(node))
+            .is_some_and(|node| fleet.meant_to_be_off(node) == Some(MeantToBeOff::Planned))
     };
     match nodes.first() {
         Some(first) if nodes.iter().all(is_planned) => {
@@ -104,7 +121,10 @@ pub fn remedy(fleet: &Fleet, rollout: &Rollout, stall: &Stall) -> Remedy {
         |unavailable: usize| set_limits(json!({"maxSurge": 0, "maxUnavailable": unavailable}));
 
     match stall {
-        Stall::HostPort { .. } => Remedy::new(
+        Stall::HostPort(_) if is_cloudcore(fleet, rollout) => {
+            rollout_stuck::stop_the_old_pod(fleet)
+        }
+        Stall::HostPort(_) => Remedy::new(
             "Let the old pod stop first. Nothing serves that port until the new pod runs.",
         )
         .fix(fleet, [allow(1)]),

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, NodeState};
+use crate::fleet::{Fleet, NodeState, PodFault};
 use crate::kubeedge::defect;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -51,52 +51,43 @@ enum Obstacle<'a> {
     Finalizers,
     NodeShutDown(&'a Node),
     NodeOffline(&'a Node),
-    /// It is connected, and reports a fault of its own.
+    /// The node is connected, and reports a fault of its own.
     NodeNotReady(&'a Node),
     NodeSilent(&'a Node),
     NodeUnknown,
 }
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let mut findings = Vec::new();
-
-    for pod in fleet.pods() {
-        if let Some(due) = pod.metadata.deletion_timestamp
-            && let Some(obstacle) = obstacle(fleet, pod, due)
-        {
-            findings.push(finding(fleet, pod, due, obstacle));
-        }
-    }
-    findings
+    let faults = fleet.lasting_pod_faults();
+    faults
+        .filter(|(_, fault)| matches!(fault, PodFault::StuckTerminating))
+        .filter_map(|(pod, _)| {
+            let due = pod.metadata.deletion_timestamp?;
+            Some(finding(fleet, pod, due, obstacle(fleet, pod)))
+        })
+        .collect()
 }
 
-/// `None` while the delete may still finish by itself.
-fn obstacle<'a>(fleet: &Fleet<'a>, pod: &Pod, due: Time) -> Option<Obstacle<'a>> {
+fn obstacle<'a>(fleet: &Fleet<'a>, pod: &Pod) -> Obstacle<'a> {
     let node = fleet.node_of(pod);
     let has_finalizers = !pod.metadata.finalizers.is_empty();
 
-    if let Some(node) = node.filter(|node| !node.is_online()) {
+    if let Some(node) = node.filter(|node| !node.is_connected()) {
         // The grace period is set to zero when the node confirms, or when the delete is forced.
         let needs_node = pod.metadata.deletion_grace_period_seconds != Some(0);
-        return Some(match fleet.state_of(node) {
+        return match fleet.state_of(node) {
             _ if has_finalizers && !needs_node => Obstacle::Finalizers,
             NodeState::ShuttingDown => Obstacle::NodeShutDown(node),
             _ => Obstacle::NodeOffline(node),
-        });
+        };
     }
 
-    let (obstacle, could_finish_since) = match node {
-        _ if has_finalizers => (Obstacle::Finalizers, Some(due)),
-        Some(node) if !node.is_ready() => (Obstacle::NodeNotReady(node), Some(due)),
-        Some(node) => (
-            Obstacle::NodeSilent(node),
-            Time::latest([Some(due), node.state_since()]),
-        ),
-        None => (Obstacle::NodeUnknown, Some(due)),
-    };
-    fleet
-        .is_older(could_finish_since, fleet.thresholds.pod_terminating)
-        .then_some(obstacle)
+    match node {
+        _ if has_finalizers => Obstacle::Finalizers,
+        Some(node) if fleet.state_of(node) == NodeState::NotReady => Obstacle::NodeNotReady(node),
+        Some(node) => Obstacle::NodeSilent(node),
+        None => Obstacle::NodeUnknown,
+    }
 }
 
 fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
@@ -124,7 +115,7 @@ fn finding(fleet: &Fleet, pod: &Pod, due: Time, obstacle: Obstacle) -> Finding {
             .suspecting(Code::NodeOffline);
     }
     if let Obstacle::NodeNotReady(_) = obstacle {
-        finding = finding.suspecting(Code::NodeOffline);
+        finding = finding.suspecting(Code::NodeNotReady);
     }
     finding.fact_if(
         pod.is_owned_by(&STATEFUL_SET),

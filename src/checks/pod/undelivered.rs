@@ -1,10 +1,10 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, PodFault};
 use crate::kubeedge::names;
+use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
-use crate::model::kinds::record::{Acknowledged, Record};
-use crate::model::{Condition, HasMeta, Time};
+use crate::model::kinds::record::Record;
 use crate::remedy::Action;
 use crate::remedy::Guard;
 use crate::remedy::Remedy;
@@ -38,39 +38,20 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let expected = fleet
-        .pods_on_edge_nodes()
-        .filter(|(pod, node)| node.is_ready() && is_yet_to_arrive(pod));
-    expected
-        .filter_map(|(pod, node)| finding(fleet, pod, node))
+    fleet
+        .lasting_faults_on_edge_nodes()
+        .filter(|(.., fault)| matches!(fault, PodFault::Undelivered))
+        .filter_map(|(pod, node, _)| finding(fleet, pod, node))
         .collect()
 }
 
-fn is_yet_to_arrive(pod: &Pod) -> bool {
-    let is_held = pod.condition("HeldUpgrade").is_some_and(Condition::is_true);
-    pod.is_active() && !pod.was_seen_by_node() && !pod.is_mirror() && !is_held
-}
-
 fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
-    let scheduled = pod
-        .condition("PodScheduled")
-        .and_then(|condition| condition.since);
-    let bound = scheduled.or(pod.metadata.created)?;
-    if !fleet.is_older(
-        Time::latest([Some(bound), node.state_since()]),
-        fleet.thresholds.pod_undelivered,
-    ) {
-        return None;
-    }
-
+    let bound = pod.bound_since()?;
     let node = node.name();
     let record = fleet
         .snapshot
         .record(node, pod.namespace(), &pod.metadata.uid);
     let record_fact = match record {
-        Lookup::Present(record) if matches!(record.acknowledged(), Acknowledged::Version(1..)) => {
-            return None;
-        }
         Lookup::Present(record) => format!(
             "its ObjectSync has status {:?}",
             record.status.object_resource_version.as_str()

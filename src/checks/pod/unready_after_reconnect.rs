@@ -1,5 +1,5 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, IN_FLIGHT};
+use crate::fleet::{Fleet, IN_FLIGHT, PodFault};
 use crate::kubeedge::defect;
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
@@ -34,11 +34,12 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let healthy = fleet
-        .pods_on_edge_nodes()
-        .filter(|(pod, node)| node.is_ready() && should_be_ready(pod));
-    healthy
-        .filter_map(|(pod, node)| finding(fleet, pod, node))
+    fleet
+        .lasting_faults_on_edge_nodes()
+        .filter(|(pod, node, fault)| {
+            matches!(fault, PodFault::NotReady) && node.is_ready() && should_be_ready(pod)
+        })
+        .filter_map(|(pod, node, _)| finding(fleet, pod, node))
         .collect()
 }
 
@@ -53,7 +54,6 @@ fn should_be_ready(pod: &Pod) -> bool {
     };
 
     pod.is_running()
-        && pod.is_active()
         && pod.spec.readiness_gates.is_empty()
         && reports_ready_containers
         && !has_unready_container
@@ -67,7 +67,7 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
     let came_back = node.state_since()?;
 
     let is_from_outage = unready_since <= came_back + IN_FLIGHT;
-    if !is_from_outage || fleet.now - came_back <= fleet.thresholds.pod_unready {
+    if !is_from_outage {
         return None;
     }
 

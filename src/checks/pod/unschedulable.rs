@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::broken;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, Stall, Trouble};
+use crate::fleet::{Fleet, PodFault, Stall, Trouble};
 use crate::model::kinds::node::{EDGE_LABEL, NODE, Node};
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef, PodSpec};
@@ -40,10 +40,8 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     }
 
     let mut waiting = BTreeMap::<_, Vec<_>>::new();
-    for pod in fleet.pods().filter(|pod| pod.node_name().is_none()) {
-        if matches!(fleet.trouble_of(pod), Some(Trouble::Unschedulable(_)))
-            && fleet.is_older(pod.metadata.created, fleet.thresholds.pod_starting)
-        {
+    for (pod, fault) in fleet.lasting_pod_faults() {
+        if matches!(fault, PodFault::Trouble(Trouble::Unschedulable(_))) {
             waiting
                 .entry((fleet.top_owner(pod), pod.intended_node()))
                 .or_default()
@@ -57,7 +55,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let rollouts = fleet.rollouts();
     let stalled: HashSet<_> = rollouts
         .iter()
-        .filter(|rollout| matches!(fleet.stall_of(rollout), Some(Stall::HostPort { .. })))
+        .filter(|rollout| matches!(fleet.stall_of(rollout), Some(Stall::HostPort(_))))
         .map(|rollout| &rollout.object)
         .collect();
 
@@ -181,7 +179,10 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Option<Finding> {
         finding = finding.qualified(node);
     }
     if let Some(node) = awaited {
-        finding = finding.on_node(node.name()).suspecting(Code::NodeOffline);
+        finding = finding
+            .on_node(node.name())
+            .suspecting(Code::NodeOffline)
+            .suspecting(Code::NodeNotReady);
     }
     Some(finding)
 }

@@ -1,9 +1,8 @@
 use super::record;
-use crate::checks::edge_copy::{self, Delivered};
+use crate::checks::edge_copy;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
-use crate::model::kinds::pod::POD;
-use crate::model::{ObjectRef, Text};
+use crate::fleet::edge_database::{self, Delivered, Staleness};
 use crate::remedy::Remedy;
 use crate::snapshot::EdgeStore;
 
@@ -34,51 +33,17 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// What the node's database has in place of the acknowledged version.
-enum Staleness<'a> {
-    Missing,
-    OtherUid(&'a Text),
-    OlderVersion(u64),
-}
-
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
     for store in &fleet.snapshot.edge_stores {
-        for delivered in edge_copy::delivered(fleet, store) {
-            if should_be_stored(fleet, store, &delivered.object)
-                && let Some(staleness) = staleness(store, &delivered)
-            {
+        for delivered in edge_database::delivered(fleet, store) {
+            if let Some(staleness) = delivered.staleness(fleet, store) {
                 findings.push(finding(fleet, store, delivered, staleness));
             }
         }
     }
     findings
-}
-
-/// A node stores no pod that it is done with, and no pod of another node that an application
-/// watches.
-fn should_be_stored(fleet: &Fleet, store: &EdgeStore, object: &ObjectRef) -> bool {
-    if object.kind != POD {
-        return true;
-    }
-
-    let pod = fleet.snapshot.pod(object).present();
-    pod.is_some_and(|pod| {
-        pod.is_active() && !pod.is_mirror() && pod.node_name() == Some(&store.node)
-    })
-}
-
-fn staleness<'a>(store: &'a EdgeStore, delivered: &Delivered) -> Option<Staleness<'a>> {
-    let Some(copy) = store.stored(&delivered.object) else {
-        return Some(Staleness::Missing);
-    };
-    if !copy.uid.is_empty() && delivered.assessment.record.object_uid() != Some(&copy.uid) {
-        return Some(Staleness::OtherUid(&copy.uid));
-    }
-
-    let version = copy.resource_version?;
-    (version < delivered.version).then_some(Staleness::OlderVersion(version))
 }
 
 fn finding(

@@ -1,7 +1,8 @@
 use super::record;
-use crate::checks::edge_copy::{self, Delivered};
+use crate::checks::edge_copy;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::Fleet;
+use crate::fleet::edge_database::{self, Delivered};
 use crate::model::kinds::pod::POD;
 use crate::remedy::Remedy;
 use crate::snapshot::EdgeStore;
@@ -40,7 +41,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
     for store in &fleet.snapshot.edge_stores {
-        for delivered in edge_copy::delivered(fleet, store) {
+        for delivered in edge_database::delivered(fleet, store) {
             let object = &delivered.object;
             if object.kind != POD
                 && store.stored(object).is_some()

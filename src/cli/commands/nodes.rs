@@ -3,12 +3,10 @@ use clap::Args;
 use crate::analysis::report::Ignores;
 use crate::analysis::{GroupRow, NodeDetail, NodeRow};
 use crate::checks;
-use crate::cli::config::Config;
 use crate::cli::global::Global;
 use crate::cli::shared::checkup::ConfigFlag;
-
 use crate::cli::shared::list::{self, ListFlags};
-use crate::cli::shared::source::{self, ProbeFlag, Source};
+use crate::cli::shared::source::{self, CheckSettings, ProbeFlag};
 use crate::cli::terminal;
 use crate::collect::live::ReadPlan;
 use crate::error::{Exit, Result};
@@ -58,23 +56,21 @@ pub struct NodesArgs {
 }
 
 pub fn run(args: &NodesArgs, global: &Global) -> Result<Exit> {
-    // Only planned downtime is taken from the config file, so the list can do without it.
-    let config = args.config.load().unwrap_or_else(|error| {
-        terminal::say(format!("warning: {error}"));
-        Config::default()
-    });
-    let source = Source::open(&args.list.source.with_nodes(&args.names), global)?
-        .with_planned_downtime(&config.planned_downtime);
+    let flags = args.list.source.with_nodes(&args.names);
+    let (source, thresholds) = args.config.open_for_list(&flags, global)?;
     let scope = &source.scope;
 
     // A node's findings can come from any check.
-    let settings = args.list.check_settings();
+    let settings = CheckSettings {
+        thresholds,
+        ..args.list.check_settings()
+    };
     let mut plan = ReadPlan::for_checks(scope, &settings.checks);
     source.add_probe(&args.probe, &mut plan)?;
     let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
     source::require_nodes(&snapshot, args.names.iter().map(String::as_str))?;
 
-    let fleet = Fleet::new(&snapshot);
+    let fleet = Fleet::with_thresholds(&snapshot, thresholds);
     let in_scope = checks::in_scope(&fleet, scope, checks::run(&fleet, &settings.checks));
     let findings = Ignores::default().apply(&fleet, in_scope).reported;
     let nodes: Vec<_> = fleet

@@ -4,8 +4,9 @@ use crate::analysis::PodRow;
 use crate::checks::Need;
 use crate::checks::pod::ghost;
 use crate::cli::global::Global;
+use crate::cli::shared::checkup::ConfigFlag;
 use crate::cli::shared::list::ListFlags;
-use crate::cli::shared::source::{ProbeFlag, Source};
+use crate::cli::shared::source::{CheckSettings, ProbeFlag};
 use crate::cli::terminal;
 use crate::collect::live::{ReadPlan, TargetKinds};
 use crate::error::{Exit, Result};
@@ -26,6 +27,9 @@ pub struct PodsArgs {
     all: bool,
 
     #[command(flatten)]
+    config: ConfigFlag,
+
+    #[command(flatten)]
     probe: ProbeFlag,
 
     #[command(flatten)]
@@ -33,17 +37,19 @@ pub struct PodsArgs {
 }
 
 pub fn run(args: &PodsArgs, global: &Global) -> Result<Exit> {
-    let source = Source::open(&args.list.source, global)?;
+    let (source, thresholds) = args.config.open_for_list(&args.list.source, global)?;
     let scope = &source.scope;
 
     let mut plan = ReadPlan {
         target_kinds: TargetKinds::Only(vec![POD.clone()]),
-        ..ReadPlan::new(scope, [Need::PODS, Need::RecordTargets])
+        ..ReadPlan::new(scope, [Need::PODS, Need::RecordTargets, Need::PodConfig])
     };
     source.add_probe(&args.probe, &mut plan)?;
-    let snapshot = source
-        .start_reading()
-        .read_confirmed(&plan, &args.list.check_settings())?;
+    let settings = CheckSettings {
+        thresholds,
+        ..args.list.check_settings()
+    };
+    let snapshot = source.start_reading().read_confirmed(&plan, &settings)?;
 
     let is_listed = |pod: &&Pod| {
         let is_on_a_chosen_node = match scope.nodes {
@@ -55,14 +61,14 @@ pub fn run(args: &PodsArgs, global: &Global) -> Result<Exit> {
             && args.list.selects(Some(&pod.metadata.labels))
     };
 
-    let fleet = Fleet::new(&snapshot);
+    let fleet = Fleet::with_thresholds(&snapshot, thresholds);
     let rows = fleet
         .pods()
         .filter(is_listed)
         .map(|pod| PodRow::new(&fleet, pod));
     let exit = args.list.show(rows.collect(), &snapshot, &POD)?;
 
-    // They have no object, and so no row.
+    // Ghost pods have no object, and so no row.
     for ghost in ghost::find(&fleet)
         .iter()
         .filter(|ghost| ghost.doubt.is_none() && ghost.is_in(scope))

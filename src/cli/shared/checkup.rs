@@ -10,9 +10,10 @@ use crate::analysis::report::{FailOn, Ignores, Report, ReportOptions};
 use crate::checks::{Need, Selection};
 use crate::cli::config::Config;
 use crate::cli::global::Global;
+use crate::cli::terminal;
 use crate::collect::live::ReadPlan;
 use crate::error::Result;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Thresholds};
 use crate::model::Selector;
 use crate::snapshot::Snapshot;
 
@@ -69,6 +70,26 @@ pub struct ConfigFlag {
 impl ConfigFlag {
     pub fn load(&self) -> Result<Config> {
         Config::load(self.config.as_deref())
+    }
+
+    /// Opens the source of a list. A list takes from the config file only what is a problem: the
+    /// thresholds, and the nodes that are meant to be off. So a bad file is only a warning.
+    pub fn open_for_list(
+        &self,
+        flags: &SourceFlags,
+        global: &Global,
+    ) -> Result<(Source, Thresholds)> {
+        let loaded = self
+            .load()
+            .and_then(|config| Ok((Ignores::new(&[], &config.ignore)?, config)));
+        let (ignores, config) = loaded.unwrap_or_else(|error| {
+            terminal::say(format!("warning: {error}"));
+            Default::default()
+        });
+
+        let source =
+            Source::open(flags, global)?.expecting_outages(&config.planned_downtime, &ignores);
+        Ok((source, config.thresholds))
     }
 }
 
@@ -129,7 +150,7 @@ impl Checkup {
     /// No request is sent yet.
     pub fn open(&self, global: &Global) -> Result<Source> {
         let source = Source::open_unselected(&self.source, global)?
-            .with_planned_downtime(&self.config.planned_downtime);
+            .expecting_outages(&self.config.planned_downtime, &self.options.ignores);
         if self.logs {
             source.client_for("--logs")?;
         }

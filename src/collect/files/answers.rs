@@ -33,14 +33,14 @@ impl Gathered {
 
     /// Returns whether the line is what edgecore answers in place of a summary.
     pub(super) fn add_error_of_node(&mut self, file: &str, line: &[u8]) -> bool {
-        let is_answer = summary::says_no_node_object(line);
-        if is_answer {
-            self.answers.push(UnnamedAnswer {
-                file: file.into(),
-                answer: Answer::NoNodeObject,
-            });
-        }
-        is_answer
+        let Some(answer) = summary::fault_of_node(line) else {
+            return false;
+        };
+        self.answers.push(UnnamedAnswer {
+            file: file.into(),
+            answer,
+        });
+        true
     }
 
     /// A closed tunnel answers with nothing. Returns whether the file is named like a summary.

@@ -161,24 +161,24 @@ impl Reader<'_> {
         settle: Duration,
     ) -> BTreeSet<Text> {
         let classifier = Classifier::new(snapshot);
-        let online = nodes
+        let candidates = nodes
             .iter()
             .filter_map(|name| snapshot.node(name).present())
             .filter(|node| {
-                node.is_online() && !snapshot.probe_of(node.name()).is_some_and(Probe::has_hung)
+                node.is_connected() && !snapshot.probe_of(node.name()).is_some_and(Probe::has_hung)
             });
-        let (connected, doubtful): (Vec<&Node>, Vec<_>) =
-            online.partition(|node| classifier.is_connected(node));
+        let (fresh, doubtful): (Vec<&Node>, Vec<_>) =
+            candidates.partition(|node| classifier.has_fresh_lease(node));
         let names = |nodes: Vec<&Node>| -> BTreeSet<Text> {
             nodes
                 .iter()
                 .map(|node| node.metadata.name.clone())
                 .collect()
         };
-        let connected = names(connected);
+        let fresh = names(fresh);
         let doubtful = names(doubtful);
 
-        let mut asked = self.ask_all(snapshot, &connected);
+        let mut asked = self.ask_all(snapshot, &fresh);
         let renewing = self.find_renewing(snapshot, doubtful, settle);
         asked.extend(self.ask_all(snapshot, &renewing));
         asked

@@ -152,10 +152,11 @@ impl Node {
         self.ready_condition().is_some_and(Condition::is_true)
     }
 
-    /// Whether it reports to the cluster, and so can act on a change, even if it is not Ready.
+    /// The one definition of "connected": the node reports to the cluster, and so can act on a
+    /// change. A node that reports Ready=False is connected too, unless it is shutting down.
     ///
-    /// Only the node itself sets Ready to False. When it falls silent, that turns to Unknown.
-    pub fn is_online(&self) -> bool {
+    /// Only the node itself sets Ready to False. When the node falls silent, Ready becomes Unknown.
+    pub fn is_connected(&self) -> bool {
         self.ready_condition().is_some_and(|ready| {
             ready.is_true() || (ready.is_false() && !ready.message.contains(SHUTDOWN_PHRASE))
         })

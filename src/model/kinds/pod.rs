@@ -127,6 +127,14 @@ impl Pod {
         by_name.values.first().map(Text::as_str)
     }
 
+    /// When the pod got its node.
+    pub fn bound_since(&self) -> Option<Time> {
+        let scheduled = self.condition("PodScheduled");
+        scheduled
+            .and_then(|condition| condition.since)
+            .or(self.metadata.created)
+    }
+
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.status
             .conditions

@@ -1,7 +1,8 @@
 use serde::Serialize;
 
 use super::SINCE;
-use crate::analysis::{ConnectionState, FindingCounts, HasProblem, NodeRow, SyncCounts};
+use crate::analysis::{FindingCounts, HasProblem, NodeRow, SyncCounts};
+use crate::fleet::NodeState;
 use crate::model::printable;
 use crate::output::page::Tone;
 use crate::output::table::{Cell, Column, Row};
@@ -26,7 +27,7 @@ impl Row for NodeRow {
     fn cells(&self) -> Vec<Cell> {
         let records = self.records.unwrap_or_default();
 
-        let tone = if self.is_off_as_planned() {
+        let tone = if self.meant_to_be_off.is_some() {
             Tone::Faint
         } else {
             tone_of(self.state)
@@ -139,8 +140,8 @@ pub(super) fn findings_cell(findings: FindingCounts) -> Cell {
     Cell::text(findings.problems()).toned(tone)
 }
 
-pub fn tone_of(state: ConnectionState) -> Tone {
-    if state == ConnectionState::Connected {
+pub fn tone_of(state: NodeState) -> Tone {
+    if state == NodeState::Ready {
         Tone::Good
     } else {
         Tone::Bad

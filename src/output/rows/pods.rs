@@ -20,15 +20,20 @@ impl Row for PodRow {
         Column::in_wide("RESTARTS"),
         Column::in_wide("AGE"),
         Column::in_wide("IMAGES"),
+        Column::if_filled("PROBLEM"),
     ];
 
     fn cells(&self) -> Vec<Cell> {
         let tone = match self.state {
-            PodState::Current(ReportedState::Running) => Tone::Good,
+            PodState::Current(ReportedState::Running) if self.problem.is_none() => Tone::Good,
             PodState::Current(ReportedState::Completed) => Tone::Plain,
             PodState::Current(ReportedState::Failed { .. }) => Tone::Bad,
             _ => Tone::Warning,
         };
+
+        // Any other state already shows that something is wrong.
+        let looks_healthy = self.state == PodState::Current(ReportedState::Running);
+        let hidden_problem = self.problem.as_ref().filter(|_| looks_healthy);
 
         vec![
             Cell::optional(self.namespace.as_ref()),
@@ -48,6 +53,7 @@ impl Row for PodRow {
             Cell::text(self.restarts),
             Cell::age(self.created, self.now),
             Cell::text(Vec::from_iter(self.images.iter().map(Text::as_str)).join(",")),
+            Cell::optional(hidden_problem.map(|problem| problem.summary)).toned(Tone::Bad),
         ]
     }
 

@@ -105,7 +105,7 @@ impl Prune {
                 && assessment
                     .node
                     .present()
-                    .is_some_and(|node| node.is_online())
+                    .is_some_and(|node| node.is_connected())
             {
                 let record = assessment.record.reference();
                 let mut rests_on = delete::evidence_for(fleet, assessment, reason);

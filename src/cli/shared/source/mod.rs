@@ -9,6 +9,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 
+use wildmatch::WildMatch;
+
 pub use flags::{ProbeFlag, SourceFlags};
 pub use names::{
     check_cloudcore_namespace, check_namespace, check_node_names, require_nodes, selected_nodes,
@@ -17,6 +19,7 @@ pub use reading::{CheckSettings, Reading};
 
 use self::names::nodes_to_judge;
 use self::reading::ReadingOf;
+use crate::analysis::report::Ignores;
 use crate::cli::global::Global;
 use crate::cli::terminal::Stderr;
 use crate::client::Client;
@@ -52,6 +55,7 @@ struct Cluster {
     /// A node that hung is not asked again, however often `--wait` looks.
     hung_probes: RefCell<Vec<Probe>>,
     planned_downtime: Vec<Window>,
+    ignored_outages: Vec<WildMatch>,
 }
 
 impl Source {
@@ -90,11 +94,14 @@ impl Source {
         Ok(())
     }
 
-    pub fn with_planned_downtime(mut self, windows: &[Window]) -> Self {
-        match &mut self.input {
-            Input::Files(snapshot) => snapshot.planned_downtime = windows.to_vec(),
-            Input::Cluster(cluster) => cluster.planned_downtime = windows.to_vec(),
-        }
+    /// Says which nodes are meant to be off, apart from the nodes with an annotation.
+    pub fn expecting_outages(mut self, windows: &[Window], ignores: &Ignores) -> Self {
+        let (planned, ignored) = match &mut self.input {
+            Input::Files(files) => (&mut files.planned_downtime, &mut files.ignored_outages),
+            Input::Cluster(live) => (&mut live.planned_downtime, &mut live.ignored_outages),
+        };
+        *planned = windows.to_vec();
+        *ignored = ignores.patterns_of_outages();
         self
     }
 
@@ -134,6 +141,7 @@ impl Source {
                 cloudcore,
                 hung_probes: RefCell::default(),
                 planned_downtime: Vec::new(),
+                ignored_outages: Vec::new(),
             })),
         })
     }

@@ -71,6 +71,7 @@ impl<'a> Reading<'a> {
 
         let mut snapshot = reader.read(plan, cluster.cloudcore.clone())?;
         snapshot.planned_downtime = cluster.planned_downtime.clone();
+        snapshot.ignored_outages = cluster.ignored_outages.clone();
         if let Some(files) = &cluster.files {
             files::merge_into_live(&mut snapshot, files.clone());
             let unread = unread_pods_of_edge_databases(&snapshot, &plan.scope);

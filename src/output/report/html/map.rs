@@ -32,7 +32,7 @@ impl Health {
 
     fn of(node: &EdgeNode) -> Self {
         let findings = node.row.findings;
-        if !node.connected && !node.row.is_off_as_planned() {
+        if !node.connected && node.row.meant_to_be_off.is_none() {
             Self::Offline
         } else if findings.error > 0 {
             Self::Error

@@ -1,0 +1,176 @@
+//! The one verdict on cloudcore's state: from its Deployment, its pods and its edge nodes.
+
+use super::{Class, Fleet, NodeState, PortConflict};
+use crate::model::kinds::node::{NODE, Node};
+use crate::model::kinds::pod::{POD, Pod};
+use crate::model::kinds::workload::{DEPLOYMENT, Workload};
+use crate::model::{HasMeta, Span, Time};
+
+const TIME_TO_START: Span = Span::MINUTE;
+/// This long after a scale-down, cloudcore's pod has ended and the last Lease has run out.
+const TIME_TO_NOTICE: Span = Span::seconds(90);
+/// Nodes that go offline within this time of each other go offline together.
+const TOGETHER: Span = Span::MINUTE;
+/// Below 100, because a large fleet always has a few nodes that were offline before.
+const TOGETHER_PERCENT: usize = 80;
+/// A node that went offline this long before the last node has a reason of its own.
+const LONG_BEFORE: Span = Span::minutes(60);
+
+pub enum CloudcoreState<'a> {
+    /// Nothing shows that cloudcore is down.
+    Up,
+    Down(CloudcoreOutage<'a>),
+}
+
+pub struct CloudcoreOutage<'a> {
+    pub sign: OutageSign,
+    /// cloudcore's pods that have not finished.
+    pub pods: Vec<&'a Pod>,
+    /// The edge nodes that are offline because of this outage. The earliest comes first.
+    pub nodes: Vec<OfflineNode<'a>>,
+    pub went_offline_together: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum OutageSign {
+    NoReadyPod,
+    ScaledToZero,
+    NodesWentOfflineTogether,
+}
+
+#[derive(Clone, Copy)]
+pub struct OfflineNode<'a> {
+    pub node: &'a Node,
+    pub since: Time,
+}
+
+impl<'a> Fleet<'a> {
+    pub fn cloudcore_state(&self) -> CloudcoreState<'a> {
+        let pods = self.unfinished_cloudcore_pods();
+        let offline = self.offline_for_no_known_reason();
+        let together = self.went_offline_together(&offline);
+
+        let sign = if self.is_cloudcore_scaled_to_zero() {
+            OutageSign::ScaledToZero
+        } else if self.has_no_ready_cloudcore(&pods) {
+            OutageSign::NoReadyPod
+        } else if together.is_some() {
+            OutageSign::NodesWentOfflineTogether
+        } else {
+            return CloudcoreState::Up;
+        };
+
+        let nodes = together.unwrap_or_else(|| latest_within(&offline, LONG_BEFORE));
+        CloudcoreState::Down(CloudcoreOutage {
+            sign,
+            pods,
+            nodes: nodes.to_vec(),
+            went_offline_together: together.is_some(),
+        })
+    }
+
+    /// Why cloudcore's new pod cannot start beside the old pod. cloudcore is up meanwhile.
+    pub fn cloudcore_port_conflict(&self) -> Option<PortConflict<'a>> {
+        let rollout = self.rollout_of(&self.snapshot.cloudcore.object(&DEPLOYMENT));
+        let rollout = rollout.filter(|rollout| !rollout.workload.metadata.is_manifest());
+        self.port_conflict(&self.unfinished_cloudcore_pods(), rollout.as_ref())
+    }
+
+    fn unfinished_cloudcore_pods(&self) -> Vec<&'a Pod> {
+        let pods = self.snapshot.cloudcore_pods();
+        pods.filter(|pod| !pod.has_finished() && !pod.metadata.is_manifest())
+            .collect()
+    }
+
+    fn has_no_ready_cloudcore(&self, pods: &[&Pod]) -> bool {
+        let is_starting =
+            |pod: &Pod| pod.restarts() == 0 && !self.is_older(pod.metadata.created, TIME_TO_START);
+        if !pods.is_empty() {
+            return !pods
+                .iter()
+                .any(|pod| self.is_serving(pod) || is_starting(pod));
+        }
+
+        let snapshot = self.snapshot;
+        if snapshot.cloudcore_was_deleted() {
+            // cloudcore may have moved to a host service.
+            return !self.has_any_fresh_lease();
+        }
+
+        // The Deployment cannot create a pod, for example because of a quota.
+        let were_pods_read = snapshot
+            .coverage
+            .covers(&POD, Some(snapshot.cloudcore.namespace()));
+        let has_had_time =
+            |deployment: &Workload| self.is_older(deployment.metadata.written, TIME_TO_START);
+        were_pods_read
+            && self.cloudcore_deployment().is_some_and(has_had_time)
+            && !self.is_served_from_elsewhere()
+    }
+
+    fn is_cloudcore_scaled_to_zero(&self) -> bool {
+        let deployment = self.cloudcore_deployment();
+        deployment.is_some_and(|deployment| deployment.desired() == 0)
+            && !self.is_served_from_elsewhere()
+    }
+
+    /// A Deployment can be left over from before cloudcore moved to a host service. Then the nodes
+    /// still renew their Leases long after the Deployment's last change.
+    fn is_served_from_elsewhere(&self) -> bool {
+        let deployment = self.cloudcore_deployment();
+        let last_change = deployment.and_then(|deployment| deployment.metadata.written);
+        self.is_older(last_change, TIME_TO_NOTICE) && self.has_any_fresh_lease()
+    }
+
+    /// An edge node renews its Lease through cloudcore, so a fresh Lease proves that cloudcore runs.
+    fn has_any_fresh_lease(&self) -> bool {
+        let mut nodes = self.snapshot.edge_nodes();
+        nodes.any(|node| self.classifier.has_fresh_lease(node))
+    }
+
+    fn cloudcore_deployment(&self) -> Option<&'a Workload> {
+        let deployment = self.workload(&self.snapshot.cloudcore.object(&DEPLOYMENT))?;
+        (!deployment.metadata.is_manifest()).then_some(deployment)
+    }
+
+    /// The earliest comes first.
+    fn offline_for_no_known_reason(&self) -> Vec<OfflineNode<'a>> {
+        let is_in_a_loop = |node: &Node| {
+            self.records_of(node.name())
+                .any(|assessment| assessment.class == Class::DisconnectLoop)
+        };
+        let mut offline: Vec<_> = self
+            .snapshot
+            .edge_nodes()
+            .filter(|node| self.state_of(node) == NodeState::Offline)
+            .filter(|node| !self.went_off_on_purpose(node) && !is_in_a_loop(node))
+            .filter_map(|node| node.state_since().map(|since| OfflineNode { node, since }))
+            .collect();
+
+        offline.sort_by_key(|offline| offline.since);
+        offline
+    }
+
+    /// The nodes that went offline last, if they are most of `offline` and no node is connected.
+    fn went_offline_together<'o>(
+        &self,
+        offline: &'o [OfflineNode<'a>],
+    ) -> Option<&'o [OfflineNode<'a>]> {
+        let snapshot = self.snapshot;
+        if !snapshot.coverage.covers(&NODE, None) || snapshot.edge_nodes().any(Node::is_connected) {
+            return None;
+        }
+
+        let together = latest_within(offline, TOGETHER);
+        let are_most = together.len() * 100 >= offline.len() * TOGETHER_PERCENT;
+        (together.len() >= 2 && are_most).then_some(together)
+    }
+}
+
+/// The nodes that went offline at most `span` before the last node.
+fn latest_within<'o, 'a>(offline: &'o [OfflineNode<'a>], span: Span) -> &'o [OfflineNode<'a>] {
+    let Some(last) = offline.last() else {
+        return offline;
+    };
+    &offline[offline.partition_point(|earlier| last.since - earlier.since > span)..]
+}
