@@ -157,13 +157,25 @@ impl<'a> Fleet<'a> {
         offline: &'o [OfflineNode<'a>],
     ) -> Option<&'o [OfflineNode<'a>]> {
         let snapshot = self.snapshot;
-        if !snapshot.coverage.covers(&NODE, None) || snapshot.edge_nodes().any(Node::is_connected) {
+        if !self.has_all_edge_nodes() || snapshot.edge_nodes().any(Node::is_connected) {
             return None;
         }
 
         let together = latest_within(offline, TOGETHER);
         let are_most = together.len() * 100 >= offline.len() * TOGETHER_PERCENT;
         (together.len() >= 2 && are_most).then_some(together)
+    }
+
+    /// A dump may have only the edge nodes. Every edge node has ObjectSyncs, so those show whether
+    /// the dump lacks an edge node too.
+    fn has_all_edge_nodes(&self) -> bool {
+        let snapshot = self.snapshot;
+        let lacks_no_node = || {
+            let mut nodes = self.records.iter().map(|assessment| &assessment.node);
+            !self.records.is_empty() && nodes.all(|node| !node.is_unknown())
+        };
+        snapshot.coverage.covers(&NODE, None)
+            || (snapshot.coverage.has_list(&NODE) && lacks_no_node())
     }
 }
 

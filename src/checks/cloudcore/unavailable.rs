@@ -203,6 +203,25 @@ mod tests {
     }
 
     #[test]
+    fn a_dump_may_lack_the_cloud_nodes_but_no_edge_node() {
+        let without_cloud_node = Scene::healthy()
+            .offline("edge-a", 100)
+            .offline("edge-b", 111)
+            .node("hub")
+            .without("Node", "hub");
+        assert_eq!(
+            without_cloud_node
+                .only(CHECK.code.name())
+                .concerned_nodes()
+                .count(),
+            2
+        );
+
+        let without_edge_node = without_cloud_node.record("hub", "ConfigMap", "settings", "10");
+        without_edge_node.assert_none(CHECK.code.name());
+    }
+
+    #[test]
     fn scaled_to_zero_counts_at_once_unless_another_cloudcore_serves_the_nodes() {
         let scaled_down = |seconds| {
             let metadata =
