@@ -77,12 +77,12 @@ pub struct ConnectionFlags {
     /// A group to impersonate; repeatable
     #[arg(long, global = true, hide_short_help = true, value_name = "GROUP")]
     pub as_group: Vec<String>,
-    /// Do not ask for gzip
+    /// Do not ask the API server to compress its responses
     #[arg(long, global = true, hide_short_help = true, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
     pub disable_compression: Option<bool>,
-    /// Accepted, as in kubectl; nothing is cached
+    /// Accepted as in kubectl, with no effect: nothing is cached
     #[arg(long, global = true, hide_short_help = true, value_name = "DIRECTORY")]
     pub cache_dir: Option<PathBuf>,
     /// The time limit for reading the cluster; 0 means no limit

@@ -7,6 +7,7 @@ mod connection;
 mod duration;
 mod file_lists;
 mod global;
+mod help;
 mod shared;
 mod terminal;
 mod usage;
@@ -26,11 +27,13 @@ use crate::error::{Exit, Result};
 #[command(arg_required_else_help = true, max_term_width = 100)]
 #[command(after_help = "\
 Examples:
-  kubectl edge doctor                 Show what is wrong, why, and what to run
-  kubectl edge doctor --demo          The same, on a built-in recording
+  kubectl edge doctor                 Show what is wrong, why, and how to fix it
+  kubectl edge doctor --demo          Try doctor on a built-in recording, with no cluster
   kubectl edge trace cm/settings      Check whether an object has reached its nodes
   kubectl edge rollout ds/agent       Check whether a new revision runs on its nodes
-  kubectl edge explain glossary       Look up the words that this program uses
+  kubectl edge explain glossary       Look up the words that this plugin uses
+
+`kubectl edge COMMAND --help` shows the flags of a command, with examples.
 
 Exit status: 0 healthy, 1 problems found, 2 could not run, 3 unknown because a read failed.")]
 struct Cli {
@@ -74,6 +77,7 @@ fn parse(program: &str, arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let command = Cli::command()
         .bin_name(format!("kubectl {plugin}"))
         .args_override_self(true);
+    let command = help::group_commands(command);
     let arguments = file_lists::expand(&command, usage::join_verbosity_level(arguments))?;
     let matches = command.try_get_matches_from(arguments)?;
     Cli::from_arg_matches(&matches)

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 use crate::cli::{Cli, complete, terminal};
 use crate::error::{Exit, Result};
 
-/// Print a completion script for a shell
+/// Print a tab completion script for a shell
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

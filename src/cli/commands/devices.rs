@@ -18,7 +18,7 @@ use crate::model::kinds::device::{DEVICE, Device};
 use crate::output;
 use crate::snapshot::{GapReason, Snapshot};
 
-/// List KubeEdge's Devices, or describe one
+/// List KubeEdge's Devices, or describe a Device
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

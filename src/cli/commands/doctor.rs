@@ -23,7 +23,7 @@ use crate::{disk, parallel};
 
 const CLUSTERS_AT_ONCE: usize = 32;
 
-/// Show what is wrong, why, and what to run
+/// Show what is wrong, why, and how to fix it
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -41,20 +41,20 @@ pub struct DoctorArgs {
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: ReportFormat,
 
-    /// Write the report to this file. It replaces only a report of the same format, and a run that
-    /// fails marks it as stale
+    /// Write the report to this file. An existing file must be empty, or a report in the same
+    /// format. If doctor cannot run, the file is marked as stale
     #[arg(long, value_name = "FILE")]
     output_file: Option<PathBuf>,
 
-    /// Print no report; use only the exit status
+    /// Print no report. The exit status gives the result
     #[arg(short, long)]
     quiet: bool,
 
-    /// Fail only on findings that are not in this earlier `-o json` report
+    /// Fail only on findings that are new or more severe than in this earlier `-o json` report
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
 
-    /// Check again until the fleet is healthy, for at most this long
+    /// Repeat the check until the fleet is healthy, or until this time is over
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
 

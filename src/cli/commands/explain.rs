@@ -4,7 +4,7 @@ use crate::cli::terminal;
 use crate::error::{Exit, Result};
 use crate::output::explain::{ExplainFormat, Topic};
 
-/// Explain a finding code, an area or a word, or list the codes
+/// Explain a finding code or a word, or list all codes
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -13,7 +13,7 @@ Examples:
   kubectl edge explain wedged
   kubectl edge explain glossary")]
 pub struct ExplainArgs {
-    /// A code, an area, a word of the glossary, or `glossary`
+    /// A finding code, an area such as `sync`, a word from the glossary, or `glossary`
     #[arg(value_name = "TOPIC")]
     topic: Option<String>,
 

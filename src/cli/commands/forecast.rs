@@ -17,14 +17,14 @@ use crate::model::{HasMeta, Namespaces, Selector};
 use crate::output;
 use crate::snapshot::Snapshot;
 
-/// Show what an outage would break, and how to prevent that
+/// Show which pods an outage would break, and how to protect them
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kubectl edge forecast edge-7 --offline 30m
   kubectl edge forecast -l site=north --offline 2h -o json
 
-Exit status: 0 every pod would survive, 1 some would not, 2 could not run, 3 unknown.")]
+Exit status: 0 every pod would survive, 1 some pods would not, 2 could not run, 3 unknown.")]
 pub struct ForecastArgs {
     /// The nodes that go offline [default: all edge nodes]
     #[arg(value_name = "NODE")]
@@ -34,7 +34,7 @@ pub struct ForecastArgs {
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     offline: Duration,
 
-    /// Only the nodes that match this label selector go offline
+    /// Assume that only the nodes that match this label selector go offline
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Option<Selector>,
 
@@ -42,7 +42,7 @@ pub struct ForecastArgs {
     #[arg(long, value_name = "DURATION", default_value = "40s", value_parser = duration::parse)]
     node_monitor_grace_period: Duration,
 
-    /// How many nodes of one zone kube-controller-manager taints in a second
+    /// How many nodes kube-controller-manager taints per second, in each zone
     #[arg(long, value_name = "RATE", default_value = "0.1", value_parser = parse_rate)]
     node_eviction_rate: f64,
 

@@ -17,7 +17,7 @@ use crate::model::HasMeta;
 use crate::model::kinds::node::{NODE, Node};
 use crate::output::{self, LabelColumns, LabelledNode};
 
-/// List the edge nodes, or describe one
+/// List the edge nodes, or describe a node
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -43,7 +43,7 @@ pub struct NodesArgs {
     #[arg(long)]
     show_labels: bool,
 
-    /// Sum up the nodes by this label
+    /// Show one row of totals for each value of this node label
     #[arg(long, value_name = "LABEL", conflicts_with_all = ["label_columns", "show_labels"])]
     group_by: Option<String>,
 

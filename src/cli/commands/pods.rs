@@ -14,14 +14,14 @@ use crate::model::HasMeta;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::snapshot::{Lookup, Snapshot};
 
-/// List pods on edge nodes, and mark statuses that may be out of date
+/// List the pods on edge nodes, and mark outdated statuses
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kubectl edge pods --node edge-7 --probe
   kubectl edge pods -n plant --problems -o wide")]
 pub struct PodsArgs {
-    /// Also list the pods on other nodes, and those that are not scheduled
+    /// Also list the pods on other nodes, and the pods that have no node yet
     #[arg(long)]
     all: bool,
 

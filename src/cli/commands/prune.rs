@@ -20,7 +20,7 @@ use crate::repair::{Action, Backup, ClusterId, Plan, journal};
 use crate::snapshot::Snapshot;
 use crate::words::count;
 
-/// Delete the ObjectSyncs that are safe to delete, with a backup
+/// Back up and delete the ObjectSyncs that are safe to delete
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -38,11 +38,13 @@ pub struct PruneArgs {
     #[arg(long = "code", value_name = "CODE", value_delimiter = ',')]
     codes: Vec<String>,
 
-    /// Also delete the ObjectSyncs of pending deletes. The pod or Secret may stay on the device
+    /// Not safe: also delete ObjectSyncs whose node has not yet acknowledged a delete. The deleted
+    /// pod or Secret may then stay on the device
     #[arg(long)]
     include_pending_deletes: bool,
 
-    /// A new file for the backup [default: in the user's state directory]
+    /// Write the backup to this file, which must not exist yet [default: a file in the user's state
+    /// directory]
     #[arg(long, value_name = "FILE")]
     backup: Option<PathBuf>,
 

@@ -17,7 +17,7 @@ use crate::repair::restore::{self, Candidate};
 use crate::repair::{Backup, ClusterId};
 use crate::snapshot::{CloudcoreHints, Snapshot};
 
-/// Undo a prune from its backup
+/// Undo prune-objectsync from its backup
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -23,7 +23,7 @@ use crate::repair::resync::{self, Delivery, Resync};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
-/// Make cloudcore send an object, or all that a node has, again
+/// Make cloudcore resend an object, or all objects of a node
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("chosen_nodes").args(["nodes", "node_selector"]).multiple(true)))]
 #[command(after_help = "\
@@ -32,20 +32,20 @@ Examples:
   kubectl edge resync --all --node edge-7 --wait 2m
   kubectl edge resync --wedged --dry-run")]
 pub struct ResyncArgs {
-    /// The object
+    /// The object to resend
     #[arg(value_name = "KIND/NAME", num_args = 1..=2, required_unless_present_any = ["wedged", "all"])]
     object: Vec<String>,
 
-    /// Send the nodes of --node or --node-selector their objects again, as a replaced device needs.
-    /// Devices do not reach their twins in this way
+    /// Resend all objects to the nodes of --node or --node-selector, for example after you replace
+    /// a device. This does not deliver KubeEdge's Devices to their device twins
     #[arg(long, requires = "chosen_nodes", conflicts_with_all = ["object", "wedged"])]
     all: bool,
 
-    /// Reset every ObjectSync whose status is invalid and blocks updates, and change no object
+    /// Reset every ObjectSync whose invalid status blocks updates. No other object is changed
     #[arg(long)]
     wedged: bool,
 
-    /// Wait until the nodes have acknowledged the object, for at most this long
+    /// Wait until the nodes have acknowledged the object, or until this time is over
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
 

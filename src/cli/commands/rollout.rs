@@ -17,7 +17,7 @@ use crate::model::kinds::workload::REPLICA_SET;
 use crate::output;
 use crate::words::some_of;
 
-/// Check whether a workload's new revision runs and is Ready on its nodes
+/// Check whether a workload's new revision is Ready on its nodes
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -25,13 +25,13 @@ Examples:
   kubectl edge rollout ds/agent -l ring=canary --wait 5m
   kubectl edge rollout deploy/kiosk --min-ready 95%
 
-Exit status: 0 rolled out, 1 not, 2 could not run, 3 it cannot be told.")]
+Exit status: 0 rolled out, 1 not rolled out, 2 could not run, 3 unknown.")]
 pub struct RolloutArgs {
     /// A DaemonSet, Deployment or StatefulSet
     #[arg(value_name = "KIND/NAME", num_args = 1..=2, required = true)]
     object: Vec<String>,
 
-    /// Wait until it is rolled out, or cannot be, for at most this long
+    /// Wait until the rollout is complete or cannot go on, or until this time is over
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
 
@@ -39,7 +39,7 @@ pub struct RolloutArgs {
     #[arg(long)]
     skip_offline: bool,
 
-    /// Pass once this many nodes are Ready, or this share of them, such as 95% [default: all]
+    /// Succeed when this number or percentage of the nodes is ready, such as 95% [default: all]
     #[arg(long, value_name = "NUMBER|PERCENT")]
     min_ready: Option<MinReady>,
 

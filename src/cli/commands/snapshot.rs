@@ -17,7 +17,7 @@ use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Nodes;
 use crate::snapshot::Snapshot;
 
-/// Save what doctor reads, without secrets, to attach to a bug report
+/// Save the state of the fleet, without secrets, for a bug report
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -25,15 +25,15 @@ Examples:
   kubectl edge snapshot --anonymize report.json -f dump.yaml cloudcore.log
   kubectl edge doctor -f fleet.json.gz")]
 pub struct SnapshotArgs {
-    /// The file to write, with gzip if its name ends in .gz [default: stdout]
+    /// The file to write. It is compressed if its name ends in .gz [default: stdout]
     #[arg(value_name = "FILE")]
     destination: Option<PathBuf>,
 
-    /// Replace names and addresses, each always with the same alias
+    /// Replace names and addresses with aliases. The same name always gets the same alias
     #[arg(long)]
     anonymize: bool,
 
-    /// Also save what the recent logs of cloudcore's pods show
+    /// Also save the known faults and events from the recent logs of cloudcore's pods
     #[arg(long)]
     logs: bool,
 

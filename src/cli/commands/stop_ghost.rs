@@ -21,25 +21,25 @@ use crate::repair::{self as repairs, Outcome, Plan};
 use crate::snapshot::{Probe, Snapshot};
 use crate::words::some_of;
 
-/// Stop pods that a node still runs, although they are deleted
+/// Stop deleted pods that a node still runs
 #[derive(Args)]
 #[command(after_help = "\
-It asks the nodes as --probe does, before and after.
+This command probes the nodes as `doctor --probe` does, before and after the repair.
 
 Examples:
   kubectl edge stop-ghost-pod --dry-run
   kubectl edge stop-ghost-pod logger-1 -n plant --node edge-7
   kubectl edge stop-ghost-pod --live -f edgecore.db")]
 pub struct StopGhostArgs {
-    /// Stop only these [default: every ghost pod]
+    /// Stop only these pods [default: every ghost pod]
     #[arg(value_name = "POD")]
     pods: Vec<String>,
 
-    /// The UID of one pod, for a node that cannot be asked; needs -n and --node
+    /// The UID of the pod to stop, if its node cannot be probed. Needs -n and --node
     #[arg(long, value_name = "UID", requires_all = ["pods", "nodes"])]
     uid: Option<String>,
 
-    /// How long to wait for the pods to stop; 0 does not look
+    /// How long to wait for the pods to stop. With 0, the result is not checked
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, default_value = "1m")]
     wait: Duration,
 

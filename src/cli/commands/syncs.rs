@@ -12,7 +12,7 @@ use crate::fleet::{Assessment, Fleet};
 use crate::model::Kind;
 use crate::model::kinds::record::OBJECT_SYNC;
 
-/// List the ObjectSyncs, each with its node, its object and its state
+/// List the ObjectSyncs and their states
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -24,7 +24,7 @@ pub struct SyncsArgs {
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
     kinds: Vec<String>,
 
-    /// Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one
+    /// Show only the ObjectSyncs in these states. `kubectl edge explain STATE` explains a state
     #[arg(long = "state", value_name = "STATE", value_delimiter = ',')]
     states: Vec<SyncState>,
 

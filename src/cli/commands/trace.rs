@@ -26,13 +26,13 @@ Examples:
   kubectl edge trace cm/settings -n plant
   kubectl apply -f agent.yaml && kubectl edge trace ds/agent --wait 5m --skip-offline
 
-Exit status: 0 it has arrived everywhere, 1 not yet, 2 could not run, 3 a read failed.")]
+Exit status: 0 arrived on every node, 1 not yet, 2 could not run, 3 unknown because a read failed.")]
 pub struct TraceArgs {
-    /// The object; a workload stands for its pods and their ConfigMaps and Secrets
+    /// The object. For a workload, its pods and their ConfigMaps and Secrets are traced
     #[arg(value_name = "KIND/NAME", num_args = 1..=2, required = true)]
     object: Vec<String>,
 
-    /// Wait until the object has arrived, for at most this long
+    /// Wait until the object has arrived, or until this time is over
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     wait: Option<Duration>,
 

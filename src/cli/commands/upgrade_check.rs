@@ -15,14 +15,14 @@ use crate::model::kinds::node_job::NODE_JOBS;
 use crate::output;
 use crate::remedy::Guard;
 
-/// Show what would break if KubeEdge were upgraded
+/// Show what an upgrade of KubeEdge would break
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   kubectl edge upgrade-check --to v1.23.1
   kubectl edge upgrade-check --to v1.23.1 --cloudcore-version v1.20.0 -o json
 
-Exit status: 0 nothing known blocks it, 1 something does, 2 could not run, 3 unknown.")]
+Exit status: 0 no known blocker, 1 something blocks the upgrade, 2 could not run, 3 unknown.")]
 pub struct UpgradeCheckArgs {
     /// The KubeEdge release to upgrade to, such as v1.23.1
     #[arg(long, value_name = "VERSION")]

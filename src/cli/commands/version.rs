@@ -8,7 +8,7 @@ use crate::kubeedge::release::COMPATIBILITY;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Show the version of this program, and the newest KubeEdge that it knows
+/// Show this plugin's version, and the newest KubeEdge that it knows
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -18,7 +18,7 @@ pub struct VersionArgs {
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: Format,
 
-    /// As in kubectl. No cluster is contacted either way
+    /// Accepted as in kubectl, with no effect: this command never contacts a cluster
     #[arg(long, hide = true)]
     client: bool,
 }

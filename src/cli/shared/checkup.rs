@@ -22,7 +22,7 @@ pub struct CheckupFlags {
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Option<Selector>,
 
-    /// Sum up the nodes by this label, and put it on the gauges of each node
+    /// Show totals for each value of this node label, and add the label to the nodes' metrics
     #[arg(long, value_name = "LABEL")]
     group_by: Option<String>,
 
@@ -30,12 +30,12 @@ pub struct CheckupFlags {
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<FailOn>,
 
-    /// Report only these codes or areas, and read only what they need; repeat it, or use commas
+    /// Run only the checks with these codes or in these areas. Repeat the flag, or use commas
     #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
     only: Vec<String>,
 
-    /// Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects
-    /// that match that pattern
+    /// Ignore the findings with these codes or in these areas, and only count them.
+    /// CODE=NAMESPACE/NAME ignores only the objects that match the pattern
     #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
     ignore: Vec<String>,
 
@@ -56,7 +56,7 @@ pub struct CheckupFlags {
 
 #[derive(Args)]
 pub struct ConfigFlag {
-    /// Settings in YAML [default: kubectl-edge/config.yaml in the user's config directory]
+    /// The config file [default: kubectl-edge/config.yaml in the user's config directory]
     #[arg(
         long,
         value_name = "FILE",

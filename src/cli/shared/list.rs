@@ -19,7 +19,8 @@ pub struct ListFlags {
     #[arg(short, long, value_name = "FORMAT", default_value = "table")]
     output: ListFormat,
 
-    /// Filter by labels. An ObjectSync has those of its object, and an event those of its node
+    /// Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the
+    /// labels of its node
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Option<Selector>,
 

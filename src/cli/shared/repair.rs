@@ -21,7 +21,7 @@ pub struct RepairFlags {
     #[arg(short, long)]
     yes: bool,
 
-    /// Only show the plan; with `server`, the API server also checks each write
+    /// Show the plan and change nothing. With `server`, the API server also checks each write
     #[arg(
         long,
         value_name = "WHERE",

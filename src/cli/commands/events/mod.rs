@@ -30,11 +30,11 @@ Examples:
   kubectl edge events -f dump.json -f cloudcore.log
   kubectl edge events --watch --problems")]
 pub struct EventsArgs {
-    /// Show only what is newer than this
+    /// Show only the events of this last period, such as 30m
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     since: Option<Duration>,
 
-    /// Keep printing what happens
+    /// Keep running, and print each new event
     #[arg(short, long, conflicts_with = "sort_by")]
     watch: bool,
 

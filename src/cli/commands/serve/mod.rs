@@ -23,20 +23,20 @@ use crate::server::{self, Answer};
 
 const PAUSE_BEFORE_NEW_WATCH: Duration = Duration::from_secs(10);
 
-/// Run doctor on a timer, and serve its gauges, its report and its page
+/// Run doctor regularly, and serve Prometheus metrics and a web page
 #[derive(Args)]
 #[command(after_help = "\
-It serves /metrics, /report.json, /healthz, and the page at /. It asks for no password.
+The paths are /metrics, /report.json, /healthz, and / for the web page. There is no password.
 
 Examples:
   kubectl edge serve
   kubectl edge serve --metrics-listen 0.0.0.0:9781 --interval 2m --group-by region")]
 pub struct ServeArgs {
-    /// Where to listen; a port alone, or :PORT, is on loopback
+    /// The address to listen on. PORT or :PORT means that port on the loopback address
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9780", value_parser = parse_address)]
     listen: SocketAddr,
 
-    /// Also listen here, for /metrics and /healthz alone
+    /// A second address to listen on, which serves only /metrics and /healthz
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     metrics_listen: Option<SocketAddr>,
 

@@ -15,7 +15,8 @@ use crate::model::{Selector, Time};
 #[derive(Args, Clone, Default)]
 #[command(next_display_order = 50)]
 pub struct SourceFlags {
-    /// Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db
+    /// Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a
+    /// directory, or - for stdin
     #[arg(short, long = "filename", visible_alias = "file", value_name = "PATH")]
     pub files: Vec<PathBuf>,
 
@@ -48,23 +49,25 @@ pub struct SourceFlags {
     #[arg(long, value_name = "ZONE", value_parser = parse_zone, allow_hyphen_values = true)]
     pub log_timezone: Option<TimeZone>,
 
-    /// How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]
+    /// How long to wait for changes that may still be on their way to a node [default: 15s; 0 for
+    /// lists]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     pub settle: Option<Duration>,
 
-    /// The namespace of cloudcore's pods and ConfigMap [default: where they are found, or kubeedge]
+    /// The namespace of cloudcore's pods and ConfigMap [default: the namespace where they are
+    /// found, or else kubeedge]
     #[arg(long, value_name = "NAMESPACE")]
     pub cloudcore_namespace: Option<String>,
 
-    /// cloudcore's version, if it does not run as a pod
+    /// cloudcore's version, if cloudcore does not run as a pod
     #[arg(long, value_name = "VERSION")]
     pub cloudcore_version: Option<Version>,
 }
 
 #[derive(Args, Clone, Copy, Default)]
 pub struct ProbeFlag {
-    /// Also ask each connected node what it really runs, through its tunnel; needs get on
-    /// nodes/proxy
+    /// Also ask each connected node which pods it really runs. Needs the node's tunnel, and the
+    /// permission `get` on nodes/proxy
     #[arg(long)]
     pub(super) probe: bool,
 }
