@@ -20,6 +20,7 @@ mod live_devices;
 mod live_doctor;
 mod live_faults;
 mod live_fixes;
+mod live_guide;
 mod live_installation;
 mod live_plugin;
 mod live_probe;

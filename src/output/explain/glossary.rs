@@ -7,9 +7,9 @@ use crate::output::page::{Page, Tone};
 #[derive(Serialize)]
 pub struct Term {
     pub name: &'static str,
-    /// Other words for it, such as those that JSON has.
+    /// Other words that `explain` accepts for this term.
     aliases: &'static [&'static str],
-    /// One sentence.
+    /// Short, because lists print it below their table.
     pub summary: &'static str,
     detail: &'static str,
 }
@@ -48,71 +48,76 @@ pub(super) static TERMS: &[Term] = &[
         name: "cloudcore",
         aliases: &[],
         summary: "KubeEdge's program in the cloud.",
-        detail: "Edge nodes reach the Kubernetes API only through it.",
+        detail: "Edge nodes reach the Kubernetes API only through cloudcore.",
     },
     Term {
         name: "edgecore",
         aliases: &[],
-        summary: "KubeEdge's program on each edge node, in place of the kubelet.",
-        detail: "It keeps the pods running while the node is offline.",
+        summary: "KubeEdge's program that takes the place of the kubelet on an edge node.",
+        detail: "edgecore keeps the pods running while the node is offline.",
     },
     Term {
         name: "ObjectSync",
         aliases: &["objectsyncs", "ClusterObjectSync", "record"],
-        summary: "cloudcore's note of which version of one object one node has acknowledged.",
-        detail: "cloudcore uses it to send a change or a delete that the node has missed. Its \
-            name is NODE.UID. For a cluster-scoped object it is a ClusterObjectSync. JSON \
-            calls both a `record`.",
+        summary: "cloudcore's note of the last version of an object that a node has \
+            acknowledged.",
+        detail: "There is one ObjectSync for each object on each node, named NODE.UID. cloudcore \
+            uses the ObjectSync to send a change or a delete that the node has missed. An object \
+            without a namespace has a ClusterObjectSync instead. The JSON output calls both \
+            kinds a `record`.",
     },
     Term {
         name: "version-on-node",
         aliases: &["acknowledged", "acked"],
         summary: "The last resourceVersion of an object that the node has acknowledged.",
-        detail: "It is the status of the ObjectSync. 0 means that the object has not been \
-            delivered yet.",
+        detail: "This version is the status of the ObjectSync. 0 means that the object has not \
+            been delivered yet.",
     },
     Term {
         name: "version-in-cluster",
         aliases: &["live"],
         summary: "The resourceVersion that the object has in the Kubernetes API now.",
-        detail: "The size of its gap to the version on the node means nothing.",
+        detail: "A large difference from the version on the node is no worse than a small \
+            difference.",
     },
     Term {
         name: "edgecore.db",
         aliases: &["database", "meta", "meta_v2"],
-        summary: "The database in which a node keeps the objects that it was sent.",
-        detail: "It is /var/lib/kubeedge/edgecore.db on the node. Pods get their objects from \
-            its table `meta`, and the metaserver gets them from its table `meta_v2`.",
+        summary: "The database in which a node keeps the objects that it has received.",
+        detail: "The file is /var/lib/kubeedge/edgecore.db on the node. Pods get their objects \
+            from the table `meta`. The metaserver gets its objects from the table `meta_v2`.",
     },
     Term {
         name: "Device",
         aliases: &[],
         summary: "KubeEdge's object for a sensor or an actuator.",
-        detail: "In lower case, a device is the machine of an edge node.",
+        detail: "The same word in lower case, device, means the machine of an edge node.",
     },
     Term {
         name: "mapper",
         aliases: &[],
         summary: "The program on an edge node that talks to a Device.",
-        detail: "It reports the Device's values and its state.",
+        detail: "The mapper reports the values and the state of the Device.",
     },
     Term {
         name: "metaserver",
         aliases: &[],
         summary: "A small Kubernetes API that edgecore offers to applications on its node.",
-        detail: "EdgeMesh and some CNI plugins list and watch objects through it. It is off \
-            by default.",
+        detail: "EdgeMesh and some CNI plugins list and watch objects through the metaserver. \
+            The metaserver is off by default.",
     },
     Term {
         name: "tunnel",
         aliases: &["cloudStream", "edgeStream"],
-        summary: "The connection that carries kubectl logs and exec to an edge node.",
-        detail: "It needs the module cloudStream in cloudcore, and edgeStream in edgecore.",
+        summary: "The connection that carries `kubectl logs` and `kubectl exec` to an edge \
+            node.",
+        detail: "The tunnel needs the module cloudStream in cloudcore, and the module edgeStream \
+            in edgecore.",
     },
     Term {
         name: "ghost-pod",
         aliases: &["ghost"],
-        summary: "A pod that still runs on a node, although the cluster has deleted it.",
+        summary: "A pod that still runs on a node, although it is deleted in the cluster.",
         detail: "See the code `edge-ghost-pod`.",
     },
     // The states of a node.
@@ -140,22 +145,21 @@ pub(super) static TERMS: &[Term] = &[
         name: "in-flight",
         aliases: &[],
         summary: "A change is on its way to the node.",
-        detail: "That takes some seconds on a healthy fleet, and is no fault.",
+        detail: "This takes some seconds on a healthy fleet, and is no fault.",
     },
     Term {
         name: "waiting",
         aliases: &[],
         summary: "A change or a delete is waiting for a node that is offline.",
-        detail: "cloudcore sends it when the node is back, or has joined. That is no fault, \
-            so `doctor` only counts it as `info`, with the code that it would get on a \
-            connected node. Counts of waiting objects include those in flight.",
+        detail: "cloudcore sends the change when the node comes back or joins. This is no fault, \
+            so `doctor` only counts it as `info`. The code is the same as on a connected node. A \
+            count of waiting objects includes the objects that are in flight.",
     },
     Term {
         name: "behind",
         aliases: &["overdue"],
         summary: "The node is connected, but has not acknowledged a change in time.",
-        detail: "See the code `sync-behind`. The JSON of `trace` calls it `overdue`. Of a node, \
-            `overdue` means that it is still offline after its planned downtime.",
+        detail: "See the code `sync-behind`.",
     },
     Term {
         name: "wedged",
@@ -166,14 +170,14 @@ pub(super) static TERMS: &[Term] = &[
     Term {
         name: "uid-mismatch",
         aliases: &["shadowed", "re-created"],
-        summary: "The object was re-created, and the ObjectSync is of the old one.",
-        detail: "See the code `sync-uid-mismatch`. The JSON of `trace` calls it `shadowed`.",
+        summary: "The object was re-created, and the ObjectSync belongs to the old object.",
+        detail: "See the code `sync-uid-mismatch`.",
     },
     Term {
         name: "object-gone",
         aliases: &["deleting"],
         summary: "The object is deleted, but the node has not acknowledged the delete.",
-        detail: "See the code `sync-object-gone`. The JSON of `trace` calls it `deleting`.",
+        detail: "See the code `sync-object-gone`.",
     },
     Term {
         name: "node-gone",
@@ -191,7 +195,7 @@ pub(super) static TERMS: &[Term] = &[
         name: "stale",
         aliases: &[],
         summary: "The ObjectSync has a fault that waiting will not cure.",
-        detail: "That is: behind, wedged, uid-mismatch, object-gone, node-gone or \
+        detail: "The stale states are behind, wedged, uid-mismatch, object-gone, node-gone and \
             disconnect-loop.",
     },
     Term {
@@ -204,23 +208,24 @@ pub(super) static TERMS: &[Term] = &[
     Term {
         name: "unknown",
         aliases: &[],
-        summary: "Something could not be read.",
-        detail: "It never counts as absent, as healthy or as a fault. Tables show an unknown \
-            value as `?`.",
+        summary: "The plugin could not read the data that it needs for an answer.",
+        detail: "An unknown object never counts as absent, as healthy or as faulty. Tables show \
+            an unknown value as `?`.",
     },
     // The report.
     Term {
         name: "finding",
         aliases: &["code", "area"],
         summary: "One problem, with its evidence and its fix.",
-        detail: "Its code says which check found it. Each check belongs to an area, such as \
-            `sync`.",
+        detail: "The code of a finding says which check found the problem. Each check belongs to \
+            an area, such as `sync`.",
     },
     Term {
         name: "skipped",
         aliases: &[],
-        summary: "A check lacked some of the resources that it needs.",
-        detail: "It may have missed a problem. The report says what it lacked.",
+        summary: "A check could not read some of the resources that it needs.",
+        detail: "The check may have missed a problem. The report says which resources were not \
+            read.",
     },
     Term {
         name: "not-applicable",
