@@ -45,39 +45,39 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l password -d '
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -s V -l version -d 'Print version'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "node" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "device" -d 'List KubeEdge\'s Devices, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "doctor" -d 'Show what is wrong, why, and how to fix it'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "nodes" -d 'List the edge nodes, or describe a node'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "node" -d 'List the edge nodes, or describe a node'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pods" -d 'List the pods on edge nodes, and mark outdated statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "pod" -d 'List the pods on edge nodes, and mark outdated statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe a Device'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "device" -d 'List KubeEdge\'s Devices, or describe a Device'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "syncs" -d 'List the ObjectSyncs and their states'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "objectsyncs" -d 'List the ObjectSyncs and their states'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "events" -d 'Show what happened on each node, in order of time'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "trace" -d 'Check whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "serve" -d 'Run doctor on a timer, and serve its gauges, its report and its page'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pods" -d 'Stop pods that a node still runs, although they are deleted'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "completion" -d 'Print a completion script for a shell'
-complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "version" -d 'Show the version of this program, and the newest KubeEdge that it knows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "rollout" -d 'Check whether a workload\'s new revision is Ready on its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "forecast" -d 'Show which pods an outage would break, and how to protect them'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "upgrade-check" -d 'Show what an upgrade of KubeEdge would break'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "explain" -d 'Explain a finding code or a word, or list all codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "snapshot" -d 'Save the state of the fleet, without secrets, for a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "serve" -d 'Run doctor regularly, and serve Prometheus metrics and a web page'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "prune-objectsync" -d 'Back up and delete the ObjectSyncs that are safe to delete'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "restore-objectsync" -d 'Undo prune-objectsync from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "resync" -d 'Make cloudcore resend an object, or all objects of a node'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pod" -d 'Stop deleted pods that a node still runs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "stop-ghost-pods" -d 'Stop deleted pods that a node still runs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "completion" -d 'Print a tab completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "version" -d 'Show this plugin\'s version, and the newest KubeEdge that it knows'
 complete -c kubectl-edge -n "__fish_kubectl_edge_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
@@ -88,17 +88,17 @@ prometheus\t''
 markdown\t''
 html\t''
 nagios\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Write the report to this file. It replaces only a report of the same format, and a run that fails marks it as stale' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are not in this earlier `-o json` report' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Check again until the fleet is healthy, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l output-file -d 'Write the report to this file. An existing file must be empty, or a report in the same format. If doctor cannot run, the file is marked as stale' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l baseline -d 'Fail only on findings that are new or more severe than in this earlier `-o json` report' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l wait -d 'Repeat the check until the fleet is healthy, or until this time is over' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l contexts -d 'Check these contexts' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l group-by -d 'Sum up the nodes by this label, and put it on the gauges of each node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l group-by -d 'Show totals for each value of this node label, and add the label to the nodes\' metrics' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l fail-on -d 'The lowest severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
 warning\t''
 error\t''
 never\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Report only these codes or areas, and read only what they need; repeat it, or use commas' -r -f -a "node-clock-skew\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l only -d 'Run only the checks with these codes or in these areas. Repeat the flag, or use commas' -r -f -a "node-clock-skew\t''
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
@@ -164,7 +164,7 @@ sync\t''
 cloudcore\t''
 join\t''
 device\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-clock-skew\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l ignore -d 'Ignore the findings with these codes or in these areas, and only count them. CODE=NAMESPACE/NAME ignores only the objects that match the pattern' -r -f -a "node-clock-skew\t''
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
@@ -230,15 +230,15 @@ sync\t''
 cloudcore\t''
 join\t''
 device\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l config -d 'The config file [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -260,14 +260,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l pas
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report; use only the exit status'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s q -l quiet -d 'Print no report. The exit status gives the result'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l probe -d 'Also ask each connected node which pods it really runs. Needs the node\'s tunnel, and the permission `get` on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l all-contexts -d 'Check every context of the kubeconfig'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l logs -d 'Also read the last hour of the logs of cloudcore\'s pods'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l certificates -d 'Also read the certificates and the join token in cloudcore\'s Secrets'
@@ -276,8 +276,8 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -l dem
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s L -l label-columns -d 'Add a column for each of these labels' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l group-by -d 'Sum up the nodes by this label' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l group-by -d 'Show one row of totals for each value of this node label' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l config -d 'The config file [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -285,16 +285,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -316,15 +316,15 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l pass
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l all -d 'Also list the nodes that are not edge nodes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l show-labels -d 'Add a column with all labels'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l probe -d 'Also ask each connected node which pods it really runs. Needs the node\'s tunnel, and the permission `get` on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l live -d 'Read the cluster as well as the files'
@@ -332,8 +332,8 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -l demo
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand nodes" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s L -l label-columns -d 'Add a column for each of these labels' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l group-by -d 'Sum up the nodes by this label' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l group-by -d 'Show one row of totals for each value of this node label' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l config -d 'The config file [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -341,16 +341,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -372,15 +372,15 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l passw
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l all -d 'Also list the nodes that are not edge nodes'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l show-labels -d 'Add a column with all labels'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l probe -d 'Also ask each connected node which pods it really runs. Needs the node\'s tunnel, and the permission `get` on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand node" -l live -d 'Read the cluster as well as the files'
@@ -394,16 +394,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -425,14 +425,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l passw
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l all -d 'Also list the pods on other nodes, and those that are not scheduled'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l all -d 'Also list the pods on other nodes, and the pods that have no node yet'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l probe -d 'Also ask each connected node which pods it really runs. Needs the node\'s tunnel, and the permission `get` on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pods" -l live -d 'Read the cluster as well as the files'
@@ -446,16 +446,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -477,14 +477,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l passwo
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l all -d 'Also list the pods on other nodes, and those that are not scheduled'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l all -d 'Also list the pods on other nodes, and the pods that have no node yet'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l probe -d 'Also ask each connected node which pods it really runs. Needs the node\'s tunnel, and the permission `get` on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand pod" -l live -d 'Read the cluster as well as the files'
@@ -498,16 +498,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -529,9 +529,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l pa
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand devices" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -548,16 +548,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -579,9 +579,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l pas
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -592,7 +592,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -l dem
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand device" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l kind -d 'Show only the ObjectSyncs of objects of these kinds' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l state -d 'Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one' -r -f -a "delivered\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l state -d 'Show only the ObjectSyncs in these states. `kubectl edge explain STATE` explains a state' -r -f -a "delivered\t''
 in-flight\t''
 waiting\t''
 behind\t''
@@ -609,16 +609,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -640,9 +640,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l pass
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -654,7 +654,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -l demo
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand syncs" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l kind -d 'Show only the ObjectSyncs of objects of these kinds' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l state -d 'Show only the ObjectSyncs in these states; `kubectl edge explain STATE` explains one' -r -f -a "delivered\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l state -d 'Show only the ObjectSyncs in these states. `kubectl edge explain STATE` explains a state' -r -f -a "delivered\t''
 in-flight\t''
 waiting\t''
 behind\t''
@@ -671,16 +671,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -702,9 +702,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -715,7 +715,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand objectsyncs" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l since -d 'Show only what is newer than this' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l since -d 'Show only the events of this last period, such as 30m' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -723,16 +723,16 @@ yaml\t''
 name\t''
 csv\t''
 markdown\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels. An ObjectSync has those of its object, and an event those of its node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s l -l selector -d 'Filter by labels. An ObjectSync is matched by the labels of its object, and an event by the labels of its node' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l sort-by -d 'Sort by this column of the table' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -754,33 +754,33 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l pas
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s w -l watch -d 'Keep printing what happens'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s w -l watch -d 'Keep running, and print each new event'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l problems -d 'Show only the rows that have a problem'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l no-headers -d 'Do not print the headers'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand events" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l wait -d 'Wait until the object has arrived, for at most this long' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l wait -d 'Wait until the object has arrived, or until this time is over' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -802,9 +802,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l pass
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -813,21 +813,21 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l live
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand trace" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l wait -d 'Wait until it is rolled out, or cannot be, for at most this long' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l min-ready -d 'Pass once this many nodes are Ready, or this share of them, such as 95% [default: all]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l wait -d 'Wait until the rollout is complete or cannot go on, or until this time is over' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l min-ready -d 'Succeed when this number or percentage of the nodes is ready, such as 95% [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s l -l selector -d 'Look only at the nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -849,9 +849,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l pa
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -861,21 +861,21 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -l de
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand rollout" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l offline -d 'How long the nodes stay offline' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Only the nodes that match this label selector go offline' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s l -l selector -d 'Assume that only the nodes that match this label selector go offline' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-monitor-grace-period -d 'How long kube-controller-manager takes to notice an outage' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-eviction-rate -d 'How many nodes of one zone kube-controller-manager taints in a second' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-eviction-rate -d 'How many nodes kube-controller-manager taints per second, in each zone' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -897,9 +897,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l p
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand forecast" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -912,14 +912,14 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check"
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -941,9 +941,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand upgrade-check" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -977,22 +977,22 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l pa
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1014,29 +1014,29 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l p
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l anonymize -d 'Replace names and addresses, each always with the same alias'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l logs -d 'Also save what the recent logs of cloudcore\'s pods show'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l probe -d 'Also ask each connected node what it really runs, through its tunnel; needs get on nodes/proxy'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l anonymize -d 'Replace names and addresses with aliases. The same name always gets the same alias'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l logs -d 'Also save the known faults and events from the recent logs of cloudcore\'s pods'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l probe -d 'Also ask each connected node which pods it really runs. Needs the node\'s tunnel, and the permission `get` on nodes/proxy'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l listen -d 'Where to listen; a port alone, or :PORT, is on loopback' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l metrics-listen -d 'Also listen here, for /metrics and /healthz alone' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l listen -d 'The address to listen on. PORT or :PORT means that port on the loopback address' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l metrics-listen -d 'A second address to listen on, which serves only /metrics and /healthz' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l interval -d 'How often to check' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s l -l selector -d 'Look only at the edge nodes that match this label selector' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l group-by -d 'Sum up the nodes by this label, and put it on the gauges of each node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l group-by -d 'Show totals for each value of this node label, and add the label to the nodes\' metrics' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l fail-on -d 'The lowest severity that gives exit status 1 [default: warning]' -r -f -a "info\t''
 warning\t''
 error\t''
 never\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l only -d 'Report only these codes or areas, and read only what they need; repeat it, or use commas' -r -f -a "node-clock-skew\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l only -d 'Run only the checks with these codes or in these areas. Repeat the flag, or use commas' -r -f -a "node-clock-skew\t''
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
@@ -1102,7 +1102,7 @@ sync\t''
 cloudcore\t''
 join\t''
 device\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l ignore -d 'Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects that match that pattern' -r -f -a "node-clock-skew\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l ignore -d 'Ignore the findings with these codes or in these areas, and only count them. CODE=NAMESPACE/NAME ignores only the objects that match the pattern' -r -f -a "node-clock-skew\t''
 node-label-invalid\t''
 node-name-duplicate\t''
 node-offline\t''
@@ -1168,15 +1168,15 @@ sync\t''
 cloudcore\t''
 join\t''
 device\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l config -d 'Settings in YAML [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l config -d 'The config file [default: kubectl-edge/config.yaml in the user\'s config directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1198,9 +1198,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l pass
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand serve" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -1271,22 +1271,22 @@ device-node-missing\t''
 device-silent\t''
 device-undelivered\t''
 node-job-stalled\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'A new file for the backup [default: in the user\'s state directory]' -r -F
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l backup -d 'Write the backup to this file, which must not exist yet [default: a file in the user\'s state directory]' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l dry-run -d 'Show the plan and change nothing. With `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1308,13 +1308,13 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l include-pending-deletes -d 'Also delete the ObjectSyncs of pending deletes. The pod or Secret may stay on the device'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l include-pending-deletes -d 'Not safe: also delete ObjectSyncs whose node has not yet acknowledged a delete. The deleted pod or Secret may then stay on the device'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -l demo -d 'Read a built-in recording that has several faults'
@@ -1322,7 +1322,7 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsy
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand prune-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node -d 'Restore only the ObjectSyncs of these nodes' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l node-selector -d 'Restore only the ObjectSyncs of the edge nodes that match this label selector' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l dry-run -d 'Show the plan and change nothing. With `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s o -l output -d 'Output format' -r -f -a "table\t''
@@ -1350,31 +1350,31 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-object
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand restore-objectsync" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wait -d 'Wait until the nodes have acknowledged the object, for at most this long' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wait -d 'Wait until the nodes have acknowledged the object, or until this time is over' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l dry-run -d 'Show the plan and change nothing. With `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1396,36 +1396,36 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l pas
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Send the nodes of --node or --node-selector their objects again, as a replaced device needs. Devices do not reach their twins in this way'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every ObjectSync whose status is invalid and blocks updates, and change no object'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l all -d 'Resend all objects to the nodes of --node or --node-selector, for example after you replace a device. This does not deliver KubeEdge\'s Devices to their device twins'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l wedged -d 'Reset every ObjectSync whose invalid status blocks updates. No other object is changed'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s y -l yes -d 'Do not ask for confirmation'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l live -d 'Read the cluster as well as the files'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand resync" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l uid -d 'The UID of one pod, for a node that cannot be asked; needs -n and --node' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l wait -d 'How long to wait for the pods to stop; 0 does not look' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l uid -d 'The UID of the pod to stop, if its node cannot be probed. Needs -n and --node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l wait -d 'How long to wait for the pods to stop. With 0, the result is not checked' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l dry-run -d 'Show the plan and change nothing. With `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1447,9 +1447,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -1458,23 +1458,23 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -l demo -d 'Read a built-in recording that has several faults'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l uid -d 'The UID of one pod, for a node that cannot be asked; needs -n and --node' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l wait -d 'How long to wait for the pods to stop; 0 does not look' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l dry-run -d 'Only show the plan; with `server`, the API server also checks each write' -r -f -a "none\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l uid -d 'The UID of the pod to stop, if its node cannot be probed. Needs -n and --node' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l wait -d 'How long to wait for the pods to stop. With 0, the result is not checked' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l dry-run -d 'Show the plan and change nothing. With `server`, the API server also checks each write' -r -f -a "none\t''
 client\t''
 server\t''"
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s o -l output -d 'Output format' -r -f -a "table\t''
 wide\t''
 json\t''
 yaml\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s f -l filename -l file -d 'Read files, directories or - instead of the cluster: dumps, logs, settings, edgecore.db' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s f -l filename -l file -d 'Read files instead of the cluster: dumps, logs, settings or edgecore.db. Give a file, a directory, or - for stdin' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node -d 'Look only at these nodes; repeat the flag, or use commas' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l node-selector -d 'Look only at the edge nodes that match this label selector' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l now -d 'The time at which the files were saved, in RFC 3339 [default: taken from the files]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l log-timezone -d 'The time zone of log lines that give none, such as Asia/Shanghai or +08:00 [default: UTC]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l settle -d 'How long to wait for ObjectSyncs that may still be in flight [default: 15s; 0 for lists]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: where they are found, or kubeedge]' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-version -d 'cloudcore\'s version, if it does not run as a pod' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l settle -d 'How long to wait for changes that may still be on their way to a node [default: 15s; 0 for lists]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-namespace -d 'The namespace of cloudcore\'s pods and ConfigMap [default: the namespace where they are found, or else kubeedge]' -r
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cloudcore-version -d 'cloudcore\'s version, if cloudcore does not run as a pod' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s n -l namespace -d 'Look only at this namespace [default: all]' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l color -d 'When to use colour; `auto` means on a terminal, unless NO_COLOR is set' -r -f -a "auto\t''
 always\t''
@@ -1496,9 +1496,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pod
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand stop-ghost-pods" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -1528,9 +1528,9 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand completion" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
@@ -1561,32 +1561,32 @@ complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l pa
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l as -d 'The user to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l as-uid -d 'The UID to impersonate' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l disable-compression -d 'Do not ask for gzip' -r -f -a "true\t''
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l disable-compression -d 'Do not ask the API server to compress its responses' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l cache-dir -d 'Accepted, as in kubectl; nothing is cached' -r -F
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l cache-dir -d 'Accepted as in kubectl, with no effect: nothing is cached' -r -F
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l timeout -d 'The time limit for reading the cluster; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l request-timeout -d 'The time limit for each request; 0 means no limit' -r
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s v -l verbose -d 'Show each request and its time; kubectl\'s levels are accepted, as in -v=6' -r
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l client -d 'As in kubectl. No cluster is contacted either way'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -l client -d 'Accepted as in kubectl, with no effect: this command never contacts a cluster'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s A -l all-namespaces -d 'Look at all namespaces, even if -n is given'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand version" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "doctor" -d 'Show what is wrong, why, and what to run'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "nodes" -d 'List the edge nodes, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "pods" -d 'List pods on edge nodes, and mark statuses that may be out of date'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe one'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "syncs" -d 'List the ObjectSyncs, each with its node, its object and its state'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "doctor" -d 'Show what is wrong, why, and how to fix it'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "nodes" -d 'List the edge nodes, or describe a node'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "pods" -d 'List the pods on edge nodes, and mark outdated statuses'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "devices" -d 'List KubeEdge\'s Devices, or describe a Device'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "syncs" -d 'List the ObjectSyncs and their states'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "events" -d 'Show what happened on each node, in order of time'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "trace" -d 'Check whether an object has reached its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "rollout" -d 'Check whether a workload\'s new revision runs and is Ready on its nodes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "forecast" -d 'Show what an outage would break, and how to prevent that'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "upgrade-check" -d 'Show what would break if KubeEdge were upgraded'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "explain" -d 'Explain a finding code, an area or a word, or list the codes'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "snapshot" -d 'Save what doctor reads, without secrets, to attach to a bug report'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "serve" -d 'Run doctor on a timer, and serve its gauges, its report and its page'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "prune-objectsync" -d 'Delete the ObjectSyncs that are safe to delete, with a backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "restore-objectsync" -d 'Undo a prune from its backup'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "resync" -d 'Make cloudcore send an object, or all that a node has, again'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "stop-ghost-pod" -d 'Stop pods that a node still runs, although they are deleted'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "completion" -d 'Print a completion script for a shell'
-complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "version" -d 'Show the version of this program, and the newest KubeEdge that it knows'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "rollout" -d 'Check whether a workload\'s new revision is Ready on its nodes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "forecast" -d 'Show which pods an outage would break, and how to protect them'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "upgrade-check" -d 'Show what an upgrade of KubeEdge would break'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "explain" -d 'Explain a finding code or a word, or list all codes'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "snapshot" -d 'Save the state of the fleet, without secrets, for a bug report'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "serve" -d 'Run doctor regularly, and serve Prometheus metrics and a web page'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "prune-objectsync" -d 'Back up and delete the ObjectSyncs that are safe to delete'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "restore-objectsync" -d 'Undo prune-objectsync from its backup'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "resync" -d 'Make cloudcore resend an object, or all objects of a node'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "stop-ghost-pod" -d 'Stop deleted pods that a node still runs'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "completion" -d 'Print a tab completion script for a shell'
+complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "version" -d 'Show this plugin\'s version, and the newest KubeEdge that it knows'
 complete -c kubectl-edge -n "__fish_kubectl_edge_using_subcommand help; and not __fish_seen_subcommand_from doctor nodes pods devices syncs events trace rollout forecast upgrade-check explain snapshot serve prune-objectsync restore-objectsync resync stop-ghost-pod completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
