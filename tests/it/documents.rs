@@ -77,8 +77,8 @@ fn the_glossary() {
     for (word, meaning) in [
         ("wedged", "invalid status"),
         ("objectsync", "cloudcore's note"),
-        ("overdue", "behind:"),
-        ("shadowed", "uid-mismatch:"),
+        ("overdue", "after its planned downtime"),
+        ("re-created", "uid-mismatch:"),
         ("sync", "sync-wedged"),
     ] {
         shell

@@ -68,14 +68,14 @@ pub(super) static TERMS: &[Term] = &[
     },
     Term {
         name: "version-on-node",
-        aliases: &["acknowledged", "acked"],
+        aliases: &["acknowledged"],
         summary: "The last resourceVersion of an object that the node has acknowledged.",
         detail: "This version is the status of the ObjectSync. 0 means that the object has not \
             been delivered yet.",
     },
     Term {
         name: "version-in-cluster",
-        aliases: &["live"],
+        aliases: &[],
         summary: "The resourceVersion that the object has in the Kubernetes API now.",
         detail: "A large difference from the version on the node is no worse than a small \
             difference.",
@@ -124,9 +124,16 @@ pub(super) static TERMS: &[Term] = &[
     Term {
         name: "connected",
         aliases: &["ready"],
-        summary: "The node reports to the cluster, and is Ready.",
-        detail: "A node that reports a fault of its own, such as a missing CNI plugin, is \
-            `not ready`. It still gets changes.",
+        summary: "The node reports to the cluster, and is not shutting down.",
+        detail: "A connected node gets changes, even if the node is not Ready. `nodes` shows a \
+            connected node as `connected` if it is Ready, and otherwise as `not ready`.",
+    },
+    Term {
+        name: "not-ready",
+        aliases: &[],
+        summary: "The node is connected, but reports a fault of its own.",
+        detail: "For example, its container runtime has stopped. See the code \
+            `node-not-ready`.",
     },
     Term {
         name: "offline",
@@ -134,10 +141,16 @@ pub(super) static TERMS: &[Term] = &[
         summary: "The node has stopped reporting to the cluster.",
         detail: "An offline edge node keeps running its pods. See the code `node-offline`.",
     },
+    Term {
+        name: "overdue",
+        aliases: &[],
+        summary: "The node is still offline after its planned downtime.",
+        detail: "See the code `node-offline`.",
+    },
     // The states of an object on a node.
     Term {
         name: "delivered",
-        aliases: &["healthy"],
+        aliases: &[],
         summary: "The node has acknowledged the current version of the object.",
         detail: "`nodes` shows how many of a node's objects are delivered.",
     },
@@ -157,7 +170,7 @@ pub(super) static TERMS: &[Term] = &[
     },
     Term {
         name: "behind",
-        aliases: &["overdue"],
+        aliases: &[],
         summary: "The node is connected, but has not acknowledged a change in time.",
         detail: "See the code `sync-behind`.",
     },
@@ -169,13 +182,13 @@ pub(super) static TERMS: &[Term] = &[
     },
     Term {
         name: "uid-mismatch",
-        aliases: &["shadowed", "re-created"],
+        aliases: &["re-created"],
         summary: "The object was re-created, and the ObjectSync belongs to the old object.",
         detail: "See the code `sync-uid-mismatch`.",
     },
     Term {
         name: "object-gone",
-        aliases: &["deleting"],
+        aliases: &[],
         summary: "The object is deleted, but the node has not acknowledged the delete.",
         detail: "See the code `sync-object-gone`.",
     },
@@ -231,8 +244,8 @@ pub(super) static TERMS: &[Term] = &[
         name: "not-applicable",
         aliases: &["applicable"],
         summary: "A check needs a CRD, a file or a flag that is not there.",
-        detail: "Nothing went wrong. JSON lists such a check under `skipped`, with \
-            `applicable: false`.",
+        detail: "Nothing went wrong, so the check does not count as skipped. The JSON report \
+            lists such checks under `notApplicable`.",
     },
 ];
 
