@@ -24,6 +24,7 @@ mod live_devices;
 mod live_doctor;
 mod live_faults;
 mod live_fixes;
+mod live_guide;
 mod live_helm;
 mod live_installation;
 mod live_plugin;
