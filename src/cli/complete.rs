@@ -17,7 +17,7 @@ use crate::model::{Catalog, Namespaces, Resource, printable};
 use crate::output::explain::Topic;
 use crate::progress::Silent;
 
-/// Somebody is waiting at the prompt.
+/// The time limit for asking the cluster. It is short because the user is waiting at the prompt.
 const TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// The last line tells the shell whether to offer files. The numbers are cobra's directives.
@@ -90,7 +90,8 @@ pub fn run(arguments: &[OsString]) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// The value of a flag is no subcommand, as in `-n nodes`.
+/// Finds the subcommand among the words. Values of flags are skipped, such as `nodes` in
+/// `-n nodes`.
 fn subcommand_in<'a>(root: &'a Command, words: &[String]) -> Option<&'a Command> {
     let is_value = |position: usize| flag_being_filled(root, &words[..position], "").0.is_some();
     let mut others = words
@@ -144,7 +145,8 @@ fn flags(command: &Command) -> Vec<Candidate> {
     command.get_arguments().filter_map(candidate).collect()
 }
 
-/// The placeholder that the help shows for an argument's value says what it takes.
+/// The placeholder that the help shows for the argument's value, such as `CODE`. The placeholder
+/// decides which completions are offered.
 fn value_name(arg: &Arg) -> Option<&str> {
     Some(arg.get_value_names()?.first()?.as_str())
 }
@@ -201,7 +203,8 @@ fn values(arg: &Arg, connection: impl Fn() -> Option<ConnectionOptions>) -> Vec<
     words.into_iter().flatten().map(Candidate::bare).collect()
 }
 
-/// From the connection flags among the words so far, which as a whole need not parse yet.
+/// Builds the options from the connection flags typed so far. The other words are ignored, because
+/// an unfinished command line may not parse.
 fn connection_options(root: &Command, before: &[String]) -> Option<ConnectionOptions> {
     let mut kept = vec!["kubectl-edge", "explain"];
 

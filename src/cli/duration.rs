@@ -9,10 +9,10 @@ const UNITS: [(&str, f64); 5] = [
     ("h", 3600.0),
     ("d", 86_400.0),
 ];
-/// Far beyond any use, and far from overflowing a clock.
+/// The longest duration, in seconds. Ten years is enough for any use, and cannot overflow a clock.
 const LONGEST: f64 = 3650.0 * 86_400.0;
 
-/// A bare number is seconds.
+/// Parses a duration such as `1h30m`. A number without a unit means seconds.
 pub fn parse(text: &str) -> Result<Duration, String> {
     let seconds = match text.parse::<u32>() {
         Ok(seconds) => Some(f64::from(seconds)),
@@ -25,7 +25,7 @@ pub fn parse(text: &str) -> Result<Duration, String> {
     }
 }
 
-/// The seconds in `1h30m`.
+/// Adds up the parts of a duration, in seconds: `1h30m` gives 5400.
 fn sum_of_parts(mut text: &str) -> Option<f64> {
     let mut sum = 0.0;
     loop {

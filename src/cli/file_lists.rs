@@ -1,7 +1,8 @@
-//! `-f a b c`, which is what a shell makes of `-f *.log`.
+//! Several files after one `-f`, as in `-f a b c`. A shell expands `-f *.log` to this form.
 //!
 //! clap cannot tell a further file from the command's own argument, as in `nodes -f dump edge-7`.
-//! So the disk decides, and each further file gets an `-f` of its own before clap sees the line.
+//! So this module looks at what exists on disk, and gives each further file its own `-f` before
+//! clap parses the line.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -21,7 +22,7 @@ const DESTINATION: &str = "destination";
 enum Meaning {
     Input,
     Argument,
-    /// An input, if the command has its argument elsewhere on the line.
+    /// The word is an input only if the command has its argument elsewhere on the line.
     Either,
 }
 
@@ -84,7 +85,8 @@ fn is_flag(word: &OsStr) -> bool {
     word != "-" && word.as_encoded_bytes().starts_with(b"-")
 }
 
-/// Whether the flag has its value in the same word. `None` if the word is not `-f`.
+/// If the word is the `-f` flag, tells whether the word also holds the value, as `-fdump` does.
+/// Returns `None` for any other word.
 fn as_file_flag(command: &Command, word: &OsStr) -> Option<bool> {
     let word = word.to_string_lossy();
     if let Some(long) = word.strip_prefix("--") {
@@ -92,7 +94,7 @@ fn as_file_flag(command: &Command, word: &OsStr) -> Option<bool> {
         return matches!(name, "filename" | "file").then_some(name != long);
     }
 
-    // Switches may stand before it, as in `-qf`.
+    // Flags without a value may come before the `f`, as in `-qf`.
     let (switches, value) = word.strip_prefix('-')?.split_once('f')?;
     let is_switch = |letter| {
         let mut flags = command.get_arguments();
@@ -115,7 +117,7 @@ fn meaning_of(word: &Path, own_argument: Option<&str>, is_last: bool) -> Meaning
     }
 }
 
-/// As `edge-7` or `deploy/web` could.
+/// Whether the path could also be the name of an object, such as `edge-7` or `deploy/web`.
 fn could_be_name(path: &Path) -> bool {
     let text = path.to_string_lossy();
     !text.starts_with(['.', '/']) && !text.ends_with('/') && text.matches('/').count() <= 1

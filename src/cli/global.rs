@@ -49,7 +49,7 @@ pub struct Global {
 }
 
 impl Global {
-    /// Also switches colour on or off for the whole process.
+    /// Resolves the flags, and switches colour on or off for the whole process.
     pub fn resolve(flags: &GlobalFlags) -> Self {
         colored::control::set_override(match flags.color {
             Color::Auto => terminal::wants_color(),
@@ -68,7 +68,7 @@ impl Global {
         }
     }
 
-    /// The same, for another context of the kubeconfig.
+    /// A copy of these settings for another context of the kubeconfig.
     pub fn in_context(&self, context: &str) -> Self {
         Self {
             namespaces: self.namespaces.clone(),

@@ -16,7 +16,7 @@ use crate::progress::{Progress, Silent, Task, TaskSize};
 
 /// No table can be drawn in fewer columns.
 const NARROWEST: usize = 40;
-/// A task that ends sooner is never shown.
+/// Progress is shown only for a task that runs longer than this.
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 const SPINNER_TICK: Duration = Duration::from_millis(100);
 
@@ -30,7 +30,8 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
     print_with(|stdout| stdout.write_all(text.as_ref()))
 }
 
-/// A reader that has left, as `head` does, is no error and does not change the exit status.
+/// Lets `write` write to stdout. A closed pipe, as after `| head`, is not an error and does not
+/// change the exit status.
 pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut stdout = BufWriter::new(io::stdout().lock());
 
@@ -66,7 +67,7 @@ pub fn say_styled(text: &str) {
     let _ = PROGRESS_LINES.suspend(|| io::stderr().write_all(text.as_bytes()));
 }
 
-/// It has a width if stdout is a terminal, or if `COLUMNS` names one.
+/// The screen to draw for. Its width is known if `COLUMNS` is set or stdout is a terminal.
 pub fn screen(wide: bool) -> Screen {
     let from_environment = std::env::var("COLUMNS")
         .ok()
@@ -152,7 +153,7 @@ impl Bar {
     }
 }
 
-/// A line on the terminal that appears once its task has taken a moment.
+/// A progress line on the terminal, which appears after its task has run for `PROGRESS_DELAY`.
 struct ProgressLine {
     bar: ProgressBar,
     /// Dropping this tells the drawing thread that the task has ended.

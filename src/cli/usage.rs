@@ -1,4 +1,4 @@
-//! Where kubectl's habits and Nagios's differ from what clap does.
+//! Adapts clap to the conventions of kubectl and Nagios.
 
 use std::ffi::OsString;
 
@@ -7,7 +7,8 @@ use crate::error::{Exit, Result};
 use crate::model::printable;
 use crate::output::report::nagios;
 
-/// `-v` can stand alone, so clap wants `-v=6`. kubectl's habit is `-v 6` or `-v6`.
+/// Rewrites kubectl's `-v 6` and `-v6` as `-v=6`. clap needs the `=`, because `-v` is also valid
+/// without a value.
 pub fn join_verbosity_level(arguments: &[OsString]) -> Vec<OsString> {
     let as_level = |text: &str| text.parse::<u8>().ok();
     let mut joined = Vec::new();
@@ -35,9 +36,9 @@ pub fn join_verbosity_level(arguments: &[OsString]) -> Vec<OsString> {
     joined
 }
 
-/// Prints clap's help or its complaint, and returns the exit status.
+/// Prints clap's help or error message, and returns the exit status.
 pub fn report(error: &clap::Error, arguments: &[OsString]) -> Result<u8> {
-    // clap quotes what was typed, which can hold anything.
+    // clap quotes what the user typed, which may contain control characters.
     let text: String = error
         .render()
         .to_string()

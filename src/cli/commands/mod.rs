@@ -57,7 +57,7 @@ impl Command {
     /// Returns the exit status.
     pub fn run(&self, global: &Global) -> Result<u8> {
         let exit = match self {
-            // With `-o nagios` it has exit statuses of its own.
+            // With `-o nagios`, `doctor` has exit statuses of its own.
             Self::Doctor(args) => return doctor::run(args, global),
             Self::Nodes(args) => nodes::run(args, global),
             Self::Pods(args) => pods::run(args, global),

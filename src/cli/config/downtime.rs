@@ -35,7 +35,7 @@ pub(super) struct WindowFile {
     unknown: BTreeMap<String, IgnoredAny>,
 }
 
-/// As `-l` takes it, or as a pod's spec has it.
+/// A label selector: text as `-l` takes it, or a map of labels as in a pod's spec.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum SelectorFile {
@@ -65,7 +65,8 @@ impl WindowFile {
     }
 }
 
-/// Nothing has a default that could silence more nodes, or other hours, than were meant.
+/// Reads a key that must be set. A default could silence more nodes, or other hours, than the user
+/// meant.
 fn required<T>(key: &str, setting: Setting<T>, expected: &str) -> Result<T> {
     setting
         .get(key, expected)?

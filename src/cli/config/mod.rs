@@ -82,7 +82,8 @@ struct ThresholdsFile {
     unknown: BTreeMap<String, IgnoredAny>,
 }
 
-/// The value of one key. A wrong one is kept, because serde's own error would not name the key.
+/// The value of one key. A value of the wrong type is reported later, because serde's own error
+/// would not name the key.
 #[derive(Default, Deserialize)]
 #[serde(untagged)]
 enum Setting<T> {
@@ -101,7 +102,7 @@ enum OneOrMany {
 }
 
 impl Config {
-    /// Reads the named file, or else the default one. Only the default file may be missing.
+    /// Reads the named file, or else the default file. Only the default file may be missing.
     pub fn load(named: Option<&Path>) -> Result<Self> {
         let Some(path) = named.map(Path::to_owned).or_else(existing_default_file) else {
             return Ok(Self::default());

@@ -24,7 +24,8 @@ impl Format {
         terminal::screen(self == Self::Wide)
     }
 
-    /// The details of some rows of a list: as its document, or as one page each.
+    /// Renders the details of some rows: as one list in JSON or YAML, or else as one page for each
+    /// row.
     pub fn render_each<R: Row, T: Serialize>(
         self,
         details: Vec<T>,
@@ -43,7 +44,7 @@ impl Format {
         }
     }
 
-    /// The document as JSON or YAML, or what `draw` makes of it for people.
+    /// Renders the document as JSON or YAML. For the table formats, `draw` renders it.
     pub fn render<T: Serialize>(
         self,
         document: &T,

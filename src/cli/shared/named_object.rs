@@ -1,4 +1,4 @@
-//! From a kind or a `KIND/NAME`, as a person types it, to what it means in this cluster.
+//! Resolves a kind or a `KIND/NAME` that the user typed to a kind or an object of this cluster.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,8 @@ use crate::model::{Catalog, Kind, Namespaces, ObjectRef, Resource};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
-/// Asks a live cluster about typed kinds before it is read. Files bring their kinds with them.
+/// Looks up the typed kinds in a live cluster, before the cluster is read. Returns nothing for
+/// files, because files state their own kinds.
 pub fn discover(reading: &Reading, typed_kinds: &[String]) -> Result<Vec<Resource>> {
     let Some(reader) = reading.reader() else {
         return Ok(Vec::new());
@@ -66,7 +67,7 @@ fn resolve<'a>(catalog: &'a Catalog, typed: &str) -> Result<&'a Resource> {
 pub struct NamedObject<'a> {
     typed_kind: &'a str,
     name: &'a str,
-    /// Known in advance only on a live cluster.
+    /// The resource of the typed kind. `None` for files, whose kinds are known only after reading.
     resource: Option<Resource>,
     /// The command's scope, narrowed to the object's namespace if that could be found in advance.
     pub scope: Scope,
@@ -115,7 +116,7 @@ impl<'a> NamedObject<'a> {
         }
     }
 
-    /// Finds the object. One that is deleted is still found while a record names it.
+    /// Finds the object. A deleted object is still found while a record names it.
     pub fn locate(&self, snapshot: &Snapshot) -> Result<ObjectRef> {
         let resource = resolve(&snapshot.catalog, self.typed_kind)?;
         let kind = &resource.kind;
@@ -200,9 +201,10 @@ fn split(words: &[String]) -> Result<(&str, &str)> {
     }
 }
 
-/// The one namespace that has an object of this name, so that only that one has to be read.
+/// Finds the only namespace that has an object of this name, so that no other namespace has to be
+/// read. Without exactly one match, returns all namespaces.
 fn namespace_of(reader: &Reader, resource: &Resource, name: &str) -> Namespaces {
-    // If this fails, so does the read that follows, which says why.
+    // If this request fails, the main read fails too and reports the reason.
     let Ok(listing) = reader.fetch(&Query::new(resource.clone(), &Namespaces::All).named(name))
     else {
         return Namespaces::All;

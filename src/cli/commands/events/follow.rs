@@ -23,10 +23,11 @@ use crate::output::table::Row;
 use crate::output::{self, table};
 use crate::snapshot::Snapshot;
 
-/// Changes come in bursts, and each burst is worth one look.
+/// Changes come in bursts. Waiting this long lets one pass over the timeline handle a whole burst.
 const BURST: Duration = Duration::from_millis(200);
 
-/// When an Event expires, the object's own word of the same thing comes to light, and is no news.
+/// When an Event expires, the timeline shows the same fact from the object's status instead. Such
+/// an entry is not news, so it is not printed if it is older than this.
 const OLDEST_NEWS: Span = Span::minutes(30);
 
 /// A change with the position of its query, or the failure that ended the watch of Events.
@@ -48,7 +49,7 @@ pub(super) fn run(client: &Arc<Client>, snapshot: Snapshot, filter: &Filter) -> 
     let mut horizon = None;
     while !terminal::stdout_is_closed() {
         let mut entries = filter.timeline(&mirror.snapshot);
-        // Only what is still on the timeline is remembered.
+        // Remember only the entries that are still on the timeline.
         let earlier = std::mem::replace(
             &mut known,
             entries.iter().map(TimelineEntry::identity).collect(),
@@ -81,7 +82,8 @@ pub(super) fn run(client: &Arc<Client>, snapshot: Snapshot, filter: &Filter) -> 
             mirror.apply(&queries[position], change);
         }
 
-        // Leases are not watched, so what they said at the start must not date a later outage.
+        // Leases are not watched. Drop them, so that an old renewal time is not taken as the start
+        // of a later outage.
         mirror.snapshot.objects.retain(|kind, _| *kind != LEASE);
         mirror.settle(now);
     }
@@ -101,7 +103,8 @@ fn queries(scope: &Scope) -> [Query; 3] {
     ]
 }
 
-/// The command can go on without the Nodes or the pods, but not without the Events.
+/// Sends the changes of one watch to `sender`. A failed watch of Events ends the command. A failed
+/// watch of Nodes or pods only prints a warning.
 fn forward_changes(client: &Client, position: usize, query: &Query, sender: &Sender<Message>) {
     let is_of_events = query.resource.kind == EVENT;
     let on_change = |change| match sender.send(Ok((position, change))) {
@@ -120,7 +123,7 @@ fn forward_changes(client: &Client, position: usize, query: &Query, sender: &Sen
         return;
     };
     if is_of_events {
-        // If nobody listens any more, there is nobody to tell.
+        // Sending fails only if the receiver is gone, and then nobody needs the error.
         let _ = sender.send(Err(error));
     } else {
         terminal::say(format!(

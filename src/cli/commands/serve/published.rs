@@ -24,7 +24,7 @@ pub struct Published {
     disconnects: Mutex<Disconnects>,
 }
 
-/// Each format is made once for a report, however many ask for it.
+/// A report in each format that is served. Each format is rendered once, not for each request.
 struct Rendered {
     cluster: ClusterReport,
     gauges: String,
@@ -41,7 +41,8 @@ impl Published {
         }
     }
 
-    /// If the check failed, the report before it stays, and is marked as stale. Returns the verdict.
+    /// Publishes the result of a check, and returns the verdict. If the check failed, the previous
+    /// report stays and is marked as stale.
     pub fn update(&self, result: Result<Report>) -> String {
         let mut last = lock(&self.last);
         let report = match (result, last.take().map(|rendered| rendered.cluster.report)) {
@@ -90,7 +91,8 @@ impl Published {
         }
     }
 
-    /// For `--metrics-listen`, which whoever can reach it may read.
+    /// Answers on the `--metrics-listen` address. The report is not served there, because anybody
+    /// who can reach that address may read it.
     pub fn answer_for_metrics(&self, path: &str) -> Reply {
         match path {
             "/metrics" | "/healthz" => self.answer(path),
@@ -105,7 +107,8 @@ impl Published {
     pub fn answer(&self, path: &str) -> Reply {
         let last = lock(&self.last);
         match (path, last.as_ref()) {
-            // A restart would cure nothing that is wrong with the cluster, and would lose the counts.
+            // Always healthy: a restart would fix nothing in the cluster, and would lose the counts
+            // of disconnects.
             ("/healthz", _) => Reply::text(StatusCode::OK, "ok"),
             ("/metrics", Some(last)) => {
                 let counters = last
@@ -138,7 +141,8 @@ impl Published {
     }
 }
 
-/// Each value is replaced or changed in one step, so one that a panic left behind is still sound.
+/// Locks the mutex even if it is poisoned. Each value is changed in one step, so a panic cannot
+/// leave a value half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

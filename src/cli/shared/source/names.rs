@@ -1,4 +1,4 @@
-//! Holding the nodes and namespaces that the user named against a snapshot, so that a typing error
+//! Checks the nodes and namespaces that the user named against a snapshot, so that a typing error
 //! is never answered with "All is well".
 
 use std::collections::BTreeSet;
@@ -13,7 +13,7 @@ use crate::model::{HasMeta, Meta, Namespaces, Selector};
 use crate::snapshot::Snapshot;
 use crate::words::some_of;
 
-/// A snapshot that was saved for some nodes can speak only of those.
+/// The nodes to judge. If the snapshot was saved for only some nodes, no other node can be judged.
 pub(super) fn nodes_to_judge(snapshot: &Snapshot, asked: Nodes) -> Result<Nodes> {
     let saved = &snapshot.only_nodes;
     if saved.is_empty() {
@@ -66,7 +66,8 @@ pub fn check_node_names(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
     }
 }
 
-/// Refuses a `-n` of which the snapshot can say nothing, because a verdict on it would be empty.
+/// Refuses a `-n` namespace that the snapshot has no data for, because the verdict would mean
+/// nothing.
 pub fn check_namespace(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
     let Some(name) = scope.namespaces.single() else {
         return Ok(());
@@ -115,7 +116,7 @@ pub fn check_namespace(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a `--cloudcore-namespace` in which cloudcore cannot be, because it would look absent.
+/// Refuses a `--cloudcore-namespace` that is clearly wrong, because cloudcore would look absent.
 pub fn check_cloudcore_namespace(snapshot: &Snapshot) -> Result<()> {
     let name = snapshot.cloudcore.namespace();
     let objects = &snapshot.objects;
@@ -141,7 +142,8 @@ pub fn check_cloudcore_namespace(snapshot: &Snapshot) -> Result<()> {
     Ok(())
 }
 
-/// Narrows `nodes` by `-l`. Fails if none is left, because a gate must not pass on a typing error.
+/// Narrows `nodes` by `-l`. Fails if no node is left, so that a CI gate cannot pass because of a
+/// typing error.
 pub fn selected_nodes<'a>(
     all: impl Iterator<Item = &'a Node>,
     nodes: &Nodes,
