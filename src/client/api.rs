@@ -17,18 +17,21 @@ use crate::error::Result;
 use crate::model::{Span, Time};
 use crate::progress::Progress;
 
-/// A connection that is silent for this long is dead, and is tried again while there is time.
+/// A connection that is silent for this long counts as dead. The request is retried if time is
+/// left.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(45);
 /// Stands for "no limit", and is still far from overflowing a clock.
 const TEN_YEARS: Duration = Duration::from_secs(10 * 365 * 86_400);
-/// Lists are streamed. Nothing else is nearly this large.
+/// The size limit for a response that is held in memory. Only lists come near this size, and lists
+/// are streamed.
 const LARGEST_JSON: u64 = 32 << 20;
 const MOST_RENEWALS_IN_ONE_CALL: u32 = 2;
 
 /// Names the type that a write needs.
 ///
-/// The repair executor implements this for [`Writes`], with a type that only it can make. There can
-/// be no second implementation, so nothing else can write, although this layer does not know it.
+/// The repair executor implements this trait for [`Writes`], with a type that only the executor can
+/// create. Rust allows no second implementation, so no other code can write, and the client does
+/// not have to depend on the executor.
 pub trait WriteAccess {
     type Permit;
 }
@@ -44,16 +47,17 @@ pub struct Client {
     request_timeout: Option<Duration>,
     verbose: bool,
     credentials: Mutex<Credentials>,
-    /// After a 429 every thread holds back until then, and not only the one that got it.
+    /// After a 429 response, all threads wait until this time, not only the thread that got the
+    /// 429.
     quiet_until: Mutex<Instant>,
-    /// The `Date` of the last response, and when that arrived.
+    /// The `Date` header of the last response, and when that response arrived.
     last_date: Mutex<Option<(Time, Instant)>>,
 }
 
 struct Credentials {
-    /// Counts the renewals, so that threads which were rejected together cause only one.
+    /// Counts the renewals, so that threads that are rejected together cause only one renewal.
     generation: u32,
-    /// Renewed credentials that have never worked are not worth renewing again.
+    /// False while renewed credentials have not worked yet, because another renewal would not help.
     is_worth_renewing: bool,
 }
 
@@ -133,7 +137,7 @@ impl Client {
         self.progress.as_ref()
     }
 
-    /// One `--timeout` from now.
+    /// The deadline that is one `--timeout` from now.
     pub fn deadline(&self) -> Deadline {
         self.deadline_in(self.timeout)
     }
@@ -174,8 +178,8 @@ impl Client {
         self.json(&write.0)
     }
 
-    /// Gives `read` the body of a successful response. If that breaks off, `read` may be called
-    /// again with a new one.
+    /// Calls `read` with the body of a successful response. If the body is cut short, the request
+    /// may be retried and `read` called again.
     pub fn stream<T>(
         &self,
         request: &Request,
@@ -184,8 +188,8 @@ impl Client {
         self.call(request, |response| read(response.body_mut()))
     }
 
-    /// The status and the body, which is read to its end however long it is. `on_data` is called
-    /// as each part arrives.
+    /// Returns the status and the body. The body is always read to its end, but only about
+    /// `LARGEST_JSON` bytes are kept. `on_data` is called as each part arrives.
     pub fn response(
         &self,
         request: &Request,
@@ -265,7 +269,7 @@ impl Client {
         Ok(response)
     }
 
-    /// False if the request is not to be made again.
+    /// Waits before the next attempt. Returns false at once if the request must not be retried.
     fn wait_to_retry(&self, request: &Request, error: &RequestError, attempt: u32) -> bool {
         let Some(delay) = request.retries.delay_after(attempt, error) else {
             return false;
@@ -282,7 +286,8 @@ impl Client {
         true
     }
 
-    /// Whether there are newer credentials now than those that were rejected.
+    /// Renews the credentials, unless another thread has already done so. Returns whether the
+    /// credentials are now newer than the rejected credentials.
     fn renew_credentials(
         &self,
         rejected_generation: u32,
@@ -318,7 +323,8 @@ impl Client {
     }
 }
 
-/// No lock here guards a change of several steps, so one that a panic left behind is still sound.
+/// Locks the mutex even if it is poisoned. Each value is changed in one step, so a panic cannot
+/// leave a value half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

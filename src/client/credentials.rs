@@ -1,4 +1,4 @@
-//! The credentials to send, chosen as client-go chooses them, and when to get them anew.
+//! Chooses the credentials to send, by client-go's rules, and decides when to renew them.
 
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use super::exec_plugin::{self, PluginOutput};
 use super::target::Target;
 use crate::error::{Error, Result, plain};
 
-/// The kubelet replaces a pod's token well before it runs out.
+/// How often a token file is read again. The kubelet replaces a pod's token long before it expires.
 const TOKEN_FILE_LIFETIME: Duration = Duration::from_secs(60);
 
 /// A plugin that gives expired credentials must not be run for every request.
@@ -21,7 +21,7 @@ pub(super) struct Credentials {
     pub expires: Option<Instant>,
 }
 
-/// Whether getting them anew could give others.
+/// Whether loading the credentials again could give different credentials.
 pub(super) fn are_renewable(user: &AuthInfo) -> bool {
     uses_plugin(user) || is_set(&user.token_file)
 }
@@ -77,7 +77,8 @@ pub(super) fn obtain(
     })
 }
 
-/// A token goes into a header, and kube panics at one that cannot.
+/// Trims the tokens, and refuses a token that is not valid in an HTTP header, because kube would
+/// panic.
 fn clean_tokens(user: &mut AuthInfo) -> Result<()> {
     let clean = |token: &str| match HeaderValue::from_str(token.trim()) {
         Ok(_) => Ok(token.trim().to_owned()),

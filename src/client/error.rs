@@ -113,7 +113,7 @@ impl RequestError {
         }
     }
 
-    /// Whether no other request would fare any better.
+    /// Whether every other request would fail in the same way.
     pub fn is_connection_failure(&self) -> bool {
         matches!(
             self,
@@ -137,7 +137,7 @@ impl RequestError {
         matches!(self, Self::Refused { code, .. } if *code == status)
     }
 
-    /// For a run that cannot go on because of this.
+    /// Converts this failure to the error that ends the run, with advice for the user.
     pub fn into_error(self, server: &str) -> Error {
         let next_step = match &self {
             Self::Credentials(error) => return error.clone(),
@@ -161,7 +161,7 @@ impl RequestError {
         Error::new(format!("cannot read from {server}: {self}"), next_step)
     }
 
-    /// For a response with an error status.
+    /// Builds the error for a response with an error status.
     pub(super) fn from_response(response: http::Response<Body>) -> Self {
         let code = response.status();
         let retry_after = retry_after_in(response.headers());
@@ -195,7 +195,7 @@ impl RequestError {
     }
 }
 
-/// For a failure while a body is read.
+/// Converts a failure that happened while a response body was read.
 impl From<io::Error> for RequestError {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::TimedOut {
@@ -206,7 +206,7 @@ impl From<io::Error> for RequestError {
     }
 }
 
-/// For a failure before there is a response.
+/// Converts a failure that happened before any response arrived.
 impl From<kube::Error> for RequestError {
     fn from(error: kube::Error) -> Self {
         // The identity provider's response, which the error quotes, may hold a token.
@@ -230,7 +230,8 @@ impl From<kube::Error> for RequestError {
     }
 }
 
-/// Go takes an X.509 v1 certificate, and a self-signed one that is its own authority.
+/// Whether rustls refused a certificate that Go accepts: an X.509 v1 certificate, or a self-signed
+/// certificate that is its own authority.
 pub(super) fn is_certificate_that_only_go_accepts(error: &kube::Error) -> bool {
     causes(error).any(|cause| {
         let Some(rustls::Error::InvalidCertificate(rustls::CertificateError::Other(other))) =
@@ -251,7 +252,7 @@ fn causes<'a>(
 ) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
     std::iter::successors(Some(error), |error| {
         match error.downcast_ref::<io::Error>() {
-            // The source of an I/O error skips the error that it wraps.
+            // `source()` of an I/O error skips the wrapped error, so use `get_ref()`.
             Some(io_error) => Some(io_error.get_ref()?),
             None => (*error).source(),
         }
@@ -263,7 +264,7 @@ pub(super) fn date_in(headers: &HeaderMap, name: HeaderName) -> Option<Time> {
     Some(date.timestamp().into())
 }
 
-/// The header holds seconds or a date.
+/// The delay that the `Retry-After` header asks for. The header holds seconds or a date.
 fn retry_after_in(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(header::RETRY_AFTER)?.to_str().ok()?;
     if let Ok(seconds) = text.trim().parse::<u32>() {

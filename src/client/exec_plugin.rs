@@ -1,4 +1,5 @@
-//! Credential plugins. kube would run one three times for each client, and wait for it for ever.
+//! Runs credential plugins. kube is not used for this, because it would run a plugin three times
+//! for each client, and without a time limit.
 
 use std::io::{self, IsTerminal};
 use std::process::Stdio;
@@ -18,17 +19,18 @@ use crate::error::{Error, Result, plain};
 use crate::progress::Progress;
 
 const LARGEST_OUTPUT: u64 = 1 << 20;
-/// How long the last words of a plugin that has failed are waited for.
+/// How long to wait for the rest of stderr after a plugin has failed.
 const STDERR_GRACE: Duration = Duration::from_millis(200);
 
 /// Where the messages of a plugin go.
 pub(super) enum PluginOutput {
     Shown(Arc<dyn Progress>),
-    /// Such a plugin may not ask anything either.
+    /// The messages are dropped, and the plugin may not prompt the user.
     Discarded,
 }
 
-/// Runs the plugin, and gives `user` what it prints. Returns for how long that holds, if it says.
+/// Runs the plugin, and stores the credentials that it prints in `user`. Returns how long the
+/// credentials are valid, if the plugin states an expiry.
 pub(super) fn add_credentials(
     user: &mut AuthInfo,
     plugin: &ExecConfig,
@@ -98,7 +100,8 @@ fn run(
     }
 }
 
-/// The arguments and the environment may be secret, so only the program is named.
+/// The error for a failed plugin. It names only the program, because the arguments and the
+/// environment may be secret.
 fn failure(plugin: &ExecConfig, problem: &str, next_step: &str) -> Error {
     Error::new(
         format!("credential plugin {} {problem}", program(plugin)),
@@ -129,8 +132,8 @@ fn command(plugin: &ExecConfig, target: &Target, output: &PluginOutput) -> Comma
     if is_interactive {
         command.stdin(Stdio::inherit()).stderr(Stdio::inherit());
     } else {
-        // A stuck child of the plugin must not hold our stderr open: a script that reads it would
-        // hang.
+        // A non-interactive plugin does not inherit our stderr. A stuck child process of the plugin
+        // would keep stderr open, and a script that reads our stderr would hang.
         command.stdin(Stdio::null()).stderr(if is_shown {
             Stdio::piped()
         } else {
@@ -155,7 +158,7 @@ fn exec_info(plugin: &ExecConfig, target: &Target, is_interactive: bool) -> Valu
     json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": spec})
 }
 
-/// `None` if the plugin exits with an error.
+/// Runs the plugin and returns its stdout, or `None` if the plugin exits with an error.
 async fn stdout_of(mut command: Command, output: &PluginOutput) -> io::Result<Option<Vec<u8>>> {
     let mut child = command.spawn()?;
     let relay = match (child.stderr.take(), output) {

@@ -51,7 +51,7 @@ impl FakeResponse {
     }
 }
 
-/// It claims to renew its credentials whenever it is asked to.
+/// A transport that gets its responses from a function. Renewing credentials always succeeds.
 pub struct FakeTransport(Box<dyn Fn(&FakeRequest) -> FakeResponse + Send + Sync>);
 
 impl FakeTransport {
@@ -80,7 +80,7 @@ impl Transport for FakeTransport {
 }
 
 impl Client {
-    /// With the default `--timeout`.
+    /// A client for tests, with the default `--timeout`.
     pub fn fake(transport: FakeTransport, clock: Arc<FakeClock>) -> Self {
         let options = ConnectionOptions {
             timeout: Some(Duration::from_secs(120)),

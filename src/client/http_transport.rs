@@ -22,7 +22,7 @@ pub(super) struct HttpTransport {
     runtime: &'static Runtime,
     target: Target,
     plugin_output: PluginOutput,
-    /// It holds the credentials, so it is replaced when they are renewed.
+    /// The session holds the credentials, so it is replaced when the credentials are renewed.
     session: Mutex<Session>,
 }
 
@@ -49,7 +49,8 @@ impl HttpTransport {
         })
     }
 
-    /// The lock is held meanwhile, so that a plugin is run once for all threads.
+    /// Returns the client, and first logs in again if the credentials have expired. The lock is
+    /// held during the login, so that a plugin runs once for all threads.
     fn current_client(&self, time_limit: Duration) -> Result<kube::Client> {
         let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         if session
@@ -107,7 +108,7 @@ fn log_in(target: &Target, time_limit: Duration, plugin_output: &PluginOutput) -
 
     let _context = runtime()?.enter();
     let client = kube::Client::try_from(config).map_err(|error| match error {
-        // This error can quote a token.
+        // The text of this error can quote a token, so it is not shown.
         kube::Error::Auth(_) => Error::new(
             "the credentials in the kubeconfig cannot be loaded",
             "check its token file or auth provider",
@@ -128,7 +129,7 @@ fn log_in(target: &Target, time_limit: Duration, plugin_output: &PluginOutput) -
     Ok(Session { client, expires })
 }
 
-/// `None` if the time ran out.
+/// Runs `future` and returns its result, or `None` if the time ran out.
 fn wait_for<T>(
     runtime: &Runtime,
     time_limit: Duration,
@@ -140,7 +141,7 @@ fn wait_for<T>(
 struct BlockingBody {
     runtime: &'static Runtime,
     stream: kube::client::Body,
-    /// What has arrived, and has not been read yet.
+    /// The bytes that have arrived and have not been read yet.
     chunk: Bytes,
     end: Instant,
     idle_timeout: Duration,
@@ -149,7 +150,8 @@ struct BlockingBody {
 impl Read for BlockingBody {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.chunk.is_empty() {
-            // A server that never stops sending would never let the wait below time out.
+            // Check the total limit here: if the server never stops sending, the wait below never
+            // times out.
             let time_left = self.end.saturating_duration_since(Instant::now());
             if time_left.is_zero() {
                 return Err(io::ErrorKind::TimedOut.into());

@@ -16,7 +16,8 @@ pub fn load(explicit: Option<&Path>) -> Result<Kubeconfig> {
 
     let mut merged = Kubeconfig::default();
     for path in default_paths() {
-        // A file that cannot even be looked at is not missing, and must fail.
+        // A file whose existence cannot be checked does not count as missing. Reading it reports
+        // the error.
         if path.try_exists().unwrap_or(true) {
             merged = merged
                 .merge(read(&path)?)
@@ -57,7 +58,8 @@ fn read(path: &Path) -> Result<Kubeconfig> {
 fn unusable(path: &Path, error: &KubeconfigError) -> Error {
     let problem = match error {
         KubeconfigError::ReadConfig(error, _) => plain(error),
-        // The parser's message quotes the file, tokens and all.
+        // The parser's message quotes the file, which may hold tokens, so show only the line
+        // number.
         KubeconfigError::Parse(error) => error.location().map_or_else(
             || "malformed".into(),
             |place| format!("malformed at line {}", place.line()),

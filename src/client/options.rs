@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// It has no `Debug`, because it can hold a token or a password.
+/// The connection flags. This type has no `Debug`, because it can hold a token or a password.
 #[derive(Clone, Default)]
 pub struct ConnectionOptions {
     pub kubeconfig: Option<PathBuf>,
@@ -27,18 +27,18 @@ pub struct ConnectionOptions {
     pub as_uid: Option<String>,
     pub as_groups: Vec<String>,
 
-    /// For one reading as a whole. `None` is no limit.
+    /// The time limit for one whole reading of the cluster. `None` means no limit.
     pub timeout: Option<Duration>,
-    /// For each request. `None` is no limit.
+    /// The time limit for each request. `None` means no limit.
     pub request_timeout: Option<Duration>,
     /// Whether each request is reported as progress.
     pub verbose: bool,
-    /// Whether a credential plugin may neither ask nor print.
+    /// If true, a credential plugin may neither prompt the user nor print messages.
     pub silent: bool,
 }
 
 impl ConnectionOptions {
-    /// For tab completion, which must not disturb the prompt.
+    /// The options for tab completion, which must not disturb the prompt.
     pub fn for_completion(self, timeout: Duration) -> Self {
         Self {
             timeout: Some(timeout),

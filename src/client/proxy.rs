@@ -8,7 +8,8 @@ use ipnet::IpNet;
 
 use crate::error::{Error, Result};
 
-/// `configured` is the kubeconfig's `proxy-url`, which wins over the environment.
+/// Chooses the proxy for `server`, if any. `configured` is the kubeconfig's `proxy-url`, which wins
+/// over the environment.
 pub fn choose(configured: Option<&str>, server: &Uri) -> Result<Option<Uri>> {
     let Some(proxy) = configured
         .map(String::from)
@@ -50,7 +51,7 @@ fn from_environment(server: &Uri) -> Option<String> {
     })
 }
 
-/// In upper case, or else in lower case.
+/// Reads an environment variable by its upper-case name, or else by its lower-case name.
 fn variable(name: &str) -> Option<String> {
     let read = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     read(name).or_else(|| read(&name.to_lowercase()))
@@ -64,7 +65,8 @@ fn is_exempt(server: &Uri, no_proxy: &str) -> bool {
         .any(|entry| !entry.is_empty() && entry_matches(entry, server))
 }
 
-/// An entry is `*`, a network, an address, or a domain. The last two may have a port.
+/// Whether one entry of `NO_PROXY` matches the server. An entry is `*`, a network, an address or a
+/// domain. An address or a domain may have a port.
 fn entry_matches(entry: &str, server: &Uri) -> bool {
     if entry == "*" {
         return true;

@@ -23,7 +23,7 @@ impl Deadline {
         Self(self.0 + duration)
     }
 
-    /// `duration` is at most the time that is left.
+    /// Moves the deadline earlier. `duration` must not be more than the time that is left.
     pub fn shortened_by(self, duration: Duration) -> Self {
         Self(self.0 - duration)
     }
@@ -43,7 +43,8 @@ pub struct Request {
     body: Vec<u8>,
     pub(super) deadline: Deadline,
     pub(super) retries: RetryPolicy,
-    /// The server passes it on, so a 5xx status is a response like any other.
+    /// Whether the API server passes the request on to a node. If so, a 5xx status is returned as a
+    /// normal response, not as an error.
     pub(super) is_proxied: bool,
 }
 
@@ -63,8 +64,8 @@ impl Request {
         }
     }
 
-    /// A request that the server passes on to a node. As a write, it is repeated only if the server
-    /// itself has turned it away.
+    /// A request that the server passes on to a node. Like a write, the request is retried only if
+    /// the API server itself has turned it away.
     pub fn proxied(path: String, deadline: Deadline) -> Self {
         Self {
             retries: RetryPolicy::WRITE,
@@ -73,7 +74,7 @@ impl Request {
         }
     }
 
-    /// Asks what somebody may do. It is a POST, but the server stores nothing.
+    /// Asks whether a user has a permission. The request is a POST, but the server stores nothing.
     pub fn access_review(review: &Value, deadline: Deadline) -> Self {
         Self {
             method: Method::POST,
@@ -98,7 +99,8 @@ impl Request {
         )
     }
 
-    /// It is not repeated, because the caller resumes from a later version than this one.
+    /// A watch request. It is never retried, because the caller resumes from a later version than
+    /// `version`.
     pub fn watch(
         collection: &str,
         params: &WatchParams,
@@ -175,7 +177,8 @@ impl Request {
     }
 }
 
-/// A call that changes the cluster. It is a type of its own, so that no reading method takes it.
+/// A call that changes the cluster. This is a separate type, so that no reading method accepts a
+/// write.
 pub struct Write(pub(super) Request);
 
 impl Write {
@@ -241,7 +244,7 @@ impl Write {
     }
 }
 
-/// kube puts a name into the path as it is, and some kinds allow a `?` in theirs.
+/// Escapes a name for a URL path. kube does not escape names, and some kinds allow `?` in a name.
 fn escape(name: &str) -> String {
     form_urlencoded::byte_serialize(name.as_bytes()).collect()
 }

@@ -9,9 +9,10 @@ const LONGEST_DELAY: Duration = Duration::from_millis(3200);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RetryPolicy {
-    /// How many attempts are made while the failure is one that may pass.
+    /// The most attempts after a temporary failure.
     attempts: u32,
-    /// How many are made while the server itself says to come back. client-go makes ten.
+    /// The most attempts when the server asks for a retry, with a 429 or `Retry-After`. client-go
+    /// makes ten.
     invited_attempts: u32,
 }
 
@@ -21,8 +22,8 @@ impl RetryPolicy {
         invited_attempts: 10,
     };
 
-    /// Unless the server turned it away, a failed write may have happened, and only its caller
-    /// knows what that means.
+    /// A write is retried only if the server asks for a retry. After any other failure the write
+    /// may have been applied, and only the caller knows how to handle that.
     pub const WRITE: Self = Self {
         attempts: 1,
         invited_attempts: 10,
@@ -33,7 +34,7 @@ impl RetryPolicy {
         invited_attempts: 1,
     };
 
-    /// How long to wait after this attempt, counted from 1. `None` if there is to be no other.
+    /// How long to wait before the next attempt, or `None` to give up. `attempt` counts from 1.
     pub fn delay_after(self, attempt: u32, error: &RequestError) -> Option<Duration> {
         let is_invited = error.is_throttled() || error.retry_after().is_some();
         let most_attempts = if is_invited {

@@ -1,4 +1,4 @@
-//! Choosing the kubeconfig's cluster and user, and laying the flags over them.
+//! Chooses the kubeconfig's cluster and user, and overrides their fields with the flags.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ const SERVICE_ACCOUNT_DIRECTORY: &str = "/var/run/secrets/kubernetes.io/servicea
 pub(super) struct Entries {
     pub cluster: Cluster,
     pub user: AuthInfo,
-    /// Whether they come from the pod's service account, and not from a kubeconfig.
+    /// Whether the cluster and the user come from the pod's service account, not from a kubeconfig.
     pub is_in_cluster: bool,
 }
 
@@ -50,7 +50,7 @@ impl Entries {
         Ok(entries)
     }
 
-    /// `None` outside a pod.
+    /// The cluster and the user of the pod's service account. `None` when not running in a pod.
     fn of_service_account() -> Option<Self> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let host = variable("KUBERNETES_SERVICE_HOST")?;
@@ -126,7 +126,8 @@ fn find<'a, T>(what: &str, name: &str, entries: &'a [T], name_of: fn(&T) -> &str
         })
 }
 
-/// A pod's own cluster is used only if nothing at all points to another.
+/// Fails if the kubeconfig or a flag suggests that the user meant another cluster. Only without
+/// such a hint may the cluster that this pod runs in be used.
 fn refuse_hints_of_another_cluster(
     file: &Kubeconfig,
     context: Option<&str>,

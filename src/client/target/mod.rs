@@ -1,4 +1,4 @@
-//! Which server to talk to, and as whom: the kubeconfig, with the flags laid over it.
+//! Which server to talk to, and as which user. The flags override the kubeconfig.
 
 mod entries;
 
@@ -24,7 +24,7 @@ pub(super) struct Target {
     pub plugin_config: Option<serde_json::Value>,
 }
 
-/// What may be shown of a target.
+/// The parts of a target that are safe to show to the user.
 #[derive(Clone, Default)]
 pub(super) struct Identity {
     pub server: String,
@@ -52,7 +52,7 @@ impl Target {
             None if is_in_cluster => "in-cluster",
             None => &server,
         };
-        // Where there is no other context, a pasted command cannot reach the wrong one.
+        // If the kubeconfig has only this context, a pasted command needs no `--context`.
         let is_the_only_one =
             file.contexts.len() == 1 && context == file.current_context.as_deref();
         let identity = Identity {
@@ -84,7 +84,7 @@ fn client_config(
     let mut config = Config::new(server_url(cluster, &user)?);
     let is_local = proxy::is_loopback(&config.cluster_url);
 
-    // As in kubectl, credentials do not cross a network in the clear.
+    // As in kubectl, credentials are never sent over a network unencrypted.
     config.auth_info = if config.cluster_url.scheme_str() == Some("http") && !is_local {
         AuthInfo {
             impersonate: options.as_user.clone(),
@@ -102,9 +102,9 @@ fn client_config(
         .headers
         .push((header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
 
-    // Also on loopback, which may be one end of a tunnel.
+    // Compression stays on for loopback too, because loopback may be one end of a tunnel.
     config.disable_compression = cluster.disable_compression == Some(true);
-    // kube's retries spend minutes on a steady 503.
+    // Switch off kube's own retries, which take minutes if the server keeps answering 503.
     config.default_retry = false;
     Ok(config)
 }
@@ -198,7 +198,7 @@ fn certificates(pem: &[u8]) -> Result<Vec<Vec<u8>>> {
     Ok(blocks.into_iter().map(pem::Pem::into_contents).collect())
 }
 
-/// kubectl writes an empty string for a field that is not set.
+/// Treats an empty string as not set, because kubectl writes `""` for a field that is not set.
 fn non_empty(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|text| !text.is_empty())
 }
