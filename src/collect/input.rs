@@ -18,7 +18,7 @@ pub enum Stop {
         line: usize,
         problem: String,
     },
-    /// The input is too large or too deep. `limit` says so in words.
+    /// The input is too large or too deep. `limit` is the message for the user.
     Limit {
         line: usize,
         limit: &'static str,
@@ -43,7 +43,7 @@ pub struct Input<'a> {
     buffer: Vec<u8>,
     start: usize,
     end: usize,
-    /// The line breaks before the start of the buffer.
+    /// The number of line breaks before the start of the buffer.
     lines_dropped: usize,
     /// A failure to read, held back until the bytes before it have been used.
     failure: Option<io::Error>,
@@ -102,8 +102,8 @@ impl<'a> Input<'a> {
         false
     }
 
-    /// Drops the bytes that were taken, and lengthens the buffer if it is still over half full.
-    /// The steps are small, so that a limit is met before much more than that is in memory.
+    /// Drops the bytes that were taken, and enlarges the buffer if it is still over half full. The
+    /// buffer grows in small steps, so that memory use never goes far beyond a size limit.
     fn make_room(&mut self) {
         self.lines_dropped += line_breaks(&self.buffer[..self.start]);
         self.buffer.copy_within(self.start..self.end, 0);
@@ -124,7 +124,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Why the input ended where it should not have.
+    /// The error for input that ended too early: the read failure, or else `CutShort`.
     pub fn early_end(&mut self) -> Stop {
         match self.finish() {
             Ok(()) => Stop::CutShort,

@@ -13,7 +13,8 @@ pub const OBJECT: Limit = Limit {
     message: "an object is larger than 64 MiB",
 };
 
-/// All that a snapshot holds apart from its objects, which can be the databases of many nodes.
+/// The limit for everything in a snapshot except its objects. That can include the databases of
+/// many nodes.
 pub const SNAPSHOT_HEAD: Limit = Limit {
     amount: 2047 << 20,
     message: "the logs and databases in a snapshot are larger than 2 GiB",

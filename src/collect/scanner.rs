@@ -2,14 +2,14 @@
 
 use super::limits;
 
-/// One bit of a `u64` for each byte.
+/// The bytes in one block. Each byte gets one bit of a `u64`.
 const BLOCK_LENGTH: usize = 64;
 
 /// The value is nested deeper than [`limits::NESTING`].
 pub struct TooDeep;
 
-/// Finds the end of one value by its brackets and quotes. When more bytes come, it goes on where it
-/// stopped.
+/// Finds the end of one value by its brackets and quotes. When more bytes arrive, the scanner
+/// continues where it stopped.
 #[derive(Default)]
 pub struct Scanner {
     position: usize,
@@ -58,9 +58,10 @@ fn end_of_literal(bytes: &[u8]) -> Option<usize> {
     bytes.iter().position(|byte| b",]}: \t\r\n".contains(byte))
 }
 
-/// Where the quotes, backslashes and brackets are in the first block of `bytes`.
+/// The positions of the quotes, backslashes and brackets in the first block of `bytes`.
 ///
-/// They lie too close together for `memchr`, which also takes at most three needles.
+/// `memchr` does not fit: these bytes are too close together, and it searches for at most three
+/// different bytes.
 fn punctuation_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
     let block = bytes.first_chunk().copied().unwrap_or_else(|| {
         let mut padded = [0; BLOCK_LENGTH];
@@ -76,14 +77,15 @@ fn punctuation_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
     })
 }
 
-/// It has no branch, so that the compiler can test many bytes at once.
+/// Whether the byte is a quote, a backslash or a bracket. The code has no branch, so that the
+/// compiler can test many bytes at once.
 fn is_punctuation(byte: u8) -> bool {
-    // A square bracket differs from its curly one in this bit alone.
+    // `[` and `]` differ from `{` and `}` only in this bit.
     let curly = byte | 0x20;
     (byte == b'"') | (byte == b'\\') | (curly == b'{') | (curly == b'}')
 }
 
-/// The first flag becomes the lowest bit.
+/// Packs the flags into bits. The first flag becomes the lowest bit.
 fn pack(flags: [bool; BLOCK_LENGTH]) -> u64 {
     // Multiplying by this gathers the lowest bits of eight bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;

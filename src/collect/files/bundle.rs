@@ -12,7 +12,8 @@ use crate::snapshot::{GapReason, Snapshot};
 /// What is known of the support bundle that is being read.
 #[derive(Clone, Default)]
 pub struct Bundle {
-    /// The namespaces that were collected. Each has a list of pods, even if it has no pods.
+    /// The namespaces that were collected. The bundle has a pod list for each, even if the list is
+    /// empty.
     pub namespaces: BTreeSet<Text>,
     pub lacks_custom_resources: bool,
     pub is_truncated: bool,
@@ -34,8 +35,9 @@ impl Gathered {
         }
     }
 
-    /// A bundle has no file for a CRD without objects.
-    /// A missing file means "none" only if nothing else could explain it.
+    /// Marks the records as listed, where the bundle allows that conclusion. A bundle has no file
+    /// for a CRD without objects. So a missing file means "no objects", but only if no error could
+    /// explain it.
     pub(super) fn close_bundle(&mut self) {
         let bundle = std::mem::take(&mut self.bundle);
         let snapshot = &mut self.snapshot;

@@ -1,7 +1,7 @@
 //! Snapshots and whole dumps, each of which is the fleet at one moment.
 //!
 //! Two moments must not be mixed: an object that was re-created between them would look like a
-//! fault. So they are kept apart until every file is read.
+//! fault. So the captures are kept apart until every file is read.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use crate::model::kinds::record::OBJECT_SYNC;
 use crate::model::{Namespaces, Span, Text, Time};
 use crate::snapshot::{Coverage, Objects, Snapshot};
 
-/// Dumps that are this close may be parts of one, saved by several commands.
+/// Dumps this close in time may be parts of one dump, saved by several commands.
 const SAME_MOMENT: Span = Span::MINUTE;
 
 #[derive(Clone)]
@@ -54,7 +54,7 @@ impl Capture {
         }
     }
 
-    /// Whether it shows the same part of the fleet as `other`, at a later time.
+    /// Whether this capture shows the same part of the fleet as `other`, at a later time.
     fn supersedes(&self, other: &Self) -> bool {
         let margin = match (&self.source, &other.source) {
             (CaptureSource::Snapshot(_), CaptureSource::Snapshot(_)) => Span::ZERO,
@@ -68,7 +68,8 @@ impl Capture {
         is_later && self.shares_nodes_with(other) && self.shares_namespaces_with(other)
     }
 
-    /// No cluster replaces all its nodes between two files.
+    /// Whether both captures have nodes, but share no node UID. A cluster does not replace all its
+    /// nodes between two files.
     fn is_of_another_cluster(&self, other: &Self) -> bool {
         let uids = |capture: &Self| -> BTreeSet<Text> {
             let nodes = capture.objects.nodes().iter();
@@ -103,7 +104,7 @@ impl Capture {
         }
     }
 
-    /// Where it has the ObjectSyncs.
+    /// The namespaces in which this capture has listed the ObjectSyncs.
     fn namespaces(&self) -> Vec<&Namespaces> {
         let coverage = match &self.source {
             CaptureSource::Snapshot(head) => &head.coverage,
@@ -114,7 +115,7 @@ impl Capture {
 }
 
 impl Gathered {
-    /// Adds the captures to the snapshot, except those that a newer one supersedes.
+    /// Adds the captures to the snapshot, except a capture that a newer capture supersedes.
     pub(super) fn merge_captures(&mut self) -> Result<()> {
         let mut captures = std::mem::take(&mut self.captures);
         captures.sort_by_key(|capture| std::cmp::Reverse(capture.time));
@@ -154,7 +155,8 @@ impl Gathered {
             CaptureSource::Snapshot(head) => {
                 head.add_to(&mut self.snapshot);
 
-                // Nothing has confirmed one snapshot against the other.
+                // Each snapshot was confirmed on its own, so a mix of two snapshots is not
+                // confirmed.
                 if self.captured_at.is_some() {
                     self.snapshot.confirmed = false;
                 }

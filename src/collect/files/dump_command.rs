@@ -11,7 +11,7 @@ use crate::model::kinds::pod::POD;
 use crate::model::kinds::secret::SECRET;
 use crate::model::kinds::workload::WORKLOADS;
 
-/// The error for input that is of no use. It tells the user how to save better input.
+/// The error for input that cannot be used. The message tells the user how to save better input.
 pub fn ask_for_a_dump(cause: String) -> Error {
     Error::new(cause, format!("save the output of `{}`", dump_command()))
 }
@@ -40,7 +40,7 @@ fn kinds_listed_for(need: Need) -> Vec<&'static Kind> {
     match need {
         Need::List(kind) => vec![kind],
         Need::Workloads => WORKLOADS.iter().map(|workload| workload.kind()).collect(),
-        // The rest are among the kinds that every dump has, or are not in the API.
+        // The other needs use kinds that every dump has, or data that is not in the API.
         _ => Vec::new(),
     }
 }

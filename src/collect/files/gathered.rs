@@ -22,28 +22,31 @@ const NO_LEASES_NOTE: &str = "The input has no Leases, so the newest time in it 
 #[derive(Clone, Default)]
 pub struct Gathered {
     pub(super) snapshot: Snapshot,
-    /// They are kept apart, because any list knows better what exists.
+    /// The objects from saved watches. They are kept apart, because a list is better evidence of
+    /// what exists.
     pub(super) from_watch: Objects,
     /// The objects whose last event in a watch was their deletion.
     pub(super) deleted_in_watch: HashSet<ObjectRef>,
     pub(super) bundle: Bundle,
     pub(super) rotated: super::rotation::Rotated,
-    /// By name. A database is read once any `-wal` file beside it has been.
+    /// The databases by file name. They are read last, because a `-wal` file may come after its
+    /// database.
     pub(super) databases: BTreeMap<String, super::database::Files>,
-    /// Empty once every file is read.
+    /// The snapshots and dumps that are not merged yet. Empty once every file is read.
     pub(super) captures: Vec<Capture>,
     /// When the newest of the saved snapshots was captured.
     pub(super) captured_at: Option<Time>,
     /// The newest modification time of the files.
     pub(super) modified: Option<Time>,
-    /// Some objects came from a dump, which nobody could read a second time.
+    /// Whether some objects came from a dump, and so could not be confirmed by a second read.
     pub(super) has_unconfirmed_objects: bool,
     pub(super) has_log: bool,
     pub(super) answers: Vec<UnnamedAnswer>,
 }
 
 impl Gathered {
-    /// Files name no cluster, but remedies still carry the connection flags that were given.
+    /// Sets the connection flags for the commands in remedies. Files name no cluster, but the user
+    /// may still have given such flags.
     pub fn paste_with(&mut self, flags: Vec<String>) {
         self.snapshot.origin.flags = flags;
     }
@@ -53,7 +56,8 @@ impl Gathered {
         self
     }
 
-    /// `now` is the time of the state if the user gave one. Otherwise it comes from the data.
+    /// Builds the snapshot. `now` is the time of the state, if the user gave a time. Otherwise the
+    /// time comes from the data.
     pub fn into_snapshot(mut self, now: Option<Time>) -> Result<Snapshot> {
         // A log or a watch alone is history, without a state to compare it with.
         let has_state = !self.snapshot.objects.is_empty();
@@ -82,7 +86,7 @@ impl Gathered {
         if let Some(end) = end_of_history(&snapshot) {
             snapshot.now = stated_time.unwrap_or(end);
         } else if !snapshot.edge_settings.is_empty() {
-            // A token runs out while its file stays as it is.
+            // Use the real time, because a token can expire although its file does not change.
             snapshot.now = stated_time.unwrap_or_else(Time::local_now);
         }
         Ok(snapshot)
@@ -106,7 +110,7 @@ impl Gathered {
         }
     }
 
-    /// Adds the Events, and the objects of which no list says whether they exist.
+    /// Adds objects from watches: every Event, and any other undeleted object that no list covers.
     fn add_objects_from_watch(&mut self) {
         let snapshot = &mut self.snapshot;
         snapshot.objects.sort();
@@ -155,7 +159,7 @@ impl Gathered {
             Some(time) => Time::latest([Some(time), snapshot.newest_write()]),
             None => snapshot.newest_sign_of_life(),
         };
-        // A copied file has a new modification time, so that counts only if the data has no time.
+        // Copying a file changes its modification time, so use that time only if the data has none.
         snapshot.now = of_data.or(self.modified).unwrap_or_else(Time::local_now);
 
         let year = match stated_time.or(of_data) {

@@ -7,9 +7,9 @@ use flate2::read::MultiGzDecoder;
 pub const MAGIC: &[u8] = &[0x1f, 0x8b];
 
 const MAX_UNPACKED: u64 = 32 << 30;
-/// Real dumps shrink 15 to 60 times.
+/// The largest compression ratio that is accepted. Real dumps have a ratio of 15 to 60.
 const MAX_RATIO: u64 = 500;
-/// The ratio counts only past this size, since small files can be very regular.
+/// The ratio is checked only above this size, because a small file can compress very well.
 const RATIO_APPLIES_FROM: u64 = 64 << 20;
 
 /// Unpacks gzip, and fails as soon as the result is too large to be a real dump.

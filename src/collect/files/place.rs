@@ -1,5 +1,5 @@
-//! What a file's path says of it, in a support bundle, a `cluster-info dump` directory or a `keadm`
-//! archive.
+//! What a file's path tells about its content, in a support bundle, a `cluster-info dump` directory
+//! or a `keadm` archive.
 //!
 //! An empty list names no namespace, so only its path can show that the namespace was read.
 
@@ -11,7 +11,7 @@ use crate::model::{Catalog, Kind, Resource, Text};
 
 /// Where a file was found.
 pub struct Place {
-    /// For messages.
+    /// The file's name as messages show it.
     pub name: String,
     pub role: Role,
 }
@@ -19,16 +19,17 @@ pub struct Place {
 /// What a file in that place holds.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
-    /// The place says nothing.
+    /// The path tells nothing about the content.
     Any,
     List(ExpectedList),
     /// The errors of the tool that made a support bundle.
     CollectorErrors(Uncollected),
     ServerVersion,
-    /// What some program printed. Nothing in it is an object, whatever it looks like.
+    /// The output of a program. Nothing in the file is read as an object, even if it looks like
+    /// one.
     Log,
-    /// From `keadm debug collect`, which also packs the node's key and the shell's history.
-    /// The file is read only if it is a database.
+    /// A file from `keadm debug collect`. It is read only if it is a database, because keadm also
+    /// packs the node's key and the shell's history.
     OnlyDatabase,
     /// The file is not read.
     Unrelated,
@@ -57,7 +58,7 @@ pub enum Uncollected {
 }
 
 impl Place {
-    /// For input without a path, such as stdin.
+    /// The place of input that has no path, such as stdin.
     pub fn unknown(name: &str) -> Self {
         Self {
             name: name.into(),
@@ -77,8 +78,9 @@ impl Place {
         }
     }
 
-    /// `depth` counts the directories up to the path that the user gave. What the user has named
-    /// is read whatever lies around it.
+    /// The place of a file on disk. `depth` counts the directories up to the path that the user
+    /// gave. Directories above that path are not searched for signs of an unpacked archive, so that
+    /// a file that the user named is still read.
     pub fn on_disk(path: &Path, depth: usize) -> Self {
         let components: Vec<_> = path
             .components()
@@ -108,7 +110,7 @@ impl Place {
     }
 }
 
-/// `None` if the path is not one of a support bundle.
+/// The role of a file in a support bundle. `None` if the path is not in a support bundle.
 fn role_in_bundle(parts: &[&str]) -> Option<Role> {
     if parts.ends_with(&["cluster-info", "cluster_version.json"]) {
         return Some(Role::ServerVersion);
@@ -168,7 +170,8 @@ fn role_in_cluster_info_dump(path: &Path) -> Option<Role> {
     list_of(kind, Some(namespace.into()), Layout::ClusterInfoDump)
 }
 
-/// The role of a file in an unpacked support bundle or `keadm` archive, which its neighbours give away.
+/// The role of a file in an unpacked support bundle or `keadm` archive. These are recognized by the
+/// directories around the file.
 fn role_in_unpacked(path: &Path, depth: usize) -> Option<Role> {
     const DEEPEST: usize = 5;
     path.ancestors()
@@ -194,7 +197,8 @@ fn role_in_unpacked(path: &Path, depth: usize) -> Option<Role> {
         })
 }
 
-/// A bundle's other collectors each have a directory. What lies beside those, the user has added.
+/// The role of a bundle's file outside `cluster-resources`. Each collector writes to its own
+/// directory, so an unknown file at the top level was added by the user.
 fn role_beside_cluster_resources(parts: &[&str]) -> Role {
     match parts {
         ["analysis.json" | "version.yaml"] => Role::Unrelated,
@@ -222,7 +226,7 @@ fn role_in_other_archive(parts: &[&str]) -> Role {
     }
 }
 
-/// As in `edge_2026_0131_090000`.
+/// Whether the directory has a name that keadm gives, such as `edge_2026_0131_090000`.
 fn is_named_by_keadm(directory: &str) -> bool {
     let time = directory.strip_prefix("edge_");
     time.is_some_and(|time| time.starts_with(|c: char| c.is_ascii_digit()))
@@ -232,7 +236,8 @@ fn is_log_of_kubeedge(file: &str) -> bool {
     file.contains(".log") && program_named(file).is_some_and(|program| program != Program::Other)
 }
 
-/// `None` unless `kind` is registered, and has a namespace exactly if the path has one.
+/// The role of a list of `kind`. `None` if the kind is not registered, or if the path does not fit
+/// the kind: a namespaced kind needs a namespace, and a cluster-scoped kind must have none.
 fn list_of(kind: &str, namespace: Option<Text>, layout: Layout) -> Option<Role> {
     let as_in_kubectl = match kind {
         "pvs" => "pv",

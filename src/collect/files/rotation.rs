@@ -25,7 +25,7 @@ static DATED: LazyLock<Regex> =
 struct Part {
     /// The path of the file that is being written.
     log: String,
-    /// The older part has the lower one.
+    /// The order of the parts. An older part has a lower position.
     position: i64,
 }
 
@@ -46,7 +46,7 @@ impl Part {
             }
         };
 
-        // A date counts up, and logrotate's number counts back.
+        // A higher date is newer, but a higher logrotate number is older.
         let digits = suffix.replace(|c: char| !c.is_ascii_digit(), "");
         let number: i64 = digits.parse().unwrap_or(0);
         Self {
@@ -78,7 +78,7 @@ pub struct Rotated {
 }
 
 impl Gathered {
-    /// Goes on with the reader of an older part, if there was one.
+    /// Returns the reader of an older part of the same log, or else a new reader.
     pub(super) fn open_log(&mut self, place: &Place) -> LogReader {
         let part = Part::of(&place.name);
         let open = &mut self.rotated.open;
@@ -105,7 +105,8 @@ impl Gathered {
         // An archive has its files in any order.
         if *newest > part.position {
             let older = log.finish();
-            // Only the lines that follow a fault show whether it has ended, and they are gone.
+            // Only later lines show whether a fault has ended, and the newer part with those lines
+            // was already read.
             if older.log.as_ref().is_some_and(|log| !log.faults.is_empty()) {
                 self.add_problem(&place.name, FileProblem::PackedAfterNewerPart);
             }

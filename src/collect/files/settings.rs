@@ -10,7 +10,8 @@ pub enum Side {
 }
 
 impl Side {
-    /// Tells by single lines, because the text as a whole may not be valid YAML.
+    /// Tells whether the lines are edgecore's or cloudcore's settings. Each line is looked at
+    /// alone, because the whole text may not be valid YAML.
     pub fn of<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
         let mut is_under_modules = false;
         for line in lines {
@@ -21,7 +22,7 @@ impl Side {
                 b"modules:" if is_top_level => is_under_modules = true,
                 b"edgeHub:" | b"edged:" if is_under_modules => return Some(Self::Edge),
                 b"cloudHub:" if is_under_modules => return Some(Self::Cloud),
-                // It is an API object, or a list of them.
+                // The text is an API object or a list of objects, not settings.
                 b"metadata:" | b"items:" if is_top_level => return None,
                 _ => {}
             }

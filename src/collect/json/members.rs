@@ -3,7 +3,7 @@
 use crate::collect::scanner::Scanner;
 use crate::model::Text;
 
-/// What an object says it is. A part that the object does not give is empty, as in the API.
+/// An object's `apiVersion` and `kind`. A missing field is empty, as in the API.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TypeMeta {
     pub api_version: Text,
@@ -11,7 +11,8 @@ pub struct TypeMeta {
 }
 
 impl TypeMeta {
-    /// Looks only as far as it must, which in kubectl's output is the first few members.
+    /// Reads the type of `object`. Stops as soon as both fields are found, which is early in
+    /// kubectl's output.
     pub fn of(object: &[u8]) -> Self {
         let mut type_meta = Self::default();
         for Member { key, value } in Members::of(object) {
@@ -38,22 +39,24 @@ impl TypeMeta {
         !self.kind.is_empty()
     }
 
-    /// `List`, or a typed list such as `PodList`.
+    /// Whether the kind is `List`, or a typed list such as `PodList`.
     pub fn is_list(&self) -> bool {
         self.kind.ends_with("List")
     }
 
-    /// What the API server sends for kubectl to print. Its rows are not objects.
+    /// Whether this is a `Table`, which the API server sends for kubectl to print. Its rows are not
+    /// objects.
     pub fn is_table(&self) -> bool {
         self.kind == "Table"
     }
 
-    /// Whether this program wrote it: a snapshot, a report or a backup.
+    /// Whether this program wrote the document: a snapshot, a report or a backup.
     pub fn is_ours(&self) -> bool {
         self.api_version.starts_with("kubectl-edge/")
     }
 
-    /// Whether `items` holds objects. Custom resources may have a field of that name too.
+    /// Whether an `items` field would hold objects. A custom resource may use `items` for other
+    /// data.
     pub fn may_hold_items(&self) -> bool {
         !self.has_kind() || self.is_list() || self.is_ours()
     }
@@ -66,7 +69,7 @@ pub fn member<'a>(object: &'a [u8], key: &str) -> Option<&'a [u8]> {
 }
 
 struct Member<'a> {
-    /// Without its quotes.
+    /// The key without its quotes.
     key: &'a [u8],
     value: &'a [u8],
 }
@@ -77,7 +80,7 @@ struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
-    /// Anything but an object has no members.
+    /// The members of `object`. Any other JSON value has no members.
     fn of(object: &'a [u8]) -> Self {
         let rest = object.trim_ascii_start().strip_prefix(b"{").unwrap_or(&[]);
         Self { rest }

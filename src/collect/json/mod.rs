@@ -1,5 +1,5 @@
-//! Cuts a JSON stream into objects without parsing them, so that a list of any length takes the
-//! memory of one item.
+//! Splits a JSON stream into objects without parsing them, so that a list of any length needs only
+//! the memory for one item.
 
 mod members;
 
@@ -19,8 +19,8 @@ pub struct Document {
     pub is_list: bool,
 }
 
-/// Takes an item, with what is known so far of the list around it.
-/// Only a syntax error in the item stops the list.
+/// A callback for each item of a list. It gets the list's type, as far as known, and the item's
+/// JSON. Only a syntax error in the item stops the list.
 pub type OnItem<'a> = dyn FnMut(&TypeMeta, &[u8]) -> Result<(), InvalidObject> + 'a;
 
 /// Reads one object or array. The items of an array, or of a list, go to `on_item`.
@@ -172,8 +172,8 @@ fn load_value(input: &mut Input, limit: &limits::Limit) -> Result<usize, Stop> {
     }
 }
 
-/// A value with a lost quote or bracket runs on to the end of the input, as one that was cut does.
-/// The parser can tell the two apart, and knows where the damage is.
+/// Tells damaged input from input that was cut short. In both cases the value runs to the end of
+/// the input, but after a lost quote or bracket the parser finds an error before the last line.
 fn check_syntax_before_last_line(input: &Input) -> Result<(), Stop> {
     let unfinished = input.window().trim_ascii_end();
     match serde_json::from_slice::<IgnoredAny>(unfinished) {
@@ -184,7 +184,8 @@ fn check_syntax_before_last_line(input: &Input) -> Result<(), Stop> {
     }
 }
 
-/// `invalid` is about the value at the start of the window, and counts its lines from there.
+/// Fails if `invalid` is a syntax error. `invalid` counts lines from the start of the window, so
+/// its line is converted to a line of the input.
 fn stop_if_syntax_error(input: &Input, invalid: InvalidObject) -> Result<(), Stop> {
     match invalid {
         InvalidObject::Syntax { line, problem } => Err(Stop::Syntax {

@@ -1,9 +1,8 @@
 //! The read-and-confirm loop, which keeps a live cluster from raising false alarms.
 //!
-//! Lists come from caches and from different moments, and a healthy record trails its object by
-//! seconds. So whatever looks wrong is first read again consistently. Whatever could still be in
-//! flight is then read again, after ever longer pauses, until it clears or the time to settle is
-//! up.
+//! Lists come from caches and from different moments, and a healthy record is seconds behind its
+//! object. So each suspect is first read again consistently. A suspect that could still be in
+//! flight is then read again, with growing pauses, until it clears or the `--settle` time is over.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
@@ -16,17 +15,18 @@ use crate::model::kinds::record::{Acknowledged, CLUSTER_OBJECT_SYNC, OBJECT_SYNC
 use crate::progress::TaskSize;
 use crate::snapshot::Snapshot;
 
-/// A fresh read can bring new suspects to light. This bounds how often in a row they are followed.
+/// A new read can reveal new suspects, which need another read. This limits such reads in a row.
 const MOST_READS_WITHOUT_PAUSE: usize = 3;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 
 /// Something that looks wrong: a finding, or a record that a repair would delete.
 pub struct Suspect {
-    /// The same for the same suspect in every round.
+    /// Identifies the suspect across rounds of reading.
     pub id: String,
-    /// The objects that show it.
+    /// The objects that are the evidence for the suspect.
     pub rests_on: Vec<ObjectRef>,
-    /// A healthy fleet passes through this state too, so it is worth waiting for.
+    /// Whether a healthy fleet also passes through this state, so that waiting may clear the
+    /// suspect.
     pub may_settle: bool,
 }
 
@@ -42,7 +42,7 @@ impl From<Finding> for Suspect {
 
 #[derive(Clone, Copy)]
 pub struct Confirmation {
-    /// How the snapshot was read. What a consistent read showed needs no second one.
+    /// How the snapshot was read. After a consistent read, no immediate second read is needed.
     pub freshness: Freshness,
     /// How long a suspect gets to clear by itself.
     pub settle: Duration,
@@ -50,8 +50,8 @@ pub struct Confirmation {
 }
 
 impl Reader<'_> {
-    /// Updates the snapshot until the suspects that `find_suspects` still sees in it can be
-    /// believed.
+    /// Reads the suspects' objects again, until each suspect from `find_suspects` has cleared or is
+    /// confirmed.
     pub fn confirm(
         &mut self,
         snapshot: &mut Snapshot,
@@ -120,7 +120,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Waits on purpose, which does not count against `--timeout`.
+    /// Sleeps, and extends the deadline so that the pause does not count against `--timeout`.
     pub(super) fn pause(&mut self, duration: Duration) {
         self.client.clock().sleep(duration);
         self.deadline = self.deadline.extended_by(duration);

@@ -1,4 +1,4 @@
-//! Which of KubeEdge's own kinds a server has, and at which version. That differs by release.
+//! Finds which of KubeEdge's own kinds a server has, and at which version. Both differ by release.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,8 @@ impl Reader<'_> {
     /// Puts the served version of each registered kind of these groups into the catalog. Returns
     /// the kinds that cannot be listed.
     ///
-    /// A list would not tell: a user without the permission gets a 403 for a kind that is not there.
+    /// Trying to list a kind would not show whether it is served: a user without the permission
+    /// gets a 403 even for a kind that does not exist.
     pub(super) fn discover_custom_kinds(
         &self,
         groups: &BTreeSet<&str>,
@@ -53,7 +54,8 @@ impl Reader<'_> {
 
         let mut gaps = BTreeMap::new();
         for registered in wanted {
-            // Nothing converts between the versions, and the registered one is the one stored.
+            // Prefer the registered version: objects are stored in that version, and nothing
+            // converts between versions.
             let versions = results
                 .iter()
                 .flatten()

@@ -1,5 +1,5 @@
-//! Asking the server about kinds. Only the API groups that matter are asked, so that a broken one
-//! elsewhere does no harm.
+//! Asks the server about kinds. Only the needed API groups are asked, so that a broken, unrelated
+//! group does no harm.
 
 use std::collections::BTreeSet;
 
@@ -23,7 +23,7 @@ impl Reader<'_> {
         self.discover_unregistered_kinds(snapshot);
     }
 
-    /// Finds the served versions of these kinds, and of the others of KubeEdge that records name.
+    /// Finds the served versions of `kinds`, and of the other KubeEdge kinds that records name.
     pub(super) fn discover_features(&self, snapshot: &mut Snapshot, kinds: &[&Kind]) {
         let api_versions = snapshot
             .objects
@@ -36,7 +36,7 @@ impl Reader<'_> {
         groups.extend(kinds.iter().map(|kind| kind.group.as_str()));
 
         for (kind, reason) in self.discover_custom_kinds(&groups, &mut snapshot.catalog) {
-            // Without discovery, the list of a kind that a record names may still work.
+            // If only discovery failed, mark no gap: listing the kind may still work.
             if reason == GapReason::NotServed {
                 snapshot.coverage.mark_gap(&kind, Namespaces::All, reason);
             }
@@ -66,12 +66,12 @@ impl Reader<'_> {
         }
     }
 
-    /// A catalog that has the kind which a person typed, if the server has it.
+    /// Returns a catalog that includes the kind that the user typed, if the server has that kind.
     pub fn discover_typed_kind(&self, typed: &str) -> Result<Catalog> {
         let mut catalog = Catalog::default();
         if let Some(known) = catalog.find(typed) {
             if known.kind.is_of_a_feature() {
-                // If it is not served, its list fails and says so.
+                // If the kind is not served, listing it fails later and reports that.
                 let group = known.kind.group.clone();
                 self.discover_custom_kinds(&BTreeSet::from([group.as_str()]), &mut catalog);
             }
@@ -83,7 +83,8 @@ impl Reader<'_> {
             .json(&Request::get("/apis", self.deadline))
             .map_err(|error| error.into_error(self.client.server()))?;
 
-        // The preferred version comes first, because the catalog keeps the first that it learns.
+        // The preferred version comes first, because the catalog keeps the first version that it
+        // learns.
         let mut api_versions = vec!["v1".to_owned()];
         for group in groups.groups {
             let versions = group.preferred_version.into_iter().chain(group.versions);
@@ -91,7 +92,7 @@ impl Reader<'_> {
         }
         api_versions.dedup();
 
-        // If the group that was meant is down, its kind is reported as unknown.
+        // Errors are ignored: if the typed kind's group is down, the kind is reported as unknown.
         let results = parallel::map(&api_versions, CONNECTIONS, |api_version| {
             self.resources_of(api_version)
         });
@@ -101,8 +102,8 @@ impl Reader<'_> {
         Ok(catalog)
     }
 
-    /// A record's spec is never rewritten, so it may name a version that is no longer served.
-    /// The group's preferred version then takes its place.
+    /// The resources of `api_version`, or of the group's preferred version if `api_version` is no
+    /// longer served. A record's spec is never rewritten, so it may name such an old version.
     fn resources_near(&self, api_version: &str) -> Result<Vec<Resource>, RequestError> {
         let not_served = match self.resources_of(api_version) {
             Err(error) if error.is_not_found() => error,
@@ -178,7 +179,8 @@ fn unresolved_api_versions(snapshot: &Snapshot) -> Vec<Text> {
         .collect()
 }
 
-/// Anybody who can write a record chooses this text, and it becomes part of a URL.
+/// Whether `text` has the form of an API version. The text becomes part of a URL, and anybody who
+/// can write a record can choose it.
 fn is_api_version(text: &str) -> bool {
     let is_dns_name = |part: &str| {
         part.starts_with(char::is_alphanumeric)

@@ -16,13 +16,13 @@ use crate::testing::{NOW, Scene};
 pub struct FakeCluster {
     pub client: Client,
     pub clock: Arc<FakeClock>,
-    /// Each as `METHOD URL BODY`.
+    /// The requests so far, each as `METHOD URL BODY`.
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 /// The circumstances of a list request.
 pub struct Moment {
-    /// Since the test began.
+    /// The seconds since the test began.
     pub seconds: u64,
     /// The request allows a response from the server's cache.
     pub is_cached: bool,
@@ -80,7 +80,7 @@ impl FakeCluster {
     }
 }
 
-/// Of the selectors, only the one for a name is applied.
+/// Answers a list request from the scene. Every selector except `metadata.name` is ignored.
 fn list(scene: &Scene, url: &str) -> FakeResponse {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let catalog = Catalog::default();

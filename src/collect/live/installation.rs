@@ -20,7 +20,8 @@ use crate::progress::Task;
 use crate::snapshot::{Denial, ReadFailure, Snapshot};
 
 impl Reader<'_> {
-    /// `None` if cloudcore is a host service, or if the user may not look in every namespace.
+    /// Searches all namespaces for cloudcore. `None` if cloudcore runs as a host service, or if the
+    /// user may not look in every namespace.
     pub(super) fn find_cloudcore_namespace(
         &self,
         freshness: Freshness,
@@ -43,7 +44,8 @@ impl Reader<'_> {
         })
     }
 
-    /// Any user may ask which kinds are served. A group that does not answer stays unknown.
+    /// The CRDs that `release` needs and the server does not serve. This uses discovery, which any
+    /// user may call. The CRDs of a group that does not answer are not reported.
     pub(super) fn find_unserved_crds(&self, release: Version) -> Vec<Text> {
         let api_version = |crd: &Crd| format!("{}/{}", crd.group, crd.version);
         let api_versions = Vec::from_iter(BTreeSet::from_iter(
@@ -70,7 +72,8 @@ impl Reader<'_> {
         unserved
     }
 
-    /// `None` if the user may not create SubjectAccessReviews.
+    /// The permissions that cloudcore's service account lacks. `None` if the first review fails, as
+    /// it does when the user may not create SubjectAccessReviews.
     pub(super) fn find_denials(
         &self,
         permissions: &[&Permission],
@@ -81,7 +84,7 @@ impl Reader<'_> {
 
         let review = |permission: &&Permission| self.is_allowed(&user, namespace, permission);
 
-        // One refusal is enough to know that the others would be refused too.
+        // Send one review first. If the user may not create it, the other reviews would fail too.
         let first = review(permissions.first()?).ok()?;
         let others = parallel::map(&permissions[1..], CONNECTIONS, review);
 
@@ -128,7 +131,8 @@ impl Reader<'_> {
             .ok_or(RequestError::InvalidResponse)
     }
 
-    /// `--certificates`. Each Secret is requested by name, so that a Role can allow these alone.
+    /// Reads cloudcore's Secrets for `--certificates`. Each Secret is requested by name, so that a
+    /// Role can allow only these Secrets.
     pub(super) fn read_credentials(&self, snapshot: &mut Snapshot) {
         for name in CLOUDCORE_SECRETS {
             let namespace = snapshot

@@ -17,7 +17,8 @@ pub(super) const PAGE_SIZE: u32 = 500;
 const PAGED_ATTEMPTS: usize = 2;
 
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
-/// Some aggregated APIs cannot send metadata alone. Secrets and ConfigMaps never come this way.
+/// Accepts whole objects too, because some aggregated APIs cannot send metadata alone. Never used
+/// for Secrets and ConfigMaps.
 const METADATA_IF_POSSIBLE: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
@@ -35,7 +36,7 @@ struct Page {
 }
 
 impl Reader<'_> {
-    /// The objects, sorted. One that cannot be understood fails the whole list.
+    /// Lists the objects, sorted. If any object cannot be parsed, the whole list fails.
     pub fn fetch(&self, query: &Query) -> Result<Listing, RequestError> {
         let mut listing = self.list(query, &Silent, &|_| true)?;
         if !listing.invalid.is_empty() {
@@ -46,7 +47,7 @@ impl Reader<'_> {
         Ok(listing)
     }
 
-    /// Holds on to the objects that pass `keep`, and advances `task` for every object.
+    /// Lists the objects, and keeps those that pass `keep`. Advances `task` for every object.
     pub(super) fn list(
         &self,
         query: &Query,
@@ -55,7 +56,7 @@ impl Reader<'_> {
     ) -> Result<Listing, RequestError> {
         for _ in 0..PAGED_ATTEMPTS {
             match self.list_pages(query, Some(PAGE_SIZE), task, keep) {
-                // The pages so far are of a version that the server has forgotten.
+                // The server no longer has the version of the pages read so far, so start again.
                 Err(error) if error.is_expired() => {}
                 result => return result,
             }
@@ -143,7 +144,7 @@ impl Reader<'_> {
                 listing.objects.add(kind, item).map(drop)
             };
 
-            // One object of the wrong shape does not spoil the others. Broken JSON does.
+            // An object of the wrong shape is only left out. Broken JSON fails the whole list.
             if let Err(invalid @ InvalidObject::Shape { .. }) = added {
                 listing.invalid.push(invalid);
                 return Ok(());
@@ -180,7 +181,8 @@ impl Reader<'_> {
 }
 
 impl Listing {
-    /// False if an object had no readable name, because any name might then be its.
+    /// Whether the list can show that an object is absent. False if an object had no readable name,
+    /// because that object could have any name.
     pub(super) fn is_complete(&self) -> bool {
         self.invalid
             .iter()

@@ -56,7 +56,8 @@ impl Reader<'_> {
             .iter()
             .any(|container| container.restarts() > 0 && container.running_since().is_some());
         if runs_again {
-            // The kubelet may have removed it, which leaves the current one.
+            // Ignore a failure: the kubelet may have removed the previous log, and the current log
+            // is still useful.
             let _ = self.read_lines(pod, true, &mut log);
         }
         self.read_lines(pod, false, &mut log)?;
@@ -83,7 +84,8 @@ impl Reader<'_> {
         let pods = POD.resource().collection_path(pod.namespace());
         let request = Request::logs(&pods, pod.name(), &params, self.deadline)?;
 
-        // A request can be repeated, and no line may count twice.
+        // Download the whole log before parsing it, so that a retried request does not count lines
+        // twice.
         let text = self.client.stream(&request, |body| {
             let mut text = Vec::new();
             body.take(LARGEST_LOG).read_to_end(&mut text)?;

@@ -6,12 +6,14 @@ use super::{Change, Query};
 use crate::model::{Kind, ObjectRef, Span, Text, Time};
 use crate::snapshot::Snapshot;
 
-/// The Events about a pod can come after its delete, and only the pod tells their node.
+/// How long a deleted object is kept. An Event about a pod can arrive after the pod is deleted, and
+/// only the pod shows which node the Event belongs to.
 const KEPT_AFTER_DELETE: Span = Span::minutes(2);
 
 pub struct Mirror {
     pub snapshot: Snapshot,
-    /// When each was deleted, oldest first, with its UID.
+    /// The deleted objects that are still kept, oldest first: the time of deletion, the object and
+    /// its UID.
     deleted: VecDeque<(Time, ObjectRef, Text)>,
 }
 
@@ -23,7 +25,7 @@ impl Mirror {
         }
     }
 
-    /// Call [`Self::settle`] before the next look-up.
+    /// Applies one change from a watch. Call [`Self::settle`] before the next look-up.
     pub fn apply(&mut self, query: &Query, change: Change) {
         let kind: &Kind = &query.resource.kind;
         match change {
@@ -41,7 +43,7 @@ impl Mirror {
         }
     }
 
-    /// Moves the snapshot on to this time, and forgets what was deleted long enough ago.
+    /// Sets the snapshot's time, and removes the objects deleted more than `KEPT_AFTER_DELETE` ago.
     pub fn settle(&mut self, now: Time) {
         self.snapshot.now = now;
         let due = self

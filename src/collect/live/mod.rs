@@ -41,7 +41,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Starts the time limit.
+    /// Creates a reader. Its `--timeout` starts now.
     pub fn new(client: &'a Client) -> Self {
         Self {
             client,
@@ -50,7 +50,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// For repairs, which back up each record as the server sent it.
+    /// Makes the reader keep each record's JSON, so that a repair can back up the record as the
+    /// server sent it.
     pub fn keeping_whole_records(self) -> Self {
         Self {
             keeps_whole_records: true,

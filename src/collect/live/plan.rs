@@ -1,4 +1,4 @@
-//! From what checks and commands need to the lists that are requested, so that no more is fetched.
+//! Turns the needs of checks and commands into list requests, so that nothing unneeded is fetched.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,8 @@ const MOST_NODES_TO_SELECT: usize = 16;
 pub struct ReadPlan {
     pub scope: Scope,
     pub needs: BTreeSet<Need>,
-    /// What the guards of fixes are tested on. It is read too, but nothing fails without it.
+    /// The data for testing the guards of fixes. It is read too, but a failure to read it is not an
+    /// error.
     pub guard_needs: BTreeSet<Need>,
     pub freshness: Freshness,
     pub pods: PodFilter,
@@ -49,16 +50,16 @@ pub struct ReadPlan {
     pub certificates: bool,
     /// Whether to ask the nodes what they run.
     pub probe: bool,
-    /// The release whose CRDs and permissions are looked for, if not the one that runs.
+    /// The release whose CRDs and permissions are checked. `None` means the running release.
     pub future_release: Option<crate::kubeedge::Version>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Freshness {
-    /// From the server's cache. What looks wrong must then be confirmed.
+    /// Read from the server's cache. Anything that looks wrong must then be confirmed.
     #[default]
     Cached,
-    /// No cache, and the records before everything else.
+    /// Bypass the cache, and read the records before everything else.
     Consistent,
 }
 
@@ -66,7 +67,7 @@ pub enum Freshness {
 pub enum PodFilter {
     #[default]
     All,
-    /// On a node, and not finished.
+    /// Only pods that are assigned to a node and have not finished.
     Placed,
 }
 
@@ -95,7 +96,7 @@ impl ReadPlan {
         }
     }
 
-    /// What these checks read, and what a report of them does.
+    /// The plan for running these checks and reporting their findings.
     pub fn for_checks(scope: &Scope, checks: &Selection) -> Self {
         let mut needs = checks.needs();
 
@@ -105,7 +106,8 @@ impl ReadPlan {
         if scope.namespaces != Namespaces::All {
             needs.extend([Need::PODS, Need::RECORDS, Need::NAMESPACES]);
         }
-        // A report counts the records that wait, which cannot be told without their objects.
+        // A report counts the waiting records, and only a record's object shows whether the record
+        // waits.
         if needs.contains(&Need::RECORDS) {
             needs.insert(Need::RecordTargets);
         }
@@ -113,7 +115,7 @@ impl ReadPlan {
         Self::new(scope, needs).guarding(checks.guards())
     }
 
-    /// Also reads what these guards are tested on.
+    /// Adds the data that is needed to test these guards.
     pub fn guarding(mut self, guards: impl IntoIterator<Item = Guard>) -> Self {
         let needs = guards.into_iter().flat_map(Need::of_guard);
         self.guard_needs
@@ -121,7 +123,8 @@ impl ReadPlan {
         self
     }
 
-    /// A probe is compared with the pods and their records, and only a Lease shows it to be safe.
+    /// Adds a probe of the nodes. Its result is compared with the pods and their records, and only
+    /// a node's Lease shows that probing the node is safe.
     pub fn add_probe(&mut self) {
         self.probe = true;
         self.needs
@@ -161,7 +164,7 @@ impl ReadPlan {
             || (self.target_kinds != TargetKinds::All && self.target_kinds.includes(&SECRET))
     }
 
-    /// The kinds of KubeEdge's features that are needed. A namespace has no cluster-scoped ones.
+    /// The needed kinds of KubeEdge's features. With `-n`, cluster-scoped kinds are left out.
     pub(super) fn custom_kinds(&self) -> Vec<&'static Kind> {
         let is_in_scope = |kind: &Kind| {
             self.scope.namespaces == Namespaces::All
@@ -175,7 +178,7 @@ impl ReadPlan {
         kinds.collect()
     }
 
-    /// The lists that can be requested before anything is known. Each is there once.
+    /// The lists that do not depend on the result of another request, without duplicates.
     pub(super) fn first_queries(&self, cloudcore_namespace: &str) -> Vec<Query> {
         let cloudcore_namespace = Namespaces::only(cloudcore_namespace);
 
@@ -250,7 +253,7 @@ impl ReadPlan {
             }
             // Whether cloudcore's pods need a request of their own depends on the other lists.
             Need::CloudcorePods | Need::CloudcoreVersion => Vec::new(),
-            // What to ask for depends on the first lists, or on discovery.
+            // The requests for these needs depend on the first lists, or on discovery.
             Need::CloudcoreSecrets
             | Need::PodConfig
             | Need::CloudcoreCrds
@@ -273,13 +276,14 @@ impl ReadPlan {
         } else if *kind == EVENT {
             self.event_queries(query)
         } else if *kind == NAMESPACE || *kind == JOB {
-            // They only make a result more exact, and not every role allows listing them.
+            // Namespaces and Jobs only make a result more exact, and not every role may list them.
             vec![Query {
                 optional: true,
                 ..query
             }]
         } else if *kind == CLUSTER_OBJECT_SYNC {
-            // A repair or a gate in one namespace must work with permissions for that one alone.
+            // A repair or a gate in one namespace must work with permissions for only that
+            // namespace.
             let optional =
                 self.scope.namespaces != Namespaces::All && self.freshness == Freshness::Consistent;
             vec![Query { optional, ..query }]
@@ -313,7 +317,8 @@ impl ReadPlan {
         matches!(&self.scope.nodes, Nodes::Only(names) if names.len() <= MOST_NODES_TO_SELECT)
     }
 
-    /// Kubernetes files the Events of nodes under `default`.
+    /// The queries for Events. Kubernetes stores the Events of nodes in `default`, so they need an
+    /// extra query if `-n` names another namespace.
     fn event_queries(&self, in_scope: Query) -> Vec<Query> {
         let default = Namespaces::only("default");
         if self.scope.namespaces.overlaps(&default) {
@@ -332,7 +337,8 @@ impl ReadPlan {
         ]
     }
 
-    /// `None` if they are not needed, or if one of `planned` brings them.
+    /// The query for cloudcore's pods. `None` if the pods are not needed, or if a query in
+    /// `planned` already includes them.
     fn cloudcore_pod_query(
         &self,
         planned: &[Query],
@@ -340,7 +346,8 @@ impl ReadPlan {
     ) -> Option<Query> {
         let is_required = self.needs.contains(&Need::CloudcorePods)
             || self.needs.contains(&Need::CloudcoreVersion);
-        // Records are judged by cloudcore's release. Without it, each node's own stands in.
+        // Records are judged by cloudcore's release. If that is unknown, each node's own release is
+        // used.
         let is_useful =
             self.has(Need::CloudcorePods) || planned.iter().any(|query| query.kind().is_record());
         let is_planned = planned.iter().any(|query| {

@@ -2,8 +2,8 @@
 
 use crate::model::{Kind, Namespaces, Resource, Text, registry};
 
-/// One object is requested as a list too. That needs only the `list` permission, and no 404 has to
-/// be interpreted.
+/// One list request. Even a single object is requested as a list, because that needs only the
+/// `list` permission, and no 404 has to be interpreted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub resource: Resource,
@@ -13,14 +13,15 @@ pub struct Query {
     /// The server may respond from its cache, which is several times faster and may be a little
     /// old.
     pub(super) cached: bool,
-    /// Nothing is lost if it fails.
+    /// Whether the command can do without this list, so that a failure is not reported as a failed
+    /// read.
     pub(super) optional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Filter {
     None,
-    /// Field selectors. The result stands in for the list of this kind.
+    /// Field selectors. The filtered result is used in place of the full list of this kind.
     Fields(Vec<String>),
     /// A label selector that picks out a few objects.
     Labels(String),
@@ -57,12 +58,12 @@ impl Query {
         }
     }
 
-    /// For pods.
+    /// Narrows a query for pods to the pods on this node.
     pub fn on_node(self, node: &str) -> Self {
         self.with_field(&format!("spec.nodeName={}", escape(node)))
     }
 
-    /// The fastest way to learn the names.
+    /// Asks only for metadata, from the cache. This is the fastest way to get the names.
     pub fn names_only(self) -> Self {
         Self {
             metadata_only: true,
@@ -88,7 +89,7 @@ impl Query {
         &self.resource.kind
     }
 
-    /// Nothing else is picked out by its labels.
+    /// Whether this query selects cloudcore's pods. No other query uses a label selector.
     pub(super) fn is_for_cloudcore_pods(&self) -> bool {
         matches!(self.filter, Filter::Labels(_))
     }

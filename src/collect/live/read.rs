@@ -38,7 +38,7 @@ impl Reader<'_> {
             .progress()
             .start(&format!("Reading {}", origin.label), TaskSize::Objects);
 
-        // The last fifth of the time is kept for confirming, without which nothing could be
+        // Keep the last fifth of the time for confirming, because only confirmed findings are
         // reported.
         let reserve = self.deadline.time_left(client.clock()) / 5;
         let mut reading = Reading {
@@ -116,7 +116,8 @@ impl Reading<'_> {
         Ok(())
     }
 
-    /// The first request also shows whether the server can be reached at all.
+    /// Reads the Kubernetes version. As the first request, it also shows whether the server can be
+    /// reached.
     fn read_version(&mut self) -> Result<(), RequestError> {
         match self
             .reader
@@ -135,8 +136,8 @@ impl Reading<'_> {
         let queries = self.plan.first_queries(self.snapshot.cloudcore.namespace());
 
         if self.plan.freshness == Freshness::Consistent {
-            // An object that is read after its record cannot seem to be gone just because it is
-            // new.
+            // Read the records first. Otherwise a newly created object could be missing while its
+            // record is present, and would look deleted.
             let (records, others): (Vec<_>, Vec<_>) = queries
                 .into_iter()
                 .partition(|query| query.kind().is_record());
@@ -163,8 +164,8 @@ impl Reading<'_> {
             .collect();
         self.read_lists(&queries);
 
-        // A record's pod is not always on the record's node, so a filtered list cannot show it
-        // gone.
+        // A record's pod is not always on the record's node, so a filtered list cannot show that
+        // the pod is gone. Read the missing pods again.
         if wanted.contains_key(POD.kind()) && !self.has_gap(&POD) {
             let pods = self
                 .unknown_targets()
@@ -174,13 +175,13 @@ impl Reading<'_> {
         }
     }
 
-    /// This comes after the Secrets that records name, so that its failure cannot stand in for
-    /// theirs.
+    /// Lists the Secrets in cloudcore's namespace. Call this after reading the Secrets that records
+    /// name, so that a failure here does not hide a failure of that read.
     fn read_cloudcore_secrets(&mut self) {
         let coverage = &self.snapshot.coverage;
         let wanted = BTreeSet::from([self.snapshot.cloudcore.namespace(), DEFAULT_NAMESPACE]);
 
-        // A refusal in another namespace says nothing of these.
+        // A refusal in another namespace does not mean that these namespaces are refused.
         let queries = wanted
             .into_iter()
             .filter(|namespace| !coverage.covers(&SECRET, Some(namespace)))
@@ -233,7 +234,8 @@ impl Reading<'_> {
         }
     }
 
-    /// Reads the kinds of which pods on edge nodes use objects that no list so far has shown.
+    /// Lists ConfigMaps or Secrets, if a pod on an edge node requires one that no list so far
+    /// covers.
     fn read_pod_config(&mut self) {
         let snapshot = &self.snapshot;
         let is_on_edge_node = |pod: &&Pod| {
@@ -328,7 +330,7 @@ impl Reading<'_> {
         targets
     }
 
-    /// Where Devices decide whether the records of a node that does not exist are orphans.
+    /// The namespaces whose Devices decide whether the records of a missing node are orphans.
     fn namespaces_of_devices(&self) -> BTreeSet<Namespaces> {
         let classifier = Classifier::new(&self.snapshot);
         let records = self
@@ -389,7 +391,8 @@ impl Reading<'_> {
             Filter::Name(_) | Filter::Labels(_) => {}
         }
 
-        // A later list of ConfigMaps has only their metadata, and may take this one's place.
+        // Save the settings now: a later list of ConfigMaps has only metadata, and may replace this
+        // list.
         if let Some(settings) = listing
             .objects
             .of(&CONFIG_MAP)
@@ -401,7 +404,8 @@ impl Reading<'_> {
         listing.add_to(&mut self.snapshot, kind);
     }
 
-    /// A list that could be done without leaves a gap, and no failure.
+    /// Notes that an optional list failed. This leaves a gap in the coverage, and is not a failed
+    /// read.
     fn add_gap(&mut self, query: &Query, error: &RequestError) {
         if query.filter == Filter::None
             && (query.resource.namespaced || query.kind().is_of_a_feature())
@@ -420,7 +424,8 @@ impl Reading<'_> {
     fn add_error(&mut self, query: &Query, error: RequestError) {
         let kind = query.kind().clone();
 
-        // Every server has the core kinds, so there a 404 is a failure.
+        // A 404 means that the kind is not served. For a core kind, which every server has, a 404
+        // is a failure.
         if error.is_not_found() && !kind.is_core() {
             self.snapshot
                 .coverage

@@ -20,15 +20,15 @@ const SINGLE_READS_PER_PAGE: usize = 4;
 /// One request, and the objects that it is made for.
 struct Batch<'a> {
     query: Query,
-    /// Of one kind, and sorted.
+    /// The objects, all of one kind and sorted.
     objects: &'a [&'a ObjectRef],
 }
 
 impl Reader<'_> {
-    /// Afterwards each of these objects is as the server has it now, or absent, or unknown if its
+    /// Reads these objects again. Afterwards each object is current, or absent, or unknown if its
     /// read failed. Failures are noted in the snapshot.
     pub fn refresh(&self, snapshot: &mut Snapshot, objects: &BTreeSet<ObjectRef>) {
-        // The snapshot has every failure, so the first one need not be passed on.
+        // The snapshot notes every failure, so the returned error is not needed.
         let _ = self.try_refresh(snapshot, objects);
     }
 
@@ -38,7 +38,8 @@ impl Reader<'_> {
         snapshot: &mut Snapshot,
         objects: &BTreeSet<ObjectRef>,
     ) -> Result<(), RequestError> {
-        // An object that is read after its record is at least as new, so it cannot seem gone.
+        // Read the records first. Each object is then at least as new as its record, so a new
+        // object cannot look deleted.
         let (records, others): (Vec<_>, Vec<_>) =
             objects.iter().partition(|object| object.kind.is_record());
         let of_records = self.refresh_together(snapshot, &records);
@@ -50,7 +51,7 @@ impl Reader<'_> {
         of_records.and(of_others)
     }
 
-    /// `objects` are sorted.
+    /// Reads these objects again, in parallel. `objects` must be sorted.
     fn refresh_together(
         &self,
         snapshot: &mut Snapshot,
@@ -69,7 +70,7 @@ impl Reader<'_> {
             self.list(&batch.query, &Silent, &|meta| includes(batch.objects, meta))
         });
 
-        // What was known of these objects is void, whether or not the new read worked.
+        // Drop the old copies of these objects, whether or not the new read worked.
         snapshot.objects.retain(|kind, meta| {
             !by_kind
                 .iter()
@@ -113,8 +114,9 @@ impl Reader<'_> {
     }
 }
 
-/// One request for each object, or for each namespace, or for all: the narrowest that is no dearer
-/// than a list. `objects` are of one kind, and sorted.
+/// Plans one request for each object, or one for each namespace, or one for all objects. Chooses
+/// the narrowest plan that costs no more than a full list. `objects` must be of one kind, and
+/// sorted.
 fn batches_for<'a>(snapshot: &Snapshot, objects: &'a [&'a ObjectRef]) -> Vec<Batch<'a>> {
     let kind = &objects[0].kind;
     let Some(resource) = snapshot.catalog.get(kind) else {
@@ -153,12 +155,12 @@ fn batches_for<'a>(snapshot: &Snapshot, objects: &'a [&'a ObjectRef]) -> Vec<Bat
     }]
 }
 
-/// How many objects of this kind the cluster has.
+/// Estimates how many objects of this kind the cluster has.
 fn estimated_count(snapshot: &Snapshot, kind: &Kind) -> usize {
     let count = snapshot.objects.count(kind);
 
-    // A filtered list of pods does not show how many there are, but about every third record is
-    // one's.
+    // A filtered list of pods does not show their total, but about every third record belongs to a
+    // pod.
     if *kind == POD {
         count.max(snapshot.objects.count(&OBJECT_SYNC) / 3)
     } else {
@@ -166,7 +168,7 @@ fn estimated_count(snapshot: &Snapshot, kind: &Kind) -> usize {
     }
 }
 
-/// `objects` are of one kind, and sorted.
+/// Whether `meta` is among `objects`, which must be of one kind, and sorted.
 fn includes(objects: &[&ObjectRef], meta: &Meta) -> bool {
     objects
         .binary_search_by(|object| {

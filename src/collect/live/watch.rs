@@ -19,21 +19,23 @@ const SECONDS_PER_WATCH: u32 = 30;
 const PAUSE_BETWEEN_WATCHES: Duration = Duration::from_millis(100);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
-/// An API server that is starting refuses everybody, until it has read its roles.
+/// How long a watch is retried after a 401 or 403. An API server that is starting refuses
+/// everybody, until it has loaded its roles.
 const LONGEST_START: Duration = Duration::from_secs(120);
 
 pub enum Change {
-    /// All that exist, sorted.
+    /// All objects that exist, sorted.
     Listed(Objects),
-    /// One that was added or changed.
+    /// An object that was added or changed.
     Updated(Objects),
     Deleted(Box<Meta>),
 }
 
-/// Gives `on_change` all objects, and then each change. After a gap that the
-/// server cannot replay, it gets all of them again.
+/// Calls `on_change` with all objects, and then with each change. After a gap that the server
+/// cannot replay, `on_change` gets all objects again.
 ///
-/// `on_outage` hears of the first failure in a row. Only a failure that will last ends the watch.
+/// `on_outage` is called for the first of several failures in a row. Only a permanent failure ends
+/// the watch.
 pub fn watch(
     client: &Client,
     query: &Query,
@@ -85,7 +87,7 @@ struct Watch<'a, F> {
     client: &'a Client,
     query: &'a Query,
     on_change: F,
-    /// Where to resume. Without it, a new list is needed.
+    /// The version to resume from. `None` means that a new list is needed.
     resource_version: Option<Text>,
     /// Whether the server has ever allowed this watch.
     has_streamed: bool,

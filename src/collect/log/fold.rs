@@ -8,14 +8,14 @@ use crate::snapshot::{Observation, Signal};
 /// Below this many observations, every one is kept as it is.
 pub const MOST: usize = 80_000;
 
-/// What is left after a fold, so that the next one is far off.
+/// The most observations left after a fold. It is well below `MOST`, so that folds are rare.
 const KEPT: usize = 60_000;
 
-/// Enough of a node's last steps to tell a loop from a reconnect.
+/// How many of a node's last steps are not folded. Six are enough to tell a loop from a reconnect.
 const STEPS_KEPT: usize = 6;
 
-/// Turns all but the last steps of each node's session into one series for each signal. If that is
-/// not enough, it drops the oldest observations, and returns true.
+/// Folds all but the last steps of each node's session into one series for each signal. If too many
+/// observations remain, drops the oldest and returns true.
 pub fn shrink(observations: &mut Vec<Observation>) -> bool {
     let mut steps_left = HashMap::<Option<Text>, usize>::new();
     for step in observations

@@ -11,7 +11,7 @@ pub const PLACEHOLDER_YEAR: i16 = 2000;
 
 const DAY: Span = Span::minutes(24 * 60);
 const HALF_A_YEAR: Span = Span::minutes(183 * 24 * 60);
-/// The 29th of February can be eight years back.
+/// How far back to look for a year that has the date. The last 29 February can be eight years ago.
 const MAX_YEARS_BACK: i16 = 8;
 
 /// What is known of when a log was written.
@@ -32,7 +32,8 @@ impl Year {
         }
     }
 
-    /// Gives `time` its zone, and the latest year that is possible, unless it has both already.
+    /// Gives `time` its zone and the latest possible year. A time that already has a year is not
+    /// changed.
     fn complete(self, time: Time, zone: &TimeZone) -> Time {
         let date_time = in_utc(time);
         if date_time.year() != PLACEHOLDER_YEAR {
@@ -84,7 +85,7 @@ pub fn since(earlier: Time, later: Time) -> Span {
     Span::seconds(seconds - HALF_A_YEAR.as_seconds())
 }
 
-/// `Asia/Shanghai`, `+08:00`, `UTC+8` or `Local`.
+/// Parses a time zone, such as `Asia/Shanghai`, `+08:00`, `UTC+8` or `Local`.
 pub fn parse_zone(text: &str) -> Result<TimeZone, &'static str> {
     let offset = text.trim_start_matches("UTC").trim_start_matches("GMT");
     let zone = match offset.split_at_checked(1) {
@@ -107,7 +108,7 @@ fn in_utc(time: Time) -> DateTime {
     TimeZone::UTC.to_datetime(time.timestamp())
 }
 
-/// `None` if that year has no such day.
+/// Moves the time to `year`, in `zone`. `None` if that year has no such day.
 fn with_year(date_time: DateTime, year: i16, zone: &TimeZone) -> Option<Time> {
     let moved = date_time.with().year(year).build().ok()?;
     let timestamp = zone.to_timestamp(moved).ok()?;

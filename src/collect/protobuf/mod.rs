@@ -1,6 +1,6 @@
 //! A list of pods as protobuf, which costs the API server half of what JSON does.
 //!
-//! Each pod is handed on as JSON, so that there is one way into the model.
+//! Each pod is passed on as JSON, so that the model needs only one parser.
 
 mod pod;
 
@@ -11,18 +11,18 @@ use super::input::{Input, Stop};
 use super::limits;
 use crate::model::{InvalidObject, Text};
 
-/// Any server that has no protobuf for pods sends JSON.
+/// The `Accept` header for pods. A server that has no protobuf for pods sends JSON.
 pub const ACCEPT: &str = "application/vnd.kubernetes.protobuf,application/json";
 
 const MAGIC: &[u8] = b"k8s\0";
 
-/// A field's key and its length are two varints.
+/// The most bytes in a field's header: two varints, for the key and the length.
 const LONGEST_HEADER: usize = 20;
 
-/// Of the envelope around every response.
+/// The field numbers of the envelope around every response.
 const TYPE_META: u32 = 1;
 const RAW: u32 = 2;
-/// Of a list.
+/// The field numbers of a list.
 const LIST_META: u32 = 1;
 const ITEMS: u32 = 2;
 
@@ -49,7 +49,8 @@ pub fn is_next(input: &mut Input) -> bool {
     input.peek(MAGIC.len()).starts_with(MAGIC)
 }
 
-/// Takes the memory of one pod, however long the list is.
+/// Calls `on_item` with each pod as JSON. Only one pod is in memory at a time, however long the
+/// list is.
 pub fn pod_list(
     input: &mut Input,
     mut on_item: impl FnMut(&[u8]) -> Result<(), InvalidObject>,
@@ -101,7 +102,7 @@ fn items(
     })
 }
 
-/// The tag, the length of the value, and the length of the header itself.
+/// Reads a field's header. Returns the tag, the length of the value, and the length of the header.
 fn field_header(input: &mut Input) -> Result<(u32, usize, usize), Stop> {
     let window = input.peek(LONGEST_HEADER);
     let mut rest = window;

@@ -439,7 +439,8 @@ mod tests {
         }
     }
 
-    /// A live test compares the values. This one notices a field that was added to the model alone.
+    /// Catches a field that was added to the model but not to this file. A live test compares the
+    /// values.
     #[test]
     fn every_field_of_the_model_is_declared() {
         let source = include_str!("pod.rs").replace('_', "");

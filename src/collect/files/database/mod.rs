@@ -22,19 +22,19 @@ pub use write_ahead::{SUFFIX as WAL_SUFFIX, is_log as is_write_ahead_log};
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
 const HEADER_LENGTH: usize = 100;
-/// Where the header has these fields.
+/// The byte ranges of these fields in the SQLite header.
 const PAGE_SIZE: Range<usize> = 16..18;
 const JOURNAL_MODE: Range<usize> = 18..20;
 const PAGE_COUNT: Range<usize> = 28..32;
 
-/// A database and the `-wal` file beside it, which an archive has in any order.
+/// A database and its `-wal` file. An archive may hold the two files in either order.
 #[derive(Clone, Default)]
 pub struct Files {
     database: Option<Vec<u8>>,
     log: Option<Vec<u8>>,
 }
 
-/// Keeps the file for [`read_all`], which also tells what it is.
+/// Keeps the file's bytes for [`read_all`], which later decides whether the database is edgecore's.
 pub fn load(gathered: &mut Gathered, reader: &mut dyn Read, name: &str) -> Result<Content, Stop> {
     let mut bytes = Vec::new();
     reader.take(HEADER_LENGTH as u64).read_to_end(&mut bytes)?;
@@ -46,7 +46,7 @@ pub fn load(gathered: &mut Gathered, reader: &mut dyn Read, name: &str) -> Resul
     if length > limits::DATABASE.amount as u64 {
         return Err(io::Error::other(limits::DATABASE.message).into());
     }
-    // Very old versions of SQLite do not state it.
+    // Very old versions of SQLite do not state the length in the header.
     let most = if length == 0 {
         limits::DATABASE.amount as u64
     } else {
@@ -128,10 +128,10 @@ fn read(gathered: &mut Gathered, name: &str, database: Vec<u8>, log: Option<Vec<
     Content::Useful
 }
 
-/// How long the header says that the file is.
+/// The length of the file according to its header.
 fn stated_length(header: &[u8]) -> u64 {
     let page_size = match big_endian(&header[PAGE_SIZE]) {
-        // The largest size does not fit in two bytes.
+        // The value 1 stands for 65,536, which does not fit in two bytes.
         1 => 65_536,
         size => size,
     };
@@ -144,7 +144,7 @@ fn big_endian(bytes: &[u8]) -> u64 {
         .fold(0, |number, byte| number << 8 | u64::from(*byte))
 }
 
-/// `None` if the database is not edgecore's.
+/// Reads edgecore's rows from the database. `None` if the database is not edgecore's.
 fn rows_in(bytes: &[u8]) -> rusqlite::Result<Option<Rows>> {
     const READ_ONLY: bool = true;
 
@@ -164,14 +164,16 @@ fn rows_in(bytes: &[u8]) -> rusqlite::Result<Option<Rows>> {
     Ok(Some(rows))
 }
 
-/// A view of that name does not count: it could run for ever.
+/// Whether the database has this table. A view does not count, because its query could run for
+/// ever.
 fn has_table(database: &Connection, table: &str) -> rusqlite::Result<bool> {
     database
         .prepare("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?")?
         .exists([table])
 }
 
-/// Gives `visit` the key and the value. No other column is the same in both of edgecore's schemas.
+/// Calls `visit` with the key and the value of each row. No other column is the same in both of
+/// edgecore's schemas.
 fn for_each_row(
     database: &Connection,
     table: &str,
@@ -202,7 +204,8 @@ fn keep_newest(stores: &mut Vec<EdgeStore>, store: EdgeStore) {
     stores.push(store);
 }
 
-/// A copy with a time counts as newer than one without.
+/// Whether `copy` had later contact with the cloud than `other`. A known time counts as later than
+/// an unknown time.
 fn is_newer(copy: &EdgeStore, other: &EdgeStore) -> bool {
     let Some(time) = copy.last_contact else {
         return false;

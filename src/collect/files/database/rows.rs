@@ -21,7 +21,7 @@ pub struct Rows {
 
 /// The parts of a row's key.
 struct Key<'a> {
-    /// `null` for a cluster-scoped object.
+    /// The text `null` for a cluster-scoped object.
     namespace: &'a str,
     /// A kind in lower case, its plural, or something that is not an object, such as `podpatch`.
     row_type: &'a str,
@@ -75,7 +75,7 @@ impl Rows {
         }
     }
 
-    /// `None` if the rows do not show which node they are from.
+    /// Builds the node's store. `None` if the rows do not show which node they are from.
     pub fn into_store(self) -> Option<EdgeStore> {
         let node = Text::optional(self.own_node()?)?;
 
@@ -87,7 +87,8 @@ impl Rows {
         Some(store)
     }
 
-    /// A metaserver client can bring in other nodes and their pods, so the surest signs come first.
+    /// The node that this database belongs to. A metaserver client can add other nodes and their
+    /// pods to the database, so the most reliable signs are tried first.
     fn own_node(&self) -> Option<&str> {
         self.patched_node
             .as_deref()
@@ -114,7 +115,7 @@ impl Rows {
         first.as_deref()
     }
 
-    /// `None` for rows that are not objects, such as patches and tokens.
+    /// The object in a row. `None` for a row that is not an object, such as a patch or a token.
     fn object_in(&self, key: &Key, value: &[u8]) -> Option<EdgeObject> {
         let kind = self.kind_of(key, value)?;
         let is_cluster_scoped = key.namespace == "null"
@@ -128,7 +129,7 @@ impl Rows {
             Text::optional(key.namespace)
         };
 
-        // A row that cannot be parsed is still there.
+        // The node holds the object even if the row's value cannot be parsed.
         let meta = parse::<MetadataOnly>(value).unwrap_or_default().metadata;
         let is_mirror = kind == POD && parse::<Pod>(value).is_some_and(|pod| pod.is_mirror());
 
@@ -170,7 +171,7 @@ fn contact_time(kind: &Kind, value: &[u8]) -> Option<Time> {
     }
 }
 
-/// Responses from the cloud are stored inside a wrapper.
+/// Parses a row's value. A response from the cloud has the object inside an `Object` member.
 fn parse<T: DeserializeOwned>(value: &[u8]) -> Option<T> {
     let object = json::member(value, "Object").unwrap_or(value);
     serde_json::from_slice(object).ok()

@@ -10,8 +10,8 @@ pub fn is_log(head: &[u8]) -> bool {
     matches!(head, [0x37, 0x7f, 0x06, 0x82 | 0x83, ..])
 }
 
-/// The database with the log's changes in it. SQLite reads such a log only from a file, so both are
-/// copied to a private directory, which is gone on return.
+/// Returns the database with the log's changes applied. SQLite reads such a log only from a file,
+/// so the database and the log are copied to a private directory, which is removed on return.
 pub fn apply(database: &[u8], log: &[u8]) -> io::Result<Vec<u8>> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]

@@ -13,7 +13,8 @@ use crate::model::{Namespaces, ObjectRef, Text};
 use crate::snapshot::FileProblem;
 
 impl Documents<'_> {
-    /// What the item says it is, or else its list, or else the path of its file.
+    /// The type of a list item. It comes from the item itself, or else from the list's kind, or
+    /// else from the file's path.
     pub(super) fn type_of_item(&self, list: &TypeMeta, item: &[u8]) -> Option<TypeMeta> {
         let own = TypeMeta::of(item);
         if own.has_kind() {
@@ -43,7 +44,7 @@ impl Documents<'_> {
                 .add_problem(&self.place.name, FileProblem::OnePageOfList);
         }
 
-        // Any JSON array comes here, and not only those that hold objects.
+        // This function gets every JSON array, including arrays that hold no API objects.
         let is_api_list = document.type_meta.is_list() || !self.in_list.is_empty();
         for item in mem::take(&mut self.untyped_items) {
             if let Some(type_meta) = self.type_of_item(&document.type_meta, &item) {
@@ -81,7 +82,8 @@ impl Documents<'_> {
         }
     }
 
-    /// This also works for an empty list.
+    /// Marks as listed the kind and namespace that the file's path names. This works even for an
+    /// empty list.
     fn mark_listed_by_path(&mut self, list: &ExpectedList) {
         let kind = &list.resource.kind;
         let namespaces = Namespaces::around(list.namespace.as_deref());
@@ -98,7 +100,8 @@ impl Documents<'_> {
         }
     }
 
-    /// The item could be of any kind in its list, so under its name none of them is absent.
+    /// Leaves out an item that has no kind. The item could be of any kind in its list, so for each
+    /// of these kinds an object with the item's name counts as unreadable, not as absent.
     fn leave_out_item_without_kind(&mut self, item: &[u8]) {
         const REASON: &str = "it has no kind";
 

@@ -10,8 +10,8 @@ use crate::snapshot::Coverage;
 #[derive(Default)]
 pub struct Tally {
     kinds: BTreeMap<Kind, Seen>,
-    /// Kinds with an object whose name could not be read. It could have any name, so no object of
-    /// the kind is known to be absent.
+    /// Kinds with an object whose name could not be read. That object could have any name, so no
+    /// object of the kind is known to be absent.
     kinds_with_nameless: BTreeSet<Kind>,
 }
 
@@ -49,7 +49,8 @@ impl Tally {
         self.kinds.keys()
     }
 
-    /// A dump has its nodes and its ObjectSyncs. A few objects that somebody picked out do not.
+    /// Whether the objects include both Nodes and records, as a dump does and a small selection
+    /// does not.
     pub fn looks_like_a_dump(&self) -> bool {
         self.has(&NODE) && self.kinds().any(Kind::is_record)
     }
@@ -78,7 +79,7 @@ impl Tally {
             let resource = catalog.get(kind);
             let is_namespaced = resource.is_some_and(|resource| resource.namespaced);
             for namespace in &seen.namespaces {
-                // A pod that has lost its namespace must not stand for all namespaces.
+                // A pod without a namespace must not mark the pods of all namespaces as listed.
                 if namespace.is_some() == is_namespaced {
                     let namespaces = Namespaces::around(namespace.as_deref());
                     coverage.mark_listed(kind, namespaces);

@@ -13,7 +13,7 @@ pub struct Event<'a> {
 }
 
 impl<'a> Event<'a> {
-    /// `None` if `json` is not a watch event.
+    /// Parses a watch event. `None` if `json` is something else.
     pub fn parse(json: &'a [u8]) -> Option<Self> {
         let signal = match json::member(json, "type")? {
             b"\"ADDED\"" => Some(Signal::WatchAdded),

@@ -18,7 +18,8 @@ static KEY: LazyLock<Regex> =
 /// YAML's own separator, a Markdown fence, and the marker of a log in `cluster-info dump`.
 const SEPARATORS: [&[u8]; 3] = [b"---", b"```", b"===="];
 
-/// No object has more keys at its top level, and the search for a key must stay short.
+/// The most top-level keys that are remembered. No real object has more, and the limit keeps the
+/// search for a key fast.
 const MAX_KEYS: usize = 64;
 
 /// Whether a YAML document could start with this line.
@@ -35,13 +36,13 @@ pub fn starts_in_braces(text: &[u8]) -> bool {
 }
 
 fn key_of(line: &[u8]) -> Option<&[u8]> {
-    // This spares most lines the regular expression.
+    // This cheap test rejects most lines before the regular expression runs.
     if !matches!(line.first(), Some(b'a'..=b'z' | b'-' | b'"')) {
         return None;
     }
 
     match KEY.captures(line)?.get(1)?.as_bytes() {
-        // kubectl's own messages.
+        // `error:` and `warning:` start kubectl's own messages, and are not keys.
         b"error" | b"warning" => None,
         key => Some(key),
     }
@@ -51,7 +52,7 @@ fn starts_an_item(line: &[u8]) -> bool {
     line.starts_with(b"- ") || line.trim_ascii_end() == b"-"
 }
 
-/// Lines that belong together if they are YAML at all.
+/// Consecutive lines that may be one YAML document.
 pub struct Block {
     text: Vec<u8>,
     /// The number of its first line in the file.
@@ -59,7 +60,7 @@ pub struct Block {
     top_level: TopLevel,
     /// The keys of the mapping, or of the items of the sequence.
     keys: Vec<Vec<u8>>,
-    /// Whether nothing follows it in the file.
+    /// Whether the block is the last thing in the file.
     is_last: bool,
 }
 
@@ -69,16 +70,16 @@ enum TopLevel {
     Sequence,
 }
 
-/// What a line is to the block before it.
+/// How a line relates to the block before it.
 enum LineRole {
     Inside,
     Outside,
-    /// It does not look like YAML, and is no separator either.
+    /// The line is neither YAML nor a separator.
     Stray,
 }
 
 impl Block {
-    /// Takes the lines up to the end of the block, and at least one.
+    /// Takes the lines up to the end of the block. Always takes at least one line.
     pub fn take(input: &mut Input) -> Result<Self, Stop> {
         let top_level = if input.window().starts_with(b"-") {
             TopLevel::Sequence
@@ -132,7 +133,7 @@ impl Block {
         })
     }
 
-    /// Whether it has the keys of an object, a list or a watch event.
+    /// Whether the block has the keys of an object, a list or a watch event.
     pub fn is_document(&self) -> bool {
         self.has_key(b"apiVersion")
             || self.has_key(b"items")
@@ -157,7 +158,7 @@ impl Block {
         }
     }
 
-    /// `None` if the next line does not belong to the block.
+    /// The length of the next line, or `None` if that line does not belong to the block.
     fn length_of_next_line(&mut self, input: &mut Input) -> Result<Option<usize>, Stop> {
         let line = input.peek_line()?;
         let length = line.len();
@@ -165,7 +166,8 @@ impl Block {
         let belongs = match self.examine(line) {
             LineRole::Inside => true,
             LineRole::Outside => false,
-            // With more of the document after it, the line is damage, for the parser to report.
+            // If the document goes on after a stray line, keep the line, so that the parser reports
+            // the damage.
             LineRole::Stray => {
                 self.is_document() && input.peek(length + 1).get(length) == Some(&b' ')
             }
@@ -181,7 +183,8 @@ impl Block {
 
         if let Some(key) = self.top_level_key_of(line) {
             let is_repeated = self.has_key(key);
-            // Two outputs of kubectl, one after the other, have no `---` between them.
+            // A repeated key starts a new document: two outputs of kubectl in a row have no `---`
+            // between them.
             if is_repeated && self.top_level == TopLevel::Mapping {
                 return LineRole::Outside;
             }
@@ -221,14 +224,14 @@ impl Block {
         self.is_last && !self.text.ends_with(b"\n")
     }
 
-    /// Whether a syntax error on this line of the file comes from a cut.
+    /// Whether a syntax error on this line means that the file was cut short.
     fn is_cut_on(&self, line: usize) -> bool {
         let last_line = self.first_line + self.lines().count() - 1;
         self.ends_within_a_line() && line >= last_line
     }
 
-    /// YAML that was cut is often still valid. But kubectl sorts keys, so a list without `kind` has
-    /// lost its end, as has an object without `metadata`.
+    /// Whether the document was cut short although it is valid YAML. kubectl sorts keys, so a list
+    /// without `kind` has lost its end, and so has an object without `metadata`.
     fn lacks_its_end(&self, type_meta: &TypeMeta) -> bool {
         if self.has_key(b"items") {
             let is_cut_within_kind = self.ends_within_a_line() && !type_meta.is_list();

@@ -33,7 +33,7 @@ pub fn document(text: &str, first_line: usize, on_item: &mut OnItem) -> Result<D
     })
 }
 
-/// The parser's own limits are too small for a dump, so ours take their place.
+/// The parser's options. Its default limits are too small for a dump, so ours replace them.
 fn options_for(text: &str) -> Options {
     // Only aliases can make the values much longer than the text.
     let max_expanded_length = text.len().saturating_mul(4) + limits::OBJECT.amount;
@@ -89,7 +89,8 @@ fn limit_exceeded_by(error: &Error) -> Option<&'static Limit> {
     }
 }
 
-/// The scanner under the parser has a limit of its own, which deep brackets reach first.
+/// Whether the error is the nesting limit of the parser's scanner. Deep brackets reach that limit
+/// before ours.
 fn is_recursion_limit(source: &ExternalMessageSource) -> bool {
     let ExternalMessageSource::Parser(error) = source else {
         return false;
@@ -121,7 +122,8 @@ impl<'de> Visitor<'de> for &mut Splitter<'_, '_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Head, A::Error> {
         self.is_list = true;
         while let Some(item) = items.next_element::<Value>()? {
-            // JSON that was just written has no syntax error, and other faults do not stop a list.
+            // Ignore the result: JSON that was just serialized has no syntax error, and other
+            // faults do not stop a list.
             let _ = (self.on_item)(&self.type_meta, item.to_string().as_bytes());
         }
         Ok(Head::new())

@@ -56,7 +56,8 @@ const COMMON_KEYS: &[&str] = &[
     crate::model::kinds::node_job::UPGRADE_LABEL,
 ];
 
-/// Checks tell something from these prefixes. Users put their own names after them too.
+/// Key prefixes that are kept, because checks read them. The rest of the key can be a user's own
+/// name, so it gets an alias.
 const COMMON_DOMAINS: &[&str] = &[
     "beta.kubernetes.io",
     "kubernetes.io",
@@ -98,8 +99,8 @@ impl Aliases {
         alias
     }
 
-    /// A real UID is random and tells nothing, but a kubelet's Events give the node's name as its
-    /// UID.
+    /// Keeps a real UID, which is random and reveals nothing. Any other text gets an alias, because
+    /// a kubelet's Events give the node's name as the UID.
     pub fn uid(&mut self, uid: &str) -> String {
         if is_uuid(uid) {
             uid.into()
@@ -108,7 +109,8 @@ impl Aliases {
         }
     }
 
-    /// The name of an ObjectSync must still lead to its node and its object.
+    /// The alias of an ObjectSync's name. It keeps the form `NODE.UID`, so that it still leads to
+    /// the node and the object.
     pub fn record_name(&mut self, node: &str, uid: &str) -> String {
         let bare_uid = uid.trim_start_matches(REMINDER_UID_PREFIX);
         let prefix = &uid[..uid.len() - bare_uid.len()];
@@ -126,7 +128,7 @@ pub fn is_uuid(text: &str) -> bool {
     text.len() == 36 && text.chars().all(is_allowed)
 }
 
-/// Whether it says nothing of the user's cluster.
+/// Whether the name reveals nothing about the user's cluster, and so needs no alias.
 fn is_common(name: &str) -> bool {
     let is_of_kubeedge = CRDS
         .iter()
@@ -145,7 +147,8 @@ fn is_common(name: &str) -> bool {
         || is_small_number
 }
 
-/// Checks know some products by the start of their name, so an alias keeps that start.
+/// The start of the alias for `name`. Checks recognize some products by the start of their name, so
+/// the alias keeps that start.
 fn stem_for(name: &str) -> String {
     let mut products = CLOUD_ONLY_DAEMON_SETS
         .into_iter()

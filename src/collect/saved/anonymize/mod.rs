@@ -1,6 +1,7 @@
 //! `snapshot --anonymize`: every string is replaced, unless its kind declares the field public.
 //!
-//! Most strings get an alias. Those that checks take apart are rebuilt, so that the findings stay.
+//! Most strings get an alias. Strings that checks parse are rebuilt, so that the findings stay the
+//! same.
 
 mod aliases;
 #[cfg(test)]
@@ -22,7 +23,8 @@ use crate::model::registry::fields::FieldTree;
 use crate::model::{Kind, Time, annotation};
 use crate::snapshot::Observation;
 
-/// The values of `gap` that the file format fixes. Any other is an error's text, with names in it.
+/// The values of `gap` that the file format defines. Any other value is an error message, which may
+/// contain names.
 const FIXED_GAPS: [&str; 4] = [
     "forbidden",
     "not served",
@@ -46,7 +48,7 @@ impl Anonymizer {
         self.replace_members(head, &FieldTree::new(Head::FIELDS));
     }
 
-    /// `fields` is what is declared of `kind`.
+    /// Anonymizes one object. `fields` holds the field declarations of `kind`.
     pub fn anonymize_object(&mut self, kind: &Kind, object: &mut Value, fields: &FieldTree) {
         if *kind == EVENT {
             self.anonymize_event(object, fields);
@@ -102,7 +104,8 @@ impl Anonymizer {
         }
     }
 
-    /// The field's bare name may choose the rule, because no rule keeps text that a user chose.
+    /// The text that replaces a field's value. Choosing the rule by the field's name alone is safe,
+    /// because no rule keeps text that a user chose.
     fn replacement(&mut self, field_name: &str, text: &str) -> String {
         match field_name {
             "uid" | "nodeUid" | "disputedUids" => self.aliases.uid(text),
@@ -120,7 +123,8 @@ impl Anonymizer {
         }
     }
 
-    /// For a name in the coverage, which may be that of an ObjectSync.
+    /// The alias of a name in the coverage. The name may be an ObjectSync's, of the form
+    /// `NODE.UID`.
     fn name_of_any_kind(&mut self, name: &str) -> String {
         match name.rsplit_once('.') {
             Some((node, uid)) if is_uuid(uid) => self.aliases.record_name(node, uid),
@@ -157,7 +161,8 @@ impl Anonymizer {
         replaced
     }
 
-    /// The annotation is JSON, with the port of each cloudcore replica under the replica's address.
+    /// Replaces the addresses in the annotation, which is JSON that maps each cloudcore replica's
+    /// address to its port.
     fn tunnel_ports(&mut self, annotation: &str) -> String {
         let annotation: Value = serde_json::from_str(annotation).unwrap_or(Value::Null);
 
@@ -170,13 +175,14 @@ impl Anonymizer {
         json!({"ipTunnelPort": ports}).to_string()
     }
 
-    /// Only the messages that checks read are kept, rebuilt from the names in them.
+    /// Rebuilds an Event's message with aliases, if checks read that message. Any other message
+    /// becomes empty.
     fn event_message(&mut self, reason: &str, message: &str) -> String {
         if reason == "Shutdown" && message.contains("cancel") {
             return "cancelled".into();
         }
 
-        // With a path that has no names, the observation holds only those of the message.
+        // The path `/` has no names, so every name in the observation comes from the message.
         let Some(observation) = Observation::from_event_parts(reason, "Pod", "/", message) else {
             return String::new();
         };
@@ -196,7 +202,8 @@ impl Anonymizer {
         }
     }
 
-    /// A name that the message did not give leaves a gap in the rebuilt message too.
+    /// The alias of `name`. A name that the message did not give stays empty in the rebuilt
+    /// message.
     fn alias_if_named(&mut self, name: Option<&str>) -> String {
         match name {
             Some(name) => self.aliases.name(name),
@@ -221,14 +228,14 @@ fn ignored_codes(annotation: &str) -> String {
     if annotation == "true" {
         annotation.into()
     } else if codes.is_empty() {
-        // Like a misspelled code, this ignores nothing.
+        // Like a misspelled code, the value `false` ignores nothing.
         "false".into()
     } else {
         codes.join(",")
     }
 }
 
-/// Keeps the release, and drops the registry.
+/// Rewrites cloudcore's image name: the release is kept, and the registry is dropped.
 fn cloudcore_image(image: &str) -> String {
     match Version::of_image(image) {
         Some(release) => format!("{CLOUDCORE}:{release}"),

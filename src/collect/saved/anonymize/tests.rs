@@ -1,4 +1,4 @@
-//! Holds every field of the model against the anonymizer.
+//! Tests the anonymizer on every field of the model.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use crate::model::registry::fields::{Field, FieldTree};
 use crate::model::{Kind, Namespaces, Text, registry};
 use crate::snapshot::{Cause, Coverage, GapReason};
 
-/// Where a JSON value has what, as paths in the form that [`Field`] takes.
+/// The paths in a JSON value, grouped by what they hold, in the form that [`Field`] takes.
 #[derive(Default)]
 struct Paths {
     strings: BTreeSet<String>,
@@ -72,7 +72,8 @@ fn assert_only_public_fields_survive(
 
     let public = fields.paths(|field| field.is_public);
     let maps = fields.paths(|field| field.is_map);
-    // An enum whose first variant holds data is filled as an object, and its others are strings.
+    // A public string may appear as an object: if an enum's first variant holds data, the enum is
+    // filled as an object, although its other variants are strings.
     assert_eq!(
         &(&public - &before.strings) - &before.objects,
         none,
@@ -88,7 +89,7 @@ fn assert_only_public_fields_survive(
         none,
         "{what} leaks these; declare a map as Field::Map"
     );
-    // Of these, only the words that Kubernetes itself uses stay.
+    // In these fields, only the words that Kubernetes itself uses are kept.
     let filtered = [
         "group",
         "kind",

@@ -1,4 +1,4 @@
-//! The fields that hold Kubernetes' own words, and in which users can also put theirs.
+//! The fields that usually hold Kubernetes' own words, but can also hold words that a user chose.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,8 @@ use crate::model::kinds::node_job;
 
 const BUILT_IN_GROUPS: [&str; 5] = ["", "apps", "batch", "policy", "autoscaling"];
 
-/// The values of a `type` that Kubernetes and KubeEdge write. A readiness gate can be any other.
+/// The values of `type` that Kubernetes and KubeEdge write. A readiness gate can add any other
+/// value.
 const TYPES: [&str; 14] = [
     "Ready",
     "PodScheduled",
@@ -27,7 +28,8 @@ const TYPES: [&str; 14] = [
     "OnDelete",
 ];
 
-/// The values of a `reason` that Kubernetes and KubeEdge write. A controller can write any other.
+/// The values of `reason` that Kubernetes and KubeEdge write. A controller can write any other
+/// value.
 const REASONS: &str = "BackOff Completed ContainerCannotRun ContainerCreating \
     ContainerStatusUnknown ContainersNotInitialized ContainersNotReady CrashLoopBackOff \
     CreateContainerConfigError CreateContainerError Created DeadlineExceeded DeletingAllPods \
@@ -46,7 +48,8 @@ const REASONS: &str = "BackOff Completed ContainerCannotRun ContainerCreating \
     UnexpectedAdmissionError Unhealthy Unknown Unschedulable";
 
 pub struct Vocabulary {
-    /// What stands for each kind and plural, in lower case. `None` for those that stay.
+    /// The alias of each kind and plural, by its lower-case name. `None` means that the name is
+    /// kept.
     kinds: HashMap<String, Option<String>>,
 }
 
@@ -70,7 +73,7 @@ impl Vocabulary {
         Self { kinds }
     }
 
-    /// What may stay of a field that is declared public.
+    /// The value to save for a public field. Words that a user may have chosen are still replaced.
     pub fn kept(&self, field: &str, text: &str, aliases: &mut Aliases) -> String {
         let group = |group: &str, aliases: &mut Aliases| {
             if is_public_group(group) {
@@ -115,14 +118,16 @@ fn is_public_reason(text: &str) -> bool {
         || REASONS.split(' ').any(|reason| reason == text)
 }
 
-/// Kubernetes reserves these for its own APIs, but not `x-k8s.io`.
+/// Whether the API group belongs to Kubernetes or KubeEdge. Kubernetes reserves `k8s.io` for its
+/// own APIs, but not `x-k8s.io`.
 fn is_public_group(group: &str) -> bool {
     BUILT_IN_GROUPS.contains(&group)
         || group.ends_with(".k8s.io")
         || group.ends_with(".kubeedge.io")
 }
 
-/// A suffix can be a vendor's name. That a build is of no known release stays.
+/// Replaces a version's suffix, which can be a vendor's name. The result still shows whether the
+/// build is of a known release.
 fn without_suffix(version: &str) -> String {
     match (Version::of_build(version), Version::leading(version)) {
         _ if version.parse::<Version>().is_ok() => version.into(),
