@@ -1,4 +1,4 @@
-//! `nodes NAME`.
+//! The output of `nodes NAME`.
 
 use super::page::{Page, Tone};
 use super::rows::nodes::{tone_of, undelivered};

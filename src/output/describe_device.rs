@@ -1,4 +1,4 @@
-//! `devices NAME`.
+//! The output of `devices NAME`.
 
 use super::describe::{draw_fields, heading};
 use super::page::Page;

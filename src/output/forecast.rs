@@ -78,7 +78,7 @@ fn draw_workload(page: &mut Page, pods: &[AffectedPod], screen: Screen) {
         );
     }
 
-    // Each pod's own patch comes before that of the workload, which replaces the pods.
+    // Print each pod's own patch first, because the workload's patch replaces the pods.
     let of_pods = shown
         .iter()
         .filter_map(|pod| pod.remedy.fix_commands().first().copied());

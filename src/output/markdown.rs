@@ -1,4 +1,4 @@
-//! Pieces of Markdown in which cluster text stays text.
+//! Pieces of Markdown. Text from the cluster is escaped, so that it is never read as markup.
 
 use crate::model::printable;
 

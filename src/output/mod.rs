@@ -28,7 +28,7 @@ pub use rows::nodes::{LabelColumns, LabelledNode};
 /// Where text for people is shown.
 #[derive(Clone, Copy)]
 pub struct Screen {
-    /// In columns. `None` for a pipe or a file.
+    /// The width in columns. `None` if there is no limit, as for a pipe or a file.
     pub width: Option<usize>,
     /// `-o wide`: nothing is left out or shortened.
     pub wide: bool,

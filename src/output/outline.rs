@@ -1,6 +1,7 @@
-//! Findings as a tree: causes first, their symptoms beneath, and many of one sort counted.
+//! Findings as a tree: each cause has its symptoms beneath it, and many findings of one sort are
+//! counted instead of listed.
 //!
-//! The terminal, Markdown and the page all draw this.
+//! The terminal, Markdown and HTML reports all draw this tree.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -15,16 +16,16 @@ const MOST_DISTINCT: usize = 5;
 
 /// One finding, or several of one sort.
 pub struct Branch<'a> {
-    /// It stands for the others.
+    /// The finding that represents the whole branch.
     pub finding: &'a Finding,
     /// What the findings are about.
     pub subject: String,
-    /// The findings are only counted, and the message of none is shown.
+    /// Whether the findings are only counted, with no message shown.
     pub is_counted: bool,
     pub symptoms: Vec<Branch<'a>>,
 }
 
-/// With `is_wide`, every finding has a branch of its own.
+/// Builds the tree. With `is_wide`, every finding has a branch of its own.
 pub fn of(findings: &[Finding], is_wide: bool) -> Vec<Branch<'_>> {
     let mut roots = Vec::new();
     let mut symptoms = HashMap::<_, Vec<_>>::new();
@@ -39,7 +40,7 @@ pub fn of(findings: &[Finding], is_wide: bool) -> Vec<Branch<'_>> {
 }
 
 struct Tree<'a> {
-    /// By the id of their cause.
+    /// The symptoms, by the id of their cause.
     symptoms: HashMap<&'a str, Vec<&'a Finding>>,
     is_wide: bool,
 }
@@ -99,7 +100,8 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The same failure of one workload on many nodes is shown once.
+    /// Whether two findings share one entry. The same failure of one workload on many nodes is
+    /// shown once.
     fn is_one_entry(&self, a: &Finding, b: &Finding) -> bool {
         !self.is_wide && a.among_nodes.is_some() && a.object == b.object
     }
@@ -132,7 +134,7 @@ fn subject_of(entry: &[&Finding]) -> String {
     format!("{}: {}", place_of(entry), some_of(nodes, LONGEST_LIST))
 }
 
-/// `DaemonSet plant/agent on 37 of 200 nodes`.
+/// Where an entry's findings are, such as `DaemonSet plant/agent on 37 of 200 nodes`.
 fn place_of(entry: &[&Finding]) -> String {
     match entry[0].among_nodes {
         Some(total) if entry.len() > 1 => {
@@ -142,7 +144,7 @@ fn place_of(entry: &[&Finding]) -> String {
     }
 }
 
-/// `× 200: edge-1, edge-2, edge-3 and 197 more`.
+/// Counts the entries and names the first few: `× 200: edge-1, edge-2, edge-3 and 197 more`.
 fn summarize(entries: &[&[&Finding]], follows_one: bool, are_symptoms: bool) -> String {
     let name = |entry: &&[&Finding]| {
         let finding = entry[0];
@@ -150,10 +152,11 @@ fn summarize(entries: &[&[&Finding]], follows_one: bool, are_symptoms: bool) -> 
         if object.kind == NODE && finding.record.is_none() {
             object.name.to_string()
         } else if object.kind == NODE {
-            // It is one node's copy of a Node, which may be another node.
+            // The finding is about a Node object sent to a node, and the two may be different
+            // nodes.
             format!("the Node object {}", object.name)
         } else if are_symptoms {
-            // A symptom stands under its node already.
+            // A symptom is already shown under its node, so the node is not repeated.
             object.to_string()
         } else {
             place_of(entry)

@@ -1,4 +1,4 @@
-//! Text for people: wrapped to the terminal, and coloured if it allows.
+//! Text for people: wrapped to the terminal's width, and coloured if colour is on.
 
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
@@ -104,8 +104,8 @@ impl Page {
         }
     }
 
-    /// Lines after the first are indented by `hang` more. A word is never broken, so that a name
-    /// can be copied.
+    /// Adds a wrapped paragraph. Lines after the first are indented by `hang` more columns. A word
+    /// is never broken, so that a name can be copied.
     pub fn hanging(&mut self, indent: usize, hang: usize, parts: &[(Tone, &str)]) {
         let parts: Vec<_> = parts
             .iter()
@@ -137,7 +137,7 @@ impl Page {
         self.text += &line.finish();
     }
 
-    /// On one line whatever its length, so that it can be pasted.
+    /// Adds a command. It stays on one line however long it is, so that it can be pasted.
     pub fn command(&mut self, indent: usize, command: &str) {
         self.pieces(indent, 0, [(Tone::Good, printable(command).as_ref())]);
     }
@@ -147,7 +147,7 @@ impl Page {
         self.text.push_str(lines);
     }
 
-    /// An empty line, unless there is one already.
+    /// Adds an empty line, unless the page is empty or already ends with an empty line.
     pub fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
@@ -166,7 +166,7 @@ pub fn words(tone: Tone, text: &str) -> impl Iterator<Item = (Tone, &str)> {
 
 struct Line {
     indent: usize,
-    /// Neighbours of one tone are joined, so that each run needs only one colour code.
+    /// Adjacent pieces of the same tone are joined into one run, which needs only one colour code.
     runs: Vec<(Tone, String)>,
     /// The column after the last character.
     end: usize,

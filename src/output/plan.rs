@@ -10,7 +10,7 @@ use crate::words::count;
 
 const STEPS_SHOWN: usize = 10;
 
-/// Steps with the same action, reason and warning stand under one heading.
+/// Draws the plan. Steps with the same action, reason and warning share one heading.
 pub fn plan(plan: &Plan, screen: Screen) -> String {
     let mut page = Page::new(screen);
     let title = match &plan.server {
@@ -67,7 +67,7 @@ fn draw_group(page: &mut Page, steps: &[&Step], screen: Screen) {
     };
     let names: Vec<_> = steps.iter().map(name).collect();
 
-    // Whatever carries a warning is named in full.
+    // Steps with a warning are all listed, however many there are.
     let shown = if first.warning.is_some() {
         names.len()
     } else {

@@ -1,4 +1,4 @@
-//! A remedy for people. Only what changes something stands under `Fix:`.
+//! A remedy as text for people. The label `Fix:` is used only for a remedy that changes something.
 
 use super::Screen;
 use super::page::{Page, Tone};
@@ -6,7 +6,8 @@ use crate::remedy::{Place, Remedy, Role, Step};
 
 const MOST_COMMANDS: usize = 8;
 
-/// A command that names hundreds of objects is of no use on a screen.
+/// Longer commands are shown only with `-o wide`. A command that names hundreds of objects is of no
+/// use on a screen.
 const LONGEST_COMMAND: usize = 2000;
 
 pub(super) fn draw(page: &mut Page, indent: usize, remedy: &Remedy, screen: Screen) {
@@ -46,7 +47,7 @@ pub(super) fn label(remedy: &Remedy) -> &'static str {
 }
 
 pub(super) struct Commands<'a> {
-    /// `None` for those that change the cluster, if they come first.
+    /// The group's title. `None` if the group comes first and its commands change the cluster.
     pub title: Option<&'static str>,
     pub shown: Vec<&'a str>,
     total: usize,
@@ -69,9 +70,11 @@ impl Commands<'_> {
     }
 }
 
-/// The steps in their order, with a title wherever the place changes. What only shows more is last.
+/// Groups the steps' commands in order, with a new title wherever the place to run them changes.
+/// Commands that only show more information come last.
 ///
-/// A command is shown whole or not at all, and no step is shown after one that is not.
+/// A command is shown whole or not at all. After a command is left out, the later steps of the fix
+/// are left out too.
 pub(super) fn commands(remedy: &Remedy, is_wide: bool) -> Vec<Commands<'_>> {
     let mut steps: Vec<_> = remedy.steps.iter().collect();
     steps.sort_by_key(|step| title(step) == SEE_MORE);

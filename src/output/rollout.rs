@@ -18,7 +18,8 @@ pub fn draw(status: &RolloutStatus, screen: Screen) -> String {
         .cloned()
         .collect();
     if !screen.wide {
-        // What fails explains what waits, and what is offline explains nothing.
+        // Failing nodes come first, because they explain why others wait. Offline nodes explain
+        // nothing, so they come last.
         rows.sort_by_key(|row| {
             (
                 row.state != RolloutState::Failing,

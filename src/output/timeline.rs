@@ -15,14 +15,15 @@ const MOST_ENTRIES: usize = 200;
 const MOST_NODES: usize = 10;
 const ENTRIES_OF_A_LONG_TIMELINE: usize = 100;
 
-/// `entries` are sorted by node, and then by time.
+/// Draws a timeline for each node. `entries` must be sorted by node, and then by time.
 pub fn by_node(entries: &[TimelineEntry], screen: Screen) -> String {
     let mut page = Page::new(screen);
 
     let mut nodes: Vec<_> = entries.chunk_by(|a, b| a.node == b.node).collect();
     let mut entries_of_each = entries.len();
     if entries.len() > MOST_ENTRIES {
-        // The nodes with the newest trouble, and the end of each one's story.
+        // With too many entries, show only the nodes with the newest warnings, and only their last
+        // entries.
         nodes.sort_by_key(|of_node| {
             std::cmp::Reverse(
                 of_node
@@ -57,7 +58,7 @@ pub fn by_node(entries: &[TimelineEntry], screen: Screen) -> String {
     page.finish()
 }
 
-/// One line for `--watch`, where the nodes come mixed.
+/// One line for `--watch`. The line names its node, because entries of different nodes are mixed.
 pub fn watched(entry: &TimelineEntry, screen: Screen) -> String {
     let prefix = format!("{} {}", clock(entry), entry.node.as_deref().unwrap_or("-"));
 

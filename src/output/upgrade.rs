@@ -1,4 +1,4 @@
-//! `upgrade-check`.
+//! The output of `upgrade-check`.
 
 use super::page::{Page, Tone};
 use super::{Screen, remedy};

@@ -14,7 +14,8 @@ const MOST_STRIPS: usize = 30;
 const HOUR: Span = Span::minutes(60);
 const DAY: Span = Span::minutes(24 * 60);
 
-/// `entries` are sorted by node. Without a `start`, one is chosen that shows all the trouble.
+/// Draws the strips. `entries` must be sorted by node. Without `start`, the strips begin early
+/// enough to show every warning.
 pub fn strips(entries: &[TimelineEntry], start: Option<Time>, end: Time, screen: Screen) -> String {
     let mut uptimes: Vec<_> = entries
         .chunk_by(|a, b| a.node == b.node)
@@ -66,8 +67,8 @@ pub fn strips(entries: &[TimelineEntry], start: Option<Time>, end: Time, screen:
     page.finish()
 }
 
-/// The first trouble or an hour ago, but not before the first entry. That alone would not do,
-/// because a node's creation can be years back.
+/// The time of the first warning or one hour ago, whichever is earlier, but not before the first
+/// entry. The first entry alone is a poor start, because a node's creation can be years ago.
 fn default_start(entries: &[TimelineEntry], now: Time) -> Time {
     let first_entry = entries.iter().filter_map(|entry| entry.first_time).min();
     let troubles = entries

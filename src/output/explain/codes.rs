@@ -24,7 +24,7 @@ pub(super) struct CodeExplanation {
     fix: &'static str,
     /// What must hold before the steps of the fix.
     guards: Vec<String>,
-    /// Examples of the log lines that give it.
+    /// Examples of log lines that cause this finding.
     log_lines: Vec<LogLine>,
 }
 

@@ -1,4 +1,5 @@
-//! `explain`. Its Markdown is also the docs' page of codes and their glossary.
+//! The output of `explain`. Its Markdown is also used as the page of codes and the glossary in the
+//! docs.
 
 mod codes;
 mod glossary;
@@ -160,7 +161,7 @@ pub fn legend<R: Row>(rows: &[R], screen: Screen) -> String {
     page.finish()
 }
 
-/// Two columns: a name, and one sentence.
+/// Draws two columns: a name, and one sentence about it.
 fn draw_index(page: &mut Page, entries: Vec<(&str, &str)>) {
     let width = entries
         .iter()

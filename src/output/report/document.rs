@@ -1,4 +1,4 @@
-//! The report as JSON and YAML have it. `docs/report.schema.json` describes it.
+//! The report in JSON and YAML. `docs/report.schema.json` describes the structure.
 
 use serde::Serialize;
 

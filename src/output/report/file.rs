@@ -9,11 +9,13 @@ use crate::error::{Error, Exit};
 use crate::output::{Screen, json, yaml};
 
 impl ReportFormat {
-    /// Each format is a sort of its own, so that a table never replaces a baseline.
+    /// How to recognize a file in this format. Each format is a separate sort of file, so that a
+    /// table never replaces a baseline.
     pub fn sort(self) -> Sort {
         let (name, start) = match self {
-            // A headline that ends with the time, or only the summary. Either can have colors.
-            // A line of the headline lacks a dot only if the names of the files fill it.
+            // The file starts with a headline that ends with the time, or with the summary. Both
+            // can have colors. Each line of the headline has a `·`, unless file names fill the
+            // whole line.
             Self::Table | Self::Wide => (
                 "a report in the format table",
                 r"(.*·.*\n|.{60,}\n)*?.*·\S*\s+\S*\d{4}-\d\d-\d\dT[\d:.]+Z\S*\r?\n\r?\n|\S*Summary: \d+ of \d+ cluster",
@@ -47,8 +49,8 @@ impl ReportFormat {
 
 /// What a file must hold after a run that failed. `previous` is what it holds now.
 ///
-/// JSON, YAML and the gauges keep their findings, because a baseline or a firing alert can rest on
-/// those. The other formats show only the failure.
+/// JSON, YAML and the Prometheus gauges keep their findings, because a baseline or a firing alert
+/// can depend on them. The other formats show only the failure.
 pub fn stale(
     previous: Option<&str>,
     error: &Error,
@@ -73,7 +75,7 @@ pub fn stale(
 fn failure(error: Error, format: ReportFormat, screen: Screen) -> String {
     let shape = match format {
         ReportFormat::Nagios => return nagios::unknown(&error.to_string()),
-        // These show a cluster without a report only in their summary.
+        // These formats show a failed cluster only in the summary of several clusters.
         ReportFormat::Table | ReportFormat::Wide | ReportFormat::Markdown => Shape::Several,
         _ => Shape::One,
     };
@@ -84,7 +86,7 @@ fn failure(error: Error, format: ReportFormat, screen: Screen) -> String {
     render(&[cluster], shape, format, screen)
 }
 
-/// `None` if the document holds no report.
+/// Marks a report, or each report in a list, as stale. `None` if the document holds no report.
 fn mark(mut document: Value, error: &Error) -> Option<Value> {
     match document["kind"].as_str()? {
         "Report" => {

@@ -74,7 +74,7 @@ fn section(report: &Report) -> String {
     text
 }
 
-/// Each branch with its cause, and each cause before its symptoms.
+/// Lists each branch together with its cause. A cause comes before its symptoms.
 fn flatten<'a>(
     branches: &'a [Branch],
     cause: Option<&'a Branch>,
@@ -120,7 +120,7 @@ fn details(branch: &Branch) -> String {
 
     for group in remedy::commands(&finding.remedy, false) {
         text.extend(group.title.map(|title| format!("\n{title}\n")));
-        // No name can close an indented block, as it could close a fence.
+        // Use an indented code block, because a name with backticks could close a fenced block.
         if !group.shown.is_empty() {
             text += &format!("\n    {}\n", group.shown.join("\n    "));
         }
@@ -129,7 +129,7 @@ fn details(branch: &Branch) -> String {
     text
 }
 
-/// Nothing, if there are no items.
+/// A heading with a bullet list, or an empty string if there are no items.
 fn list(title: &str, items: impl IntoIterator<Item = impl ToString>) -> String {
     let bullets = bullets(items);
     if bullets.is_empty() {

@@ -13,7 +13,8 @@ use super::page::Tone;
 use super::table::{Cell, Column};
 use crate::analysis::SyncState;
 
-/// The resourceVersion that a node has acknowledged, and the one that the object has now.
+/// The headers for the resourceVersion that a node has acknowledged, and for the object's current
+/// resourceVersion.
 const VERSION_ON_NODE: &str = "VERSION-ON-NODE";
 const VERSION_IN_CLUSTER: &str = "VERSION-IN-CLUSTER";
 

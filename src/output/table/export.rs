@@ -4,7 +4,7 @@ use super::row::{Shown, columns_of};
 use super::{Cell, Row, layout};
 use crate::output::{Screen, markdown};
 
-/// With every column, as under `-o wide`.
+/// The rows as CSV, with every column, as under `-o wide`.
 pub fn csv<R: Row>(rows: &[R], has_headers: bool) -> String {
     const CANNOT_FAIL: &str = "rows of one length are written to memory";
     let columns = columns_of(rows);
@@ -39,8 +39,8 @@ fn field(cell: &Cell, is_name: bool) -> String {
     }
 }
 
-/// A leading apostrophe keeps a spreadsheet from running text as a formula, and from making a
-/// number or a date of a name such as `007` or `3-4`.
+/// Adds a leading apostrophe where a spreadsheet would run the text as a formula, or would turn a
+/// name such as `007` or `3-4` into a number or a date.
 fn as_text(text: &str, is_name: bool) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
     let is_numeric = text.starts_with(|c: char| c.is_ascii_digit())
@@ -52,7 +52,7 @@ fn as_text(text: &str, is_name: bool) -> String {
     }
 }
 
-/// With the columns that a pipe gets.
+/// The rows as a Markdown table, with the same columns as a table that is written to a pipe.
 pub fn markdown<R: Row>(rows: &[R]) -> String {
     let all = columns_of(rows);
     let cells: Vec<_> = rows.iter().map(Row::cells).collect();

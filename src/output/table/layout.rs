@@ -6,12 +6,12 @@ use super::GAP;
 use super::row::{Cell, Column, Shown};
 use crate::output::Screen;
 
-/// Any shorter, and a name is no longer recognised.
+/// Names are not shortened below this width, because they would be hard to recognize.
 const SHORTEST_NAME: usize = 12;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct ShownColumn {
-    /// Its position among all columns.
+    /// The column's position among all columns, including hidden columns.
     pub index: usize,
     pub width: usize,
     header_width: usize,
@@ -60,8 +60,9 @@ fn says_little(column: &Column, cells: &[&Cell]) -> bool {
         && (column.shown == Shown::IfVaried || cells.iter().all(|cell| cell.is_empty()))
 }
 
-/// Drops spare columns from the right. Then it takes room from the widest names, and at last from
-/// the other columns, because a line that the terminal wraps is harder to read than any of that.
+/// Fits the columns to the screen. First drops spare columns from the right, then narrows the
+/// widest names, then narrows the other columns. A line that the terminal wraps would be harder to
+/// read.
 fn fit(columns: &mut Vec<ShownColumn>, screen_width: usize) {
     while total_width(columns) > screen_width {
         if let Some(spare) = columns
@@ -99,7 +100,8 @@ fn total_width(columns: &[ShownColumn]) -> usize {
     own().map(|column| column.width).sum::<usize>() + gaps
 }
 
-/// Generated names differ at their end, so the cut is in the middle.
+/// Shortens `text` to `width`. The cut is in the middle, because generated names differ at their
+/// end.
 pub fn shorten(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();

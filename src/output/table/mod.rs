@@ -1,6 +1,7 @@
-//! Tables in kubectl's manner.
+//! Tables in kubectl's style.
 //!
-//! On a narrow terminal they drop spare columns and shorten names. In a pipe they never do.
+//! On a narrow terminal, a table drops spare columns and shortens names. In a pipe, a table does
+//! neither.
 
 mod export;
 mod layout;
@@ -16,7 +17,7 @@ pub use row::{Row, sort_by_column};
 use super::Screen;
 use super::page::Tone;
 
-/// Between two columns.
+/// The number of spaces between two columns.
 const GAP: u16 = 2;
 
 pub fn table<R: Row>(rows: &[R], screen: Screen, has_headers: bool) -> String {

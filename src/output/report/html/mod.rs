@@ -1,4 +1,4 @@
-//! One page that needs nothing else: no script, no font and no image. maud escapes all text.
+//! The report as one HTML page that needs no script, font or image. maud escapes all text.
 
 mod findings;
 mod map;
@@ -12,7 +12,7 @@ use crate::error::Exit;
 
 const STYLE: &str = include_str!("page.css");
 
-/// Even text that got past the escaping could then neither run nor load anything.
+/// The Content-Security-Policy. Even text that got past the escaping cannot run or load anything.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub(super) fn render(clusters: &[ClusterReport]) -> String {
@@ -59,7 +59,7 @@ fn index(clusters: &[ClusterReport]) -> Markup {
 
 fn section(cluster: &ClusterReport) -> Markup {
     let report = cluster.report.as_ref().ok();
-    // Green is only for a fleet of which everything was looked at.
+    // Show green only if nothing was left out of the check.
     let is_well = report.is_some_and(|report| {
         report.left_out.is_empty() && report.summary.error + report.summary.warning == 0
     });

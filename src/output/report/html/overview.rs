@@ -27,7 +27,8 @@ pub(super) fn outages(overview: &Overview, report: &Report) -> Markup {
             )
         })
         .collect();
-    // Nodes that come and go are harder to see elsewhere than those that stay away.
+    // Nodes with the most outages come first. A node that stays down is easy to see elsewhere in
+    // the report.
     strips.sort_by_cached_key(|(_, slices)| {
         let outages = slices
             .chunk_by(|a, b| a == b)
