@@ -91,7 +91,8 @@ fn why_not(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
     Some(reason)
 }
 
-/// A repair does not go on where a guard cannot be tested.
+/// Why stopping this ghost pod is unsafe, if it is. A guard that cannot be tested also counts as a
+/// reason.
 fn why_unsafe(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
     let outcome = test_guard(fleet, &ghost_remedy::stop(ghost));
 
@@ -105,7 +106,8 @@ fn why_unsafe(fleet: &Fleet, ghost: &Ghost) -> Option<String> {
     Some(reason.trim_end_matches('.').to_owned())
 }
 
-/// A name and a UID that were typed can be wrong, and a node that answers knows.
+/// Whether the node answered the probe and does not list this pod. This catches a mistyped name or
+/// UID.
 fn is_contradicted(snapshot: &Snapshot, ghost: &Ghost) -> bool {
     let summary = snapshot.probe_of(&ghost.node).and_then(Probe::summary);
     summary.is_some_and(|summary| {
@@ -116,7 +118,8 @@ fn is_contradicted(snapshot: &Snapshot, ghost: &Ghost) -> bool {
     })
 }
 
-/// A mirror pod has another UID than its static pod.
+/// Whether `pod` is the pod that the node runs under `uid`. A mirror pod always matches, because
+/// its UID differs from the UID of its static pod.
 fn is_the_same(pod: &Pod, uid: &str) -> bool {
     pod.metadata.uid == uid || pod.is_mirror()
 }
@@ -157,7 +160,7 @@ impl Work for StopGhost {
     }
 }
 
-/// `None` if the node gave no list of its pods.
+/// Whether the node still runs the ghost pod. `None` if the node gave no list of its pods.
 pub fn still_runs(snapshot: &Snapshot, ghost: &Ghost) -> Option<bool> {
     let summary = snapshot.probe_of(&ghost.node).and_then(Probe::summary)?;
     Some(summary.pods.iter().any(|pod| pod.uid == ghost.uid))

@@ -1,6 +1,7 @@
 //! Journal entries of format 1: the resends that a prune of release 0.1.0 noted in a file.
 //!
-//! They are read and finished, and never written. A prune leaves a reminder in the cluster.
+//! These entries are read and their resends are finished, but no new entry is written. A prune
+//! leaves a reminder in the cluster instead.
 
 use std::path::{Path, PathBuf};
 
@@ -35,7 +36,7 @@ pub fn load(
     let directories = disk::state_directory().into_iter().chain(beside_backup);
     let entries: Vec<_> = directories.flat_map(entries_in).collect();
 
-    // There is almost never an entry, and then the cluster need not be asked who it is.
+    // There is almost never an entry, so skip the request for the cluster's identity.
     if entries.is_empty() {
         return Ok(());
     }

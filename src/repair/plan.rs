@@ -1,4 +1,4 @@
-//! What a repair will do, and afterwards what came of each step.
+//! What a repair will do, and afterwards the result of each step.
 
 use serde::{Serialize, Serializer};
 
@@ -14,7 +14,7 @@ use crate::snapshot::Snapshot;
 pub struct Plan {
     api_version: &'static str,
     kind: &'static str,
-    /// The context or the files.
+    /// The name of the context, or of the files, that the plan was made from.
     pub source: Text,
     pub server: Option<String>,
     pub dry_run: bool,
@@ -43,10 +43,10 @@ pub struct Step {
     pub warning: Option<String>,
     pub result: Outcome,
     pub detail: Option<String>,
-    /// It failed for lack of an RBAC permission, so trying again would not help.
+    /// Whether the step failed for lack of an RBAC permission, so that trying again would not help.
     #[serde(skip)]
     pub was_forbidden: bool,
-    /// `None` if the step keeps its target as it is.
+    /// The write to perform. `None` if the step keeps its target as it is.
     #[serde(skip)]
     pub(super) work: Option<Box<dyn Work>>,
 }
@@ -56,11 +56,11 @@ pub struct Step {
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Delete,
-    /// After the deletes, because a new record replaces a deleted one.
+    /// Runs after the deletes, because a new record replaces a deleted record.
     Create,
     Restore,
     Reset,
-    /// After the resets, because a wedged record would swallow the new version.
+    /// Runs after the resets, because a wedged record would keep the new version from being sent.
     Annotate,
     /// A ghost pod is stopped by creating its record.
     Stop,
@@ -82,9 +82,9 @@ pub enum Outcome {
     /// The node has shown that the ghost pod no longer runs.
     Stopped,
     Refused,
-    /// The server's dry run accepted it.
+    /// The server accepted the step in a dry run.
     Accepted,
-    /// It is no longer called for.
+    /// The step is no longer needed.
     Skipped,
     Failed,
     NotTried,
@@ -147,14 +147,14 @@ impl Step {
         }
     }
 
-    /// `Pod plant/db-0 on edge-b`.
+    /// The step's object and node, such as `Pod plant/db-0 on edge-b`.
     pub fn place(&self) -> String {
         self.object.on_node(self.node.as_deref())
     }
 }
 
 impl Plan {
-    /// `kind` is that of the JSON document.
+    /// Creates a plan. `kind` is the `kind` of the plan's JSON document.
     pub(super) fn new(kind: &'static str, snapshot: &Snapshot, steps: Vec<Step>) -> Self {
         Self {
             api_version: crate::API_VERSION,

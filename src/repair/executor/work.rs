@@ -13,27 +13,29 @@ pub trait Work: Send + Sync {
 
     fn perform(&self, writer: &Writer) -> Result<Effect, RequestError>;
 
-    /// The target of an earlier step. If the plan has that step, it must have succeeded.
+    /// The target of an earlier step that this work depends on. If the plan has that step, the step
+    /// must have succeeded.
     fn prerequisite(&self) -> Option<&ObjectRef> {
         None
     }
 
-    /// For a write that something else can undo: how long that takes at most. The executor waits
-    /// this long before it writes, and again before it checks that the write has lasted.
+    /// For a write that something else can undo: the longest time until the undoing happens. The
+    /// executor waits this long before it writes, and again before it checks that the write has
+    /// lasted.
     fn settle_time(&self) -> Option<Duration> {
         None
     }
 }
 
-/// What came of performing work.
+/// The result of performing work.
 #[derive(Debug)]
 pub enum Effect {
     Written,
-    /// The goal is reached, in a way that the user should hear of.
+    /// The goal is reached, and the user should see this note about how.
     WrittenWithNote(&'static str),
     /// There was nothing to write, because the goal was reached before.
     AlreadyInPlace(&'static str),
-    /// The step is no longer called for.
+    /// The step is no longer needed.
     Skipped(&'static str),
     Failed(String),
     Forbidden,

@@ -1,7 +1,8 @@
 //! The only way to write to a cluster.
 //!
-//! The client writes only for a [`Permit`], which only this file can make. A [`Writer`] holds one,
-//! and only the executor can make a `Writer`. It lends that to each step's work.
+//! The client writes only when given a [`Permit`], which only this file can create. A [`Writer`]
+//! supplies the permit, and only the executor can create a `Writer`. The executor lends the
+//! `Writer` to each step's work.
 
 use std::collections::BTreeSet;
 
@@ -16,10 +17,12 @@ use crate::snapshot::Snapshot;
 
 use super::Mode;
 
-/// Marks our writes in `managedFields`. A restore knows its own unfinished records by it.
+/// Marks our writes in `managedFields`. A restore recognizes its own unfinished records by this
+/// name.
 pub const FIELD_MANAGER: &str = "kubectl-edge";
 
-/// Without this, the response to a patch of a Secret would hold its data.
+/// Asks for metadata only. Otherwise the response to a patch of a Secret would hold the Secret's
+/// data.
 const METADATA_ONLY: &str =
     "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 
@@ -54,7 +57,7 @@ impl<'a> Writer<'a> {
         &self.reader
     }
 
-    /// A snapshot of these objects as they are now. Any failed read fails the whole.
+    /// Returns a snapshot of these objects as they are now. Fails if any read fails.
     pub fn read_again(
         &self,
         objects: impl IntoIterator<Item = ObjectRef>,
@@ -65,7 +68,8 @@ impl<'a> Writer<'a> {
         Ok(snapshot)
     }
 
-    /// Returns the new record's resourceVersion. A create drops the status, which is a subresource.
+    /// Creates a record and returns its resourceVersion. The server drops the status on create,
+    /// because the status is a subresource.
     pub fn create_record(
         &self,
         namespace: Option<&str>,
@@ -83,8 +87,8 @@ impl<'a> Writer<'a> {
         )?)
     }
 
-    /// Fails with a conflict if the record is no longer at `version`, so that no acknowledgement
-    /// is overwritten.
+    /// Sets a record's status. Fails with a conflict if the record is no longer at `version`, so
+    /// that no acknowledgement is overwritten.
     pub fn set_record_status(
         &self,
         record: &ObjectRef,
@@ -104,7 +108,8 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Fails with a conflict unless the record still has the UID and the version in `expected`.
+    /// Deletes a record. Fails with a conflict unless the record still has the UID and the version
+    /// in `expected`.
     pub fn delete_record(&self, record: &ObjectRef, expected: &Meta) -> Result<(), RequestError> {
         let preconditions = Preconditions {
             uid: Some(expected.uid.to_string()),
@@ -152,7 +157,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Returns the resourceVersion that the write made.
+    /// Sends the write, and returns the resourceVersion in the response.
     fn send(&self, write: Write) -> Result<Text, RequestError> {
         let written: MetadataOnly = self
             .reader

@@ -1,4 +1,4 @@
-//! Deleting one record, if that is still right.
+//! Deletes one record, if the reason for the delete still holds.
 
 use std::sync::Arc;
 
@@ -21,11 +21,13 @@ pub(super) struct DeleteRecord {
     record: Record,
     reason: DeleteReason,
     pending_deletes: PendingDeletes,
-    /// What the decision rests on. The record itself is guarded by the delete's preconditions.
+    /// The objects that the decision depends on. The record itself is guarded by the delete's
+    /// preconditions.
     evidence: Vec<ObjectRef>,
     /// Whether the decision also rests on the pods of the record's node.
     rests_on_pods: bool,
-    /// No Device may have come to ask for the record.
+    /// The Devices that could ask for the record. They are read again before the delete, because
+    /// none may ask for it.
     claimants: Option<Claimants>,
     device_lists: Arc<DeviceLists>,
     /// The record that is to be created after this one is deleted.
@@ -79,7 +81,8 @@ impl DeleteRecord {
         Ok(snapshot)
     }
 
-    /// The user agreed to this delete for this reason, and to a new record for that UID.
+    /// Whether the fresh snapshot still gives the delete that the user agreed to: the same reason,
+    /// and for a resend the same object UID.
     fn is_as_planned(&self, snapshot: &Snapshot) -> bool {
         let fleet = Fleet::new(snapshot);
         let assessment = fleet.classifier.assess(&self.record);
@@ -122,7 +125,7 @@ impl Work for DeleteRecord {
     }
 }
 
-/// The objects from which the delete policy reaches this reason.
+/// The objects that the delete policy looks at to reach this reason.
 pub(super) fn evidence_for(
     fleet: &Fleet,
     assessment: &Assessment,

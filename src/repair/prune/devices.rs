@@ -1,4 +1,4 @@
-//! Reading the Devices again before a delete, to see that none has come to ask for the record.
+//! Reads the Devices again before a delete, to check that no Device now asks for the record.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -12,14 +12,15 @@ use crate::model::{Namespaces, Text};
 use crate::repair::executor::Writer;
 use crate::snapshot::Snapshot;
 
-/// How long one list of Devices serves the deletes that follow it.
+/// How long a list of Devices is reused for the following deletes.
 const LIST_LIFETIME: Duration = Duration::from_secs(2);
 
 /// The Devices that could ask for one record.
 pub(super) struct Claimants {
     namespaces: Namespaces,
     node: Text,
-    /// Only a Device itself can ask for its record. `None` for a model, which any Device can name.
+    /// The Device's name if the record is for a Device, because no other Device can ask for that
+    /// record. `None` if the record is for a model, which any Device can name.
     name: Option<Text>,
 }
 
@@ -29,7 +30,7 @@ pub(super) struct Claimants {
 pub(super) struct DeviceLists(Mutex<BTreeMap<Namespaces, (Instant, Vec<Device>)>>);
 
 impl Claimants {
-    /// `None` if no Device could ask for the record.
+    /// The Devices to read for this record. `None` if no Device could ask for the record.
     pub fn of(fleet: &Fleet, assessment: &Assessment) -> Option<Self> {
         let device = assessment
             .resolved_object()
@@ -41,7 +42,7 @@ impl Claimants {
         })
     }
 
-    /// Afterwards the snapshot has all the Devices that matter to this one record, and no others.
+    /// Reads into the snapshot all the Devices that matter to this record, and no other Devices.
     pub fn read_into(
         &self,
         snapshot: &mut Snapshot,

@@ -1,8 +1,9 @@
-//! Noting in the cluster that an object must be sent again.
+//! Notes in the cluster that an object must be sent again.
 //!
-//! Once the old record is deleted, nothing else shows that. The new record cannot be created first,
-//! because each delete that the old record causes removes it. So a reminder is created before the
-//! delete, and removed when the new record has lasted. Any machine can then finish the prune.
+//! Once the old record is deleted, nothing else shows that a resend is due. The new record cannot
+//! be created first, because each delete that the old record causes would remove the new record. So
+//! a reminder is created before the delete, and removed when the new record has lasted. Any machine
+//! can then finish the prune.
 
 use serde_json::json;
 
@@ -17,13 +18,14 @@ pub(super) fn create(writer: &Writer, resend: &UnfinishedResend) -> Result<(), R
     let reminder = manifest(&resend.reminder(), &api_version, resend);
 
     match writer.create_record(resend.namespace(), &reminder) {
-        // An earlier run has left it.
+        // An earlier run has already created the reminder.
         Err(error) if error.is_conflict() => Ok(()),
         result => result.map(drop),
     }
 }
 
-/// `snapshot` has the resend's evidence.
+/// Removes the resend's reminder, and its journal file if there is one. `snapshot` must hold the
+/// resend's evidence.
 pub(super) fn remove(
     writer: &Writer,
     resend: &UnfinishedResend,
@@ -32,7 +34,7 @@ pub(super) fn remove(
     if let Some(file) = &resend.journal_file
         && !writer.is_dry_run()
     {
-        // An entry that stays is harmless: the next run finds nothing to create.
+        // A journal file that cannot be removed is harmless: the next run finds nothing to create.
         let _ = std::fs::remove_file(file);
     }
 
@@ -40,7 +42,7 @@ pub(super) fn remove(
         return Ok(());
     };
     match writer.delete_record(&reminder.reference(), &reminder.metadata) {
-        // Another run has removed it, or has made a new one.
+        // Another run has removed the reminder, or has created a new reminder.
         Err(error) if error.is_not_found() || error.is_conflict() => Ok(()),
         result => result,
     }
