@@ -20,7 +20,7 @@ impl Clock for SystemClock {
     }
 }
 
-/// Stands still, except that sleeping moves it on at once.
+/// A clock for tests. Only `sleep` moves its time forward, and `sleep` returns at once.
 #[cfg(test)]
 pub struct FakeClock {
     start: Instant,

@@ -20,7 +20,8 @@ impl Error {
         }
     }
 
-    /// For a name that is not among `known`: offers the nearest ones, or else `next_step`.
+    /// The error for a name that is not in `known`. It suggests the most similar names, or else
+    /// gives `next_step`.
     pub fn unknown<'a>(
         what: &str,
         name: &str,
@@ -34,7 +35,7 @@ impl Error {
         }
     }
 
-    /// Puts the file, flag or context that the error is about before its cause.
+    /// Prefixes the cause with the file, flag or context that the error is about.
     pub fn within(self, place: impl Display) -> Self {
         Self {
             cause: format!("{place}: {}", self.cause),
@@ -77,7 +78,8 @@ struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    /// A part of a long name is a good hint, although many letters are missing.
+    /// The least similarity when the typed text is part of a known name. A part is a good hint,
+    /// even if many letters are missing.
     const SIMILARITY_OF_A_PART: f64 = 0.6;
 
     fn new(typed: &str, name: &'a str) -> Self {

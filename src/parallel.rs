@@ -46,11 +46,13 @@ pub fn map<T: Sync, R: Send>(items: &[T], workers: usize, work: impl Fn(&T) -> R
 #[derive(Clone, Copy)]
 pub struct Pace {
     pub at_once: usize,
-    /// When none has made progress for this long, the open ones no longer count toward `at_once`.
+    /// When no request has made progress for this long, the open requests no longer count toward
+    /// `at_once`.
     ///
-    /// Being slow is not enough: on a slow link, more requests would slow them all further.
+    /// Requests that are only slow still count: on a slow link, more requests would slow them all
+    /// further.
     pub longest_silence: Duration,
-    /// With those that no longer count.
+    /// The limit on all open requests, including those that no longer count toward `at_once`.
     pub most_open: usize,
 }
 

@@ -3,21 +3,21 @@
 
 /// Receives news of work that is in progress.
 pub trait Progress: Send + Sync {
-    /// One line for the user that is not part of the result.
+    /// Shows the user one line that is not part of the result.
     fn notice(&self, line: &str);
 
     /// Starts a task that may take long. The task ends when the returned value is dropped.
     fn start(&self, label: &str, size: TaskSize) -> Box<dyn Task>;
 }
 
-/// How far a task can measure itself.
+/// What a task can count to show its progress.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TaskSize {
     /// There is nothing to count, as in a wait.
     Unknown,
-    /// It counts objects, and does not know how many will come.
+    /// The task counts objects, and their total is not known.
     Objects,
-    /// It has this many steps.
+    /// The task has this many steps.
     Steps(usize),
 }
 

@@ -19,18 +19,19 @@ use tokio::task::JoinSet;
 
 const MOST_CONNECTIONS: usize = 256;
 
-/// A client that sends or reads slowly must not hold its place for ever.
+/// The time limit for a connection, so that a slow client cannot hold one of the limited places for
+/// ever.
 const LONGEST_CONNECTION: Duration = Duration::from_secs(60);
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// How long the requests that have begun get to end, after a signal.
+/// How long the requests in progress get to finish after a stop signal.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Reply {
     pub status: StatusCode,
     pub content_type: &'static str,
     pub body: Bytes,
-    /// After how long a browser is to load it again.
+    /// How long a browser should wait before it reloads the page.
     pub refresh: Option<Duration>,
 }
 
@@ -69,11 +70,11 @@ impl Reply {
     }
 }
 
-/// Gets the path of each GET.
+/// A function that gives the reply for the path of a GET or HEAD request.
 pub type Answer = Arc<dyn Fn(&str) -> Reply + Send + Sync>;
 
-/// Serves each listener with its own answers, until SIGTERM or Ctrl-C. `on_ready` runs once both
-/// signals are caught.
+/// Serves each listener with its own answers, until SIGTERM or Ctrl-C. `on_ready` runs once the
+/// handlers for both signals are installed.
 pub fn run(
     listeners: Vec<(std::net::TcpListener, Answer)>,
     on_ready: impl FnOnce(),
@@ -110,8 +111,9 @@ pub fn run(
     })
 }
 
-/// Any web site can point its own name at 127.0.0.1, and then read this server through the
-/// operator's browser. Such a request has the site's name as its `Host`.
+/// Whether the request names a host that is not loopback. Any web site can point its own name at
+/// 127.0.0.1 (DNS rebinding), and then read this server through the operator's browser. Such a
+/// request has the site's name as its `Host`.
 fn names_foreign_host<Body>(request: &http::Request<Body>) -> bool {
     let is_local = |authority: &Authority| {
         let host = authority.host().trim_matches(['[', ']']);
@@ -130,7 +132,7 @@ fn is_loopback(address: IpAddr) -> bool {
 async fn accept(listener: TcpListener, is_local: bool, places: Arc<Semaphore>, answer: Answer) {
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
         let Ok((stream, _)) = listener.accept().await else {
-            // Out of file descriptors, for example, which passes.
+            // The failure is temporary, such as running out of file descriptors, so try again.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
@@ -154,7 +156,7 @@ async fn accept(listener: TcpListener, is_local: bool, places: Arc<Semaphore>, a
                 .header_read_timeout(HEADER_TIMEOUT)
                 .keep_alive(false)
                 .serve_connection(TokioIo::new(stream), service);
-            // What goes wrong with one client is of no concern to the others.
+            // Ignore the result: a failure with one client does not affect the other clients.
             let _ = tokio::time::timeout(LONGEST_CONNECTION, connection).await;
             drop(place);
         });

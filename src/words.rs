@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-/// `1 pod`, `2 pods`.
+/// A number with its noun: `1 pod`, `2 pods`.
 pub fn count(number: usize, noun: &str) -> String {
     if number == 1 {
         format!("1 {noun}")
@@ -27,7 +27,7 @@ pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> 
     }
 }
 
-/// Enough of a UID to tell two apart.
+/// Shortens a UID to a part that is long enough to tell two UIDs apart.
 pub fn short_uid(uid: &str) -> &str {
     match uid.split_once('-') {
         // UIDs that are padded with zeros differ only at their end.
