@@ -14,7 +14,7 @@ pub enum MissingData {
 }
 
 impl MissingData {
-    /// Those of `kinds` that were not listed in their namespaces, and then every read that failed.
+    /// A gap for each of `kinds` that was not listed in its namespaces, then every failed read.
     pub(super) fn of(snapshot: &Snapshot, kinds: &[(&Kind, &Namespaces)]) -> Vec<Self> {
         let coverage = &snapshot.coverage;
         let not_listed = kinds

@@ -1,4 +1,4 @@
-//! What a node says of itself when it is probed.
+//! What a node reports about itself when it is probed.
 
 use serde::Serialize;
 
@@ -12,14 +12,14 @@ use crate::snapshot::{Probe, RunningPod, Space};
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProbedDevice {
-    /// What the request came to, in words.
+    /// The result of the request through the tunnel, in words.
     pub tunnel: String,
     pub disk: Option<Space>,
     pub memory: Option<Space>,
     pub clock: Option<Time>,
-    /// How far the clock is ahead of the API server's.
+    /// How far the device's clock is ahead of the API server's clock.
     pub clock_offset_seconds: Option<i64>,
-    /// `None` if the node gave no list.
+    /// The pods that run on the device. `None` if the node gave no list.
     pub pods: Option<Vec<DevicePod>>,
 }
 
@@ -31,25 +31,25 @@ pub struct DevicePod {
     pub uid: Text,
     pub started: Option<Time>,
     pub in_api: InApi,
-    /// The device's time, from which its age is counted.
+    /// The device's current time, from which the pod's age is counted.
     #[serde(skip)]
     pub now: Time,
 }
 
-/// What the API has of a pod that runs on a device.
+/// How the API server sees a pod that runs on a device.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum InApi {
     Yes,
     Static,
-    /// Its delete is on its way to the node.
+    /// The pod is deleted, and the delete is on its way to the node.
     Deleted,
     Ghost,
     Unknown,
 }
 
 impl ProbedDevice {
-    /// `None` unless nodes were probed.
+    /// The result of probing `node`. `None` if the snapshot has no probes at all.
     pub fn of(fleet: &Fleet, node: &str, namespaces: &Namespaces) -> Option<Self> {
         let probe = fleet.snapshot.probes.as_ref()?.get(node);
         let summary = probe.and_then(Probe::summary);

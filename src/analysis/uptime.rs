@@ -1,7 +1,7 @@
-//! When a node was up and when it was down, as far as its timeline tells.
+//! When a node was up and when it was down, as far as its timeline shows.
 //!
-//! Edge nodes send no Event when they come back, and Kubernetes folds repeated Events into one. So
-//! a timeline can lack changes, and a state is drawn only for as long as it is known to have held.
+//! Edge nodes send no Event when they come back, and Kubernetes merges repeated Events into one. So
+//! a timeline can lack changes, and a state is drawn only for the time in which it is known.
 
 use super::TimelineEntry;
 use super::timeline::{EntrySource, Reason};
@@ -11,12 +11,13 @@ use crate::model::{Span, Text, Time};
 /// cloudcore and the node controller notice the same change at most this far apart.
 const SAME_CHANGE: Span = Span::minutes(2);
 
-/// The default toleration of five minutes, and some more. A later eviction may have another cause.
+/// How long after the start of an outage its eviction can come: the default toleration of five
+/// minutes, plus a margin. A later eviction may have another cause.
 const LONGEST_WAIT_FOR_EVICTION: Span = Span::minutes(6);
 
 pub struct Uptime {
     pub node: Text,
-    /// In order of time. Each holds until the next.
+    /// The changes in order of time. Each state lasts until the next change.
     changes: Vec<Change>,
 }
 
@@ -32,18 +33,19 @@ struct Change {
     to: Availability,
 }
 
-/// A change that an entry of the timeline tells of.
+/// A change of availability that a timeline entry reports.
 struct SeenChange<'a> {
     time: Time,
     to: Availability,
     entry: &'a TimelineEntry,
-    /// It starts a series whose changes between the first and the last have no times.
+    /// Whether this change starts a series of three or more. Only the first and the last change of
+    /// a series have times.
     starts_long_series: bool,
 }
 
 impl Uptime {
-    /// `entries` are those of one node, in order of time. `None` if they never say whether it was
-    /// up.
+    /// The uptime from one node's `entries`, which are in order of time. `None` if no entry says
+    /// whether the node was up.
     pub fn of(entries: &[TimelineEntry]) -> Option<Self> {
         let node = entries.first()?.node.clone()?;
         let seen = seen_changes(entries);
@@ -64,7 +66,7 @@ impl Uptime {
             let next = seen.get(index + 1);
             let holds = match next {
                 Some(next) => change.holds_until(next),
-                // The Node or the log would tell of a later change. Events alone would not.
+                // The Node object or a log would show a later change. Events alone would not.
                 None => node_was_read || change.entry.source != EntrySource::Event,
             };
             if !holds {
@@ -77,7 +79,7 @@ impl Uptime {
         Some(Self { node, changes })
     }
 
-    /// The time from `start` to `end`, cut into this many equal parts.
+    /// The availability in each of `count` equal parts of the time from `start` to `end`.
     pub fn slices(&self, start: Time, end: Time, count: usize) -> Vec<Availability> {
         let seconds = (end - start).as_seconds();
         let time_at = |slice: usize| start + Span::seconds(seconds * slice as i64 / count as i64);
@@ -86,7 +88,8 @@ impl Uptime {
             .collect()
     }
 
-    /// Any moment of being down counts, so that a short outage is not lost in a long strip.
+    /// The availability from `start` to `end`. The result is `Down` if the node was down at any
+    /// moment, so that a short outage stays visible in a long strip.
     pub fn between(&self, start: Time, end: Time) -> Availability {
         let count_until = |limit| self.changes.partition_point(|change| change.time <= limit);
         let in_force_at_start = count_until(start).saturating_sub(1);
@@ -102,7 +105,8 @@ impl Uptime {
 }
 
 impl SeenChange<'_> {
-    /// False if some change must, or may, have come between the two without leaving an entry.
+    /// Whether this state is known to last until `next`. False if another change may have happened
+    /// in between without leaving an entry.
     fn holds_until(&self, next: &Self) -> bool {
         let is_soon = next.time - self.time <= SAME_CHANGE;
         let is_from_log = |change: &Self| matches!(change.entry.source, EntrySource::Stream(_));
@@ -116,11 +120,13 @@ impl SeenChange<'_> {
             return is_soon && !happened_again;
         }
 
-        // A log that does not have the next change has ended before it.
+        // If this change is from a log and the next is not, the log ended before the next change.
         is_soon || !is_from_log(self) || is_from_log(next)
     }
 
-    /// Pods are evicted, or spared at the last moment, only from a node that has been down so far.
+    /// The last time at which this state is known to hold. An eviction entry extends a `Down`
+    /// state, because a pod is evicted, or spared at the last moment, only if its node was down
+    /// until then.
     fn last_known(&self, entries: &[TimelineEntry], next: Option<&Self>) -> Time {
         let mut known = self.time;
         if self.to != Availability::Down || self.starts_long_series {
@@ -144,7 +150,8 @@ impl SeenChange<'_> {
     }
 }
 
-/// In order of time. A series gives its first and its last.
+/// The changes that the entries report, in order of time. A series of Events gives two changes: its
+/// first and its last.
 fn seen_changes(entries: &[TimelineEntry]) -> Vec<SeenChange<'_>> {
     let mut changes = Vec::new();
     for entry in entries {
@@ -212,7 +219,8 @@ mod tests {
             .map(|time| uptime.between(time, time))
     }
 
-    /// The first outage began 1,200 seconds ago, and the last one 100 seconds ago.
+    /// A scene with `count` outages. The first began 1,200 seconds ago, and the last 100 seconds
+    /// ago.
     fn outages(count: u32) -> Scene {
         let series = json!({"firstTimestamp": ago(1200), "count": count});
         Scene::healthy()

@@ -29,11 +29,11 @@ const ALL_DOWN_NOTE: &str = "All nodes of the cluster would be down, and Kuberne
 #[derive(Default)]
 pub(super) struct EvictionLimits<'a> {
     held_back: HashSet<&'a str>,
-    /// Says to people where evictions are held back, and why.
+    /// Notes for the user that say where evictions are held back, and why.
     pub notes: Vec<String>,
 }
 
-/// The nodes without these labels form one zone too.
+/// A zone, as the region and zone labels name it. Nodes without these labels also form one zone.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Zone<'a> {
     region: Option<&'a str>,
@@ -96,7 +96,8 @@ fn by_zone(nodes: Vec<&Node>) -> BTreeMap<Zone<'_>, Vec<&Node>> {
     zones
 }
 
-/// A zone that is wholly down is evicted at the normal rate, since the others can take its pods.
+/// Whether enough of a zone is down to limit evictions. If the whole zone is down, its pods are
+/// evicted at the normal rate, because other zones can take them.
 fn is_partly_down(down: usize, total: usize) -> bool {
     down >= UNHEALTHY_ZONE_MIN_DOWN && down < total && down * 100 >= total * UNHEALTHY_ZONE_PERCENT
 }

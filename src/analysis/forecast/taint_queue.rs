@@ -30,7 +30,7 @@ impl<'a> TaintQueue<'a> {
         }
     }
 
-    /// How much later than the first of its zone this node is tainted, if it comes last.
+    /// How long this node waits for its taint after the first node of its zone, if it comes last.
     pub fn longest_wait(&self, node: &Node) -> Span {
         let ahead = self
             .length_by_node
@@ -39,7 +39,7 @@ impl<'a> TaintQueue<'a> {
         Span::seconds((ahead as f64 / self.nodes_per_second).round() as i64)
     }
 
-    /// How many nodes of one zone are tainted within `span` of the first.
+    /// How many nodes of one zone are tainted within `span` after the first taint.
     pub fn reached_within(&self, span: Span) -> usize {
         1 + (span.as_seconds() as f64 * self.nodes_per_second) as usize
     }

@@ -22,12 +22,12 @@ pub struct Baseline {
     kind: DocumentKind,
     #[serde(default)]
     source: Text,
-    /// Version 1 as it was first released does not have it.
+    /// The cluster's identity. The earliest reports of format version 1 lack this field.
     #[serde(default)]
     cluster: ClusterIdentity,
     edge_nodes: Option<Vec<NamedNode>>,
     findings: Option<Vec<BaselineFinding>>,
-    /// The reports in a report on several clusters.
+    /// One report for each cluster, if the baseline covers several clusters.
     #[serde(default)]
     items: Vec<Baseline>,
 }
@@ -97,13 +97,14 @@ impl Baseline {
         }
     }
 
-    /// The report that was made of the snapshot's cluster.
+    /// The baseline's report for the snapshot's cluster.
     pub(super) fn report_on(&self, snapshot: &Snapshot) -> Option<&Self> {
         let reports = std::iter::once(self).chain(&self.items);
         let of_cluster =
             reports.filter(|report| report.findings.is_some() && report.is_of(snapshot));
 
-        // Two contexts can lead to one cluster, with different permissions.
+        // Two contexts can lead to one cluster with different permissions, so prefer the report
+        // from the same context.
         of_cluster.min_by_key(|report| report.source != snapshot.origin.label.as_str())
     }
 
@@ -150,7 +151,7 @@ impl Baseline {
         self.findings.as_deref().unwrap_or_default()
     }
 
-    /// Marks the findings that the baseline has. One that has become more severe is new.
+    /// Marks the findings that the baseline has. A finding that is now more severe counts as new.
     pub(super) fn mark(&self, findings: &mut [Finding]) {
         let accepted: HashMap<_, _> = self
             .findings()
@@ -165,7 +166,8 @@ impl Baseline {
         }
     }
 
-    /// Only what was looked for again, and could have been seen, is resolved.
+    /// The baseline's findings that are gone. A finding counts as resolved only if its check ran
+    /// again and had the data to find it.
     pub(super) fn resolved<'a>(
         &self,
         fleet: &Fleet,
@@ -206,7 +208,8 @@ impl BaselineFinding {
             return true;
         }
 
-        // A check of ObjectSyncs may have lacked only other kinds than this finding's.
+        // An ObjectSync check can be skipped for lack of one kind, and still have checked the kind
+        // of this finding.
         checks::sync::is_record_code(code) && self.kinds_were_read(snapshot)
     }
 
@@ -220,7 +223,7 @@ impl BaselineFinding {
     }
 }
 
-/// A snapshot says what it is at the start of its first line.
+/// Whether the text is a snapshot. A snapshot names its kind at the start of its first line.
 fn is_snapshot(text: &str) -> bool {
     let start: String = text
         .chars()

@@ -1,4 +1,4 @@
-//! The result for one cluster, of which `doctor` may check several.
+//! The result for one cluster. `doctor` may check several clusters in one run.
 
 use super::Report;
 use crate::error::{Exit, Result};

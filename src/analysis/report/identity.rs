@@ -1,19 +1,19 @@
-//! What tells a report's cluster from any other, also when it was read from files.
+//! The UIDs that identify a report's cluster, even if the cluster was read from files.
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::Text;
 use crate::snapshot::Snapshot;
 
-/// One of these is likely to outlive the baseline.
+/// How many node UIDs are kept. At least one of these nodes is likely to outlive the baseline.
 const NODES_NOTED: usize = 5;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterIdentity {
-    /// Of the namespace kube-system, which lives as long as the cluster.
+    /// The UID of the namespace kube-system, which exists as long as the cluster.
     uid: Option<Text>,
-    /// Of the oldest nodes, for when namespaces were not read.
+    /// The UIDs of the oldest nodes. They are compared if namespaces were not read.
     node_uids: Vec<Text>,
 }
 

@@ -1,4 +1,4 @@
-//! ObjectSyncs whose spec has no kind. cloudcore cannot look up their objects, and nor can a check.
+//! ObjectSyncs whose spec has no kind. Neither cloudcore nor a check can look up their objects.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -19,7 +19,7 @@ pub(super) fn note(fleet: &Fleet, scope: &Scope) -> Option<Text> {
         return None;
     }
 
-    // The UID in a record's name tells its object, if that was read.
+    // The UID in a record's name identifies the object, if that object was read.
     let snapshot = fleet.snapshot;
     let mut kinds_by_uid = HashMap::new();
     for resource in snapshot.catalog.iter() {

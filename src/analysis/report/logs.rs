@@ -1,4 +1,4 @@
-//! What a report says of its logs, apart from the findings in them.
+//! What a report says about its logs, apart from the findings in those logs.
 
 use serde::Serialize;
 
@@ -34,7 +34,7 @@ impl LogSummary {
     }
 }
 
-/// Points to `--logs` where a finding has no known cause, and cloudcore's log may have it.
+/// Suggests `--logs` if a finding has no known cause, and cloudcore's log may show the cause.
 pub(super) fn hint(fleet: &Fleet, findings: &[Finding]) -> Option<Text> {
     let snapshot = fleet.snapshot;
     let could_be_read =

@@ -8,7 +8,8 @@ use crate::kubeedge::{Version, release};
 use crate::model::Text;
 use crate::words::some_of;
 
-/// No defect of such a release is known. That is no fault, and no proof of health either.
+/// A release newer than the release table. Its defects are unknown, which is neither a fault nor a
+/// proof of health.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct NewerRelease {
     pub program: &'static str,
@@ -16,7 +17,7 @@ pub struct NewerRelease {
 }
 
 impl NewerRelease {
-    /// A build such as `v1.24.0-beta.1` counts as its leading release.
+    /// The given releases that are newer than the table. `v1.24.0-beta.1` counts as v1.24.0.
     pub(super) fn among(cloudcore: Option<&str>, edgecore: &BTreeSet<Text>) -> BTreeSet<Self> {
         let of_cloudcore = cloudcore.map(|version| ("cloudcore", version));
         let of_edgecore = edgecore.iter().map(|version| ("edgecore", &**version));
@@ -33,7 +34,7 @@ impl NewerRelease {
         newer.collect()
     }
 
-    /// `None` if there are no such releases.
+    /// The report's note about these releases. `None` if `releases` is empty.
     pub fn note(releases: &BTreeSet<Self>) -> Option<String> {
         let (newest_known, _) = release::COMPATIBILITY.last()?;
         let names = releases

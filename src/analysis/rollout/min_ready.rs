@@ -9,7 +9,7 @@ pub enum MinReady {
 }
 
 impl MinReady {
-    /// A share is rounded up.
+    /// How many of `total` nodes must be ready. A percentage is rounded up: 95% of 10 is 10.
     pub(super) fn of(self, total: usize) -> usize {
         match self {
             Self::Nodes(nodes) => nodes,

@@ -1,4 +1,4 @@
-//! What happened on each node: Events, joined with what only the objects and the logs tell.
+//! What happened on each node: Events, and the changes that only objects and logs show.
 
 mod entry;
 mod pod_locations;
@@ -15,10 +15,10 @@ use crate::fleet::{Fleet, Scope};
 use crate::model::kinds::node::NODE;
 use crate::model::{HasMeta, Span, Text, Time};
 
-/// Two sources can give the same thing times that are this far apart.
+/// The times that two sources give for the same change can differ by this much.
 const SAME_MOMENT: Span = Span::seconds(6);
 
-/// Sorted by node, and then by time.
+/// The timeline's entries in scope, sorted by node and then by time.
 pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
     let mut entries = gather(fleet, scope);
     let names = names_in_namespace(fleet, scope);
@@ -28,7 +28,8 @@ pub fn timeline(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
     entries
 }
 
-/// Events come first, so that they are the ones kept among duplicates.
+/// Collects the entries of all sources. Events come first, so that an Event is kept and its
+/// duplicates are dropped.
 fn gather(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
     let snapshot = fleet.snapshot;
     let locations = PodLocations::new(fleet);
@@ -52,7 +53,8 @@ fn gather(fleet: &Fleet, scope: &Scope) -> Vec<TimelineEntry> {
         .collect()
 }
 
-/// The names of what is or was in the namespace of `-n`, to place what a log names without one.
+/// The names of the objects that are or were in the namespace of `-n`. A log can name an object
+/// without its namespace, and the object is then matched by name.
 fn names_in_namespace(fleet: &Fleet, scope: &Scope) -> HashSet<Text> {
     let Some(namespace) = scope.namespaces.single() else {
         return HashSet::new();
@@ -90,11 +92,13 @@ fn is_in_scope(entry: &TimelineEntry, scope: &Scope, names: &HashSet<Text>) -> b
 struct Occurrence {
     object: Text,
     reason: Reason,
-    /// A node gets several taints at one moment, and only the message tells them apart.
+    /// The message of a taint entry. A node gets several taints at once, and only their messages
+    /// differ.
     taint: Option<String>,
 }
 
-/// Drops what an earlier entry tells of the same moment. An Event is always kept.
+/// Drops an entry if an earlier entry reports the same change at about the same time. An Event is
+/// always kept.
 fn drop_duplicates(entries: &mut Vec<TimelineEntry>) {
     let mut known_times = HashMap::<Occurrence, Vec<Time>>::new();
 
@@ -131,8 +135,8 @@ struct SortKey<'a> {
     node: Option<&'a str>,
     has_time: bool,
     time: Option<Time>,
-    // Within one second, causes come first: a node's entry explains those of its pods,
-    // and a failure and a delete explain the pod that is scheduled next.
+    // Within one second, causes come first. A node's entry explains the entries of its pods. A
+    // failure or a delete explains why the next pod is scheduled.
     is_not_of_the_node: bool,
     is_normal: bool,
     is_not_a_delete: bool,

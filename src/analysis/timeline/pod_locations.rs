@@ -9,7 +9,7 @@ use crate::snapshot::Observation;
 
 pub(super) struct PodLocations<'a> {
     fleet: &'a Fleet<'a>,
-    /// `None` for a pod that is known to have no node.
+    /// Each pod's node, by the pod's UID. The value is `None` if the pod is known to have no node.
     node_by_uid: HashMap<&'a str, Option<&'a str>>,
 }
 
@@ -38,7 +38,7 @@ impl<'a> PodLocations<'a> {
         name: &str,
         uid: Option<&str>,
     ) -> Option<&'a str> {
-        // With a UID, a pod that only has the same name is another pod.
+        // If the UID is known, do not match by name: another pod can have the same name.
         if let Some(uid) = uid {
             if let Some(node) = self.node_by_uid.get(uid) {
                 return *node;

@@ -10,7 +10,7 @@ use crate::model::Text;
 /// Each variant is shown, and written to JSON, under its own name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Reason {
-    // Of a node.
+    // Reasons for a node.
     NodeCreated,
     NodeReady,
     NodeNotReady,
@@ -19,7 +19,7 @@ pub enum Reason {
     NodeDeleted,
     RemovingNode,
 
-    // Of a node's connection to cloudcore.
+    // Reasons for a node's connection to cloudcore.
     Connected,
     Disconnected,
     KeepaliveTimeout,
@@ -27,14 +27,14 @@ pub enum Reason {
     DroppedAsDeleted,
     DeleteSent,
 
-    // Of a graceful shutdown.
+    // Reasons for a graceful shutdown.
     Shutdown,
     ShutdownKillingPod,
     ShutdownKilledPod,
     ShutdownTimedOut,
     ShutdownEnded,
 
-    // Of a pod.
+    // Reasons for a pod.
     SuccessfulCreate,
     Scheduled,
     PodRejected,
@@ -45,7 +45,7 @@ pub enum Reason {
     SuccessfulDelete,
     PodDeleted,
 
-    // Of a watch.
+    // Reasons for a watch.
     WatchAdded,
     WatchDeleted,
 
@@ -60,7 +60,8 @@ impl Reason {
             .unwrap_or_else(|_| Self::Other(name.into()))
     }
 
-    /// Kubernetes gives several of these the type Normal.
+    /// Whether this reason means trouble. An Event's type is not enough, because Kubernetes gives
+    /// several of these reasons the type Normal.
     pub(super) fn is_trouble(&self) -> bool {
         matches!(
             self,

@@ -12,7 +12,8 @@ use crate::model::{HasMeta, ObjectRef};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 
-/// At most one piece of advice for each kind of trouble, with the first row that has it.
+/// At most one piece of advice for each kind of trouble. The advice names the first row that has
+/// the trouble.
 pub(super) fn of(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Vec<Remedy> {
     let advice = [
         send_again(fleet, items),
@@ -65,7 +66,8 @@ fn prune_old_uid(fleet: &Fleet, items: &[Delivery]) -> Option<Remedy> {
     ])))
 }
 
-/// cloudcore sends a Service or the like only to a node on which something watches it.
+/// Whether something on the node seems to watch through the metaserver. A record of a Service or of
+/// Endpoints shows this, because cloudcore sends those kinds only to a node that watches them.
 fn has_watches(fleet: &Fleet, node: &str) -> bool {
     let is_client = |pod: &Pod| {
         METASERVER_CLIENTS
@@ -79,7 +81,7 @@ fn has_watches(fleet: &Fleet, node: &str) -> bool {
 }
 
 fn send_to_metaserver(fleet: &Fleet, traced: &ObjectRef, items: &[Delivery]) -> Option<Remedy> {
-    // Only what the kubelet asks for by name can be missing from the metaserver's table.
+    // Only objects that the kubelet fetches by name can be missing from the metaserver's table.
     let kind = &traced.kind;
     let is_fetched = *kind == CONFIG_MAP || *kind == SECRET || *kind == PERSISTENT_VOLUME_CLAIM;
     let settings = fleet.snapshot.cloudcore_settings();

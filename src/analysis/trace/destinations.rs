@@ -10,15 +10,16 @@ use crate::model::{HasMeta, ObjectRef};
 /// One object on one node.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Destination<'a> {
-    /// `None` for a pod that is not scheduled.
+    /// The node's name. `None` for a pod that is not scheduled.
     pub node: Option<&'a str>,
     pub object: ObjectRef,
 }
 
-/// Each destination, with a pod that cannot run unless the object is there.
+/// Each destination, with a pod that cannot run without the object there, if there is such a pod.
 type Destinations<'a> = BTreeMap<Destination<'a>, Option<&'a Pod>>;
 
-/// A workload is traced through its pods, and the ConfigMaps and Secrets that they use.
+/// The destinations of the traced object. For a workload, these are its pods, and the ConfigMaps
+/// and Secrets that the pods use.
 pub(super) fn of<'a>(fleet: &Fleet<'a>, traced: &ObjectRef) -> Destinations<'a> {
     let mut destinations = Destinations::new();
 
@@ -95,7 +96,7 @@ fn add_for_pod<'a>(
     }
 }
 
-/// Whether the pod is the traced object, or an active pod that it owns.
+/// Whether the pod is the traced object, or is an active pod that the traced object owns.
 fn is_part_of(fleet: &Fleet, pod: &Pod, traced: &ObjectRef) -> bool {
     if traced.kind == POD {
         return pod.reference() == *traced;

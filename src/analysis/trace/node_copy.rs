@@ -1,4 +1,4 @@
-//! What a node's database holds of an object.
+//! The copy of an object in a node's database.
 
 use std::fmt;
 
@@ -17,15 +17,15 @@ pub enum NodeCopy {
     Missing,
     Stored {
         version: Option<u64>,
-        /// The copy's UID, if the object in the cluster has another.
+        /// The copy's UID, if it differs from the UID of the object in the cluster.
         other_uid: Option<Text>,
-        /// Whether the metaserver has it too, for its lists and watches.
+        /// Whether the metaserver's table, which serves lists and watches, also has the object.
         in_metaserver: bool,
     },
 }
 
 impl NodeCopy {
-    /// `None` if that node's database was not given.
+    /// The object's copy on the destination's node. `None` if that node's database was not given.
     pub(super) fn at(snapshot: &Snapshot, destination: &Destination) -> Option<Self> {
         let node = destination.node?;
         let object = &destination.object;
@@ -53,7 +53,7 @@ impl NodeCopy {
         })
     }
 
-    /// Whether it is the live object, at this version or a later one.
+    /// Whether the copy has the live object's UID, and is not older than version `wanted`.
     pub(super) fn has_version(&self, wanted: u64) -> bool {
         match self {
             Self::Missing => false,
@@ -75,7 +75,7 @@ impl NodeCopy {
     }
 }
 
-/// The kubelet does not look in the metaserver's table.
+/// Whether the kubelet reads this object. The kubelet does not look in the metaserver's table.
 fn is_read_by_kubelet(object: &ObjectRef) -> bool {
     object.kind == POD || object.kind == CONFIG_MAP || object.kind == SECRET
 }

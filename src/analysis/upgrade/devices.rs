@@ -1,4 +1,5 @@
-//! The Device API, which has changed three times, and is never converted.
+//! Upgrade checks of the Device API. That API has changed three times, and nothing converts its
+//! objects.
 
 use super::{Item, Level, Topic, Upgrade};
 use crate::kubeedge::defect::DEVICE_WITHOUT_MODEL;
@@ -78,7 +79,8 @@ fn names_of(upgrade: &Upgrade, is_affected: impl Fn(&Device) -> bool) -> Option<
     Some(some_of(affected.map(Device::reference), 5)).filter(|names| !names.is_empty())
 }
 
-/// Without the Devices, an upgrade that changes their API cannot be called safe.
+/// An item that says the Devices were not read. An upgrade that changes the Device API cannot then
+/// be called safe.
 fn unread(upgrade: &Upgrade) -> Option<Item> {
     let changes = [
         DEVICE_V1BETA1_SINCE,

@@ -17,12 +17,13 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
     items
 }
 
-/// Only a live cluster was asked about the new release. A snapshot speaks of the one that ran.
+/// Whether a live cluster was read. Only a live cluster is asked what the new release needs. A
+/// snapshot has the answers for the release that was running.
 fn is_live(upgrade: &Upgrade) -> bool {
     upgrade.fleet.snapshot.origin.context.is_some()
 }
 
-/// Whether the fleet uses what this API group is for.
+/// Whether the fleet uses the feature that this API group belongs to.
 fn is_in_use(upgrade: &Upgrade, group: &str) -> bool {
     is_sync_crd(group) || (is_device_group(group) && upgrade.fleet.devices().next().is_some())
 }
@@ -81,7 +82,7 @@ fn crds(upgrade: &Upgrade) -> Item {
             .catalog
             .iter()
             .filter(|resource| resource.plural == crd.plural && resource.kind.group == crd.group);
-        // What was not read may hold some.
+        // A kind that was not read may have objects too.
         changes_version(crd)
             && resources.any(|Resource { kind, .. }| {
                 let is_unserved =
@@ -99,7 +100,7 @@ fn crds(upgrade: &Upgrade) -> Item {
     {
         remedy = remedy.and("Node jobs of an older version stop working.");
     }
-    // A command that would strand objects is not offered.
+    // Offer no command for a CRD whose new version would leave existing objects unusable.
     for crd in missing.iter().filter(|crd| !holds_objects(crd)) {
         remedy = remedy.fix(fleet, [Action::ApplyCrd { crd, release: to }]);
     }
@@ -111,7 +112,8 @@ fn crds(upgrade: &Upgrade) -> Item {
         .remedy(remedy)
 }
 
-/// A CRD keeps its version when it gains a field, and the API server drops the fields that it lacks.
+/// A warning to apply the existing CRDs again. A CRD can gain a field and keep its version, and the
+/// API server drops any field that the installed CRD lacks.
 fn schemas(upgrade: &Upgrade) -> Option<Item> {
     let Upgrade {
         fleet, from, to, ..

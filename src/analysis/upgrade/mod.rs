@@ -1,4 +1,4 @@
-//! What breaks if KubeEdge is upgraded: the release table, held against the fleet.
+//! What breaks if KubeEdge is upgraded: the fleet is compared with the release table.
 
 mod defects;
 mod devices;
@@ -30,7 +30,7 @@ pub struct UpgradeCheck {
     from: String,
     to: String,
     blocked: bool,
-    /// Worst first.
+    /// The results, worst first.
     pub items: Vec<Item>,
     pub gaps: Vec<MissingData>,
     /// Whether `-n` or a choice of nodes has left something out.
@@ -65,7 +65,7 @@ pub enum Topic {
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Blocks,
-    /// It might block, and could not be checked.
+    /// The item might block the upgrade, but could not be checked.
     Unknown,
     Warning,
     Ok,
@@ -153,7 +153,7 @@ impl UpgradeCheck {
 }
 
 impl<'a> Upgrade<'a> {
-    /// Whether cloudcore passes this release.
+    /// Whether the upgrade takes cloudcore from an older release to `release` or later.
     fn crosses(&self, release: Version) -> bool {
         self.from < release && release <= self.to
     }
@@ -169,7 +169,7 @@ impl<'a> Upgrade<'a> {
             .filter(|node| self.scope.nodes.contains(node.name()))
     }
 
-    /// The nodes that get a new edgecore, each with the release that it has.
+    /// The nodes that get a new edgecore, each with its current release.
     fn older_nodes(&self) -> impl Iterator<Item = (&'a Node, Version)> {
         let releases = self
             .nodes()
