@@ -1,4 +1,4 @@
-//! Linking each finding to the reported finding that it follows from, as the graph of causes says.
+//! Links each finding to the reported finding that caused it, by the graph of causes.
 
 use std::collections::HashMap;
 
@@ -18,7 +18,8 @@ enum Key {
     ErrorWithQualifier(Text),
 }
 
-/// If several findings could be the cause, the first in `findings` is taken.
+/// Sets each finding's cause. If several findings could be the cause, the first in `findings` is
+/// taken.
 pub(super) fn link(findings: &mut [Finding]) {
     let mut reported: HashMap<(Code, Key), String> = HashMap::new();
     for finding in findings.iter() {
@@ -58,7 +59,7 @@ fn keys_of(finding: &Finding) -> Vec<Key> {
     keys
 }
 
-/// `None` if this cause does not fit this symptom.
+/// The key under which to look up this cause. `None` if the cause does not fit the symptom.
 fn key_of_cause(symptom: &Finding, cause: &Cause) -> Option<Key> {
     let suspect = symptom
         .suspects
@@ -88,7 +89,8 @@ fn key_of_cause(symptom: &Finding, cause: &Cause) -> Option<Key> {
     })
 }
 
-/// A symptom whose cause is reported prints no fix that points elsewhere.
+/// Replaces a symptom's own fix with a pointer to its reported cause, if the finding asks for that.
+/// The symptom's fix would send the user to the wrong place.
 pub fn leave_fixes_to_causes(findings: &mut [Finding]) {
     let codes: HashMap<_, _> = findings
         .iter()

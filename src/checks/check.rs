@@ -12,9 +12,11 @@ use crate::remedy::Guard;
 pub struct Check {
     pub code: Code,
     pub explanation: Explanation,
-    /// What it must have. It still runs on less, and is then listed as skipped.
+    /// The data that the check needs. With less data the check still runs, but is listed as
+    /// skipped.
     pub needs: &'static [Need],
-    /// What makes its findings more exact. This is read too, but its lack is not reported.
+    /// Optional data that makes the findings more exact. It is read too, but the report does not
+    /// say when it is missing.
     pub also_reads: &'static [Need],
     pub(super) run: fn(&Fleet) -> Vec<Finding>,
 }
@@ -32,7 +34,8 @@ pub struct Explanation {
     pub defects: &'static [&'static Defect],
     pub look_alikes: &'static str,
     pub fix: &'static str,
-    /// Of the steps in its fixes. What they are tested on is read also under `--only`.
+    /// The guards of the steps in the check's fixes. The data for these guards is read even under
+    /// `--only`.
     pub guards: &'static [Guard],
 }
 

@@ -1,4 +1,4 @@
-//! `-n` and `--node` narrow what is reported, never what is known.
+//! `-n` and `--node` limit which findings are reported. They do not limit what the checks see.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,7 +6,7 @@ use super::{Area, Code, Finding};
 use crate::fleet::{Fleet, Nodes, Scope};
 use crate::model::HasMeta;
 
-/// The findings in scope, and their causes wherever those are.
+/// The findings in scope, and their causes, even if a cause is out of scope.
 pub fn in_scope(fleet: &Fleet, scope: &Scope, mut findings: Vec<Finding>) -> Vec<Finding> {
     if scope.is_whole_fleet() {
         return findings;
@@ -45,7 +45,7 @@ fn is_in_scope(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool {
 }
 
 fn is_on_a_chosen_node(scope: &Scope, finding: &Finding) -> bool {
-    // A log may not say which node a line is about, so it could be any.
+    // A log line may not name its node, so the finding could be about any node.
     let node_is_unknown = finding.concerned_nodes().next().is_none() && finding.rests_on.is_empty();
 
     scope.nodes == Nodes::All
@@ -63,7 +63,8 @@ fn is_in_the_namespace(fleet: &Fleet, scope: &Scope, finding: &Finding) -> bool 
     match (finding.object.namespace(), &finding.node) {
         (Some(namespace), _) => namespace == chosen,
         (None, Some(node)) => namespace_uses_node(fleet, chosen, node),
-        // Node jobs and groups belong to no namespace. A log does not give that of a Device.
+        // Node jobs and node groups belong to no namespace. A Device has a namespace, but a log
+        // does not name it.
         (None, None) => {
             !finding.object.kind.is_of_a_feature()
                 || finding.object.kind == crate::model::kinds::device::DEVICE

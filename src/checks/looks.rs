@@ -7,7 +7,7 @@ pub(super) fn describe(fleet: &Fleet, object: &ObjectRef) -> String {
     fleet.kubectl_on(&["describe"], object, &[])
 }
 
-/// Our own page about a node.
+/// The kubectl-edge command that shows a node's details.
 pub(super) fn show_node(fleet: &Fleet, node: &str) -> String {
     fleet.kubectl(&["edge", "nodes", node])
 }

@@ -1,4 +1,5 @@
-//! What a check or a command needs to have read. The reads of a live cluster are planned from this.
+//! The data that a check or a command needs. The reads of a live cluster are planned from these
+//! needs.
 
 use std::collections::BTreeSet;
 
@@ -23,7 +24,7 @@ pub enum Need {
     NodeLeases,
     /// The records, and the objects that they name.
     RecordTargets,
-    /// The ConfigMaps and Secrets that pods on edge nodes use. They are skipped if forbidden.
+    /// The ConfigMaps and Secrets that pods on edge nodes use. A forbidden read is skipped.
     PodConfig,
     CloudcorePods,
     CloudcoreDeployment,
@@ -31,14 +32,14 @@ pub enum Need {
     CloudcoreVersion,
     /// cloudcore's ConfigMap.
     CloudcoreSettings,
-    /// The metadata of the Secrets in cloudcore's namespace. They are skipped if forbidden.
+    /// The metadata of the Secrets in cloudcore's namespace. A forbidden read is skipped.
     CloudcoreSecrets,
     /// Which of the CRDs of cloudcore's release are served.
     CloudcoreCrds,
     /// What cloudcore's service account may do, if the user may ask that.
     CloudcoreAccess,
-    /// A kind of one of KubeEdge's features, at the version that is served. It is skipped if
-    /// forbidden, and not missed if its CRD is absent.
+    /// A kind that belongs to a KubeEdge feature, at the served version. A forbidden read is
+    /// skipped. If the CRD is absent, the kind does not count as missing data.
     Custom(&'static Kind),
     /// A log or a settings file of KubeEdge.
     Logs,
@@ -48,7 +49,7 @@ pub enum Need {
     EdgeDatabase,
     /// The nodes' own answers: from `--probe`, or saved in files.
     Probe,
-    /// Either of the two before.
+    /// The pods on a device: from either `EdgeDatabase` or `Probe`.
     PodsOnDevice,
     /// What an interrupted prune on this machine has left to do.
     Journal,
@@ -67,7 +68,7 @@ impl Need {
     pub const DEVICE_MODELS: Self = Self::Custom(DEVICE_MODEL.kind());
     pub const DEVICE_STATUSES: Self = Self::Custom(DEVICE_STATUS.kind());
 
-    /// What this guard is tested on.
+    /// The data that is needed to test this guard.
     pub fn of_guard(guard: Guard) -> Vec<Self> {
         match guard {
             Guard::CloudcoreStart => vec![

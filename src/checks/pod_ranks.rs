@@ -14,7 +14,8 @@ const MOST_SPECIFIC_FIRST: [Code; 8] = [
     Code::PodUnreadyAfterReconnect,
 ];
 
-/// The lowest rank wins. A code without a rank takes no pod from another code.
+/// The code's rank among pod findings. The lowest rank wins. A code without a rank never replaces
+/// another finding about the same pod.
 pub(super) fn rank_of(code: Code) -> Option<usize> {
     MOST_SPECIFIC_FIRST
         .iter()

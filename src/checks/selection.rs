@@ -1,4 +1,4 @@
-//! A choice of checks, and what it takes to run them.
+//! A choice of checks, and the data that those checks need.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ impl Selection {
         Code::all().collect()
     }
 
-    /// `name` is a code or an area.
+    /// The checks that `name` selects. `name` is a code or an area.
     pub fn parse(name: &str) -> Result<Self> {
         let is_named = |code: &Code| code.name() == name || code.area().name() == name;
         let selection: Self = Code::all().filter(is_named).collect();
@@ -34,7 +34,8 @@ impl Selection {
         ))
     }
 
-    /// Each name is a code or an area. No names at all mean every check.
+    /// The checks that `names` select. Each name is a code or an area. An empty list selects every
+    /// check.
     pub fn parse_all(names: &[String]) -> Result<Self> {
         if names.is_empty() {
             return Ok(Self::all());
@@ -51,21 +52,23 @@ impl Selection {
         self.0.contains(&code)
     }
 
-    /// In the order of [`Code::all`].
+    /// The selected codes, in the order of [`Code::all`].
     pub fn codes(&self) -> impl Iterator<Item = Code> {
         Code::all().filter(|code| self.contains(*code))
     }
 
-    /// These checks, and the others whose findings change what these report.
+    /// The selected checks, and the other checks whose findings change what the selected checks
+    /// report.
     pub fn with_dependencies(&self) -> Self {
-        // What only follows from a node that is meant to be off is ignored with it.
-        // To tell that, the nodes are enough, which are always read.
+        // If a node is meant to be off, the findings that follow from its outage are ignored too.
+        // So `node-offline` must always run. It needs only the nodes, which are always read.
         let mut codes = self.with_more_specific().0;
         codes.insert(Code::NodeOffline);
         Self(codes)
     }
 
-    /// These checks, and those that could take a pod away from them.
+    /// The selected checks, and the more specific checks whose finding about a pod would replace
+    /// theirs.
     fn with_more_specific(&self) -> Self {
         let highest_rank = self.codes().filter_map(rank_of).max();
         let is_more_specific = |code: Code| match (rank_of(code), highest_rank) {

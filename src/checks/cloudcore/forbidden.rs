@@ -112,7 +112,8 @@ fn remedy(fleet: &Fleet, missing: &MissingPermission, needed_for: PermissionUse)
         return Remedy::new("Grant it.").fix(fleet, [grant]);
     }
 
-    // One restart must be enough, so the other permissions that it needs come before it too.
+    // One restart must be enough, so grant cloudcore's other missing permissions before the
+    // restart.
     let other_grants = fleet
         .start_obstacles()
         .iter()

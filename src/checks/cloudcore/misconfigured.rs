@@ -44,7 +44,7 @@ inventory::submit!(&CHECK);
 const NEAR_THE_LIMIT_PERCENT: usize = 90;
 
 struct BadSetting {
-    /// Its path under `modules`.
+    /// The setting's path under `modules`.
     key: &'static str,
     /// What to do, as the start of a sentence.
     change: String,
@@ -102,7 +102,7 @@ fn node_limit_near(fleet: &Fleet, settings: &CloudcoreSettings) -> Option<BadSet
         return None;
     }
 
-    // One replica can then serve twice today's fleet.
+    // With this limit, one replica can serve twice the current number of nodes.
     let new_limit = u32::try_from(nodes * 2).unwrap_or(u32::MAX);
     Some(BadSetting {
         key: "cloudHub.nodeLimit",

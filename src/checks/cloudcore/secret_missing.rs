@@ -96,7 +96,8 @@ mod tests {
     fn a_lost_stream_secret_is_made_again() {
         let namespace = json!({"metadata": {"namespace": "kubeedge"}});
         let without = Scene::installed().without("Secret", "cloudcore");
-        // These three may have been saved by name.
+        // The user may have saved the other three Secrets by name, so the missing Secret proves
+        // nothing.
         without.assert_quiet();
 
         let finding = without

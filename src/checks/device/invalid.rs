@@ -60,7 +60,7 @@ fn crashes_cloudcore(fleet: &Fleet, device: &Device) -> Finding {
     let remedy = Remedy::new("Take it off its node, and restart cloudcore. Set its node again only together with a deviceModelRef.")
         .fix(fleet, [Action::UnbindDevice(object.clone()), Action::RestartCloudcore]);
 
-    // It is on no node, because it concerns them all.
+    // The finding has no node, because the crash affects all nodes.
     Finding::new(CHECK.code, Severity::Error, object.clone(), message, remedy)
         .facts(device.node_name().map(|node| format!("its node is {node}")))
         .resting_on([object])

@@ -13,5 +13,5 @@ use crate::model::Span;
 /// How long a controller may take to act on an object.
 const TIME_TO_ACT: Span = Span::minutes(2);
 
-/// How long a node that has connected may take to get what waited for it.
+/// How long a node may take, after it connects, to receive the messages that waited for it.
 const TIME_TO_CATCH_UP: Span = Span::MINUTE;

@@ -1,4 +1,4 @@
-//! When the fleet's certificates run out, and how each is renewed.
+//! When the fleet's certificates expire, and how each certificate is renewed.
 
 use crate::checks::{Code, Finding, Severity};
 use crate::fleet::{Fleet, NodeState};
@@ -11,7 +11,7 @@ use crate::remedy::Remedy;
 
 pub(super) const DAY: Span = Span::minutes(24 * 60);
 
-/// The Helm chart makes the stream certificate at install, for this long.
+/// The lifetime of the stream certificate, which the Helm chart makes at install.
 const STREAM_DAYS: i64 = 365;
 
 pub(super) const fn days(days: i64) -> Span {
@@ -26,7 +26,7 @@ pub(super) fn secret(fleet: &Fleet, name: &str) -> ObjectRef {
 pub(super) struct Expiry {
     secret: ObjectRef,
     pub time: Time,
-    /// The contents were not read, so the time is taken from the Secret's age.
+    /// True if the Secret's contents were not read, so that `time` is estimated from its age.
     is_estimate: bool,
 }
 
@@ -59,7 +59,8 @@ impl Expiry {
         expiries
     }
 
-    /// A later write may have been a renewal. Without `managedFields`, none can be ruled out.
+    /// Estimates the stream certificate's expiry from the last write to its Secret, because any
+    /// write may have been a renewal. `None` without reliable `managedFields`.
     fn of_stream_by_age(fleet: &Fleet) -> Option<Self> {
         let secret = secret(fleet, STREAM_SECRET);
         let metadata = fleet.snapshot.find(&secret).present()?;
@@ -73,7 +74,7 @@ impl Expiry {
         })
     }
 
-    /// `state` is such as `has expired`.
+    /// The finding for this certificate. `state` is a phrase such as `has expired`.
     pub fn finding(&self, fleet: &Fleet, code: Code, severity: Severity, state: &str) -> Finding {
         let (effect, remedy) = match self.secret.name.as_str() {
             STREAM_SECRET => (
@@ -103,7 +104,7 @@ impl Expiry {
     }
 }
 
-/// The nodes that have been silent for at least this share of their certificate's life, in percent.
+/// The nodes that have been offline for at least `percent` of their certificate's lifetime.
 pub(super) fn nodes_offline_for<'a>(fleet: &Fleet<'a>, percent: i64) -> Vec<(&'a Node, Span)> {
     let hub = fleet
         .snapshot
@@ -121,8 +122,9 @@ pub(super) fn nodes_offline_for<'a>(fleet: &Fleet<'a>, percent: i64) -> Vec<(&'a
         .collect()
 }
 
-/// cloudcore makes a new one at its start, and signs it with the same authority. `before` is what
-/// to do first, in words, and `change` the same as a step.
+/// The remedy that renews the server certificate. cloudcore makes a new certificate when it starts,
+/// and signs it with the same authority. `before` says what to do first, and `change` is the step
+/// that does it.
 pub(super) fn renew_server(fleet: &Fleet, before: &str, change: Option<Action>) -> Remedy {
     let renew = [Action::DeleteServerCertificate, Action::RestartCloudcore];
     Remedy::new(before)
@@ -144,7 +146,8 @@ pub(super) fn give_a_fresh_token(fleet: &Fleet, node: Option<&str>) -> Remedy {
     )
 }
 
-/// edgecore asks for a certificate only if it has none, and with a token. `before` is said first.
+/// The remedy that gets a node a new certificate. edgecore asks for a certificate only if it has
+/// none, and needs a token to ask. The remedy's text starts with `before`.
 pub(super) fn join_again(fleet: &Fleet, before: &str, node: Option<&str>) -> Remedy {
     let start = format!(
         "{before} Have the node ask for a new certificate: move the old one \

@@ -1,4 +1,4 @@
-//! Settings of edgecore that its other settings, or cloudcore's, contradict.
+//! edgecore settings that conflict with other edgecore settings, or with cloudcore's settings.
 
 use crate::checks::evidence::{self, edgecore_on};
 use crate::checks::{Code, Finding, Severity};
@@ -13,13 +13,13 @@ use crate::remedy::Setting;
 const READ_ONLY_PORT: u32 = 10350;
 
 struct Mismatch {
-    /// Under `modules`. It becomes part of the finding's id.
+    /// The setting's path under `modules`. The path becomes part of the finding's id.
     key: &'static str,
     severity: Severity,
-    /// It follows `edgecore on node NAME`.
+    /// The rest of the message, after the words `edgecore on node NAME`.
     problem: String,
     change: String,
-    /// The module of cloudcore to turn on, if the change is there and not on the node.
+    /// The cloudcore module to turn on, if the fix is in cloudcore and not on the node.
     module: Option<&'static str>,
 }
 
@@ -214,7 +214,7 @@ fn of_the_link(
                     "Turn on the same one of websocket and quic in both files.",
                 )
             }),
-            // A load balancer may map one port to another.
+            // This is only a warning, because a load balancer may map one port to another.
             (Some(server), Some(port))
                 if server.port != port && server.port != port.saturating_add(NODE_PORT_OFFSET) =>
             {

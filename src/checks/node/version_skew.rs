@@ -105,7 +105,7 @@ fn finding(fleet: &Fleet, node: &Node, cloudcore: Version) -> Option<Finding> {
     };
     let remedy = Remedy::new(summary).look(fleet.kubectl(&["edge", "nodes", "-o", "wide"]));
 
-    // It rests on nothing, because a node's release does not change between two reads.
+    // The finding rests on no object, because a node's release does not change between two reads.
     let finding = Finding::new(CHECK.code, severity, node.reference(), message, remedy)
         .on_node(name)
         .fact(format!(

@@ -75,7 +75,8 @@ fn remedy(fleet: &Fleet, broken: &Broken, container: &ContainerStatus) -> Remedy
     if let Some(name) = container.name.non_empty() {
         flags.extend(["-c", name]);
     }
-    // While it waits or has just exited, its newest log is that of the crash.
+    // Only a running container needs `--previous`. If the container waits or has just exited, its
+    // newest log is the log of the crash.
     if container.running_since().is_some() {
         flags.push("--previous");
     }
@@ -98,7 +99,7 @@ mod tests {
     use super::CHECK;
     use crate::testing::{Scene, ago};
 
-    /// A run that lasted this many seconds.
+    /// The state of a container that ended after running for `length` seconds.
     fn ended(reason: &str, length: i64) -> Value {
         json!({
             "terminated": {

@@ -36,7 +36,8 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// Of several findings about one pod the first is kept, so the best source comes first.
+/// Only the first finding about a pod is kept, so the best source comes first: pods, then Events,
+/// then logs.
 fn run(fleet: &Fleet) -> Vec<Finding> {
     let failed_pods = fleet
         .pods()
@@ -101,7 +102,8 @@ fn from_history(fleet: &Fleet, observation: &Observation) -> Option<Finding> {
     let node = observation.node_name()?;
     let pod = fleet.snapshot.pod(object);
 
-    // The pod's own status tells more. And a node that is gone has no fault any more.
+    // A finished pod's own status says more than the history. And if the node is gone, the fault is
+    // gone too.
     let node_is_gone = fleet.snapshot.node(node).is_absent();
     if pod.present().is_some_and(Pod::has_finished) || node_is_gone {
         return None;

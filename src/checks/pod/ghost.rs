@@ -42,20 +42,21 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// A pod that runs on a node, and of which the cluster has neither an object nor a record.
+/// A pod that runs on a node, although the cluster has neither a Pod object nor a record for it.
 pub struct Ghost {
     pub node: Text,
     pub pod: ObjectRef,
     pub uid: Text,
-    /// Why it may have stopped since it was seen.
+    /// Why the pod may have stopped since it was seen.
     pub doubt: Option<&'static str>,
-    /// Whether the node itself was asked, so that a repair can find it again.
+    /// Whether the node itself was asked, so that a repair can find the pod again.
     pub(super) is_from_live_probe: bool,
     evidence: Vec<String>,
 }
 
 impl Ghost {
-    /// One that the user names, and that only the cluster can be asked about.
+    /// A ghost pod that the user names. There is no evidence from the node, so only the cluster can
+    /// be checked.
     pub fn named(node: &str, pod: ObjectRef, uid: &str) -> Self {
         Self {
             node: node.into(),
@@ -67,7 +68,7 @@ impl Ghost {
         }
     }
 
-    /// The record that it had.
+    /// The ObjectSync that the pod had on this node.
     pub fn record(&self) -> ObjectRef {
         Record::reference_for(&self.node, self.pod.namespace(), &self.uid)
     }
@@ -120,7 +121,7 @@ fn from_probe(fleet: &Fleet, probe: &Probe, running: &RunningPod) -> Option<Ghos
     let is_in_flight = if is_live {
         !probe.disputed_uids.contains(&running.uid)
     } else {
-        // It may be newer than the dump, or have been replaced just before that.
+        // The pod may be newer than the dump, or may have been replaced just before the dump.
         running
             .started
             .is_some_and(|started| fleet.now - started < IN_FLIGHT)

@@ -36,7 +36,8 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .collect()
 }
 
-/// `None` unless the pod's node is gone. Mirror pods have a code of their own.
+/// The finding for a pod whose node is gone or is being deleted. `code` is a parameter because
+/// mirror pods have their own code.
 pub(super) fn finding(fleet: &Fleet, code: Code, pod: &Pod) -> Option<Finding> {
     if pod.metadata.is_manifest() {
         return None;

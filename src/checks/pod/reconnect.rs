@@ -1,4 +1,4 @@
-//! Whether a pod's failure belongs to its node's return from an outage.
+//! Whether a pod failed because its node came back from an outage.
 
 use crate::fleet::Fleet;
 use crate::model::kinds::node::Node;
@@ -7,11 +7,14 @@ use crate::snapshot::Signal;
 
 /// A failure this soon after the node's return is part of that return.
 const RIGHT_AFTER: Span = Span::minutes(5);
-/// Edge nodes send no Events, so a silence that is longer than this proves little.
+/// How far apart two signals can be and still be linked. Edge nodes send no Events, so much can
+/// happen unseen in a longer gap.
 const LONGEST_SILENCE: Span = Span::minutes(15);
-/// The pod's status and the node's arrive in either order, and by different clocks.
+/// A margin for comparing times. The pod's status and the node's status arrive in either order, and
+/// their times come from different clocks.
 const CLOCK_TOLERANCE: Span = Span::MINUTE;
-/// A node that is Ready this soon after it was created has joined, and not come back.
+/// If a node is Ready this soon after its creation, it has just joined. It has not come back from
+/// an outage.
 const FIRST_JOIN: Span = Span::seconds(5);
 
 pub(super) struct PodFailure<'a> {
@@ -21,14 +24,14 @@ pub(super) struct PodFailure<'a> {
     pub failed: Option<Time>,
 }
 
-/// An outage, of which at least one end is known.
+/// An outage whose start or end is known, or both.
 pub(super) struct Reconnect {
     went_offline: Option<Time>,
     came_back: Option<Time>,
 }
 
 impl Reconnect {
-    /// `None` if no outage explains the failure.
+    /// The outage that explains the failure, if there is such an outage.
     pub fn before(fleet: &Fleet, failure: &PodFailure) -> Option<Self> {
         let node = fleet.snapshot.node(failure.node).present();
         if node.is_some_and(|node| !node.is_edge()) {
@@ -86,7 +89,7 @@ impl Reconnect {
             .is_none_or(|came_back| failure.delay_after(came_back) <= LONGEST_SILENCE)
     }
 
-    /// When the node came back, unless that was from an earlier outage.
+    /// When the node came back. `None` if the known return belongs to an earlier outage.
     fn end(&self) -> Option<Time> {
         self.came_back.filter(|came_back| {
             self.went_offline
@@ -109,13 +112,14 @@ impl Reconnect {
 }
 
 impl PodFailure<'_> {
-    /// What happened after this time cannot have led to the failure.
+    /// The latest time at which something can have caused the failure.
     fn horizon(&self, fleet: &Fleet) -> Time {
         self.failed
             .map_or(fleet.now, |failed| failed + CLOCK_TOLERANCE)
     }
 
-    /// A failure whose time is not known may have followed at once.
+    /// How long after `time` the pod failed. Zero if the failure's time is unknown, because the
+    /// failure may have followed at once.
     fn delay_after(&self, time: Time) -> Span {
         self.failed.map_or(Span::ZERO, |failed| failed - time)
     }

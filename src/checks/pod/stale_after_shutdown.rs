@@ -38,7 +38,7 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// The final status may still arrive within this time.
+/// A pod's final status may still arrive within this time after the shutdown begins.
 const TIME_TO_SHUT_DOWN: Span = Span::MINUTE;
 
 const LONGEST_SHUTDOWN: Span = Span::minutes(60);
@@ -64,7 +64,8 @@ fn should_have_ended(pod: &Pod) -> bool {
     pod.is_running() && !pod.is_mirror() && !pod.is_owned_by(&DAEMON_SET)
 }
 
-/// A delete helps only where it makes an owner start a pod elsewhere.
+/// The remedy for a stale pod. A delete helps only if the pod's owner then starts a pod on another
+/// node.
 fn remedy(fleet: &Fleet, pod: &Pod) -> Remedy {
     let object = pod.reference();
 
@@ -133,7 +134,7 @@ fn describe_eviction(fleet: &Fleet, pod: &Pod, node: &Node) -> String {
     }
 }
 
-/// `stop` is the line in which the kubelet begins to stop a pod.
+/// A finding from a log. `stop` is the line in which the kubelet begins to stop a pod.
 fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
     let object = stop.object.as_ref()?;
     let timeout = timeout_after(fleet, stop)?;
@@ -174,9 +175,9 @@ fn from_log(fleet: &Fleet, stop: &Observation) -> Option<Finding> {
     Some(finding)
 }
 
-/// The line in which the time ran out, if the pod did not finish in that shutdown.
+/// The log line in which the shutdown timed out, if the pod did not finish in that shutdown.
 fn timeout_after<'f>(fleet: &'f Fleet, stop: &Observation) -> Option<&'f Observation> {
-    // A line that was cut before the name may be about any pod.
+    // A line that was cut off before the pod's name may be about any pod.
     let is_its_end = |line: &&Observation| {
         line.signal == Signal::ShutdownKilledPod
             && (line.object.is_none() || line.object == stop.object)
@@ -200,7 +201,7 @@ fn timeout_after<'f>(fleet: &'f Fleet, stop: &Observation) -> Option<&'f Observa
         rest_of_shutdown.push(line);
     }
 
-    // While a later group of pods is being stopped, this one can still finish.
+    // While the kubelet stops a later group of pods, this pod can still finish.
     let timeout = rest_of_shutdown
         .iter()
         .position(|line| line.signal == Signal::ShutdownTimedOut)?;

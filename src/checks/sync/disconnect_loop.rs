@@ -37,7 +37,7 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// A node in the loop is never connected for this long.
+/// A node in a disconnect loop never stays connected for this long.
 const STABLE_CONNECTION: Span = Span::MINUTE;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
@@ -156,7 +156,7 @@ fn state_shows_end(fleet: &Fleet, node: &str, last_drop: &Observation) -> bool {
             fleet.runs_ahead(last_drop.seen_in())
                 || fleet.is_older(last_drop.last, STABLE_CONNECTION)
         }
-        // The records were read, and none of them causes it.
+        // If the records were read, the loop is over, because no record causes it.
         _ => fleet.snapshot.coverage.has_list(&CLUSTER_OBJECT_SYNC),
     }
 }

@@ -44,7 +44,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-/// A pod that still runs has a finding of its own.
+/// Whether the row is of a pod that the node still runs. `edge-ghost-pod` reports such a pod.
 fn is_ghost_pod(store: &EdgeStore, row: &EdgeObject) -> bool {
     row.kind == POD
         && store

@@ -1,4 +1,4 @@
-//! What the checks of records share: the step from an assessment to a finding.
+//! Shared code of the record checks, which turns an assessment into a finding.
 
 use crate::checks::{Code, Finding, Need, Severity, looks};
 use crate::fleet::delete_policy::{self, Decision, PendingDeletes};
@@ -7,7 +7,7 @@ use crate::model::{HasMeta, ObjectRef, Time};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 
-/// What the delete policy reads, which decides whether a prune is suggested.
+/// The data that the delete policy reads. That policy decides whether a prune is suggested.
 pub(super) const READS_OF_DELETE_POLICY: &[Need] =
     &[Need::NodeLeases, Need::PODS, Need::CloudcorePods];
 
@@ -50,7 +50,8 @@ impl Suspect<'_, '_> {
         self.assessment.confidence == Confidence::WaitingForNode
     }
 
-    /// `severity` is that of a proven fault. A record that waits, or may be in flight, is `info`.
+    /// The finding for this record. `severity` applies only to a proven fault. A record that waits
+    /// for its node, or may be in flight, gets `info`.
     pub fn finding(&self, severity: Severity, message: String, remedy: Remedy) -> Finding {
         let Assessment {
             record, confidence, ..
@@ -79,7 +80,8 @@ impl Suspect<'_, '_> {
     fn evidence(&self) -> Vec<ObjectRef> {
         let assessment = self.assessment;
 
-        // An offline node can have thousands of these, and a stale read cannot make one look worse.
+        // A waiting record that is behind needs no second read. An offline node can have thousands
+        // of such records, and a stale read cannot make them look worse.
         if self.is_waiting() && assessment.class == Class::Behind {
             return Vec::new();
         }
@@ -116,7 +118,7 @@ impl Suspect<'_, '_> {
         ))
     }
 
-    /// `, created 09:05:53Z (5m ago)`, or nothing if the time is not known.
+    /// A phrase such as `, created 09:05:53Z (5m ago)`. Empty if the time is unknown.
     pub fn clause(&self, verb: &str, time: Option<Time>) -> String {
         time.map(|time| format!(", {verb} {}", self.fleet.when(time)))
             .unwrap_or_default()
@@ -137,7 +139,8 @@ impl Suspect<'_, '_> {
         .look(looks::show_node(self.fleet, self.node))
     }
 
-    /// For a record whose object is gone or re-created. It names the prune only where that acts.
+    /// The remedy for a record whose object is gone or re-created. A prune is suggested only if the
+    /// prune would delete the record.
     pub fn remedy_for_delete(&self) -> Remedy {
         let Self { fleet, node, .. } = *self;
 

@@ -8,17 +8,19 @@ use crate::model::kinds::record::OBJECT_SYNC;
 use crate::snapshot::{Observation, Signal};
 use crate::words::count;
 
-/// An ordinary delete can be sent twice, when its acknowledgement is slow.
+/// How many deletes make a loop. An ordinary delete can be sent twice, if its acknowledgement is
+/// slow.
 const REPEATS_OF_A_LOOP: u32 = 3;
 
 pub(super) struct RepeatedDelete<'f> {
-    /// A log does not give the namespace.
+    /// The deleted object. It has no namespace if it comes from a log.
     pub object: ObjectRef,
-    /// In order of time, and never empty.
+    /// The deletes that were seen, in order of time. Never empty.
     observations: Vec<&'f Observation>,
 }
 
-/// Those that may still be going on. Those of watches come first, because they have a namespace.
+/// The repeated deletes that may still be going on. Deletes seen in a watch come first, because
+/// they have a namespace.
 pub(super) fn find<'f>(fleet: &'f Fleet) -> Vec<RepeatedDelete<'f>> {
     let history = &fleet.history;
 
@@ -47,7 +49,8 @@ pub(super) fn find<'f>(fleet: &'f Fleet) -> Vec<RepeatedDelete<'f>> {
     deletes
 }
 
-/// A log spells the kind as its ObjectSync does, such as `pods`.
+/// The object with its kind resolved. A log spells the kind as the ObjectSync does, such as `pods`
+/// for Pod.
 fn with_known_kind(fleet: &Fleet, object: &ObjectRef) -> ObjectRef {
     match fleet.snapshot.catalog.resolve(None, &object.kind.name) {
         Some(resource) => ObjectRef {
@@ -71,8 +74,8 @@ impl<'f> RepeatedDelete<'f> {
             return self.total() >= REPEATS_OF_A_LOOP;
         }
 
-        // Many nodes can each be sent one delete in the same second, and deletes that are far
-        // apart are no loop either. So one unbroken run must have taken some time.
+        // A loop is one unbroken run of deletes that lasts some time. Deletes in the same second
+        // may be one delete each for many nodes, and deletes that are far apart are not a loop.
         let is_long_run = |run: &&Observation| {
             run.count >= REPEATS_OF_A_LOOP && (run.first.is_none() || run.first != run.last)
         };
@@ -85,7 +88,8 @@ impl<'f> RepeatedDelete<'f> {
         self.is_loop() || (self.total() > 1 && (self.is_from_watch() || is_one_run_over_time))
     }
 
-    /// Whether the records were read later, and none of them could still cause it.
+    /// Whether the deletes have ended: the records were read later, and no record could still cause
+    /// the deletes.
     fn has_ended(&self, fleet: &Fleet) -> bool {
         let coverage = &fleet.snapshot.coverage;
         let are_records_known = match self.object.namespace() {
@@ -103,8 +107,9 @@ impl<'f> RepeatedDelete<'f> {
         !unjudged.any(|assessment| self.is_of(&assessment.object()))
     }
 
-    /// The line of the delete names no node. But if the same log shows just one node whose
-    /// ObjectSync cloudcore keeps failing to remove, it is that one.
+    /// The node that gets the deletes. The delete's log line names no node. But the same log may
+    /// show that cloudcore keeps failing to remove an ObjectSync of exactly one node, and then that
+    /// node is returned.
     pub fn node(&self, fleet: &'f Fleet) -> Option<&'f str> {
         let failures = fleet.history.with_signal(Signal::RecordNotRemoved);
         let mut repeated =
