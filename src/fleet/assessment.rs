@@ -1,4 +1,4 @@
-//! What one record means: its class, and how sure that is.
+//! What one record means: its class, and how certain it is that the record is a fault.
 
 use crate::model::kinds::device::DEVICE;
 use crate::model::kinds::node::Node;
@@ -27,11 +27,12 @@ pub enum Class {
     Behind,
     /// The status is invalid, so cloudcore sends no update.
     Wedged(Wedge),
-    /// The object was re-created, and the record is of the old one.
+    /// The object was re-created, and the record is for the old object.
     UidMismatch,
     ObjectGone,
     NodeGone,
-    /// The node does not exist, but a live object asks for it, and is sent when it joins.
+    /// The node does not exist, but a live object asks for that node. The object is sent when the
+    /// node joins.
     AwaitsNode,
     /// The record is of a Node that is gone, which makes cloudcore disconnect the record's node.
     DisconnectLoop,
@@ -50,11 +51,11 @@ pub enum Wedge {
 /// Whether a record's class is a fault in its circumstances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Confidence {
-    /// It is delivered, unknown, or in flight.
+    /// The record is delivered, unknown, or in flight.
     NoFault,
-    /// It needs only its node to come back.
+    /// The record only waits for its node to come back.
     WaitingForNode,
-    /// It looks wrong, but might not be.
+    /// The record looks wrong, but the fault is not proven.
     Unproven(Doubt),
     Confirmed,
 }
@@ -95,7 +96,7 @@ pub enum UnknownTarget {
 }
 
 impl Class {
-    /// Whether a record of this class is a fault if it stays so.
+    /// Whether a record is a fault if it stays in this class.
     pub fn is_suspect(self) -> bool {
         !matches!(self, Self::Delivered | Self::Unknown)
     }
@@ -111,7 +112,8 @@ impl<'a> Assessment<'a> {
         &self.record.spec.object_name
     }
 
-    /// The kind decides, because some releases keep namespaced records of cluster-scoped objects.
+    /// The object's namespace. A cluster-scoped kind gives `None` even if the record has a
+    /// namespace, because some releases keep namespaced records of cluster-scoped objects.
     pub fn object_namespace(&self) -> Option<&'a str> {
         match self.resource {
             Some(resource) if !resource.namespaced => None,
@@ -149,14 +151,14 @@ impl<'a> Assessment<'a> {
         Some(self.object())
     }
 
-    /// Whether the record is of the object that exists now, and not of an earlier one of its name.
+    /// Whether the record is for the current object, and not for an earlier object of that name.
     pub fn is_current(&self) -> bool {
         self.target
             .present()
             .is_some_and(|live| self.record.object_uid() == Some(&live.uid))
     }
 
-    /// For a record of the class [`Class::Unknown`].
+    /// Why this record has the class [`Class::Unknown`].
     pub fn why_unknown(&self, snapshot: &Snapshot) -> UnknownTarget {
         if self.node.is_absent() && self.kind().group == DEVICE.group {
             let namespaces = Namespaces::around(self.record.namespace());

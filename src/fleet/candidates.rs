@@ -1,4 +1,4 @@
-//! Nodes by their labels, so that placing a pod that is meant for one site does not try them all.
+//! An index of nodes by label, so that a pod meant for one site is not tested against every node.
 
 use std::collections::HashMap;
 
@@ -34,7 +34,8 @@ impl<'a> Candidates<'a> {
         Self { all, by_label }
     }
 
-    /// Lists that together have every node which the spec selects. They can have others too.
+    /// Lists of nodes that together include every node that the spec selects. The lists can include
+    /// other nodes too.
     pub fn for_pod(&self, spec: &PodSpec) -> Vec<&[&'a Node]> {
         let by_selector = spec
             .node_selector

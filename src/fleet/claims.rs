@@ -1,7 +1,7 @@
 //! Whether a live object still asks for a node that does not exist.
 //!
-//! cloudcore sends a Device, its model or a pod only once. If the node has not joined by then, the
-//! record is all that makes it arrive later.
+//! cloudcore sends a Device, its model or a pod only once. If the node has not joined by then, only
+//! the record makes the object arrive later.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ pub(super) struct Claims<'a> {
     snapshot: &'a Snapshot,
     cloudcore: Option<Version>,
     devices_by_node: HashMap<&'a str, Vec<&'a Device>>,
-    /// Such a Device may name any node.
+    /// Whether some Device was read without its spec. Such a Device may name any node.
     has_device_without_spec: bool,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// Present if something asks for the record's object on the record's node.
+    /// `Present` if a live object asks for the record's object on the record's node.
     pub fn on(&self, assessment: &Assessment) -> Lookup<()> {
         if let Some(namespaces) = self.namespaces_of_devices(assessment) {
             self.of_devices(assessment, &namespaces)
@@ -50,7 +50,7 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// Where the Devices that could ask for this record are. `None` if no Device could.
+    /// The namespaces of the Devices that could ask for this record. `None` if no Device could.
     pub fn namespaces_of_devices(&self, assessment: &Assessment) -> Option<Namespaces> {
         let kind = assessment.kind();
         let is_shared = self
@@ -107,7 +107,8 @@ impl<'a> Claims<'a> {
             {
                 Lookup::Present(())
             }
-            // Only a first delivery could be lost. Any other record would not send the pod anyway.
+            // Only a first delivery could be lost. A record in any other state would not make
+            // cloudcore send the pod.
             Lookup::Unknown if assessment.record.awaits_first_delivery() => Lookup::Unknown,
             _ => Lookup::Absent,
         }

@@ -19,12 +19,13 @@ pub enum CrdUse {
     /// Without the CRD, cloudcore exits every two minutes.
     Authorization,
     Devices,
-    /// Of a feature that is not known to be in use.
+    /// The CRD belongs to a feature that is not known to be in use.
     Optional,
 }
 
 impl<'a> Fleet<'a> {
-    /// Each CRD's name, with the log line that shows the lack if the API server does not.
+    /// The names of the missing CRDs. A name comes with a log line if only the log shows that the
+    /// CRD is missing.
     pub fn missing_crds(&self) -> BTreeMap<String, Option<Logged<'a>>> {
         let mut missing = BTreeMap::new();
         for logged in self.logged(|fault| fault == Fault::CrdMissing) {
@@ -75,7 +76,8 @@ impl<'a> Fleet<'a> {
         unserved
     }
 
-    /// A list that lacks the CRD of a kind of which there are objects is only a part.
+    /// Whether the list of CRDs looks complete. The list is partial if, for example, ObjectSyncs
+    /// exist and the list lacks their CRD.
     fn has_all_crds(&self) -> bool {
         let objects = &self.snapshot.objects;
         [&OBJECT_SYNC, &CLUSTER_OBJECT_SYNC]

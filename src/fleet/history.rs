@@ -1,4 +1,4 @@
-//! What Events, logs and watches told, in order of time, and indexed by node and by pod.
+//! Observations from Events, logs and watches, in order of time, and indexed by node and by pod.
 
 use std::collections::HashMap;
 
@@ -10,9 +10,9 @@ use crate::snapshot::{Observation, Signal, Snapshot};
 pub struct History {
     observations: Vec<Observation>,
     by_node: HashMap<Option<Text>, Vec<usize>>,
-    /// By name alone, because older logs leave out the namespace.
+    /// The key is the pod's name alone, because older logs leave out the namespace.
     by_pod: HashMap<Text, Vec<usize>>,
-    /// When each node itself is known to have given each signal, in order.
+    /// The sorted times at which each node itself, and not an object on it, gave each signal.
     times_by_node: HashMap<(Text, Signal), Vec<Time>>,
 }
 
@@ -67,7 +67,7 @@ impl History {
             .copied()
     }
 
-    /// The later observations of the same node. `observation` is one of this history.
+    /// The later observations of the same node. `observation` must be borrowed from this history.
     pub fn after(&self, observation: &Observation) -> impl Iterator<Item = &Observation> {
         let own = self
             .observations
@@ -87,7 +87,7 @@ impl History {
             .filter(move |observation| observation.signal == signal)
     }
 
-    /// With `None`, the observations whose source does not name their node.
+    /// The observations of `node`. `None` gives the observations whose source names no node.
     pub fn of_node<'a>(
         &'a self,
         node: Option<&str>,
@@ -95,7 +95,8 @@ impl History {
         self.at(self.by_node.get(&node.map(Text::from)))
     }
 
-    /// A namespace that is not known, on either side, matches any.
+    /// The observations of a pod. If the pod or the observation has no namespace, only the names
+    /// are compared.
     pub fn of_pod<'a>(
         &'a self,
         pod: &ObjectRef,

@@ -1,4 +1,4 @@
-//! Commands for a POSIX shell, in which a name stays one word whatever it holds.
+//! Commands for a POSIX shell. Each name is quoted, so that it stays one word whatever it contains.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use super::Fleet;
 use crate::model::{ObjectRef, printable};
 use crate::snapshot::Origin;
 
-/// Quotes a word, unless a shell reads it as it is.
+/// Quotes a word, unless the word is safe for a shell without quotes.
 pub fn quoted(word: &str) -> String {
     let word = printable(word);
 
@@ -16,7 +16,7 @@ pub fn quoted(word: &str) -> String {
         return word.into_owned();
     }
 
-    // Single quotes throughout keep a JSON patch readable.
+    // Always use single quotes, because they keep a JSON patch readable.
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 

@@ -1,4 +1,4 @@
-//! The RBAC permissions that cloudcore lacks, by the API server's word or by its own log.
+//! The RBAC permissions that cloudcore lacks, according to the API server or to cloudcore's log.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use crate::snapshot::Denial;
 pub struct MissingPermission {
     pub user: Text,
     pub group: Text,
-    /// Its subresource `status` counts as the resource itself.
+    /// The resource. `pods/status`, like any `status` subresource, counts as its resource, `pods`.
     pub resource: Text,
     pub verbs: BTreeSet<Text>,
 }
@@ -23,18 +23,18 @@ pub struct MissingPermission {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PermissionUse {
     Devices,
-    /// It is for Devices, and there are none.
+    /// The permission is for Devices, and the fleet has no Devices.
     NoDevices,
     Tokens,
     Authorization,
-    /// With `cloudHub.authorization`, cloudcore acts as the node that asks.
+    /// With `cloudHub.authorization`, cloudcore impersonates the node that sent the request.
     Impersonation,
     Essential,
     Unused,
 }
 
 impl MissingPermission {
-    /// One for each resource.
+    /// Groups the denials into one missing permission for each resource.
     pub fn of_denials(denials: &[Denial]) -> Vec<Self> {
         let mut by_resource = BTreeMap::new();
         for denial in denials {
@@ -52,7 +52,7 @@ impl MissingPermission {
         by_resource.into_values().collect()
     }
 
-    /// Such as `devices.devices.kubeedge.io`.
+    /// The resource with its group, such as `devices.devices.kubeedge.io`.
     pub fn resource_name(&self) -> String {
         match self.group.non_empty() {
             Some(group) => format!("{}.{group}", self.resource),
@@ -60,7 +60,7 @@ impl MissingPermission {
         }
     }
 
-    /// Whether cloudcore could not list the objects, and so has missed them.
+    /// Whether cloudcore could not list or watch the objects, and so has missed them.
     pub fn is_of_a_watch(&self) -> bool {
         self.verbs.iter().any(|verb| is_watch_verb(verb))
     }
@@ -90,7 +90,8 @@ impl<'a> Fleet<'a> {
         MissingPermission::of_denials(&denials)
     }
 
-    /// The refusals in cloudcore's log that the API server does not show to be over.
+    /// The refusals in cloudcore's log, except where the API server confirms that the permission is
+    /// now granted.
     pub fn logged_denials(&self) -> Vec<(Denial, Logged<'a>)> {
         let lines = self.logged(|fault| fault == Fault::Forbidden);
         let denials = lines.into_iter().filter_map(|logged| {

@@ -5,9 +5,10 @@ use crate::model::kinds::pod::Pod;
 use crate::model::{Span, Time};
 use crate::snapshot::{Lookup, Probe, RunningPod, Summary};
 
-/// A summary and a dump that were saved this close together show one moment.
+/// A node's summary and a dump count as the same moment if they were saved this close together.
 const SAME_MOMENT: Span = Span::minutes(2);
-/// The kubelet lists a container once it has sampled it.
+/// How long a new container may be missing from the summary. The kubelet lists a container only
+/// after it has sampled the container.
 const TIME_TO_BE_LISTED: Span = Span::seconds(30);
 
 /// Whether a pod of the API runs on its device.
@@ -15,9 +16,9 @@ const TIME_TO_BE_LISTED: Span = Span::seconds(30);
 #[serde(rename_all = "kebab-case")]
 pub enum OnDevice {
     Runs,
-    /// The API says that it runs, and it does not.
+    /// The API says that the pod runs, but the device does not run it.
     Missing,
-    /// The API does not say that it runs either.
+    /// The device does not run the pod, and the API does not say that it runs.
     NotRunning,
     Unknown,
 }
@@ -33,8 +34,8 @@ impl<'a> Fleet<'a> {
         (probe.time.is_some() || clock.is_none_or(is_near)).then_some(probe)
     }
 
-    /// What runs on the node, and has neither an object nor a record that would stop it.
-    /// One look does not show these to be ghosts.
+    /// The pods that run on the node and have neither a Pod object nor a record that would stop
+    /// them. A single read does not prove that these pods are ghosts.
     pub fn pods_unknown_to_api<'p>(
         &self,
         probe: &'p Probe,
@@ -61,8 +62,8 @@ impl<'a> Fleet<'a> {
         })
     }
 
-    /// What runs by the API, and is not in the node's list. One look does not show these to be
-    /// missing.
+    /// The pods that run according to the API, but are not in the node's list. A single read does
+    /// not prove that these pods are missing.
     pub fn pods_not_on_device(&self, probe: &Probe) -> impl Iterator<Item = &'a Pod> {
         self.pods_on(&probe.node)
             .filter(|pod| is_only_in_api(pod, probe))
@@ -108,7 +109,8 @@ fn is_only_in_api(pod: &Pod, probe: &Probe) -> bool {
         && probe.summary().is_some_and(|summary| !lists(summary, pod))
 }
 
-/// A mirror pod has another UID than the static pod that it stands for.
+/// Whether the summary lists the pod. A mirror pod is matched by name, because its UID differs from
+/// the UID of its static pod.
 fn lists(summary: &Summary, pod: &Pod) -> bool {
     summary.pods.iter().any(|running| {
         running.uid == pod.metadata.uid
@@ -116,12 +118,13 @@ fn lists(summary: &Summary, pod: &Pod) -> bool {
     })
 }
 
-/// A pod whose containers all wait to be restarted is in phase Running too, and is not listed.
+/// Whether the pod's status shows a running container. The phase is not enough: a pod whose
+/// containers all wait for a restart is also Running, and the node does not list that pod.
 fn runs_by_status(pod: &Pod) -> bool {
     pod.is_running() && running_since(pod).is_some()
 }
 
-/// By the device's clock.
+/// When the pod's oldest running container started, by the device's clock.
 fn running_since(pod: &Pod) -> Option<Time> {
     let containers = &pod.status.container_statuses;
     if !containers.iter().any(|container| container.has_state()) {

@@ -1,10 +1,11 @@
-//! The objects that interrupted prunes have not had sent again.
+//! The objects that must still be sent again, because a prune was interrupted.
 
 use super::{Assessment, Class, Fleet};
 use crate::snapshot::UnfinishedResend;
 
 impl Assessment<'_> {
-    /// The resend of the object that now has the name in this record. `None` if no object has.
+    /// The resend of the live object with the name in this record. `None` if there is no such
+    /// object.
     pub fn resend_of_live_object(&self) -> Option<UnfinishedResend> {
         self.resend_of(&self.target.present()?.uid)
     }
@@ -25,7 +26,7 @@ impl Assessment<'_> {
 }
 
 impl Fleet<'_> {
-    /// One for each reminder and each journal entry, whether or not it is still needed.
+    /// One resend for each reminder and each journal entry, whether or not it is still needed.
     pub fn unfinished_resends(&self) -> Vec<UnfinishedResend> {
         let records = self.snapshot.objects.records();
         let of_reminders = records
@@ -36,7 +37,8 @@ impl Fleet<'_> {
                     .resend_of(record.object_uid()?)
             });
 
-        // The journal's entry stays where both exist, because finishing it removes both.
+        // If a resend has both a journal entry and a reminder, keep the journal entry, because
+        // finishing that entry removes both.
         let mut resends = self.snapshot.unfinished_resends.clone();
         resends.extend(of_reminders);
         resends.sort_by_key(UnfinishedResend::new_record);
@@ -46,7 +48,8 @@ impl Fleet<'_> {
         resends
     }
 
-    /// While the old record exists, the prune has lost nothing, and a new record would not last.
+    /// Whether the old record still exists. If so, the prune has lost nothing, and a new record
+    /// would not last.
     fn has_old_record(&self, resend: &UnfinishedResend) -> bool {
         self.records_of(&resend.node).any(|assessment| {
             assessment.class == Class::UidMismatch && assessment.object() == resend.object()

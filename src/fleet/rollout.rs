@@ -1,4 +1,5 @@
-//! A workload and its pods: which are of the current revision, and which nodes should have one.
+//! A workload and its pods: which pods have the current revision, and which nodes should have a
+//! pod.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -12,7 +13,7 @@ use crate::model::{HasMeta, ObjectRef, annotation, label};
 pub struct Rollout<'a> {
     pub object: ObjectRef,
     pub workload: &'a Workload,
-    /// With those that are being deleted, and without those that have finished.
+    /// The workload's pods. Terminating pods are included, and finished pods are not.
     pub pods: Vec<&'a Pod>,
     current: Current<'a>,
 }
@@ -26,16 +27,16 @@ pub enum Revision {
 
 /// How to tell the pods of the current revision.
 enum Current<'a> {
-    /// By their `controller-revision-hash`.
+    /// Current pods have this `controller-revision-hash`.
     Hash(&'a str),
-    /// By their owner.
+    /// Current pods are owned by the ReplicaSet of this name.
     ReplicaSet(&'a str),
-    /// The same is known of every pod.
+    /// The pods cannot be told apart, so every pod gets this revision.
     All(Revision),
 }
 
 impl<'a> Fleet<'a> {
-    /// `None` if `object` is no workload, or was not read.
+    /// The rollout of a workload. `None` if `object` is not a workload, or was not read.
     pub fn rollout_of(&self, object: &ObjectRef) -> Option<Rollout<'a>> {
         let workload = self.workload(object)?;
         let in_namespace = self
@@ -59,7 +60,7 @@ impl<'a> Fleet<'a> {
         ))
     }
 
-    /// Of every workload that has a pod.
+    /// The rollout of every workload that has a pod.
     pub fn rollouts(&self) -> Vec<Rollout<'a>> {
         let mut pods_by_owner = HashMap::<_, Vec<_>>::new();
         for pod in self.pods() {
@@ -80,7 +81,7 @@ impl<'a> Fleet<'a> {
         rollouts
     }
 
-    /// The pod's node, or the only node that it can get.
+    /// The pod's node, or else the only node that the pod can be scheduled on.
     pub fn destination_of(&self, pod: &'a Pod) -> Option<&'a str> {
         let only_candidate = || only_one(self.nodes().filter(|node| pod.spec.could_go_to(node)));
         pod.intended_node()
@@ -130,7 +131,8 @@ impl<'a> Rollout<'a> {
         }
     }
 
-    /// Until then, its status and its pods are those of the spec before.
+    /// Whether the controller has seen the current spec. Until it has, the workload's status and
+    /// pods belong to the previous spec.
     pub fn is_seen_by_controller(&self) -> bool {
         let observed = self.workload.status.observed_generation;
         let generation = self.workload.metadata.generation;
@@ -170,9 +172,9 @@ impl<'a> Rollout<'a> {
             .is_some_and(|(ordinal, partition)| ordinal < partition)
     }
 
-    /// Whether this is a DaemonSet that wants a pod on the node, whenever that is connected.
+    /// Whether this is a DaemonSet that wants a pod on the node when the node is connected.
     ///
-    /// Its own count of desired pods will not do: that leaves out the nodes that are offline.
+    /// The DaemonSet's own count of desired pods is not used, because it leaves out offline nodes.
     pub fn wants_a_pod_on(&self, node: &Node) -> bool {
         let template = self.workload.template();
         let taints = node.lasting_taints();
@@ -189,7 +191,7 @@ impl<'a> Rollout<'a> {
             && barriers.all(|taint| template.tolerates(taint))
     }
 
-    /// The pods whose node is known, by its name.
+    /// The pods whose node is known, grouped by the node's name.
     pub fn pods_by_node(&self, fleet: &Fleet<'a>) -> HashMap<&'a str, Vec<&'a Pod>> {
         let mut by_node = HashMap::<_, Vec<_>>::new();
         for pod in &self.pods {
@@ -205,7 +207,8 @@ fn hash_of(pod: &Pod) -> Option<&str> {
     pod.metadata.labels.get(label::REVISION_HASH)
 }
 
-/// A DaemonSet does not name its hash, so it is taken from a pod that is known to be current.
+/// A DaemonSet's current revision hash. The DaemonSet does not state the hash, so it is taken from
+/// a pod that is known to be current.
 fn hash_of_daemon_set<'a>(daemon_set: &Workload, pods: &[&'a Pod]) -> Option<&'a str> {
     let metadata = &daemon_set.metadata;
     let generation = match metadata.annotations.get(annotation::TEMPLATE_GENERATION) {
@@ -252,7 +255,8 @@ fn current_replica_set<'a>(
         .map(HasMeta::name)
 }
 
-/// The controller counts the updated pods, which tells of each only if it is all or none.
+/// The revision of all pods, from the controller's count of updated pods. The count shows each
+/// pod's revision only if all pods are updated, or none.
 fn by_status(workload: &Workload, pods: &[&Pod]) -> Revision {
     let active = pods.iter().filter(|pod| pod.is_active()).count();
 

@@ -29,7 +29,7 @@ impl Scope {
 }
 
 impl Nodes {
-    /// No names at all mean every node.
+    /// The nodes with these names. An empty list selects every node.
     pub fn from_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let names: BTreeSet<Text> = names.into_iter().map(|name| name.as_ref().into()).collect();
         if names.is_empty() {
@@ -43,7 +43,7 @@ impl Nodes {
         self.includes(Some(node))
     }
 
-    /// What is on no node is included only in [`Self::All`].
+    /// Whether `node` is chosen. `None` means "on no node", which only [`Self::All`] includes.
     pub fn includes(&self, node: Option<&str>) -> bool {
         match self {
             Self::All => true,
@@ -51,7 +51,7 @@ impl Nodes {
         }
     }
 
-    /// The nodes that were chosen by name. None were, if these are all nodes.
+    /// The nodes that were chosen by name. Empty for [`Self::All`].
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let names = match self {
             Self::All => None,

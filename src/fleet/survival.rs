@@ -1,6 +1,6 @@
 //! The patches that let a pod survive any outage of its node.
 //!
-//! They are merge patches, which replace a whole list. So each repeats the tolerations that stay.
+//! A merge patch replaces a whole list, so each patch repeats the tolerations that must stay.
 
 use serde_json::{Value, json};
 
@@ -14,11 +14,11 @@ use crate::model::{HasMeta, PodSpec};
 const HOSTNAME_LABEL: &str = "kubernetes.io/hostname";
 
 impl Fleet<'_> {
-    /// Protects the pod that runs now, without restarting it.
+    /// The patch that protects the running pod, without restarting the pod.
     pub fn patch_of_running_pod(&self, pod: &Pod) -> Value {
         let mut tolerations = pod.spec.tolerations_for_any_outage();
 
-        // A pod may gain tolerations and lose their time limits, but must keep every one.
+        // The API lets a patch add tolerations and remove time limits, but not remove a toleration.
         for old in pod.spec.tolerations.iter() {
             if !tolerations.iter().any(|new| is_same_but_for_time(old, new)) {
                 tolerations.push(old.clone());
@@ -27,7 +27,8 @@ impl Fleet<'_> {
         json!({"spec": {"tolerations": tolerations}})
     }
 
-    /// Protects the pods that its workload will create. `None` if it has no template to change.
+    /// The patch that protects the future pods of this pod's workload. `None` if the pod has no
+    /// workload whose template can be changed.
     pub fn patch_of_template(&self, pod: &Pod) -> Option<Value> {
         let owner = self.top_owner(pod);
         if !owner.kind.is_workload() {
@@ -36,8 +37,8 @@ impl Fleet<'_> {
 
         let workload = self.workload(&owner);
         let template = workload.map_or(&pod.spec, Workload::template);
-        // The template may name another node by now. And the scheduler would enforce an
-        // anti-affinity.
+        // Keep `nodeName` if the template now names another node. Also keep it if there is an
+        // anti-affinity, which the scheduler would start to enforce.
         let is_pinned_here = self.is_pinned(pod) && template.node_name == pod.spec.node_name;
         let keeps_apart = template.has_required_anti_affinity();
         let pod_spec = match self.node_of(pod) {
@@ -49,7 +50,7 @@ impl Fleet<'_> {
         };
 
         let mut spec = json!({"template": {"spec": pod_spec}});
-        // A template with hostNetwork does not show its host ports. The pod does.
+        // Read the host ports from the pod: a template with hostNetwork does not show them.
         if owner.kind == DEPLOYMENT
             && (pod.spec.has_host_port() || (keeps_apart && !is_pinned_here))
             && let Some(strategy) = strategy_that_frees_ports(workload)
@@ -64,13 +65,14 @@ fn is_same_but_for_time(a: &Toleration, b: &Toleration) -> bool {
     a.key == b.key && a.operator == b.operator && a.value == b.value && a.effect == b.effect
 }
 
-/// Only a hostname that is the node's name is sure to select no other node.
+/// Whether the node's hostname label equals its name. Only then is the label sure to select no
+/// other node.
 fn is_selectable(node: &Node) -> bool {
     node.metadata.labels.get(HOSTNAME_LABEL) == Some(node.name())
 }
 
-/// A node selector in place of `nodeName`. That brings in the scheduler, which heeds the taints
-/// that `nodeName` has bypassed.
+/// A pod spec patch that replaces `nodeName` with a node selector. The scheduler then places the
+/// pod, so the pod must tolerate the taints that `nodeName` bypassed.
 fn selecting(node: &Node, template: &PodSpec) -> Value {
     let mut tolerations = template.tolerations_for_any_outage();
     for taint in node.lasting_taints() {
@@ -86,7 +88,8 @@ fn selecting(node: &Node, template: &PodSpec) -> Value {
     })
 }
 
-/// By default a Deployment starts the new pod first, which then waits for the old pod's ports.
+/// A strategy that stops the old pod first. By default a Deployment starts the new pod first, and
+/// the new pod then waits for the old pod's ports.
 fn strategy_that_frees_ports(deployment: Option<&Workload>) -> Option<Value> {
     let recreate = json!({"type": "Recreate", "rollingUpdate": null});
     let one_by_one =
