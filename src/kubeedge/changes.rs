@@ -1,9 +1,10 @@
-//! Changes between releases that can keep a node from starting, and that only its device shows.
+//! Changes between releases that can keep a node from starting, and that can be checked only on the
+//! device.
 
 use super::Version;
 use super::release::v;
 
-/// Each with the first release that has it.
+/// Each change, with the first release that has the change.
 static CHANGES: &[(Version, &str)] = &[
     (
         v(12, 0),
@@ -33,7 +34,7 @@ static CHANGES: &[(Version, &str)] = &[
     ),
 ];
 
-/// What an edgecore meets on its way from one release to another.
+/// The changes that affect an edgecore that is upgraded from `from` to `to`.
 pub fn between(
     from: Version,
     to: Version,

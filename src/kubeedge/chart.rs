@@ -1,7 +1,7 @@
-//! cloudcore's Helm chart: where each release has it, and which settings it has a value for.
+//! cloudcore's Helm chart: its directory in each release, and the settings that have a Helm value.
 //!
-//! The chart is in no Helm repository, and its own version number does not follow the releases.
-//! So it is always taken from the release's tag.
+//! The chart is in no Helm repository, and its own version number does not follow the releases. So
+//! the chart is always taken from the release's Git tag.
 
 use super::Version;
 use super::release::{TASK_MANAGER_SINCE, v};
@@ -16,7 +16,7 @@ pub const NODE_LIMIT: u32 = 1000;
 /// From this release, the value `iptablesManager.framework` chooses between nft and legacy.
 pub const IPTABLES_FRAMEWORK_SINCE: Version = v(21, 0);
 
-/// The parts of the chart that have an image of KubeEdge's, by the name of their values.
+/// The parts of the chart that use a KubeEdge image, by their key in the Helm values.
 pub const PARTS_WITH_IMAGES: [&str; 4] = [
     "cloudCore",
     "iptablesManager",
@@ -24,7 +24,7 @@ pub const PARTS_WITH_IMAGES: [&str; 4] = [
     "admission",
 ];
 
-/// The keys of `cloudcore.yaml` that have a value, each with the first release that has the value.
+/// The keys of `cloudcore.yaml` that have a Helm value, each with the first release that has it.
 static KEYS: &[(&str, Version)] = &[
     ("modules.cloudHub.advertiseAddress", v(10, 0)),
     ("modules.cloudHub.dnsNames", v(11, 0)),
@@ -47,7 +47,7 @@ pub fn directory(release: Version) -> Option<&'static str> {
     }
 }
 
-/// The value that sets this key of `cloudcore.yaml`. An unknown release counts as the newest.
+/// The Helm value that sets this key of `cloudcore.yaml`. An unknown release counts as the newest.
 pub fn value_for(key: &str, release: Option<Version>) -> Option<String> {
     if key == "modules.iptablesManager.mode" {
         return Some("iptablesManager.mode".into());

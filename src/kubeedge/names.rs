@@ -4,7 +4,7 @@ use crate::model::ObjectRef;
 
 /// Where the Helm chart and keadm install cloudcore.
 pub const DEFAULT_NAMESPACE: &str = "kubeedge";
-/// cloudcore's Deployment, its container and its ConfigMap.
+/// The name of cloudcore's Deployment, container and ConfigMap.
 pub const CLOUDCORE: &str = "cloudcore";
 /// cloudcore's pods have this label, with the value [`CLOUDCORE`].
 pub const COMPONENT_LABEL: &str = "kubeedge";
@@ -16,11 +16,11 @@ pub const TUNNEL_PORT_CONFIG_MAP: &str = "tunnelport";
 /// The Deployment of KubeEdge's admission webhooks, and the value of its pods' label.
 pub const ADMISSION: &str = "kubeedge-admission";
 
-/// Where a host service and a node keep their settings.
+/// The settings files of a cloudcore that runs as a host service, and of edgecore.
 pub const CLOUDCORE_YAML: &str = "/etc/kubeedge/config/cloudcore.yaml";
 pub const EDGECORE_YAML: &str = "/etc/kubeedge/config/edgecore.yaml";
 
-/// The chart's NodePorts are cloudcore's own ports, plus this.
+/// Each NodePort of the chart is cloudcore's own port plus this offset: 10000 becomes 30000.
 pub const NODE_PORT_OFFSET: u32 = 20000;
 
 /// Name prefixes of pods that cannot work without the metaserver.
@@ -50,8 +50,8 @@ pub const CLOUD_ONLY_DAEMON_SETS: [&str; 15] = [
     "weave-net",
 ];
 
-/// cloudcore takes a message whose path has one of these words for one that needs no
-/// acknowledgement, and so creates no ObjectSync for it.
+/// If a message's path contains one of these words, cloudcore assumes that the message needs no
+/// acknowledgement, and creates no ObjectSync for it.
 const WORDS_WITHOUT_RECORD: [&str; 3] = ["membership", "podlist", "serviceaccounttoken"];
 
 /// The word that keeps this object from ever having an ObjectSync on this node.
@@ -62,8 +62,8 @@ pub fn word_without_record(node: &str, object: &ObjectRef) -> Option<&'static st
         .find(|word| path.contains(word))
 }
 
-/// In the message of a node's Ready condition when the container runtime or the network plugin is
-/// not ready.
+/// Phrases in the message of a node's Ready condition that mean that the container runtime or the
+/// network plugin is not ready.
 pub const RUNTIME_PHRASES: [&str; 5] = [
     "NetworkPluginNotReady",
     "cni plugin not initialized",

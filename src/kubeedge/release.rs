@@ -9,43 +9,45 @@ pub(super) const fn v(minor: u16, patch: u16) -> Version {
     Version::new(1, minor, patch)
 }
 
-/// Older edge nodes have no Lease, and post their status instead.
+/// Before this release, edge nodes have no Lease, and post their status instead.
 pub const EDGE_LEASES_SINCE: Version = v(12, 0);
-/// Before this, the record of a Node stays behind for ever, and that means nothing.
+/// Before this release, the record of a Node stays behind for ever, which is not a fault.
 pub const NODE_UPDATES_ACKNOWLEDGED_SINCE: Version = v(23, 0);
-/// Older installations have no `tunnelport` ConfigMap, and forward port 10350 by hand.
+/// Before this release, there is no `tunnelport` ConfigMap, and port 10350 is forwarded by hand.
 pub const TUNNEL_PORTS_SINCE: Version = v(8, 0);
-/// Before this, a Device could use a model of any namespace.
+/// Before this release, a Device could use a model of any namespace.
 pub const NAMESPACED_DEVICE_MODELS_SINCE: Version = v(16, 0);
 
-/// Before this, cloudcore kept no ObjectSync of a Device.
+/// Before this release, cloudcore kept no ObjectSync of a Device.
 pub const DEVICE_RECORDS_SINCE: Version = v(12, 0);
 
-/// The Device API went from v1alpha2 to v1beta1, and nothing converts it.
+/// In this release the Device API went from v1alpha2 to v1beta1. Nothing converts old objects.
 pub const DEVICE_V1BETA1_SINCE: Version = v(15, 0);
 
-/// Before this, any change of a Device reached its twin, also that of an annotation.
+/// Before this release, any change of a Device reached its twin, even a changed annotation.
 pub const ONLY_SPEC_REACHES_TWIN_SINCE: Version = v(21, 0);
 
-/// Before this, a device's reports were in its Device.
+/// Before this release, a device's reports were in its Device object.
 pub const DEVICE_STATUS_SINCE: Version = v(23, 0);
 
-/// Before this, keadm ignored `--cgroupdriver` for the sandbox in which it unpacks edgecore.
+/// Before this release, keadm ignored `--cgroupdriver` for the sandbox in which it unpacks
+/// edgecore.
 pub const KEADM_CGROUP_DRIVER_SINCE: Version = v(16, 0);
 
-/// The module that runs node jobs from then on.
+/// From this release, the module `taskManager` runs node jobs.
 pub const TASK_MANAGER_SINCE: Version = v(16, 0);
 
-/// Node jobs went to v1alpha2, in which the controller manager writes their status.
+/// From this release, node jobs are v1alpha2, and the controller manager writes their status.
 pub const NODE_JOB_PHASES_SINCE: Version = v(21, 0);
 
 /// From this release, edgecore holds back a pod that has the annotation `hold-upgrade`.
 pub const HELD_PODS_SINCE: Version = v(22, 0);
 
-/// Its kubelet hashes containers in a new way, and so restarts those that an older one started.
+/// This release's kubelet hashes containers in a new way, so it restarts the containers that an
+/// older kubelet started.
 pub const CONTAINER_HASH_CHANGED_IN: Version = v(22, 0);
 
-/// Before this, exec found a node's tunnel by its address, and not by its name.
+/// Before this release, exec found a node's tunnel by the node's address, not by its name.
 pub const TUNNEL_BY_NAME_SINCE: Version = v(10, 0);
 
 /// v1.12.0 encodes status patches differently from every release after it.
@@ -74,14 +76,14 @@ pub static COMPATIBILITY: [(u16, RangeInclusive<u16>); 16] = [
 /// The last patch release of each KubeEdge 1.x in [`COMPATIBILITY`].
 static LAST_PATCHES: [u16; COMPATIBILITY.len()] = [2, 5, 3, 3, 7, 5, 5, 4, 6, 5, 3, 2, 0, 2, 2, 1];
 
-/// The last patch release of this release's line. `None` for a line outside the table.
+/// The last patch release with the same minor version. `None` if the table lacks that version.
 pub fn last_of_line(release: Version) -> Option<Version> {
     let lines = COMPATIBILITY.iter().zip(LAST_PATCHES);
     let mut last_releases = lines.map(|((minor, _), patch)| v(*minor, patch));
     last_releases.find(|last| (last.major, last.minor) == (release.major, release.minor))
 }
 
-/// `None` for a release outside the table, of which nothing is known.
+/// The minor versions of Kubernetes that fit this release. `None` if the table lacks the release.
 pub fn compatible_kubernetes(release: Version) -> Option<&'static RangeInclusive<u16>> {
     let (_, range) = COMPATIBILITY
         .iter()

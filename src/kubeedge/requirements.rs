@@ -11,7 +11,7 @@ pub struct Crd {
     since: Version,
     /// The first release that uses a newer version.
     until: Option<Version>,
-    /// Under `build/crds/` in KubeEdge's repository.
+    /// The CRD's file, under `build/crds/` in KubeEdge's repository.
     file: &'static str,
 }
 
@@ -173,7 +173,7 @@ impl Crd {
         })
     }
 
-    /// The name of its CustomResourceDefinition.
+    /// The name of the CustomResourceDefinition, such as `devices.devices.kubeedge.io`.
     pub fn name(&self) -> String {
         format!("{}.{}", self.plural, self.group)
     }
@@ -186,12 +186,14 @@ impl Crd {
     }
 }
 
-/// Without these, cloudcore waits for ever and opens no port.
+/// Whether this is a CRD of ObjectSyncs or ClusterObjectSyncs. Without these CRDs, cloudcore waits
+/// for ever and opens no port.
 pub fn is_sync_crd(name: &str) -> bool {
     name.ends_with(SYNCS)
 }
 
-/// With the feature gate `requireAuthorization`, cloudcore exits every two minutes without it.
+/// Whether this is the policy CRD. If the CRD is missing and the feature gate
+/// `requireAuthorization` is on, cloudcore exits every two minutes.
 pub fn is_policy_crd(name: &str) -> bool {
     name.ends_with(POLICY)
 }
@@ -204,14 +206,15 @@ pub fn is_device_group(group: &str) -> bool {
 pub struct Permission {
     pub verb: &'static str,
     pub group: &'static str,
-    /// With its subresource after a slash.
+    /// The resource, with any subresource after a slash, such as `pods/status`.
     pub resource: &'static str,
     pub since: Version,
-    /// It is needed only with the feature gate `requireAuthorization`.
+    /// Whether the permission is needed only with the feature gate `requireAuthorization`.
     pub is_for_authorization: bool,
 }
 
-/// From this release the policy controller reads past its cache, which the chart does not allow.
+/// A `get` permission for the policy controller. From v1.21.1 that controller bypasses its cache
+/// and reads from the API server, which the chart's role does not allow.
 const fn for_authorization(resource: &'static str, group: &'static str) -> Permission {
     Permission {
         since: v(21, 1),
@@ -266,7 +269,8 @@ impl Permission {
         release: Version,
         requires_authorization: bool,
     ) -> impl Iterator<Item = &'static Self> {
-        // The change came in a patch release of each line.
+        // v1.22.0 does not need these permissions: the change came in a patch release of each minor
+        // version.
         let requires_authorization = requires_authorization && release != v(22, 0);
         PERMISSIONS.iter().filter(move |permission| {
             permission.since <= release
@@ -274,7 +278,7 @@ impl Permission {
         })
     }
 
-    /// Whether the Helm chart is known not to grant this.
+    /// Whether the Helm chart is known not to grant access to this resource.
     pub fn is_missing_from_chart(resource: &str) -> bool {
         resource.starts_with("devicestatuses") || Self::is_for_authorization(resource)
     }

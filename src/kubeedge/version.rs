@@ -29,7 +29,8 @@ impl Version {
 
     /// The release that a build was made from, such as v1.14.0 for `v1.14.0-dirty`.
     ///
-    /// A pre-release has none: it can be on either side of any fix in the release that it precedes.
+    /// A pre-release such as `v1.15.0-beta.0` gives `None`, because it may or may not have the
+    /// fixes of v1.15.0.
     pub fn of_build(build: &str) -> Option<Self> {
         let is_pre_release = ["-alpha", "-beta", "-rc"]
             .iter()

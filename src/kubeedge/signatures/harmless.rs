@@ -1,11 +1,11 @@
-//! Errors that healthy fleets log all the time, or that only follow from a lost connection.
-//! They are not counted among the error lines that no rule knows.
+//! Errors that healthy fleets log all the time, or that only follow from a lost connection. These
+//! errors are not counted as unrecognized errors.
 
 use super::Meaning::Harmless;
 use super::{ANY, CLOUDCORE, EDGECORE, Signature, line};
 
 pub static ROWS: &[Signature] = &[
-    // edgecore starts its modules side by side, and they complain until the others are up.
+    // edgecore starts its modules in parallel, and each module logs errors until the others are up.
     line(
         Harmless,
         EDGECORE,
@@ -34,7 +34,7 @@ pub static ROWS: &[Signature] = &[
         r"Skipping pod synchronization|RuntimeConfig from runtime service failed|Failed to set rlimit|Failed to ensure process in container with oom score|eviction manager: failed to check|Image garbage collection failed once",
         r#""Skipping pod synchronization" err="container runtime status check may not have completed yet""#,
     ),
-    // A lost connection has rows of its own if it does not come back.
+    // Errors of a lost connection. Other signatures report a connection that does not come back.
     line(
         Harmless,
         EDGECORE,
@@ -63,7 +63,7 @@ pub static ROWS: &[Signature] = &[
         r"Query lease \S+ failed, error: .* not found|create node \S+ error: .* already exists",
         r#"Query lease edge-1 failed, error: lease.coordination.k8s.io "edge-1" not found"#,
     ),
-    // This ends every request through the tunnel that has succeeded.
+    // cloudcore logs this error at the end of every successful request through the tunnel.
     line(
         Harmless,
         CLOUDCORE,
