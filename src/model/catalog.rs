@@ -13,7 +13,7 @@ impl Default for Catalog {
         let mut resources: Vec<_> = registry::registrations()
             .map(Registration::resource)
             .collect();
-        // Where a name fits several kinds the first one wins, and that must be the core group's.
+        // If a name fits several kinds, the first kind wins, so the core group must come first.
         resources.sort_by_key(|resource| (resource.kind.group.clone(), resource.plural.clone()));
         Self(resources)
     }
@@ -35,7 +35,7 @@ impl Catalog {
         }
     }
 
-    /// Adds a resource in place of what was known of its kind.
+    /// Adds a resource, and replaces any known resource of the same kind.
     pub fn replace(&mut self, resource: Resource) {
         match self.0.iter_mut().find(|known| known.kind == resource.kind) {
             Some(known) => *known = resource,
@@ -45,8 +45,8 @@ impl Catalog {
 
     /// Resolves an ObjectSync's `objectAPIVersion` and `objectKind`.
     ///
-    /// Without a version, only a core kind or a kind that exists once will do. A wrong guess would
-    /// make the object look deleted.
+    /// Without an API version, the kind must be a core kind or exist in only one group. A wrong
+    /// guess would make the object look deleted.
     pub fn resolve(&self, api_version: Option<&str>, spelling: &str) -> Option<&Resource> {
         let mut candidates = self.iter().filter(|resource| resource.is_spelled(spelling));
         if let Some(api_version) = api_version {
@@ -75,7 +75,7 @@ impl Catalog {
     }
 }
 
-/// `qualifier` is `GROUP` or `VERSION.GROUP`.
+/// Whether `qualifier`, which is `GROUP` or `VERSION.GROUP`, names the kind's group.
 fn names_group(qualifier: &str, kind: &Kind) -> bool {
     kind.group == qualifier
         || qualifier

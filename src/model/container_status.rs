@@ -33,7 +33,8 @@ struct Running {
 #[serde(default)]
 pub struct Waiting {
     pub reason: Text,
-    /// Only the words that give a [`StartProblem`]. The rest can quote a command or a password.
+    /// Only the words of the message that identify a [`StartProblem`]. The rest is dropped, because
+    /// it can quote a command or a password.
     message: Text,
 }
 
@@ -73,7 +74,7 @@ pub enum StartProblem {
     MissingKey { key: Text, object: Text },
 }
 
-/// The first phrase that a message has decides.
+/// The phrases that identify each problem. If a message has several, the first in this list wins.
 const PHRASES: [(&str, StartProblem); 21] = [
     ("no match for platform", StartProblem::WrongPlatform),
     ("no matching manifest for", StartProblem::WrongPlatform),
@@ -108,7 +109,7 @@ impl StartProblem {
         Self::find(message).map(|(problem, _)| problem)
     }
 
-    /// The least of `message` that gives the same problem. It is empty if there is none.
+    /// The few words of `message` that identify its problem. Empty if no problem is recognized.
     pub fn telling_words(message: &str) -> Text {
         Self::find(message)
             .map(|(_, words)| words)
@@ -139,7 +140,7 @@ impl StartProblem {
     }
 }
 
-/// `couldn't find key KEY in Secret NAMESPACE/NAME`.
+/// The key and the object in a message such as `couldn't find key KEY in Secret NAMESPACE/NAME`.
 fn missing_key_in(message: &str) -> Option<(Text, Text)> {
     let (_, rest) = message.split_once(MISSING_KEY)?;
     let is_in_a_name =
@@ -172,7 +173,7 @@ impl ContainerStatus {
         self.state.as_ref()?.terminated.as_deref()
     }
 
-    /// By the node's clock.
+    /// When the running container started, by the node's clock.
     pub fn running_since(&self) -> Option<Time> {
         self.state.as_ref()?.running.as_ref()?.started_at
     }

@@ -1,4 +1,4 @@
-//! What may be known of a certificate or a join token. No key and no token is ever kept.
+//! The public facts of a certificate or a join token. No key and no token is ever kept.
 
 use std::net::IpAddr;
 
@@ -10,7 +10,7 @@ use x509_parser::extensions::GeneralName;
 
 use super::{Text, Time};
 
-/// Enough of a SHA-256 to tell two authorities apart.
+/// How many hex digits of a SHA-256 are kept: enough to tell two authorities apart.
 const HASH_DIGITS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -18,9 +18,10 @@ const HASH_DIGITS: usize = 16;
 pub struct Certificate {
     pub not_before: Time,
     pub not_after: Time,
-    /// The IP addresses and DNS names that it is valid for.
+    /// The IP addresses and DNS names that the certificate is valid for.
     addresses: Vec<Text>,
-    /// How a join token that names it as its authority starts.
+    /// The start of the certificate's SHA-256. A join token for this authority starts with the same
+    /// digits.
     pub hash: Text,
 }
 
@@ -85,13 +86,13 @@ pub fn covers_host(names: &[Text], host: &str) -> bool {
 #[serde(rename_all = "camelCase")]
 pub struct JoinToken {
     pub authority_hash: Text,
-    /// Whether it lacks some of its four parts, or has more.
+    /// Whether the token is damaged: its hash is cut short, or it does not have exactly four parts.
     pub is_cut: bool,
     pub expires: Option<Time>,
 }
 
 impl JoinToken {
-    /// `None` for what does not start like a token, such as a placeholder that hides one.
+    /// Parses a join token. `None` if the text does not look like a token, such as `<token>`.
     pub fn parse(text: &str) -> Option<Self> {
         const HASH_LENGTH: usize = 64;
 

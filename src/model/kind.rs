@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Text, registry};
 
-/// A kind in its API group, at whatever version.
+/// A kind and its API group, without a version.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Kind {
     /// The core group is the empty string, as in the API.
@@ -36,7 +36,8 @@ impl Kind {
         }
     }
 
-    /// For a kind that is named without its group, as in a log. A registered kind gets its group.
+    /// The kind for a name without a group, as in a log. A registered kind gets its registered
+    /// group.
     pub fn named(name: &str) -> Self {
         let registered =
             registry::registrations().find(|registration| registration.kind.name == name);
@@ -50,12 +51,12 @@ impl Kind {
         self.group.is_empty()
     }
 
-    /// Whether it is a kind of one of KubeEdge's features, whose CRD a cluster need not have.
+    /// Whether this kind belongs to an optional KubeEdge feature, so that its CRD may be absent.
     pub fn is_of_a_feature(&self) -> bool {
         self.group.ends_with(".kubeedge.io") && !self.is_record()
     }
 
-    /// The resource name by Kubernetes' own rule of thumb. Discovery knows the exceptions.
+    /// The resource name, guessed by Kubernetes' own plural rule. Discovery gives the exceptions.
     pub fn plural(&self) -> String {
         let name = self.name.to_lowercase();
         if name == "endpoints" {
@@ -79,7 +80,7 @@ impl Kind {
     }
 }
 
-/// By name first, because that is what people see in a sorted list.
+/// Kinds sort by name first, because people see the name in a sorted list.
 impl Ord for Kind {
     fn cmp(&self, other: &Self) -> Ordering {
         (&self.name, &self.group).cmp(&(&other.name, &other.group))
@@ -102,7 +103,7 @@ pub(super) fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
-/// A kind, with what it takes to ask the API for it.
+/// A kind, with the details that are needed to request it from the API server.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Resource {
@@ -116,7 +117,8 @@ pub struct Resource {
 }
 
 impl Resource {
-    /// For a kind that discovery has not described, such as one that is only seen in a file.
+    /// Guesses the resource of a kind that discovery has not described, such as a kind that is seen
+    /// only in a file.
     pub fn guess(api_version: &str, kind: Kind, namespaced: bool) -> Self {
         Self {
             plural: kind.plural().into(),
@@ -127,7 +129,7 @@ impl Resource {
         }
     }
 
-    /// The URL path of the objects in one namespace, or without a namespace of all objects.
+    /// The URL path of the objects in one namespace, or of all objects if `namespace` is `None`.
     pub fn collection_path(&self, namespace: Option<&str>) -> String {
         let root = if self.kind.is_core() { "api" } else { "apis" };
         let Self {
@@ -151,7 +153,7 @@ impl Resource {
         format!("{}/{}", self.collection_path(namespace), escape(name))
     }
 
-    /// Whether `spelling` is the kind or the plural, in any case.
+    /// Whether `spelling` is the kind or the plural, ignoring upper and lower case.
     pub(super) fn is_spelled(&self, spelling: &str) -> bool {
         self.kind.name.eq_ignore_ascii_case(spelling) || self.plural.eq_ignore_ascii_case(spelling)
     }

@@ -1,4 +1,4 @@
-//! What every object has.
+//! The metadata that every object has.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -7,32 +7,33 @@ use super::{Kind, Labels, List, ObjectRef, Span, Text, Time, empty_as_none, null
 
 /// The annotations that the program reads or writes.
 pub mod annotation {
-    /// Marks an object, or a node with all that is on it, whose findings are expected.
+    /// Marks an object whose findings are expected. On a Node, it also covers everything on the
+    /// node.
     pub const IGNORE: &str = "kubectl-edge/ignore";
-    /// On a Node: the time until which it is meant to be off, in RFC 3339.
+    /// On a Node: the time until which the node is meant to be off, in RFC 3339.
     pub const OFFLINE_UNTIL: &str = "kubectl-edge/offline-until";
 
-    /// What `resync` changes to give an object a new resourceVersion.
+    /// `resync` changes this annotation to give an object a new resourceVersion.
     pub const RESYNC: &str = "kubectl-edge/resync";
     /// On the ConfigMap `tunnelport`: the tunnel port of each cloudcore replica.
     pub const TUNNEL_PORTS: &str = "tunnelportrecord.kubeedge.io";
-    /// On the mirror of a static pod.
+    /// Marks a pod as the mirror of a static pod.
     pub const MIRROR: &str = "kubernetes.io/config.mirror";
-    /// On a Node: the cloudcore replica that it last connected to.
+    /// On a Node: the cloudcore replica that the node last connected to.
     pub const CLOUDCORE_REPLICA: &str = "cloudcore";
 
     /// On a pod that edgecore must not start until someone releases it.
     pub const HOLD_UPGRADE: &str = "edge.kubeedge.io/hold-upgrade";
-    /// On what Helm has installed.
+    /// On an object that Helm installed: the name of the Helm release.
     pub const HELM_RELEASE: &str = "meta.helm.sh/release-name";
 
-    /// On a Deployment and its ReplicaSets.
+    /// On a Deployment and its ReplicaSets: the revision number.
     pub const REVISION: &str = "deployment.kubernetes.io/revision";
-    /// On a DaemonSet: the number that its newest pods have as a label.
+    /// On a DaemonSet: the generation of its template. Its newest pods have this number as a label.
     pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
-    /// The others are dropped while parsing, because they can hold anything:
-    /// `last-applied-configuration` repeats a Secret's data.
+    /// The annotations that parsing keeps. All others are dropped, because they can hold anything:
+    /// for example, `last-applied-configuration` repeats a Secret's data.
     pub const KEPT: [&str; 9] = [
         IGNORE,
         OFFLINE_UNTIL,
@@ -70,7 +71,7 @@ pub struct Object<Spec, Status> {
     pub status: Status,
 }
 
-/// An object of which nothing else is used, such as a Secret.
+/// An object of which only the metadata is used, such as a Service.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct MetadataOnly {
@@ -109,7 +110,7 @@ impl HasMeta for MetadataOnly {
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
     pub name: Text,
-    /// `None` for a cluster-scoped object.
+    /// The object's namespace. `None` for a cluster-scoped object.
     #[serde(deserialize_with = "empty_as_none")]
     pub namespace: Option<Text>,
     pub uid: Text,
@@ -152,12 +153,13 @@ impl Meta {
         self.resource_version.parse().ok()
     }
 
-    /// A manifest has no UID, and says nothing of what the cluster holds.
+    /// Whether the object is a manifest, which has no UID. A manifest does not show what the
+    /// cluster holds.
     pub fn is_manifest(&self) -> bool {
         self.uid.is_empty()
     }
 
-    /// The controller, or else the first owner.
+    /// The owner that is the object's controller, or else the first owner.
     pub fn owner(&self) -> Option<ObjectRef> {
         let owner = self.owner_reference()?;
         Some(ObjectRef::new(
@@ -188,7 +190,8 @@ impl Meta {
         Some(self.deletion_timestamp? - Span::seconds(self.deletion_grace_period_seconds?))
     }
 
-    /// The last change that left a time. A delete does not show in `managedFields`.
+    /// The time of the last known change: a write, or a delete request, which `managedFields` does
+    /// not show.
     pub fn changed(&self) -> Option<Time> {
         Time::latest([self.written, self.deletion_requested()])
     }

@@ -20,7 +20,7 @@ impl Namespaces {
         namespace.map_or(Self::All, Self::only)
     }
 
-    /// The one namespace, unless these are all of them.
+    /// The chosen namespace. `None` for [`Self::All`].
     pub fn single(&self) -> Option<&str> {
         match self {
             Self::All => None,

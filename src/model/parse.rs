@@ -1,17 +1,17 @@
-//! The step from an object's JSON to its slim type.
+//! Parses an object's JSON into its type, which keeps only the fields that are used.
 
 use serde_json::Value;
 
 use super::Text;
 use super::registry::ApiObject;
 
-/// An object that cannot be used. It holds no text of the object but its name, because values may
-/// be secret.
+/// Why an object cannot be used. The error quotes only the object's name and namespace, because
+/// other values may be secret.
 #[derive(Debug)]
 pub enum InvalidObject {
     /// The text is not JSON.
     Syntax { line: usize, problem: String },
-    /// The JSON does not have the shape of its kind. `name` is `None` if that is unusable too.
+    /// The JSON does not have the shape of its kind. `name` is `None` if the name is unusable too.
     Shape {
         namespace: Option<Text>,
         name: Option<Text>,
@@ -22,7 +22,7 @@ pub enum InvalidObject {
 pub fn parse_object<T: ApiObject>(json: &[u8]) -> Result<T, InvalidObject> {
     let mut object = match serde_json::from_slice::<T>(json) {
         Ok(object) => object,
-        // serde's own message for a wrong type quotes the value.
+        // Do not use serde's message for a wrong type: it quotes the value, which may be secret.
         Err(error) if error.is_data() => {
             return Err(InvalidObject::shape(
                 json,
@@ -44,7 +44,7 @@ pub fn parse_object<T: ApiObject>(json: &[u8]) -> Result<T, InvalidObject> {
     Ok(object)
 }
 
-/// Support bundles replace what they redact with `***HIDDEN***` or `***TOKEN_...***`.
+/// Whether the text was redacted. Support bundles write `***HIDDEN***` or `***TOKEN_...***`.
 pub fn is_masked(text: &str) -> bool {
     // The search for one character is much faster, and nearly always enough.
     text.contains('*') && text.contains("***")

@@ -41,7 +41,7 @@ pub struct Affinity {
     pod_anti_affinity: Option<PodAntiAffinity>,
 }
 
-/// Only whether there is a required one is used.
+/// A pod's anti-affinity. The checks ask only whether it has a required term.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 struct PodAntiAffinity {
@@ -97,7 +97,7 @@ impl Taint {
 }
 
 impl Node {
-    /// The taints that somebody has set, as opposed to those that come and go with a condition.
+    /// The taints that somebody has set, without the taints that come and go with a node condition.
     pub fn lasting_taints(&self) -> Vec<Taint> {
         let mut taints = self.spec.taints.to_vec();
         taints.retain(|taint| !taint.key.starts_with("node.kubernetes.io/"));
@@ -114,7 +114,7 @@ impl Node {
 }
 
 impl Toleration {
-    /// Tolerates this taint with any value, and without a time limit.
+    /// A toleration for this taint, with any value and without a time limit.
     pub fn of(taint: &Taint) -> Self {
         Self {
             key: taint.key.clone(),
@@ -153,7 +153,7 @@ impl Requirement {
 }
 
 impl PodSpec {
-    /// How long after a NoExecute taint the pod is evicted, or `None` if it never is.
+    /// How long after a NoExecute taint the pod is evicted. `None` if the pod is never evicted.
     ///
     /// As in Kubernetes, only the first toleration that fits counts.
     pub fn eviction_delay(&self, taint: &Taint) -> Option<Span> {
@@ -167,7 +167,7 @@ impl PodSpec {
         Some(Span::seconds(toleration.toleration_seconds?.max(0)))
     }
 
-    /// The alternatives of the required node affinity, if there is one.
+    /// The terms of the required node affinity, if the pod has any. A node must match one term.
     pub fn affinity_terms(&self) -> Option<&[Term]> {
         let node_affinity = self.affinity.as_ref()?.node_affinity.as_ref()?;
         Some(&node_affinity.required.as_ref()?.terms)
@@ -197,7 +197,7 @@ impl PodSpec {
         fits_selector && fits_affinity
     }
 
-    /// Whether the scheduler could choose this node, capacity aside.
+    /// Whether the scheduler could choose this node. Capacity is not checked.
     pub fn may_be_scheduled_on(&self, node: &Node) -> bool {
         let is_cordoned = node.spec.unschedulable == Some(true);
         let mut hard_taints = node
@@ -209,7 +209,8 @@ impl PodSpec {
         !is_cordoned && self.selects(node) && hard_taints.all(|taint| self.tolerates(taint))
     }
 
-    /// Whether the pod could get this node once that is Ready, capacity and ports aside.
+    /// Whether the pod could get this node when the node is Ready. Capacity and ports are not
+    /// checked.
     pub fn could_go_to(&self, node: &Node) -> bool {
         if let Some(name) = &self.node_name {
             return name == node.name();
@@ -228,7 +229,7 @@ impl PodSpec {
             .any(|toleration| toleration.tolerates(taint))
     }
 
-    /// Whether it must not share a node with some other pods, as often with those of its own
+    /// Whether the pod must not share a node with certain other pods, often pods of its own
     /// workload.
     pub fn has_required_anti_affinity(&self) -> bool {
         let anti_affinity = self
@@ -238,13 +239,13 @@ impl PodSpec {
         anti_affinity.is_some_and(|rules| !rules.required.is_empty())
     }
 
-    /// Whether both want one of the node's ports.
+    /// Whether both pods use the same host port.
     pub fn shares_a_host_port_with(&self, other: &Self) -> bool {
         self.host_ports()
             .any(|port| other.host_ports().any(|theirs| theirs == port))
     }
 
-    /// These tolerations, changed so that no outage evicts the pod.
+    /// The pod's tolerations, changed so that no outage evicts the pod.
     pub fn tolerations_for_any_outage(&self) -> Vec<Toleration> {
         let unlimited = [UNREACHABLE, NOT_READY].map(|key| Toleration::of(&Taint::no_execute(key)));
         let is_replaced = |old: &Toleration| {
@@ -254,7 +255,7 @@ impl PodSpec {
         };
         let kept = self.tolerations.iter().filter(|old| !is_replaced(old));
 
-        // The new ones go first, because the first toleration that fits decides.
+        // The new tolerations go first, because the first toleration that fits decides.
         unlimited.iter().chain(kept).cloned().collect()
     }
 }

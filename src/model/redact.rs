@@ -1,13 +1,14 @@
-//! Taking credentials out of URLs and images: the user and password before an `@`, and a query.
+//! Removes credentials from URLs and images: the user and password before an `@`, and the query.
 
 use std::borrow::Cow;
 
-/// Stands where credentials were, so that an invalid image still looks invalid.
+/// The text that replaces credentials, so that an invalid image still looks invalid.
 pub const REDACTED: &str = "REDACTED";
 
 const WORD_BOUNDARIES: [char; 5] = [' ', '"', '\n', '\r', '\t'];
 
-/// For any text. A name such as `oidc:alice@example.com` stays, because objects are found by name.
+/// Removes the credentials from each URL and image in any text. A name such as
+/// `oidc:alice@example.com` stays, because objects are found by name.
 pub fn without_credentials(text: &str) -> Cow<'_, str> {
     let mut cleaned = String::new();
     let mut copied = 0;
@@ -37,8 +38,8 @@ pub fn without_credentials(text: &str) -> Cow<'_, str> {
     Cow::Owned(cleaned + &text[copied..])
 }
 
-/// For a text that is one image and nothing else, so that its password may have any character.
-/// `None` if it has no credentials.
+/// Removes the credentials from a text that is exactly one image, so the password may contain any
+/// character. `None` if the image has no credentials.
 pub(super) fn image_without_credentials(image: &str) -> Option<String> {
     let (user, rest) = split_user(image)?;
     // `nginx@latest` is only a mistyped tag.
@@ -46,7 +47,7 @@ pub(super) fn image_without_credentials(image: &str) -> Option<String> {
     is_credentials.then(|| format!("{REDACTED}@{rest}"))
 }
 
-/// `None` if the word has no credentials.
+/// The word with its credentials replaced. `None` if the word has no credentials.
 fn clean_word(word: &str) -> Option<String> {
     match word.split_once("://") {
         Some((scheme, rest)) if !scheme.contains([':', '@']) => {
@@ -60,7 +61,7 @@ fn clean_word(word: &str) -> Option<String> {
     }
 }
 
-/// `url` has no scheme.
+/// Replaces the credentials and the query in a URL that has no scheme. `None` if it has neither.
 fn clean_url(url: &str) -> Option<String> {
     let (user, rest) = match split_user(url) {
         // The `?` is in a password, or the `@` is in a query. Either side may be the secret.
@@ -88,7 +89,8 @@ fn split_user(text: &str) -> Option<(&str, &str)> {
         .find(|(_, rest)| !is_digest(rest))
 }
 
-/// Without a scheme, only a path or a port tells an address from an e-mail address.
+/// Whether `user@rest` is a network address with credentials. Without a scheme, only a path or a
+/// port tells such an address from an e-mail address.
 fn starts_an_address(user: &str, rest: &str) -> bool {
     let has_path = rest.contains('/');
     let has_port = rest
@@ -98,7 +100,8 @@ fn starts_an_address(user: &str, rest: &str) -> bool {
     if user.contains(':') {
         has_path || has_port
     } else {
-        // A token alone, but not a file such as `k8s.io/client-go@v0.22.6/rest/request.go`.
+        // A token without a password, as in `token@hub.example/cam`. A file path such as
+        // `k8s.io/client-go@v0.22.6/rest/request.go` must not match.
         has_path && !user.contains('/')
     }
 }

@@ -21,11 +21,11 @@ use super::{AnyTable, HasMeta, Kind, MetadataOnly, Resource, Table};
 pub trait ApiObject:
     HasMeta + Clone + Debug + DeserializeOwned + Serialize + Send + Sync + 'static
 {
-    /// Whether the server need only send the metadata of these objects.
+    /// Whether the server needs to send only the metadata of these objects.
     const IS_METADATA_ONLY: bool = false;
 
-    /// The strings that `snapshot --anonymize` may keep, and the maps. All else is replaced.
-    /// The metadata is declared already.
+    /// The strings that `snapshot --anonymize` may keep, and the fields that are maps. Every other
+    /// string is replaced. The metadata is already declared for all kinds.
     const FIELDS: &'static [Field] = &[];
 
     /// Runs once after parsing, to drop what no check reads. `json` is the whole object.
@@ -88,7 +88,7 @@ impl<T: ApiObject> KindOf<T> {
         }
     }
 
-    /// The same as dereferencing, but it also works in constants.
+    /// The kind. Dereferencing gives the same, but this function also works in constants.
     pub const fn kind(&self) -> &Kind {
         &self.registration.kind
     }
@@ -143,12 +143,12 @@ pub fn registration_of(kind: &Kind) -> Option<&'static Registration> {
     registrations().find(|registration| registration.kind == *kind)
 }
 
-/// Whether nothing but the metadata is used of this kind. That holds for any unregistered kind.
+/// Whether only the metadata of this kind is used. True for every unregistered kind.
 pub fn is_metadata_only(kind: &Kind) -> bool {
     registration_of(kind).is_none_or(|registration| registration.is_metadata_only)
 }
 
-/// What is declared of the fields of `kind`, and of those that every object has.
+/// The declared fields of `kind`, together with the fields that every object has.
 pub fn fields_of(kind: &Kind) -> FieldTree {
     let mut tree = FieldTree::new(fields::EVERY_OBJECT);
     if let Some(registration) = registration_of(kind) {
@@ -208,7 +208,7 @@ mod tests {
         }
     }
 
-    /// Owner references and logs name a kind without its group.
+    /// Names must be unique, because owner references and logs name a kind without its group.
     #[test]
     fn no_two_kinds_share_a_name() {
         let names: BTreeSet<_> = registrations()

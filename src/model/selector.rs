@@ -81,7 +81,8 @@ fn parse_term(term: &str) -> Option<Requirement> {
     }
 }
 
-/// `None` if the key or a value has characters that no label can have.
+/// Builds one requirement. `None` if the key is empty, or if the key or a value has characters that
+/// no label can have.
 fn requirement(key: &str, operator: &str, values: &[&str]) -> Option<Requirement> {
     let is_label_text = |text: &str| {
         text.trim()

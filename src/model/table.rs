@@ -67,9 +67,9 @@ fn sort_key(object: &impl HasMeta) -> (Option<&str>, &str) {
 pub trait AnyTable: Any + Debug + Send + Sync {
     /// Parses one object, and adds it.
     fn add(&mut self, json: &[u8]) -> Result<&Meta, InvalidObject>;
-    /// Takes over the objects of another table of the same kind.
+    /// Moves the objects of another table of the same kind into this table.
     fn merge(&mut self, other: Box<dyn AnyTable>);
-    /// Sorts the objects. Of an object that was given twice, it keeps the newest.
+    /// Sorts the objects. If an object was given twice, only the newest copy is kept.
     fn sort(&mut self);
     fn retain_by_meta(&mut self, keep: &mut dyn FnMut(&Meta) -> bool);
 
@@ -92,7 +92,7 @@ impl<T: ApiObject> AnyTable for Table<T> {
             .downcast::<Self>()
             .expect("the registry gives each kind one type of table");
 
-        // Moving the smaller side keeps the peak of memory down.
+        // Append the smaller table to the larger table, to keep peak memory low.
         if other.len() > self.len() {
             std::mem::swap(self, &mut other);
         }

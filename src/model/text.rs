@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::without_credentials;
 
-/// A string without control characters, and without the credentials of any URL or image in it.
-/// They are removed on the way in, so that no output has to remember to.
+/// A string without control characters, and without the credentials of any URL or image. Both are
+/// removed when the `Text` is made, so output code does not have to remove them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Text(CompactString);
 
@@ -20,7 +20,7 @@ impl Text {
         Self(CompactString::const_new(text))
     }
 
-    /// `None` for the empty string.
+    /// The string as a `Text`, or `None` if the string is empty.
     pub fn optional(text: &str) -> Option<Self> {
         if text.is_empty() {
             None
@@ -38,7 +38,7 @@ impl Text {
     }
 }
 
-/// Replaces whatever could move the cursor, restyle the terminal or reorder the line.
+/// Replaces the characters that could move the cursor, restyle the terminal or reorder the line.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_plain_ascii = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     if is_plain_ascii || !text.chars().any(is_unprintable) {

@@ -13,7 +13,7 @@ use super::Text;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
-/// A length of time in seconds. It is negative where a clock runs ahead.
+/// A length of time in seconds. A span can be negative, for example if a clock runs ahead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Span(i64);
 
@@ -26,7 +26,8 @@ impl Time {
         self.0
     }
 
-    /// This machine's clock. Verdicts use the data's own time instead, wherever it has one.
+    /// The time by this machine's clock. The checks use the data's own time instead, if it has a
+    /// time.
     pub fn local_now() -> Self {
         SystemTime::now().into()
     }
@@ -36,7 +37,7 @@ impl Time {
         times.into_iter().flatten().max()
     }
 
-    /// A time outside the calendar's range becomes its nearest end.
+    /// The time as a [`Timestamp`]. A time out of range becomes the smallest or largest timestamp.
     pub fn timestamp(self) -> Timestamp {
         let nearest_end = if self.0 < 0 {
             Timestamp::MIN
@@ -136,8 +137,8 @@ impl fmt::Display for Time {
     }
 }
 
-/// The two largest units, as in kubectl's AGE column. A clock that runs ahead gives `0s`, not a
-/// negative age.
+/// Shows the two largest units, such as `2h3m`, as kubectl's AGE column does. A negative span, from
+/// a clock that runs ahead, shows as `0s`.
 impl fmt::Display for Span {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         const MINUTE: i64 = 60;

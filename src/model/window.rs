@@ -1,4 +1,4 @@
-//! A recurring time in which some nodes are meant to be off.
+//! A recurring period in which some nodes are meant to be off.
 
 use std::ops::Range;
 
@@ -7,22 +7,23 @@ use jiff::tz::TimeZone;
 
 use super::{Selector, Time};
 
-/// Every day of the week is among these, also for a window that began the day before.
+/// How many days to search in each direction: a week, plus one day for a window that began the day
+/// before.
 const DAYS_AROUND: i64 = 8;
 
 #[derive(Clone, Debug)]
 pub struct Window {
     pub nodes: Selector,
-    /// The days on which it begins.
+    /// The days on which the window begins.
     pub days: Vec<Weekday>,
     pub from: TimeOfDay,
-    /// Unless it is later than `from`, it is on the next day.
+    /// When the window ends. If `to` is not later than `from`, the window ends on the next day.
     pub to: TimeOfDay,
     pub zone: TimeZone,
 }
 
 impl Window {
-    /// Its occurrences from a week before this time to a week after.
+    /// The window's occurrences, from about a week before `time` to about a week after.
     pub fn around(&self, time: Time) -> impl Iterator<Item = Range<Time>> {
         let today = self.zone.to_datetime(time.timestamp()).date();
         let days = (-DAYS_AROUND..=DAYS_AROUND)
@@ -31,7 +32,8 @@ impl Window {
             .filter_map(|day| self.beginning_on(day))
     }
 
-    /// By the clock on the wall, so a night in which that is put back is an hour longer.
+    /// The occurrence that begins on `day`. The times are local, so the night in which summer time
+    /// ends is an hour longer.
     fn beginning_on(&self, day: Date) -> Option<Range<Time>> {
         let last_day = if self.to > self.from {
             day

@@ -1,4 +1,4 @@
-//! ConfigMaps. Only their metadata is kept, and a few settings of cloudcore's own.
+//! ConfigMaps. Only their metadata is kept, and a few settings from cloudcore's ConfigMap.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,7 +19,8 @@ register_kind!(CONFIG_MAP: ConfigMap = ApiNames {
 #[serde(default)]
 pub struct ConfigMap {
     pub metadata: Meta,
-    /// Only of a ConfigMap named `cloudcore` that was read whole.
+    /// cloudcore's settings. Set only for a ConfigMap named `cloudcore` that was read with its
+    /// data.
     #[serde(skip)]
     pub cloudcore_settings: Option<Box<CloudcoreSettings>>,
 }

@@ -59,8 +59,8 @@ struct Series {
     last_observed_time: Option<Time>,
 }
 
-/// Reasons whose message Kubernetes builds from names alone.
-/// Others can quote a probe's output or a hook's command.
+/// The reasons whose message is safe to keep, because Kubernetes builds it from names alone. Other
+/// messages can quote a probe's output or a hook's command.
 const QUOTABLE_REASONS: [&str; 18] = [
     "DeletingAllPods",
     "DeletingNode",
@@ -97,7 +97,7 @@ impl Event {
         ObjectRef::new(&Kind::named(kind), namespace.non_empty(), name)
     }
 
-    /// The name of that object, if it is a Node.
+    /// The node's name, if the Event is about a Node.
     pub fn node_name(&self) -> Option<&str> {
         let object = &self.involved_object;
         (object.kind == NODE.name).then_some(&object.name)
@@ -107,7 +107,7 @@ impl Event {
         self.involved_object.uid.non_empty()
     }
 
-    /// The node whose kubelet sent the Event. `None` if a controller did.
+    /// The node whose kubelet sent the Event. `None` if a controller sent the Event.
     pub fn reporting_node(&self) -> Option<&str> {
         self.source.host.non_empty()
     }

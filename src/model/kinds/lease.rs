@@ -1,4 +1,4 @@
-//! Leases. A node renews its own to show that it is alive.
+//! Leases. A node renews its Lease to show that it is alive.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ register_kind!(LEASE: Lease = ApiNames {
     namespaced: true,
 });
 
-/// Where each node has a Lease of its own name.
+/// The namespace in which each node has a Lease with the node's name.
 pub const NODE_LEASE_NAMESPACE: &str = "kube-node-lease";
 
 pub type Lease = Object<LeaseSpec, NoStatus>;
@@ -23,7 +23,7 @@ impl ApiObject for Lease {}
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LeaseSpec {
-    /// By the holder's clock.
+    /// The time of the last renewal, by the holder's clock.
     pub renew_time: Option<Time>,
     pub lease_duration_seconds: Option<i64>,
 }

@@ -1,4 +1,4 @@
-//! One file for each kind, or for a few that share a type. A file registers its kinds itself.
+//! One file for each kind, or for a few kinds that share a type. Each file registers its own kinds.
 
 pub mod config_map;
 pub mod device;

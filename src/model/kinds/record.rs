@@ -2,8 +2,9 @@
 //!
 //! A record is cloudcore's note of which version of one object one node has acknowledged.
 //!
-//! A "reminder" is a prune's note that an object must be sent to a node again. It is stored as an
-//! ObjectSync too, so it needs no other permission, and cloudcore removes it with its node.
+//! A "reminder" is a prune's note that an object must be sent to a node again. A reminder is also
+//! stored as an ObjectSync, so it needs no other permission, and cloudcore removes it when its node
+//! is deleted.
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -16,8 +17,8 @@ const GROUP: &str = "reliablesyncs.kubeedge.io";
 /// A reminder's name is `NODE.resend-UID`.
 pub const REMINDER_UID_PREFIX: &str = "resend-";
 
-/// Stands before the API version in a reminder. With two slashes the version is invalid, and
-/// cloudcore silently passes over such an ObjectSync.
+/// The prefix of the API version in a reminder. Two slashes make the version invalid, so cloudcore
+/// silently skips the reminder.
 pub const REMINDER_API_PREFIX: &str = "kubectl-edge/resend/";
 
 register_kind!(OBJECT_SYNC: Record = ApiNames {
@@ -50,10 +51,11 @@ pub struct Record {
     pub spec: RecordSpec,
     #[serde(deserialize_with = "nullable")]
     pub status: RecordStatus,
-    /// It changed while the cluster was being read. This field is ours: only a snapshot has it.
+    /// Whether the record changed while the cluster was being read. kubectl-edge adds this field,
+    /// so only a snapshot has it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_flight: bool,
-    /// The whole object as the server sent it. Only repairs keep it, for the backup.
+    /// The whole object as the server sent it. Only repairs keep this JSON, for their backup.
     #[serde(skip)]
     pub original: Option<Box<[u8]>>,
 }
@@ -63,7 +65,7 @@ pub struct Record {
 pub struct RecordSpec {
     #[serde(rename = "objectAPIVersion", deserialize_with = "api_version")]
     pub object_api_version: Option<Text>,
-    /// `Pod`. Old releases write `pod` or `pods`, or leave it empty.
+    /// The object's kind, such as `Pod`. Old releases write `pod` or `pods`, or leave it empty.
     pub object_kind: Text,
     pub object_name: Text,
 }
@@ -84,7 +86,7 @@ pub enum Acknowledged {
 }
 
 impl Record {
-    /// ObjectSync in a namespace, and ClusterObjectSync outside of one.
+    /// The kind of a record: ObjectSync if it has a namespace, and otherwise ClusterObjectSync.
     pub fn kind_in(namespace: Option<&str>) -> &'static KindOf<Self> {
         if namespace.is_some() {
             &OBJECT_SYNC
@@ -120,18 +122,18 @@ impl Record {
         ObjectRef::of(self.kind(), &self.metadata)
     }
 
-    /// `None` if the record's name is not one that cloudcore makes.
+    /// The node in the record's name. `None` if the name is not of the form `NODE.UID`.
     pub fn node_name(&self) -> Option<&str> {
         self.split_name().map(|(node, _)| node)
     }
 
-    /// `None` if the record's name is not one that cloudcore makes.
+    /// The object's UID in the record's name. `None` if the name is not of the form `NODE.UID`.
     pub fn object_uid(&self) -> Option<&str> {
         let (_, uid) = self.split_name()?;
         Some(uid.strip_prefix(REMINDER_UID_PREFIX).unwrap_or(uid))
     }
 
-    /// The name is `NODE.UID`, and a node's name may contain dots.
+    /// Splits the name `NODE.UID` at its last dot, because a node's name may contain dots.
     fn split_name(&self) -> Option<(&str, &str)> {
         let (node, uid) = self.metadata.name.rsplit_once('.')?;
         if node.is_empty() || uid.is_empty() {
@@ -154,15 +156,16 @@ impl Record {
         }
     }
 
-    /// The status that makes cloudcore send `version` again, and remembers that the node had it.
+    /// The status that makes cloudcore send `version` again, and still shows that the node had it.
     ///
-    /// It is the version before, with a leading zero: `"041"` for 42. cloudcore reads that as 41,
-    /// never writes a leading zero itself, and overwrites it at the next acknowledgement.
+    /// The status is the previous version with a leading zero: `"041"` for 42. cloudcore reads it
+    /// as 41, never writes a leading zero itself, and overwrites the status at the next
+    /// acknowledgement.
     pub fn status_to_send_again(version: u64) -> String {
         format!("0{}", version.saturating_sub(1))
     }
 
-    /// The version in a status of [`Self::status_to_send_again`].
+    /// The version that was given to [`Self::status_to_send_again`]: 42 for the status `"041"`.
     fn version_before_reset(&self) -> Option<u64> {
         let digits = self.status.object_resource_version.strip_prefix('0')?;
         if digits.starts_with('+') {
@@ -171,7 +174,7 @@ impl Record {
         digits.parse::<u64>().ok()?.checked_add(1)
     }
 
-    /// Whether the acknowledged version is to be sent again, and has not been acknowledged again.
+    /// Whether the status was reset to send a version again, and the node has not answered yet.
     pub fn awaits_repeat(&self) -> bool {
         self.version_before_reset().is_some()
     }

@@ -1,4 +1,4 @@
-//! Secrets. Only their metadata is kept, and the public facts in cloudcore's own.
+//! Secrets. Only their metadata is kept, and the public facts from cloudcore's Secrets.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -20,7 +20,7 @@ register_kind!(SECRET: Secret = ApiNames {
 pub const AUTHORITY_SECRET: &str = "casecret";
 pub const SERVER_SECRET: &str = "cloudcoresecret";
 pub const TOKEN_SECRET: &str = "tokensecret";
-/// The Helm chart makes it, for the tunnel.
+/// The Secret with the tunnel's certificate. The Helm chart makes this Secret.
 pub const STREAM_SECRET: &str = "cloudcore";
 pub const CLOUDCORE_SECRETS: [&str; 4] =
     [AUTHORITY_SECRET, SERVER_SECRET, TOKEN_SECRET, STREAM_SECRET];
@@ -29,7 +29,8 @@ pub const CLOUDCORE_SECRETS: [&str; 4] =
 #[serde(default)]
 pub struct Secret {
     pub metadata: Meta,
-    /// Only of one of cloudcore's Secrets that was read whole.
+    /// The public facts in the data. Set only for a Secret of cloudcore that was read with its
+    /// data.
     #[serde(skip)]
     pub credentials: Option<Box<Credentials>>,
 }
@@ -51,7 +52,7 @@ impl ApiObject for Secret {
     }
 }
 
-/// What cloudcore's Secrets hold. `None` is what was not read, or could not be parsed.
+/// What cloudcore's Secrets hold. A field is `None` if it was not read, or could not be parsed.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Credentials {
@@ -76,7 +77,7 @@ impl Credentials {
         }
     }
 
-    /// Fills in what is not known yet.
+    /// Fills each field that is `None` from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {
             authority: self.authority.or(other.authority),

@@ -1,23 +1,24 @@
 //! How a kind tells `snapshot --anonymize` about its fields.
 //!
-//! Every string that is not declared public is replaced, so a field that is forgotten here loses
-//! its value, and does not leak it.
+//! Every string that is not declared public is replaced. So if a field is forgotten here, its value
+//! is lost and does not leak.
 
 use std::collections::BTreeMap;
 
-/// A path is the JSON names of the fields, joined by dots. It passes through lists without an
-/// index, as in `spec.taints.effect`.
+/// A declared field, by its path: the JSON field names, joined by dots. A path has no list indexes,
+/// as in `spec.taints.effect`.
 #[derive(Clone, Copy, Debug)]
 pub enum Field {
-    /// A string that holds only Kubernetes' own words, such as a phase. It is kept.
+    /// A string that holds only Kubernetes' own words, such as a phase. The string is kept.
     Public(&'static str),
-    /// A map of strings, such as labels. Users choose its keys, so those are replaced too.
+    /// A map of strings, such as labels. Users choose the keys, so the keys are replaced too.
     Map(&'static str),
-    /// A part that is declared once and used in several places. Its paths start at this path.
+    /// A group of fields that is declared once and used in several places. The group's paths are
+    /// relative to this path.
     Part(&'static str, &'static [Field]),
 }
 
-/// What every object has. No kind needs to repeat it.
+/// The fields that every object has. No kind needs to repeat these fields.
 pub(super) const EVERY_OBJECT: &[Field] = &[
     Field::Public("apiVersion"),
     Field::Public("kind"),
@@ -47,7 +48,7 @@ pub const POD_SPEC: &[Field] = &[
     ),
 ];
 
-/// Declared fields in the shape of their JSON, so that both can be walked together.
+/// The declared fields as a tree, so that the tree and an object's JSON can be walked together.
 #[derive(Debug, Default)]
 pub struct FieldTree {
     pub is_public: bool,
@@ -68,7 +69,7 @@ impl FieldTree {
         tree
     }
 
-    /// What is declared of the field `name`, which may be nothing.
+    /// The declarations for the field `name`. An undeclared field gives an empty tree.
     pub fn child(&self, name: &str) -> &Self {
         self.children.get(name).unwrap_or(&UNDECLARED)
     }

@@ -42,8 +42,8 @@ const TYPES: &[(&str, Type)] = &[
     ("featureGates", Type::Map),
 ];
 
-/// Keys of `modules.edged` that moved into `tailoredKubeletConfig`: the old name, the new one, the
-/// default there, and the minor release from which the old one is ignored.
+/// Keys of `modules.edged` that moved into `tailoredKubeletConfig`. Each row has the old name, the
+/// new name, the new key's default, and the first minor release that ignores the old key.
 const MOVED: [(&str, &str, &str, u16); 6] = [
     ("cgroupDriver", "cgroupDriver", "cgroupfs", 12),
     ("clusterDNS", "clusterDNS", "", 12),
@@ -68,13 +68,14 @@ const MOVED: [(&str, &str, &str, u16); 6] = [
 pub struct EdgecoreSettings {
     pub file: Text,
     pub node: Option<Text>,
-    /// The file is for this minor release of KubeEdge 1, or a later one.
+    /// The oldest minor release that the file can be for: 16 means KubeEdge v1.16 or later.
     pub least_minor: u16,
     pub bad_keys: Vec<BadKey>,
     pub moved_keys: Vec<MovedKey>,
     pub token: Option<JoinToken>,
     pub http_server: Option<Endpoint>,
-    /// Each is `None` while it is off, and if its address is hidden.
+    /// The websocket server. This endpoint and the next two are `None` if they are turned off, or
+    /// if the address is hidden.
     pub websocket: Option<Endpoint>,
     pub quic: Option<Endpoint>,
     pub stream: Option<Endpoint>,
@@ -85,7 +86,8 @@ pub struct EdgecoreSettings {
     pub requires_authorization: Option<bool>,
 }
 
-/// A key that is set in its old place, to another value than the one in force in its new place.
+/// A key that is set in its old place, with a value that differs from the value in effect in its
+/// new place.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MovedKey {
@@ -157,7 +159,8 @@ impl EdgecoreSettings {
             read_only_port: file.number(&format!("{KUBELET}.readOnlyPort")),
             metaserver: file.flag("modules.metaManager.metaServer.enable"),
             task_manager: file.flag("modules.taskManager.enable"),
-            // A file that was shared in part may lack the gate.
+            // A missing gate counts as off only if the file has `kind`. A file without `kind` may
+            // be an excerpt.
             requires_authorization: file
                 .flag("featureGates.requireAuthorization")
                 .or(file.has("kind").then_some(false)),
@@ -194,7 +197,8 @@ impl fmt::Display for Endpoint {
     }
 }
 
-/// edgecore notes its release in the file from 1.21. Before that, only the keys tell.
+/// The oldest minor release that the file can be for. From v1.21, edgecore writes its release into
+/// the file. For older files, the release is inferred from the keys.
 fn least_minor(file: &SettingsFile) -> u16 {
     let noted = file
         .text("edgecoreVersion")

@@ -1,5 +1,5 @@
-//! A settings file, read as KubeEdge's Go reads it: the case of a key does not count, the last of
-//! two equal keys wins, and an unknown key is ignored.
+//! A settings file, read as KubeEdge reads it: keys are case-insensitive, the last of two equal
+//! keys wins, and an unknown key is ignored.
 
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
@@ -18,11 +18,12 @@ pub(super) enum Type {
 }
 
 impl SettingsFile {
-    /// `first_line` is the line of its file on which `text` starts.
+    /// Parses YAML. `first_line` is the line on which `text` starts in its file.
     pub fn parse(text: &str, first_line: usize) -> Result<Self, BadKey> {
         let options = serde_saphyr::options! { with_snippet: false, duplicate_keys: DuplicateKeyPolicy::LastWins };
 
-        // People hide a value behind stars, with which YAML would start an alias.
+        // People hide values with `***`. YAML reads a leading `*` as an alias, so put an `x` in
+        // front.
         let text = text.replace(": **", ": x**").replace(": *.", ": x*.");
 
         serde_saphyr::from_str_with_options(&text, options)
@@ -38,7 +39,7 @@ impl SettingsFile {
             })
     }
 
-    /// `path` is keys joined by dots. A `null` counts as not there.
+    /// The value at `path`, such as `modules.edgeHub.token`. A `null` counts as missing.
     pub(super) fn get(&self, path: &str) -> Option<&Value> {
         let value = path.split('.').try_fold(&self.0, |value, key| {
             let mut members = value.as_object()?.iter();
@@ -61,7 +62,7 @@ impl SettingsFile {
         self.get(path)?.as_u64()?.try_into().ok()
     }
 
-    /// `None` also for the empty string.
+    /// The string at `path`. An empty string counts as missing.
     pub(super) fn text(&self, path: &str) -> Option<&str> {
         self.get(path)?.as_str().filter(|text| !text.is_empty())
     }
@@ -78,7 +79,7 @@ impl SettingsFile {
             .collect()
     }
 
-    /// Of these keys, and of every module's `enable`.
+    /// The keys whose value has the wrong type, among `expected` and every module's `enable`.
     pub(super) fn wrong_types(&self, expected: &[(&str, Type)]) -> Vec<BadKey> {
         let modules = self
             .get("modules")
@@ -121,7 +122,8 @@ impl Type {
     }
 }
 
-/// People hide an address or a name before they share a file.
+/// Whether the text is a placeholder, such as `x.x.x.x` or `<ip>`. People hide addresses and names
+/// before they share a file.
 pub(super) fn is_placeholder(text: &str) -> bool {
     let has_masked_part = text
         .split(['.', ':', '/'])

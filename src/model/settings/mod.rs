@@ -1,4 +1,4 @@
-//! What the checks need of `edgecore.yaml` and `cloudcore.yaml`.
+//! The parts of `edgecore.yaml` and `cloudcore.yaml` that the checks need.
 
 mod cloudcore;
 mod edgecore;
@@ -12,15 +12,16 @@ pub use file::SettingsFile;
 
 use super::Text;
 
-/// A key whose value its program refuses, or cannot work with.
+/// A key with a value that edgecore or cloudcore refuses, or cannot work with.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct BadKey {
-    /// Its whole path. For [`KeyProblem::NotYaml`], the number of the line.
+    /// The key's whole path. For [`KeyProblem::NotYaml`], the line number instead.
     pub key: Text,
     pub problem: KeyProblem,
 }
 
-/// The names are values of the snapshot file. Each text follows the key.
+/// What is wrong with a key. The variants' names are stored in snapshot files. Each message is
+/// printed after the key.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, thiserror::Error)]
 #[serde(rename_all = "kebab-case")]
 pub enum KeyProblem {
@@ -70,7 +71,7 @@ impl BadKey {
         }
     }
 
-    /// Whether it does harm only when cloudcore makes its certificate, which it does once.
+    /// Whether the bad key matters only when cloudcore makes its certificate, which happens once.
     pub fn is_only_for_the_certificate(&self) -> bool {
         matches!(
             self.problem,
@@ -78,12 +79,12 @@ impl BadKey {
         )
     }
 
-    /// `None` if the file is no YAML, so that no key is to blame.
+    /// The key's path. `None` if the file is not valid YAML, because no single key is then wrong.
     pub fn path(&self) -> Option<Text> {
         (self.problem != KeyProblem::NotYaml).then(|| self.key.clone())
     }
 
-    /// Such as `modules.edged.clusterDNS must be a list`.
+    /// The problem in words, such as `modules.edged.clusterDNS must be a list`.
     pub fn describe(&self) -> String {
         match self.problem {
             KeyProblem::NotYaml => format!("line {} {}", self.key, self.problem),
