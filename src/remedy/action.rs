@@ -16,7 +16,7 @@ pub enum Action {
     Look,
 
     // On workloads and nodes.
-    /// A merge patch after which every pod runs on.
+    /// A merge patch that restarts no pod.
     Patch {
         object: ObjectRef,
         patch: Value,
@@ -26,23 +26,24 @@ pub enum Action {
         workload: ObjectRef,
         patch: Value,
     },
-    /// In an editor, where a patch could drop what is there.
+    /// Opens the workload in an editor. Used if a patch could drop existing values.
     EditWorkload(ObjectRef),
     RestartWorkload(ObjectRef),
     ScaleToZero(ObjectRef),
     /// Deletes a pod, so that its owner creates another.
     ReplacePod(ObjectRef),
-    /// They are all of one namespace.
+    /// Deletes failed pods, which must all be in one namespace.
     DeleteFailedPods(Vec<ObjectRef>),
     ForceDeletePod(ObjectRef),
-    /// No value removes the label.
+    /// Sets a node's label, or removes the label if `value` is `None`.
     LabelNode {
         node: Text,
         key: &'static str,
         value: Option<&'static str>,
     },
     Uncordon(Text),
-    /// Unless it exists. If it is being deleted, this waits for that first.
+    /// Creates the namespace if it does not exist. If the namespace is being deleted, the action
+    /// first waits until it is gone.
     CreateNamespace(Text),
 
     // On KubeEdge's objects.
@@ -58,18 +59,19 @@ pub enum Action {
         code: &'static str,
         node: Option<Text>,
     },
-    /// Without a UID, the repair asks the node for it.
+    /// Stops a ghost pod. If `uid` is `None`, the repair asks the node for the UID.
     StopGhostPod {
         pod: ObjectRef,
         node: Text,
         uid: Option<Text>,
     },
-    /// Creates a ghost pod's ObjectSync, for an edgecore that then only forgets the pod.
+    /// Creates a ghost pod's ObjectSync, for an edgecore that then forgets the pod without stopping
+    /// it.
     ForgetGhostPod {
         node: Text,
         record: Value,
     },
-    /// Takes a Device off its node. Its settings stay, which a delete would lose.
+    /// Takes a Device off its node. Unlike a delete, this keeps the Device's settings.
     UnbindDevice(ObjectRef),
 
     // On cloudcore.
@@ -79,28 +81,31 @@ pub enum Action {
     },
     Grant(MissingPermission),
     SetCloudcore(Vec<Setting>),
-    /// In an editor, where only the user knows the right value of this key.
+    /// Opens cloudcore's settings in an editor, because only the user knows the key's right value.
     EditCloudcore {
         key: Option<Text>,
     },
     RestartCloudcore,
-    /// Scales its Deployment up from zero.
+    /// Scales cloudcore's Deployment up from zero.
     StartCloudcore,
-    /// Has its rollouts stop the old pod first, which frees the host ports.
+    /// Makes cloudcore's rollouts stop the old pod first, which frees the host ports.
     StopOldCloudcoreFirst,
     UpgradeCloudcore(Version),
-    /// cloudcore makes a new one at its next start, and signs it with the same authority.
+    /// Deletes the server certificate. cloudcore makes a new certificate at its next start, and
+    /// signs it with the same authority.
     DeleteServerCertificate,
     ReplaceStreamCertificate,
 
     // On a device.
-    /// On each of these nodes. There is none if a log does not name its node.
+    /// Restarts edgecore on each of these nodes. The list is empty if a log does not name its node.
     RestartEdgecore(Vec<Text>),
-    /// In an editor, because the file is on the device.
+    /// Opens `edgecore.yaml` in an editor, because the file is on the device.
     EditEdgecore,
-    /// edgecore asks for a certificate only if it has none.
+    /// Moves the node's certificate away, because edgecore asks for a certificate only if it has
+    /// none.
     MoveNodeCertificateAway,
-    /// keadm refuses to join while /etc/kubeedge has the files of an earlier try.
+    /// Clears the files of an earlier join from /etc/kubeedge, because keadm refuses to join while
+    /// they are there.
     ClearFailedJoin,
     RemoveJoinSandbox,
     DisableKubelet,
@@ -108,7 +113,7 @@ pub enum Action {
     PullImage(String),
 }
 
-/// What stops working for a while.
+/// What stops working for a while when an action is run.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Interruption {
@@ -137,7 +142,8 @@ impl Action {
         }
     }
 
-    /// The same for the pods that its workload will create. `None` if it has no template.
+    /// Lets the future pods of this pod's workload survive any outage of their node. `None` if the
+    /// pod has no workload with a template.
     pub fn protect_template(fleet: &Fleet, pod: &Pod) -> Option<Self> {
         Some(Self::PatchWorkload {
             workload: fleet.top_owner(pod),
@@ -145,7 +151,7 @@ impl Action {
         })
     }
 
-    /// As JSON has it.
+    /// The action's name in JSON output.
     pub fn name(&self) -> &'static str {
         self.row().0
     }
@@ -154,12 +160,12 @@ impl Action {
         self.row().1
     }
 
-    /// Whether what it changes can be put back as it was.
+    /// Whether the action's change can be reverted.
     pub fn can_be_undone(&self) -> bool {
         self.row().2
     }
 
-    /// What must hold before it is printed.
+    /// The guard that must hold before the action is printed.
     pub fn guard(&self) -> Option<Guard> {
         self.row().3
     }

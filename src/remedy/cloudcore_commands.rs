@@ -83,7 +83,8 @@ pub(super) fn edit(fleet: &Fleet, key: Option<&str>) -> Spelling {
     match (helm, value) {
         (Some(helm), Some(value)) => {
             let mut in_force = helm::values_in_force(fleet, &installation);
-            // `--set` wins over the edited file, and a name may have to move between the two lists.
+            // `--set` wins over the edited file, so leave out the value that the user edits. With
+            // advertiseAddress, also leave out dnsNames, because a name may have to move there.
             in_force.retain(|path, _| {
                 *path != value
                     && !(value.ends_with("advertiseAddress") && path.ends_with("dnsNames"))
@@ -121,14 +122,15 @@ fn edit_file(fleet: &Fleet) -> Spelling {
     }
 }
 
-/// The pods are deleted, because a rollout would wait for the old pod's host ports.
+/// Restarts cloudcore. Its pods are deleted, because in a rollout the new pod would wait for the
+/// old pod's host ports.
 pub(super) fn restart(fleet: &Fleet) -> Spelling {
     let installation = fleet.installation();
     if installation.method == Method::HostService {
         return restart_host_service();
     }
 
-    // People trim the files that they share, so only the cluster can show that a pod has no owner.
+    // People trim the files that they share, so only a live cluster proves that a pod has no owner.
     let is_unmanaged =
         |pod: &&&Pod| pod.is_mirror() || (fleet.snapshot.confirmed && pod.meta().owner().is_none());
     if let Some(pod) = installation.pods.iter().find(is_unmanaged) {
@@ -144,7 +146,8 @@ pub(super) fn restart(fleet: &Fleet) -> Spelling {
             let delete = fleet.kubectl_on(&["delete"], &pod.reference(), &[]);
             format!("{delete} && {wait}")
         });
-        // One line, so that no replica stops after another has failed to come back.
+        // Join the commands with `&&`, so that no replica stops after another has failed to come
+        // back.
         return Spelling::in_cluster(Vec::from_iter(each).join(" && ")).note(
             "The replicas restart one after another. Each edge node is disconnected for up to a \
              minute when its replica stops, and keeps running its pods.",
@@ -173,7 +176,7 @@ fn restart_host_service() -> Spelling {
     Spelling::at(Place::CloudHost, ["systemctl restart cloudcore".to_owned()]).note(COST_OF_RESTART)
 }
 
-/// Whether other replicas can serve the nodes while each one restarts.
+/// Whether other replicas can serve the nodes while each replica restarts.
 fn restarts_one_by_one(installation: &Installation) -> bool {
     let pods = &installation.pods;
     let are_of_one_revision = pods
@@ -206,7 +209,8 @@ pub(super) fn stop_old_pod_first(fleet: &Fleet) -> Spelling {
     Spelling::in_cluster(patch_strategy(fleet)).note(COST_OF_RESTART)
 }
 
-/// The chart leaves the strategy unset by default, so Helm keeps this.
+/// The command that makes a rollout stop the old pod first. The chart leaves the strategy unset by
+/// default, so a Helm upgrade keeps this patch.
 fn patch_strategy(fleet: &Fleet) -> String {
     let deployment = fleet.snapshot.cloudcore.object(&DEPLOYMENT);
     let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}});
@@ -244,7 +248,7 @@ pub(super) fn upgrade(fleet: &Fleet, release: Version) -> Spelling {
             .deployment
             .is_none_or(|deployment| !deployment.recreates_its_pods());
     if waits_for_ports {
-        // Just before the command that starts the rollout.
+        // The patch goes just before the last command, which starts the rollout.
         let position = spelling.commands.len() - 1;
         spelling.commands.insert(position, patch_strategy(fleet));
     }
@@ -258,7 +262,7 @@ fn upgrade_with_helm(
     helm: &Helm,
     release: Version,
 ) -> Spelling {
-    // The chart of a release can name the images of an older one.
+    // Set every image tag, because a release's chart can name the images of an older release.
     let mut values = helm::values_in_force(fleet, installation);
     for part in chart::PARTS_WITH_IMAGES {
         values.insert(format!("{part}.image.tag"), release.to_string());
@@ -282,7 +286,8 @@ pub(super) fn delete_server_certificate(fleet: &Fleet) -> Spelling {
     )
 }
 
-/// The key is made in a new directory, so that it replaces no file and does not stay behind.
+/// Replaces the stream certificate. The key is made in a temporary directory, so that it overwrites
+/// no file and is not left behind.
 pub(super) fn replace_stream_certificate(fleet: &Fleet) -> Spelling {
     let namespace = fleet.snapshot.cloudcore.namespace();
     let make = r#"openssl req -x509 -newkey rsa:2048 -nodes -days 3650 -subj /CN=cloudcore -keyout "$dir/stream.key" -out "$dir/stream.crt""#;
@@ -298,7 +303,7 @@ pub(super) fn replace_stream_certificate(fleet: &Fleet) -> Spelling {
         "yaml",
     ]);
     let files = r#"--from-file="$dir" --from-file=streamCA.crt="$dir/stream.crt""#;
-    // If the Secret is wrongly taken to be missing, create fails and replaces nothing.
+    // If the Secret only seems to be missing, `create` fails and replaces nothing.
     let is_missing = fleet
         .snapshot
         .find(&fleet.snapshot.cloudcore.secret(STREAM_SECRET))

@@ -127,7 +127,7 @@ fn piped(fleet: &Fleet, input: &str, arguments: &[&str]) -> Spelling {
     ))
 }
 
-/// It does not wait, because a node that is offline would never let it return.
+/// Deletes the pods without waiting. With an offline node, a waiting command would never return.
 fn delete_pods(fleet: &Fleet, pods: &[ObjectRef]) -> Spelling {
     let names: Vec<_> = pods.iter().map(ObjectRef::kubectl_name).collect();
     let namespace = pods.first().and_then(ObjectRef::namespace);
@@ -153,7 +153,8 @@ fn create_namespace(fleet: &Fleet, name: &str) -> Spelling {
     Spelling::at(Place::Cluster, commands)
 }
 
-/// A custom kind may share its name with another, and then needs its group.
+/// The object as `resync` must be given it. If another kind has the same name, the group is added
+/// to the kind.
 fn named_for_resync(fleet: &Fleet, object: &ObjectRef) -> ObjectRef {
     let mut object = object.clone();
     let kind = &mut object.kind;
@@ -179,7 +180,8 @@ fn unbind(fleet: &Fleet, object: &ObjectRef) -> Spelling {
     }
 }
 
-/// Also grants what would be refused next, so that one round is enough.
+/// Grants the missing permission, and also the verbs that would be refused next, so that one grant
+/// is enough.
 fn grant(fleet: &Fleet, missing: &MissingPermission) -> Spelling {
     let MissingPermission {
         user,
@@ -214,7 +216,7 @@ fn grant(fleet: &Fleet, missing: &MissingPermission) -> Spelling {
         "subjects": [{"kind": "User", "name": user}],
     });
 
-    // Unlike apply, this keeps what an earlier round has granted.
+    // Unlike `apply`, `auth reconcile` keeps the rules that an earlier grant added.
     piped(
         fleet,
         &format!("{role} {binding}"),

@@ -1,11 +1,11 @@
-//! The sorts of step that can do harm, and what must hold before each, in words.
+//! The kinds of step that can do harm, and the text that says what must hold before each step.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Guard {
     /// Any step after which a new cloudcore starts.
     CloudcoreStart,
     EdgecoreRestart,
-    /// Any step that sends a node the delete of a pod which the API no longer has.
+    /// Any step that tells a node to delete a pod that the API no longer has.
     LateDelete,
     PodReplacement,
 }
@@ -21,7 +21,7 @@ impl Guard {
         }
     }
 
-    /// For `explain`, which has no fleet to test it on.
+    /// The guard's conditions in words, for `explain`, which has no fleet to test the guard on.
     pub fn conditions(self) -> &'static str {
         match self {
             Self::CloudcoreStart => {

@@ -8,8 +8,9 @@ use crate::kubeedge::names::CLOUDCORE;
 use crate::kubeedge::{Version, chart};
 use crate::model::REDACTED;
 
-/// cloudcore writes its own ConfigMap at each start, so Helm 4's server-side apply finds conflicts.
-/// `--force-conflicts` is no cure: Helm 4 refuses it for a release that Helm 3 or keadm has written.
+/// Turns off Helm 4's server-side apply, which finds conflicts because cloudcore writes its own
+/// ConfigMap at each start. `--force-conflicts` does not help: Helm 4 refuses that flag for a
+/// release that Helm 3 or keadm has written.
 const AS_HELM_3: &str = "$(helm version --short | grep -q '^v3' || echo --server-side=false)";
 
 /// Helm's values, by their paths.
@@ -26,7 +27,8 @@ pub(super) struct Helm<'a> {
 }
 
 impl<'a> Helm<'a> {
-    /// `None` unless Helm installed cloudcore, and a command can be sure to change that release.
+    /// The builder of Helm commands for this installation. `None` unless Helm installed cloudcore,
+    /// and a command is sure to change the right Helm release.
     pub fn of(
         fleet: &Fleet,
         installation: &Installation<'a>,
@@ -60,7 +62,8 @@ impl<'a> Helm<'a> {
         self.upgrade("--reuse-values", values)
     }
 
-    /// A new chart has values that the old one lacked, so it must start from its own defaults.
+    /// Upgrades to another chart. The new chart has values that the old chart lacked, so the
+    /// upgrade must start from the new chart's defaults.
     pub fn change_chart(&self, values: &Values) -> String {
         self.upgrade("--reset-then-reuse-values", values)
     }
@@ -91,14 +94,14 @@ impl<'a> Helm<'a> {
         if self.release_name == CLOUDCORE {
             return line;
         }
-        // The release may be of a larger chart that includes KubeEdge's. Helm would then delete
-        // all its other parts.
+        // The release may belong to a larger chart that includes KubeEdge's chart. Helm would then
+        // delete all the other parts, so check the chart's name first.
         let filter = format!("^{}$", self.release_name);
         let list = self.helm(&["list", "--filter", &filter, "-o", "yaml"]);
         format!("{list} | grep 'chart: cloudcore-[0-9]' && {line}")
     }
 
-    /// Says why a line of [`Self::upgrade`] may do nothing.
+    /// A note that says why the command from [`Self::upgrade`] may do nothing.
     pub fn note(&self) -> Option<String> {
         (self.release_name != CLOUDCORE).then(|| {
             format!(
@@ -124,7 +127,7 @@ impl<'a> Helm<'a> {
     }
 }
 
-/// `None` if the chart has no value for one of the settings.
+/// The Helm values for these settings. `None` if the chart has no value for one of the settings.
 pub(super) fn values_of(settings: &[Setting], release: Option<Version>) -> Option<Values> {
     let mut values = Values::new();
     for setting in settings {
@@ -159,12 +162,12 @@ pub(super) fn values_of(settings: &[Setting], release: Option<Version>) -> Optio
     Some(values)
 }
 
-/// What is in force now and is not the chart's default. It may have been changed by hand, and Helm
-/// would then undo it.
+/// The current settings that differ from the chart's defaults, as Helm values. A setting may have
+/// been changed by hand, and a Helm upgrade without these values would undo the change.
 pub(super) fn values_in_force(fleet: &Fleet, installation: &Installation) -> Values {
     let mut values = Values::new();
 
-    // The image must stay, or Helm would start another cloudcore.
+    // Keep the current image, or Helm would start a different cloudcore.
     let image = installation
         .image()
         .filter(|image| !image.contains(REDACTED));
@@ -230,14 +233,15 @@ pub(super) fn values_in_force(fleet: &Fleet, installation: &Installation) -> Val
     values
 }
 
-/// The chart joins the two with a colon.
+/// Splits an image into repository and tag, which the chart joins with a colon.
 fn split_image(image: &str) -> Option<(&str, &str)> {
     let name_start = image.rfind('/').map_or(0, |slash| slash + 1);
     let colon = name_start + image[name_start..].find(':')?;
     Some((&image[..colon], &image[colon + 1..]))
 }
 
-/// Helm's flags for kubectl's. `None` if Helm lacks one, so that it might reach another cluster.
+/// Translates kubectl's connection flags into Helm's. `None` if Helm has no matching flag, because
+/// Helm might then reach another cluster.
 fn connection_flags(kubectl_flags: &[String]) -> Option<Vec<String>> {
     let mut flags = Vec::new();
     let mut words = kubectl_flags.iter();

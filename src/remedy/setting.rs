@@ -27,7 +27,7 @@ pub(super) enum KeyValue {
 }
 
 impl Setting {
-    /// Whether this sets all that `other` does.
+    /// Whether this setting includes every change that `other` makes.
     pub(super) fn includes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Addresses(own), Self::Addresses(other)) => {
@@ -37,7 +37,7 @@ impl Setting {
         }
     }
 
-    /// The keys of `cloudcore.yaml` that it sets.
+    /// The keys of `cloudcore.yaml` that this setting changes, with their values.
     pub(super) fn keys(&self) -> Vec<(String, KeyValue)> {
         let one =
             |key: &str, value: &str| vec![(format!("modules.{key}"), KeyValue::One(value.into()))];
@@ -62,7 +62,8 @@ impl Setting {
         }
     }
 
-    /// What to do for a program that runs beside cloudcore, where there is no chart to do it.
+    /// Instructions for an installation without Helm, if the setting is about a program that runs
+    /// beside cloudcore.
     pub(super) fn without_helm(&self) -> Option<&'static str> {
         match self {
             Self::ControllerManager => Some(
@@ -89,12 +90,13 @@ impl KeyValue {
         }
     }
 
-    /// As `helm --set` takes it.
+    /// The value in the syntax of `helm --set`.
     pub fn for_helm(&self) -> String {
         match self {
             Self::One(value) => value.clone(),
             Self::List(items) => {
-                // The chart writes each item without quotes, and YAML takes a leading * for an alias.
+                // Quote an item such as `*.example.com`. The chart writes each item without quotes,
+                // and YAML reads a leading `*` as an alias.
                 let items: Vec<_> = items
                     .iter()
                     .map(|item| {

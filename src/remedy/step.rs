@@ -11,7 +11,7 @@ pub struct Step {
     pub place: Place,
     pub commands: Vec<String>,
     pub role: Role,
-    /// One of its guards could not be tested, for want of data.
+    /// Whether a guard of this step could not be fully tested, because data is missing.
     pub is_unchecked: bool,
 }
 
@@ -19,9 +19,9 @@ pub struct Step {
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Step,
-    /// It shows whether the next step is safe, or gives what that step needs.
+    /// The step shows whether the next step is safe, or gives what the next step needs.
     Precondition,
-    /// It is run only if the steps before it cannot be run, or have not helped.
+    /// The step is run only if the earlier steps cannot be run, or have not helped.
     Alternative,
 }
 
@@ -71,11 +71,11 @@ impl Serialize for Step {
 /// How an action is carried out on this installation.
 pub(super) struct Spelling {
     pub place: Place,
-    /// There is none if the action must be done by hand, as the notes then say.
+    /// The commands. Empty if the action must be done by hand, and the notes then say how.
     pub commands: Vec<String>,
     /// What the user must know to run the commands.
     pub notes: Vec<String>,
-    /// Nobody knows what the user will save.
+    /// Whether a command opens an editor. What the user will save is then unknown.
     pub opens_an_editor: bool,
 }
 

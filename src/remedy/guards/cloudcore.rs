@@ -32,7 +32,7 @@ pub(super) fn start(fleet: &Fleet, action: &Action) -> Outcome {
 
 fn applies_to(obstacle: &StartObstacle, action: &Action) -> bool {
     match (obstacle, action) {
-        // While cloudcore is down, only the loss of its authority makes a start worse than none.
+        // While cloudcore is down, a start can make things worse only if the authority is lost.
         (_, Action::StartCloudcore) => *obstacle == StartObstacle::AuthorityMissing,
         (StartObstacle::BadSetting(bad), _) if bad.is_only_for_the_certificate() => {
             *action == Action::DeleteServerCertificate
@@ -104,7 +104,8 @@ fn test_owners(outcome: &mut Outcome, fleet: &Fleet) {
     }
 }
 
-/// The new certificate has only the addresses that are in the settings.
+/// Adds a hazard if the new certificate would lose an address. cloudcore puts only the addresses
+/// from its settings into a new certificate.
 fn test_addresses(outcome: &mut Outcome, fleet: &Fleet) {
     let advertised = fleet.advertised_addresses();
     let all = fleet.all_addresses_of_cloudcore();

@@ -1,4 +1,4 @@
-//! What the test of a guard comes to.
+//! The result of testing a guard.
 
 use crate::remedy::{Action, Place, Role, Step};
 
@@ -11,15 +11,15 @@ pub struct Outcome {
 /// Something that is known to make a step harmful now.
 #[derive(PartialEq)]
 pub struct Hazard {
-    /// A phrase that can follow a colon.
+    /// Why the step is harmful, as a phrase that can follow a colon.
     pub reason: String,
     /// What makes the step safe, in sentences.
     pub advice: String,
-    /// The same as a step, where there is one.
+    /// The action that carries out the advice, if there is such an action.
     pub cure: Option<Action>,
 }
 
-/// Something that could not be tested, for want of data.
+/// A condition that could not be tested, because data is missing.
 #[derive(PartialEq)]
 pub struct Doubt {
     /// What to look at first, in sentences.
@@ -28,7 +28,7 @@ pub struct Doubt {
 }
 
 impl Outcome {
-    /// Many nodes can have the same hazard, which is then named once.
+    /// Adds a hazard. Many nodes in a row can give the same hazard, which is then added only once.
     pub(super) fn hazard(
         &mut self,
         reason: impl Into<String>,
@@ -60,7 +60,8 @@ impl Outcome {
 }
 
 impl Hazard {
-    /// Nobody knows what an editor will save, so an edit mends nothing until it has been read.
+    /// Whether an earlier action removes this hazard. An edit in an editor does not count, because
+    /// what the user will save is unknown.
     pub fn is_mended_by(&self, earlier: &[&Action]) -> bool {
         earlier.iter().any(|action| match (*action, &self.cure) {
             (Action::EditCloudcore { .. }, _) | (_, None) => false,
