@@ -14,18 +14,18 @@ use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::CloudcoreSettings;
 use crate::model::{HasMeta, Kind, Meta, Namespaces, ObjectRef, Text};
 
-/// What is known of cloudcore apart from the objects: from flags, or from a read of its own.
+/// What is known about cloudcore apart from the objects: from flags, or from separate requests.
 #[derive(Clone, Debug, Default)]
 pub struct CloudcoreHints {
     pub namespace: Option<Text>,
     pub version: Option<Version>,
     pub settings: Option<CloudcoreSettings>,
-    /// Why the request for its pods failed, if it did.
+    /// Why the request for cloudcore's pods failed, if it failed.
     pub pods_unread: Option<Cause>,
     pub credentials: Credentials,
     /// The CRDs that the API server does not serve at the version which cloudcore's release needs.
     pub unserved_crds: Vec<Text>,
-    /// `None` unless the API server was asked what cloudcore may do.
+    /// The permissions that cloudcore lacks. `None` if the API server was not asked.
     pub denials: Option<Vec<Denial>>,
 }
 
@@ -48,8 +48,8 @@ impl CloudcoreHints {
         ObjectRef::new(kind, Some(self.namespace()), CLOUDCORE)
     }
 
-    /// Names one of cloudcore's Secrets. Only the one that the chart makes is where cloudcore runs.
-    /// cloudcore keeps its own in [`DEFAULT_NAMESPACE`].
+    /// Names one of cloudcore's Secrets. Only the stream Secret, which the chart makes, is in the
+    /// namespace where cloudcore runs. The other Secrets are always in [`DEFAULT_NAMESPACE`].
     pub fn secret(&self, name: &str) -> ObjectRef {
         let namespace = match name {
             STREAM_SECRET => self.namespace(),
@@ -65,8 +65,8 @@ impl CloudcoreHints {
 }
 
 impl Objects {
-    /// Where cloudcore runs, or else where it is meant to run. A pod counts for more than a
-    /// Deployment or a ConfigMap, which may be left over from an earlier installation.
+    /// The namespace where cloudcore runs, or else where it is meant to run. A pod counts for more
+    /// than a Deployment or a ConfigMap, which may be left over from an earlier installation.
     pub fn namespace_of_cloudcore(&self) -> Option<Text> {
         let pods = self.pods().iter().filter(|pod| is_of_cloudcore(pod));
         let pods = pods.filter(|pod| !pod.has_finished()).map(HasMeta::meta);
@@ -100,7 +100,8 @@ impl Snapshot {
         pods.iter().filter(|pod| is_of_cloudcore(pod))
     }
 
-    /// cloudcore may be a host service and have no pods, so only a failed read is a gap.
+    /// Why cloudcore's pods are unknown. cloudcore may be a host service and have no pods, so only
+    /// a failed read counts as a gap.
     pub fn gap_in_cloudcore_pods(&self) -> Option<Gap> {
         match &self.cloudcore.pods_unread {
             Some(cause) => Some(Gap {
@@ -113,7 +114,7 @@ impl Snapshot {
         }
     }
 
-    /// Whether it is known to have no pod, and nothing shows that it is meant to have one.
+    /// Whether cloudcore is known to have no pod, and nothing shows that it should have a pod.
     pub fn cloudcore_is_a_host_service(&self) -> bool {
         let has_only_a_file = self
             .cloudcore_settings()
@@ -121,7 +122,7 @@ impl Snapshot {
         self.has_no_cloudcore_pod() && has_only_a_file != Some(false)
     }
 
-    /// Whether the chart's ConfigMap is there, and its Deployment and its pods are not.
+    /// Whether the chart's ConfigMap exists, but cloudcore's Deployment and pods do not.
     pub fn cloudcore_was_deleted(&self) -> bool {
         self.cloudcore_settings()
             .is_some_and(|settings| settings.file.is_none())
@@ -135,7 +136,7 @@ impl Snapshot {
         were_read && self.cloudcore_pods().next().is_none()
     }
 
-    /// From a file that was given, or else from the ConfigMap.
+    /// cloudcore's settings: from a file that was given, or else from the ConfigMap.
     pub fn cloudcore_settings(&self) -> Option<&CloudcoreSettings> {
         self.cloudcore.settings.as_ref().or_else(|| {
             let config_map = self
@@ -155,8 +156,8 @@ impl Snapshot {
             .fold(self.cloudcore.credentials.clone(), Credentials::or)
     }
 
-    /// As [`Self::cloudcore_version`], or else as its log says. A log may be older than an upgrade,
-    /// so this is good enough for advice, and not for a repair.
+    /// The release from [`Self::cloudcore_version`], or else from cloudcore's log. The log may be
+    /// older than an upgrade, so the result is good enough for advice, but not for a repair.
     pub fn cloudcore_version_or_logged(&self) -> Option<Version> {
         let mut logs = self
             .logs
@@ -180,7 +181,7 @@ impl Snapshot {
             .is_some_and(|settings| settings.cloud_stream == Some(true))
     }
 
-    /// From the flag, or else from the image tag if all replicas have the same.
+    /// cloudcore's release: from the flag, or else from the image tag if all replicas agree.
     pub fn cloudcore_version(&self) -> Option<Version> {
         if let Some(version) = self.cloudcore.version {
             return Some(version);

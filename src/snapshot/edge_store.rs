@@ -9,8 +9,8 @@ use crate::model::{Kind, ObjectRef, Text, Time, empty_as_none};
 pub struct EdgeStore {
     pub node: Text,
     pub node_uid: Text,
-    /// The last Lease renewal or heartbeat in the file, by the device's clock.
-    /// The copy was made at or after it.
+    /// The last Lease renewal or heartbeat in the file, by the device's clock. The file was copied
+    /// at or after this time.
     pub last_contact: Option<Time>,
     /// The table `meta`, from which the kubelet runs pods.
     pub stored: Vec<EdgeObject>,
@@ -31,7 +31,7 @@ pub struct EdgeObject {
     )]
     pub namespace: Option<Text>,
     pub name: Text,
-    /// Empty if the row could not be parsed.
+    /// The object's UID. Empty if the row could not be parsed.
     #[serde(default)]
     pub uid: Text,
     pub resource_version: Option<u64>,
@@ -56,7 +56,8 @@ impl EdgeStore {
         self.stored.iter().chain(&self.watched)
     }
 
-    /// The copy cannot know of anything that the cluster wrote after this version.
+    /// The highest resourceVersion in the database. The database has nothing that the cluster wrote
+    /// after this version.
     pub fn newest_version(&self) -> Option<u64> {
         self.rows().filter_map(|row| row.resource_version).max()
     }

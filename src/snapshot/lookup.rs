@@ -1,11 +1,11 @@
-//! The result of looking up one object. Unknown is not gone.
+//! The result of looking up one object. An object that is unknown must not be treated as gone.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lookup<T> {
     Present(T),
-    /// A complete read of its kind and namespace did not have it.
+    /// A complete read of the object's kind and namespace did not include the object.
     Absent,
-    /// It was not read, or the read failed.
+    /// The object was not read, or the read failed.
     Unknown,
 }
 

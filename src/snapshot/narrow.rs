@@ -10,7 +10,7 @@ use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, ObjectRef, Text};
 
 impl Snapshot {
-    /// Drops the objects of other namespaces, except those that describe nodes and cloudcore.
+    /// Drops the objects of other namespaces, except the objects that describe nodes and cloudcore.
     pub fn narrow_to_namespace(&mut self, namespace: &str) {
         let kept = [
             namespace,
@@ -20,7 +20,7 @@ impl Snapshot {
         ];
         let is_kept = |other: Option<&str>| other.is_none_or(|other| kept.contains(&other));
 
-        // Kubernetes files the Events of nodes under `default`.
+        // Kubernetes stores the Events of nodes in the namespace `default`.
         let events = self.objects.of_mut(&EVENT);
         events.retain(|event| event.node_name().is_some() || event.namespace() == Some(namespace));
         self.objects

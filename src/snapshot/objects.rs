@@ -19,7 +19,7 @@ const ONE_TYPE_FOR_A_KIND: &str = "the registry gives each kind one type of tabl
 #[derive(Clone, Debug, Default)]
 pub struct Objects(BTreeMap<Kind, Box<dyn AnyTable>>);
 
-/// What works for every kind.
+/// Methods that work for every kind.
 impl Objects {
     pub fn of<T: ApiObject>(&self, kind: &KindOf<T>) -> &Table<T> {
         let Some(table) = self.0.get(kind.kind()) else {
@@ -50,7 +50,7 @@ impl Objects {
         }
     }
 
-    /// Makes look-ups valid. Of an object that was given twice, the newest stays.
+    /// Makes look-ups valid. If an object was given twice, only the newest copy is kept.
     pub fn sort(&mut self) {
         for table in self.0.values_mut() {
             table.sort();

@@ -8,21 +8,22 @@ use crate::model::kinds::lease::{LEASE, Lease, NODE_LEASE_NAMESPACE};
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span, Time};
 
-/// Before this Kubernetes release, `managedFields[].time` stood still when only a value changed.
+/// Before this Kubernetes release, `managedFields[].time` was not updated if only a value changed.
 const WRITE_TIMES_FIXED: Version = Version::new(1, 25, 0);
 
 /// A node posts its status every five minutes, and may be a little late.
 const LONGEST_HEARTBEAT_GAP: Span = Span::minutes(6);
 
 impl Snapshot {
-    /// The newest Lease renewal: the control plane's if there is one, because edge clocks drift.
+    /// The newest Lease renewal. The control plane's Leases are preferred, because edge clocks
+    /// drift.
     pub fn newest_renewal(&self) -> Option<Time> {
         let of_control_plane = self.renewals(|lease| self.is_control_plane_lease(lease));
         if let Some(newest) = of_control_plane.last() {
             return Some(*newest);
         }
 
-        // Ready nodes renew within seconds of each other, so one far ahead has a wrong clock.
+        // Ready nodes renew within seconds of each other, so a node far ahead has a wrong clock.
         let of_ready_nodes =
             self.renewals(|lease| self.holder_of(lease).is_some_and(Node::is_ready));
         let median = of_ready_nodes.get(of_ready_nodes.len().saturating_sub(1) / 2);
@@ -32,8 +33,8 @@ impl Snapshot {
         self.renewals(|_| true).into_iter().rfind(is_plausible)
     }
 
-    /// For a state without Leases: the last time that it shows. The true time is later, by up to
-    /// five minutes while some node is online.
+    /// The latest time that the objects show, for a state without Leases. The true time is later,
+    /// by up to five minutes if any node is online.
     pub fn newest_sign_of_life(&self) -> Option<Time> {
         let conditions = |is_edge: bool| {
             let nodes = self.objects.nodes().iter();
@@ -61,8 +62,8 @@ impl Snapshot {
         Time::latest([self.newest_write(), of_cloud, of_outages, of_edge])
     }
 
-    /// For a state without Leases: a log that ends just after it was saved with it, and so tells
-    /// the time more exactly.
+    /// Moves `now` to the end of the logs, for a state without Leases. If a log ends just after the
+    /// time of the state, both were saved together, and the log gives the more exact time.
     pub fn advance_to_end_of_logs(&mut self) {
         let ends = self
             .logs
@@ -73,7 +74,8 @@ impl Snapshot {
         self.now = Time::latest(ends).map_or(self.now, |end| end.max(self.now));
     }
 
-    /// The time by a clock that is no edge node's. `None` if the input has none.
+    /// The current time by a clock that is not on an edge node. `None` if the input has no such
+    /// time.
     pub fn control_plane_time(&self) -> Option<Time> {
         if self.confirmed {
             return Some(self.now);
@@ -107,7 +109,8 @@ impl Snapshot {
         self.node(lease.name()).present()
     }
 
-    /// The newest time that the control plane wrote as already past.
+    /// The newest time at which the control plane wrote something. Future times, such as a
+    /// `deletionTimestamp`, do not count.
     pub fn newest_write(&self) -> Option<Time> {
         let objects = &self.objects;
         let of_metadata = objects
@@ -129,10 +132,10 @@ impl Snapshot {
         Time::latest(of_metadata.chain(of_taints).chain(of_events))
     }
 
-    /// The logs whose last line is later than the state, each with by how much.
+    /// The logs whose last line is later than the cluster's state, each with the difference.
     ///
-    /// Such a log is in local time, or was saved later. Either way its times cannot be compared
-    /// with the state's.
+    /// Such a log is in local time, or was saved later. In both cases its times cannot be compared
+    /// with the times in the state.
     pub fn logs_ahead(&self) -> BTreeMap<&str, Span> {
         let of_logs = self.logs.iter().map(|log| (log.name.as_str(), log.last));
         let of_history = self
@@ -153,7 +156,7 @@ impl Snapshot {
         ahead
     }
 
-    /// Whether `managedFields` says when an object last changed, and not only a time before that.
+    /// Whether the time in `managedFields` is an object's last change, and not an earlier change.
     pub fn write_times_are_reliable(&self) -> bool {
         if let Some(version) = self
             .kubernetes_version
@@ -163,7 +166,7 @@ impl Snapshot {
             return version >= WRITE_TIMES_FIXED;
         }
 
-        // A dump does not name its server. API servers have held Leases since 1.26.
+        // A dump does not give the server's version. An API server's Lease shows 1.26 or later.
         let system_leases = self.objects.of(&LEASE).in_namespace("kube-system");
         if system_leases
             .iter()
@@ -172,15 +175,15 @@ impl Snapshot {
             return true;
         }
 
-        // No kubelet may be newer than the server. An edge node's kubelet version is only the one
-        // that its release was built for, so it comes last.
+        // No kubelet may be newer than the server. Edge nodes are the last choice, because their
+        // kubelet version is only the version that their KubeEdge release was built for.
         let cloud_nodes = self.objects.nodes().iter().filter(|node| !node.is_edge());
         let newest = newest_kubelet(cloud_nodes).or_else(|| newest_kubelet(self.edge_nodes()));
         newest.is_some_and(|version| version >= WRITE_TIMES_FIXED)
     }
 }
 
-/// A log goes by this in reports.
+/// The last part of a path, which reports use as the name of a log.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

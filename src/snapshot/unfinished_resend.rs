@@ -1,4 +1,4 @@
-//! An object that a prune must have sent again.
+//! An object that a prune still has to get sent to a node again.
 
 use std::path::PathBuf;
 
@@ -14,17 +14,18 @@ use crate::model::{ObjectRef, Resource, Text};
 #[serde(rename_all = "camelCase")]
 pub struct UnfinishedResend {
     pub node: Text,
-    /// Empty for a ClusterObjectSync.
+    /// The namespace of the record. Empty for a ClusterObjectSync.
     pub record_namespace: Text,
     pub resource: Resource,
     pub name: Text,
-    /// Of the object that was live when the old record was deleted.
+    /// The UID of the object that was live when the old record was deleted.
     pub uid: Text,
-    /// This and the kind are the old record's, because each release reads only its own spelling.
+    /// This field and `object_kind` are copied from the old record, because each release reads only
+    /// its own spelling.
     #[serde(rename = "objectAPIVersion")]
     pub object_api_version: Text,
     pub object_kind: Text,
-    /// `None` unless the resend is known from a journal entry.
+    /// The file of the journal entry. `None` if the resend is not known from the journal.
     #[serde(skip)]
     pub journal_file: Option<PathBuf>,
 }
@@ -48,7 +49,8 @@ impl UnfinishedResend {
         Record::reminder_for(&self.node, self.namespace(), &self.uid)
     }
 
-    /// True unless it is known to be done or pointless.
+    /// Whether the object must still be sent. True unless the resend is known to be done, or the
+    /// object or the node is gone.
     pub fn is_still_needed(&self, snapshot: &Snapshot) -> bool {
         let new_record = snapshot.objects.record(&self.new_record());
         let is_done = new_record.is_some_and(|record| record.acknowledged() != Acknowledged::Empty);
@@ -61,7 +63,7 @@ impl UnfinishedResend {
         !is_done && !object_is_gone && !snapshot.node(&self.node).is_absent()
     }
 
-    /// The reminder, and what [`Self::is_still_needed`] looks at.
+    /// The reminder, and the objects that [`Self::is_still_needed`] looks at.
     pub fn evidence(&self) -> [ObjectRef; 4] {
         [
             self.reminder(),
