@@ -1,4 +1,4 @@
-//! Running the checks on a scene. Every finding is also held against the rules for all findings.
+//! Runs the checks on a scene. Each finding is also tested against the rules for all findings.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -27,10 +27,12 @@ impl Scene {
         findings
     }
 
-    /// Under `--only`, a check gets only what it has declared. It must then find the same, and
-    /// where the whole scene is quiet it must stay quiet.
+    /// Asserts that each check declares all the data that it reads. Under `--only`, a check gets
+    /// only the declared data, and must report the same findings as on the whole scene: no more and
+    /// no fewer.
     fn assert_needs_suffice(&self, of_whole_scene: &[Finding]) {
-        // Only files can contradict themselves, and `--only` reads files whole.
+        // Skip a scene with partial lists. Only files can be partial, and `--only` reads files
+        // whole.
         if self.snapshot().partial_kinds().next().is_some() {
             return;
         }
@@ -168,7 +170,8 @@ fn contents(findings: &[Finding], code: Code) -> Vec<(&str, &[String], &Remedy)>
         .collect()
 }
 
-/// Every step that can do harm is typed, so that its guard was tested, and `explain` has that guard.
+/// Asserts that every step that can do harm is a typed action, so that its guard was tested, and
+/// that the check declares the guard for `explain`.
 fn assert_steps_are_sound(finding: &Finding) {
     let remedy = &finding.remedy;
     let declared = finding.code.check().explanation.guards;
