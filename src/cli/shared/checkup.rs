@@ -10,9 +10,10 @@ use crate::analysis::report::{FailOn, Ignores, Report, ReportOptions};
 use crate::checks::{Need, Selection};
 use crate::cli::config::Config;
 use crate::cli::global::Global;
+use crate::cli::terminal;
 use crate::collect::live::ReadPlan;
 use crate::error::Result;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Thresholds};
 use crate::model::Selector;
 use crate::snapshot::Snapshot;
 
@@ -22,7 +23,7 @@ pub struct CheckupFlags {
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Option<Selector>,
 
-    /// Sum up the nodes by this label, and put it on the gauges of each node
+    /// Show totals for each value of this node label, and add the label to the nodes' metrics
     #[arg(long, value_name = "LABEL")]
     group_by: Option<String>,
 
@@ -30,12 +31,12 @@ pub struct CheckupFlags {
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<FailOn>,
 
-    /// Report only these codes or areas, and read only what they need; repeat it, or use commas
+    /// Run only the checks with these codes or in these areas. Repeat the flag, or use commas
     #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
     only: Vec<String>,
 
-    /// Count but do not report these codes or areas; CODE=NAMESPACE/NAME ignores only the objects
-    /// that match that pattern
+    /// Ignore the findings with these codes or in these areas, and only count them.
+    /// CODE=NAMESPACE/NAME ignores only the objects that match the pattern
     #[arg(long, value_name = "CODE|AREA", value_delimiter = ',')]
     ignore: Vec<String>,
 
@@ -56,7 +57,7 @@ pub struct CheckupFlags {
 
 #[derive(Args)]
 pub struct ConfigFlag {
-    /// Settings in YAML [default: kubectl-edge/config.yaml in the user's config directory]
+    /// The config file [default: kubectl-edge/config.yaml in the user's config directory]
     #[arg(
         long,
         value_name = "FILE",
@@ -69,6 +70,26 @@ pub struct ConfigFlag {
 impl ConfigFlag {
     pub fn load(&self) -> Result<Config> {
         Config::load(self.config.as_deref())
+    }
+
+    /// Opens the source of a list. A list takes from the config file only what is a problem: the
+    /// thresholds, and the nodes that are meant to be off. So a bad file is only a warning.
+    pub fn open_for_list(
+        &self,
+        flags: &SourceFlags,
+        global: &Global,
+    ) -> Result<(Source, Thresholds)> {
+        let loaded = self
+            .load()
+            .and_then(|config| Ok((Ignores::new(&[], &config.ignore)?, config)));
+        let (ignores, config) = loaded.unwrap_or_else(|error| {
+            terminal::say(format!("warning: {error}"));
+            Default::default()
+        });
+
+        let source =
+            Source::open(flags, global)?.expecting_outages(&config.planned_downtime, &ignores);
+        Ok((source, config.thresholds))
     }
 }
 
@@ -129,7 +150,7 @@ impl Checkup {
     /// No request is sent yet.
     pub fn open(&self, global: &Global) -> Result<Source> {
         let source = Source::open_unselected(&self.source, global)?
-            .with_planned_downtime(&self.config.planned_downtime);
+            .expecting_outages(&self.config.planned_downtime, &self.options.ignores);
         if self.logs {
             source.client_for("--logs")?;
         }
