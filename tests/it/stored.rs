@@ -57,7 +57,17 @@ fn a_baseline_that_names_its_cluster_still_matches() {
     let baseline = format!("--fail-on info --baseline {STORED}/baseline-v1-later.json");
 
     let same_cluster = format!("edge doctor -o json -f $R/workloads-broken {baseline}");
-    assert!(shell.run(&same_cluster).exits(0).findings().len() > 3);
+    let report = shell.run(&same_cluster).exits(1).json();
+    let findings = report["findings"].as_array().unwrap();
+    let new = findings
+        .iter()
+        .filter(|finding| finding["inBaseline"] != true);
+    // The release that wrote the baseline called this fault `node-offline`.
+    assert_eq!(
+        Vec::from_iter(new.map(|finding| &finding["id"])),
+        ["node-not-ready:Node/edge-d"]
+    );
+    assert!(findings.len() > 10);
 
     shell
         .run(&format!("edge doctor -f $R/shutdown {baseline}"))

@@ -5,6 +5,7 @@ use crate::model::kinds::pod::{POD, Pod};
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::{HasMeta, ObjectRef};
 use crate::remedy::Remedy;
+use crate::snapshot::Unsaved;
 
 pub static CHECK: Check = Check {
     code: Code::AdmissionUnavailable,
@@ -58,7 +59,9 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     // A file may have been trimmed of the pod that the Deployment counts.
     let counts_a_ready_pod =
         deployment.is_some_and(|deployment| deployment.status.ready_replicas > Some(0));
-    if pods.is_empty() && (!has_had_time || counts_a_ready_pod) {
+    let may_be_trimmed = counts_a_ready_pod
+        || (fleet.snapshot.lacks(Unsaved::ReadyReplicas) && !fleet.snapshot.confirmed);
+    if pods.is_empty() && (!has_had_time || may_be_trimmed) {
         return Vec::new();
     }
 
