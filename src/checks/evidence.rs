@@ -1,73 +1,57 @@
 //! Findings from logs and from settings files, which need not name their node.
 
 use super::{Code, Finding, Severity};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::fault::FileFault;
 use crate::kubeedge::signatures::Signature;
 use crate::kubeedge::{Fault, Program};
-use crate::model::ObjectRef;
 use crate::model::kinds::workload::DEPLOYMENT;
 use crate::model::settings::EdgecoreSettings;
 use crate::remedy::Remedy;
 
-/// The code of the finding that a fault gives. A bad settings file of cloudcore has cloudcore's
-/// own.
-pub(super) fn code_of(fault: Fault) -> Code {
-    use Fault::*;
-
+/// The code of each group of faults. The code is not in a fault's row, because the layer of the rows
+/// knows no codes.
+fn code_of(fault: Fault) -> Code {
     match fault {
-        PortClosed | PortFiltered | Unresolved | WrongPort | NoConnection => Code::JoinUnreachable,
-        TokenEmpty
-        | TokenCut
-        | TokenExpired
-        | TokenOfOtherAuthority
-        | TokenRejected
-        | TokenNotRefreshed => Code::JoinTokenInvalid,
-        AddressNotInCertificate | CertificateHasNoValidAddress => Code::CertAddressMissing,
-        EdgeCertificateExpired | CloudCertificateExpired => Code::CertExpired,
-        NoNodeObject => Code::NodeStateLost,
-        ClockBehind => Code::NodeClockSkew,
-        AuthorityChanged => Code::CertAuthorityChanged,
-        RuntimeSocket | CriDisabled | CgroupDriver | CgroupMissing | SwapOn | NoCni
-        | SandboxImage | SandboxLeftOver | InstallImage => Code::EdgecoreRuntime,
-        NotYaml | WrongType | InvalidValue | FileUnreadable | KubeletRuns | KubeProxyRuns
-        | NameNotInCertificate | EarlierInstall | NodeExists | NoMetaserver => {
-            Code::EdgecoreMisconfigured
-        }
-        PortInUse | NoAdvertiseAddress => Code::CloudcoreMisconfigured,
-        Forbidden => Code::CloudcoreForbidden,
-        CrdMissing => Code::CloudcoreCrdMissing,
-        SessionTaken => Code::NodeNameDuplicate,
-        NullNamespace | DeleteNeverSent => Code::VersionDefect,
-        MountFailed | SandboxFailed => Code::PodNotStarting,
-        PullFailed => Code::PodImagePull,
-        NoMapper => Code::DeviceSilent,
-        Died => Code::LogFatal,
+        Fault::Unreachable(_) => Code::JoinUnreachable,
+        Fault::Token(_) | Fault::TokenNotRefreshed => Code::JoinTokenInvalid,
+        Fault::Address(_) => Code::CertAddressMissing,
+        Fault::Expiry(_) => Code::CertExpired,
+        Fault::AuthorityChanged => Code::CertAuthorityChanged,
+        Fault::ClockBehind => Code::NodeClockSkew,
+        Fault::NoNodeObject => Code::NodeStateLost,
+        Fault::Runtime(_) => Code::EdgecoreRuntime,
+        Fault::File(_) | Fault::Setup(_) => Code::EdgecoreMisconfigured,
+        Fault::Listen(_) => Code::CloudcoreMisconfigured,
+        Fault::Forbidden => Code::CloudcoreForbidden,
+        Fault::CrdMissing => Code::CloudcoreCrdMissing,
+        Fault::SessionTaken => Code::NodeNameDuplicate,
+        Fault::Defect(_) => Code::VersionDefect,
+        Fault::PodStart(_) => Code::PodNotStarting,
+        Fault::PullFailed => Code::PodImagePull,
+        Fault::NoMapper => Code::DeviceSilent,
+        Fault::Died => Code::LogFatal,
     }
 }
 
-/// As [`code_of`], for a line that may tell which program wrote it.
+/// The code that a signature gives. A bad settings file of cloudcore has cloudcore's code.
 pub fn code_of_signature(signature: &Signature, fault: Fault) -> Code {
-    if signature.program == Some(Program::Cloudcore) && fault.is_of_the_file() {
+    if signature.program == Some(Program::Cloudcore) && matches!(fault, Fault::File(_)) {
         return Code::CloudcoreMisconfigured;
     }
     code_of(fault)
-}
-
-/// The faults in the logs that give this code, and are not over.
-pub(super) fn logged<'a>(fleet: &Fleet<'a>, code: Code) -> Vec<Logged<'a>> {
-    fleet.logged(|fault| code_of(fault) == code)
 }
 
 /// The subject of a message: `edgecore on node edge-1`, or `edgecore`.
 pub(super) fn edgecore_on(node: Option<&str>) -> String {
     match node {
         Some(node) => format!("edgecore on node {node}"),
-        None => UNNAMED_NODE.into(),
+        None => "edgecore".into(),
     }
 }
 
 impl Finding {
-    /// About the node of a log. Its id has the fault, because a node can have several of one code.
+    /// About the node of a log. The id includes the fault, because one code can have several faults.
     pub(super) fn of_logged_node(
         fleet: &Fleet,
         code: Code,
@@ -111,23 +95,6 @@ impl Finding {
             .qualified(qualifier)
             .fact(format!("read in {}", settings.file))
     }
-
-    fn of_node_if_named(
-        code: Code,
-        severity: Severity,
-        node: Option<&str>,
-        message: String,
-        remedy: Remedy,
-    ) -> Self {
-        Self::new(
-            code,
-            severity,
-            ObjectRef::node(node.unwrap_or(UNNAMED_NODE)),
-            message,
-            remedy,
-        )
-        .on_node(node)
-    }
 }
 
 /// Such as `it died of this 4 times in edgecore.log, last at 09:00:00Z (5m ago)`.
@@ -154,12 +121,12 @@ pub(super) fn seen(fleet: &Fleet, logged: &Logged) -> String {
 }
 
 /// What a log says is wrong with a settings file, as a phrase that can follow a colon.
-pub(super) fn describe_bad_file(logged: &Logged) -> String {
+pub(super) fn describe_bad_file(fault: FileFault, logged: &Logged) -> String {
     let values = logged.values();
     let key = values.key.as_deref().unwrap_or("a setting");
 
-    match (logged.fault(), values.line) {
-        (Fault::WrongType, _) => {
+    match (fault, values.line) {
+        (FileFault::WrongType, _) => {
             let expected = match values.expected.as_deref().unwrap_or("") {
                 go_type if go_type.starts_with("[]") => "a list",
                 go_type if go_type.starts_with("int") || go_type.starts_with("uint") => {
@@ -171,14 +138,16 @@ pub(super) fn describe_bad_file(logged: &Logged) -> String {
             };
             format!("{key} must be {expected}")
         }
-        (Fault::InvalidValue, _) => format!("it refuses the value of {key}"),
-        (Fault::FileUnreadable, _) => "its settings file is missing, or cannot be read".into(),
-        (_, Some(line)) => format!("line {line} of its settings is not valid YAML"),
-        (_, None) => "its settings cannot be parsed".into(),
+        (FileFault::InvalidValue, _) => format!("it refuses the value of {key}"),
+        (FileFault::FileUnreadable, _) => "its settings file is missing, or cannot be read".into(),
+        (FileFault::NotYaml, Some(line)) => {
+            format!("line {line} of its settings is not valid YAML")
+        }
+        (FileFault::NotYaml, None) => "its settings cannot be parsed".into(),
     }
 }
 
-/// Whether the cluster shows that the node works with these settings, whatever they look like.
+/// Whether the cluster shows that the node works with these settings, even if they look wrong.
 pub(super) fn is_connected(fleet: &Fleet, settings: &EdgecoreSettings) -> bool {
     let node = fleet
         .snapshot

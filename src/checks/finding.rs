@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Code;
 use super::cause_graph::causes_of;
-use crate::fleet::UNNAMED_NODE;
 use crate::model::kinds::pod::Pod;
 use crate::model::{ObjectRef, Text};
 use crate::remedy::Remedy;
@@ -111,6 +110,18 @@ impl Finding {
         Self::new(code, severity, object.clone(), message, remedy)
             .on_node(node)
             .resting_on([object])
+    }
+
+    /// About the node of a log or of a settings file, which may not name its node.
+    pub(super) fn of_node_if_named(
+        code: Code,
+        severity: Severity,
+        node: Option<&str>,
+        message: String,
+        remedy: Remedy,
+    ) -> Self {
+        let object = node.map_or_else(unnamed_node, ObjectRef::node);
+        Self::new(code, severity, object, message, remedy).on_node(node)
     }
 
     /// About a pod, and resting on it and its node.
@@ -235,11 +246,16 @@ impl Finding {
 
     /// `Pod plant/db-0 on edge-b`.
     pub fn place(&self) -> String {
-        if self.node.is_none() && self.object == ObjectRef::node(UNNAMED_NODE) {
+        if self.node.is_none() && self.object == unnamed_node() {
             return "Node (name unknown)".into();
         }
         self.object.on_node(self.node.as_deref())
     }
+}
+
+/// Ids and JSON need an object, so they call a node without a known name `edgecore`.
+fn unnamed_node() -> ObjectRef {
+    ObjectRef::node("edgecore")
 }
 
 impl Display for Severity {

@@ -4,7 +4,7 @@
 //! restart away from an outage of the whole fleet.
 
 use super::{CrdUse, Fleet, MissingPermission, PermissionUse};
-use crate::kubeedge::Fault;
+use crate::kubeedge::fault::{Fault, ListenFault};
 use crate::model::ObjectRef;
 use crate::model::kinds::secret::{AUTHORITY_SECRET, SECRET, SERVER_SECRET, TOKEN_SECRET};
 use crate::model::settings::BadKey;
@@ -99,8 +99,12 @@ impl Fleet<'_> {
         let bad_keys = settings.into_iter().flat_map(|settings| &settings.bad_keys);
         let mut obstacles: Vec<_> = bad_keys.cloned().map(StartObstacle::BadSetting).collect();
 
-        let deaths =
-            self.logged(|fault| fault.is_of_the_file() || fault == Fault::NoAdvertiseAddress);
+        let deaths = self.logged(|fault| {
+            matches!(
+                fault,
+                Fault::File(_) | Fault::Listen(ListenFault::NoAdvertiseAddress)
+            )
+        });
         if obstacles.is_empty() && deaths.iter().any(|logged| logged.is_from_cloudcore()) {
             obstacles.push(StartObstacle::DiedOfSettings);
         }

@@ -14,7 +14,11 @@ pub struct Exposure {
 
 impl Fleet<'_> {
     /// `None` if the node's release is not known to have this defect.
-    pub fn exposure_of(&self, node: &str, defect: &Defect) -> Option<Exposure> {
+    pub fn exposure_of<'n>(
+        &self,
+        node: impl Into<Option<&'n str>>,
+        defect: &Defect,
+    ) -> Option<Exposure> {
         let release = self.edgecore_of(node)?;
         Some(Exposure {
             release,
@@ -36,8 +40,10 @@ impl Fleet<'_> {
                 .is_some_and(|release| release.is_none_or(|release| release >= HELD_PODS_SINCE))
     }
 
-    pub fn edgecore_of(&self, node: &str) -> Option<Version> {
-        match self.snapshot.node(node).present() {
+    /// `None` for the node stands for the node of a log or a settings file that names no node.
+    pub fn edgecore_of<'n>(&self, node: impl Into<Option<&'n str>>) -> Option<Version> {
+        let node = node.into();
+        match self.snapshot.node_if_named(node).present() {
             Some(node) => Version::of_edgecore(node),
             None => self.logged_edgecore_of(node),
         }

@@ -1,6 +1,7 @@
 //! How cloudcore is installed, which decides how it is changed and restarted.
 
 use super::Fleet;
+use crate::kubeedge::fault::AddressFault::AddressNotInCertificate;
 use crate::kubeedge::names::{CLOUDCORE, NODE_PORT_OFFSET};
 use crate::kubeedge::{Fault, Version};
 use crate::model::credentials::covers_host;
@@ -78,7 +79,7 @@ impl<'a> Fleet<'a> {
         let in_secret = certificate
             .iter()
             .flat_map(|certificate| certificate.addresses());
-        let refusals = self.logged(|fault| fault == Fault::AddressNotInCertificate);
+        let refusals = self.logged(|fault| fault == Fault::Address(AddressNotInCertificate));
         let in_logs = refusals
             .iter()
             .filter_map(|logged| logged.values().known.as_deref())

@@ -1,6 +1,7 @@
 //! The faults in logs that the cluster's state does not show to be over.
 
 use super::Fleet;
+use crate::kubeedge::fault::{FaultGroup, OverWhen};
 use crate::kubeedge::requirements::is_sync_crd;
 use crate::kubeedge::{Fault, Program, Version};
 use crate::model::kinds::node::Node;
@@ -8,12 +9,10 @@ use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, Span, Time};
 use crate::snapshot::{Log, LoggedFault, Values};
 
-/// What a finding calls a node that its log or its settings do not name.
-pub const UNNAMED_NODE: &str = "edgecore";
-
 /// A node stays Ready for a while after its edgecore has died, and through a restart loop.
 const STAYS_READY: Span = Span::minutes(3);
 
+/// A node whose token is refused tries again within this time, unless the node has given up.
 const TOKEN_RETRIES: Span = Span::minutes(60);
 
 #[derive(Clone, Copy)]
@@ -31,12 +30,12 @@ impl<'a> Logged<'a> {
         &self.entry.values
     }
 
-    /// Whether cloudcore wrote the line, whatever it is about.
+    /// Whether cloudcore wrote the line, even if the line is about a node.
     pub fn is_from_cloudcore(&self) -> bool {
         self.entry.program == Program::Cloudcore
     }
 
-    /// The node that it is about, if the log tells.
+    /// The node that the fault is about, if the log tells.
     pub fn node(&self) -> Option<&'a str> {
         let own = self
             .log
@@ -48,19 +47,30 @@ impl<'a> Logged<'a> {
 }
 
 impl<'a> Fleet<'a> {
+    /// The wanted faults that were logged often enough, and that are not over.
     pub fn logged(&self, is_wanted: impl Fn(Fault) -> bool) -> Vec<Logged<'a>> {
         let logs = self.snapshot.logs.iter();
         logs.flat_map(|log| log.faults.iter().map(move |entry| Logged { log, entry }))
-            .filter(|logged| is_wanted(logged.fault()) && !self.is_over(logged))
+            .filter(|logged| is_wanted(logged.fault()))
+            .filter(|logged| logged.entry.count >= logged.fault().row().least_count)
+            .filter(|logged| !self.is_over(logged))
             .collect()
     }
 
-    /// What edgecore last logged of why this pod does not start.
-    pub fn logged_of_pod(
+    /// The faults of one group. Each comes as the group's own enum, for a `match` with no wildcard.
+    pub fn logged_in<G: FaultGroup>(&self) -> Vec<(G, Logged<'a>)> {
+        let logged = self.logged(|fault| G::of(fault).is_some()).into_iter();
+        logged
+            .filter_map(|logged| Some((G::of(logged.fault())?, logged)))
+            .collect()
+    }
+
+    /// What edgecore last logged about why this pod does not start. `pick` chooses the faults.
+    pub fn logged_of_pod<F>(
         &self,
         pod: &Pod,
-        is_wanted: impl Fn(Fault) -> bool,
-    ) -> Option<Logged<'a>> {
+        pick: impl Fn(Fault) -> Option<F>,
+    ) -> Option<(F, Logged<'a>)> {
         let path = pod.reference().path();
         let is_of_pod = |logged: &Logged| {
             let names_it = logged
@@ -73,20 +83,23 @@ impl<'a> Fleet<'a> {
                     .node()
                     .is_none_or(|node| Some(node) == pod.node_name())
         };
-        self.logged(is_wanted)
+        let last = self
+            .logged(|fault| pick(fault).is_some())
             .into_iter()
             .filter(is_of_pod)
-            .max_by_key(|logged| logged.entry.last)
+            .max_by_key(|logged| logged.entry.last)?;
+        Some((pick(last.fault())?, last))
     }
 
-    /// The release that the node's edgecore logged at its last start.
-    pub(super) fn logged_edgecore_of(&self, node: &str) -> Option<Version> {
+    /// The release that the node's edgecore logged at its last start. With `None`, the release in
+    /// a log that does not name its node.
+    pub(super) fn logged_edgecore_of(&self, node: Option<&str>) -> Option<Version> {
         let mut logs = self
             .snapshot
             .logs
             .iter()
             .filter(|log| log.program == Some(Program::Edgecore));
-        let log = logs.rfind(|log| log.node.as_deref().unwrap_or(UNNAMED_NODE) == node)?;
+        let log = logs.rfind(|log| log.node.as_deref() == node)?;
         Version::of_build(log.release.as_ref()?)
     }
 
@@ -103,47 +116,39 @@ impl<'a> Fleet<'a> {
         };
 
         let node = self.snapshot.node_if_named(logged.node()).present();
-        match logged.fault() {
-            // A node that is refused tries again all the time.
-            fault
-                if fault.is_of_the_token()
-                    && logged.is_from_cloudcore()
-                    && self.is_older(last, TOKEN_RETRIES) =>
-            {
-                true
-            }
-            fault if fault.is_of_the_link() => node.is_some_and(|node| {
+        let has_connected = || {
+            node.is_some_and(|node| {
                 self.classifier.is_connected(node) || self.was_heard_after(node, last)
-            }),
-            Fault::NoCni => node.is_some_and(Node::is_ready),
-            // The Lease is renewed in spite of it, and the status is not.
-            Fault::NoNodeObject => node
+            })
+        };
+
+        match logged.fault().row().over_when {
+            OverWhen::Never => false,
+            OverWhen::NodeConnects => has_connected(),
+            OverWhen::NodeConnectsOrGivesUp => {
+                (logged.is_from_cloudcore() && self.is_older(last, TOKEN_RETRIES))
+                    || has_connected()
+            }
+            OverWhen::NodeIsReady => node.is_some_and(Node::is_ready),
+            OverWhen::NodePostsStatus => node
                 .and_then(|node| node.ready_condition()?.heartbeat)
                 .is_some_and(|heartbeat| match last {
                     Some(last) => heartbeat > last,
                     None => !self.is_older(Some(heartbeat), Span::MINUTE),
                 }),
-            Fault::CrdMissing => {
+            OverWhen::SyncWorks => {
                 logged.values().group.as_deref().is_some_and(is_sync_crd) && has_served()
             }
-
-            // A node is Ready in spite of these.
-            Fault::CgroupDriver
-            | Fault::SandboxImage
-            | Fault::NoMetaserver
-            | Fault::NoMapper
-            | Fault::SessionTaken => false,
-            Fault::MountFailed | Fault::PullFailed | Fault::SandboxFailed => false,
-            Fault::Forbidden
-            | Fault::TokenNotRefreshed
-            | Fault::NullNamespace
-            | Fault::DeleteNeverSent => false,
-
-            // The others keep a program from running.
-            _ if logged.is_from_cloudcore() && node.is_none() => has_served(),
-            _ => node.is_some_and(|node| {
-                node.is_ready() && (last.is_none() || self.is_older(last, STAYS_READY))
-            }),
+            OverWhen::ProgramRuns => match node {
+                Some(node) => {
+                    node.is_ready() && (last.is_none() || self.is_older(last, STAYS_READY))
+                }
+                None => logged.is_from_cloudcore() && has_served(),
+            },
+            OverWhen::LogGoesOnFor(span) => {
+                let times = logged.log.last.zip(logged.entry.last);
+                times.is_some_and(|(end, last)| end - last > span)
+            }
         }
     }
 
@@ -153,7 +158,7 @@ impl<'a> Fleet<'a> {
             .is_some_and(|(contact, time)| contact - time > Span::MINUTE)
     }
 
-    /// Whether cloudcore has been seen at work since then.
+    /// Whether cloudcore has served any node after this time.
     fn has_served_since(&self, time: Option<Time>) -> bool {
         self.snapshot
             .edge_nodes()

@@ -40,7 +40,7 @@ pub use downtime::Downtimes;
 pub use history::History;
 pub use installation::{Installation, Method, Port};
 pub use kubectl::{kubectl, quoted};
-pub use logged::{Logged, UNNAMED_NODE};
+pub use logged::Logged;
 pub use node_state::NodeState;
 pub use permissions::{MissingPermission, PermissionUse};
 pub use pod_trouble::Trouble;

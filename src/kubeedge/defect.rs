@@ -1,15 +1,24 @@
 //! The known defects of KubeEdge. Checks, repairs, `explain` and the docs all read this table.
 
+use std::fmt;
+
 use super::Version;
 use super::release::v;
 
 #[derive(Debug, PartialEq)]
 pub struct Defect {
     pub name: &'static str,
-    pub component: &'static str,
+    pub component: Component,
     pub summary: &'static str,
-    /// One range for each release line that had it.
+    /// One range for each release line that had the defect.
     affected: &'static [Affected],
+}
+
+/// The program that has a defect. Only an upgrade of that program removes the defect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Component {
+    Cloudcore,
+    Edgecore,
 }
 
 /// A range of releases that have a defect.
@@ -21,7 +30,7 @@ struct Affected {
 
 pub static ENDLESS_DELETE: Defect = Defect {
     name: "endless-delete",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "the ObjectSync of a re-created object deletes the new object on the node every 5 \
         seconds",
     affected: &[Affected::between(v(6, 0), v(12, 1))],
@@ -29,14 +38,14 @@ pub static ENDLESS_DELETE: Defect = Defect {
 
 pub static HOST_PORT_REJECTION: Defect = Defect {
     name: "host-port-rejection",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "a pod with a host port fails with reason NodePorts when edgecore restarts",
     affected: &[Affected::between(v(12, 0), v(12, 2))],
 };
 
 pub static IGNORED_POD_DELETE: Defect = Defect {
     name: "ignored-pod-delete",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "a pod that was removed during an outage keeps running until edgecore restarts",
     affected: &[
         Affected::between(v(9, 2), v(12, 2)),
@@ -46,7 +55,7 @@ pub static IGNORED_POD_DELETE: Defect = Defect {
 
 pub static POD_DELETE_BY_NAME: Defect = Defect {
     name: "pod-delete-by-name",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "the delete of an old pod removes a new pod of the same name from the node's database",
     affected: &[Affected::between(v(0, 0), v(12, 0))],
 };
@@ -55,7 +64,7 @@ pub static POD_DELETE_BY_NAME: Defect = Defect {
 /// v1.23.1. The code has been the same since v1.12.0.
 pub static RESTART_EMPTIES_VOLUMES: Defect = Defect {
     name: "restart-empties-volumes",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "a restart of edgecore can empty the ConfigMap and emptyDir volumes of running pods",
     affected: &[Affected::since(v(12, 0))],
 };
@@ -63,7 +72,7 @@ pub static RESTART_EMPTIES_VOLUMES: Defect = Defect {
 /// edgecore reloads its pods when it starts, and when it gets the delete of a pod that is gone.
 pub static RELOAD_WITH_HELD_POD: Defect = Defect {
     name: "reload-with-held-pod",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "if edgecore reloads its pods while one is held, releasing that pod stops every \
         other pod on the node",
     affected: &[Affected::since(v(22, 0))],
@@ -72,7 +81,7 @@ pub static RELOAD_WITH_HELD_POD: Defect = Defect {
 /// cloudcore answers a status patch with an empty Pod while it cannot reach the API server.
 pub static POD_ROW_BLANKED: Defect = Defect {
     name: "pod-row-blanked",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "a pod whose status was posted while cloudcore had no API server is lost from the \
         node's database, and stops when edgecore restarts",
     affected: &[Affected::since(v(12, 0))],
@@ -80,7 +89,7 @@ pub static POD_ROW_BLANKED: Defect = Defect {
 
 pub static RESTART_DROPS_PODS: Defect = Defect {
     name: "restart-drops-pods",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "every pod on the node is stopped when edgecore restarts",
     affected: &[
         Affected::between(v(13, 0), v(13, 1)),
@@ -92,7 +101,7 @@ pub static RESTART_DROPS_PODS: Defect = Defect {
 /// its pods with the code that has [`RESTART_DROPS_PODS`].
 pub static STUB_DELETE_DROPS_PODS: Defect = Defect {
     name: "late-delete-drops-pods",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "every pod on the node is stopped when it gets the delete of a pod that is \
         already gone",
     affected: &[Affected::between(v(14, 0), v(14, 1))],
@@ -100,7 +109,7 @@ pub static STUB_DELETE_DROPS_PODS: Defect = Defect {
 
 pub static STATEFUL_POD_DELETE: Defect = Defect {
     name: "statefulset-pod-delete",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "a deleted StatefulSet pod stays Terminating",
     affected: &[
         Affected::between(v(13, 0), v(13, 1)),
@@ -110,21 +119,21 @@ pub static STATEFUL_POD_DELETE: Defect = Defect {
 
 pub static TUNNEL_PORT_OVERWRITTEN: Defect = Defect {
     name: "tunnel-port-overwritten",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "the node's status overwrites the tunnel port, which breaks kubectl logs and exec",
     affected: &[Affected::between(v(12, 0), v(12, 1))],
 };
 
 pub static KUBE_PROXY_BLOCKS_START: Defect = Defect {
     name: "kube-proxy-blocks-start",
-    component: "edgecore",
+    component: Component::Edgecore,
     summary: "edgecore refuses to start while kube-proxy runs on the node",
     affected: &[Affected::between(v(0, 0), v(19, 0))],
 };
 
 pub static DISCONNECT_LOOP: Defect = Defect {
     name: "disconnect-loop",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "the ClusterObjectSync of a deleted Node makes cloudcore disconnect the node that \
         it belongs to",
     affected: &[Affected::since(v(14, 0))],
@@ -132,28 +141,28 @@ pub static DISCONNECT_LOOP: Defect = Defect {
 
 pub static EMPTY_STATUS_BLOCKS: Defect = Defect {
     name: "empty-status-blocks",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "no update is sent, and no error is logged, while an ObjectSync has no status",
     affected: &[Affected::since(v(12, 0))],
 };
 
 pub static NULL_NAMESPACE: Defect = Defect {
     name: "null-namespace",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "changes of cluster-scoped objects do not reach the watches of a node's metaserver",
     affected: &[Affected::between(v(6, 0), v(14, 0))],
 };
 
 pub static DELETE_NEVER_SENT: Defect = Defect {
     name: "delete-never-sent",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "an object that was deleted during an outage is never deleted on the node",
     affected: &[Affected::between(v(6, 0), v(9, 2))],
 };
 
 pub static TOKEN_NOT_SAVED: Defect = Defect {
     name: "token-not-saved",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "the join token expires a day after cloudcore starts, and is not replaced",
     affected: &[
         Affected::between(v(18, 0), v(18, 2)),
@@ -163,7 +172,7 @@ pub static TOKEN_NOT_SAVED: Defect = Defect {
 
 pub static DEVICE_WITHOUT_MODEL: Defect = Defect {
     name: "device-without-model",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "a Device that has a node and no deviceModelRef crashes cloudcore",
     affected: &[
         Affected::between(v(4, 0), v(15, 0)),
@@ -173,7 +182,7 @@ pub static DEVICE_WITHOUT_MODEL: Defect = Defect {
 
 pub static REPORTS_CREATE_NO_TWIN: Defect = Defect {
     name: "reports-create-no-twin",
-    component: "cloudcore",
+    component: Component::Cloudcore,
     summary: "a device's reported values are dropped unless its status already has their twins",
     affected: &[Affected::between(v(15, 0), v(16, 2))],
 };
@@ -213,7 +222,7 @@ impl Defect {
             .find(|range| range.contains(release))?
             .fixed_in?;
 
-        // Nobody is sent to a release that drops its pods.
+        // Never advise a release in which a restart of edgecore stops all pods.
         Some(RESTART_DROPS_PODS.fix_for(fixed_in).unwrap_or(fixed_in))
     }
 
@@ -221,7 +230,7 @@ impl Defect {
         self.affected[0].first
     }
 
-    /// For a defect that each line had in one release only: `v1.13.0 or v1.14.0`.
+    /// For a defect that only one release of each release line had: `v1.13.0 or v1.14.0`.
     pub fn first_releases(&self) -> String {
         let releases: Vec<_> = self
             .affected
@@ -235,6 +244,15 @@ impl Defect {
     pub fn releases(&self) -> String {
         let ranges: Vec<_> = self.affected.iter().map(Affected::describe).collect();
         ranges.join("; ")
+    }
+}
+
+impl fmt::Display for Component {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Cloudcore => "cloudcore",
+            Self::Edgecore => "edgecore",
+        })
     }
 }
 

@@ -3,12 +3,16 @@
 pub mod changes;
 pub mod chart;
 pub mod defect;
-mod fault;
+pub mod fault;
 pub mod names;
+mod program;
 pub mod release;
 pub mod requirements;
+mod signal;
 pub mod signatures;
 mod version;
 
-pub use fault::{Fault, Milestone, Program};
+pub use fault::Fault;
+pub use program::{Milestone, Program};
+pub use signal::Signal;
 pub use version::Version;

@@ -3,42 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::kubeedge::Signal;
 use crate::model::kinds::event::Event;
 use crate::model::kinds::pod::POD;
 use crate::model::{Kind, ObjectRef, Text, Time};
 
-/// What happened. The names are values of the snapshot file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
-pub enum Signal {
-    NodeNotReady,
-    NodeReady,
-    NodeRemoved,
-    Connected,
-    Disconnected,
-    KeepaliveTimeout,
-    NodeLimitReached,
-    /// cloudcore closed the session because it believes that the node was deleted.
-    DroppedAsDeleted,
-    /// cloudcore sent a delete for an object that exists under another UID.
-    DeleteSent,
-    /// cloudcore failed to remove a record after the edge acknowledged a delete.
-    RecordNotRemoved,
-    WatchAdded,
-    WatchDeleted,
-    PodCreated,
-    PodStarted,
-    PodNotReady,
-    PodRejected,
-    PodEvicted,
-    DaemonPodFailed,
-    ShutdownStarted,
-    ShutdownKillingPod,
-    ShutdownKilledPod,
-    ShutdownTimedOut,
-    ShutdownEnded,
-}
-
-/// One signal, or an unbroken run of the same one. What the source did not give is `None`.
+/// One signal, or an unbroken run of the same signal. What the source did not give is `None`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(from = "StoredObservation", into = "StoredObservation")]
 pub struct Observation {
@@ -47,7 +17,7 @@ pub struct Observation {
     pub last: Option<Time>,
     pub count: u32,
     pub node: Option<Text>,
-    /// `None` if it is about the node itself. The kind is spelled as the source spells it.
+    /// `None` for a signal about the node itself. The kind is spelled as the source spells it.
     pub object: Option<ObjectRef>,
     pub uid: Option<Text>,
     pub reason: Option<Text>,
@@ -121,7 +91,7 @@ impl Observation {
         self.source == Source::Event
     }
 
-    /// Where it was seen, for evidence.
+    /// The name of the source, for the evidence of a finding.
     pub fn seen_in(&self) -> &str {
         match &self.source {
             Source::Event => "an Event",
@@ -129,7 +99,7 @@ impl Observation {
         }
     }
 
-    /// The last time up to `limit` at which it is known to have happened.
+    /// The last time up to `limit` at which the signal is known to have happened.
     pub fn latest_until(&self, limit: Time) -> Option<Time> {
         [self.last, self.first]
             .into_iter()
@@ -155,7 +125,7 @@ impl Observation {
         })
     }
 
-    /// Also for the log reader, because controllers log the Events that they send.
+    /// The log reader uses this function too, because controllers log the Events that they send.
     ///
     /// Kubernetes gives some names only inside an Event's message, so they are taken from there.
     pub fn from_event_parts(reason: &str, kind: &str, path: &str, message: &str) -> Option<Self> {

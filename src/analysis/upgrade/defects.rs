@@ -2,7 +2,7 @@
 
 use super::{Item, Level, Topic, Upgrade};
 use crate::checks::node::version_defect;
-use crate::kubeedge::defect::{self, DEFECTS, Defect};
+use crate::kubeedge::defect::{self, Component, DEFECTS, Defect};
 use crate::model::HasMeta;
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
@@ -46,9 +46,9 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
 }
 
 fn gained(upgrade: &Upgrade, defect: &Defect, exposures: &[String]) -> Item {
-    // Where there is a later release without it, no one needs to take a defect that stops pods.
+    // A defect of edgecore can stop pods. It blocks the upgrade if a later release has the fix.
     let fixed_in = defect.fix_for(upgrade.to);
-    let level = if defect.component == "edgecore" && fixed_in.is_some() {
+    let level = if defect.component == Component::Edgecore && fixed_in.is_some() {
         Level::Blocks
     } else {
         Level::Warning
@@ -65,9 +65,9 @@ fn gained(upgrade: &Upgrade, defect: &Defect, exposures: &[String]) -> Item {
     }
 }
 
-/// What the defect applies to, among the parts for which the upgrade changes whether they have it.
+/// Where the defect matters. Only the programs that gain or lose the defect in the upgrade count.
 fn exposures(upgrade: &Upgrade, defect: &Defect, is_in_target: bool) -> Vec<String> {
-    if defect.component == "cloudcore" {
+    if defect.component == Component::Cloudcore {
         let changes = defect.affects(upgrade.from) != is_in_target;
         return Vec::from_iter(of_cloudcore(upgrade, defect).filter(|_| changes));
     }

@@ -2,7 +2,7 @@
 
 use crate::checks::{Code, Finding, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
-use crate::kubeedge::Fault;
+use crate::kubeedge::fault::{FileFault, ListenFault};
 use crate::model::Text;
 use crate::model::kinds::config_map::CONFIG_MAP;
 use crate::model::settings::BadKey;
@@ -10,13 +10,15 @@ use crate::remedy::Action;
 use crate::remedy::Remedy;
 
 pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
-    let logged = fleet.logged(|fault| {
-        fault.is_of_the_file() || evidence::code_of(fault) == Code::CloudcoreMisconfigured
-    });
-    let of_logs = logged
-        .iter()
-        .filter(|logged| logged.is_from_cloudcore())
-        .map(|logged| from_log(fleet, logged));
+    let of_file = fleet.logged_in::<FileFault>().into_iter();
+    let of_file = of_file.map(|(fault, logged)| (logged, bad_file(fleet, fault, &logged)));
+    let of_listening = fleet.logged_in::<ListenFault>().into_iter();
+    let of_listening =
+        of_listening.map(|(fault, logged)| (logged, cannot_listen(fleet, fault, &logged)));
+    let of_logs = of_file
+        .chain(of_listening)
+        .filter(|(logged, _)| logged.is_from_cloudcore())
+        .map(|(logged, (problem, remedy))| from_log(fleet, &logged, &problem, remedy));
 
     let bad_keys = fleet
         .snapshot
@@ -38,7 +40,7 @@ fn finding(fleet: &Fleet, severity: Severity, message: String, remedy: Remedy) -
     )
 }
 
-/// No restart follows, because an edit can be wrong too.
+/// The fix has no restart, because the user's edit can be wrong too.
 fn correct(fleet: &Fleet, what: &str, key: Option<Text>) -> Remedy {
     Remedy::new(what)
         .fix(fleet, [Action::EditCloudcore { key }])
@@ -48,9 +50,16 @@ fn correct(fleet: &Fleet, what: &str, key: Option<Text>) -> Remedy {
         )
 }
 
-fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
-    let (problem, remedy) = match (logged.fault(), logged.values().port) {
-        (Fault::PortInUse, Some(port)) => (
+fn bad_file(fleet: &Fleet, fault: FileFault, logged: &Logged) -> (String, Remedy) {
+    (
+        evidence::describe_bad_file(fault, logged),
+        correct(fleet, "Correct that setting.", logged.values().key.clone()),
+    )
+}
+
+fn cannot_listen(fleet: &Fleet, fault: ListenFault, logged: &Logged) -> (String, Remedy) {
+    match (fault, logged.values().port) {
+        (ListenFault::PortInUse, Some(port)) => (
             format!("port {port} is in use on its host"),
             Remedy::new(format!(
                 "See what has the port with `ss -ltnp sport = :{port}` on that host. It is often \
@@ -58,7 +67,11 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                  commonConfig.monitorServer.bindAddress."
             )),
         ),
-        (Fault::NoAdvertiseAddress, _) => (
+        (ListenFault::PortInUse, None) => (
+            "a port is in use on its host".into(),
+            Remedy::new("See what has cloudcore's ports with `ss -ltnp` on that host."),
+        ),
+        (ListenFault::NoAdvertiseAddress, _) => (
             "it has no advertiseAddress".into(),
             correct(
                 fleet,
@@ -66,12 +79,10 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 Some("modules.cloudHub.advertiseAddress".into()),
             ),
         ),
-        _ => (
-            evidence::describe_bad_file(logged),
-            correct(fleet, "Correct that setting.", logged.values().key.clone()),
-        ),
-    };
+    }
+}
 
+fn from_log(fleet: &Fleet, logged: &Logged, problem: &str, remedy: Remedy) -> Finding {
     finding(
         fleet,
         Severity::Error,
@@ -83,7 +94,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
 }
 
 fn from_settings(fleet: &Fleet, bad: &BadKey) -> Finding {
-    // It reads its settings only when it starts, and makes its certificate only once.
+    // cloudcore reads its settings only when it starts, and makes its certificate only once.
     let is_serving = fleet.snapshot.edge_nodes().any(|node| node.is_online());
     let severity = if is_serving {
         Severity::Warning

@@ -1,5 +1,6 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::Fault;
 use crate::kubeedge::defect::REPORTS_CREATE_NO_TWIN;
 use crate::model::kinds::device::{DEVICE, Device};
 use crate::model::kinds::device_status::DEVICE_STATUS;
@@ -42,7 +43,7 @@ const CYCLES_MISSED: i64 = 3;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
     // Of two findings about one Device the first is kept, and the log says more.
-    let logged = evidence::logged(fleet, CHECK.code);
+    let logged = fleet.logged(|fault| fault == Fault::NoMapper);
     let of_logs = logged
         .iter()
         .filter_map(|logged| without_mapper(fleet, logged));

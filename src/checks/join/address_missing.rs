@@ -2,7 +2,7 @@ use super::certificates::{renew_server, secret};
 use crate::checks::evidence::{self, edgecore_on};
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
-use crate::kubeedge::Fault;
+use crate::kubeedge::fault::{AddressFault, Fault};
 use crate::model::Text;
 use crate::model::credentials::covers_host;
 use crate::model::kinds::secret::SERVER_SECRET;
@@ -47,16 +47,11 @@ const ADVERTISE_ADDRESS: &str = "modules.cloudHub.advertiseAddress";
 const DNS_NAMES: &str = "modules.cloudHub.dnsNames";
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = fleet.logged(|fault| {
-        matches!(
-            fault,
-            Fault::AddressNotInCertificate | Fault::CertificateHasNoValidAddress
-        )
-    });
+    let logged = fleet.logged_in::<AddressFault>();
 
     let mut findings: Vec<_> = logged
         .iter()
-        .map(|logged| from_log(fleet, logged))
+        .map(|(fault, logged)| from_log(fleet, *fault, logged))
         .collect();
     findings.extend(
         fleet
@@ -69,16 +64,16 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+fn from_log(fleet: &Fleet, fault: AddressFault, logged: &Logged) -> Finding {
     let values = logged.values();
     let subject = edgecore_on(logged.node());
 
-    let (message, remedy) = match &values.address {
-        Some(address) => (
+    let (message, remedy) = match (fault, &values.address) {
+        (AddressFault::AddressNotInCertificate, Some(address)) => (
             format!("{subject} dials {address}, which is not in cloudcore's certificate."),
             add_address(fleet, address),
         ),
-        None if logged.fault() == Fault::AddressNotInCertificate => (
+        (AddressFault::AddressNotInCertificate, None) => (
             format!("{subject} dials an address that is not in cloudcore's certificate."),
             after_edit(
                 fleet,
@@ -86,7 +81,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                  if it is a name.",
             ),
         ),
-        None => (
+        (AddressFault::CertificateHasNoValidAddress, _) => (
             format!(
                 "{subject} cannot parse cloudcore's certificate, because one of its addresses is \
                  no IP address."
@@ -140,7 +135,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
         CHECK.code,
         severity,
         settings,
-        &Fault::AddressNotInCertificate.to_string(),
+        &Fault::Address(AddressFault::AddressNotInCertificate).to_string(),
         message,
         add_address(fleet, address),
     );
@@ -178,14 +173,14 @@ fn add_address(fleet: &Fleet, address: &str) -> Remedy {
     );
     let is_certificate_known = fleet.snapshot.cloudcore_credentials().server.is_some()
         || fleet
-            .logged(|fault| fault == Fault::AddressNotInCertificate)
+            .logged(|fault| fault == Fault::Address(AddressFault::AddressNotInCertificate))
             .iter()
             .any(|logged| logged.values().known.is_some());
     if is_certificate_known && !fleet.advertised_addresses().is_empty() {
         return renew_with(fleet, &before, Some(address));
     }
 
-    // A list that is set without knowing the old one could drop an address that nodes dial.
+    // The old list is not known, so setting a new list could drop an address that nodes dial.
     let key = if address.parse::<std::net::IpAddr>().is_ok() {
         ADVERTISE_ADDRESS
     } else {
@@ -201,7 +196,7 @@ fn add_address(fleet: &Fleet, address: &str) -> Remedy {
     )
 }
 
-/// A new certificate with every address of the settings and of the old certificate, and this one.
+/// A new certificate with every address of the settings and of the old certificate, and `address`.
 fn renew_with(fleet: &Fleet, before: &str, address: Option<&str>) -> Remedy {
     let mut addresses = fleet.all_addresses_of_cloudcore();
     addresses.extend(

@@ -2,7 +2,7 @@ use super::certificates::{Expiry, join_again, nodes_offline_for, renew_server};
 use crate::checks::evidence::edgecore_on;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
-use crate::kubeedge::Fault;
+use crate::kubeedge::fault::{ExpiryFault, Fault};
 use crate::model::HasMeta;
 use crate::remedy::Guard;
 
@@ -38,15 +38,10 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = fleet.logged(|fault| {
-        matches!(
-            fault,
-            Fault::EdgeCertificateExpired | Fault::CloudCertificateExpired
-        )
-    });
+    let logged = fleet.logged_in::<ExpiryFault>();
     let mut findings: Vec<_> = logged
         .iter()
-        .map(|logged| from_log(fleet, logged))
+        .map(|(fault, logged)| from_log(fleet, *fault, logged))
         .collect();
 
     for expiry in Expiry::all(fleet)
@@ -69,33 +64,36 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
             message,
             join_again(fleet, "", Some(name)),
         );
-        findings.push(finding.qualified(&Fault::EdgeCertificateExpired.to_string()));
+        findings.push(
+            finding.qualified(&Fault::Expiry(ExpiryFault::EdgeCertificateExpired).to_string()),
+        );
     }
     findings
 }
 
-fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+fn from_log(fleet: &Fleet, fault: ExpiryFault, logged: &Logged) -> Finding {
     let subject = edgecore_on(logged.node());
 
-    let (message, remedy) = if logged.fault() == Fault::EdgeCertificateExpired {
-        (
+    let (message, remedy) = match fault {
+        ExpiryFault::EdgeCertificateExpired => (
             format!(
                 "The certificate of {subject} has expired, so cloudcore refuses it. It cannot \
                  renew it by itself."
             ),
             join_again(fleet, "", logged.node()),
-        )
-    } else {
-        let remedy = renew_server(
-            fleet,
-            "First check the device's clock. If that is right:",
-            None,
-        )
-        .look_on_device("date -u");
-        (
-            format!("By the clock of {subject}, cloudcore's certificate has expired."),
-            remedy,
-        )
+        ),
+        ExpiryFault::CloudCertificateExpired => {
+            let remedy = renew_server(
+                fleet,
+                "First check the device's clock. If that is right:",
+                None,
+            )
+            .look_on_device("date -u");
+            (
+                format!("By the clock of {subject}, cloudcore's certificate has expired."),
+                remedy,
+            )
+        }
     };
     Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy)
 }

@@ -2,9 +2,10 @@ use super::certificates::join_again;
 use super::mismatches;
 use crate::checks::evidence::{self, edgecore_on};
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::defect;
+use crate::kubeedge::fault::{FileFault, SetupFault};
 use crate::kubeedge::names::EDGECORE_YAML;
-use crate::kubeedge::{Fault, defect};
 use crate::model::ObjectRef;
 use crate::model::kinds::workload::DAEMON_SET;
 use crate::model::settings::EdgecoreSettings;
@@ -38,12 +39,15 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = evidence::logged(fleet, CHECK.code);
-    let of_nodes = logged
-        .iter()
-        .filter(|logged| !logged.is_from_cloudcore() || logged.node().is_some());
+    let is_of_a_node = |logged: &Logged| !logged.is_from_cloudcore() || logged.node().is_some();
 
-    let mut findings: Vec<_> = of_nodes.map(|logged| from_log(fleet, logged)).collect();
+    let mut findings = Vec::new();
+    for (fault, logged) in fleet.logged_in::<FileFault>() {
+        findings.extend(is_of_a_node(&logged).then(|| bad_file(fleet, fault, &logged)));
+    }
+    for (fault, logged) in fleet.logged_in::<SetupFault>() {
+        findings.extend(is_of_a_node(&logged).then(|| bad_setup(fleet, fault, &logged)));
+    }
     for settings in &fleet.snapshot.edge_settings {
         findings.extend(bad_keys(fleet, settings));
         findings.extend(ignored_keys(fleet, settings));
@@ -52,18 +56,29 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+fn bad_file(fleet: &Fleet, fault: FileFault, logged: &Logged) -> Finding {
+    let file = logged.values().path.as_deref().unwrap_or(EDGECORE_YAML);
+    let message = format!(
+        "{} does not start: {}.",
+        edgecore_on(logged.node()),
+        evidence::describe_bad_file(fault, logged)
+    );
+    let remedy = Remedy::new(format!("Correct that in {file}."));
+    Finding::of_logged_node(fleet, CHECK.code, Severity::Error, logged, message, remedy)
+}
+
+fn bad_setup(fleet: &Fleet, fault: SetupFault, logged: &Logged) -> Finding {
     let subject = edgecore_on(logged.node());
 
-    let (message, remedy) = match logged.fault() {
-        Fault::KubeletRuns => (
+    let (message, remedy) = match fault {
+        SetupFault::KubeletRuns => (
             format!("{subject} does not start while a kubelet runs there."),
             Remedy::new(
                 "Stop the kubelet. If the device is a node of a cluster, that takes it out.",
             )
             .fix(fleet, [Action::DisableKubelet]),
         ),
-        Fault::KubeProxyRuns => (
+        SetupFault::KubeProxyRuns => (
             format!("{subject} does not start while kube-proxy runs there."),
             Remedy::new(
                 "Keep the DaemonSet kube-proxy off edge nodes; doctor prints that patch \
@@ -76,16 +91,16 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 Code::DaemonsetNotForEdge.name(),
             ])),
         ),
-        Fault::NameNotInCertificate => (
+        SetupFault::NameNotInCertificate => (
             format!("The certificate of {subject} is for another node name."),
             join_again(fleet, "", logged.node()),
         ),
         // Only the line about the directory has a path.
-        Fault::EarlierInstall if logged.values().path.is_some() => (
+        SetupFault::EarlierInstall if logged.values().path.is_some() => (
             format!("keadm cannot install {subject}: an earlier try has left its files."),
             Remedy::new("Join again.").fix(fleet, [Action::ClearFailedJoin]),
         ),
-        Fault::EarlierInstall => (
+        SetupFault::EarlierInstall => (
             format!("keadm cannot install {subject}: an edgecore runs on that device already."),
             Remedy::new(
                 "See whether that node is connected. If it is, the device has joined, and there \
@@ -95,7 +110,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             .look_on_device("journalctl -u edgecore --no-pager -n 100")
             .look(fleet.kubectl(&["edge", "nodes"])),
         ),
-        Fault::NodeExists => (
+        SetupFault::NodeExists => (
             format!(
                 "keadm cannot install {subject}: a Node of that name exists, or cloudcore \
                 could not tell."
@@ -106,7 +121,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             )
             .look(fleet.kubectl(&["edge", "nodes"])),
         ),
-        Fault::NoMetaserver => (
+        SetupFault::NoMetaserver => (
             format!("An application finds no metaserver of {subject} on port 10550."),
             Remedy::new(format!(
                 "Set modules.metaManager.metaServer.enable to true in \
@@ -115,25 +130,15 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             ))
             .fix(fleet, [Action::restart_edgecore(logged.node())]),
         ),
-        _ => {
-            let file = logged.values().path.as_deref().unwrap_or(EDGECORE_YAML);
-            (
-                format!(
-                    "{subject} does not start: {}.",
-                    evidence::describe_bad_file(logged)
-                ),
-                Remedy::new(format!("Correct that in {file}.")),
-            )
-        }
     };
 
-    let severity = if logged.fault() == Fault::NoMetaserver {
+    let severity = if fault == SetupFault::NoMetaserver {
         Severity::Warning
     } else {
         Severity::Error
     };
     let mut finding = Finding::of_logged_node(fleet, CHECK.code, severity, logged, message, remedy);
-    if logged.fault() == Fault::KubeProxyRuns {
+    if fault == SetupFault::KubeProxyRuns {
         let daemon_set = ObjectRef::new(&DAEMON_SET, Some("kube-system"), "kube-proxy");
         finding = finding.suspecting_of(Code::DaemonsetNotForEdge, daemon_set);
     }
@@ -168,7 +173,7 @@ fn bad_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
 fn ignored_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
     let node = settings.node.as_deref();
     let minor = fleet
-        .edgecore_of(node.unwrap_or(UNNAMED_NODE))
+        .edgecore_of(node)
         .map_or(settings.least_minor, |release| release.minor);
 
     let ignored = settings

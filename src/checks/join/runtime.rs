@@ -1,9 +1,10 @@
-use crate::checks::evidence::{self, edgecore_on};
+use crate::checks::evidence::edgecore_on;
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::Program;
+use crate::kubeedge::fault::RuntimeFault;
 use crate::kubeedge::names::EDGECORE_YAML;
 use crate::kubeedge::release::KEADM_CGROUP_DRIVER_SINCE;
-use crate::kubeedge::{Fault, Program};
 use crate::remedy::Action;
 use crate::remedy::Guard;
 use crate::remedy::Remedy;
@@ -33,25 +34,26 @@ pub static CHECK: Check = Check {
 inventory::submit!(&CHECK);
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = evidence::logged(fleet, CHECK.code);
+    let logged = fleet.logged_in::<RuntimeFault>();
     logged
         .iter()
-        .filter(|logged| !logged.is_from_cloudcore())
-        .map(|logged| finding(fleet, logged))
+        .filter(|(_, logged)| !logged.is_from_cloudcore())
+        .map(|(fault, logged)| finding(fleet, *fault, logged))
         .collect()
 }
 
-fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
+fn finding(fleet: &Fleet, fault: RuntimeFault, logged: &Logged) -> Finding {
     let values = logged.values();
-    let node = logged.node().unwrap_or(UNNAMED_NODE);
     let keys = Keys {
-        minor: fleet.edgecore_of(node).map(|release| release.minor),
+        minor: fleet
+            .edgecore_of(logged.node())
+            .map(|release| release.minor),
         is_keadm: logged.entry.program == Program::Keadm,
     };
     let image = values.image.as_deref();
 
-    let (problem, remedy) = match logged.fault() {
-        Fault::RuntimeSocket => (
+    let (problem, remedy) = match fault {
+        RuntimeFault::RuntimeSocket => (
             format!(
                 "nothing answers on {}",
                 values.path.as_deref().unwrap_or("the runtime's socket")
@@ -66,7 +68,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 /run/docker.sock",
             ),
         ),
-        Fault::CriDisabled => (
+        RuntimeFault::CriDisabled => (
             "the runtime does not serve the CRI version that it needs".into(),
             Remedy::new(
                 "Remove cri from disabled_plugins in containerd's config, and restart \
@@ -76,14 +78,14 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 "grep disabled_plugins /etc/containerd/config.toml; containerd --version",
             ),
         ),
-        Fault::CgroupDriver => {
+        RuntimeFault::CgroupDriver => {
             let driver = values.expected.as_deref().unwrap_or("systemd");
             (
                 format!("its cgroup driver is not {driver}, which the runtime has"),
                 Remedy::new(keys.set_cgroup_driver(driver)),
             )
         }
-        Fault::CgroupMissing => (
+        RuntimeFault::CgroupMissing => (
             format!(
                 "the kernel has not mounted the cgroup {}",
                 values.key.as_deref().unwrap_or("subsystems")
@@ -94,13 +96,13 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
             )
             .look_on_device("cat /proc/cgroups"),
         ),
-        Fault::SwapOn => (
+        RuntimeFault::SwapOn => (
             "swap is on".into(),
             Remedy::new(format!(
                 "Set modules.edged.tailoredKubeletConfig.failSwapOn to false in {EDGECORE_YAML}."
             )),
         ),
-        Fault::NoCni => (
+        RuntimeFault::NoCni => (
             "no CNI plugin is set up".into(),
             Remedy::new(
                 "Install the CNI plugins, put a network's configuration into \
@@ -108,7 +110,7 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
             )
             .look_on_device("ls /opt/cni/bin /etc/cni/net.d"),
         ),
-        Fault::SandboxImage => (
+        RuntimeFault::SandboxImage => (
             format!(
                 "the sandbox image {} cannot be pulled",
                 image.unwrap_or("of the runtime")
@@ -122,12 +124,12 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
                 image,
             ),
         ),
-        Fault::SandboxLeftOver => (
+        RuntimeFault::SandboxLeftOver => (
             "the sandbox of an earlier join is in the way".into(),
             Remedy::new("Remove that sandbox, and join again.")
                 .fix(fleet, [Action::RemoveJoinSandbox]),
         ),
-        _ => (
+        RuntimeFault::InstallImage => (
             format!(
                 "the image {} cannot be pulled",
                 image.unwrap_or("that holds edgecore")
@@ -143,7 +145,8 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
         ),
     };
 
-    // keadm has made its directory by the time that it uses the runtime.
+    // keadm makes /etc/kubeedge before it uses the runtime, and refuses to join again while that
+    // directory has files.
     let remedy = remedy.fix(fleet, keys.is_keadm.then_some(Action::ClearFailedJoin));
 
     let message = if keys.is_keadm {
@@ -161,7 +164,7 @@ fn pull(fleet: &Fleet, remedy: Remedy, image: Option<&str>) -> Remedy {
     remedy.fix(fleet, image.map(|image| Action::PullImage(image.into())))
 }
 
-/// Where a setting is made, which depends on the program and its release.
+/// The key or flag that holds a setting. It depends on the program and its release.
 struct Keys {
     minor: Option<u16>,
     is_keadm: bool,

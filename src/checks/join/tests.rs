@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::checks::{self, Finding, Selection, Severity, code_of_signature};
 use crate::collect::files;
 use crate::fleet::Fleet;
+use crate::kubeedge::Fault;
 use crate::kubeedge::signatures::{self, Meaning};
 use crate::model::Span;
 use crate::model::credentials::Certificate;
@@ -83,6 +84,51 @@ fn every_sample_of_a_fault_gives_its_code() {
             );
         }
     }
+}
+
+/// A new signature fails here until its message has been read and accepted with
+/// `INSTA_UPDATE=always`.
+#[test]
+fn every_sample_of_a_fault_gives_its_message() {
+    let mut text = String::new();
+    for signature in signatures::all() {
+        let Meaning::Fault(fault) = signature.meaning else {
+            continue;
+        };
+        let line = format!("E {}", signature.sample.replace("serial", "web"));
+        let log = log(20, &[&line, &line, &line]);
+
+        let of_pod = |reason| {
+            let scene = Scene::healthy().waiting("web", reason, "").log(&log);
+            scene.only(code_of_signature(signature, fault).name())
+        };
+        let finding = match fault {
+            Fault::PodStart(_) => of_pod("ContainerCreating"),
+            Fault::PullFailed => of_pod("ImagePullBackOff"),
+            _ => findings_in("edgecore.log", &log).remove(0),
+        };
+        text += &format!(
+            "{line}\n    {} {}\n    {}\n",
+            finding.severity, finding.id, finding.message
+        );
+    }
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn a_log_without_a_name_is_not_about_a_node_that_is_called_edgecore() {
+    let socket = "F Start edged failed, err: dial unix /run/x.sock: connect: no such file";
+    let node = json!({"status": {"nodeInfo": {"kubeletVersion": "v1.22.6-kubeedge-v1.12.1"}}});
+    let scene = Scene::healthy().object("Node", "edgecore", node);
+    let finding = scene
+        .log(&log(5, &[STARTED, socket]))
+        .only("edgecore-runtime");
+
+    assert_eq!(finding.id, "edgecore-runtime:Node/edgecore:runtime-socket");
+    assert_eq!(finding.node, None);
+    assert_eq!(finding.place(), "Node (name unknown)");
+    // The key is for the release in the log, and not for the release of that Node.
+    assert!(format!("{:?}", finding.remedy).contains("containerRuntimeEndpoint"));
 }
 
 #[test]

@@ -2,6 +2,7 @@ use super::certificates::{give_a_fresh_token, secret};
 use crate::checks::evidence::{self, edgecore_on};
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged};
+use crate::kubeedge::fault::TokenFault;
 use crate::kubeedge::{Fault, defect};
 use crate::model::Span;
 use crate::model::credentials::JoinToken;
@@ -46,11 +47,11 @@ inventory::submit!(&CHECK);
 const EMPTIES_ITS_TOKEN: u16 = 13;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = fleet.logged(Fault::is_of_the_token);
+    let logged = fleet.logged_in::<TokenFault>();
 
     let mut findings: Vec<_> = logged
         .iter()
-        .map(|logged| from_log(fleet, logged))
+        .map(|(fault, logged)| from_log(fleet, *fault, logged))
         .collect();
     findings.extend(
         fleet
@@ -63,27 +64,27 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     findings
 }
 
-fn message(node: Option<&str>, fault: Fault) -> String {
+fn message(node: Option<&str>, fault: TokenFault) -> String {
     let problem = match fault {
-        Fault::TokenEmpty => "is empty",
-        Fault::TokenCut => "is cut or missing: it does not have four parts",
-        Fault::TokenExpired => "has expired",
-        Fault::TokenOfOtherAuthority => {
+        TokenFault::Empty => "is empty",
+        TokenFault::Cut => "is cut or missing: it does not have four parts",
+        TokenFault::Expired => "has expired",
+        TokenFault::OfOtherAuthority => {
             "is of another certificate authority, as after cloudcore was installed again"
         }
-        _ => "was refused: it has expired, or was changed",
+        TokenFault::Rejected => "was refused: it has expired, or was changed",
     };
     format!("The join token of {} {problem}.", edgecore_on(node))
 }
 
-fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+fn from_log(fleet: &Fleet, fault: TokenFault, logged: &Logged) -> Finding {
     let node = logged.node();
     Finding::of_logged_node(
         fleet,
         CHECK.code,
         Severity::Error,
         logged,
-        message(node, logged.fault()),
+        message(node, fault),
         give_a_fresh_token(fleet, node),
     )
 }
@@ -94,7 +95,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
     let fault = fault_of(fleet, token)?;
 
     // An older edgecore keeps the token that it has joined with.
-    let may_have_joined = settings.least_minor < EMPTIES_ITS_TOKEN && fault == Fault::TokenExpired;
+    let may_have_joined = settings.least_minor < EMPTIES_ITS_TOKEN && fault == TokenFault::Expired;
     if evidence::is_connected(fleet, settings)
         || (may_have_joined && fleet.snapshot.node_if_named(node).is_present())
     {
@@ -106,12 +107,12 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
     } else {
         Severity::Error
     };
-    let expired = token.expires.filter(|_| fault == Fault::TokenExpired);
+    let expired = token.expires.filter(|_| fault == TokenFault::Expired);
     let finding = Finding::of_settings(
         CHECK.code,
         severity,
         settings,
-        &fault.to_string(),
+        &Fault::Token(fault).to_string(),
         message(node, fault),
         give_a_fresh_token(fleet, node),
     )
@@ -123,18 +124,18 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
     Some(finding)
 }
 
-fn fault_of(fleet: &Fleet, token: &JoinToken) -> Option<Fault> {
+fn fault_of(fleet: &Fleet, token: &JoinToken) -> Option<TokenFault> {
     let authority = fleet.snapshot.cloudcore_credentials().authority;
 
     if token.is_cut {
-        Some(Fault::TokenCut)
+        Some(TokenFault::Cut)
     } else if authority.is_some_and(|authority| authority.hash != token.authority_hash) {
-        Some(Fault::TokenOfOtherAuthority)
+        Some(TokenFault::OfOtherAuthority)
     } else {
         token
             .expires
             .filter(|time| *time < fleet.now)
-            .map(|_| Fault::TokenExpired)
+            .map(|_| TokenFault::Expired)
     }
 }
 
@@ -143,8 +144,13 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
     let failed_refresh = fleet.logged(|fault| fault == Fault::TokenNotRefreshed);
 
     let problem = match token.as_ref().and_then(|token| fault_of(fleet, token)) {
-        Some(Fault::TokenExpired) => "has expired, so no node can join",
-        Some(_) => "is of another certificate authority than cloudcore's, so no node can join",
+        Some(TokenFault::Expired) => "has expired, so no node can join",
+        Some(TokenFault::OfOtherAuthority) => {
+            "is of another certificate authority than cloudcore's, so no node can join"
+        }
+        Some(TokenFault::Empty | TokenFault::Cut | TokenFault::Rejected) => {
+            "is damaged, so no node can join"
+        }
         None if token.as_ref().map_or(!failed_refresh.is_empty(), |token| {
             has_missed_a_refresh(fleet, token)
         }) =>
@@ -184,7 +190,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
     Some(finding)
 }
 
-/// A token lasts for two periods, and is replaced after one.
+/// A token lasts for two periods, and is replaced after the first period.
 fn has_missed_a_refresh(fleet: &Fleet, token: &JoinToken) -> bool {
     let hub = fleet
         .snapshot

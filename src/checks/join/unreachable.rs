@@ -1,7 +1,7 @@
 use crate::checks::evidence::{self, edgecore_on};
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
 use crate::fleet::{Fleet, Logged, Port, quoted};
-use crate::kubeedge::Fault;
+use crate::kubeedge::fault::{Fault, UnreachableFault};
 use crate::kubeedge::names::EDGECORE_YAML;
 use crate::model::settings::{EdgecoreSettings, Endpoint};
 use crate::remedy::Remedy;
@@ -37,8 +37,10 @@ const WEBSOCKET_PORTS: [u32; 2] = [10000, 30000];
 const HTTPS_PORTS: [u32; 2] = [10002, 30002];
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let logged = evidence::logged(fleet, CHECK.code);
-    let of_logs = logged.iter().map(|logged| from_log(fleet, logged));
+    let logged = fleet.logged_in::<UnreachableFault>();
+    let of_logs = logged
+        .iter()
+        .map(|(fault, logged)| from_log(fleet, *fault, logged));
 
     let settings = fleet
         .snapshot
@@ -50,7 +52,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         .collect()
 }
 
-fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
+fn from_log(fleet: &Fleet, fault: UnreachableFault, logged: &Logged) -> Finding {
     let values = logged.values();
     let host = values.address.as_deref();
     let endpoint = host
@@ -61,22 +63,22 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
         .map(|endpoint| format!(" at {endpoint}"))
         .unwrap_or_default();
 
-    let has_right_port = logged.fault() == Fault::WrongPort
+    let has_right_port = fault == UnreachableFault::WrongPort
         && values.port.is_some_and(|port| HTTPS_PORTS.contains(&port));
     let is_refusal = has_right_port || values.key.is_some();
 
-    let (problem, mut remedy) = match logged.fault() {
-        Fault::PortClosed => (
+    let (problem, mut remedy) = match fault {
+        UnreachableFault::PortClosed => (
             "the port is closed".into(),
             Remedy::new("Check that cloudcore runs there, and that this is its port."),
         ),
-        Fault::PortFiltered => (
+        UnreachableFault::PortFiltered => (
             "nothing answers".into(),
             Remedy::new(
                 "Check the address, the route and the firewalls between the node and cloudcore.",
             ),
         ),
-        Fault::Unresolved => (
+        UnreachableFault::Unresolved => (
             format!(
                 "the name {} does not resolve",
                 host.unwrap_or("of cloudcore")
@@ -85,25 +87,25 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
                 "Check the device's DNS, and the name in {EDGECORE_YAML}."
             )),
         ),
-        Fault::NoConnection if values.key.as_deref() == Some("proxyconnect") => (
+        UnreachableFault::NoConnection if values.key.as_deref() == Some("proxyconnect") => (
             "the proxy that it goes through fails".into(),
             Remedy::new(
                 "Check HTTPS_PROXY in edgecore's environment, or add cloudcore's address to \
                  NO_PROXY.",
             ),
         ),
-        _ if is_refusal => (
+        UnreachableFault::NoConnection | UnreachableFault::WrongPort if is_refusal => (
             "the other side refuses the TLS handshake".into(),
             Remedy::new(
                 "Check that this port leads to the same port of cloudcore, and that the node's \
                  certificate is from this cloudcore.",
             ),
         ),
-        Fault::WrongPort => (
+        UnreachableFault::WrongPort => (
             "its two ports are mixed up".into(),
             correct_the_ports(fleet, values.port),
         ),
-        _ => (
+        UnreachableFault::NoConnection => (
             "the connection fails".into(),
             Remedy::new(
                 "Check that cloudcore runs, and that no proxy or load balancer ends TLS on the \
@@ -113,7 +115,7 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
     };
     let may_have_host_ports = fleet.installation().has_host_ports() != Some(false);
     if may_have_host_ports
-        && logged.fault() != Fault::WrongPort
+        && fault != UnreachableFault::WrongPort
         && values.port.is_some_and(|port| port >= FIRST_NODE_PORT)
     {
         remedy = remedy.and(
@@ -121,11 +123,11 @@ fn from_log(fleet: &Fleet, logged: &Logged) -> Finding {
             hostNetWork off; otherwise use 10002 and 10000.",
         );
     }
-    match (logged.fault(), host, endpoint.as_ref().zip(values.port)) {
-        (Fault::Unresolved, Some(host), _) => {
+    match (fault, host, endpoint.as_ref().zip(values.port)) {
+        (UnreachableFault::Unresolved, Some(host), _) => {
             remedy = remedy.look_on_device(format!("getent hosts {}", quoted(host)));
         }
-        (Fault::WrongPort, ..) if !is_refusal => {}
+        (UnreachableFault::WrongPort, ..) if !is_refusal => {}
         (_, _, Some((endpoint, port))) => {
             remedy = remedy.look_on_device(try_port(fleet, endpoint, port))
         }
@@ -181,8 +183,8 @@ fn try_port(fleet: &Fleet, endpoint: &str, port: u32) -> String {
     format!("curl -ksS -m 5 -o /dev/null {flags} {url} && echo reachable")
 }
 
-/// A load balancer can map any port to any other, so only the other one of the two is known to be
-/// wrong.
+/// A load balancer can map any port to any other port. So a port is known to be wrong only if the
+/// websocket has the port for certificates, or the other way round.
 fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> {
     let hub = fleet
         .snapshot
@@ -212,7 +214,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
         CHECK.code,
         Severity::Error,
         settings,
-        &Fault::WrongPort.to_string(),
+        &Fault::Unreachable(UnreachableFault::WrongPort).to_string(),
         message,
         correct_the_ports(fleet, Some(endpoint.port)),
     ))

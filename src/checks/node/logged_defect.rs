@@ -2,27 +2,22 @@
 
 use crate::checks::{Code, Finding, Severity, evidence};
 use crate::fleet::{Fleet, Logged};
-use crate::kubeedge::Fault;
 use crate::kubeedge::defect::{DELETE_NEVER_SENT, NULL_NAMESPACE};
+use crate::kubeedge::fault::DefectFault;
 use crate::remedy::Remedy;
 
-/// An object that has just been deleted is not found once or twice, to no harm.
-const REPEATS: u32 = 3;
-
 pub(super) fn findings(fleet: &Fleet) -> Vec<Finding> {
-    let logged =
-        fleet.logged(|fault| matches!(fault, Fault::NullNamespace | Fault::DeleteNeverSent));
+    let logged = fleet.logged_in::<DefectFault>();
     logged
         .iter()
-        .filter_map(|logged| finding(fleet, logged))
+        .filter_map(|(fault, logged)| finding(fleet, *fault, logged))
         .collect()
 }
 
-fn finding(fleet: &Fleet, logged: &Logged) -> Option<Finding> {
-    let defect = match logged.fault() {
-        Fault::NullNamespace => &NULL_NAMESPACE,
-        _ if logged.entry.count >= REPEATS => &DELETE_NEVER_SENT,
-        _ => return None,
+fn finding(fleet: &Fleet, fault: DefectFault, logged: &Logged) -> Option<Finding> {
+    let defect = match fault {
+        DefectFault::NullNamespace => &NULL_NAMESPACE,
+        DefectFault::DeleteNeverSent => &DELETE_NEVER_SENT,
     };
 
     // The log may be from before an upgrade.

@@ -1,7 +1,6 @@
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
-use crate::model::Span;
 use crate::remedy::Remedy;
 
 pub static CHECK: Check = Check {
@@ -28,31 +27,15 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-const TURNS: u32 = 3;
-
-/// After this long without a turn, one of the devices has stopped.
-const SILENCE: Span = Span::minutes(2);
-
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    let goes_on = |logged: &&Logged| {
-        logged
-            .log
-            .last
-            .zip(logged.entry.last)
-            .is_none_or(|(end, last)| end - last <= SILENCE)
-    };
-
     let logged = fleet.logged(|fault| fault == Fault::SessionTaken);
     logged
         .iter()
-        .filter(|logged| logged.entry.count >= TURNS)
-        .filter(goes_on)
-        .map(|logged| finding(fleet, logged))
+        .filter_map(|logged| Some(finding(fleet, logged.node()?, logged)))
         .collect()
 }
 
-fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
-    let name = logged.node().unwrap_or(UNNAMED_NODE);
+fn finding(fleet: &Fleet, name: &str, logged: &Logged) -> Finding {
     let address = fleet
         .snapshot
         .node(name)

@@ -2,10 +2,10 @@ use std::collections::BTreeMap;
 
 use crate::checks::evidence::{edgecore_on, seen};
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, edge_copy, looks};
-use crate::fleet::{Fleet, Logged, UNNAMED_NODE};
+use crate::fleet::{Fleet, Logged};
 use crate::kubeedge::Fault;
 use crate::model::kinds::node::{NODE, Node};
-use crate::model::{HasMeta, ObjectRef, Span};
+use crate::model::{HasMeta, Span};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 use crate::snapshot::{Answer, EdgeStore, Probe};
@@ -186,15 +186,7 @@ fn finding(fleet: &Fleet, node: Option<&str>, proofs: Vec<String>) -> Finding {
         ),
     };
 
-    Finding::new(
-        CHECK.code,
-        Severity::Error,
-        ObjectRef::node(node.unwrap_or(UNNAMED_NODE)),
-        message,
-        remedy,
-    )
-    .on_node(node)
-    .facts(proofs)
+    Finding::of_node_if_named(CHECK.code, Severity::Error, node, message, remedy).facts(proofs)
 }
 
 fn suspicion(fleet: &Fleet, node: &str, sign: String) -> Finding {

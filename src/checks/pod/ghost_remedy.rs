@@ -44,7 +44,7 @@ pub fn obstacle(fleet: &Fleet, ghost: &Ghost) -> Option<Obstacle> {
             .cloudcore_has(defect, snapshot.node(&ghost.node))
     };
     let has_successor = snapshot.pod(&ghost.pod).is_present();
-    let release = fleet.edgecore_of(&ghost.node)?;
+    let release = fleet.edgecore_of(ghost.node.as_str())?;
 
     if has_successor && cloudcore_has(&ENDLESS_DELETE) {
         Some(Obstacle::DeletesSuccessor)

@@ -51,7 +51,8 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
     }
 
     let problem = problem.clone().or_else(|| {
-        let logged = fleet.logged_of_pod(broken.pod, |fault| fault == Fault::PullFailed)?;
+        let is_pull = |fault| (fault == Fault::PullFailed).then_some(());
+        let (_, logged) = fleet.logged_of_pod(broken.pod, is_pull)?;
         StartProblem::of(logged.values().problem.as_ref()?)
     });
     let cause = match &problem {

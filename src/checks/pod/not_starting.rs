@@ -1,7 +1,7 @@
 use super::broken::{self, Broken, Diagnosis};
 use crate::checks::{Check, Code, Explanation, Finding, Need};
 use crate::fleet::{Fleet, Logged, Trouble, quoted};
-use crate::kubeedge::Fault;
+use crate::kubeedge::fault::{FaultGroup, PodStartFault};
 use crate::model::container_status::StartProblem;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::record::Acknowledged;
@@ -49,9 +49,7 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
         return None;
     }
 
-    let logged = fleet.logged_of_pod(pod, |fault| {
-        matches!(fault, Fault::MountFailed | Fault::SandboxFailed)
-    });
+    let logged = fleet.logged_of_pod(pod, PodStartFault::of);
     let mut reason = broken.trouble.to_string();
 
     let remedy =
@@ -76,8 +74,8 @@ fn diagnose(fleet: &Fleet, broken: &Broken) -> Option<Diagnosis> {
                 problem: Some(_), ..
             } => Remedy::new("Correct that. The node keeps trying."),
             Trouble::NotStarted { problem: None, .. } => match logged {
-                Some(logged) => {
-                    let (cause, summary) = cause_in(&logged);
+                Some((fault, logged)) => {
+                    let (cause, summary) = cause_in(fault, &logged);
                     reason = cause;
                     Remedy::new(summary).look_on_device(search_the_log(pod))
                 }
@@ -112,24 +110,24 @@ fn has_arrived(fleet: &Fleet, pod: &Pod) -> bool {
 }
 
 /// The cause, and what to do about it.
-fn cause_in(logged: &Logged) -> (String, &'static str) {
+fn cause_in(fault: PodStartFault, logged: &Logged) -> (String, &'static str) {
     let values = logged.values();
     let volume = values.key.as_deref().unwrap_or_default();
 
-    match (logged.fault(), &values.path, &values.expected) {
-        (Fault::SandboxFailed, ..) => (
+    match (fault, &values.path, &values.expected) {
+        (PodStartFault::SandboxFailed, ..) => (
             "its sandbox cannot be created".into(),
             "Check the node's container runtime and its CNI plugin.",
         ),
-        (_, Some(path), Some(expected)) => (
+        (PodStartFault::MountFailed, Some(path), Some(expected)) => (
             format!("volume {volume} cannot be mounted, because {path} is not a {expected}"),
             "Attach or create that on the device, or correct the hostPath.",
         ),
-        _ if values.resource.is_some() => (
+        (PodStartFault::MountFailed, ..) if values.resource.is_some() => (
             "it gets no service account token".into(),
             "Tokens come through cloudcore, so see what its log says.",
         ),
-        _ => (
+        (PodStartFault::MountFailed, ..) => (
             format!("volume {volume} cannot be mounted"),
             "Read the rest in edgecore's log.",
         ),

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::line::{Level, Line, program_named};
-use super::matcher::{self, Match};
+use super::matcher::Match;
+use crate::kubeedge::fault::{LinkStep, Repeats, SeparateFor};
 use crate::kubeedge::names::KEADM_FAILURES;
 use crate::kubeedge::signatures::Meaning;
 use crate::kubeedge::{Fault, Milestone, Program};
@@ -13,39 +14,64 @@ use crate::snapshot::{Log, LoggedFault, Values};
 /// One failure is often logged several times, by each function that passes it on.
 const SAME_MOMENT: Span = Span::seconds(2);
 
-/// A program that dies this soon after a fault has died of it.
+/// A program that dies this soon after a fault has died of that fault.
 const TIME_TO_DIE: Span = Span::seconds(10);
 
-/// A fault that repeats is over if the log goes on for this long without it. The kubelet's pauses
+/// A fault that repeats is over if the log goes on for this long without the fault. The kubelet's pauses
 /// between the tries of a pod grow to five minutes.
 const SILENCE: Span = Span::minutes(6);
 
 /// A kubelet that runs asks its runtime every five seconds, and logs each failure.
 const SILENCE_OF_RUNTIME: Span = Span::MINUTE;
 
-/// Two devices with one name take turns at least this often.
-const LONGEST_TURN: Span = Span::seconds(90);
-
 const MOST_FAULTS: usize = 20_000;
 
-/// What tells one fault from another. The node comes first, so that a node's faults are together.
+/// What tells one fault from another fault. The order of the fields keeps the faults of a node
+/// together, and among them the faults of a device.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Subject {
     node: Option<Text>,
+    part: Part,
     fault: Fault,
-    /// A pod, a device, a setting, or a permission.
-    detail: [Option<Text>; 2],
+}
+
+/// The pod, device or other thing that a fault is about. See [`SeparateFor`].
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    /// It sorts first.
+    Whole,
+    Pod(Option<Text>),
+    Device(Option<Text>),
+    Setting(Option<Text>),
+    Resource(Option<Text>, Option<Text>),
+}
+
+impl Subject {
+    fn of(fault: Fault, values: &Values) -> Self {
+        let part = match fault.row().separate_for {
+            SeparateFor::Node => Part::Whole,
+            SeparateFor::Pod => Part::Pod(values.pod.clone()),
+            SeparateFor::Device => Part::Device(values.device.clone()),
+            SeparateFor::Setting => Part::Setting(values.key.clone()),
+            SeparateFor::Resource => Part::Resource(values.resource.clone(), values.verb.clone()),
+        };
+        Self {
+            node: values.node.clone(),
+            part,
+            fault,
+        }
+    }
 }
 
 #[derive(Clone)]
 struct Active {
     logged: LoggedFault,
-    /// The program, if the log had told it by then.
+    /// The program, if an earlier line has told which program writes the log.
     program: Option<Program>,
-    /// The run in which it was last seen.
+    /// The run of the program in which the fault was last seen.
     run: usize,
-    /// What that run had got through. If the next gets as far, that does not show a death to be
-    /// over.
+    /// The milestones that the program had reached in that run. A fatal fault is not over just
+    /// because the next run reaches the same milestones.
     reached: BTreeSet<Milestone>,
 }
 
@@ -57,7 +83,7 @@ pub struct FaultTracker {
     run: usize,
     reached: BTreeSet<Milestone>,
     was_connected: bool,
-    /// A fatal line or a panic whose next lines may yet explain it.
+    /// A fatal line or a panic that the next lines may still explain.
     dying: Option<Values>,
     /// The fault that was seen last in this run, which a death may follow from.
     last_fault: Option<Subject>,
@@ -88,10 +114,19 @@ impl FaultTracker {
         }
     }
 
-    /// Returns whether the line meant something.
-    pub fn read(&mut self, line: &Line) -> bool {
-        // In a journal, the lines of other programs stand between those of KubeEdge.
-        if line.program == Some(Program::Other) || self.log.program == Some(Program::Other) {
+    /// Info lines quote whole objects and messages, so an error in an info line means nothing.
+    pub fn looks_for_errors_in(&self, line: &Line) -> bool {
+        line.level != Some(Level::Info) && !self.ignores(line)
+    }
+
+    /// In a journal, the lines of other programs stand between the lines of KubeEdge.
+    fn ignores(&self, line: &Line) -> bool {
+        line.program == Some(Program::Other) || self.log.program == Some(Program::Other)
+    }
+
+    /// `found` is the signature that the line fits. Returns whether the line meant something.
+    pub fn read(&mut self, line: &Line, found: Option<Match>) -> bool {
+        if self.ignores(line) {
             return false;
         }
         if line.level.is_some() {
@@ -114,8 +149,7 @@ impl FaultTracker {
             self.host = Some(host.as_str().into());
         }
 
-        let found = matcher::find(&line.message, line.level);
-        // An error that only names the source file of a KubeEdge program is not understood by that.
+        // An error is still unknown if its signature only tells which program wrote the line.
         let is_known = found.as_ref().is_some_and(|found| {
             found.signature.meaning != Meaning::Identity || line.level != Some(Level::Error)
         });
@@ -143,7 +177,7 @@ impl FaultTracker {
         is_known
     }
 
-    /// A controller's log has told what it is.
+    /// Notes a line that only kube-controller-manager writes.
     pub fn is_of_another_program(&mut self) {
         self.log.program.get_or_insert(Program::Other);
     }
@@ -167,7 +201,8 @@ impl FaultTracker {
                 .zip(longest_silence(&logged))
                 .is_some_and(|(silence, longest)| silence > longest);
 
-            // Among many files, any program's log can have a death. What is piped in is meant.
+            // In a directory, a log with a panic may be from any program. A log on stdin was
+            // chosen by the user, so it is taken for a log of KubeEdge.
             if logged.fault == Fault::Died && !is_identified && log.name != "stdin" {
                 log.unknown_errors = log.unknown_errors.saturating_add(1);
             } else if !has_gone_silent {
@@ -175,13 +210,14 @@ impl FaultTracker {
             }
         }
 
-        // A line that gives no cause adds nothing to one that does.
-        let has_cause = faults
-            .iter()
-            .any(|logged| logged.fault.is_of_the_link() && logged.fault != Fault::NoConnection);
-        faults.retain(|logged| !has_cause || logged.fault != Fault::NoConnection);
+        // A failed connection without a cause adds nothing if another line gives the cause.
+        let step_of = |logged: &LoggedFault| logged.fault.row().link_step;
+        let mut steps = faults.iter().filter_map(step_of);
+        if steps.any(|step| step != LinkStep::Unknown) {
+            faults.retain(|logged| step_of(logged) != Some(LinkStep::Unknown));
+        }
 
-        // keadm fails because the program that it has started does.
+        // If the log has another fault, keadm has only failed because of that fault.
         let is_of_keadm =
             |logged: &LoggedFault| logged.fault == Fault::Died && logged.program == Program::Keadm;
         if !faults.iter().all(is_of_keadm) {
@@ -201,13 +237,9 @@ impl FaultTracker {
 
     /// Returns whether the line gives a fault.
     fn take(&mut self, found: Match, line: &Line) -> bool {
-        let Match {
-            signature,
-            mut values,
-            release,
-        } = found;
-        let is_of_a_file =
-            matches!(signature.meaning, Meaning::Fault(fault) if fault.is_of_the_file());
+        let signature = found.signature;
+        let mut values = found.values();
+        let is_of_a_file = matches!(signature.meaning, Meaning::Fault(Fault::File(_)));
         let of_file = values
             .path
             .as_deref()
@@ -220,14 +252,14 @@ impl FaultTracker {
             .or(self.log.program)
             .or(of_file);
 
-        // cloudcore's lines name the node that they are about. The others name their own.
+        // cloudcore's lines name the node that they are about. Other programs name their own node.
         if self.log.program != Some(Program::Cloudcore)
             && let Some(node) = values.node.take()
         {
             self.log.node = Some(node);
         }
-        if release.is_some() {
-            self.log.release = release;
+        if let Some(release) = found.part("release") {
+            self.log.release = Some(release.into());
         }
 
         match signature.meaning {
@@ -241,35 +273,28 @@ impl FaultTracker {
                 true
             }
             Meaning::Reached(Milestone::DeviceReported) => {
-                self.active.remove(&Subject {
-                    node: None,
-                    fault: Fault::NoMapper,
-                    detail: [values.device, None],
-                });
+                self.end_faults(
+                    Milestone::DeviceReported,
+                    None,
+                    Some(Part::Device(values.device)),
+                );
                 false
             }
             Meaning::Reached(milestone) => {
                 self.reach(milestone, values.node);
                 false
             }
-            Meaning::Identity | Meaning::Harmless => false,
+            Meaning::Identity
+            | Meaning::Harmless
+            | Meaning::Happened(_)
+            | Meaning::Event
+            | Meaning::OwnNode => false,
         }
     }
 
     fn add(&mut self, fault: Fault, values: Values, is_fatal: bool) {
         let time = self.log.last;
-        let subject = Subject {
-            node: values.node.clone(),
-            fault,
-            detail: match fault {
-                Fault::Forbidden | Fault::CrdMissing => {
-                    [values.resource.clone(), values.verb.clone()]
-                }
-                Fault::InvalidValue => [values.key.clone(), None],
-                Fault::NoMapper => [values.device.clone(), None],
-                _ => [values.pod.clone(), None],
-            },
-        };
+        let subject = Subject::of(fault, &values);
         if self.only_follows(fault) {
             return;
         }
@@ -302,7 +327,8 @@ impl FaultTracker {
         self.last_fault = Some(subject);
     }
 
-    /// Only the faults of single pods and nodes can be so many, and what lasts is logged again.
+    /// Only the faults of single pods and nodes can be so many. A dropped fault that still lasts
+    /// is logged again.
     fn drop_oldest(&mut self) {
         let mut by_age: Vec<_> = self
             .active
@@ -315,35 +341,33 @@ impl FaultTracker {
         }
     }
 
-    /// Whether an earlier fault explains this one: the first cause wins.
-    fn only_follows(&self, fault: Fault) -> bool {
-        let mut earlier = self.active.values().map(|active| active.logged.fault);
-        match fault {
-            // keadm deletes the token when a join has timed out, and edgecore when it has joined.
-            Fault::TokenEmpty => earlier.any(|other| {
-                other != fault && (other.is_of_the_link() || other == Fault::NameNotInCertificate)
-            }),
-
-            _ => false,
-        }
+    /// Whether an earlier fault explains the new fault. The first cause wins.
+    fn only_follows(&self, new: Fault) -> bool {
+        let mut earlier = self.active.keys().map(|subject| subject.fault);
+        new.row().follows_a_failed_join && earlier.any(|old| old != new && old.row().fails_a_join)
     }
 
-    /// A node that is refused has reached cloudcore, and each try gets only as far as its first
-    /// fault.
+    /// Each try to connect shows only its first fault. So a new fault of the link ends the earlier
+    /// failures to reach cloudcore. A new refusal also ends the refusals of earlier runs.
     fn end_what_it_has_got_past(&mut self, new: &Subject) {
-        if !new.fault.is_of_the_link()
-            || new.fault == Fault::NoConnection
-            || self.log.program == Some(Program::Cloudcore)
-        {
+        let is_refusal = match new.fault.row().link_step {
+            None | Some(LinkStep::Unknown) => return,
+            Some(LinkStep::Dial) => false,
+            Some(LinkStep::Handshake) => true,
+        };
+        // cloudcore's log mixes the tries of many nodes.
+        if self.log.program == Some(Program::Cloudcore) {
             return;
         }
 
         let run = self.run;
-        let is_refusal = !new.fault.is_unreachable();
         self.active.retain(|old, active| {
-            let was_unreachable = old.fault.is_unreachable();
-            let has_got_past = is_refusal && (was_unreachable || active.run < run);
-            old == new || !old.fault.is_of_the_link() || !(has_got_past || was_unreachable)
+            let has_ended = match old.fault.row().link_step {
+                None => false,
+                Some(LinkStep::Unknown | LinkStep::Dial) => true,
+                Some(LinkStep::Handshake) => is_refusal && active.run < run,
+            };
+            old == new || !has_ended
         });
     }
 
@@ -357,28 +381,36 @@ impl FaultTracker {
         self.reached.insert(milestone);
         self.was_connected |= milestone == Milestone::Connected;
 
-        for node in BTreeSet::from([None, node]) {
-            let first = Subject {
-                node: node.clone(),
-                fault: Fault::FIRST,
-                detail: [None, None],
-            };
-            let of_node = self
-                .active
-                .range(first..)
-                .take_while(|(subject, _)| subject.node == node);
-            let ended: Vec<_> = of_node
-                .filter(|(_, active)| active.is_ended_by(milestone))
-                .map(|(subject, _)| subject.clone())
-                .collect();
+        if node.is_some() {
+            self.end_faults(milestone, node, None);
+        }
+        self.end_faults(milestone, None, None);
+    }
 
-            for subject in ended {
-                self.active.remove(&subject);
-            }
+    /// Removes the faults of the node that the milestone ends. With `part`, only the faults of that
+    /// part are looked at.
+    fn end_faults(&mut self, milestone: Milestone, node: Option<Text>, part: Option<Part>) {
+        let first = Subject {
+            node,
+            part: part.clone().unwrap_or(Part::Whole),
+            fault: Fault::FIRST,
+        };
+        let ended: Vec<_> = self
+            .active
+            .range(&first..)
+            .take_while(|(subject, _)| {
+                subject.node == first.node && (part.is_none() || subject.part == first.part)
+            })
+            .filter(|(_, active)| active.is_ended_by(milestone))
+            .map(|(subject, _)| subject.clone())
+            .collect();
+
+        for subject in ended {
+            self.active.remove(&subject);
         }
     }
 
-    /// Notes the death that the last lines told of, unless a fault just before it is its cause.
+    /// Notes the death that the last lines told of, unless a fault just before is the cause.
     fn finish_dying(&mut self) {
         let Some(place) = self.dying.take() else {
             return;
@@ -391,7 +423,7 @@ impl FaultTracker {
             .and_then(|subject| self.active.get_mut(subject));
         match last_fault.map(|active| &mut active.logged) {
             Some(cause)
-                if can_kill(cause)
+                if (cause.is_fatal || cause.fault.row().can_kill)
                     && now
                         .zip(cause.last)
                         .is_none_or(|(now, then)| now - then <= TIME_TO_DIE) =>
@@ -403,38 +435,20 @@ impl FaultTracker {
     }
 }
 
-/// How long a log can go on without this fault while it lasts. `None` if that has no limit.
+/// How long a log can go on without this fault while the fault lasts. `None` if there is no limit.
 fn longest_silence(logged: &LoggedFault) -> Option<Span> {
-    let is_tried_again = match logged.program {
-        // A node with a bad token dies of it, and is started again.
-        Program::Cloudcore => logged.fault.is_of_the_token(),
-        _ => logged.fault.is_unreachable() && logged.was_connected,
-    };
+    let is_of_cloudcore = logged.program == Program::Cloudcore;
+    let kubelet_runs = !logged.is_fatal && logged.program != Program::Keadm;
 
-    if matches!(logged.fault, Fault::NoCni | Fault::RuntimeSocket)
-        && !logged.is_fatal
-        && logged.program != Program::Keadm
-    {
-        Some(SILENCE_OF_RUNTIME)
-    } else {
-        (logged.fault.repeats() || is_tried_again).then_some(SILENCE)
+    match logged.fault.row().repeats {
+        Repeats::No => None,
+        Repeats::EveryFewSeconds if kubelet_runs => Some(SILENCE_OF_RUNTIME),
+        Repeats::Yes | Repeats::EveryFewSeconds => Some(SILENCE),
+        Repeats::InLogOfCloudcore => is_of_cloudcore.then_some(SILENCE),
+        Repeats::AfterLostConnection => {
+            (!is_of_cloudcore && logged.was_connected).then_some(SILENCE)
+        }
     }
-}
-
-/// The others are logged all the time by programs that go on running.
-fn can_kill(logged: &LoggedFault) -> bool {
-    logged.is_fatal
-        || matches!(
-            logged.fault,
-            Fault::NotYaml
-                | Fault::WrongType
-                | Fault::FileUnreadable
-                | Fault::RuntimeSocket
-                | Fault::CriDisabled
-                | Fault::CgroupDriver
-                | Fault::CgroupMissing
-                | Fault::SwapOn
-        )
 }
 
 impl Active {
@@ -444,7 +458,11 @@ impl Active {
             .last
             .zip(earlier.logged.last)
             .map(|(now, then): (Time, Time)| now - then);
-        if logged.fault == Fault::SessionTaken && gap.is_some_and(|gap| gap > LONGEST_TURN) {
+        let row = logged.fault.row();
+        if gap
+            .zip(row.longest_pause)
+            .is_some_and(|(gap, longest)| gap > longest)
+        {
             return;
         }
 
@@ -456,8 +474,7 @@ impl Active {
             .saturating_add(u32::from(!is_same_moment));
         logged.is_fatal |= earlier.logged.is_fatal;
 
-        // The first line of a moment has the most to say.
-        if is_same_moment && logged.fault != Fault::Forbidden {
+        if is_same_moment && !row.prefers_last_line {
             logged.values = earlier.logged.values;
             logged.last = earlier.logged.last;
         }
@@ -465,6 +482,6 @@ impl Active {
 
     fn is_ended_by(&self, milestone: Milestone) -> bool {
         let got_this_far_before = self.logged.is_fatal && self.reached.contains(&milestone);
-        self.logged.fault.is_ended_by(milestone) && !got_this_far_before
+        self.logged.fault.row().is_ended_by(milestone) && !got_this_far_before
     }
 }

@@ -13,10 +13,10 @@ use super::year::PLACEHOLDER_YEAR;
 use crate::kubeedge::Program;
 use crate::model::{Text, Time};
 
-/// `E1231 23:59:58.288529 96 session.go:174] `. It captures the month, the day, the time and the
-/// source.
+/// `E1231 23:59:58.288529 96 session.go:174] `. The pattern has no groups, because every line is
+/// searched, and a search with groups is much slower.
 static KLOG_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d)(?:\.\d+)?\s+(?:\d+\s+)?([\w./-]+):(\d+)\] ?")
+    pattern(r"[IWEF]\d{4} \d\d:\d\d:\d\d(?:\.\d+)?\s+(?:\d+\s+)?[\w./-]+:\d+\] ?")
 });
 
 /// A time with its year and zone, as `kubectl logs --timestamps` writes it.
@@ -41,7 +41,7 @@ static STACK_FRAME: LazyLock<Regex> =
 /// The frames that every panic passes through.
 const PANIC_MACHINERY: [&str; 4] = ["/runtime/", "/klog", "/util/wait/", "/src/log/"];
 
-/// An object whose first key is one that loggers, Docker or journald write.
+/// The start of a JSON object, with a first key that loggers, Docker or journald write.
 static JSON_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"^\s*\{ ?"(ts|time|@?timestamp|level|severity|caller|logger|msg|log|stream|v"#,
@@ -94,16 +94,16 @@ pub struct Line<'a> {
     pub source: Option<(Text, u32)>,
     /// As a journal's prefix names it.
     pub program: Option<Program>,
-    /// Whether its form shows that it is from a log, whatever its message says.
+    /// Whether the form of the line shows that it is from a log, whatever the message says.
     pub has_log_format: bool,
 }
 
 impl<'a> Line<'a> {
     pub fn parse(raw: &'a [u8]) -> Self {
         let raw = raw.trim_ascii();
-        let header = KLOG_HEADER.captures(raw);
+        let header = KLOG_HEADER.find(raw).map(|found| found.range());
         let before_header = match &header {
-            Some(header) => &raw[..header.get_match().start()],
+            Some(header) => &raw[..header.start],
             None => raw,
         };
 
@@ -115,17 +115,20 @@ impl<'a> Line<'a> {
         }
 
         match header {
-            Some(header) => Self::from_klog(raw, &header).with_prefix(before_header),
+            Some(header) => {
+                Self::from_klog(&raw[header.clone()], &raw[header.end..]).with_prefix(before_header)
+            }
             None => Self::without_header(raw),
         }
     }
 
-    fn from_klog(raw: &'a [u8], header: &Captures) -> Self {
-        let month = String::from_utf8_lossy(&header[1]);
-        let day = String::from_utf8_lossy(&header[2]);
-        let time_of_day = String::from_utf8_lossy(&header[3]);
+    /// `header` fits [`KLOG_HEADER`], so its level, date and time have fixed places.
+    fn from_klog(header: &[u8], message: &'a [u8]) -> Self {
+        let month = String::from_utf8_lossy(&header[1..3]);
+        let day = String::from_utf8_lossy(&header[3..5]);
+        let time_of_day = String::from_utf8_lossy(&header[6..14]);
         let time = format!("{PLACEHOLDER_YEAR}-{month}-{day}T{time_of_day}Z");
-        let level = match header[0][0] {
+        let level = match header[0] {
             b'I' => Level::Info,
             b'W' => Level::Warning,
             b'E' => Level::Error,
@@ -133,12 +136,12 @@ impl<'a> Line<'a> {
         };
 
         Self {
-            message: String::from_utf8_lossy(&raw[header.get_match().end()..]),
+            message: String::from_utf8_lossy(message),
             local_time: time.parse().ok(),
             level: Some(level),
             // Only a death is reported with its place.
             source: (level == Level::Fatal)
-                .then(|| place(&header[4], &header[5]))
+                .then(|| place_in_header(header))
                 .flatten(),
             has_log_format: true,
             ..Self::default()
@@ -222,6 +225,10 @@ impl<'a> Line<'a> {
 
     /// A prefix may know the year, the time zone and the host.
     fn with_prefix(mut self, prefix: &[u8]) -> Self {
+        if prefix.is_empty() {
+            return self;
+        }
+
         if let Some(found) = FULL_TIME.find(prefix)
             && let Ok(time) = String::from_utf8_lossy(found.as_bytes()).parse()
         {
@@ -278,6 +285,13 @@ fn bytes_of(value: &Value) -> Option<Cow<'_, [u8]>> {
     }
 }
 
+/// The last word of klog's header is `FILE:LINE]`.
+fn place_in_header(header: &[u8]) -> Option<(Text, u32)> {
+    let last_word = str::from_utf8(header).ok()?.split_whitespace().last()?;
+    let (file, line) = last_word.strip_suffix(']')?.split_once(':')?;
+    place(file.as_bytes(), line.as_bytes())
+}
+
 fn place(file: &[u8], line: &[u8]) -> Option<(Text, u32)> {
     let file = String::from_utf8_lossy(file);
     Some((
@@ -286,7 +300,7 @@ fn place(file: &[u8], line: &[u8]) -> Option<(Text, u32)> {
     ))
 }
 
-/// The program that a name tells of: that of a file, a container or a journal's unit.
+/// The program that the name of a file, a container or a journal's unit points to.
 pub fn program_named(name: &str) -> Option<Program> {
     const NAMES: [(&str, Program); 10] = [
         ("edgecore", Program::Edgecore),
@@ -347,7 +361,7 @@ fn time_in(value: &Value) -> Option<Time> {
     }
 }
 
-/// Loggers count in seconds or in parts of one, which only the size of the number tells apart.
+/// Loggers count in seconds, or in milli-, micro- or nanoseconds. Only the number's size tells which.
 fn from_unix_in_any_unit(number: f64) -> Option<Time> {
     /// About the year 5000.
     const MAX_SECONDS: f64 = 1e11;

@@ -3,9 +3,9 @@
 
 mod faults;
 mod fold;
+mod history;
 mod line;
 mod matcher;
-mod rules;
 mod year;
 
 use std::collections::HashMap;
@@ -16,8 +16,9 @@ pub use year::{Year, parse_zone, put_in_order};
 
 use self::faults::FaultTracker;
 use self::line::Line;
-use self::rules::Message;
+use self::matcher::{Match, Message};
 use crate::kubeedge::Program;
+use crate::kubeedge::signatures::Meaning;
 use crate::model::{ObjectRef, Span, Text, Time};
 use crate::snapshot::{Log, Observation, Signal, Snapshot, Source};
 
@@ -34,15 +35,15 @@ pub fn pattern(source: &'static str) -> Regex {
 pub struct LogReader {
     source: Text,
     observations: Vec<Observation>,
-    /// The index of the latest observation of each subject, so that a repeat can extend it.
+    /// The index of the latest observation of each subject, so that a repeat is counted there.
     latest: HashMap<Subject, usize>,
-    /// The node that a kubelet's log is from, which most of its lines do not say.
+    /// The node that wrote a kubelet's log. Most lines of the log do not name the node.
     own_node: Option<Text>,
-    /// The time of the last line that had one.
+    /// The time of the last line that had a time.
     time: Option<Time>,
     lines: usize,
     faults: FaultTracker,
-    /// The last line that had both a zone and klog's local time: what that read, and what it meant.
+    /// klog's local time and the true time of the last line that had both. They give the zone.
     clock: Option<(Time, Time)>,
     has_dropped_history: bool,
 }
@@ -59,7 +60,7 @@ impl LogContent {
     /// For a part of a log whose newer part was read first. Its faults are left out.
     pub fn add_before_newer_part(self, snapshot: &mut Snapshot) {
         let named = self.history.iter().find(|observation| {
-            rules::is_about_own_node(observation.signal) && observation.node.is_some()
+            observation.signal.is_about_own_node() && observation.node.is_some()
         });
         if let Some(named) = named {
             let of_this_log = snapshot
@@ -122,20 +123,14 @@ impl LogReader {
     pub fn read_line(&mut self, raw: &[u8]) {
         let mut line = Line::parse(raw);
         line.time = self.time_of(&line);
-        let message = Message::new(&line.message);
-
         self.time = line.time.or(self.time);
-        if let Some(node) = rules::own_node_in(message) {
-            self.own_node = Some(node.into());
-        }
 
-        let observation = rules::observation_in(message);
-        let is_known = self.faults.read(&line);
+        let message = Message::new(&line.message);
+        let matches = message.matches(self.faults.looks_for_errors_in(&line));
+        let is_known = self.faults.read(&line, matches.health);
+        let observation = matches.history.and_then(|found| self.take_history(&found));
         if line.has_log_format || observation.is_some() || is_known {
             self.lines += 1;
-        }
-        if observation.is_some() && rules::is_of_controller_manager(message) {
-            self.faults.is_of_another_program();
         }
 
         if let Some(mut observation) = observation {
@@ -146,7 +141,21 @@ impl LogReader {
         }
     }
 
-    /// A line without a zone has that of the last line with one. Failing that, it stays local.
+    fn take_history(&mut self, found: &Match) -> Option<Observation> {
+        if found.signature.meaning == Meaning::OwnNode {
+            self.own_node = found.part("node").map(Text::from);
+            return None;
+        }
+
+        let observation = history::observation_in(found)?;
+        if found.signature.program == Some(Program::Other) {
+            self.faults.is_of_another_program();
+        }
+        Some(observation)
+    }
+
+    /// A line without a zone gets the zone of an earlier line. If no line had a zone, the time
+    /// stays local.
     fn time_of(&mut self, line: &Line) -> Option<Time> {
         match (line.time, line.local_time, self.clock) {
             (Some(time), Some(local), _) => self.clock = Some((local, time)),
@@ -158,12 +167,14 @@ impl LogReader {
         line.time.or(line.local_time)
     }
 
-    /// The log is known to be complete up to this time, so its silence counts.
+    /// The log is known to be complete up to this time, so a fault that was not logged again
+    /// until then may be over.
     pub fn has_no_more_until(&mut self, time: Time) {
-        self.faults.read(&Line {
+        let empty = Line {
             time: Some(time),
             ..Line::default()
-        });
+        };
+        self.faults.read(&empty, None);
     }
 
     pub fn finish(mut self) -> LogContent {
@@ -189,7 +200,7 @@ impl LogReader {
         }
     }
 
-    /// Adds an observation at the current time, or counts it as a repeat of the one before it.
+    /// Adds an observation at the current time, or counts it as a repeat of the last observation.
     fn add(&mut self, observation: Observation) {
         if self.observations.len() >= fold::MOST {
             self.has_dropped_history |= fold::shrink(&mut self.observations);
@@ -220,7 +231,7 @@ impl LogReader {
 }
 
 fn lacks_own_node(observation: &Observation) -> bool {
-    observation.node.is_none() && rules::is_about_own_node(observation.signal)
+    observation.node.is_none() && observation.signal.is_about_own_node()
 }
 
 /// One thing is often logged twice: a failed pod is logged once, and then sent as an Event.

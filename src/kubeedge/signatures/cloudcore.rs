@@ -1,7 +1,7 @@
 //! What goes wrong in a cloudcore that runs.
 
 use super::{CLOUDCORE, Signature, fault};
-use crate::kubeedge::Fault::*;
+use crate::kubeedge::fault::{DefectFault::*, Fault::*};
 
 /// An informer's complaint.
 const REFLECTOR: &str =
@@ -46,7 +46,7 @@ pub static ROWS: &[Signature] = &[
         r"session exists for edge-1, close old session",
     ),
     fault(
-        NullNamespace,
+        Defect(NullNamespace),
         CLOUDCORE,
         "1.6 to 1.13",
         r"Failed to create objectSync",
@@ -54,7 +54,7 @@ pub static ROWS: &[Signature] = &[
         r#""Failed to create objectSync" err="namespaces \"null\" not found" resourceNamespace="null""#,
     ),
     fault(
-        DeleteNeverSent,
+        Defect(DeleteNeverSent),
         CLOUDCORE,
         "1.6.0 to 1.9.1",
         r"failed to get obj\(gvr:",

@@ -1,25 +1,28 @@
 //! How a node fails to get its certificate, or to connect.
 
 use super::{CLOUDCORE, EDGECORE, KEADM, Signature, fault};
-use crate::kubeedge::Fault::*;
+use crate::kubeedge::fault::{
+    AddressFault::*, ExpiryFault::*, Fault::*, SetupFault::*, TokenFault::*, UnreachableFault::*,
+};
 
 /// The wrappers around the first request for a certificate, and around a rotation.
 const CERTIFICATE: &str = r"(?:panic: |Error: )?(?:failed to apply [\w ,]+: )?failed to (?:get (?:CA|edge) certificate|validate CA certificate)";
 const TOKEN: &str = r"(?:panic: |Error: )?(?:failed to apply [\w ,]+: )?token";
 
-/// Those, and a failed dial of the websocket or of QUIC. keadm asks the same port before a join.
+/// The wrappers around a request for a certificate, and around a dial of the websocket or of QUIC.
 const ANY_REQUEST: &str = concat!(
     r"(?:panic: |Error: )?(?:failed to apply [\w ,]+: )?failed to get (?:CA|edge) certificate",
     r"|Init (?:websocket|quic) connection failed|dial websocket error|failed dial addr",
 );
 const DIAL: &str =
     r"Init (?:websocket|quic) connection failed|dial websocket error|failed dial addr";
+/// Before a join, keadm sends a request to the port for certificates.
 const KEADM_REQUEST: &str = r"(?:Error: |execute keadm command failed: +)error making request";
 const VERIFY: &str = r"failed to verify the certificate for edgenode: {NODE}, ";
 
 pub static ROWS: &[Signature] = &[
     fault(
-        TokenEmpty,
+        Token(Empty),
         EDGECORE,
         "1.18+",
         TOKEN,
@@ -27,7 +30,7 @@ pub static ROWS: &[Signature] = &[
         r"panic: failed to apply the edge certs, err: token  credentials are in the wrong format",
     ),
     fault(
-        TokenCut,
+        Token(Cut),
         EDGECORE,
         "all; before 1.18 also when empty",
         TOKEN,
@@ -35,7 +38,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: token credentials are in the wrong format",
     ),
     fault(
-        TokenOfOtherAuthority,
+        Token(OfOtherAuthority),
         EDGECORE,
         "all",
         CERTIFICATE,
@@ -43,7 +46,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: failed to validate CA certificate. tokenCAhash: 0a1b, CAhash: 2c3d",
     ),
     fault(
-        TokenExpired,
+        Token(Expired),
         EDGECORE,
         "1.18+",
         CERTIFICATE,
@@ -51,7 +54,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to apply the edge certs, err: failed to get edge certificate from the cloudcore, error: failed to call http, code: 401, message: token validation failure, err: Token is expired",
     ),
     fault(
-        TokenRejected,
+        Token(Rejected),
         EDGECORE,
         "all",
         CERTIFICATE,
@@ -59,7 +62,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: failed to get edge certificate from the cloudcore, error: Invalid authorization token",
     ),
     fault(
-        NameNotInCertificate,
+        Setup(NameNotInCertificate),
         EDGECORE,
         "1.16+",
         ANY_REQUEST,
@@ -67,7 +70,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to get edge certificate from CloudCore:request node name is not match with the certificate",
     ),
     fault(
-        NameNotInCertificate,
+        Setup(NameNotInCertificate),
         EDGECORE,
         "1.21+",
         r"unable to get the current edge certs",
@@ -75,7 +78,7 @@ pub static ROWS: &[Signature] = &[
         r"unable to get the current edge certs, reason: certificate CN kubeedge.io does not match node name edge-1",
     ),
     fault(
-        EdgeCertificateExpired,
+        Expiry(EdgeCertificateExpired),
         EDGECORE,
         "1.4+",
         ANY_REQUEST,
@@ -83,7 +86,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to get edge certificate from CloudCore:failed to call http, code: 401, message: failed to verify the certificate for edgenode: edge-1, err: failed to verify edge certificate: x509: certificate has expired or is not yet valid",
     ),
     fault(
-        EdgeCertificateExpired,
+        Expiry(EdgeCertificateExpired),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -99,7 +102,7 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed x509: certificate has expired or is not yet valid: current time 1970-01-01T00:01:00Z is before 2026-01-01T00:00:00Z",
     ),
     fault(
-        CloudCertificateExpired,
+        Expiry(CloudCertificateExpired),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -124,16 +127,16 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed remote error: tls: unknown certificate authority",
     ),
     fault(
-        AddressNotInCertificate,
+        Address(AddressNotInCertificate),
         EDGECORE,
         "all",
         ANY_REQUEST,
         r"x509: certificate is valid for (?<known>[\w.:, *-]{1,300}), not (?<address>[\w.:-]{1,253})",
         r#"Error: failed to get edge certificate from the cloudcore, error: Get "https://192.0.2.2:10002/edge.crt": x509: certificate is valid for 192.0.2.1, not 192.0.2.2"#,
     ),
-    // A pasted line can be cut inside the address, and its URL has the whole one.
+    // A pasted line can be cut inside the address, but the URL before it has the whole address.
     fault(
-        AddressNotInCertificate,
+        Address(AddressNotInCertificate),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -141,7 +144,7 @@ pub static ROWS: &[Signature] = &[
         r#"failed to get edge certificate from the cloudcore, error: Get "https://192.0.2.115:10002/edge.crt": x509: cannot validate certificate for 192.0.2.11"#,
     ),
     fault(
-        AddressNotInCertificate,
+        Address(AddressNotInCertificate),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -149,17 +152,17 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed x509: cannot validate certificate for 192.0.2.2 because it doesn't contain any IP SANs",
     ),
     fault(
-        CertificateHasNoValidAddress,
+        Address(CertificateHasNoValidAddress),
         EDGECORE,
         "all",
         ANY_REQUEST,
         r"x509: cannot parse IP address of length 0",
         r#"Error: failed to get CA certificate, err: Get "https://cloud.example:10002/ca.crt": tls: failed to parse certificate from server: x509: cannot parse IP address of length 0"#,
     ),
-    // Only the websocket's port asks for a client certificate. Only the other answers a dial with
-    // 404.
+    // Only the websocket's port asks for a client certificate. Only the port for certificates
+    // answers a websocket dial with 404.
     fault(
-        WrongPort,
+        Unreachable(WrongPort),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -167,7 +170,7 @@ pub static ROWS: &[Signature] = &[
         r#"Error: failed to get CA certificate, err: Get "https://192.0.2.1:10000/ca.crt": remote error: tls: bad certificate"#,
     ),
     fault(
-        WrongPort,
+        Unreachable(WrongPort),
         EDGECORE,
         "all",
         r"dial websocket error",
@@ -175,7 +178,7 @@ pub static ROWS: &[Signature] = &[
         r"dial websocket error(websocket: bad handshake), response message: response code: 404, response body: 404: Page Not Found",
     ),
     fault(
-        NoConnection,
+        Unreachable(NoConnection),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -183,7 +186,7 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed proxyconnect tcp: dial tcp 127.0.0.1:7890: connect: connection refused",
     ),
     fault(
-        Unresolved,
+        Unreachable(Unresolved),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -191,7 +194,7 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed dial tcp: lookup cloud.example on 192.0.2.53:53: no such host",
     ),
     fault(
-        PortClosed,
+        Unreachable(PortClosed),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -199,7 +202,7 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed dial tcp 192.0.2.1:10000: connect: connection refused",
     ),
     fault(
-        PortFiltered,
+        Unreachable(PortFiltered),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -207,7 +210,7 @@ pub static ROWS: &[Signature] = &[
         r#"Error: failed to get CA certificate, err: Get "https://192.0.2.1:10002/ca.crt": dial tcp 192.0.2.1:10002: i/o timeout"#,
     ),
     fault(
-        PortFiltered,
+        Unreachable(PortFiltered),
         EDGECORE,
         "all",
         ANY_REQUEST,
@@ -215,7 +218,7 @@ pub static ROWS: &[Signature] = &[
         r#"Error: failed to get CA certificate, err: Get "https://192.0.2.1:10002/ca.crt": context deadline exceeded (Client.Timeout exceeded while awaiting headers)"#,
     ),
     fault(
-        PortFiltered,
+        Unreachable(PortFiltered),
         EDGECORE,
         "all",
         r"failed dial addr {ENDPOINT}",
@@ -223,7 +226,7 @@ pub static ROWS: &[Signature] = &[
         r"failed dial addr 192.0.2.1:10001, error:HandshakeTimeout",
     ),
     fault(
-        NoConnection,
+        Unreachable(NoConnection),
         EDGECORE,
         "all",
         r"(?:panic: |Error: )?(?:failed to apply [\w ,]+: )?failed to get CA certificate, err",
@@ -231,7 +234,7 @@ pub static ROWS: &[Signature] = &[
         r#"Error: failed to get CA certificate, err: Get "https://192.0.2.1:10002/ca.crt": EOF"#,
     ),
     fault(
-        NoConnection,
+        Unreachable(NoConnection),
         EDGECORE,
         "all",
         DIAL,
@@ -239,7 +242,7 @@ pub static ROWS: &[Signature] = &[
         r"Init websocket connection failed EOF",
     ),
     fault(
-        NoConnection,
+        Unreachable(NoConnection),
         EDGECORE,
         "all",
         r"connection (?:failed|error)",
@@ -247,7 +250,7 @@ pub static ROWS: &[Signature] = &[
         r"connection failed: max retry count reached when connecting to cloud, will reconnect after 30s",
     ),
     fault(
-        Unresolved,
+        Unreachable(Unresolved),
         KEADM,
         "1.20+",
         KEADM_REQUEST,
@@ -255,7 +258,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: error making request: dial tcp: lookup cloud.example: no such host",
     ),
     fault(
-        PortClosed,
+        Unreachable(PortClosed),
         KEADM,
         "1.20+",
         KEADM_REQUEST,
@@ -263,7 +266,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: error making request: dial tcp 192.0.2.1:10002: connect: connection refused",
     ),
     fault(
-        PortFiltered,
+        Unreachable(PortFiltered),
         KEADM,
         "1.20+",
         KEADM_REQUEST,
@@ -272,7 +275,7 @@ pub static ROWS: &[Signature] = &[
     ),
     // The same faults, as cloudcore sees them.
     fault(
-        EdgeCertificateExpired,
+        Expiry(EdgeCertificateExpired),
         CLOUDCORE,
         "1.18+",
         VERIFY,
@@ -288,7 +291,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to verify the certificate for edgenode: edge-1, err: failed to verify edge certificate: x509: certificate signed by unknown authority",
     ),
     fault(
-        NameNotInCertificate,
+        Setup(NameNotInCertificate),
         CLOUDCORE,
         "1.18+",
         VERIFY,
@@ -296,7 +299,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to verify the certificate for edgenode: edge-1, err: request node name is not match with the certificate",
     ),
     fault(
-        TokenRejected,
+        Token(Rejected),
         CLOUDCORE,
         "1.4 to 1.17",
         r"failed to sign the certificate for edgenode: {NODE}, invalid token",
@@ -304,7 +307,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to sign the certificate for edgenode: edge-1, invalid token",
     ),
     fault(
-        TokenExpired,
+        Token(Expired),
         CLOUDCORE,
         "1.18+",
         r"token validation failure",
@@ -312,7 +315,7 @@ pub static ROWS: &[Signature] = &[
         r"token validation failure, err: token has invalid claims: token is expired",
     ),
     fault(
-        TokenRejected,
+        Token(Rejected),
         CLOUDCORE,
         "1.18+",
         r"token validation failure",

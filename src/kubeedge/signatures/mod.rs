@@ -1,28 +1,36 @@
-//! The lines of KubeEdge's logs that mean something, as one table with a file for each topic.
+//! The log lines that mean something, as one table with a file for each topic.
 //!
-//! The first row that fits decides. A pattern is tied to the start of a message, because the rest
-//! can quote anything. Its named groups are all that is taken from a line: see
-//! [`Values`](crate::snapshot::Values) for their names. Wordings get backported, so `releases` only
-//! tells where to look in KubeEdge's source.
+//! The first row that fits a line decides what the line says about the program's health. The same
+//! holds, separately, for what the line adds to the history.
+//!
+//! A pattern is tied to the start of a message, because the rest can quote anything. Only a row's
+//! named groups and fields are taken from a line. `collect/log/matcher` reads the names for a
+//! fault, and `collect/log/history.rs` reads the names for the history.
 
 mod cloudcore;
 mod devices;
 mod harmless;
+mod history;
 mod link;
 mod pods;
 mod progress;
 mod start;
 
-use super::{Fault, Milestone, Program};
+use super::{Fault, Milestone, Program, Signal};
 
 pub struct Signature {
     /// `None` if the line does not tell which program wrote it.
     pub program: Option<Program>,
+    /// Only tells where to look in the source, because wordings get backported. For a line of
+    /// Kubernetes, it names the form of the line instead.
     pub releases: &'static str,
     /// How the message starts.
     start: &'static str,
-    /// What it has somewhere after that.
+    /// What the message has somewhere after its start.
     detail: &'static str,
+    /// The keys of the `key="value"` fields that the message must have, in any order.
+    pub fields: &'static [&'static str],
+    pub optional_fields: &'static [&'static str],
     pub meaning: Meaning,
     /// A message that fits, without klog's header.
     pub sample: &'static str,
@@ -32,20 +40,47 @@ pub struct Signature {
 pub enum Meaning {
     Fault(Fault),
     Reached(Milestone),
-    /// It only tells which program or node the log is from.
+    /// The line only tells which program wrote the log.
     Identity,
-    /// An error that healthy fleets log too, or that only follows from another.
+    /// An error that healthy fleets log too, or that only follows from another error.
     Harmless,
+    Happened(Signal),
+    /// A Kubernetes Event. Its reason decides the signal.
+    Event,
+    /// A kubelet names the node that it runs on.
+    OwnNode,
+}
+
+impl Meaning {
+    pub fn tells_of_health(self) -> bool {
+        match self {
+            Self::Fault(_) | Self::Reached(_) | Self::Identity | Self::Harmless => true,
+            Self::Happened(_) | Self::Event | Self::OwnNode => false,
+        }
+    }
+
+    pub fn adds_to_history(self) -> bool {
+        !self.tells_of_health() || self.signal().is_some()
+    }
+
+    pub fn signal(self) -> Option<Signal> {
+        match self {
+            Self::Happened(signal) => Some(signal),
+            Self::Reached(Milestone::NodeConnected) => Some(Signal::Connected),
+            _ => None,
+        }
+    }
 }
 
 const EDGECORE: Option<Program> = Some(Program::Edgecore);
 const CLOUDCORE: Option<Program> = Some(Program::Cloudcore);
 const KEADM: Option<Program> = Some(Program::Keadm);
 const CLIENT: Option<Program> = Some(Program::MetaserverClient);
+const OTHER: Option<Program> = Some(Program::Other);
 const ANY: Option<Program> = None;
 
 /// What patterns can use in place of a longer expression.
-const SHORTHANDS: [(&str, &str); 7] = [
+const SHORTHANDS: [(&str, &str); 9] = [
     ("{ENDPOINT}", r"{ADDRESS}:(?<port>\d{1,5})"),
     (
         "{ADDRESS}",
@@ -55,6 +90,9 @@ const SHORTHANDS: [(&str, &str); 7] = [
     ("{PATH}", r"(?<path>/[\w./@-]{1,200})"),
     ("{POD}", r"(?<pod>[a-z0-9][a-z0-9./-]{0,316})"),
     ("{IMAGE}", r"(?<image>[a-z0-9][\w./:-]{0,250})"),
+    // Any name, or `NAMESPACE/NAME`. `{END}` after a name makes sure that the name is whole.
+    ("{NAME}", r"[\w./:-]+"),
+    ("{END}", r#"(?:[ ,"\\]|$)"#),
     // Inside the `err="..."` of a structured line, a quote is escaped.
     ("{Q}", r#"\\*""#),
 ];
@@ -68,6 +106,7 @@ pub fn all() -> impl Iterator<Item = &'static Signature> {
         devices::ROWS,
         progress::ROWS,
         harmless::ROWS,
+        history::ROWS,
     ]
     .into_iter()
     .flatten()
@@ -86,6 +125,17 @@ impl Signature {
         }
         pattern
     }
+
+    const fn with_fields(self, fields: &'static [&'static str]) -> Self {
+        Self { fields, ..self }
+    }
+
+    const fn with_optional_fields(self, optional_fields: &'static [&'static str]) -> Self {
+        Self {
+            optional_fields,
+            ..self
+        }
+    }
 }
 
 const fn fault(
@@ -97,12 +147,8 @@ const fn fault(
     sample: &'static str,
 ) -> Signature {
     Signature {
-        program,
-        releases,
-        start,
         detail,
-        meaning: Meaning::Fault(fault),
-        sample,
+        ..line(Meaning::Fault(fault), program, releases, start, sample)
     }
 }
 
@@ -118,6 +164,8 @@ const fn line(
         releases,
         start,
         detail: "",
+        fields: &[],
+        optional_fields: &[],
         meaning,
         sample,
     }

@@ -1,14 +1,14 @@
-//! Why edgecore's kubelet cannot start a pod. It sends no Event for any of these.
+//! Why edgecore's kubelet cannot start a pod. The kubelet sends no Event for these faults.
 
 use super::{ANY, Signature, fault};
-use crate::kubeedge::Fault::*;
+use crate::kubeedge::fault::{Fault::*, PodStartFault::*};
 
 const MOUNT: &str = r"Operation for ";
 const SYNC: &str = r"Error syncing pod";
 
 pub static ROWS: &[Signature] = &[
     fault(
-        MountFailed,
+        PodStart(MountFailed),
         ANY,
         "all",
         MOUNT,
@@ -16,7 +16,7 @@ pub static ROWS: &[Signature] = &[
         r#"Operation for "{volumeName:x}" failed. Error: MountVolume.SetUp failed for volume "tty" (UniqueName: "x") pod "serial" (UID: "1") : hostPath type check failed: /dev/ttyUSB0 is not a character device"#,
     ),
     fault(
-        MountFailed,
+        PodStart(MountFailed),
         ANY,
         "all",
         MOUNT,
@@ -32,7 +32,7 @@ pub static ROWS: &[Signature] = &[
         r#""Error syncing pod, skipping" err="failed to \"StartContainer\" for \"app\" with ErrImagePull: \"401 Unauthorized\"" pod="plant/web""#,
     ),
     fault(
-        SandboxFailed,
+        PodStart(SandboxFailed),
         ANY,
         "1.12+",
         SYNC,

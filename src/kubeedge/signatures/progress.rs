@@ -100,7 +100,7 @@ pub static ROWS: &[Signature] = &[
         Reached(NodeConnected),
         CLOUDCORE,
         "all",
-        r"edge node {NODE} for project \S+ connected",
+        r"edge node (?<node>{NAME}) for project \S+ connected",
         r"edge node edge-1 for project e632aba9 connected",
     ),
     line(

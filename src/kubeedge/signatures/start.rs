@@ -1,7 +1,9 @@
 //! How a program fails to start: its settings, its environment and the container runtime.
 
 use super::{ANY, CLIENT, CLOUDCORE, EDGECORE, KEADM, Signature, fault};
-use crate::kubeedge::Fault::*;
+use crate::kubeedge::fault::{
+    Fault::*, FileFault::*, ListenFault::*, RuntimeFault::*, SetupFault::*,
+};
 
 /// Before 1.20 the parser's error is logged twice, the second time without these words.
 const PARSE: &str =
@@ -21,7 +23,7 @@ const KEADM_ERROR: &str = r"Error: |execute keadm command failed: +";
 
 pub static ROWS: &[Signature] = &[
     fault(
-        WrongType,
+        File(WrongType),
         CLOUDCORE,
         "all",
         PARSE,
@@ -29,7 +31,7 @@ pub static ROWS: &[Signature] = &[
         r"error unmarshaling JSON: while decoding JSON: json: cannot unmarshal string into Go struct field CloudHub.modules.cloudHub.advertiseAddress of type []string",
     ),
     fault(
-        WrongType,
+        File(WrongType),
         ANY,
         "all",
         PARSE,
@@ -37,7 +39,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to unmarshal configfile /etc/kubeedge/config/edgecore.yaml, err: error unmarshaling JSON: while decoding JSON: json: cannot unmarshal string into Go struct field Edged.modules.edged.clusterDNS of type []string",
     ),
     fault(
-        NotYaml,
+        File(NotYaml),
         ANY,
         "all",
         PARSE,
@@ -45,7 +47,7 @@ pub static ROWS: &[Signature] = &[
         r"Failed to unmarshal configfile /etc/kubeedge/config/edgecore.yaml: error converting YAML to JSON: yaml: line 31: did not find expected key",
     ),
     fault(
-        NotYaml,
+        File(NotYaml),
         ANY,
         "all",
         r"[Ff]ailed to unmarshal configfile {PATH}",
@@ -53,7 +55,7 @@ pub static ROWS: &[Signature] = &[
         r"Failed to unmarshal configfile /etc/kubeedge/config/cloudcore.yaml: error unmarshaling JSON",
     ),
     fault(
-        FileUnreadable,
+        File(FileUnreadable),
         ANY,
         "all",
         r"[Ff]ailed to read configfile {PATH}",
@@ -61,7 +63,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to read configfile /etc/kubeedge/config/edgecore.yaml, err: permission denied",
     ),
     fault(
-        FileUnreadable,
+        File(FileUnreadable),
         ANY,
         "all",
         r"\[?\s*config: ",
@@ -69,7 +71,7 @@ pub static ROWS: &[Signature] = &[
         r"config: Required value: config file /etc/kubeedge/config/cloudcore.yaml not exist. For the configuration file format, please refer to --minconfig",
     ),
     fault(
-        InvalidValue,
+        File(InvalidValue),
         CLOUDCORE,
         "all",
         r"\[?\s*(?<key>TLSStream\w{1,20}|TokenRefreshDuration|NodeUpdateFrequency|kubeconfig|port|[Aa]ddress|monitorServer\.bindAddress): (?:Invalid|Required) value",
@@ -77,7 +79,7 @@ pub static ROWS: &[Signature] = &[
         r#"TLSStreamCertFile: Invalid value: "/etc/kubeedge/certs/stream.crt": TLSStreamCertFile not exist"#,
     ),
     fault(
-        InvalidValue,
+        File(InvalidValue),
         ANY,
         "all",
         r"\[?\s*(?<key>[A-Za-z][\w.]{0,80}): (?:Invalid|Required) value",
@@ -85,7 +87,7 @@ pub static ROWS: &[Signature] = &[
         r#"HostnameOverride: Invalid value: "Edge_1": a lowercase RFC 1123 subdomain must consist of"#,
     ),
     fault(
-        PortInUse,
+        Listen(PortInUse),
         CLOUDCORE,
         "all",
         r"(?:Start (?:stream server|tunnelServer) error )?listen tcp \S*:(?<port>1000[0-4]|9091): bind: address already in use",
@@ -93,7 +95,7 @@ pub static ROWS: &[Signature] = &[
         r"listen tcp 0.0.0.0:10002: bind: address already in use",
     ),
     fault(
-        NoAdvertiseAddress,
+        Listen(NoAdvertiseAddress),
         CLOUDCORE,
         "all",
         r"AdvertiseAddress must be specified",
@@ -101,7 +103,7 @@ pub static ROWS: &[Signature] = &[
         r"AdvertiseAddress must be specified!",
     ),
     fault(
-        KubeletRuns,
+        Setup(KubeletRuns),
         EDGECORE,
         "all",
         ENVIRONMENT,
@@ -109,7 +111,7 @@ pub static ROWS: &[Signature] = &[
         r"Failed to check the running environment: Kubelet should not running on edge node when running edgecore",
     ),
     fault(
-        KubeProxyRuns,
+        Setup(KubeProxyRuns),
         EDGECORE,
         "before 1.19",
         ENVIRONMENT,
@@ -117,7 +119,7 @@ pub static ROWS: &[Signature] = &[
         r"failed to check the running environment: kube-proxy should not running on edge node when running edgecore",
     ),
     fault(
-        EarlierInstall,
+        Setup(EarlierInstall),
         KEADM,
         "all",
         KEADM_ERROR,
@@ -125,7 +127,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: the management directory /etc/kubeedge is not clean, please remove it first",
     ),
     fault(
-        NodeExists,
+        Setup(NodeExists),
         KEADM,
         "1.20+",
         KEADM_ERROR,
@@ -133,7 +135,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: node already exists or internal error occurred, cannot register again",
     ),
     fault(
-        CgroupDriver,
+        Runtime(CgroupDriver),
         ANY,
         "before 1.14",
         RUNTIME,
@@ -141,7 +143,7 @@ pub static ROWS: &[Signature] = &[
         r#"init new edged error, misconfiguration: kubelet cgroup driver: "cgroupfs" is different from docker cgroup driver: "systemd""#,
     ),
     fault(
-        CgroupDriver,
+        Runtime(CgroupDriver),
         ANY,
         "all",
         RUNTIME,
@@ -149,7 +151,7 @@ pub static ROWS: &[Signature] = &[
         r#"Error: edge node join failed: copy resources failed: runc create failed: expected cgroupsPath to be of format "slice:prefix:name" for systemd cgroups, got "/k8s.io/ab12""#,
     ),
     fault(
-        CgroupDriver,
+        Runtime(CgroupDriver),
         ANY,
         "all",
         RUNTIME,
@@ -157,7 +159,7 @@ pub static ROWS: &[Signature] = &[
         r#"RunPodSandbox from runtime service failed: cgroup-parent for systemd cgroup should be a valid slice named as "xxx.slice""#,
     ),
     fault(
-        CgroupMissing,
+        Runtime(CgroupMissing),
         ANY,
         "all",
         RUNTIME,
@@ -165,7 +167,7 @@ pub static ROWS: &[Signature] = &[
         r"initialize module error: system validation failed - Following Cgroup subsystem not mounted: [memory]",
     ),
     fault(
-        SwapOn,
+        Runtime(SwapOn),
         ANY,
         "1.12+",
         RUNTIME,
@@ -173,7 +175,7 @@ pub static ROWS: &[Signature] = &[
         r"Start edged failed, err: failed to run Kubelet: running with swap on is not supported, please disable swap",
     ),
     fault(
-        CriDisabled,
+        Runtime(CriDisabled),
         ANY,
         "all",
         RUNTIME,
@@ -181,7 +183,7 @@ pub static ROWS: &[Signature] = &[
         r"Start edged failed, err: failed to run Kubelet: validate service connection: rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService",
     ),
     fault(
-        RuntimeSocket,
+        Runtime(RuntimeSocket),
         ANY,
         "all",
         RUNTIME,
@@ -189,7 +191,7 @@ pub static ROWS: &[Signature] = &[
         r"init new edged error, failed to get docker version: Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?",
     ),
     fault(
-        RuntimeSocket,
+        Runtime(RuntimeSocket),
         ANY,
         "all",
         RUNTIME,
@@ -197,7 +199,7 @@ pub static ROWS: &[Signature] = &[
         r"Start edged failed, err: failed to run Kubelet: unable to determine runtime API version: context deadline exceeded",
     ),
     fault(
-        SandboxLeftOver,
+        Runtime(SandboxLeftOver),
         ANY,
         "1.11+",
         RUNTIME,
@@ -205,7 +207,7 @@ pub static ROWS: &[Signature] = &[
         r#"Error: edge node join failed: copy resources failed: failed to reserve sandbox name "edgecore_kubeedge__0""#,
     ),
     fault(
-        SandboxImage,
+        Runtime(SandboxImage),
         ANY,
         "all",
         RUNTIME,
@@ -213,7 +215,7 @@ pub static ROWS: &[Signature] = &[
         r#""RunPodSandbox from runtime service failed" err="failed to get sandbox image \"registry.example/pause:3.8\": failed to pull image""#,
     ),
     fault(
-        NoCni,
+        Runtime(NoCni),
         ANY,
         "all",
         RUNTIME,
@@ -221,7 +223,7 @@ pub static ROWS: &[Signature] = &[
         r"Error: edge node join failed: copy resources failed: failed to setup network for sandbox: cni plugin not initialized",
     ),
     fault(
-        NoCni,
+        Runtime(NoCni),
         ANY,
         "1.12+",
         r"Container runtime network not ready",
@@ -237,7 +239,7 @@ pub static ROWS: &[Signature] = &[
         r"Failed to initialize CSINode after retrying: timed out waiting for the condition",
     ),
     fault(
-        InstallImage,
+        Runtime(InstallImage),
         KEADM,
         "1.10+",
         KEADM_ERROR,
@@ -260,7 +262,7 @@ pub static ROWS: &[Signature] = &[
         "",
         r"execute keadm command failed:  timed out waiting for the condition",
     ),
-    // edgecore exits after each of these, although their level is not fatal.
+    // edgecore exits after each of these lines, although the level of the line is not fatal.
     fault(
         Died,
         EDGECORE,
@@ -286,7 +288,7 @@ pub static ROWS: &[Signature] = &[
         r"edgecore.service: Failed with result 'oom-kill'.",
     ),
     fault(
-        NoMetaserver,
+        Setup(NoMetaserver),
         CLIENT,
         "1.6+",
         r#"[\w./@:+-]+: [Ff]ailed to (?:list|watch)|Unhandled Error|[Ff]ailed to (?:list|watch)"#,

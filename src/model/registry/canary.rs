@@ -58,6 +58,8 @@ enum Guess {
     #[default]
     Canary,
     Time,
+    /// An enum with untagged variants does not tell its names. The only such enum is `Fault`.
+    Fault,
     Map,
 }
 
@@ -77,7 +79,8 @@ impl Lessons {
         let guess = self.guesses.entry(path).or_default();
         *guess = match guess {
             Guess::Canary => Guess::Time,
-            Guess::Time => Guess::Map,
+            Guess::Time => Guess::Fault,
+            Guess::Fault => Guess::Map,
             Guess::Map => return false,
         };
         true
@@ -169,6 +172,7 @@ impl<'de> Deserializer<'de> for Filler<'_> {
         match self.lessons.guesses.get(&self.path) {
             None | Some(Guess::Canary) => visitor.visit_str(CANARY),
             Some(Guess::Time) => visitor.visit_str("2026-01-31T09:00:00Z"),
+            Some(Guess::Fault) => visitor.visit_str("died"),
             Some(Guess::Map) => {
                 // Annotations with any other key are dropped while parsing.
                 let keys = annotation::KEPT.into_iter().chain([CANARY]);

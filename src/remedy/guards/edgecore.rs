@@ -17,8 +17,9 @@ const LIST_BLANK_PODS: &str = r#"sqlite3 -readonly /var/lib/kubeedge/edgecore.db
 pub(super) fn restart(fleet: &Fleet, nodes: &[Text]) -> Outcome {
     let mut outcome = Outcome::default();
 
-    let unnamed = nodes.is_empty().then_some(crate::fleet::UNNAMED_NODE);
-    for node in nodes.iter().map(Text::as_str).chain(unnamed) {
+    // Without a name, the step is for the node of a log or a settings file that names no node.
+    let unnamed = nodes.is_empty().then_some(None);
+    for node in nodes.iter().map(|node| Some(node.as_str())).chain(unnamed) {
         if let Some(exposure) = fleet.exposure_of(node, &RESTART_DROPS_PODS) {
             outcome.hazard(
                 format!(
@@ -32,8 +33,10 @@ pub(super) fn restart(fleet: &Fleet, nodes: &[Text]) -> Outcome {
                 None,
             );
         }
-        test_held_pods(&mut outcome, fleet, node);
-        test_blank_pods(&mut outcome, fleet, node);
+        if let Some(node) = node {
+            test_held_pods(&mut outcome, fleet, node);
+            test_blank_pods(&mut outcome, fleet, node);
+        }
 
         if fleet.edgecore_of(node).is_none() {
             outcome.doubt(
@@ -47,7 +50,7 @@ pub(super) fn restart(fleet: &Fleet, nodes: &[Text]) -> Outcome {
         let may_empty_volumes = fleet
             .edgecore_of(node)
             .is_none_or(|release| RESTART_EMPTIES_VOLUMES.affects(release));
-        if may_empty_volumes && !fleet.knows_pods_on(node) {
+        if may_empty_volumes && !node.is_some_and(|node| fleet.knows_pods_on(node)) {
             outcome.doubt(
                 "The node's pods were not all read. If it runs any, reboot the device instead: a \
                  restart can empty their ConfigMap and emptyDir volumes. Do neither while a pod is held.",

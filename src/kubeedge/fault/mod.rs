@@ -1,0 +1,195 @@
+//! The faults that a log can show.
+//!
+//! The faults of one finding code form a group, and each group is an enum. The check of that code
+//! matches on the group without a wildcard. So a new fault does not compile until it has a row in
+//! `table.rs` and a message in its check.
+
+mod row;
+mod table;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use row::{LinkStep, OverWhen, Repeats, SeparateFor};
+
+/// The names, without the group, are values of the snapshot file and parts of finding ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fault {
+    ClockBehind,
+    AuthorityChanged,
+    /// edgecore has exited, because its database lacks its Node.
+    NoNodeObject,
+    Forbidden,
+    CrdMissing,
+    TokenNotRefreshed,
+    SessionTaken,
+    PullFailed,
+    /// No mapper has registered for a Device's protocol.
+    NoMapper,
+    /// A fatal line or a panic that no other fault explains.
+    Died,
+
+    #[serde(untagged)]
+    Unreachable(UnreachableFault),
+    #[serde(untagged)]
+    Token(TokenFault),
+    #[serde(untagged)]
+    Address(AddressFault),
+    #[serde(untagged)]
+    Expiry(ExpiryFault),
+    #[serde(untagged)]
+    Runtime(RuntimeFault),
+    #[serde(untagged)]
+    File(FileFault),
+    #[serde(untagged)]
+    Setup(SetupFault),
+    #[serde(untagged)]
+    Listen(ListenFault),
+    #[serde(untagged)]
+    Defect(DefectFault),
+    #[serde(untagged)]
+    PodStart(PodStartFault),
+}
+
+/// The faults that one `match` of a check gives messages to.
+pub trait FaultGroup: Copy {
+    /// `None` if the fault belongs to another group.
+    fn of(fault: Fault) -> Option<Self>;
+}
+
+/// Declares the enum of a group, and ties the enum to its variant of [`Fault`].
+macro_rules! group {
+    ($(#[$doc:meta])* $variant:ident($group:ident) { $($faults:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum $group { $($faults)* }
+
+        impl FaultGroup for $group {
+            fn of(fault: Fault) -> Option<Self> {
+                match fault {
+                    Fault::$variant(member) => Some(member),
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+group! {
+    /// A node does not reach cloudcore.
+    Unreachable(UnreachableFault) {
+        PortClosed,
+        PortFiltered,
+        Unresolved,
+        WrongPort,
+        /// The line does not say why the connection failed.
+        NoConnection,
+    }
+}
+
+group! {
+    /// A node cannot join with its token.
+    Token(TokenFault) {
+        #[serde(rename = "token-empty")]
+        Empty,
+        #[serde(rename = "token-cut")]
+        Cut,
+        #[serde(rename = "token-expired")]
+        Expired,
+        #[serde(rename = "token-of-other-authority")]
+        OfOtherAuthority,
+        #[serde(rename = "token-rejected")]
+        Rejected,
+    }
+}
+
+group! {
+    /// A node does not accept the addresses in cloudcore's certificate.
+    Address(AddressFault) {
+        AddressNotInCertificate,
+        CertificateHasNoValidAddress,
+    }
+}
+
+group! {
+    /// A certificate has expired.
+    Expiry(ExpiryFault) {
+        EdgeCertificateExpired,
+        CloudCertificateExpired,
+    }
+}
+
+group! {
+    /// edgecore or keadm cannot use the node's container runtime.
+    Runtime(RuntimeFault) {
+        RuntimeSocket,
+        CriDisabled,
+        CgroupDriver,
+        CgroupMissing,
+        SwapOn,
+        NoCni,
+        SandboxImage,
+        SandboxLeftOver,
+        InstallImage,
+    }
+}
+
+group! {
+    /// edgecore or cloudcore refuses its own settings file.
+    File(FileFault) {
+        NotYaml,
+        WrongType,
+        InvalidValue,
+        FileUnreadable,
+    }
+}
+
+group! {
+    /// A node is not set up as edgecore, keadm or an application needs.
+    Setup(SetupFault) {
+        KubeletRuns,
+        KubeProxyRuns,
+        NameNotInCertificate,
+        EarlierInstall,
+        NodeExists,
+        NoMetaserver,
+    }
+}
+
+group! {
+    /// cloudcore cannot begin to listen for nodes.
+    Listen(ListenFault) {
+        PortInUse,
+        NoAdvertiseAddress,
+    }
+}
+
+group! {
+    /// A known defect of cloudcore's release has struck.
+    Defect(DefectFault) {
+        NullNamespace,
+        DeleteNeverSent,
+    }
+}
+
+group! {
+    /// A node cannot prepare a pod for its start.
+    PodStart(PodStartFault) {
+        MountFailed,
+        SandboxFailed,
+    }
+}
+
+impl Fault {
+    /// The first variant above, so it sorts before every other fault.
+    pub const FIRST: Self = Self::ClockBehind;
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
