@@ -3,16 +3,19 @@
 //! The `live_*` modules start a real control plane for each test.
 
 mod as_people_have_them;
+mod cloudcore_player;
 mod device_player;
 mod documents;
 mod edge_player;
 mod evidence;
 mod files;
+mod github_player;
 mod health_check;
 mod joining;
 mod kubelet_player;
 mod layers;
 mod leaks;
+mod live_cloudcore_steps;
 mod live_connection;
 mod live_controllers;
 mod live_credentials;
@@ -20,6 +23,7 @@ mod live_devices;
 mod live_doctor;
 mod live_faults;
 mod live_fixes;
+mod live_helm;
 mod live_installation;
 mod live_plugin;
 mod live_probe;
@@ -29,14 +33,17 @@ mod live_restore_resync;
 mod live_rollout;
 mod live_secrets;
 mod live_serve;
+mod live_steps;
 mod live_views;
 mod operating;
 mod own_files;
 mod partial_input;
+mod paste;
 mod picture;
 mod probed;
 mod proxy;
 mod recordings;
+mod remedies;
 mod site;
 mod stored;
 #[path = "../support/mod.rs"]

@@ -1,4 +1,4 @@
-//! What a report did not look at. While there is any, it must not say that all is well.
+//! What a report did not look at. A report that left anything out must not say that all is well.
 
 use serde::{Serialize, Serializer};
 
@@ -24,6 +24,8 @@ pub enum LeftOut {
     NodesNotRead,
     #[error("the input has only some of the {}", .0.plural())]
     PartialList(&'static Kind),
+    #[error("the snapshot is from an early kubectl-edge, which saved fewer fields")]
+    UnsavedFields,
     #[error("a release of KubeEdge is newer than this kubectl-edge knows")]
     NewerRelease,
     #[error("Secrets were left out, for lack of the role in deploy/secrets.yaml")]
@@ -64,6 +66,13 @@ impl LeftOut {
             Some(_) => {}
         }
         left_out.extend(snapshot.partial_kinds().map(Self::PartialList));
+        if snapshot
+            .unsaved
+            .iter()
+            .any(|field| field.can_hide_a_fault())
+        {
+            left_out.push(Self::UnsavedFields);
+        }
         if snapshot.now_is_estimated {
             left_out.push(Self::EstimatedTime);
         }
@@ -73,7 +82,7 @@ impl LeftOut {
         if report.skipped.iter().any(lacks_secrets) {
             left_out.push(Self::Secrets);
         }
-        if report.skipped.iter().any(lacks_sync_crd) {
+        if report.not_applicable.iter().any(lacks_sync_crd) {
             left_out.push(Self::NoSyncCrd);
         }
         if !fleet.logs_ahead.is_empty() {
@@ -106,16 +115,14 @@ impl LeftOut {
         }
 
         let chosen = report.asked_for.len();
-        if report.not_applicable().count() == chosen {
+        if report.not_applicable.len() == chosen {
             left_out.push(Self::NoCheckApplies);
         } else if chosen < Code::all().count() {
             left_out.push(Self::OtherChecks(chosen));
         }
 
         // A cloudcore that runs outside the cluster has no ConfigMap, and its fleet can be well.
-        let mut skipped = report
-            .skipped_applicable()
-            .filter(|check| !lacks_secrets(check));
+        let mut skipped = report.skipped.iter().filter(|check| !lacks_secrets(check));
         if report.edge_nodes.is_some()
             && skipped.any(|check| !matches!(check.lack, Lack::CloudcoreSettings { .. }))
         {

@@ -54,10 +54,11 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     let mut findings = Vec::new();
 
     for kind in NODE_JOBS {
-        let jobs = objects
-            .of(kind)
+        let jobs = fleet
+            .snapshot
+            .whole_objects(kind)
             .iter()
-            .filter(|job| job.is_whole && !job.metadata.is_manifest());
+            .filter(|job| !job.metadata.is_manifest());
         findings.extend(jobs.filter_map(|job| of_job(fleet, kind, job)));
     }
 
@@ -323,6 +324,7 @@ mod tests {
         Scene::healthy()
             .object("NodeUpgradeJob", "up", json!({}))
             .object("NodeGroup", "north", json!({}))
+            .with_only_metadata_of(NODE_JOBS[0].kind())
             .assert_quiet();
     }
 
