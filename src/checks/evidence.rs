@@ -123,7 +123,7 @@ pub(super) fn seen(fleet: &Fleet, logged: &Logged) -> String {
 /// What a log says is wrong with a settings file, as a phrase that can follow a colon.
 pub(super) fn describe_bad_file(fault: FileFault, logged: &Logged) -> String {
     let values = logged.values();
-    let key = values.key.as_deref().unwrap_or("a setting");
+    let key = values.setting().unwrap_or("a setting");
 
     match (fault, values.line) {
         (FileFault::WrongType, _) => {

@@ -8,18 +8,18 @@ use crate::model::{Text, Time};
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Log {
-    /// Of its file or its pod.
+    /// The name of the log's file or pod.
     pub name: Text,
     pub program: Option<Program>,
     /// As the program logged it at its last start.
     pub release: Option<Text>,
-    /// The node that wrote it, if it says.
+    /// The node that wrote the log, if the log names that node.
     pub node: Option<Text>,
     pub first: Option<Time>,
     pub last: Option<Time>,
-    /// The error lines that no rule knew.
+    /// The number of error lines that fit no signature.
     pub unknown_errors: u32,
-    /// Those that no later line has shown to be over.
+    /// The faults that no later line has shown to be over.
     pub faults: Vec<LoggedFault>,
 }
 
@@ -30,9 +30,9 @@ pub struct LoggedFault {
     pub program: Program,
     pub first: Option<Time>,
     pub last: Option<Time>,
-    /// The lines of one moment count once.
+    /// Several lines about one failure count once.
     pub count: u32,
-    /// Whether the program ended with it.
+    /// Whether the program exited with this fault.
     pub is_fatal: bool,
     /// Whether the node had connected earlier in the log.
     pub was_connected: bool,
@@ -53,18 +53,70 @@ pub struct Values {
     pub port: Option<u32>,
     /// The addresses that a certificate has.
     pub known: Option<Text>,
-    /// Of a file, a socket or a source file.
+    /// The path of a file, a socket or a source file.
     pub path: Option<Text>,
     pub line: Option<u32>,
-    /// The name of a setting, a volume, a cgroup or a protocol.
-    pub key: Option<Text>,
-    /// What that should have been.
+    pub culprit: Option<Culprit>,
+    pub obstacle: Option<Obstacle>,
+    /// The type of a setting or of a hostPath, or the cgroup driver, that would have been right.
     pub expected: Option<Text>,
     pub image: Option<Text>,
-    /// Cut down to the words that give a `StartProblem`.
+    /// The runtime's error, cut down to the words that give a `StartProblem`.
     pub problem: Option<Text>,
     pub user: Option<Text>,
     pub verb: Option<Text>,
     pub resource: Option<Text>,
     pub group: Option<Text>,
+}
+
+/// The thing that a line blames, by its name.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Culprit {
+    /// A key of the program's settings file.
+    Setting(Text),
+    /// A volume of a pod.
+    Volume(Text),
+    /// One or more cgroup subsystems, with spaces between their names.
+    Cgroups(Text),
+    /// The protocol of a Device.
+    Protocol(Text),
+}
+
+/// Where a connection to cloudcore failed, for a line that tells no more than the place.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Obstacle {
+    Proxy,
+    TlsHandshake,
+}
+
+impl Values {
+    pub fn setting(&self) -> Option<&str> {
+        match &self.culprit {
+            Some(Culprit::Setting(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn volume(&self) -> Option<&str> {
+        match &self.culprit {
+            Some(Culprit::Volume(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn cgroups(&self) -> Option<&str> {
+        match &self.culprit {
+            Some(Culprit::Cgroups(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn protocol(&self) -> Option<&str> {
+        match &self.culprit {
+            Some(Culprit::Protocol(name)) => Some(name),
+            _ => None,
+        }
+    }
 }

@@ -22,7 +22,7 @@ pub use coverage::Coverage;
 pub use edge_store::{EdgeObject, EdgeStore};
 pub use failure::{Cause, FileProblem, ReadFailure};
 pub use gap::{Gap, GapReason};
-pub use log::{Log, LoggedFault, Values};
+pub use log::{Culprit, Log, LoggedFault, Obstacle, Values};
 pub use lookup::Lookup;
 pub use objects::Objects;
 pub use observation::{Observation, Signal, Source};

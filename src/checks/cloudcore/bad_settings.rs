@@ -53,7 +53,11 @@ fn correct(fleet: &Fleet, what: &str, key: Option<Text>) -> Remedy {
 fn bad_file(fleet: &Fleet, fault: FileFault, logged: &Logged) -> (String, Remedy) {
     (
         evidence::describe_bad_file(fault, logged),
-        correct(fleet, "Correct that setting.", logged.values().key.clone()),
+        correct(
+            fleet,
+            "Correct that setting.",
+            logged.values().setting().map(Text::from),
+        ),
     )
 }
 

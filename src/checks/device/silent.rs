@@ -144,7 +144,7 @@ fn without_mapper(fleet: &Fleet, logged: &Logged) -> Option<Finding> {
 
     let object = device.map_or_else(|| ObjectRef::new(&DEVICE, None, name), Device::reference);
     let node = logged.node().or(device.and_then(Device::node_name));
-    let protocol = logged.values().key.as_deref().unwrap_or("of the Device");
+    let protocol = logged.values().protocol().unwrap_or("of the Device");
     let message = format!(
         "No mapper serves {}: none has registered for the protocol {protocol}.",
         object.on_node(node)

@@ -88,7 +88,7 @@ fn finding(fleet: &Fleet, fault: RuntimeFault, logged: &Logged) -> Finding {
         RuntimeFault::CgroupMissing => (
             format!(
                 "the kernel has not mounted the cgroup {}",
-                values.key.as_deref().unwrap_or("subsystems")
+                values.cgroups().unwrap_or("subsystems")
             ),
             Remedy::new(
                 "Enable it on the kernel's command line, and reboot. On a Raspberry Pi, \

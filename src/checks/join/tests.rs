@@ -326,6 +326,15 @@ fn no_cut_address_and_no_token_gets_into_a_finding() {
 }
 
 #[test]
+fn a_refused_handshake_is_told_apart_from_a_failed_proxy() {
+    let line = "E Init websocket connection failed remote error: tls: bad certificate";
+    assert_eq!(
+        findings_in("stdin", &log(1, &[line]))[0].message,
+        "edgecore cannot reach cloudcore: the other side refuses the TLS handshake."
+    );
+}
+
+#[test]
 fn one_reconnect_is_no_second_device() {
     let taken = "W session exists for edge-a, close old session";
     assert_eq!(found(&log(30, &[taken, taken])), NOTHING);

@@ -5,6 +5,7 @@ use crate::kubeedge::fault::{Fault, UnreachableFault};
 use crate::kubeedge::names::EDGECORE_YAML;
 use crate::model::settings::{EdgecoreSettings, Endpoint};
 use crate::remedy::Remedy;
+use crate::snapshot::Obstacle;
 
 pub static CHECK: Check = Check {
     code: Code::JoinUnreachable,
@@ -65,7 +66,7 @@ fn from_log(fleet: &Fleet, fault: UnreachableFault, logged: &Logged) -> Finding 
 
     let has_right_port = fault == UnreachableFault::WrongPort
         && values.port.is_some_and(|port| HTTPS_PORTS.contains(&port));
-    let is_refusal = has_right_port || values.key.is_some();
+    let is_refusal = has_right_port || values.obstacle == Some(Obstacle::TlsHandshake);
 
     let (problem, mut remedy) = match fault {
         UnreachableFault::PortClosed => (
@@ -87,7 +88,7 @@ fn from_log(fleet: &Fleet, fault: UnreachableFault, logged: &Logged) -> Finding 
                 "Check the device's DNS, and the name in {EDGECORE_YAML}."
             )),
         ),
-        UnreachableFault::NoConnection if values.key.as_deref() == Some("proxyconnect") => (
+        UnreachableFault::NoConnection if values.obstacle == Some(Obstacle::Proxy) => (
             "the proxy that it goes through fails".into(),
             Remedy::new(
                 "Check HTTPS_PROXY in edgecore's environment, or add cloudcore's address to \

@@ -112,7 +112,7 @@ fn has_arrived(fleet: &Fleet, pod: &Pod) -> bool {
 /// The cause, and what to do about it.
 fn cause_in(fault: PodStartFault, logged: &Logged) -> (String, &'static str) {
     let values = logged.values();
-    let volume = values.key.as_deref().unwrap_or_default();
+    let volume = values.volume().unwrap_or_default();
 
     match (fault, &values.path, &values.expected) {
         (PodStartFault::SandboxFailed, ..) => (

@@ -52,7 +52,7 @@ impl Subject {
             SeparateFor::Node => Part::Whole,
             SeparateFor::Pod => Part::Pod(values.pod.clone()),
             SeparateFor::Device => Part::Device(values.device.clone()),
-            SeparateFor::Setting => Part::Setting(values.key.clone()),
+            SeparateFor::Setting => Part::Setting(values.setting().map(Text::from)),
             SeparateFor::Resource => Part::Resource(values.resource.clone(), values.verb.clone()),
         };
         Self {

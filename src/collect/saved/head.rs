@@ -75,6 +75,7 @@ impl Head {
         Field::Public("logs.faults.values.verb"),
         Field::Public("logs.faults.values.problem"),
         Field::Public("logs.faults.values.expected"),
+        Field::Public("logs.faults.values.obstacle"),
         Field::Public("edgeSettings.badKeys.key"),
         Field::Public("edgeSettings.badKeys.problem"),
         Field::Public("edgeSettings.movedKeys.from"),

@@ -4,7 +4,7 @@
 //! and kept the version number.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Head;
 use crate::model::kinds::device::{DEVICE, DEVICE_MODEL};
@@ -42,8 +42,12 @@ static ONLY_METADATA_IN_FIRST_FORM: [&Kind; 10] = [
 ];
 
 /// Turns the head of a version 1 file into a current head. `objects` are the items of that file.
-pub(super) fn migrate(stored: Value, objects: &Objects) -> serde_json::Result<Head> {
+pub(super) fn migrate(mut stored: Value, objects: &Objects) -> serde_json::Result<Head> {
     let is_first_form = is_first_form(&stored, objects);
+
+    for log in elements(&mut stored, "logs") {
+        elements(log, "faults").for_each(replace_key);
+    }
 
     let mut head = Head::deserialize(stored)?;
     head.unsaved.extend(UNSAVED_IN_BOTH_FORMS);
@@ -60,6 +64,33 @@ pub(super) fn migrate(stored: Value, objects: &Objects) -> serde_json::Result<He
     Ok(head)
 }
 
+fn elements<'a>(
+    object: &'a mut Value,
+    name: &str,
+) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    let list = object.get_mut(name).and_then(Value::as_array_mut);
+    list.into_iter().flatten()
+}
+
+/// In version 1, a logged fault has one value `key`, whose meaning depends on the fault.
+fn replace_key(logged: &mut Value) {
+    let key = &logged["values"]["key"];
+    if !key.is_string() {
+        return;
+    }
+
+    let (name, value) = match logged["fault"].as_str() {
+        Some("wrong-type" | "invalid-value") => ("culprit", json!({"setting": key})),
+        Some("mount-failed") => ("culprit", json!({"volume": key})),
+        Some("cgroup-missing") => ("culprit", json!({"cgroups": key})),
+        Some("no-mapper") => ("culprit", json!({"protocol": key})),
+        Some("no-connection") if key == "proxyconnect" => ("obstacle", json!("proxy")),
+        Some("no-connection") => ("obstacle", json!("tls-handshake")),
+        _ => return,
+    };
+    logged["values"][name] = value;
+}
+
 /// The later form always writes `edgeSettings`. But it also wrote that field when it saved a file
 /// of the first form again. Such a copy shows itself by its containers, which have no names.
 fn is_first_form(head: &Value, objects: &Objects) -> bool {
@@ -70,8 +101,6 @@ fn is_first_form(head: &Value, objects: &Objects) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
     use crate::checks::{self, Lack};
     use crate::collect::{files, saved};
@@ -111,6 +140,40 @@ mod tests {
             Method::Manifests
         );
         assert_eq!(Fleet::new(&old).installation().method, Method::Unknown);
+    }
+
+    #[test]
+    fn the_key_of_a_logged_fault_gets_the_type_that_fits_the_fault() {
+        use crate::snapshot::{Culprit::*, Obstacle::*};
+
+        let migrated = |fault: &str, key: Option<&str>| {
+            let logged = json!({
+                "fault": fault, "program": "edgecore", "count": 1, "isFatal": false,
+                "wasConnected": false, "values": {"key": key},
+            });
+            let snapshot = as_version_1(&Scene::healthy(), |file| {
+                file["logs"] = json!([{"name": "a.log", "unknownErrors": 0, "faults": [logged]}]);
+            });
+            let values = &snapshot.logs[0].faults[0].values;
+            (values.culprit.clone(), values.obstacle)
+        };
+
+        for (fault, culprit) in [
+            ("wrong-type", Setting("x".into())),
+            ("invalid-value", Setting("x".into())),
+            ("mount-failed", Volume("x".into())),
+            ("cgroup-missing", Cgroups("x".into())),
+            ("no-mapper", Protocol("x".into())),
+        ] {
+            assert_eq!(migrated(fault, Some("x")), (Some(culprit), None), "{fault}");
+        }
+        for (key, obstacle) in [
+            (Some("proxyconnect"), Some(Proxy)),
+            (Some("remote error: tls"), Some(TlsHandshake)),
+            (None, None),
+        ] {
+            assert_eq!(migrated("no-connection", key), (None, obstacle));
+        }
     }
 
     #[test]

@@ -9,7 +9,7 @@ pub static ROWS: &[Signature] = &[
         EDGECORE,
         "1.12+",
         r"(?:add|u[dp]{2}ate) device (?<device>[a-z0-9][a-z0-9.-]{0,252}) failed",
-        r"fail to get dmi client of protocol (?<key>[\w.-]{1,63})",
+        r"fail to get dmi client of protocol (?<protocol>[\w.-]{1,63})",
         r"add device oven-1 failed with err: fail to get dmi client of protocol modbus",
     ),
     line(

@@ -182,7 +182,7 @@ pub static ROWS: &[Signature] = &[
         EDGECORE,
         "all",
         ANY_REQUEST,
-        r"(?<key>proxyconnect|remote error: tls)",
+        r"(?<proxy>proxyconnect)|(?<handshake>remote error: tls)",
         r"Init websocket connection failed proxyconnect tcp: dial tcp 127.0.0.1:7890: connect: connection refused",
     ),
     fault(

@@ -12,7 +12,7 @@ pub static ROWS: &[Signature] = &[
         ANY,
         "all",
         MOUNT,
-        r"failed for volume {Q}(?<key>[a-z0-9-]{1,63}){Q}.*? pod {Q}{POD}{Q}.*?hostPath type check failed: {PATH} is not a (?<expected>[a-z ]{1,20})",
+        r"failed for volume {Q}(?<volume>[a-z0-9-]{1,63}){Q}.*? pod {Q}{POD}{Q}.*?hostPath type check failed: {PATH} is not a (?<expected>[a-z ]{1,20})",
         r#"Operation for "{volumeName:x}" failed. Error: MountVolume.SetUp failed for volume "tty" (UniqueName: "x") pod "serial" (UID: "1") : hostPath type check failed: /dev/ttyUSB0 is not a character device"#,
     ),
     fault(
@@ -20,7 +20,7 @@ pub static ROWS: &[Signature] = &[
         ANY,
         "all",
         MOUNT,
-        r"failed for volume {Q}(?<key>[a-z0-9-]{1,63}){Q}.*? pod {Q}{POD}{Q}(?:.*?failed to fetch (?<resource>token))?",
+        r"failed for volume {Q}(?<volume>[a-z0-9-]{1,63}){Q}.*? pod {Q}{POD}{Q}(?:.*?failed to fetch (?<resource>token))?",
         r#"Operation for "{volumeName:x}" failed. Error: MountVolume.SetUp failed for volume "kube-api-access-f96gt" (UniqueName: "x") pod "web" (UID: "1") : failed to fetch token: timeout"#,
     ),
     fault(

@@ -11,7 +11,7 @@ use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use crate::kubeedge::signatures::{self, Meaning, Signature};
 use crate::model::container_status::StartProblem;
 use crate::model::{REDACTED, Text, without_credentials};
-use crate::snapshot::Values;
+use crate::snapshot::{Culprit, Obstacle, Values};
 
 const COMPILES: &str = "signatures are constants, and a test runs each of them";
 
@@ -190,7 +190,15 @@ impl Match<'_> {
             known: text("known"),
             path: text("path"),
             line: number("line"),
-            key: text("key"),
+            culprit: text("setting")
+                .map(Culprit::Setting)
+                .or_else(|| text("volume").map(Culprit::Volume))
+                .or_else(|| text("cgroups").map(Culprit::Cgroups))
+                .or_else(|| text("protocol").map(Culprit::Protocol)),
+            obstacle: self
+                .part("proxy")
+                .map(|_| Obstacle::Proxy)
+                .or(self.part("handshake").map(|_| Obstacle::TlsHandshake)),
             expected: text("expected"),
             image: text("image"),
             problem: text("problem")
