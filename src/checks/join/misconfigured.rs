@@ -128,7 +128,13 @@ fn bad_setup(fleet: &Fleet, fault: SetupFault, logged: &Logged) -> Finding {
                 {EDGECORE_YAML}, and restart edgecore. cloudcore needs \
                 modules.dynamicController.enable too."
             ))
-            .fix(fleet, [Action::restart_edgecore(logged.node())]),
+            .fix(
+                fleet,
+                [
+                    Action::EditEdgecore,
+                    Action::restart_edgecore(logged.node()),
+                ],
+            ),
         ),
     };
 
@@ -196,7 +202,10 @@ fn ignored_keys(fleet: &Fleet, settings: &EdgecoreSettings) -> Vec<Finding> {
             "Move its value to {}{shape}, and restart edgecore.",
             key.to
         ))
-        .fix(fleet, [Action::restart_edgecore(node)]);
+        .fix(
+            fleet,
+            [Action::EditEdgecore, Action::restart_edgecore(node)],
+        );
         Finding::of_settings(
             CHECK.code,
             Severity::Warning,
