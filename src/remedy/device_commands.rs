@@ -38,19 +38,19 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
         return run("systemctl restart edgecore");
     }
 
-    // Without crictl, nothing is stopped. Once edgecore is stopped, it is started whatever fails.
-    let command = format!(
-        "crictl version && systemctl stop edgecore && {{ {STOP_PODS_WITH_VOLUMES}; systemctl start edgecore; }}"
-    );
     let restarted = if fleet.snapshot.lacks(Unsaved::EmptyDirVolumes) {
         "every pod that has such a volume".to_owned()
     } else {
         some_of(pods.into_iter().map(Pod::reference), 3)
     };
+    // Without crictl, nothing is stopped. Once edgecore is stopped, it is started whatever fails.
+    let command = format!(
+        "crictl version && systemctl stop edgecore && {{ {STOP_PODS_WITH_VOLUMES}; systemctl start edgecore; }}"
+    );
     run(&command).note(format!(
         "A plain restart can leave running pods with dead ConfigMap and emptyDir volumes, so the \
-         command also restarts {restarted}. What an emptyDir holds may be lost in either case. If the \
-         device has no crictl, reboot it instead."
+         command also restarts {restarted}. What an emptyDir holds may be lost in either case. \
+         If the device has no crictl, reboot it instead."
     ))
 }
 
