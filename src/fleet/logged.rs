@@ -112,13 +112,13 @@ impl<'a> Fleet<'a> {
                     && self
                         .snapshot
                         .edge_nodes()
-                        .any(|node| self.classifier.is_connected(node)))
+                        .any(|node| self.classifier.has_fresh_lease(node)))
         };
 
         let node = self.snapshot.node_if_named(logged.node()).present();
         let has_connected = || {
             node.is_some_and(|node| {
-                self.classifier.is_connected(node) || self.was_heard_after(node, last)
+                self.classifier.has_fresh_lease(node) || self.was_heard_after(node, last)
             })
         };
 

@@ -2,6 +2,7 @@
 //!
 //! The `live_*` modules start a real control plane for each test.
 
+mod agreement;
 mod as_people_have_them;
 mod cloudcore_player;
 mod device_player;
@@ -24,6 +25,7 @@ mod live_devices;
 mod live_doctor;
 mod live_faults;
 mod live_fixes;
+mod live_guide;
 mod live_helm;
 mod live_installation;
 mod live_plugin;

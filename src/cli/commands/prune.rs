@@ -14,7 +14,7 @@ use crate::model::kinds::record::OBJECT_SYNC;
 use crate::repair::prune::Prune;
 use crate::snapshot::Snapshot;
 
-/// Delete the ObjectSyncs that are safe to delete, with a backup
+/// Back up and delete the ObjectSyncs that are safe to delete
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -32,11 +32,13 @@ pub struct PruneArgs {
     #[arg(long = "code", value_name = "CODE", value_delimiter = ',')]
     codes: Vec<String>,
 
-    /// Also delete the ObjectSyncs of pending deletes. The pod or Secret may stay on the device
+    /// Not safe: also delete ObjectSyncs whose node has not yet acknowledged a delete. The deleted
+    /// pod or Secret may then stay on the device
     #[arg(long)]
     include_pending_deletes: bool,
 
-    /// A new file for the backup [default: in the user's state directory]
+    /// Write the backup to this file, which must not exist yet [default: a file in the user's state
+    /// directory]
     #[arg(long, value_name = "FILE")]
     backup: Option<PathBuf>,
 

@@ -11,7 +11,7 @@ use crate::model::kinds::record::OBJECT_SYNC;
 use crate::repair::Backup;
 use crate::repair::restore::Restore;
 
-/// Undo a prune from its backup
+/// Undo prune-objectsync from its backup
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
