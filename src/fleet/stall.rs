@@ -8,7 +8,6 @@ use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::kinds::workload::{DAEMON_SET, DEPLOYMENT, STATEFUL_SET, Workload};
 use crate::model::{Condition, HasMeta, PodSpec, Span, Time};
-use crate::snapshot::Unsaved;
 use crate::words::some_of;
 
 pub enum Stall<'a> {
@@ -81,10 +80,7 @@ impl<'a> Fleet<'a> {
             is_reachable(pod)
                 && (pod.metadata.is_terminating() || (!is_old(pod) && !pod.is_ready()))
         };
-        // A controller that is allowed to stop an old pod does so within moments.
-        let may_yet_stop_one = self.snapshot.lacks(Unsaved::RolloutSettings)
-            && !self.is_older(new?.metadata.created, IN_FLIGHT);
-        if may_yet_stop_one || new.is_some_and(|new| is_old(new) || pods.iter().any(is_moving)) {
+        if new.is_some_and(|new| is_old(new) || pods.iter().any(is_moving)) {
             return None;
         }
 
