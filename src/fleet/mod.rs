@@ -46,7 +46,7 @@ pub use downtime::Downtimes;
 pub use history::History;
 pub use installation::{Installation, Method, Port};
 pub use kubectl::{kubectl, quoted};
-pub use logged::{Logged, UNNAMED_NODE};
+pub use logged::Logged;
 pub use lost_state::LossProof;
 pub use meant_to_be_off::{MeantToBeOff, is_annotated_to_ignore};
 pub use node_state::{NodeState, NotReadyReason};

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 
 use crate::checks::evidence::{edgecore_on, seen};
 use crate::checks::{Check, Code, Explanation, Finding, Need, Severity, looks};
-use crate::fleet::{Fleet, LossProof, UNNAMED_NODE};
+use crate::fleet::{Fleet, LossProof};
 use crate::model::kinds::node::Node;
-use crate::model::{HasMeta, ObjectRef, Span};
+use crate::model::{HasMeta, Span};
 use crate::remedy::Action;
 use crate::remedy::Remedy;
 
@@ -124,15 +124,7 @@ fn finding(fleet: &Fleet, node: Option<&str>, proofs: Vec<String>) -> Finding {
         ),
     };
 
-    Finding::new(
-        CHECK.code,
-        Severity::Error,
-        ObjectRef::node(node.unwrap_or(UNNAMED_NODE)),
-        message,
-        remedy,
-    )
-    .on_node(node)
-    .facts(proofs)
+    Finding::of_node_if_named(CHECK.code, Severity::Error, node, message, remedy).facts(proofs)
 }
 
 fn suspicion(fleet: &Fleet, node: &str, sign: String) -> Finding {
