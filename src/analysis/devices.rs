@@ -1,4 +1,4 @@
-//! One row for each Device, and all that is known of one.
+//! One row for each Device, and the full description of a single Device.
 
 use std::fmt;
 
@@ -19,13 +19,13 @@ pub struct DeviceRow {
     pub name: Text,
     pub node: Option<Text>,
     pub model: Option<Text>,
-    /// The state of its ObjectSync, or `undelivered`. `None` for a Device without a node.
+    /// The state of the Device's ObjectSync, or `undelivered`. `None` for a Device without a node.
     pub delivery: Option<&'static str>,
     pub state: DeviceState,
     pub last_report: Option<Time>,
-    /// The properties whose reported value is not the desired one. `None` if that is unknown.
+    /// The properties whose reported value differs from the desired value. `None` if unknown.
     pub differing: Option<Vec<Text>>,
-    /// The codes of its errors and warnings.
+    /// The codes of the Device's errors and warnings.
     pub problems: Vec<&'static str>,
     #[serde(skip)]
     pub now: Time,
@@ -34,9 +34,9 @@ pub struct DeviceRow {
 #[derive(Clone, Debug, PartialEq)]
 pub enum DeviceState {
     Reported(Text),
-    /// Its node is offline or gone, and nothing expires a state.
+    /// The last reported state. The Device's node is offline or gone, and a state never expires.
     LastSeen(Text),
-    /// Reporting a state is optional.
+    /// The Device has reported no state. Reporting a state is optional.
     NotReported,
     Unknown,
 }
@@ -47,7 +47,7 @@ pub struct DeviceDetail {
     #[serde(flatten)]
     pub device: DeviceRow,
     pub properties: Vec<PropertyRow>,
-    /// Its findings, and their causes.
+    /// The Device's findings, and their causes.
     pub finding_list: Vec<Finding>,
 }
 
@@ -58,14 +58,15 @@ pub struct PropertyRow {
     pub desired: Option<Text>,
     pub reported: Option<Text>,
     pub reported_at: Option<Time>,
-    /// `None` if the values are unknown, as in a snapshot.
+    /// Whether the reported and desired values differ. `None` if they are unknown, as in a
+    /// snapshot.
     pub differs: Option<bool>,
     #[serde(skip)]
     pub now: Time,
 }
 
 impl DeviceRow {
-    /// `findings` are those about this Device.
+    /// `findings` must all be about this Device.
     pub fn new<'a>(fleet: &Fleet<'a>, device: &'a Device, findings: &[&Finding]) -> Self {
         let reports = fleet.reports_of(device);
         let properties = PropertyRow::all(fleet, device);
@@ -134,7 +135,7 @@ impl DeviceState {
 }
 
 impl DeviceDetail {
-    /// `findings` may be those of the whole fleet.
+    /// `findings` may cover the whole fleet.
     pub fn new<'a>(fleet: &Fleet<'a>, device: &'a Device, findings: &[Finding]) -> Self {
         let object = device.reference();
         let own: Vec<_> = findings
@@ -158,7 +159,8 @@ impl DeviceDetail {
 }
 
 impl PropertyRow {
-    /// Those of the spec, and then any other that it has reported.
+    /// The properties in the Device's spec, and then any other property that the Device has
+    /// reported.
     fn all<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Vec<Self> {
         let reports = fleet.reports_of(device);
         let model = fleet.model_of(device).present();

@@ -1,4 +1,4 @@
-//! Counting outages from the changes of Nodes, which also show those between two reports.
+//! Counts outages by watching the Nodes change, so that an outage between two reports counts too.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,13 @@ use crate::fleet::Downtimes;
 use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Text, Time, Window};
 
-/// It holds one entry for each node that exists, and so does not grow with time.
+/// The map holds one entry for each node that exists, so it does not grow with time.
 #[derive(Default)]
 pub struct Disconnects(BTreeMap<Text, Count>);
 
 pub struct Count {
     pub total: u64,
-    /// Those that began outside the node's planned downtime.
+    /// The outages that began outside the node's planned downtime.
     pub unplanned: u64,
     last: Link,
 }
@@ -26,7 +26,7 @@ struct Link {
 }
 
 impl Disconnects {
-    /// The state in which a node is first seen is no outage of this program's time.
+    /// A node that is already offline when it is first seen does not count as a new outage.
     pub fn observe(&mut self, node: &Node, windows: &[Window]) {
         let now = Link {
             is_connected: node.is_connected(),
@@ -43,7 +43,8 @@ impl Disconnects {
         });
         let last = std::mem::replace(&mut count.last, now);
 
-        // After a gap in the watch, the same state with another time shows a change and its undoing.
+        // The watch can miss changes. The same state with a new time shows that the node left this
+        // state and came back.
         let is_same_again = (last.is_ready && now.is_ready) || (last.is_unknown && now.is_unknown);
         if (last.is_connected && !now.is_connected) || (is_same_again && last.since != now.since) {
             let is_planned = now

@@ -16,19 +16,19 @@ pub struct GroupRow {
     pub label: Text,
     pub nodes: usize,
     pub connected: usize,
-    /// Without the nodes that are off as planned.
+    /// The number of offline nodes, without the nodes that are off as planned.
     pub offline: usize,
     pub planned: usize,
     /// `None` if pods could not be read.
     pub pods: Option<PodCounts>,
-    /// A finding about several nodes counts for each.
+    /// A finding about several nodes counts once for each node.
     pub findings: FindingCounts,
     #[serde(skip)]
     has_problem: bool,
 }
 
 impl GroupRow {
-    /// Sorted by value, with the nodes that lack the label last.
+    /// The groups, sorted by the label's value. The group of nodes without the label comes last.
     pub fn of<'a>(nodes: impl IntoIterator<Item = &'a NodeRow>, label: &str) -> Vec<Self> {
         let mut groups = BTreeMap::new();
         for node in nodes {
@@ -66,7 +66,7 @@ impl GroupRow {
         self.findings.info += node.findings.info;
     }
 
-    /// As kubectl shows a label that is not there.
+    /// The group's name in a table. A missing label is `<none>`, as in kubectl.
     pub fn title(&self) -> &str {
         match self.name.as_deref() {
             None => "<none>",

@@ -1,4 +1,4 @@
-//! All that is known of one node.
+//! The full description of a single node.
 
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub struct NodeDetail {
     /// `None` unless nodes were probed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub device: Option<ProbedDevice>,
-    /// How many Devices name it. `None` if they were not read.
+    /// How many Devices name this node. `None` if Devices were not read.
     pub devices: Option<usize>,
     /// The ObjectSyncs that are known not to be delivered.
     pub waiting: Vec<SyncRow>,
@@ -27,7 +27,7 @@ pub struct NodeDetail {
 }
 
 impl NodeDetail {
-    /// `findings` may be those of the whole fleet.
+    /// `findings` may cover the whole fleet.
     pub fn new(fleet: &Fleet, node: &Node, namespaces: &Namespaces, findings: &[Finding]) -> Self {
         let scope = Scope {
             namespaces: namespaces.clone(),

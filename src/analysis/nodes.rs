@@ -21,7 +21,7 @@ pub struct NodeRow {
     /// When the node entered its state.
     pub since: Option<Time>,
     pub last_contact: Option<Time>,
-    /// Of edgecore, or else of the kubelet.
+    /// edgecore's version, or else the kubelet's version.
     pub version: Option<Text>,
     /// `None` if pods could not be read.
     pub pods: Option<PodCounts>,
@@ -112,7 +112,8 @@ impl NodeRow {
         self.meant_to_be_off == Some(MeantToBeOff::Planned)
     }
 
-    /// For people. In JSON, the state and the plan are fields of their own.
+    /// The state as a table shows it. In JSON, the state and the planned downtime are separate
+    /// fields.
     pub fn state_in_words(&self) -> String {
         if self.is_off_as_planned() {
             "off as planned".into()
@@ -175,7 +176,7 @@ impl FindingCounts {
         counts
     }
 
-    /// Errors and warnings.
+    /// The number of errors and warnings.
     pub fn problems(self) -> usize {
         self.error + self.warning
     }

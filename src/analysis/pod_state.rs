@@ -15,11 +15,11 @@ pub enum PodState {
     Current(ReportedState),
     RunningNotReady,
     Terminating,
-    /// It was deleted, but its node cannot be told to stop it.
+    /// The pod was deleted, but its node cannot be told to stop the pod.
     TerminatingMayStillRun,
-    /// Its node does not report, so its status may be long out of date.
+    /// The pod's node does not report, so the status may be long out of date.
     LastSeen(ReportedState),
-    /// No node has ever reported on it.
+    /// No node has ever reported on the pod.
     NeverSeen,
 }
 
@@ -61,7 +61,7 @@ impl PodState {
     }
 }
 
-/// False where nodes were not read: the pod's status is then taken as it is.
+/// Whether no node reports on the pod. False if nodes were not read, so the status is then trusted.
 fn has_no_reporting_node(snapshot: &Snapshot, pod: &Pod) -> bool {
     let Some(name) = pod.node_name() else {
         return snapshot.coverage.covers(&NODE, None);

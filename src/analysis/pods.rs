@@ -16,7 +16,7 @@ pub struct PodRow {
     pub namespace: Option<Text>,
     pub node: Option<Text>,
     pub state: PodState,
-    /// As the API has it, which may be long out of date.
+    /// The phase in the API, which may be long out of date.
     #[serde(serialize_with = "crate::model::empty_as_null")]
     pub phase: Text,
     /// Whether the node has the pod's current version. `None` if the pod has no ObjectSync.

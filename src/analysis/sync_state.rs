@@ -46,14 +46,14 @@ impl SyncState {
         }
     }
 
-    /// For `--state`. A delete that waits for its node matches both `waiting` and `object-gone`,
-    /// and so for the other classes.
+    /// Whether `--state` selects this ObjectSync. A waiting ObjectSync also matches the state of
+    /// its class: a delete that waits for its node matches both `waiting` and `object-gone`.
     pub fn matches(self, assessment: &Assessment) -> bool {
         let state = Self::of(assessment);
         self == state || (state == Self::Waiting && self == Self::of_class(assessment.class))
     }
 
-    /// Whether it is a fault, which waiting for the node does not cure.
+    /// Whether the state is a fault that does not end by waiting for the node.
     pub fn is_stale(self) -> bool {
         !matches!(
             self,
@@ -61,7 +61,7 @@ impl SyncState {
         )
     }
 
-    /// The same in tables, JSON and flags.
+    /// The state's name, which is the same in tables, JSON and flags.
     pub fn name(self) -> &'static str {
         match self {
             Self::Delivered => "delivered",

@@ -42,7 +42,7 @@ impl SyncCounts {
         self.delivered + self.undelivered() + self.unknown
     }
 
-    /// Those that are known not to be delivered.
+    /// The number of ObjectSyncs that are known not to be delivered.
     pub fn undelivered(self) -> usize {
         self.waiting + self.stale
     }

@@ -14,7 +14,7 @@ pub struct SyncRow {
     pub name: Text,
     /// `None` for a ClusterObjectSync.
     pub namespace: Option<Text>,
-    /// `None`, like `uid`, if the ObjectSync's name is not one that cloudcore makes.
+    /// `None` if the ObjectSync's name does not have cloudcore's form. `uid` is then `None` too.
     pub node: Option<Text>,
     pub object: ObjectRef,
     pub uid: Option<Text>,
@@ -23,7 +23,7 @@ pub struct SyncRow {
     pub acknowledged_version: Text,
     pub live_version: Option<Text>,
     pub state: SyncState,
-    /// The code that `doctor` gives it.
+    /// The code of `doctor`'s finding about this ObjectSync.
     pub code: Option<Code>,
     pub since: Option<Time>,
     #[serde(skip)]

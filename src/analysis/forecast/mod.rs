@@ -29,7 +29,7 @@ const EVICTION_NOTE: &str =
 pub struct Outage<'a> {
     pub nodes: Vec<&'a Node>,
     pub length: Span,
-    /// From a node's last contact until Kubernetes taints it.
+    /// The time from a node's last contact until Kubernetes taints the node.
     pub detection: Span,
     /// How many nodes of one zone Kubernetes taints in a second.
     pub eviction_rate: f64,
@@ -48,10 +48,10 @@ pub struct Forecast {
     /// Sorted by owner.
     pub items: Vec<AffectedPod>,
     survivors: usize,
-    /// It is lower than the number of nodes in `items` if the outage ends before all are tainted.
+    /// Lower than the number of nodes in `items` if the outage ends before all nodes are tainted.
     most_nodes_with_evictions: usize,
     pub notes: Vec<String>,
-    /// Why pods may be missing.
+    /// Why `items` may lack some pods.
     pub gaps: Vec<MissingData>,
     #[serde(skip)]
     only_namespace: Option<Text>,
@@ -150,7 +150,7 @@ impl Forecast {
     }
 }
 
-/// The nodes of the outage, and those that are not Ready anyway.
+/// The nodes of the outage, and the nodes that are already not Ready.
 fn nodes_down<'a>(fleet: &Fleet<'a>, outage: &Outage<'a>) -> HashSet<&'a str> {
     let already_down = fleet.nodes().filter(|node| !node.is_ready());
     let all_down = already_down.chain(outage.nodes.iter().copied());
@@ -200,7 +200,7 @@ fn most_nodes_with_evictions(
 }
 
 fn missing_data(snapshot: &Snapshot, namespaces: &Namespaces) -> Vec<MissingData> {
-    // A failure already says why the pods may be missing.
+    // If a read failed, that failure already says why pods may be missing.
     let kinds = if snapshot.failures.is_empty() {
         vec![(POD.kind(), namespaces)]
     } else {

@@ -33,7 +33,7 @@ pub struct AffectedPod {
     pub(super) outcome: Outcome,
     /// Counted from the start of the outage, or from now for a node that is already offline.
     pub(super) evicted_after_seconds: Option<Span>,
-    /// The same, if its node is the last of its zone to be tainted.
+    /// The time until the eviction, if the pod's node is the last of its zone to be tainted.
     evicted_after_seconds_at_latest: Option<Span>,
     /// Kubernetes delays or stops this eviction for as long as all these nodes are down together.
     pub(super) held_back: bool,
@@ -45,17 +45,17 @@ pub struct AffectedPod {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Outcome {
-    /// It is evicted, and another node can take a new pod.
+    /// The pod is evicted, and another node can take a new pod.
     Replaced,
-    /// It is evicted, and no other node can take a new pod.
+    /// The pod is evicted, and no other node can take a new pod.
     NoPlace,
-    /// It is evicted, and has no owner to re-create it.
+    /// The pod is evicted, and has no owner to re-create it.
     Lost,
-    /// It is evicted, and so is each new pod, because they all go to the same node.
+    /// The pod is evicted, and so is each new pod, because all new pods go to the same node.
     PilesUp,
-    /// It is evicted, and its StatefulSet waits for it to end.
+    /// The pod is evicted, and its StatefulSet waits for the pod to end.
     Blocks,
-    /// It is not evicted, but does not survive a restart of edgecore.
+    /// The pod is not evicted, but does not survive a restart of edgecore.
     FailsOnRestart,
 }
 
@@ -71,7 +71,8 @@ pub(super) struct Simulator<'a> {
     limits: &'a EvictionLimits<'a>,
     queue: &'a TaintQueue<'a>,
     nodes_up: Candidates<'a>,
-    /// By owner, because pods of one owner share their rules and a fleet has many.
+    /// Cached for each owner, because a fleet has many pods, and one owner's pods share their
+    /// rules.
     can_move: HashMap<ObjectRef, bool>,
 }
 
@@ -94,7 +95,7 @@ impl<'a> Simulator<'a> {
         }
     }
 
-    /// `None` if the pod survives the outage.
+    /// What the outage does to the pod. `None` if the pod survives the outage.
     pub fn effect_on(&mut self, pod: &Pod, node: &Node) -> Option<AffectedPod> {
         let evicted_after = self.evicted_after(pod, node);
         let restart_failure = restart_failure(self.fleet, pod, node);
@@ -165,10 +166,10 @@ impl<'a> Simulator<'a> {
         text
     }
 
-    /// `None` if the outage ends first.
+    /// The time until the pod is evicted. `None` if the outage ends first.
     fn evicted_after(&self, pod: &Pod, node: &Node) -> Option<Span> {
         let after = match self.fleet.eviction_of(pod, node) {
-            // The node is offline already, so the timer runs.
+            // The node is offline already, so the eviction timer is running.
             Some(due) => (due - self.fleet.now).max(Span::ZERO),
             None => self.outage.detection + toleration_of(pod)?,
         };

@@ -1,4 +1,4 @@
-//! The edge nodes, as a report has them.
+//! The edge nodes in a report.
 
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub struct EdgeNode {
     pub connected: bool,
     /// `None` if ObjectSyncs could not be read.
     pub waiting_records: Option<usize>,
-    /// Its value of the label of `--group-by`.
+    /// The node's value for the label of `--group-by`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +50,7 @@ impl EdgeNode {
         }
     }
 
-    /// Zero while it is connected.
+    /// How long the node has been offline. Zero while the node is connected.
     pub fn offline_for(&self) -> Span {
         let since = self.row.since.filter(|_| !self.connected);
         since.map_or(Span::ZERO, |since| (self.row.now - since).max(Span::ZERO))

@@ -1,5 +1,5 @@
-//! Findings that are counted, but not shown or failed on: by `--only`, `--ignore`, the annotation,
-//! or planned downtime.
+//! Ignored findings are counted, but are not shown and do not fail the run. A finding is ignored
+//! because of `--only`, `--ignore`, the annotation, or planned downtime.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,12 +25,12 @@ pub struct Filtered {
 /// One value of `--ignore`.
 struct Rule {
     codes: Selection,
-    /// `None` for every object.
+    /// The pattern after `=`. `None` if the rule applies to every object.
     objects: Option<WildMatch>,
 }
 
 impl Ignores {
-    /// Each of `only` is a code or an area. Each of `ignore` can also have `=GLOB`.
+    /// Each value in `only` and `ignore` is a code or an area. In `ignore`, `=GLOB` may follow.
     pub fn new(only: &[String], ignore: &[String]) -> Result<Self> {
         let only = Selection::parse_all(only)?;
         let rules = ignore.iter().map(|text| Rule::parse(text));
@@ -46,8 +46,9 @@ impl Ignores {
         self.only.contains(code)
     }
 
-    /// The patterns that name nodes as meant to be off. A rule without a pattern names no node: it
-    /// hides each `node-offline`, and an outage of the whole fleet still points to cloudcore.
+    /// The patterns of the nodes that are meant to be off, as in `node-offline=shop-*`. A rule
+    /// without a pattern marks no node. Such a rule hides each `node-offline`, but an outage of the
+    /// whole fleet still points to cloudcore.
     pub fn patterns_of_outages(&self) -> Vec<WildMatch> {
         let rules = self.rules.iter();
         rules
@@ -149,7 +150,8 @@ fn only_follows_from(finding: &Finding, expected_outages: &HashSet<String>) -> b
 
 /// Whether the finding's object has the ignore annotation, as `true` or with the finding's code.
 fn is_annotated(fleet: &Fleet, finding: &Finding) -> bool {
-    // An ObjectSync of an annotated Node harms the node that holds it, which is not annotated.
+    // The finding is about the ObjectSync of an annotated Node. That ObjectSync harms the node that
+    // holds it, and that node is not annotated.
     if finding.object.kind == NODE && finding.record.is_some() {
         return false;
     }
@@ -288,7 +290,7 @@ mod tests {
 
         let report = Report::new(&Fleet::new(&scene.snapshot()), &Scope::default(), &options);
 
-        // They follow from the eviction loop, and not only from the outage.
+        // These findings follow from the eviction loop, and not only from the outage.
         assert_eq!(codes(&report), ["pod-stuck-terminating"; 2]);
     }
 

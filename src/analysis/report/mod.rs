@@ -1,4 +1,4 @@
-//! The findings that were asked for, and the verdict on them. Every format is drawn from this.
+//! The findings that were asked for, and the verdict on them. Every output format uses this report.
 
 mod baseline;
 mod cluster;
@@ -58,19 +58,19 @@ pub struct Report {
     api_version: &'static str,
     kind: &'static str,
     pub as_of: Time,
-    /// The context or the files.
+    /// The name of the context, or of the files that were read.
     pub source: Text,
     cluster: ClusterIdentity,
     pub versions: Versions,
     pub fail_on: FailOn,
     pub summary: Summary,
     pub findings: Vec<Finding>,
-    /// The checks that should have run in full, and lacked something.
+    /// The checks that should have run in full, but lacked some data.
     pub skipped: Vec<Skipped>,
     /// The checks that need a CRD, a file or a flag that is not there.
     pub not_applicable: Vec<Skipped>,
     pub ignored: Vec<Finding>,
-    /// `None` without a baseline.
+    /// The baseline's findings that are now gone. `None` without a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resolved: Option<Vec<BaselineFinding>>,
     pub failed_reads: Vec<Text>,
@@ -85,14 +85,14 @@ pub struct Report {
     pub group_by: Option<Text>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupRow>,
-    /// Only for the page.
+    /// Only the HTML page uses the overview.
     #[serde(skip)]
     pub overview: Option<Overview>,
-    /// The check after this one has failed, so the fleet may no longer be as it says.
+    /// True if a later check has failed, so this report may be out of date.
     pub stale: bool,
-    /// Why finding nothing would not show that the fleet is healthy.
+    /// What was not checked. With anything left out, an empty report does not show a healthy fleet.
     pub left_out: Vec<LeftOut>,
-    /// The codes that `--only` leaves.
+    /// The codes that `--only` selects.
     #[serde(skip)]
     pub asked_for: Vec<Code>,
 }
@@ -227,7 +227,7 @@ impl Report {
         report
     }
 
-    /// Keeps the report, as the last thing known, after a check that could not run.
+    /// Marks the report as out of date after a check that could not run. The findings are kept.
     pub fn mark_stale(&mut self, error: &Error) {
         if self.stale {
             self.failed_reads.pop();

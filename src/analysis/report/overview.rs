@@ -1,4 +1,4 @@
-//! What the page shows beside the findings: outages, and which images run where.
+//! What the HTML page shows beside the findings: outages, and which images run where.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,8 @@ use crate::fleet::{Fleet, Scope};
 use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, ObjectRef, Span, Text, Time};
 
-/// Events expire after an hour, so little is known of the time before, and of a day ago nothing.
+/// The limits of the period that is shown. Events expire after an hour, so little is known of
+/// earlier times, and nothing of a day ago.
 const SHORTEST_HISTORY: Span = Span::minutes(60);
 const LONGEST_HISTORY: Span = Span::minutes(24 * 60);
 
@@ -21,7 +22,7 @@ pub struct Overview {
 
 pub struct WorkloadImages {
     pub workload: ObjectRef,
-    /// The most used comes first.
+    /// The most used set of images comes first.
     pub images: Vec<ImageUse>,
 }
 
@@ -30,7 +31,7 @@ pub struct ImageUse {
     pub images: Vec<Text>,
     pub ready: usize,
     pub not_ready: usize,
-    /// Nobody knows what runs on an offline node now.
+    /// The offline nodes are counted apart, because nobody knows what runs on them now.
     pub offline: usize,
 }
 

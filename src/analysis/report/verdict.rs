@@ -47,7 +47,7 @@ impl Report {
         }
     }
 
-    /// Such as `Needs attention (1 error, 2 warnings).`
+    /// The verdict as a sentence, such as `Needs attention (1 error, 2 warnings).`
     pub fn verdict(&self) -> String {
         let conclusion = self.conclusion();
         let counts = self.counts();

@@ -25,13 +25,13 @@ use crate::words::{count, some_of};
 
 const NODES_NAMED_IN_VERDICT: usize = 5;
 
-/// `replicas` can be any number, and each missing one gets a row.
+/// A limit on rows: `replicas` can be any number, and each missing replica gets a row.
 const MOST_MISSING_REPLICAS: usize = 10_000;
 
 pub struct RolloutRequest<'a> {
     pub nodes: &'a Nodes,
     pub skip_offline: bool,
-    /// `None` asks for every node.
+    /// How many nodes must be ready. `None` means all nodes.
     pub min_ready: Option<MinReady>,
 }
 
@@ -41,7 +41,7 @@ pub struct RolloutStatus {
     api_version: &'static str,
     kind: &'static str,
     pub object: ObjectRef,
-    /// Whether the gate is passed.
+    /// Whether the rollout counts as done, so that the command succeeds.
     complete: bool,
     /// Whether the controller has seen the newest change of the workload.
     observed: bool,
@@ -145,7 +145,7 @@ impl RolloutStatus {
             && self.items.iter().filter(may_get_ready).count() < self.required
     }
 
-    /// The nodes, and the pods without one, that are not done.
+    /// The names of the unfinished rows: nodes, and pods that have no node.
     pub fn awaited(&self) -> impl Iterator<Item = &str> {
         let unfinished = self
             .items
@@ -286,8 +286,8 @@ fn rows_in_scope<'a>(
     (rows, skipped)
 }
 
-/// Whether the pod waits for the place of one that was evicted from an offline node. That is so
-/// if there are no more pods without a node than such places.
+/// Whether the pod waits for the place of a pod that was evicted from an offline node. This is
+/// assumed if there are at least as many such places as pods without a node.
 fn replaces_an_offline_pod(
     fleet: &Fleet,
     rollout: &Rollout,
@@ -341,7 +341,7 @@ fn rows_of_nodes<'a>(maker: &RowMaker<'_, 'a>) -> BTreeMap<&'a str, RolloutRow> 
 
     let mut rows = BTreeMap::new();
     for node in maker.fleet.nodes() {
-        // A taint with the effect NoSchedule keeps new pods away, and lets the old one run on.
+        // A NoSchedule taint keeps new pods away, but the old pod keeps running.
         let pods = pods_by_node.get(node.name()).map_or(&[][..], Vec::as_slice);
         if !rollout.wants_a_pod_on(node) && !pods.iter().any(|pod| pod.is_active()) {
             continue;

@@ -1,4 +1,4 @@
-//! One row of `rollout`: one node, or one pod that has none yet.
+//! One row of `rollout`: a node, or a pod that has no node yet.
 
 use std::collections::HashMap;
 
@@ -15,13 +15,13 @@ use crate::snapshot::Lookup;
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RolloutRow {
-    /// Of the node, or else of the pod or the workload.
+    /// The name of the node, or else of the pod or the workload.
     pub name: Text,
     pub node: Option<Text>,
     pub pod: Option<Text>,
     /// The hash in the pod's labels.
     pub revision: Option<Text>,
-    /// Whether that is the current revision. `None` if it cannot be told.
+    /// Whether `revision` is the current revision. `None` if this is unknown.
     pub current: Option<bool>,
     pub images: Vec<Text>,
     pub state: RolloutState,
@@ -63,12 +63,13 @@ impl HasProblem for RolloutRow {
 pub(super) struct RowMaker<'r, 'a> {
     pub fleet: &'r Fleet<'a>,
     pub rollout: &'r Rollout<'a>,
-    /// For each node, the ConfigMaps and Secrets that are not known to be there.
+    /// For each node, the ConfigMaps and Secrets that are not known to have arrived.
     pub undelivered: HashMap<Text, Vec<Delivery>>,
 }
 
 impl<'a> RowMaker<'_, 'a> {
-    /// For a node that should have a pod, or with `None` for a replica that does not exist.
+    /// The row of a node that should have a pod. With `None`, the row of a replica that does not
+    /// exist.
     pub fn without_pod(&self, node: Option<&Node>) -> RolloutRow {
         let offline = node.filter(|node| !node.is_connected());
 
@@ -146,7 +147,8 @@ impl<'a> RowMaker<'_, 'a> {
         let fleet = self.fleet;
         let because = |state, reason: &str| (state, Some(reason.to_owned()));
 
-        // The node comes first, because a pod that is not scheduled yet can be meant for a node.
+        // The node is checked first, because even an unscheduled pod can be meant for a certain
+        // node.
         match node.map(|node| fleet.snapshot.node(node)) {
             Some(Lookup::Present(node)) if !node.is_connected() => {
                 return because(RolloutState::Offline, "the node is offline");

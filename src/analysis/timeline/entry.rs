@@ -11,13 +11,13 @@ use crate::model::{ObjectRef, Text, Time};
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TimelineEntry {
-    /// The Event's name, or one made of the object and the reason.
+    /// The Event's name, or else a name made of the object and the reason.
     pub name: String,
-    /// Of a series, the time of its latest occurrence.
+    /// For a repeated event, the time of the latest occurrence.
     pub time: Option<Time>,
     pub first_time: Option<Time>,
     pub count: u32,
-    /// `None` if the source does not tell.
+    /// `None` if the source does not name the node.
     pub node: Option<Text>,
     pub r#type: EntryType,
     pub reason: Reason,
@@ -36,13 +36,13 @@ pub enum EntryType {
 #[derive(Clone, Debug, PartialEq)]
 pub enum EntrySource {
     Event,
-    /// A time in the Node or the Pod itself.
+    /// The entry comes from a timestamp in the Node or the Pod.
     Object,
-    /// A log or a watch, by its name.
+    /// The entry comes from the log or the watch with this name.
     Stream(Text),
 }
 
-/// Equal for two entries if the second is no news to somebody who has seen the first.
+/// Two entries with the same identity say the same thing, so only the first needs to be shown.
 #[derive(PartialEq, Eq, Hash)]
 pub struct EntryIdentity {
     name: String,
@@ -53,7 +53,7 @@ pub struct EntryIdentity {
 }
 
 impl TimelineEntry {
-    /// Something that happened once, as the object itself tells.
+    /// An entry for something that happened once, taken from the object itself.
     pub(super) fn new(
         time: Option<Time>,
         node: Option<&str>,

@@ -18,7 +18,7 @@ pub(super) fn of_event(event: &Event, locations: &PodLocations) -> Option<Timeli
         .as_ref()
         .is_some_and(|observation| observation.signal == Signal::PodEvicted);
 
-    // With no node, only what an outage could have caused is of interest.
+    // An Event without a node is kept only if an outage could have caused it.
     if node.is_none() && !is_eviction && !reason.is_trouble() {
         return None;
     }
@@ -175,14 +175,15 @@ pub(super) fn of_observation(
     });
     let object = match &observation.object {
         Some(object) => object.clone(),
-        // A kubelet's log does not name its own node, which leaves a Node without a name.
+        // A kubelet's log may not name its own node. The Node then gets an empty name.
         None => ObjectRef::node(node.unwrap_or("")),
     };
 
     let mut entry = TimelineEntry::new(observation.first, node, reason, object, message);
     entry.source = EntrySource::Stream(observation.seen_in().into());
 
-    // A state that the controller logs every few seconds is one entry, at its start.
+    // The controller logs a lasting state every few seconds. The state gets one entry, at its
+    // start.
     let is_state = matches!(
         observation.signal,
         Signal::NodeNotReady | Signal::DaemonPodFailed | Signal::PodNotReady | Signal::PodEvicted

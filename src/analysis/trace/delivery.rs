@@ -53,7 +53,8 @@ pub enum DeliveryState {
 }
 
 impl Delivery {
-    /// `None` if nothing has to arrive there: the node is gone, or has no use for the object.
+    /// The row for one destination. `None` if nothing has to arrive, because the node is gone or
+    /// does not need the object.
     pub(super) fn to(
         fleet: &Fleet,
         destination: &Destination,

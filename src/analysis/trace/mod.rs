@@ -44,12 +44,13 @@ pub struct Trace {
     arrived: bool,
     pub items: Vec<Delivery>,
     pub skipped_offline: BTreeSet<Text>,
-    /// The nodes on which a pod has arrived, and is not Ready.
+    /// The nodes on which a pod has arrived, but is not Ready.
     not_running: BTreeSet<Text>,
     pub advice: Vec<Remedy>,
     /// Why rows may be missing.
     pub gaps: Vec<MissingData>,
-    /// What pods need, and the cluster does not have. That is no fault of their nodes.
+    /// The objects that pods need but the cluster does not have. The nodes are not at fault for
+    /// these.
     #[serde(skip)]
     absent: BTreeSet<ObjectRef>,
     #[serde(skip)]
@@ -81,7 +82,7 @@ impl Trace {
                 || !has_edge_nodes
                 || was_meant_to_arrive(fleet, request));
 
-        // Only the pods show which nodes should have these.
+        // For a workload, a ConfigMap or a Secret, only the pods show which nodes should have it.
         let namespace = Namespaces::around(object.namespace());
         let mut needed_kinds = vec![
             (NODE.kind(), &Namespaces::All),
@@ -124,7 +125,7 @@ impl Trace {
             .any(|item| !item.is_delivered() && item.state != DeliveryState::Unknown)
     }
 
-    /// What is not known to have happened, in a few words each.
+    /// What the trace still waits for, in a few words each.
     pub fn awaited(&self) -> Vec<String> {
         let mut awaited: Vec<_> = self.missing_on().into_iter().map(String::from).collect();
         awaited.extend(self.absent.iter().map(ToString::to_string));
@@ -138,7 +139,7 @@ impl Trace {
         awaited
     }
 
-    /// The nodes that are not known to have all that exists for them.
+    /// The nodes that may still lack an object. Objects that do not exist are not counted.
     fn missing_on(&self) -> BTreeSet<&str> {
         self.items
             .iter()
@@ -161,7 +162,7 @@ impl Trace {
             let skipped = some_of(&self.skipped_offline, NODES_NAMED_IN_VERDICT);
             sentences.push(format!("Offline nodes were left out: {skipped}."));
         }
-        // An object that does not exist is the reason, and the conclusion has named it.
+        // If a needed object does not exist, the conclusion has already named it as the reason.
         if !self.not_running.is_empty() && self.absent.is_empty() {
             let nodes = some_of(&self.not_running, NODES_NAMED_IN_VERDICT);
             let command = if self.object.kind == POD || self.object.kind == REPLICA_SET {
@@ -240,7 +241,7 @@ fn is_config(object: &ObjectRef) -> bool {
     object.kind == CONFIG_MAP || object.kind == SECRET
 }
 
-/// The nodes on which a pod has arrived, and is not Ready.
+/// The nodes on which a pod has arrived, but is not Ready.
 fn nodes_not_running(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<Text> {
     let delivered = items
         .iter()
@@ -252,7 +253,7 @@ fn nodes_not_running(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<Text> {
         .collect()
 }
 
-/// Whether it is a failure that no node gets the object. A workload in the cloud is none.
+/// Whether the trace fails if no node gets the object. A workload that runs in the cloud is fine.
 fn was_meant_to_arrive(fleet: &Fleet, request: &TraceRequest) -> bool {
     fleet.rollout_of(request.object).is_some_and(|rollout| {
         request.scope.nodes != Nodes::All
@@ -260,7 +261,8 @@ fn was_meant_to_arrive(fleet: &Fleet, request: &TraceRequest) -> bool {
     })
 }
 
-/// The objects that a pod asks for in vain. One whose delete is on its way is not among them.
+/// The objects that a pod needs but that do not exist. A deleted object is not included while its
+/// delete is on the way to the node.
 fn absent_objects(fleet: &Fleet, items: &[Delivery]) -> BTreeSet<ObjectRef> {
     let pending = items
         .iter()

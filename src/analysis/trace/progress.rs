@@ -14,7 +14,7 @@ use crate::words::short_uid;
 
 pub(super) struct Progress {
     pub state: DeliveryState,
-    /// Why it is in that state, for people.
+    /// Why the object is in this state, in words.
     pub detail: Option<Text>,
 }
 
@@ -33,7 +33,7 @@ impl Progress {
         }
     }
 
-    /// `None` if the node is gone.
+    /// The progress that an ObjectSync shows. `None` if the node is gone.
     pub fn of_record(fleet: &Fleet, assessment: &Assessment) -> Option<Self> {
         let outage = describe_outage(fleet, assessment);
 
@@ -81,7 +81,8 @@ impl Progress {
         })
     }
 
-    /// What the node's own database holds counts for more than what its ObjectSync says.
+    /// Corrects the progress with the node's own database, which is more reliable than the
+    /// ObjectSync.
     pub fn beside_node_copy(self, fleet: &Fleet, assessment: &Assessment, copy: &NodeCopy) -> Self {
         let Acknowledged::Version(version) = assessment.record.acknowledged() else {
             return self;
@@ -105,7 +106,8 @@ impl Progress {
         }
     }
 
-    /// For an object of which its node has no ObjectSync. A Device needs no `pod` to be sent.
+    /// The progress of an object that has no ObjectSync for this node. A Device is sent without a
+    /// `pod`.
     pub fn without_record(fleet: &Fleet, destination: &Destination, pod: Option<&Pod>) -> Self {
         let snapshot = fleet.snapshot;
         let object = &destination.object;
@@ -127,8 +129,8 @@ impl Progress {
             return Self::not_read(fleet, &OBJECT_SYNC);
         }
 
-        // Some names never get an ObjectSync. A pod that runs has arrived, but that says nothing
-        // of the version of what it mounts.
+        // Objects with certain names never get an ObjectSync. A running pod has clearly arrived,
+        // but the versions of the objects that it mounts stay unknown.
         if object.kind == POD && pod.is_some_and(Pod::is_running) {
             return Self::new(DeliveryState::Delivered, "no ObjectSync, but the pod runs");
         }
@@ -176,7 +178,7 @@ impl Progress {
     }
 }
 
-/// `None` unless the node is known to be offline.
+/// The node's outage, in words. `None` unless the node is known to be offline.
 fn describe_outage(fleet: &Fleet, assessment: &Assessment) -> Option<Text> {
     let node = assessment.node.present()?;
     if node.is_connected() {

@@ -1,6 +1,7 @@
 //! What a workload's controller has yet to do.
 //!
-//! Right after `kubectl apply`, the pods that exist are the old ones, and they are all delivered.
+//! Right after `kubectl apply`, only the old pods exist, and all of them are delivered. So the pods
+//! alone would make the trace look complete.
 
 use super::{Delivery, DeliveryState, TraceRequest};
 use crate::fleet::{Fleet, Nodes, Revision, Rollout};
@@ -14,7 +15,8 @@ pub(super) fn complete(fleet: &Fleet, request: &TraceRequest, items: &mut Vec<De
         return;
     };
 
-    // Without any status, no controller runs or the file is a manifest. Only the pods can tell.
+    // A workload has no status if no controller runs, or if the file is a manifest. Then only the
+    // pods show the progress.
     if rollout.workload.status.observed_generation.is_none() && !rollout.pods.is_empty() {
         return;
     }
@@ -46,7 +48,8 @@ fn mark_old_pods(fleet: &Fleet, rollout: &Rollout, items: &mut [Delivery]) {
         };
         let node = fleet.node_of(pod);
 
-        // A DaemonSet never replaces a pod on a node that has been tainted against it since.
+        // A DaemonSet never replaces a pod on a node that has since got a taint that keeps new pods
+        // away.
         let is_abandoned = rollout.object.kind == DAEMON_SET
             && node.is_some_and(|node| !rollout.wants_a_pod_on(node));
         if rollout.revision_of(pod) != Revision::Old || is_abandoned {
@@ -132,7 +135,8 @@ fn shortfall(fleet: &Fleet, request: &TraceRequest, rollout: &Rollout) -> Option
         });
     }
 
-    // Each node of a DaemonSet has its own row. The same holds of a few chosen nodes.
+    // If all revisions are known, a DaemonSet or a choice of nodes needs no such row, because each
+    // node has its own row.
     let revisions_are_known = rollout
         .pods
         .iter()
@@ -144,7 +148,7 @@ fn shortfall(fleet: &Fleet, request: &TraceRequest, rollout: &Rollout) -> Option
     }
 
     let updated = workload.updated() as usize;
-    // A DaemonSet does not count offline nodes as desired in the first place.
+    // A DaemonSet's desired number already leaves out the offline nodes.
     let excused = if request.skip_offline && rollout.object.kind != DAEMON_SET {
         old_pods_on_offline_nodes(fleet, rollout)
     } else {

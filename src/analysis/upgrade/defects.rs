@@ -1,4 +1,4 @@
-//! The known defects that an upgrade gains and loses, of those that apply to this fleet.
+//! The known defects that an upgrade brings or fixes, if they apply to this fleet.
 
 use super::{Item, Level, Topic, Upgrade};
 use crate::checks::node::version_defect;
@@ -46,7 +46,8 @@ pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {
 }
 
 fn gained(upgrade: &Upgrade, defect: &Defect, exposures: &[String]) -> Item {
-    // A defect of edgecore can stop pods. It blocks the upgrade if a later release has the fix.
+    // A defect of edgecore can stop pods. Such a defect blocks the upgrade if a later release has
+    // the fix.
     let fixed_in = defect.fix_for(upgrade.to);
     let level = if defect.component == Component::Edgecore && fixed_in.is_some() {
         Level::Blocks
@@ -72,7 +73,8 @@ fn exposures(upgrade: &Upgrade, defect: &Defect, is_in_target: bool) -> Vec<Stri
         return Vec::from_iter(of_cloudcore(upgrade, defect).filter(|_| changes));
     }
 
-    // A restart is part of the upgrade, so such a defect strikes even if the node had it before.
+    // The upgrade restarts edgecore, so a defect of restarts matters even if the node had it
+    // before.
     let strikes = is_in_target
         && [&defect::RESTART_DROPS_PODS, &defect::HOST_PORT_REJECTION].contains(&defect);
     let changed = upgrade

@@ -11,7 +11,7 @@ use crate::model::{HasMeta, Span};
 use crate::remedy::Remedy;
 use crate::words::{count, some_of};
 
-/// A node that takes this long over its upgrade is not unusual.
+/// An upgrade of a node can easily take this long.
 const SLOW_RESTART: Span = Span::minutes(2);
 
 pub(super) fn items(upgrade: &Upgrade) -> Vec<Item> {

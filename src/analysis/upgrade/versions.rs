@@ -1,4 +1,4 @@
-//! The releases themselves: whether they are known, and fit Kubernetes and each other.
+//! Whether the releases are known, and whether they work with Kubernetes and with each other.
 
 use super::{Item, Level, Topic, Upgrade};
 use crate::kubeedge::release::{self, INCOMPATIBLE_PATCH_ENCODING};
@@ -70,7 +70,7 @@ fn kubernetes(upgrade: &Upgrade) -> Option<Item> {
         listed.end()
     );
 
-    // A dump does not name its server, whose version its own nodes usually have.
+    // A dump lacks the API server's version. The cloud nodes usually have the same version.
     let snapshot = upgrade.fleet.snapshot;
     let of_server = snapshot
         .kubernetes_version
@@ -122,7 +122,8 @@ fn kubernetes(upgrade: &Upgrade) -> Option<Item> {
     )
 }
 
-/// It comes last, when all else is known, because it ends with the upgrade itself.
+/// The item with the order of the steps. It is made last, because it depends on the other items and
+/// ends with the upgrade itself.
 pub(super) fn order(upgrade: &Upgrade, others: &[Item]) -> Item {
     let Upgrade {
         fleet, from, to, ..
@@ -155,7 +156,7 @@ pub(super) fn order(upgrade: &Upgrade, others: &[Item]) -> Item {
     }
 }
 
-/// `None` if there are no such nodes.
+/// The first few names of the nodes, as text. `None` if there are no nodes.
 fn names<'a>(nodes: impl Iterator<Item = &'a (impl HasMeta + 'a)>) -> Option<String> {
     Some(some_of(nodes.map(HasMeta::name), 5)).filter(|names| !names.is_empty())
 }
