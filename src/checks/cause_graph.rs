@@ -7,8 +7,8 @@ use super::Code;
 pub(super) struct Cause {
     pub code: Code,
     pub link: Link,
-    /// The cause fits only some findings of the symptom's code. Their check says which, with
-    /// `Finding::suspecting`.
+    /// True if the cause fits only some findings of the symptom's code. The symptom's check marks
+    /// these findings with `Finding::suspecting`.
     pub is_only_if_suspected: bool,
 }
 
@@ -17,15 +17,15 @@ pub(super) struct Cause {
 pub(super) enum Link {
     /// The symptom's node, or the node that its check suspects.
     Node,
-    /// The symptom's node, as an error. The code's warnings are about something else.
+    /// The symptom's node, and the cause must be an error. The code's warnings mean something else.
     ErrorOnNode,
     /// The symptom's object, or the object that its check suspects.
     Object,
     /// The Secret of cloudcore's certificate authority.
     Authority,
-    /// Anything, as an error.
+    /// Any object, but the cause must be an error.
     AnyError,
-    /// This resource, as an error. It is for `cloudcore-forbidden`.
+    /// This resource, and the cause must be an error. Used for `cloudcore-forbidden`.
     Resource(&'static str),
 }
 
@@ -45,7 +45,7 @@ const fn if_suspected(code: Code, link: Link) -> Cause {
     }
 }
 
-/// Each symptom, with its causes. Of the causes that are reported, the first one wins.
+/// Each symptom, with its possible causes. The first cause that has a finding is chosen.
 #[rustfmt::skip]
 const GRAPH: &[(&[Code], &[Cause])] = {
     use Code::*;
@@ -54,23 +54,23 @@ const GRAPH: &[(&[Code], &[Cause])] = {
     &[
         // cloudcore
         (&[CloudcoreUnavailable], &[
-            // Not if it is scaled to zero.
+            // Suspected unless cloudcore is scaled to zero.
             if_suspected(DeviceInvalid, AnyError),
             always(CloudcoreCrdMissing, AnyError),
             always(CloudcoreMisconfigured, AnyError),
             always(CertAuthorityChanged, Authority),
             always(LogFatal, Object),
         ]),
-        // If cloudcore is the program that died.
+        // Suspected if cloudcore is the program that died.
         (&[LogFatal], &[if_suspected(DeviceInvalid, AnyError)]),
 
         // Joining
         (&[JoinUnreachable], &[always(CloudcoreUnavailable, AnyError)]),
-        // If the token is the one in cloudcore's Secret.
+        // Suspected if the node's token is the token in cloudcore's Secret.
         (&[JoinTokenInvalid], &[if_suspected(CloudcoreUnavailable, AnyError)]),
-        // One node's log follows from the finding about the whole fleet.
+        // The finding from one node's log follows from the finding about the whole fleet.
         (&[CertAuthorityChanged], &[if_suspected(CertAuthorityChanged, Authority)]),
-        // If kube-proxy keeps edgecore from starting.
+        // Suspected if kube-proxy keeps edgecore from starting.
         (&[EdgecoreMisconfigured], &[if_suspected(DaemonsetNotForEdge, Object)]),
 
         // Nodes
@@ -86,7 +86,7 @@ const GRAPH: &[(&[Code], &[Cause])] = {
             always(CertAuthorityChanged, Node),
             always(JoinUnreachable, Node),
             always(LogFatal, Node),
-            // If the node has been connected before.
+            // Suspected if the node has been connected before.
             if_suspected(NodeClockSkew, Node),
             if_suspected(SiteOffline, Node),
         ]),
@@ -97,9 +97,9 @@ const GRAPH: &[(&[Code], &[Cause])] = {
             always(LogFatal, Node),
         ]),
         (&[TunnelBroken], &[
-            // If edgecore overwrites the tunnel port.
+            // Suspected if edgecore overwrites the tunnel port.
             if_suspected(VersionDefect, Node),
-            // If a request through the tunnel failed.
+            // Suspected if a request through the tunnel failed.
             if_suspected(NodeStateLost, Node),
             always(CertExpired, Object),
         ]),
@@ -112,23 +112,23 @@ const GRAPH: &[(&[Code], &[Cause])] = {
             if_suspected(EdgecoreRuntime, Node),
             if_suspected(CloudcoreForbidden, Resource("serviceaccounts/token")),
         ]),
-        // Not if a finalizer keeps the pod.
+        // Suspected unless a finalizer keeps the pod.
         (&[PodStuckTerminating], &[
             if_suspected(PodEvictionLoop, Object),
             if_suspected(NodeOffline, Node),
             if_suspected(NodeNotReady, Node),
         ]),
         (&[PodStaleAfterShutdown, PodEvictionLoop], &[always(NodeOffline, Node)]),
-        // If it waits for a node that is offline.
+        // Suspected if the rollout waits for a node that is offline.
         (&[RolloutStalled], &[if_suspected(NodeOffline, Node)]),
-        // If the pod waits for a node that is down.
+        // Suspected if the pod waits for a node that is down.
         (&[PodUnschedulable], &[if_suspected(NodeOffline, Node), if_suspected(NodeNotReady, Node)]),
         (&[PodUndelivered], &[always(NodeLabelInvalid, Node), always(SyncWedged, Object), always(SyncBehind, Object)]),
-        // If the node's release has the defect that rejects pods.
+        // Suspected if the node's release has the defect that rejects pods.
         (&[DaemonsetPodFailedOnReconnect], &[if_suspected(VersionDefect, Node)]),
         (&[EdgePodMissing, EdgeObjectStale], &[always(NodeStateLost, Node)]),
 
-        // ObjectSyncs, if they wait for a node that is offline.
+        // ObjectSyncs. Suspected if the ObjectSync waits for a node that is offline.
         (
             &[SyncBehind, SyncDisconnectLoop, SyncNodeGone, SyncObjectGone, SyncUidMismatch, SyncWedged],
             &[if_suspected(NodeOffline, Node)],
@@ -144,9 +144,10 @@ const GRAPH: &[(&[Code], &[Cause])] = {
         ]),
         (&[DeviceSilent], &[always(DeviceInvalid, Object)]),
         (&[AccessUndelivered], &[always(CloudcoreForbidden, Resource("serviceaccountaccesses.policy.kubeedge.io"))]),
-        // If the object is a node job.
+        // Suspected if the object is a node job.
         (&[ControllerOff], &[if_suspected(CloudcoreUnavailable, AnyError)]),
-        // If the job waits for a node that it did not take offline itself.
+        // Suspected if the job waits for an offline node, and the job did not take that node
+        // offline.
         (&[NodeJobStalled], &[if_suspected(NodeOffline, Node)]),
     ]
 };

@@ -17,7 +17,7 @@ macro_rules! codes {
         impl Code {
             const ALL: &[Self] = &[$($(Self::$code,)*)*];
 
-            /// As users write it.
+            /// The code as users write it, such as `node-offline`.
             pub const fn name(self) -> &'static str {
                 match self {
                     $($(Self::$code => $name,)*)*
@@ -33,7 +33,7 @@ macro_rules! codes {
     };
 }
 
-// Reports and docs list the codes in this order. Within an area, it is that of the alphabet.
+// Reports and docs list the codes in this order. Within an area, the order is alphabetical.
 codes! {
     Node {
         NodeClockSkew = "node-clock-skew",

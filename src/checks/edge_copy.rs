@@ -1,5 +1,5 @@
-//! What the `edge-*` checks share. They compare a copy of a node's database with the cluster, and
-//! the two are of different moments.
+//! What the `edge-*` checks share. These checks compare the cluster with a copy of a node's
+//! database, which was made at another time.
 
 use super::{Code, Finding, Severity};
 use crate::fleet::{Fleet, IN_FLIGHT};
@@ -62,7 +62,7 @@ fn is_after(time: Option<Time>, other: Option<Time>) -> bool {
     time.zip(other).is_some_and(|(time, other)| time > other)
 }
 
-/// Adds what every finding from a database has.
+/// A finding from a node's database, with the parts that all such findings share.
 pub(super) fn finding(
     fleet: &Fleet,
     store: &EdgeStore,

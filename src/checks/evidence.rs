@@ -51,7 +51,8 @@ pub(super) fn edgecore_on(node: Option<&str>) -> String {
 }
 
 impl Finding {
-    /// About the node of a log. The id includes the fault, because one code can have several faults.
+    /// A finding about the node of a log. The id includes the fault, because one code can have
+    /// several faults.
     pub(super) fn of_logged_node(
         fleet: &Fleet,
         code: Code,
@@ -65,7 +66,7 @@ impl Finding {
             .fact(seen(fleet, logged))
     }
 
-    /// About cloudcore.
+    /// A finding about cloudcore.
     pub(super) fn of_cloudcore(
         fleet: &Fleet,
         code: Code,
@@ -82,7 +83,7 @@ impl Finding {
         )
     }
 
-    /// About the node of an `edgecore.yaml`.
+    /// A finding about the node of an `edgecore.yaml`.
     pub(super) fn of_settings(
         code: Code,
         severity: Severity,
@@ -97,7 +98,8 @@ impl Finding {
     }
 }
 
-/// Such as `it died of this 4 times in edgecore.log, last at 09:00:00Z (5m ago)`.
+/// How often and when a fault was logged, such as
+/// `it died of this 4 times in edgecore.log, last at 09:00:00Z (5m ago)`.
 pub(super) fn seen(fleet: &Fleet, logged: &Logged) -> String {
     let entry = logged.entry;
     let what = if entry.is_fatal {

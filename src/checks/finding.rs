@@ -18,48 +18,50 @@ pub enum Severity {
     Error,
 }
 
-/// It has its code, its id, its message and its remedy from the start. The other methods only add.
+/// A finding gets its code, id, message and remedy when it is created. The other methods only add
+/// details.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
-    /// The same for the same fault in every run.
+    /// The same fault has the same id in every run.
     pub id: String,
     pub code: Code,
     pub severity: Severity,
     pub object: ObjectRef,
     pub node: Option<Text>,
-    /// The name of the ObjectSync that it is about.
+    /// The name of the ObjectSync that the finding is about.
     pub record: Option<Text>,
-    /// The id of another finding.
+    /// The id of the finding that is the cause of this finding.
     pub caused_by: Option<String>,
-    /// It names its object, so that it can stand alone in an alert.
+    /// The message names the object, so that the message can stand alone in an alert.
     pub message: String,
     pub evidence: Vec<String>,
     pub remedy: Remedy,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_baseline: bool,
-    /// What must be read again, consistently, before this is believed of a live cluster.
+    /// In a live cluster, these objects are read again, consistently, to confirm the finding.
     #[serde(skip)]
     pub rests_on: Vec<ObjectRef>,
-    /// It is about a record that may only be in flight, and is worth waiting for.
+    /// True if the finding's ObjectSync may only be in flight, so that waiting may end the finding.
     #[serde(skip)]
     pub may_settle: bool,
-    /// On how many nodes its object could have this finding. A table then folds those that do.
+    /// On how many nodes the object could have this finding. A table uses this to merge the
+    /// findings of the affected nodes.
     #[serde(skip)]
     pub among_nodes: Option<usize>,
-    /// The nodes that it concerns, where that can be more than one.
+    /// The affected nodes, for a finding that can be about several nodes.
     #[serde(skip)]
     nodes: Vec<Text>,
     #[serde(skip)]
     pub(super) suspects: Vec<SuspectedCause>,
     #[serde(skip)]
     pub(super) may_have_a_cause: bool,
-    /// Its remedy is a guess at the cause, and misleads once the cause is known.
+    /// True if the remedy only guesses the cause, and would mislead once the cause is known.
     #[serde(skip)]
     pub leaves_fix_to_cause: bool,
 }
 
-/// A cause in the graph of causes that fits only some findings, and fits this finding.
+/// A cause that the graph of causes marks as `if_suspected`, and that fits this finding.
 #[derive(Clone, Debug)]
 pub(super) struct SuspectedCause {
     pub code: Code,
@@ -98,7 +100,7 @@ impl Finding {
         }
     }
 
-    /// About a Node, and resting on it.
+    /// A finding about a Node. The Node is read again to confirm the finding.
     pub(super) fn of_node(
         code: Code,
         severity: Severity,
@@ -112,7 +114,7 @@ impl Finding {
             .resting_on([object])
     }
 
-    /// About the node of a log or of a settings file, which may not name its node.
+    /// A finding about the node of a log or a settings file. Such a file may not name its node.
     pub(super) fn of_node_if_named(
         code: Code,
         severity: Severity,
@@ -124,7 +126,7 @@ impl Finding {
         Self::new(code, severity, object, message, remedy).on_node(node)
     }
 
-    /// About a pod, and resting on it and its node.
+    /// A finding about a pod. The pod and its node are read again to confirm the finding.
     pub(super) fn of_pod(
         code: Code,
         severity: Severity,
@@ -158,7 +160,7 @@ impl Finding {
         }
     }
 
-    /// Tells apart findings of one code about one object. It becomes part of the id.
+    /// Adds `qualifier` to the id, to tell apart findings with the same code and the same object.
     pub(super) fn qualified(self, qualifier: &str) -> Self {
         Self {
             id: format!("{}:{qualifier}", self.id),
@@ -175,13 +177,13 @@ impl Finding {
         if holds { self.fact(fact) } else { self }
     }
 
-    /// Also takes an `Option`.
+    /// Adds lines of evidence. `facts` can also be an `Option`.
     pub(super) fn facts(mut self, facts: impl IntoIterator<Item = String>) -> Self {
         self.evidence.extend(facts);
         self
     }
 
-    /// Lets a cause apply that the graph of causes has only `if_suspected`.
+    /// Enables a cause that the graph of causes marks as `if_suspected`.
     pub(super) fn suspecting(self, code: Code) -> Self {
         self.with_suspect(SuspectedCause { code, object: None })
     }
@@ -244,7 +246,7 @@ impl Finding {
         own.chain(&self.nodes)
     }
 
-    /// `Pod plant/db-0 on edge-b`.
+    /// The object and its node, such as `Pod plant/db-0 on edge-b`.
     pub fn place(&self) -> String {
         if self.node.is_none() && self.object == unnamed_node() {
             return "Node (name unknown)".into();

@@ -33,7 +33,7 @@ pub enum Lack {
     /// Only a few checks need the kind, so a role that lacks it fails no run.
     #[error("it needs the RBAC permission to list {}", .0.plural())]
     Permission(Kind),
-    /// The objects of some records. It holds each reason once, in words.
+    /// The objects of some ObjectSyncs are unknown. The list holds each reason once, in words.
     #[error("{}", .0.join(", "))]
     RecordTargets(Vec<String>),
     #[error("the cluster's state was not given")]
@@ -94,7 +94,7 @@ pub fn skipped(fleet: &Fleet, scope: &Scope) -> Vec<Skipped> {
             .find_map(|need| available.lack(*need))
         {
             let mut check = Skipped { code, lack };
-            // With only logs or settings, nothing was wrong with any read of the cluster.
+            // If only logs or settings were given, the cluster was not read, so no read has failed.
             if check.is_applicable() && !fleet.snapshot.has_state() {
                 check.lack = Lack::State;
             }
@@ -213,7 +213,8 @@ impl Available<'_> {
         ))
     }
 
-    /// For a kind that many fleets, and so many dumps, do not have at all.
+    /// Why an optional kind could not be read. Many fleets and dumps do not have such a kind at
+    /// all, which does not count as a failure.
     fn lack_of_permission(&self, kind: &Kind, namespaces: &Namespaces) -> Option<Lack> {
         let gap = self.snapshot.coverage.known_gap(kind, namespaces)?;
         match gap.reason {
@@ -223,7 +224,7 @@ impl Available<'_> {
         }
     }
 
-    /// Models and statuses are missed only where a Device needs them.
+    /// DeviceModels and DeviceStatuses count as lacking only if a Device needs them.
     fn lack_of_custom_kind(&self, kind: &Kind) -> Option<Lack> {
         let fleet = self.fleet;
         let namespaces = &self.scope.namespaces;
