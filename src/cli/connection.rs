@@ -1,4 +1,4 @@
-//! kubectl's connection flags. kubectl passes none of its own to a plugin.
+//! kubectl's connection flags. kubectl does not pass its own flags to a plugin.
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -85,7 +85,7 @@ pub fn run(args: &DevicesArgs, global: &Global) -> Result<Exit> {
     Ok(exit)
 }
 
-/// Those about Devices, and those that could be their causes.
+/// The checks about Devices, and the checks that could find their causes.
 fn checks_of_devices() -> Selection {
     let of_devices = [
         Code::DeviceInvalid,
@@ -98,7 +98,7 @@ fn checks_of_devices() -> Selection {
         .collect()
 }
 
-/// `doctor` can do without Devices, and this list cannot.
+/// Fails if Devices could not be read. `doctor` can work without Devices, but this list cannot.
 fn require_devices(snapshot: &Snapshot, scope: &Scope) -> Result<()> {
     match snapshot.coverage.known_gap(&DEVICE, &scope.namespaces) {
         Some(gap) if matches!(gap.reason, GapReason::ReadFailed(_)) => Err(Error::new(

@@ -90,7 +90,7 @@ pub fn run(args: &DoctorArgs, global: &Global) -> Result<u8> {
         Err(error) if args.output == ReportFormat::Nagios => {
             terminal::say(format!("error: {error}"));
             if destination == Destination::Stdout {
-                // The status says enough if the line cannot be written either.
+                // If this line cannot be written either, the exit status still reports the failure.
                 let _ = terminal::print(nagios::unknown(&error.to_string()));
             }
             Ok(nagios::Status::Unknown as u8)
@@ -163,7 +163,8 @@ impl<'a> Doctor<'a> {
     }
 
     fn report_on_several(&self) -> Result<Vec<ClusterReport>> {
-        // A person sees each cluster as it is done, and not only when the slowest has timed out.
+        // Print each cluster when it is done, so that a person need not wait for the slowest
+        // cluster.
         let is_table = matches!(self.args.output, ReportFormat::Table | ReportFormat::Wide);
         let prints_each = is_table && self.destination == Destination::Stdout;
 
@@ -172,7 +173,8 @@ impl<'a> Doctor<'a> {
             match &report {
                 Err(error) => terminal::say(format!("error: {context}: {error}")),
                 Ok(report) if prints_each => {
-                    // A failure to print comes up again with the summary.
+                    // A print error can be ignored here, because it happens again when the summary
+                    // is printed.
                     let _ = terminal::print(report::terminal::one(report, self.screen) + "\n");
                 }
                 Ok(_) => {}
@@ -328,7 +330,7 @@ impl Destination {
         disk::check_replaceable(path, format.sort()).map_err(|error| cannot_write(path, &error))
     }
 
-    /// Whoever reads only the file must not take the last report for the present state.
+    /// Marks the report file as stale, so that its readers do not take it for the present state.
     fn mark_stale(&self, error: &Error) {
         let Self::File(path, format) = self else {
             return;

@@ -58,7 +58,8 @@ pub fn run(args: &ForecastArgs, global: &Global) -> Result<Exit> {
     let source = Source::open(&args.source.with_nodes(&args.names), global)?;
     let scope = &source.scope;
 
-    // The other nodes' pods are read too: they hold the host ports that a replacement may need.
+    // The pods of the other nodes are read too, because they hold host ports that a new pod may
+    // need.
     let on_all_nodes = Scope {
         nodes: Nodes::All,
         ..scope.clone()
@@ -96,7 +97,7 @@ fn parse_rate(text: &str) -> Result<f64, &'static str> {
     }
 }
 
-/// Fails if there are none, because a gate must not pass on a typing error.
+/// Fails if no node matches, because a typing error must not make the forecast pass.
 fn nodes_that_go_offline<'a>(
     snapshot: &'a Snapshot,
     scope: &Scope,

@@ -68,7 +68,7 @@ pub fn run(args: &PodsArgs, global: &Global) -> Result<Exit> {
         .map(|pod| PodRow::new(&fleet, pod));
     let exit = args.list.show(rows.collect(), &snapshot, &POD)?;
 
-    // Ghost pods have no object, and so no row.
+    // A ghost pod has no object in the API, so it gets a warning instead of a row.
     for ghost in ghost::find(&fleet)
         .iter()
         .filter(|ghost| ghost.doubt.is_none() && ghost.is_in(scope))

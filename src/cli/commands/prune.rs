@@ -86,7 +86,7 @@ pub fn run(args: &PruneArgs, global: &Global) -> Result<Exit> {
     args.repair.run(repair)
 }
 
-/// `None` without `--code`.
+/// The codes of `--code`. `None` if the flag was not given.
 fn chosen_codes(names: &[String]) -> Result<Option<Vec<Code>>> {
     let mut codes = Vec::new();
     for name in names {
@@ -105,7 +105,7 @@ fn chosen_codes(names: &[String]) -> Result<Option<Vec<Code>>> {
 fn notes(source: &Source, snapshot: &Snapshot) -> Vec<String> {
     let mut notes = Vec::new();
 
-    // After a prune of a deleted node nothing names it any more, so this cannot be an error.
+    // An unknown node is only a note: after a deleted node is pruned, no object names that node.
     if let Err(unknown_node) = source::check_node_names(snapshot, &source.scope) {
         notes.push(unknown_node.to_string());
     }

@@ -61,7 +61,7 @@ pub fn run(args: &RolloutArgs, global: &Global) -> Result<Exit> {
         source.client_for("--wait")?;
     }
 
-    // The pods of all nodes are read, because those outside the scope can block the others.
+    // The pods of all nodes are read, because pods outside the scope can block the rollout.
     let on_all_nodes = Scope {
         nodes: Nodes::All,
         ..source.scope.clone()
@@ -69,7 +69,7 @@ pub fn run(args: &RolloutArgs, global: &Global) -> Result<Exit> {
     let reading = source.start_reading();
     let object = NamedObject::new(&args.object, &reading, &on_all_nodes)?;
 
-    // The first look is outside the wait, so that a wrong name is refused at once.
+    // The first read comes before the wait, so that a wrong name is refused at once.
     let mut status = look(&reading, &object, &source.scope, args)?;
     if let Some(limit) = args.wait {
         status = wait_for_rollout(limit, status, || {

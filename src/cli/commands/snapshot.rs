@@ -126,7 +126,7 @@ fn cannot_write(path: &Path, error: &io::Error) -> Error {
     )
 }
 
-/// Whether `file` exists, and is this input or lies under it.
+/// Whether `file` exists, and is `input` itself or is inside the directory `input`.
 fn is_or_holds(input: &Path, file: &Path) -> bool {
     matches!((input.canonicalize(), file.canonicalize()), (Ok(input), Ok(file)) if file.starts_with(&input))
 }

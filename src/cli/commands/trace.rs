@@ -61,7 +61,7 @@ pub fn run(args: &TraceArgs, global: &Global) -> Result<Exit> {
     let reading = source.start_reading();
     let object = NamedObject::new(&args.object, &reading, &source.scope)?;
 
-    // The first look is outside the wait, so that a wrong name is refused at once.
+    // The first read comes before the wait, so that a wrong name is refused at once.
     let mut trace = look(&reading, &object, args)?;
     if let Some(limit) = args.wait {
         let mut first = Some(trace);

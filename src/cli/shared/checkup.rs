@@ -72,8 +72,9 @@ impl ConfigFlag {
         Config::load(self.config.as_deref())
     }
 
-    /// Opens the source of a list. A list takes from the config file only what is a problem: the
-    /// thresholds, and the nodes that are meant to be off. So a bad file is only a warning.
+    /// Opens the source for a list command. A list uses only the settings that define a problem:
+    /// the thresholds, and the nodes that are meant to be off. So a bad config file is only a
+    /// warning.
     pub fn open_for_list(
         &self,
         flags: &SourceFlags,
@@ -99,7 +100,7 @@ pub struct Checkup {
     pub options: ReportOptions,
     pub settle: Duration,
     pub probe: ProbeFlag,
-    /// What the output shows whichever checks were chosen.
+    /// The data that the output needs, whichever checks were chosen.
     pub also_reads: Vec<Need>,
     source: SourceFlags,
     only: Selection,
@@ -111,7 +112,7 @@ impl Checkup {
     pub const FOR_GAUGES: [Need; 2] = [Need::RecordTargets, Need::PODS];
     pub const FOR_THE_PAGE: [Need; 3] = [Need::PODS, Need::EVENTS, Need::NodeLeases];
 
-    /// Flags win over the config file, except that ignores add up.
+    /// Flags override the config file, except that the ignore rules of both are used.
     pub fn new(flags: &CheckupFlags) -> Result<Self> {
         let config = flags.config.load()?;
         let only = if flags.only.is_empty() {
@@ -147,7 +148,7 @@ impl Checkup {
         self.also_reads.extend(Self::FOR_THE_PAGE);
     }
 
-    /// No request is sent yet.
+    /// Opens the source, without sending a request.
     pub fn open(&self, global: &Global) -> Result<Source> {
         let source = Source::open_unselected(&self.source, global)?
             .expecting_outages(&self.config.planned_downtime, &self.options.ignores);
@@ -160,7 +161,8 @@ impl Checkup {
         Ok(source)
     }
 
-    /// `accept` can refuse what was read, before it is judged.
+    /// Reads the source and makes a report. `accept` can refuse the snapshot before the report is
+    /// made.
     pub fn look(
         &self,
         source: &mut Source,

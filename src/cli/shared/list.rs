@@ -52,7 +52,7 @@ enum ListFormat {
 }
 
 impl ListFlags {
-    /// `None` for the formats that only a list has.
+    /// The general output format. `None` for a format that only lists have, such as CSV.
     pub fn format(&self) -> Option<Format> {
         match self.output {
             ListFormat::Table => Some(Format::Table),
@@ -151,7 +151,8 @@ pub fn require_list(snapshot: &Snapshot, kind: &Kind) -> Result<()> {
     }
 }
 
-/// What a list shows never fails it. A failed read does, because the list may then be wrong.
+/// Prints warnings and gives the exit status. Problems in the rows never fail a list. A failed read
+/// fails the list, because the rows may then be wrong.
 pub fn finish(snapshot: &Snapshot) -> Exit {
     warn_of_unread(snapshot.failure_messages());
     if let Some(note) = snapshot.note_on_secrets() {

@@ -71,7 +71,7 @@ impl RepairFlags {
 
 impl Terminal for RepairFlags {
     fn show_plan(&self, plan: &Plan) -> Result<()> {
-        // With JSON or YAML the plan is shown only if there is something to agree to.
+        // With JSON or YAML, the plan is shown only if this is not a dry run.
         if self.output.is_for_people() || !plan.dry_run {
             self.tell(&output::plan::plan(plan, self.output.screen()))?;
         }

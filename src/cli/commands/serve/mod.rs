@@ -90,7 +90,7 @@ pub fn run(args: &ServeArgs, global: &Global) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// Also returns the address, whose port the system chooses if it was 0.
+/// Returns the listener and its real address. For port 0, the system chooses the port.
 fn listen(address: SocketAddr, flag: &str) -> Result<(TcpListener, SocketAddr)> {
     let cannot_listen = |error| {
         Error::new(
@@ -122,7 +122,7 @@ fn check_for_ever(
             kept = Some(source).filter(|_| report.failed_reads.is_empty());
             Ok(report)
         });
-        // Without this thread the last report would be served as current for ever.
+        // A panic must not end this thread, or the last report would be served as current for ever.
         let result = catch_unwind(check).unwrap_or_else(|_| {
             Err(Error::new(
                 "the check has crashed",

@@ -73,7 +73,8 @@ pub struct ProbeFlag {
 }
 
 impl SourceFlags {
-    /// For commands on which `-l` selects nodes. With both flags, a node must match both.
+    /// Adds the selector of `-l`, where `-l` selects nodes. A node must also match
+    /// `--node-selector`.
     pub fn with_selector(&self, selector: Option<&Selector>) -> Self {
         let selectors = self.node_selector.iter().chain(selector).cloned();
         Self {
@@ -82,7 +83,7 @@ impl SourceFlags {
         }
     }
 
-    /// For commands that also take nodes as arguments.
+    /// Adds the nodes that a command takes as arguments to the nodes of `--node`.
     pub fn with_nodes(&self, nodes: &[String]) -> Self {
         Self {
             nodes: [&self.nodes, nodes].concat(),

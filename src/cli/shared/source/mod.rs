@@ -31,14 +31,14 @@ use crate::model::{Selector, Text, Window};
 use crate::progress::{Progress, TaskSize};
 use crate::snapshot::{CloudcoreHints, Probe, Snapshot};
 
-/// For the commands that give a verdict. The lists do not wait unless they are asked to.
+/// The default of `--settle` for commands that give a verdict. Lists do not wait by default.
 pub const DEFAULT_SETTLE: Duration = Duration::from_secs(15);
 
 /// The source flags, resolved once.
 pub struct Source {
     pub scope: Scope,
     input: Input,
-    /// The nodes that were chosen by name, and the selector that narrows them to those of `scope`.
+    /// The nodes that were chosen by name, and the selector. `scope` has the nodes that match both.
     selection: Option<(Nodes, Selector)>,
 }
 
@@ -49,10 +49,10 @@ enum Input {
 
 struct Cluster {
     client: Arc<Client>,
-    /// With `--live`, they add history and edge databases.
+    /// The files that were given with `--live`. These files add history and edge databases.
     files: Option<Gathered>,
     cloudcore: CloudcoreHints,
-    /// A node that hung is not asked again, however often `--wait` looks.
+    /// The probes that hung. Their nodes are not asked again, however often `--wait` repeats.
     hung_probes: RefCell<Vec<Probe>>,
     planned_downtime: Vec<Window>,
     ignored_outages: Vec<WildMatch>,
@@ -66,7 +66,8 @@ impl Source {
         Ok(source)
     }
 
-    /// Sends no request. Call [`Self::select_nodes`] before each reading, because labels change.
+    /// Opens the source without a request. Call [`Self::select_nodes`] before each reading, because
+    /// labels change.
     pub fn open_unselected(flags: &SourceFlags, global: &Global) -> Result<Self> {
         let mut source = Self::open_input(flags, global)?;
         source.selection = flags
@@ -169,7 +170,7 @@ impl Source {
         }
     }
 
-    /// The cluster, for a flag that makes no sense without one.
+    /// The cluster's client. Fails if there is no live cluster, with an error that names `flag`.
     pub fn client_for(&self, flag: &str) -> Result<&Arc<Client>> {
         self.client().ok_or_else(|| {
             Error::new(
@@ -179,7 +180,7 @@ impl Source {
         })
     }
 
-    /// Adds what `--probe` takes to the plan, if it was given.
+    /// If `--probe` was given, adds the reads that a probe needs to the plan.
     pub fn add_probe(&self, flag: &ProbeFlag, plan: &mut ReadPlan) -> Result<()> {
         if flag.probe {
             self.client_for("--probe")?;
@@ -198,7 +199,7 @@ impl Source {
         }
     }
 
-    /// As [`Reading::read_confirmed`], but gives the files' own snapshot and not a borrowed one.
+    /// As [`Reading::read_confirmed`], but returns an owned snapshot and not a borrowed snapshot.
     pub fn into_confirmed(self, plan: &ReadPlan, settings: &CheckSettings) -> Result<Snapshot> {
         if let Input::Files(snapshot) = self.input {
             check_node_names(&snapshot, &plan.scope)?;

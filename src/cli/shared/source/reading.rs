@@ -27,7 +27,8 @@ pub(super) enum ReadingOf<'a> {
 pub struct CheckSettings {
     pub checks: Selection,
     pub settle: Duration,
-    /// A list waits for no record, but one answer of a node is never enough.
+    /// The wait for a probe. A list does not wait for ObjectSyncs, but a node's single answer must
+    /// still be confirmed.
     pub settle_of_probe: Duration,
     pub thresholds: Thresholds,
 }
@@ -45,7 +46,7 @@ impl CheckSettings {
 }
 
 impl<'a> Reading<'a> {
-    /// `None` for files.
+    /// The reader of the cluster. `None` if the source is files.
     pub fn reader(&self) -> Option<Reader<'a>> {
         match self.0 {
             ReadingOf::Files(_) => None,
@@ -62,7 +63,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Files give all that they hold, whatever the plan.
+    /// Reads what `plan` asks for. Files give everything that they hold, whatever the plan.
     pub fn read(&self, plan: &ReadPlan) -> Result<Cow<'a, Snapshot>> {
         let (cluster, reader) = match self.0 {
             ReadingOf::Files(snapshot) => return Ok(Cow::Borrowed(snapshot)),
@@ -83,7 +84,8 @@ impl<'a> Reading<'a> {
         Ok(Cow::Owned(snapshot))
     }
 
-    /// Also checks `--node`, and confirms the findings, so that nothing stale looks like a fault.
+    /// Reads, checks the names of `--node`, and confirms the findings, so that outdated data does
+    /// not look like a fault.
     pub fn read_confirmed(
         &self,
         plan: &ReadPlan,
@@ -122,7 +124,8 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The pods in an edge database that a list filtered by node has left unknown.
+/// The pods in an edge database that are still unknown, because pods were listed only for some
+/// nodes.
 fn unread_pods_of_edge_databases(snapshot: &Snapshot, scope: &Scope) -> BTreeSet<ObjectRef> {
     if !snapshot.coverage.is_filtered(&POD) {
         return BTreeSet::new();
