@@ -1,6 +1,6 @@
 //! Understanding the response to a request for a node's `/stats/summary`.
 //!
-//! cloudcore sends status 200 before the node has said anything, so only the body tells.
+//! cloudcore sends status 200 before the node has answered, so only the body shows a failure.
 
 use std::sync::LazyLock;
 
@@ -26,7 +26,7 @@ const RUNTIME_ERRORS: [&str; 4] = [
 #[derive(Deserialize)]
 struct Stats {
     node: NodeStats,
-    /// Go writes an empty list as `null`. Without the key, this is no list of pods.
+    /// Go writes an empty list as `null`. A document without the key `pods` is not a summary.
     #[serde(deserialize_with = "Option::deserialize")]
     pods: Option<Vec<PodStats>>,
 }
@@ -98,7 +98,8 @@ pub(super) fn fault_of_node(body: &[u8]) -> Option<Answer> {
     }
 }
 
-/// `None` for an error that is the API server's own, and says nothing of the tunnel.
+/// The answer in a response. `None` for the API server's own error, which says nothing of the
+/// tunnel.
 pub(super) fn answer_of(node: &str, status: StatusCode, body: &[u8]) -> Option<Answer> {
     let body = body.trim_ascii();
     if let Some(fault) = fault_of_node(body) {

@@ -5,7 +5,8 @@ use crate::collect::{json, summary};
 use crate::model::HasMeta;
 use crate::snapshot::{Answer, FileProblem, Probe, ReadFailure, Snapshot};
 
-/// An answer that is no summary, and so does not name its node. Only its file's name can.
+/// An answer that is not a summary, and so does not name its node. Only the file's name can tell
+/// the node.
 #[derive(Clone)]
 pub(super) struct UnnamedAnswer {
     file: String,
@@ -56,7 +57,7 @@ impl Gathered {
     }
 }
 
-/// Gives each answer to the edge node with the longest name that its file's name contains.
+/// Assigns each answer to the edge node whose name is in the file's name. The longest match wins.
 pub(super) fn add_to_nodes(snapshot: &mut Snapshot, answers: Vec<UnnamedAnswer>) {
     for UnnamedAnswer { file, answer } in answers {
         let named = snapshot
@@ -79,7 +80,7 @@ fn base_name(file: &str) -> &str {
     file.rsplit(['/', '\\', ':']).next().unwrap_or(file)
 }
 
-/// `edge-1` is not in `summary-edge-12.json`.
+/// Whether `text` has `word` as a whole word. For example, `summary-edge-12.json` lacks `edge-1`.
 fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(start, _)| {
         !text[..start].ends_with(char::is_alphanumeric)

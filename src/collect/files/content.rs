@@ -5,7 +5,7 @@
 pub enum Content {
     Empty,
     Unrecognized,
-    /// kubectl's output for people.
+    /// kubectl's output for people, such as a table.
     Table,
     Useful,
 }

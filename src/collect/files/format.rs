@@ -19,7 +19,7 @@ enum Format {
     WriteAheadLog,
     Gzip,
     Tar,
-    /// With the name of the program that made it.
+    /// An archive that cannot be read, with the name of the program that made it.
     OtherArchive(&'static str),
     UnmarkedUtf16,
     OtherBinary,
@@ -58,7 +58,7 @@ fn is_tar_header(head: &[u8]) -> bool {
     let has_magic = head
         .get(MAGIC_OFFSET..)
         .is_some_and(|rest| rest.starts_with(b"ustar"));
-    // Text can have those letters in that place, but it has no zero bytes.
+    // A text file can have the same letters at that position, but text has no zero bytes.
     has_magic && head.contains(&0)
 }
 
@@ -82,7 +82,7 @@ fn read_nested(
 
     let head_length = match place.role {
         Role::Unrelated => return Ok(Content::Unrecognized),
-        // It may be a private key, so no more of it is read than is needed.
+        // The file may be a private key, so only the bytes that identify a database are read.
         Role::OnlyDatabase => database::MAGIC.len(),
         _ => Format::HEAD_LENGTH,
     };
@@ -203,7 +203,7 @@ impl Read for EndIsAnError<'_> {
     }
 }
 
-/// What came before a cut is still worth checking. Anything else ends the run.
+/// If the file was cut off, the part that was read is still checked. Any other error ends the run.
 fn handle_stop(gathered: &mut Gathered, name: &str, stop: Stop) -> Result<Content> {
     match stop {
         Stop::CutShort => {

@@ -29,7 +29,7 @@ use super::limits;
 use crate::error::{Error, Result, plain};
 use crate::model::{Text, Time};
 
-/// Reads each path, of which `-` is stdin. A path that holds nothing of use is an error.
+/// Reads each path. The path `-` means stdin. A path that holds nothing useful is an error.
 pub fn read(paths: &[PathBuf]) -> Result<Gathered> {
     let mut in_order = paths.to_vec();
     rotation::oldest_first(&mut in_order);
@@ -129,7 +129,7 @@ fn read_path(gathered: &mut Gathered, path: &Path, depth: usize) -> Result<Conte
     Ok(database::read_all(gathered).unwrap_or(content))
 }
 
-/// Returns the most useful content of any file in it.
+/// Returns the most useful content of any file in the directory.
 fn read_directory(gathered: &mut Gathered, directory: &Path, depth: usize) -> Result<Content> {
     if depth > limits::DIRECTORY_DEPTH.amount {
         return Err(Error::new(
@@ -150,7 +150,8 @@ fn read_directory(gathered: &mut Gathered, directory: &Path, depth: usize) -> Re
     Ok(best)
 }
 
-/// The files and directories that are worth reading, sorted by name, and the parts of one log by age.
+/// The files and directories worth reading, sorted by name. The parts of a rotated log are sorted
+/// by age.
 fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in directory.read_dir()? {
@@ -171,7 +172,7 @@ fn paths_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn cannot_read(path: &Path, error: &io::Error) -> Error {
-    // People try a URL, as `kubectl -f` takes one.
+    // `Text` removes credentials. People try a URL here, because `kubectl -f` accepts URLs.
     let name = Text::from(path.display().to_string());
     Error::new(
         format!("cannot read {name}: {}", plain(error)),

@@ -19,7 +19,7 @@ use crate::kubeedge::Program;
 
 /// How many bytes are looked at to tell what comes next.
 const LOOKAHEAD: usize = 1024;
-/// `cat` leaves the marks of the files that it joins in the middle of the text.
+/// When `cat` joins files, their byte order marks end up in the middle of the text.
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// `cluster-info dump` puts these around each log. The container's name follows both.
@@ -148,7 +148,7 @@ impl TextReader<'_> {
         let document =
             json::document(input, &mut |list, item| self.documents.add_item(list, item))?;
 
-        // It may be a line of a log, with an unusual first key.
+        // JSON without a kind may be a log line with an unusual first key.
         if !document.type_meta.has_kind() && !document.is_list {
             self.log.read_line(&document.head);
         }

@@ -1,8 +1,8 @@
 //! `--probe`: asking each connected node what it runs, through its tunnel.
 //!
-//! A request that is cancelled can make cloudcore drop the node's tunnel. So only nodes that renew
-//! their Lease are asked, each has one request at a time, none is begun without the time to finish
-//! it, and one that hung is never repeated.
+//! A cancelled request can make cloudcore drop the node's tunnel. So only nodes that renew their
+//! Lease are asked, and each node gets one request at a time. A request starts only if there is
+//! time to finish it, and a request that hung is never repeated.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -22,22 +22,22 @@ const PACE: Pace = Pace {
     at_once: 32,
     // Long enough for 32 TLS handshakes at 1 Mbit/s.
     longest_silence: Duration::from_secs(2),
-    // Each is a socket, and macOS allows a process 256 open files.
+    // Each open request is a socket, and macOS allows a process 256 open files.
     most_open: 128,
 };
 /// A healthy node answers in a tenth of a second.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(15);
-/// For the reads that follow the answers.
+/// The time that is kept for the reads that confirm the answers.
 const TIME_TO_CONFIRM: Duration = Duration::from_secs(5);
 /// A node renews its Lease every ten seconds.
 const TIME_TO_RENEW: Duration = Duration::from_secs(11);
 
-/// For each node that looks wrong, the UIDs of the pods that it and the API disagree about.
+/// For each node that looks wrong, the UIDs of the pods on which the node and the API disagree.
 type Suspects = BTreeMap<Text, BTreeSet<Text>>;
 
 impl Reader<'_> {
-    /// Asks the edge nodes in scope. Those that look wrong get `settle` to clear, and are asked
-    /// again.
+    /// Asks the edge nodes in scope. A node that looks wrong is asked again after the time
+    /// `settle`.
     pub fn probe(&mut self, snapshot: &mut Snapshot, scope: &Scope, settle: Duration) {
         let chosen = snapshot
             .edge_nodes()
@@ -60,7 +60,7 @@ impl Reader<'_> {
         self.wait_and_look_again(snapshot, scope, suspects, settle / 3, settle);
     }
 
-    /// Returns what is still suspect. Without suspects it does not wait.
+    /// Returns the remaining suspects. Does not wait if there are no suspects.
     fn wait_and_look_again(
         &mut self,
         snapshot: &mut Snapshot,
@@ -84,7 +84,7 @@ impl Reader<'_> {
         self.look_again(snapshot, scope, suspects, settle)
     }
 
-    /// Asks these nodes once more, if they are still connected. Returns those that were asked.
+    /// Asks these nodes once more, if they are still connected. Returns the nodes that were asked.
     pub fn probe_again(
         &mut self,
         snapshot: &mut Snapshot,
@@ -95,7 +95,7 @@ impl Reader<'_> {
         self.ask_connected(snapshot, nodes, settle)
     }
 
-    /// Returns what is still suspect.
+    /// Returns the remaining suspects.
     fn look_again(
         &mut self,
         snapshot: &mut Snapshot,
@@ -106,12 +106,13 @@ impl Reader<'_> {
         let asked = self.probe_again(snapshot, &earlier.keys().cloned().collect(), settle);
         let mut suspects = self.find_suspects(snapshot, scope, &asked);
 
-        // A node that has dropped out in between has confirmed nothing.
+        // Drop the first answer of a node that has disconnected since, because it cannot be
+        // confirmed.
         let probes = snapshot.probes.get_or_insert_default();
         probes.retain(|node, _| asked.contains(node) || !earlier.contains_key(node));
 
         suspects.retain(|node, uids| match probes.get_mut(node) {
-            // A lost answer neither confirms nor clears.
+            // A lost answer does not confirm a suspect, and does not clear it.
             Some(probe) if probe.summary().is_none() => {
                 uids.clone_from(&earlier[node]);
                 true
@@ -184,7 +185,8 @@ impl Reader<'_> {
         asked
     }
 
-    /// A node whose clock is behind has a Lease that looks stale, and yet changes.
+    /// Finds the nodes that still renew their Lease. If a node's clock is behind, its Lease looks
+    /// expired but keeps changing.
     fn find_renewing(
         &mut self,
         snapshot: &mut Snapshot,
@@ -268,7 +270,8 @@ impl Reader<'_> {
     }
 }
 
-/// An edgecore without its Node dies and starts again all the time, and is silent in between.
+/// Stores the probe. An edgecore without its Node restarts all the time and is silent in between,
+/// so a closed session does not replace the answer that the Node is missing.
 fn keep(snapshot: &mut Snapshot, mut probe: Probe) {
     let had_no_node_object = snapshot
         .probe_of(&probe.node)
@@ -293,7 +296,7 @@ fn signs_of_life(snapshot: &Snapshot, nodes: &BTreeSet<Text>) -> BTreeSet<Object
     nodes.iter().flat_map(of_node).collect()
 }
 
-/// The pods that only one side has, and their records.
+/// The pods that only the node or only the API has, and their ObjectSyncs.
 fn doubtful_objects(fleet: &Fleet, scope: &Scope, nodes: &BTreeSet<Text>) -> BTreeSet<ObjectRef> {
     let snapshot = fleet.snapshot;
     let mut objects = BTreeSet::new();

@@ -38,7 +38,7 @@ struct Subject {
 /// The pod, device or other thing that a fault is about. See [`SeparateFor`].
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
-    /// It sorts first.
+    /// The fault is not about a single part. This variant sorts first.
     Whole,
     Pod(Option<Text>),
     Device(Option<Text>),
@@ -91,7 +91,7 @@ pub struct FaultTracker {
 }
 
 impl FaultTracker {
-    /// `program` is what the log's name or place tells.
+    /// `program` is the program that the log's name or location points to.
     pub fn new(name: &str, program: Option<Program>) -> Self {
         Self {
             log: Log {
@@ -182,7 +182,7 @@ impl FaultTracker {
         self.log.program.get_or_insert(Program::Other);
     }
 
-    /// `None` if nothing shows that the log is KubeEdge's.
+    /// The log with its remaining faults. `None` if nothing shows that the log is KubeEdge's.
     pub fn finish(mut self, own_node: Option<Text>) -> Option<Log> {
         self.finish_dying();
         let mut log = self.log;
@@ -327,8 +327,8 @@ impl FaultTracker {
         self.last_fault = Some(subject);
     }
 
-    /// Only the faults of single pods and nodes can be so many. A dropped fault that still lasts
-    /// is logged again.
+    /// Drops the older half of the faults. Only faults of single pods and nodes can be so many. A
+    /// dropped fault that still lasts will be logged again.
     fn drop_oldest(&mut self) {
         let mut by_age: Vec<_> = self
             .active
@@ -410,7 +410,7 @@ impl FaultTracker {
         }
     }
 
-    /// Notes the death that the last lines told of, unless a fault just before is the cause.
+    /// Records the crash in the last lines as a fault, unless a fault just before is its cause.
     fn finish_dying(&mut self) {
         let Some(place) = self.dying.take() else {
             return;

@@ -74,7 +74,7 @@ pub enum Level {
     Info,
     Warning,
     Error,
-    /// Also a panic.
+    /// A fatal line or a panic.
     Fatal,
 }
 
@@ -82,17 +82,17 @@ pub enum Level {
 pub struct Line<'a> {
     /// A JSON line's message is rewritten in klog's structured form, `"text" key="value"`.
     pub message: Cow<'a, str>,
-    /// From a prefix or a field that has a zone.
+    /// The time from a prefix or a field that has a time zone.
     pub time: Option<Time>,
-    /// From klog's header, which has neither a year nor a zone.
+    /// The time from klog's header, which has neither a year nor a zone.
     pub local_time: Option<Time>,
     /// The machine on which a kubelet or edgecore wrote the line.
     pub host: Option<String>,
-    /// `None` for a line without a header, which may go on from the line before.
+    /// `None` for a line without a header. Such a line may continue the previous line.
     pub level: Option<Level>,
     /// The source file and its line.
     pub source: Option<(Text, u32)>,
-    /// As a journal's prefix names it.
+    /// The program that a journal's prefix names.
     pub program: Option<Program>,
     /// Whether the form of the line shows that it is from a log, whatever the message says.
     pub has_log_format: bool,
@@ -107,7 +107,8 @@ impl<'a> Line<'a> {
             None => raw,
         };
 
-        // JSON before the header wraps the line. JSON after it is only a part of the message.
+        // JSON before the header wraps the line. JSON after the header is only a part of the
+        // message.
         if let Some(start) = memmem::find(before_header, b"{\"")
             && let Some(line) = Self::from_json(&raw[start..])
         {
@@ -139,7 +140,7 @@ impl<'a> Line<'a> {
             message: String::from_utf8_lossy(message),
             local_time: time.parse().ok(),
             level: Some(level),
-            // Only a death is reported with its place.
+            // The source file and line are reported only for a fatal line.
             source: (level == Level::Fatal)
                 .then(|| place_in_header(header))
                 .flatten(),
@@ -223,7 +224,7 @@ impl<'a> Line<'a> {
         })
     }
 
-    /// A prefix may know the year, the time zone and the host.
+    /// Adds what the line's prefix gives: the year, the time zone or the host.
     fn with_prefix(mut self, prefix: &[u8]) -> Self {
         if prefix.is_empty() {
             return self;

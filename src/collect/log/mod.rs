@@ -1,5 +1,5 @@
-//! Logs of KubeEdge's programs, of kube-controller-manager and of the kubelet.
-//! Names and times are kept, never a line.
+//! Logs of KubeEdge's programs, of kube-controller-manager and of the kubelet. Only names and times
+//! are kept, never a whole line.
 
 mod faults;
 mod fold;
@@ -43,7 +43,8 @@ pub struct LogReader {
     time: Option<Time>,
     lines: usize,
     faults: FaultTracker,
-    /// klog's local time and the true time of the last line that had both. They give the zone.
+    /// klog's local time and the true time of the last line that had both. Their difference gives
+    /// the time zone.
     clock: Option<(Time, Time)>,
     has_dropped_history: bool,
 }
@@ -57,7 +58,8 @@ pub struct LogContent {
 }
 
 impl LogContent {
-    /// For a part of a log whose newer part was read first. Its faults are left out.
+    /// Adds an older part of a log whose newer part was read first. The older part's faults are
+    /// left out.
     pub fn add_before_newer_part(self, snapshot: &mut Snapshot) {
         let named = self.history.iter().find(|observation| {
             observation.signal.is_about_own_node() && observation.node.is_some()
@@ -100,7 +102,8 @@ impl Subject {
 }
 
 impl LogReader {
-    /// `source` names the log in evidence. `program` is what its name or its place tells.
+    /// `source` names the log in evidence. `program` is the program that the log's name or location
+    /// points to.
     pub fn new(source: &str, program: Option<Program>) -> Self {
         Self {
             faults: FaultTracker::new(source, program),

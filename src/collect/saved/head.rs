@@ -37,7 +37,7 @@ pub struct Head {
     edge_settings: Vec<EdgecoreSettings>,
     #[serde(default)]
     pub coverage: Coverage,
-    /// It is not empty if a file of an earlier version was saved again.
+    /// What the file lacks. Not empty if a file of an earlier format was read and saved again.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) unsaved: BTreeSet<Unsaved>,
     #[serde(default)]

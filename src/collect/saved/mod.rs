@@ -142,7 +142,8 @@ fn joined(mut first: Value, second: Value) -> Value {
 /// Use this only for API objects, whose fields all have defaults. The head has fields that must be
 /// there even when they are empty.
 fn drop_empty_fields(value: &mut Value, fields: &FieldTree) {
-    // In a map, empty means something: the value of the edge label is the empty string.
+    // In a map, an empty value has a meaning. For example, the edge label's value is the empty
+    // string.
     if fields.is_map {
         return;
     }

@@ -54,7 +54,7 @@ pub(super) fn migrate(mut stored: Value, objects: &Objects) -> serde_json::Resul
     if is_first_form {
         head.unsaved.extend(UNSAVED_IN_FIRST_FORM);
         for kind in ONLY_METADATA_IN_FIRST_FORM {
-            // An empty list has lost nothing.
+            // If the kind has no objects, no fields were lost.
             if objects.count(kind) > 0 {
                 head.coverage
                     .mark_gap(kind, Namespaces::All, GapReason::OnlyMetadata);
@@ -91,8 +91,8 @@ fn replace_key(logged: &mut Value) {
     logged["values"][name] = value;
 }
 
-/// The later form always writes `edgeSettings`. But it also wrote that field when it saved a file
-/// of the first form again. Such a copy shows itself by its containers, which have no names.
+/// Whether the file has the first form. The later form always has `edgeSettings`, but so does a
+/// file of the first form that was saved again. In such a copy, the containers have no names.
 fn is_first_form(head: &Value, objects: &Objects) -> bool {
     let pods = objects.pods().iter();
     let mut containers = pods.flat_map(|pod| pod.spec.containers.iter());

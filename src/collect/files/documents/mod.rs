@@ -19,7 +19,8 @@ use crate::collect::saved;
 use crate::model::{InvalidObject, Kind, ObjectRef, Resource, Text};
 use crate::snapshot::{FileProblem, Objects};
 
-/// Give it the items of a document and then the document's end, for each document of the file.
+/// Collects one file's documents. For each document, add the items first, and then end the
+/// document.
 pub struct Documents<'a> {
     gathered: &'a mut Gathered,
     place: &'a Place,
@@ -28,7 +29,7 @@ pub struct Documents<'a> {
     list_items: Objects,
     /// The objects that are documents of their own.
     standalone: Tally,
-    /// Items that wait for the list's `kind`, which YAML puts after them.
+    /// Items that wait for the list's `kind`, because YAML puts `kind` after the items.
     untyped_items: Vec<Vec<u8>>,
     /// Whether the file has a list, a snapshot, or the API server's error in place of a list.
     has_list: bool,
@@ -61,7 +62,7 @@ impl<'a> Documents<'a> {
         }
     }
 
-    /// Takes one item of a list or an array. It fails only if the item is not JSON.
+    /// Adds one item of a list or an array. Fails only if the item is not JSON.
     pub fn add_item(&mut self, list: &TypeMeta, item: &[u8]) -> Result<(), InvalidObject> {
         if let Role::CollectorErrors(uncollected) = &self.place.role {
             self.gathered.note_collector_error(uncollected);
@@ -81,7 +82,7 @@ impl<'a> Documents<'a> {
         Ok(())
     }
 
-    /// Takes what is left of a document after its items.
+    /// Handles the rest of a document, after its items were added.
     pub fn end_document(&mut self, document: &Document) -> Result<(), Stop> {
         match &self.place.role {
             Role::CollectorErrors(uncollected) => {
@@ -119,7 +120,7 @@ impl<'a> Documents<'a> {
     ///
     /// A list that was split into JSON Lines or YAML documents is still a dump.
     pub fn cover_split_list(&mut self) {
-        // One object of a kind may have been requested by name.
+        // A single object does not show a whole list, because it may have been requested by name.
         const MIN_OBJECTS_OF_A_KIND: usize = 2;
 
         if !self.has_list && self.standalone.looks_like_a_dump() {
@@ -133,7 +134,7 @@ impl<'a> Documents<'a> {
 
     /// Returns whether the file had anything of use.
     pub fn finish(self) -> bool {
-        // A list that was cut has items, and no end.
+        // Keep the items of a list that was cut off before its end.
         self.gathered.snapshot.objects.merge(self.list_items);
         if !self.standalone.is_empty() || !self.in_list.is_empty() {
             self.gathered.has_unconfirmed_objects = true;
@@ -183,7 +184,7 @@ impl<'a> Documents<'a> {
             return;
         }
 
-        // Kubeconfigs and the like have a kind too.
+        // Files such as a kubeconfig also have a `kind`, but they have no `metadata`.
         if json::member(head, "metadata").is_none() {
             return;
         }
@@ -193,8 +194,8 @@ impl<'a> Documents<'a> {
         }
     }
 
-    /// Adds an object to the snapshot, or reports why it is left out.
-    /// It fails only if the object is not JSON.
+    /// Adds an object to the snapshot, or reports why it is left out. Fails only if the object is
+    /// not JSON.
     fn add_object(
         &mut self,
         type_meta: &TypeMeta,
@@ -244,7 +245,7 @@ impl<'a> Documents<'a> {
         Ok(())
     }
 
-    /// Without an `apiVersion`, the group is that of the known kind with this name.
+    /// The object's kind. Without an `apiVersion`, the known kind with the same name is used.
     fn kind_of(&self, type_meta: &TypeMeta) -> Kind {
         let catalog = &self.gathered.snapshot.catalog;
         if type_meta.api_version.is_empty()

@@ -15,7 +15,7 @@ use crate::snapshot::{Culprit, Obstacle, Values};
 
 const COMPILES: &str = "signatures are constants, and a test runs each of them";
 
-/// No signature looks further into a message.
+/// Signatures are matched against only this many bytes of a message.
 const LONGEST_MESSAGE: usize = 4096;
 
 const LONGEST_DNS_LABEL: usize = 63;
@@ -57,7 +57,8 @@ impl<'a> Message<'a> {
         })
     }
 
-    /// Faults and harmless errors are looked for only `with_errors`.
+    /// Finds the matching signatures. Faults and harmless errors are looked for only if
+    /// `with_errors` is true.
     pub fn matches(&self, with_errors: bool) -> Matches<'_> {
         let matcher: &'static Matcher = if with_errors {
             &WITH_ERRORS
@@ -122,7 +123,8 @@ impl Matcher {
 }
 
 impl Row {
-    /// `None` if the message lacks a field that the signature needs.
+    /// The match, with its named parts. `None` if the message lacks a field that the signature
+    /// needs.
     fn take<'a>(&'static self, message: &'a str) -> Option<Match<'a>> {
         let signature = self.signature;
         let regex = self.regex.get_or_init(|| {
@@ -180,7 +182,8 @@ impl Match<'_> {
             node: text("node").filter(|node| is_name(node)),
             pod: text("pod"),
             device: text("device"),
-            // A token can stand where an address should be. No DNS name has so long a part.
+            // A token can stand where an address should be. A DNS label is never as long as a
+            // token.
             address: text("address").filter(|address| {
                 address
                     .split('.')
