@@ -1,4 +1,4 @@
-//! The one record classifier, behind `doctor`, the lists and the repairs.
+//! Classifies ObjectSyncs. `doctor`, the lists and the repairs all use this classifier.
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -17,7 +17,7 @@ use crate::snapshot::{Lookup, Snapshot};
 /// How long a healthy fleet may take to act on a change: three passes of the sync controller.
 pub const IN_FLIGHT: Span = Span::seconds(15);
 
-/// How long a sign of life holds, unless the Lease says otherwise.
+/// How long a node counts as alive after a renewal, unless its Lease gives another duration.
 const DEFAULT_LEASE_DURATION: Span = Span::seconds(40);
 
 pub struct Classifier<'a> {
@@ -55,7 +55,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Leaves out reminders, which say nothing of what a node has.
+    /// Assesses every ObjectSync except the reminders, which say nothing of what a node has.
     pub fn assess_all(&self) -> impl Iterator<Item = Assessment<'a>> {
         self.snapshot
             .objects
@@ -87,7 +87,8 @@ impl<'a> Classifier<'a> {
         assessment
     }
 
-    /// Where the Devices are that decide whether this record is an orphan, if any do.
+    /// The namespaces of the Devices that decide whether this record is an orphan. `None` if no
+    /// Device decides this.
     pub fn namespaces_of_devices(&self, assessment: &Assessment) -> Option<Namespaces> {
         if !assessment.node.is_absent() {
             return None;
@@ -95,7 +96,7 @@ impl<'a> Classifier<'a> {
         self.claims.namespaces_of_devices(assessment)
     }
 
-    /// The release of the cloudcore that serves this node. If unknown, the node's own stands in.
+    /// The release of the cloudcore that serves this node. If unknown, edgecore's release is used.
     pub fn cloudcore_for(&self, node: Lookup<&Node>) -> Option<Version> {
         self.cloudcore
             .or_else(|| Version::of_edgecore(node.present()?))
@@ -126,8 +127,8 @@ impl<'a> Classifier<'a> {
             .lease_duration_seconds
             .map_or(DEFAULT_LEASE_DURATION, Span::seconds);
 
-        // A device's clock that runs ahead would keep a dead Lease valid, so the server's must
-        // agree.
+        // If the device's clock is ahead, a dead Lease looks valid. So the server's time of the
+        // last write must be recent too.
         let written = lease.metadata.written;
         if self.reliable_write_times && written.is_some() && !self.is_within(written, duration) {
             return false;
@@ -275,8 +276,9 @@ impl<'a> Classifier<'a> {
         self.is_within(changed, self.allowed_lag) && !self.has_missed_an_older_change(record)
     }
 
-    /// Only the last change of an object leaves its time. But another node's record can show
-    /// that a newer version than this record's has existed for long.
+    /// Whether the record lacks a change that is older than the object's last change. An object
+    /// keeps only the time of its last change, but another node's record can show that a newer
+    /// version has long existed.
     fn has_missed_an_older_change(&self, record: &Record) -> bool {
         let (Some(uid), Acknowledged::Version(own)) = (record.object_uid(), record.acknowledged())
         else {
@@ -322,11 +324,13 @@ impl<'a> Classifier<'a> {
         None
     }
 
-    /// A dump is not atomic, and cannot be read a second time.
+    /// Why a verdict from a dump may be wrong. A dump is not atomic, and cannot be read a second
+    /// time.
     fn doubt_in_a_dump(&self, assessment: &Assessment) -> Option<Doubt> {
         let record = assessment.record;
 
-        // The doubt would be that the node joined after the nodes were listed.
+        // A node that seems gone may have joined after the nodes were listed. An Event about the
+        // node's removal ends this doubt.
         let node_was_removed = record
             .node_name()
             .is_some_and(|node| self.removed_nodes.contains(node));

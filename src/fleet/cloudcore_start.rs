@@ -1,7 +1,7 @@
 //! What would go wrong if cloudcore started now.
 //!
-//! cloudcore reads its settings and its Secrets only at its start. So one that runs well can be one
-//! restart away from an outage of the whole fleet.
+//! cloudcore reads its settings and its Secrets only at its start. So even if cloudcore runs well,
+//! its next restart can take the whole fleet offline.
 
 use super::{CrdUse, Fleet, MissingPermission, PermissionUse};
 use crate::kubeedge::fault::{Fault, ListenFault};
@@ -15,11 +15,11 @@ use crate::snapshot::Lookup;
 #[derive(Clone, Debug, PartialEq)]
 pub enum StartObstacle {
     BadSetting(BadKey),
-    /// Its log says that it has died of its settings.
+    /// cloudcore's log says that it exited because of its settings.
     DiedOfSettings,
-    /// It would make a new certificate authority, which no node knows.
+    /// cloudcore would make a new certificate authority, which no node knows.
     AuthorityMissing,
-    /// A Secret or a ConfigMap that its pod mounts.
+    /// A Secret or a ConfigMap that cloudcore's pod mounts is missing.
     MountMissing(ObjectRef),
     CrashingDevice(ObjectRef),
     CrdMissing(String),
@@ -65,12 +65,13 @@ impl Fleet<'_> {
         })
     }
 
-    /// Whether the Secret `casecret` exists. It is absent only if some node depends on it.
+    /// Whether the Secret `casecret` exists. The Secret counts as absent only if some node depends
+    /// on it.
     pub fn authority_secret(&self) -> Lookup<()> {
         let snapshot = self.snapshot;
         let find = |name| snapshot.find(&snapshot.cloudcore.secret(name));
 
-        // A vendor's build may keep it beside its pods.
+        // A vendor's build may keep the Secret in the namespace of cloudcore's pods.
         let beside_pods = ObjectRef::new(
             &SECRET,
             Some(snapshot.cloudcore.namespace()),

@@ -26,7 +26,8 @@ pub struct CloudcoreOutage<'a> {
     pub sign: OutageSign,
     /// cloudcore's pods that have not finished.
     pub pods: Vec<&'a Pod>,
-    /// The edge nodes that are offline because of this outage. The earliest comes first.
+    /// The edge nodes that are offline because of this outage, in the order in which they went
+    /// offline.
     pub nodes: Vec<OfflineNode<'a>>,
     pub went_offline_together: bool,
 }
@@ -93,7 +94,7 @@ impl<'a> Fleet<'a> {
 
         let snapshot = self.snapshot;
         if snapshot.cloudcore_was_deleted() {
-            // cloudcore may have moved to a host service.
+            // cloudcore may now run as a host service. A fresh Lease would show this.
             return !self.has_any_fresh_lease();
         }
 
@@ -133,7 +134,7 @@ impl<'a> Fleet<'a> {
         (!deployment.metadata.is_manifest()).then_some(deployment)
     }
 
-    /// The earliest comes first.
+    /// The nodes that are offline for no known reason, in the order in which they went offline.
     fn offline_for_no_known_reason(&self) -> Vec<OfflineNode<'a>> {
         let is_in_a_loop = |node: &Node| {
             self.records_of(node.name())
@@ -166,8 +167,8 @@ impl<'a> Fleet<'a> {
         (together.len() >= 2 && are_most).then_some(together)
     }
 
-    /// A dump may have only the edge nodes. Every edge node has ObjectSyncs, so those show whether
-    /// the dump lacks an edge node too.
+    /// Whether all edge nodes were read. A dump may have only the edge nodes. Every edge node has
+    /// ObjectSyncs, so the ObjectSyncs show whether the dump lacks an edge node.
     fn has_all_edge_nodes(&self) -> bool {
         let snapshot = self.snapshot;
         let lacks_no_node = || {

@@ -1,6 +1,7 @@
 //! Which records may be deleted. The first rule that fits decides.
 //!
-//! `prune-objectsync` acts on this, and `doctor` suggests a prune only where this allows one.
+//! `prune-objectsync` follows this policy, and `doctor` suggests a prune only if the policy allows
+//! it.
 
 use super::{Assessment, Class, Confidence, Fleet};
 use crate::kubeedge::defect;
@@ -89,7 +90,8 @@ impl DeleteReason {
         self == Self::EndlessDelete { resend: true }
     }
 
-    /// Whether a healthy fleet passes through this state too, so that it must be seen to last.
+    /// Whether a healthy fleet passes through this state too. If so, the repair first waits to see
+    /// whether the state lasts.
     pub fn needs_settling(self) -> bool {
         matches!(self, Self::EndlessDelete { .. } | Self::PendingDelete)
     }
@@ -124,7 +126,7 @@ pub fn decide(fleet: &Fleet, assessment: &Assessment, pending_deletes: PendingDe
     }
 }
 
-/// The reasons that no flag overrides.
+/// A reason to keep the record that no flag overrides.
 fn reason_to_keep(assessment: &Assessment) -> Option<KeepReason> {
     match assessment.class {
         Class::Delivered => return Some(KeepReason::Delivered),
@@ -146,7 +148,7 @@ fn reason_to_keep(assessment: &Assessment) -> Option<KeepReason> {
     }
 }
 
-/// `None` if the record is an ordinary pending delete.
+/// The decision for a re-created object. `None` if the record is an ordinary pending delete.
 fn decide_on_recreated(fleet: &Fleet, assessment: &Assessment) -> Option<Decision> {
     let node = assessment.node.present()?;
     let live = assessment.target.present()?;
@@ -162,7 +164,8 @@ fn decide_on_recreated(fleet: &Fleet, assessment: &Assessment) -> Option<Decisio
         .classifier
         .cloudcore_has(&defect::ENDLESS_DELETE, assessment.node);
     if has_defect && fleet.classifier.has_fresh_lease(node) {
-        // The node's release stands in for a cloudcore that has no pod, but not for a failed read.
+        // If cloudcore has no pod, the node's release is used instead. If cloudcore's pods could
+        // not be read, the release is unknown.
         if fleet.snapshot.cloudcore_version().is_none()
             && fleet.snapshot.gap_in_cloudcore_pods().is_some()
         {

@@ -36,12 +36,13 @@ impl<'a> Fleet<'a> {
             && !self.is_device_controller_off()
     }
 
-    /// The release of the cloudcore that serves it.
+    /// The release of the cloudcore that serves the Device.
     pub fn cloudcore_of_device(&self, device: &Device) -> Option<Version> {
         self.classifier.cloudcore_for(self.node_of_device(device))
     }
 
-    /// Unknown where cloudcore keeps no ObjectSync for it, so that the lack of one means nothing.
+    /// The Device's ObjectSync. Unknown if cloudcore keeps no ObjectSync for such a Device, because
+    /// a missing ObjectSync then means nothing.
     pub fn record_of_device(&self, device: &Device) -> Lookup<&'a Record> {
         let Some(node) = device.node_name() else {
             return Lookup::Unknown;
@@ -81,7 +82,7 @@ impl<'a> Fleet<'a> {
         let is_file = self.snapshot.origin.context.is_none();
         match models.find(|model| model.name() == name) {
             Some(model) => Lookup::Present(model),
-            // Files count as complete, but a live read may have been of one namespace.
+            // Files count as complete, but a live read may have covered only one namespace.
             None if is_file || self.snapshot.coverage.covers(&DEVICE_MODEL, None) => {
                 in_own_namespace
             }
@@ -89,7 +90,7 @@ impl<'a> Fleet<'a> {
         }
     }
 
-    /// `None` if its reports could not be read.
+    /// What the Device has reported. `None` if the reports could not be read.
     pub fn reports_of(&self, device: &'a Device) -> Option<&'a Reports> {
         let status = self
             .snapshot

@@ -55,7 +55,7 @@ impl Fleet<'_> {
         Downtimes::of(node, &self.snapshot.planned_downtime, self.now)
     }
 
-    /// Until when the node may be offline, whether or not it is.
+    /// The end of the node's current planned downtime, whether or not the node is offline.
     pub fn planned_until(&self, node: &Node) -> Option<Time> {
         self.downtimes_of(node).end_of(self.now)
     }

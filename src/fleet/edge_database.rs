@@ -72,7 +72,8 @@ fn version_before_copy(fleet: &Fleet, store: &EdgeStore, assessment: &Assessment
 }
 
 impl Delivered<'_, '_> {
-    /// `None` if the database has the acknowledged version, or need not have the object.
+    /// How the database's copy is out of date. `None` if the database has the acknowledged version,
+    /// or need not have the object.
     pub fn staleness<'s>(&self, fleet: &Fleet, store: &'s EdgeStore) -> Option<Staleness<'s>> {
         if !should_be_stored(fleet, store, &self.object) {
             return None;

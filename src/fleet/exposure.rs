@@ -13,7 +13,8 @@ pub struct Exposure {
 }
 
 impl Fleet<'_> {
-    /// `None` if the node's release is not known to have this defect.
+    /// The node's release and the release with the fix. `None` if the node's release is not known
+    /// to have this defect, or if no fix is known.
     pub fn exposure_of<'n>(
         &self,
         node: impl Into<Option<&'n str>>,
@@ -40,7 +41,8 @@ impl Fleet<'_> {
                 .is_some_and(|release| release.is_none_or(|release| release >= HELD_PODS_SINCE))
     }
 
-    /// `None` for the node stands for the node of a log or a settings file that names no node.
+    /// The release of the node's edgecore. Pass `None` for a log or a settings file that names no
+    /// node.
     pub fn edgecore_of<'n>(&self, node: impl Into<Option<&'n str>>) -> Option<Version> {
         let node = node.into();
         match self.snapshot.node_if_named(node).present() {

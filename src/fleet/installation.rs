@@ -17,7 +17,7 @@ pub struct Installation<'a> {
     pub method: Method<'a>,
     pub namespace: &'a str,
     pub release: Option<Version>,
-    /// Those that are neither finished nor being deleted.
+    /// cloudcore's pods that are neither finished nor being deleted.
     pub pods: Vec<&'a Pod>,
     pub deployment: Option<&'a Workload>,
     hub: Option<&'a CloudHub>,
@@ -25,13 +25,13 @@ pub struct Installation<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method<'a> {
-    /// Also `keadm init`, which installs the chart.
+    /// Installed with Helm, or with `keadm init`, which installs the same chart.
     Helm {
         release_name: &'a str,
     },
     Manifests,
     HostService,
-    /// As from a log alone.
+    /// The input does not show the method, for example if only a log was given.
     Unknown,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Fleet<'a> {
         }
     }
 
-    /// `advertiseAddress` and `dnsNames`. It is empty if they are not known.
+    /// `advertiseAddress` and `dnsNames`. The list is empty if these settings are not known.
     pub fn advertised_addresses(&self) -> &'a [Text] {
         let hub = self
             .snapshot
@@ -100,7 +100,8 @@ impl<'a> Fleet<'a> {
             .into_iter()
             .filter_map(|kind| snapshot.find(&snapshot.cloudcore.object(kind)).present())
             .collect();
-        // A pod has its settings in a ConfigMap, so a file beside a dump without cloudcore is a host's.
+        // A pod has its settings in a ConfigMap. So a settings file, together with a dump that has
+        // no cloudcore pod, points to a host service.
         let has_own_file = snapshot
             .cloudcore_settings()
             .is_some_and(|settings| settings.file.is_some())
@@ -152,7 +153,7 @@ impl<'a> Installation<'a> {
         self.pods.len().max(desired as usize).max(1)
     }
 
-    /// The user that cloudcore is to the API server.
+    /// cloudcore's user name at the API server.
     pub fn user(&self) -> Option<String> {
         let account = self.next_pod_spec()?.service_account_name.non_empty()?;
         Some(format!(
@@ -170,8 +171,9 @@ impl<'a> Installation<'a> {
         Some(self.pods.first()?.spec.has_host_port())
     }
 
-    /// The number that a node must dial. `dialed` is any port of cloudcore that it dials now, and
-    /// shows whether the Service is reached by its NodePorts or through a load balancer.
+    /// The port number that a node must dial. `dialed` is any port of cloudcore that the node dials
+    /// now. That port shows whether the Service is reached by its NodePorts or through a load
+    /// balancer.
     pub fn port_to_dial(&self, port: Port, dialed: u32) -> u32 {
         self.outer_port(self.own_port(port), dialed)
     }
@@ -186,7 +188,7 @@ impl<'a> Installation<'a> {
         }
     }
 
-    /// Such as `port 10000`, where it is not known what any node dials.
+    /// The port in words, such as `port 10000`. Use this if the port that nodes dial is not known.
     pub fn describe_port(&self, port: Port) -> String {
         let own = self.own_port(port);
         match self.has_host_ports() {
@@ -195,7 +197,7 @@ impl<'a> Installation<'a> {
         }
     }
 
-    /// Where cloudcore listens.
+    /// The port number on which cloudcore listens.
     pub fn own_port(&self, port: Port) -> u32 {
         let (set, default) = match port {
             Port::Websocket => (self.hub.and_then(|hub| hub.websocket_port), 10000),

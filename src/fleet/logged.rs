@@ -57,7 +57,8 @@ impl<'a> Fleet<'a> {
             .collect()
     }
 
-    /// The faults of one group. Each comes as the group's own enum, for a `match` with no wildcard.
+    /// The logged faults of one group. Each fault has the group's own enum, so that a `match` needs
+    /// no wildcard.
     pub fn logged_in<G: FaultGroup>(&self) -> Vec<(G, Logged<'a>)> {
         let logged = self.logged(|fault| G::of(fault).is_some()).into_iter();
         logged

@@ -21,7 +21,8 @@ pub enum LossProof<'a> {
 }
 
 impl<'a> Fleet<'a> {
-    /// Each proof with the name of its node. A log may not name its node.
+    /// Each proof that a node has lost its database, with the node's name. A log may not name its
+    /// node.
     pub fn proofs_of_lost_state(&self) -> Vec<(Option<&'a str>, LossProof<'a>)> {
         let snapshot = self.snapshot;
         let answers = snapshot

@@ -26,7 +26,8 @@ pub fn is_annotated_to_ignore(meta: &Meta, code: &str) -> bool {
 }
 
 impl Fleet<'_> {
-    /// `None` for a node that is connected, and for an outage that nobody expects.
+    /// Why the node is meant to be off. `None` if the node is connected, or if nobody expects the
+    /// outage.
     pub fn meant_to_be_off(&self, node: &Node) -> Option<MeantToBeOff> {
         if node.is_connected() {
             None

@@ -77,11 +77,12 @@ pub struct Fleet<'a> {
     pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
     /// Positions in `records`.
     records_by_node: HashMap<&'a str, Vec<usize>>,
-    /// Cached, because every fix that restarts cloudcore asks, and a report can have thousands.
+    /// Cached, because every fix that restarts cloudcore needs this, and a report can have
+    /// thousands of fixes.
     start_obstacles: OnceLock<Vec<StartObstacle>>,
-    /// In the order of [`Self::pods`]. Cached, because most checks of pods ask.
+    /// In the order of [`Self::pods`]. Cached, because most checks of pods need this.
     is_pod_failing: OnceLock<Vec<bool>>,
-    /// Cached, because the verdict on each pod asks.
+    /// Cached, because the verdict on each pod needs this.
     nodes_without_state: OnceLock<HashSet<String>>,
     /// The pods that are missing or old in a database. Cached for the same reason.
     stale_pods: OnceLock<HashSet<ObjectRef>>,
@@ -157,7 +158,7 @@ impl<'a> Fleet<'a> {
         positions.map(|position| &self.records[*position])
     }
 
-    /// The pod's node, if it has one and that was read.
+    /// The pod's node. `None` if the pod has no node, or the node was not read.
     pub fn node_of(&self, pod: &Pod) -> Option<&'a Node> {
         self.snapshot.node(pod.node_name()?).present()
     }
@@ -167,7 +168,8 @@ impl<'a> Fleet<'a> {
         time.is_some_and(|time| self.now - time > span)
     }
 
-    /// Whether this log's times cannot be compared with the state's, so that the state alone decides.
+    /// Whether this log's times are ahead of the cluster's state. The two cannot be compared then,
+    /// so only the state decides.
     pub fn runs_ahead(&self, log: &str) -> bool {
         self.logs_ahead
             .contains_key(crate::snapshot::file_name(log))

@@ -12,7 +12,7 @@ use crate::model::placement::Taint;
 use crate::model::{Condition, HasMeta, Span, Time};
 use crate::snapshot::{Answer, Signal};
 
-/// No graceful shutdown takes longer. A node that was heard from later than this had come back.
+/// No graceful shutdown takes longer. Contact from a node after this time shows that it came back.
 const LONGEST_SHUTDOWN: Span = Span::minutes(15);
 /// A node posts its first status within this time of being created.
 const REGISTRATION: Span = Span::seconds(2);
@@ -102,7 +102,7 @@ impl Fleet<'_> {
         self.is_down(node) && self.meant_to_be_off(node).is_none()
     }
 
-    /// Whether the node is not Ready, for longer than a start takes or the threshold allows.
+    /// Whether the node has not been Ready for longer than a start takes or the threshold allows.
     pub fn is_down(&self, node: &Node) -> bool {
         let threshold = self.thresholds.node_offline;
 
@@ -132,7 +132,8 @@ impl Fleet<'_> {
             && (is_recent(node.metadata.created) || (says_it_starts && is_recent(ready.since)))
     }
 
-    /// The kubelet gives one reason, KubeletNotReady, for every cause. Only the message tells.
+    /// The kubelet gives the reason KubeletNotReady for every cause, so the message is used
+    /// instead.
     pub fn why_not_ready(&self, node: &Node) -> NotReadyReason {
         let message = node.ready_condition().map_or("", |ready| &ready.message);
         let is_of_network = |phrase: &str| NETWORK_PHRASES.contains(&phrase);
@@ -166,7 +167,7 @@ impl Fleet<'_> {
             return false;
         };
 
-        // A status is posted rarely, so an old status proves nothing without the missing Lease.
+        // A node posts its status rarely. So an old status counts only if the Lease is missing too.
         node.ready_condition().is_some_and(Condition::is_unknown)
             && self.snapshot.lease(node.name()).is_absent()
             && (Span::ZERO..=REGISTRATION).contains(&(last_contact - created))
@@ -192,7 +193,8 @@ impl Fleet<'_> {
             return Some(ready.since.or(ready.heartbeat).unwrap_or(self.now));
         }
 
-        // A minute later the controller overwrites the condition, and only the history remembers.
+        // The controller overwrites the condition after a minute. Then only the history shows the
+        // shutdown.
         let announced = self.last_signal(node, Signal::ShutdownStarted)?;
         let was_ready_again = self
             .last_signal(node, Signal::NodeReady)
@@ -230,7 +232,8 @@ impl Fleet<'_> {
     }
 
     fn eviction_by(&self, taint: &Taint, pod: &Pod, node: &Node) -> Option<Time> {
-        // After a shutdown, `not-ready` is swapped for `unreachable`, and the timer runs on.
+        // After a shutdown, the taint `unreachable` replaces `not-ready`, but the eviction timer
+        // keeps running.
         let tainted = match (self.shutdown_of(node), node.state_since()) {
             (Some(shutdown), Some(unreachable)) if unreachable > shutdown => shutdown,
             _ => taint.time_added?,

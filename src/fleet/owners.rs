@@ -7,13 +7,14 @@ use crate::model::kinds::workload::{DEPLOYMENT, JOB, REPLICA_SET, Workload};
 use crate::model::{HasMeta, ObjectRef, PodSpec, label};
 
 impl<'a> Fleet<'a> {
-    /// `None` if `object` is of another kind, or was not read.
+    /// The workload that `object` names. `None` if `object` is not a workload, or was not read.
     pub fn workload(&self, object: &ObjectRef) -> Option<&'a Workload> {
         let workloads = self.snapshot.objects.of(object.kind.as_workload()?);
         workloads.get(object.namespace(), &object.name)
     }
 
-    /// The Deployment rather than its ReplicaSet. A bare or static pod is its own top owner.
+    /// The pod's top owner: the Deployment, not its ReplicaSet. A bare or static pod is its own top
+    /// owner.
     pub fn top_owner(&self, pod: &Pod) -> ObjectRef {
         let owner = match pod.metadata.owner() {
             Some(owner) if owner.kind != NODE => owner,
@@ -39,7 +40,8 @@ impl<'a> Fleet<'a> {
         }
     }
 
-    /// `None` if the pod's owner was not read, or has no template that is known here.
+    /// The pod template of the pod's owner. `None` if the owner was not read, or has no known
+    /// template.
     pub fn template_of(&self, pod: &Pod) -> Option<&'a PodSpec> {
         let owner = pod.metadata.owner()?;
         if owner.kind != JOB {

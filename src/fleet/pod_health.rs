@@ -74,7 +74,7 @@ impl<'a> PodHealth<'a> {
 }
 
 impl<'a> PodFault<'a> {
-    /// For a column of a table.
+    /// The fault in two or three words, for a column of a table.
     pub fn in_short(&self) -> &'static str {
         match self {
             Self::NodeGone => "node gone",
@@ -106,7 +106,8 @@ impl<'a> PodFault<'a> {
 }
 
 impl<'a> Fleet<'a> {
-    /// Of several faults, the verdict names the first that has lasted, or else the first.
+    /// The verdict on the pod. Of several faults, it names the first lasting fault, or else the
+    /// first fault.
     pub fn health_of<'p>(&self, pod: &'p Pod) -> PodHealth<'p> {
         let failures = self.failures_of(pod).into_iter();
         if let Some(failure) = failures.min_by_key(|failure| !failure.has_lasted) {
@@ -161,7 +162,7 @@ impl<'a> Fleet<'a> {
         pod.is_ready() && !matches!(self.trouble_of(pod), Some(Trouble::CrashLoop(_)))
     }
 
-    /// A cause comes before its symptoms.
+    /// The pod's faults, with each cause before its symptoms.
     fn failures_of<'p>(&self, pod: &'p Pod) -> Vec<Failure<'p>> {
         if pod.metadata.is_manifest() {
             return Vec::new();
@@ -194,7 +195,7 @@ impl<'a> Fleet<'a> {
                 .map(|object| PodFault::ConfigMissing(object).lasting_if(is_old)),
         );
         failures.extend(match self.trouble_of(pod) {
-            // The missing object is the reason, and is a fault already.
+            // The missing ConfigMap or Secret is the reason, and is already listed as a fault.
             Some(Trouble::NotStarted { .. } | Trouble::Initializing(_)) if lacks_config => None,
             Some(trouble) => self.failure_to_run(pod, trouble),
             None => self.failure_to_get_ready(pod, node),
@@ -282,14 +283,14 @@ impl<'a> Fleet<'a> {
         pod.was_seen_by_node() || pod.node_name().is_some_and(is_acknowledged)
     }
 
-    /// `None` while the trouble is a normal part of a start.
+    /// The failure that `trouble` amounts to. `None` while the trouble is a normal part of a start.
     fn failure_to_run<'p>(&self, pod: &Pod, trouble: Trouble<'p>) -> Option<Failure<'p>> {
         let threshold = self.thresholds.pod_starting;
         let has_waited = |span| self.is_older(self.could_start_since(pod), span);
 
         let has_lasted = match trouble {
             Trouble::CrashLoop(_) => true,
-            // A few more crashes make a crash loop.
+            // A crash does not count as lasting. A few more crashes make a crash loop.
             Trouble::Crashed(_) => false,
             Trouble::ImagePull { .. } => has_waited(threshold),
             Trouble::Unschedulable(_) => self.is_older(pod.metadata.created, threshold),

@@ -29,7 +29,7 @@ pub(super) const ROOT_CA: &str = "kube-root-ca.crt";
 
 #[derive(Clone, Debug)]
 pub enum Trouble<'a> {
-    /// With the scheduler's reason.
+    /// The pod has no node. Holds the scheduler's reason, if there is a reason.
     Unschedulable(Option<&'a str>),
     ImagePull {
         image: String,
@@ -41,7 +41,7 @@ pub enum Trouble<'a> {
     Crashed(&'a ContainerStatus),
     /// An init container has not finished.
     Initializing(&'a ContainerStatus),
-    /// Every pod passes through this state.
+    /// The containers have not started yet. Every pod passes through this state.
     NotStarted {
         reason: Option<&'a str>,
         problem: Option<StartProblem>,
@@ -64,7 +64,7 @@ impl Fleet<'_> {
             .or_else(|| not_started(pod))
     }
 
-    /// Since when the pod has had the chance to start: it was there, and its node was connected.
+    /// Since when the pod could have started: the pod existed, and its node was connected.
     pub fn could_start_since(&self, pod: &Pod) -> Option<Time> {
         let changed = |name| pod.condition(name).and_then(|condition| condition.since);
         let on_node = [
@@ -117,7 +117,8 @@ impl Fleet<'_> {
             return waiting.reason == "CrashLoopBackOff";
         }
 
-        // A device that is switched off every night has many restarts, for the reason Unknown.
+        // A device that is switched off every night has many restarts with the reason `Unknown`.
+        // These restarts are not crashes.
         let Some(run) = container.last_run().filter(|run| run.reason != "Unknown") else {
             return false;
         };
@@ -216,7 +217,7 @@ fn not_started(pod: &Pod) -> Option<Trouble<'_>> {
 }
 
 impl Trouble<'_> {
-    /// Whether something has gone wrong, as opposed to taking its time.
+    /// Whether something has gone wrong. False if the pod is only slow.
     pub fn is_failure(&self) -> bool {
         match self {
             Self::ImagePull { .. } | Self::CrashLoop(_) | Self::Crashed(_) => true,

@@ -22,7 +22,8 @@ pub enum Stall<'a> {
 /// A new pod needs a host port of an old pod, which is stopped only after the new pod runs.
 pub struct PortConflict<'a> {
     pub old: &'a Pod,
-    /// `None` if the template has `nodeName`. The node then rejects each new pod at once.
+    /// The new pod. `None` if the template has `nodeName`, because the node then rejects each new
+    /// pod at once.
     pub new: Option<&'a Pod>,
     pub port: u32,
     /// Whether the new pod would start if the old pod stopped first.
@@ -138,7 +139,7 @@ impl<'a> Fleet<'a> {
                 Some(node) if !node.is_connected() => {
                     offline.extend(node.is_edge().then(|| node.name()))
                 }
-                // A pod that is on its way, or that fails, is what the rollout waits for.
+                // If a pod is starting, ending or failing, the rollout waits for that pod.
                 Some(_) if !pod.is_active() || !pod.is_ready() => return None,
                 Some(node) => {
                     last_step = Time::latest([last_step, self.could_start_since(pod)]);
