@@ -230,7 +230,8 @@ impl Defect {
         self.affected[0].first
     }
 
-    /// For a defect that only one release of each release line had: `v1.13.0 or v1.14.0`.
+    /// The first affected releases, such as `v1.13.0 or v1.14.0`. Use this for a defect that only
+    /// one release of each release line had.
     pub fn first_releases(&self) -> String {
         let releases: Vec<_> = self
             .affected

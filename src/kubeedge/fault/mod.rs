@@ -55,7 +55,7 @@ pub enum Fault {
 
 /// The faults that one `match` of a check gives messages to.
 pub trait FaultGroup: Copy {
-    /// `None` if the fault belongs to another group.
+    /// The fault as a member of this group. `None` if the fault belongs to another group.
     fn of(fault: Fault) -> Option<Self>;
 }
 
@@ -168,7 +168,7 @@ group! {
 }
 
 group! {
-    /// A known defect of cloudcore's release has struck.
+    /// A known defect of cloudcore's release has occurred.
     Defect(DefectFault) {
         NullNamespace,
         DeleteNeverSent,

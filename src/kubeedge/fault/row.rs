@@ -42,18 +42,20 @@ pub(super) enum EndsAt {
 pub enum Repeats {
     No,
     Yes,
-    /// Every few seconds while the kubelet runs. Like `Yes` for a program that exits.
+    /// Repeats every few seconds while the kubelet runs. For a program that exits, the same as
+    /// `Yes`.
     EveryFewSeconds,
-    /// Only in cloudcore's log. The node exits, is started again, and is refused again.
+    /// Repeats only in cloudcore's log. The node exits, is started again, and is refused again.
     InLogOfCloudcore,
-    /// Only on a node that was connected before. Such a node tries to reconnect without end.
+    /// Repeats only on a node that was connected before. Such a node keeps trying to reconnect.
     AfterLostConnection,
 }
 
 /// What shows that a fault is over, although no line of its log has ended the fault.
 #[derive(Clone, Copy)]
 pub enum OverWhen {
-    /// Nothing does, or only the fault's check can tell. A node is Ready in spite of the fault.
+    /// Nothing shows the end, or only the fault's check can tell. A node can be Ready despite the
+    /// fault.
     Never,
     /// The node is connected, or was heard from after the fault.
     NodeConnects,
@@ -70,7 +72,7 @@ pub enum OverWhen {
     LogGoesOnFor(Span),
 }
 
-/// A log can have the same fault several times, once for each of these.
+/// A log can have the same fault several times: for example, once for each node or each pod.
 #[derive(Clone, Copy)]
 pub enum SeparateFor {
     Node,
@@ -94,7 +96,7 @@ pub enum LinkStep {
 
 impl Row {
     pub fn is_ended_by(&self, milestone: Milestone) -> bool {
-        // When keadm has finished, all that went wrong before is over.
+        // When keadm has finished, all earlier faults are over.
         milestone == Milestone::Installed
             || match self.ends_at {
                 EndsAt::OneOf(milestones) => milestones.contains(&milestone),

@@ -184,7 +184,8 @@ impl Fault {
                 repeats: Repeats::No,
                 ..WHILE_RUNNING
             },
-            // A node that reconnects takes its own session once. Two devices keep taking turns.
+            // A node that reconnects replaces its own session once. Two devices with the same node
+            // name keep replacing each other's session.
             Self::SessionTaken => Row {
                 over_when: OverWhen::LogGoesOnFor(Span::minutes(2)),
                 least_count: 3,

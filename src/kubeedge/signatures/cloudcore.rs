@@ -3,7 +3,7 @@
 use super::{CLOUDCORE, Signature, fault};
 use crate::kubeedge::fault::{DefectFault::*, Fault::*};
 
-/// An informer's complaint.
+/// The start of an informer's error message.
 const REFLECTOR: &str =
     r"[\w./@:+-]+: [Ff]ailed to (?:list|watch)|Unhandled Error|[Ff]ailed to (?:list|watch)";
 

@@ -1,5 +1,5 @@
-//! The lines that tell what happened to a node or to a pod. They are no faults. Checks and `events`
-//! read them as history.
+//! The lines that tell what happened to a node or to a pod. These lines are not faults. Checks and
+//! `events` read them as history.
 //!
 //! Most lines of Kubernetes have two wordings: plain text in older releases, and `key="value"`
 //! fields in newer releases.

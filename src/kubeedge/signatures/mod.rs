@@ -21,8 +21,9 @@ use super::{Fault, Milestone, Program, Signal};
 pub struct Signature {
     /// `None` if the line does not tell which program wrote it.
     pub program: Option<Program>,
-    /// Only tells where to look in the source, because wordings get backported. For a line of
-    /// Kubernetes, it names the form of the line instead.
+    /// The releases that write the line. This is only a hint for finding the line in the source,
+    /// because wordings get backported. For a line of Kubernetes, this names the form of the line
+    /// instead.
     pub releases: &'static str,
     /// How the message starts.
     start: &'static str,
