@@ -53,13 +53,13 @@ where
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
-/// Reads the empty string as `None`. The API uses it for a field that is not set.
+/// Reads the empty string as `None`. The API uses the empty string for a field that is not set.
 pub fn empty_as_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text>, D::Error> {
     let text = Text::deserialize(deserializer)?;
     Ok(if text.is_empty() { None } else { Some(text) })
 }
 
-/// For our own documents, in which `null` stands for nothing.
+/// Writes the empty string as `null`. In this program's own JSON, `null` means "no value".
 pub fn empty_as_null<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
     if text.is_empty() {
         serializer.serialize_none()

@@ -72,8 +72,8 @@ const DISK: &str = "Disk";
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct EmptyDir {
-    /// Kubernetes leaves it empty for the disk. It is then [`DISK`], because a snapshot leaves out
-    /// an object that has only empty fields.
+    /// Kubernetes leaves the medium empty for a volume on disk. [`DISK`] is stored instead, because
+    /// a snapshot leaves out an object that has only empty fields.
     medium: Text,
 }
 
@@ -102,11 +102,12 @@ pub struct ReadinessGate {
 pub struct ConfigUse<'a> {
     pub kind: &'static Kind,
     pub name: &'a str,
-    /// The pod can start without it, so the node may never ask for it.
+    /// The pod can start without the object, so the node may never ask for the object.
     pub optional: bool,
 }
 
-/// The API server accepts any text as an image, and people try `user:password@registry/name`.
+/// Reads an image name without its credentials. The API server accepts any text as an image, and
+/// people try `user:password@registry/name`.
 fn image<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
     let image = Text::deserialize(deserializer)?;
     Ok(image_without_credentials(&image).map_or(image, Text::from))
@@ -152,7 +153,8 @@ impl PodSpec {
             .collect()
     }
 
-    /// If several containers have this name, which may be empty, all their images are named.
+    /// The image of the container with this name. If several containers have the name, which may be
+    /// empty, their images are joined with "or".
     pub fn image_of(&self, container: &str) -> String {
         let all = self.init_containers.iter().chain(self.containers.iter());
         let mut images: Vec<_> = all
@@ -173,8 +175,8 @@ impl PodSpec {
             .any(|volume| volume.persistent_volume_claim.is_some())
     }
 
-    /// Whether it has a volume that is a plain directory of the kubelet's: a ConfigMap or an
-    /// emptyDir. Secrets and projected volumes are mounts of their own.
+    /// Whether the pod has a volume that is a plain directory of the kubelet: a ConfigMap, or an
+    /// emptyDir on disk. Secrets and projected volumes are separate mounts.
     pub fn has_directory_volume(&self) -> bool {
         self.volumes.iter().any(|volume| {
             let is_on_disk = |empty_dir: &EmptyDir| empty_dir.medium == DISK;

@@ -36,7 +36,7 @@ pub struct Device {
     /// From KubeEdge 1.23 the reports are in a DeviceStatus instead.
     #[serde(deserialize_with = "nullable")]
     pub status: Reports,
-    /// This field is ours. A snapshot leaves out a reference that is there and empty.
+    /// Not a field of the API. A snapshot leaves out an empty reference, so this field records it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     has_empty_model_ref: bool,
 }
@@ -85,7 +85,7 @@ impl Device {
         ObjectRef::of(&DEVICE, &self.metadata)
     }
 
-    /// Of a node selector, cloudcore uses only the first value.
+    /// The name of the Device's node. From a node selector, cloudcore uses only the first value.
     pub fn node_name(&self) -> Option<&str> {
         let selected = || {
             let term = self.spec.node_selector.as_ref()?.terms.first()?;
@@ -98,7 +98,7 @@ impl Device {
             .map(Text::as_str)
     }
 
-    /// The field of the spec that names its node.
+    /// The field of the spec that names the Device's node.
     pub fn node_field(&self) -> &'static str {
         if self.spec.node_name.is_some() {
             "nodeName"
@@ -111,13 +111,13 @@ impl Device {
         self.spec.device_model_ref.as_ref()?.name.non_empty()
     }
 
-    /// True also for a reference without a name.
+    /// Whether the Device has a reference to a model, even a reference without a name.
     pub fn has_model_ref(&self) -> bool {
         self.spec.device_model_ref.is_some() || self.has_empty_model_ref
     }
 
-    /// False if the spec is missing, or has a shape that is not known here. No ObjectSync may be
-    /// deleted on the word of such a Device.
+    /// False if the spec is missing or has an unknown shape. Such a Device must never be the reason
+    /// to delete an ObjectSync.
     pub fn has_spec(&self) -> bool {
         self.node_name().is_some() || self.model_name().is_some()
     }
@@ -138,7 +138,8 @@ impl Device {
         properties
     }
 
-    /// The longest time between two reports. `None` if it is not meant to report to the cloud.
+    /// The longest time between two reports. `None` if the Device is not meant to report to the
+    /// cloud.
     pub fn report_interval(&self) -> Option<Span> {
         let spec = &self.spec;
         let of_properties = spec
@@ -163,12 +164,13 @@ impl Device {
             .filter(|(is_reported, _)| *is_reported == Some(true))
             .map(|(_, length)| cycle(length));
 
-        // Any one report shows that it is alive, so the most frequent one counts.
+        // Any report shows that the device is alive, so the shortest interval counts.
         of_properties.chain(of_visitors).chain(of_state).min()
     }
 }
 
-/// Mappers take a cycle as milliseconds. Old mappers took nanoseconds, and people still copy that.
+/// Mappers read a cycle as milliseconds. Old mappers read nanoseconds, and people still copy such
+/// values.
 fn cycle(length: Option<i64>) -> Span {
     const NANOSECONDS: i64 = 1_000_000_000;
     match length.unwrap_or(0) {
@@ -223,13 +225,13 @@ struct ModelSpec {
 struct ModelProperty {
     name: Text,
     access_mode: Text,
-    /// In v1alpha2 the access mode is in here, under the name of the type.
+    /// In v1alpha2 the access mode is inside this field, under the name of the type.
     #[serde(skip_serializing)]
     r#type: serde_json::Value,
 }
 
 impl DeviceModel {
-    /// A desired value means nothing for such a property.
+    /// Whether the property is read-only. A desired value means nothing for such a property.
     pub fn is_read_only(&self, property: &str) -> bool {
         let mut properties = self.spec.properties.iter();
         properties.any(|own| own.name == property && own.access_mode == "ReadOnly")

@@ -39,10 +39,10 @@ pub struct DeviceStatus {
 #[serde(default, rename_all = "camelCase")]
 pub struct Reports {
     pub twins: List<Twin>,
-    /// Nothing expires it: the devices of a dead node stay online.
+    /// The state never expires: the devices of a dead node stay `online`.
     pub state: Text,
     last_online_time: Text,
-    /// Before KubeEdge 1.23, users set these two here.
+    /// Before KubeEdge 1.23, users set `reportToCloud` and `reportCycle` here.
     pub(super) report_to_cloud: Option<bool>,
     pub(super) report_cycle: Option<i64>,
 }
@@ -59,15 +59,15 @@ pub struct Twin {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TwinValue {
-    /// It is the plant's data, and is never saved.
+    /// The value is the plant's own data, so it is never saved.
     #[serde(skip_serializing)]
     value: Text,
     #[serde(skip_serializing, deserialize_with = "nullable")]
     metadata: TwinMetadata,
-    /// This field and the next are ours, and are all that a snapshot keeps.
+    /// `has_value` and `time` are not fields of the API. A snapshot keeps only these two fields.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     has_value: bool,
-    /// By the node's clock.
+    /// The time of the report, by the node's clock.
     pub time: Option<Time>,
 }
 
@@ -114,7 +114,7 @@ impl TwinValue {
         self.has_value
     }
 
-    /// `None` if it is not set, or was left out of a snapshot.
+    /// The value. `None` if the value is not set, or was left out of a snapshot.
     pub fn value(&self) -> Option<&str> {
         self.value.non_empty()
     }

@@ -41,7 +41,7 @@ const NOT_READY_PHRASES: [&str; 15] = [
     SHUTDOWN_PHRASE,
 ];
 
-/// All that is kept of the message of a node's condition.
+/// The known phrases in the message of a node's condition. The rest of the message is not kept.
 pub fn known_phrases_in(message: &str) -> Text {
     let mut kept: Vec<&str> = Vec::new();
     for phrase in NOT_READY_PHRASES {
@@ -122,7 +122,7 @@ impl Node {
         ObjectRef::of(&NODE, &self.metadata)
     }
 
-    /// Whether it has the edge label, with any value, or runs edgecore.
+    /// Whether the node has the edge label, with any value, or runs edgecore.
     pub fn is_edge(&self) -> bool {
         self.metadata.labels.get(EDGE_LABEL).is_some() || self.runs_edgecore()
     }
@@ -187,8 +187,8 @@ impl Node {
         Some(endpoint.port.unwrap_or(0))
     }
 
-    /// The cloudcore replica that the node last connected to.
-    /// It is set from KubeEdge 1.18, and never cleared.
+    /// The cloudcore replica that the node last connected to. The annotation is set from KubeEdge
+    /// 1.18, and is never cleared.
     pub fn cloudcore_replica(&self) -> Option<&str> {
         self.metadata.annotations.get(annotation::CLOUDCORE_REPLICA)
     }

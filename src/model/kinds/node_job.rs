@@ -1,4 +1,5 @@
-//! Jobs that cloudcore runs on nodes. Their status has had three shapes, and one type reads all.
+//! Jobs that cloudcore runs on nodes. Their status has had three shapes, and one type reads them
+//! all.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,17 +24,17 @@ register_kind!(CONFIG_UPDATE_JOB: NodeJob = names("ConfigUpdateJob"));
 pub static NODE_JOBS: [&KindOf<NodeJob>; 3] =
     [&NODE_UPGRADE_JOB, &IMAGE_PRE_PULL_JOB, &CONFIG_UPDATE_JOB];
 
-/// KubeEdge 1.12 to 1.15 put it on a node, with a cordon, for the time of an upgrade.
+/// KubeEdge 1.12 to 1.15 put this label on a node, and cordon the node, during an upgrade.
 pub const UPGRADE_LABEL: &str = "nodeupgradejob.operations.kubeedge.io/status";
 
-/// A reason can quote a command's output or a setting, so only these phrases of it are kept.
+/// A task's reason can quote a command's output or a setting, so only these phrases are kept.
 pub const REASONS: [&str; 3] = [
     "timed out",
     "not connected to the current cloudcore",
     "not ready",
 ];
 
-/// What version v1alpha1 takes if the spec gives none. Version v1alpha2 then has no timeout.
+/// The timeout of version v1alpha1 if the spec gives none. Version v1alpha2 then has no timeout.
 const OLD_DEFAULT_TIMEOUT: Span = Span::minutes(5);
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -53,7 +54,7 @@ struct JobSpec {
     node_names: List<Text>,
     timeout_seconds: Option<i64>,
     concurrency: Option<i64>,
-    /// An ImagePrePullJob has the last three here.
+    /// An ImagePrePullJob has its node names, timeout and concurrency in this template.
     #[serde(skip_serializing)]
     image_pre_pull_template: Option<Template>,
 }
@@ -141,13 +142,14 @@ impl NodeJob {
         !self.status.phase.is_empty() || !self.status.state.is_empty() || !self.tasks().is_empty()
     }
 
-    /// Whether its status has the shape of version v1alpha2.
+    /// Whether the job's status has the shape of version v1alpha2.
     pub fn has_phases(&self) -> bool {
         !self.status.phase.is_empty()
     }
 
     pub fn progress(&self) -> Progress {
-        // Before KubeEdge 1.16 a job is "completed" however its nodes fared, and has no tolerance.
+        // Before KubeEdge 1.16 a job is "completed" even if nodes failed, and has no failure
+        // tolerance.
         let has_failed_task = self
             .tasks()
             .iter()
@@ -162,7 +164,7 @@ impl NodeJob {
         &self.status.node_status
     }
 
-    /// Those that its spec names, and those that its status shows it to have selected.
+    /// The nodes that the job's spec names, and the nodes that its status lists.
     pub fn nodes(&self) -> impl Iterator<Item = &str> {
         let named = self.spec.iter().flat_map(|spec| spec.node_names.iter());
         named
@@ -190,7 +192,7 @@ impl NodeJob {
         }
     }
 
-    /// How many turns it takes to get through its nodes.
+    /// How many batches the job needs for all its nodes.
     pub fn batches(&self) -> usize {
         let concurrency = self
             .spec
@@ -202,7 +204,7 @@ impl NodeJob {
             .max(1)
     }
 
-    /// The last time that it was created, written or reported on.
+    /// The last time that the job was created, written or reported on.
     pub fn last_activity(&self) -> Option<Time> {
         let of_tasks = self.tasks().iter().flat_map(|task| {
             task.action_flow
@@ -220,7 +222,7 @@ impl Task {
         Progress::of(&self.phase, &self.state)
     }
 
-    /// Whether it was sent to its node, which has not answered with a single step.
+    /// Whether the task was sent to its node, and the node has not reported any step.
     pub fn is_unanswered(&self) -> bool {
         self.phase == "InProgress" && self.action_flow.is_empty()
     }
@@ -259,7 +261,7 @@ impl ApiObject for NodeJob {
         Field::Public("status.nodeStatus.reason"),
     ];
 
-    /// Brings the older shapes into the newest.
+    /// Converts the older shapes to the newest shape.
     fn finish_parsing(&mut self, _json: &[u8]) {
         if let Some(spec) = &mut self.spec {
             if let Some(template) = spec.image_pre_pull_template.take() {
@@ -267,7 +269,8 @@ impl ApiObject for NodeJob {
                 spec.timeout_seconds = template.timeout_seconds;
                 spec.concurrency = template.concurrency;
             }
-            // The suffix of a private build is a name that users chose.
+            // The version of a private build is dropped, because its suffix is a name that users
+            // chose.
             if !spec
                 .version
                 .chars()
@@ -287,7 +290,8 @@ impl ApiObject for NodeJob {
                 .into_iter()
                 .find(|phrase| task.reason.contains(phrase));
             task.reason = known.unwrap_or("").into();
-            // An action may have no time, and must still count after it was saved.
+            // An action without a time gets a placeholder, so that a snapshot does not drop it as
+            // empty.
             for action in task
                 .action_flow
                 .iter_mut()

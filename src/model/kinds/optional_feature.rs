@@ -1,4 +1,5 @@
-//! Kinds of KubeEdge's optional features, of which little is used but whether anything has acted.
+//! The kinds of KubeEdge's optional features. The checks mostly ask only whether a controller has
+//! acted on them.
 
 use std::collections::BTreeMap;
 
@@ -49,7 +50,7 @@ pub struct Controlled {
     spec: Option<IgnoredAny>,
     #[serde(skip_serializing, deserialize_with = "nullable")]
     status: BTreeMap<Text, IgnoredAny>,
-    /// This field is ours. A snapshot saves it in place of the spec and the status.
+    /// Not a field of the API. A snapshot saves this field in place of the spec and the status.
     pub lacks_status: bool,
 }
 

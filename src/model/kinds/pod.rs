@@ -27,7 +27,7 @@ const KEPT_CONDITIONS: [&str; 5] = [
     "HeldUpgrade",
 ];
 
-/// The reasons of a Failed pod that do not mean that the kubelet refused it.
+/// The reasons for which a pod can be Failed although the kubelet admitted the pod.
 const OTHER_FAILURE_REASONS: [&str; 7] = [
     "Evicted",
     "Terminated",
@@ -112,7 +112,8 @@ impl Pod {
         self.spec.node_name.as_deref()
     }
 
-    /// Its node, or the only one that it can get: a DaemonSet names that in the pod's affinity.
+    /// The pod's node, or the only node that the pod can get. A DaemonSet names that node in the
+    /// pod's affinity.
     pub fn intended_node(&self) -> Option<&str> {
         if let Some(node) = self.node_name() {
             return Some(node);
@@ -142,7 +143,7 @@ impl Pod {
             .find(|condition| condition.name == name)
     }
 
-    /// False if the scheduler has said why it has no node, and host ports are not among the
+    /// False if the scheduler has said why the pod has no node, and host ports are not among the
     /// reasons.
     pub fn may_wait_for_ports(&self) -> bool {
         let reason = self
@@ -171,22 +172,22 @@ impl Pod {
         self.has_failed() || self.has_succeeded()
     }
 
-    /// Neither finished nor being deleted.
+    /// Whether the pod is neither finished nor being deleted.
     pub fn is_active(&self) -> bool {
         !self.has_finished() && !self.metadata.is_terminating()
     }
 
-    /// Whether it is the API's copy of a static pod.
+    /// Whether the pod is the API's copy of a static pod.
     pub fn is_mirror(&self) -> bool {
         self.metadata.annotations.get(annotation::MIRROR).is_some() || self.is_owned_by(&NODE)
     }
 
-    /// Whether edgecore would hold it back while it is Pending, from v1.22.0.
+    /// Whether the pod asks edgecore to hold it back while it is Pending. This works from v1.22.0.
     pub fn asks_to_be_held(&self) -> bool {
         self.metadata.annotations.get(annotation::HOLD_UPGRADE) == Some("true")
     }
 
-    /// Whether edgecore holds it back until someone releases it.
+    /// Whether edgecore holds the pod back until someone releases it.
     ///
     /// After a reload edgecore holds a pod without setting the condition.
     pub fn is_held(&self) -> bool {
@@ -221,7 +222,8 @@ impl Pod {
             || self.container_statuses().any(ContainerStatus::has_state)
     }
 
-    /// Whether the kubelet refused to run it. Admission has many reasons, so the others are listed.
+    /// Whether the kubelet refused to run the pod. A refusal can have many reasons, so the code
+    /// lists the reasons that are not refusals.
     pub fn failed_admission(&self) -> bool {
         let reason = self.status.reason.non_empty();
         self.has_failed() && reason.is_some_and(|reason| !OTHER_FAILURE_REASONS.contains(&reason))
@@ -259,7 +261,7 @@ impl Pod {
         counts.fold(0, u32::saturating_add)
     }
 
-    /// The init containers come first.
+    /// The statuses of all containers, with the init containers first.
     pub fn container_statuses(&self) -> impl Iterator<Item = &ContainerStatus> {
         let status = &self.status;
         status

@@ -90,9 +90,9 @@ pub struct WorkloadSpec {
     min_ready_seconds: Option<u32>,
     #[serde(deserialize_with = "nullable")]
     pub template: Template,
-    /// Of a Deployment.
+    /// Only a Deployment has this field.
     pub strategy: Option<Strategy>,
-    /// Of a DaemonSet or a StatefulSet.
+    /// Only a DaemonSet or a StatefulSet has this field.
     pub update_strategy: Option<Strategy>,
 }
 
@@ -113,7 +113,7 @@ pub struct Strategy {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RollingUpdate {
-    /// Of a StatefulSet.
+    /// Only a StatefulSet has this field.
     pub partition: Option<u32>,
     /// A number or a percentage.
     max_unavailable: Text,
@@ -129,7 +129,7 @@ pub struct WorkloadStatus {
     #[serde(alias = "numberReady")]
     pub ready_replicas: Option<u32>,
     pub desired_number_scheduled: Option<u32>,
-    /// Of a StatefulSet.
+    /// Only a StatefulSet has this field.
     pub update_revision: Text,
 }
 
@@ -138,7 +138,7 @@ impl Workload {
         &self.spec.template.spec
     }
 
-    /// Whether it stops all its old pods before it starts new ones.
+    /// Whether the workload stops all its old pods before it starts new pods.
     pub fn recreates_its_pods(&self) -> bool {
         self.spec
             .strategy
@@ -169,7 +169,7 @@ impl Workload {
         self.spec.min_ready_seconds.unwrap_or(0).into()
     }
 
-    /// `None` if the workload states no limit.
+    /// How many pods may be unavailable during an update. `None` if the workload states no limit.
     pub fn max_unavailable(&self) -> Option<u32> {
         let limit = self.rolling_update()?.max_unavailable.non_empty()?;
         let Some(percent) = limit.strip_suffix('%') else {
@@ -185,8 +185,8 @@ impl Workload {
         })
     }
 
-    /// Whether a rolling update may stop no old pod before a new one is Ready. That is the
-    /// default of a Deployment with few replicas, so it is assumed where no limits are stated.
+    /// Whether a rolling update must wait for a new pod to be Ready before it stops any old pod. A
+    /// Deployment with few replicas does so by default, so this is assumed if no limits are stated.
     pub fn starts_new_pods_first(&self) -> bool {
         let may_surge = self
             .rolling_update()
@@ -197,12 +197,12 @@ impl Workload {
                 .map_or(self.spec.update_strategy.is_none(), |limit| limit == 0)
     }
 
-    /// How many pods of the current revision its controller has counted.
+    /// How many pods of the current revision the workload's controller has counted.
     pub fn updated(&self) -> u32 {
         self.status.updated_replicas.unwrap_or(0)
     }
 
-    /// How many pods it should have.
+    /// How many pods the workload should have.
     pub fn desired(&self) -> u32 {
         self.status
             .desired_number_scheduled

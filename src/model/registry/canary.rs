@@ -1,6 +1,6 @@
 //! For tests: a value of any type in which every string, map key and map value is a canary.
 //!
-//! It is made by the type's own `Deserialize`, so it also has the fields that are added later.
+//! The type's own `Deserialize` makes the value, so fields that are added later are filled too.
 //! Where serde does not say what a type wants, the filler guesses, and learns from the error.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -48,7 +48,8 @@ struct Lessons {
     guesses: BTreeMap<String, Guess>,
     /// Paths that are second names of a field.
     aliases: BTreeSet<String>,
-    /// A struct with a flattened field asks for a map, and does not tell its names. It gets these.
+    /// The field names to offer to a struct with a flattened field. Such a struct asks for a map,
+    /// and does not tell its own names.
     field_names: BTreeSet<String>,
 }
 

@@ -39,17 +39,17 @@ pub struct CloudcoreSettings {
     /// `None` if these settings are not known, as when the file is not valid YAML.
     pub hub: Option<CloudHub>,
     pub bad_keys: Vec<BadKey>,
-    /// `None` for the ConfigMap.
+    /// The file that the settings came from. `None` if they came from the ConfigMap.
     pub file: Option<Text>,
 }
 
-/// What nodes must agree with. The defaults are filled in.
+/// The settings that a node's own settings must match. The defaults are filled in.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CloudHub {
-    /// `advertiseAddress` and `dnsNames`. It is empty if any of them is hidden.
+    /// `advertiseAddress` and `dnsNames`. The list is empty if any of the addresses is hidden.
     pub addresses: Vec<Text>,
-    /// Each is `None` while that server is off.
+    /// `websocket_port` and `quic_port` are `None` while their server is off.
     pub websocket_port: Option<u32>,
     pub quic_port: Option<u32>,
     pub https_port: u32,
@@ -64,7 +64,7 @@ pub struct CloudHub {
 }
 
 impl CloudcoreSettings {
-    /// `None` if it is valid YAML and has no `modules`.
+    /// The settings in a file. `None` if the file is valid YAML but has no `modules`.
     pub fn of(parsed: Result<SettingsFile, BadKey>) -> Option<Self> {
         let file = match parsed {
             Ok(file) => file,
