@@ -71,7 +71,7 @@ pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
 }
 
 fn line(status: Status, text: &str) -> String {
-    // A bar would start the performance data, and there is no way to quote one.
+    // A `|` would start the performance data, and Nagios has no way to quote it.
     format!(
         "KUBEEDGE {} - {}",
         status.word(),

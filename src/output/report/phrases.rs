@@ -1,4 +1,4 @@
-//! What the formats for people say in the same words.
+//! The phrases that all formats for people share.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use crate::analysis::{GroupRow, HasProblem};
 use crate::checks::{Lack, Skipped};
 use crate::words::{count, some_of};
 
-/// What was checked, in parts that are not to be broken.
+/// What was checked, as parts that must not be split across lines.
 pub(super) fn headline(report: &Report) -> Vec<String> {
     let versions = &report.versions;
     let mut parts = vec![report.source.to_string()];
@@ -30,7 +30,7 @@ pub(super) fn headline(report: &Report) -> Vec<String> {
     parts
 }
 
-/// At most `most` groups, of which those with problems are chosen first, and a line on the others.
+/// At most `most` groups, and a line about the other groups. Groups with problems are chosen first.
 pub(super) fn groups(report: &Report, most: usize) -> (Vec<GroupRow>, Option<String>) {
     let mut groups = report.groups.clone();
     if groups.len() <= most {

@@ -10,7 +10,7 @@ use crate::analysis::report::{ClusterReport, EdgeNode, Report};
 use crate::checks::Code;
 use crate::model::printable;
 
-/// Ours, and those that Prometheus and its operator add or reserve.
+/// This program's own labels, and the labels that Prometheus and its operator add or reserve.
 const TAKEN_LABELS: [&str; 16] = [
     "node",
     "code",
@@ -38,10 +38,10 @@ struct Gauge {
 }
 
 enum Samples {
-    /// Also for a cluster that could not be read.
+    /// A metric that is written even for a cluster that could not be read.
     Cluster(fn(&ClusterReport) -> Vec<Sample>),
     Report(fn(&Report) -> Vec<Sample>),
-    /// It gets the labels of the node. `None` if that is not known.
+    /// A metric that gets the node's labels. The function gives `None` if the value is not known.
     Node(fn(&EdgeNode) -> Option<Sample>),
 }
 
@@ -174,7 +174,7 @@ pub(super) fn render(clusters: &[ClusterReport], shape: Shape) -> String {
     text
 }
 
-/// What `serve` counts between two reports, for the nodes of the last one.
+/// The counters that `serve` keeps between reports, for the nodes in the last report.
 pub fn counters(report: &Report, disconnects: &Disconnects) -> String {
     let counter = |name: &str, help: &str, samples: Vec<Sample>| {
         let name = format!("kubectl_edge_{name}");
@@ -237,7 +237,7 @@ fn findings(report: &Report) -> Vec<Sample> {
         .collect();
     let mut counts = BTreeMap::<_, usize>::new();
     for finding in &report.findings {
-        // To Prometheus, an empty label is one that is not there.
+        // Prometheus treats an empty label as a missing label.
         let node = finding.node.as_deref().unwrap_or("");
         *counts
             .entry((finding.code, finding.severity, node))

@@ -11,9 +11,9 @@ use crate::output::page::Tone;
 const EMPTY: &str = "-";
 
 pub trait Row: Serialize + HasProblem {
-    /// Of the JSON document.
+    /// The `kind` of the JSON document.
     const KIND: &'static str;
-    /// As in "No pods found."
+    /// The plural noun for the rows, as in "No pods found."
     const NOUN: &'static str;
     const COLUMNS: &'static [Column<'static>];
 
@@ -25,7 +25,7 @@ pub trait Row: Serialize + HasProblem {
     /// One cell for each column.
     fn cells(&self) -> Vec<Cell>;
 
-    /// For `-o name`.
+    /// The row's text for `-o name`.
     fn reference(&self) -> String;
 
     /// A word in this row that a newcomer may not know, and that the glossary has.
@@ -55,12 +55,12 @@ pub(super) enum Shown {
     AsName,
     /// As a name, but dropped on a narrow terminal if it is the same in every row.
     IfVaried,
-    /// It was asked for, so it is neither dropped nor shortened.
+    /// The user asked for the column, so it is neither dropped nor shortened.
     AsLabel,
     /// Dropped on a narrow terminal.
     IfRoom,
     InWide,
-    /// Only if some row has a value, which takes a flag.
+    /// Shown only if some row has a value. Rows get such a value only with a flag.
     IfFilled,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Column<'a> {
         Self { header, shown }
     }
 
-    /// Case and punctuation do not count.
+    /// Whether the column has this name. Case and punctuation are ignored.
     fn is_called(&self, name: &str) -> bool {
         let letters = |text: &str| {
             text.replace(|c: char| !c.is_ascii_alphanumeric(), "")
@@ -125,17 +125,17 @@ impl Cell {
         }
     }
 
-    /// `None` is something that is not there.
+    /// A cell that shows `-` for `None`, which means that there is no value.
     pub fn optional(text: Option<impl ToString>) -> Self {
         text.map_or_else(|| Self::text(EMPTY), Self::text)
     }
 
-    /// `None` is something that could not be read.
+    /// A cell that shows `?` for `None`, which means that the value could not be read.
     pub fn if_known(text: Option<impl ToString>) -> Self {
         text.map_or_else(|| Self::text("?"), Self::text)
     }
 
-    /// A part of a whole, such as `3/4`. `None` is something that could not be read.
+    /// A part of a whole, such as `3/4`. `None` means that the numbers could not be read.
     pub fn share(share: Option<(usize, usize)>) -> Self {
         let text = share.map(|(part, whole)| format!("{part}/{whole}"));
         Self {

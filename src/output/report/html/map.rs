@@ -1,4 +1,5 @@
-//! A tile for each node. Its symbol and its border tell its state, as well as its colour.
+//! A tile for each node. The tile shows the node's state by its symbol and border, not only by its
+//! colour.
 
 use std::collections::HashMap;
 
@@ -8,7 +9,7 @@ use crate::analysis::report::{EdgeNode, Report};
 use crate::analysis::{GroupRow, HasProblem};
 use crate::words::{count, some_of};
 
-/// With more nodes, a tile has only its symbol, and the unwell ones are named beneath.
+/// With more nodes, a tile has only its symbol, and the nodes with problems are named beneath.
 const MOST_NAMED_TILES: usize = 48;
 const MOST_NAMED_BENEATH: usize = 12;
 
@@ -114,7 +115,7 @@ fn tiles(nodes: &[&EdgeNode], has_names: bool) -> Markup {
                 }
             }
         }
-        // A phone and paper have no pointer to rest on a tile.
+        // The names are written out, because a tooltip does not work on a phone or on paper.
         @for health in [Health::Offline, Health::Error, Health::Warning] {
             @let names = some_of(nodes.iter().filter(|node| Health::of(node) == health).map(|node| &node.name), MOST_NAMED_BENEATH);
             @if !has_names && !names.is_empty() {
