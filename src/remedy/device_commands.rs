@@ -24,8 +24,8 @@ pub(super) fn run(command: &str) -> Spelling {
     Spelling::at(Place::Device, [command.to_owned()])
 }
 
-/// A container that starts after edgecore gets its volumes anew. So the pods whose volumes a plain
-/// restart could empty are stopped while edgecore is down, and it starts them again.
+/// A container that starts after edgecore gets fresh volumes. So if a plain restart could empty a
+/// pod's volumes, the pod is stopped while edgecore is down, and edgecore starts the pod again.
 pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
     let affected = nodes
         .iter()
@@ -43,7 +43,8 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
     } else {
         some_of(pods.into_iter().map(Pod::reference), 3)
     };
-    // Without crictl, nothing is stopped. Once edgecore is stopped, it is started whatever fails.
+    // If crictl is missing, nothing is stopped. Once edgecore is stopped, it is started again even
+    // if stopping the pods fails.
     let command = format!(
         "crictl version && systemctl stop edgecore && {{ {STOP_PODS_WITH_VOLUMES}; systemctl start edgecore; }}"
     );
@@ -54,8 +55,8 @@ pub(super) fn restart_edgecore(fleet: &Fleet, nodes: &[Text]) -> Spelling {
     ))
 }
 
-/// Never `keadm reset`: if root's kubeconfig reaches the cluster, that deletes cloudcore's namespace.
-/// An older keadm does the same for `keadm reset edge`.
+/// Never use `keadm reset`: if root's kubeconfig reaches the cluster, that command deletes
+/// cloudcore's namespace. An older keadm does the same for `keadm reset edge`.
 pub(super) fn clear_failed_join() -> Spelling {
     run("pidof edgecore cloudcore || ! test -e /etc/kubeedge || mv /etc/kubeedge /etc/kubeedge.$(date +%s)").note(
         "Before you join again, move /etc/kubeedge away, because keadm refuses a directory that is \

@@ -1,8 +1,8 @@
 //! What to do about a finding: advice in words, and typed steps.
 //!
-//! A check names an [`Action`], and never spells a command that changes something. This module
-//! spells it for the installation that is really there, and tests its guards. [`Remedy::fix`] is
-//! the only way to add such a step, so no check can forget a guard.
+//! A check names an [`Action`], and never writes a command that changes something. This module
+//! writes the command for the actual installation, and tests the action's guards. [`Remedy::fix`]
+//! is the only way to add such a step, so no check can forget a guard.
 
 mod action;
 mod cloudcore_commands;
@@ -28,7 +28,7 @@ pub use step::{Place, Role, Step};
 use self::guards::Hazard;
 use crate::fleet::Fleet;
 
-/// The others show at the next run, when these are mended.
+/// How many hazards a remedy names. The other hazards show in the next run, once these are fixed.
 const HAZARDS_NAMED: usize = 5;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +41,8 @@ pub struct Remedy {
     pub steps: Vec<Step>,
     /// The steps that would do harm now.
     pub withheld: Vec<Withheld>,
-    /// A step has the user edit cloudcore's settings, so a later restart must test them again.
+    /// True if a step tells the user to edit cloudcore's settings. A later restart must then test
+    /// the settings again.
     has_unchecked_edit: bool,
 }
 
@@ -87,8 +88,8 @@ impl Remedy {
 
     /// Adds steps that belong together.
     ///
-    /// If any of them would do harm now, all are withheld: half of a fix can hide its finding
-    /// without ending the fault. The steps that make them safe take their place.
+    /// If any step would do harm now, all steps are withheld, because half of a fix can hide the
+    /// finding without ending the fault. The steps that make the fix safe are added instead.
     pub fn fix(mut self, fleet: &Fleet, actions: impl IntoIterator<Item = Action>) -> Self {
         let actions: Vec<_> = actions.into_iter().collect();
 
@@ -109,7 +110,7 @@ impl Remedy {
         self
     }
 
-    /// Adds a step for the case that those before it cannot be run, or do not help.
+    /// Adds a fallback step, for when the earlier steps cannot be run or do not help.
     pub fn or_else(self, fleet: &Fleet, action: Action) -> Self {
         let before = self.steps.len();
         let mut remedy = self.fix(fleet, [action]);
@@ -135,7 +136,7 @@ impl Remedy {
         self
     }
 
-    /// For a symptom whose cause has the fix.
+    /// Keeps only the steps that read the cluster. Use this for a symptom whose cause has the fix.
     pub fn keep_only_looks(&mut self, advice: String) {
         self.advice = advice;
         self.notes.clear();
@@ -199,7 +200,7 @@ impl Remedy {
         }
     }
 
-    /// Several steps can have the same thing to say.
+    /// Adds a note only once, because several steps can have the same note.
     fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
@@ -207,9 +208,9 @@ impl Remedy {
     }
 }
 
-/// The words.
+/// The remedy as text.
 impl Remedy {
-    /// The first one says what to do now.
+    /// The remedy's paragraphs. The first paragraph says what to do now.
     pub fn paragraphs(&self) -> Vec<String> {
         let notes = self.notes.iter().cloned();
         if self.withheld.is_empty() {
@@ -229,7 +230,7 @@ impl Remedy {
         self.paragraphs().join(" ")
     }
 
-    /// With its commands, for a note in the plan of a repair.
+    /// The summary with the commands, for a note in the plan of a repair.
     pub fn as_one_text(&self) -> String {
         let commands = self.steps.iter().flat_map(|step| &step.commands);
         let commands: Vec<_> = commands.map(|command| format!("`{command}`")).collect();
@@ -244,24 +245,26 @@ impl Remedy {
     }
 }
 
-/// The commands by sort. Each is quoted for a POSIX shell, and has its real values filled in.
+/// The commands, grouped by purpose. Each command is quoted for a POSIX shell, and has its real
+/// values filled in.
 impl Remedy {
-    /// They change the cluster.
+    /// The commands that change the cluster.
     pub fn fix_commands(&self) -> Vec<&str> {
         self.commands_of(|step| step.place == Place::Cluster && !step.is_read_only())
     }
 
-    /// They only show more of the cluster.
+    /// The commands that only read from the cluster.
     pub fn look_commands(&self) -> Vec<&str> {
         self.commands_of(|step| step.place == Place::Cluster && step.is_read_only())
     }
 
-    /// They are run on the device, as root.
+    /// The commands to run on the device, as root.
     pub fn device_commands(&self) -> Vec<&str> {
         self.commands_of(|step| step.place == Place::Device)
     }
 
-    /// Every command that is run where kubectl is: first the fixes, and then the looks.
+    /// Every command that runs where kubectl is: first the fixes, and then the commands that only
+    /// read.
     pub fn cluster_commands(&self) -> Vec<&str> {
         [self.fix_commands(), self.look_commands()].concat()
     }

@@ -164,7 +164,8 @@ pub(super) fn replacement(fleet: &Fleet, object: &ObjectRef) -> Outcome {
     outcome
 }
 
-/// Only the user knows when a held upgrade may start, so releasing the pod is no step.
+/// Only the user knows when a held upgrade may start, so releasing the pod is never offered as a
+/// step.
 fn test_held_pods(outcome: &mut Outcome, fleet: &Fleet, node: &str) {
     for pod in fleet.pods_on(node).filter(|pod| fleet.is_held(pod)) {
         let object = pod.reference();
