@@ -1,4 +1,5 @@
-//! The backup of a prune, in format 1: a head that names the cluster, then one whole record a line.
+//! The backup of a prune, in format 1: a head that names the cluster, then one whole record per
+//! line.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

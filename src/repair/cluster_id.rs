@@ -10,8 +10,8 @@ use crate::model::{MetadataOnly, Text};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct ClusterId {
-    /// Of the namespace kube-system, which lives as long as the cluster.
-    /// `None` if the user may not read it.
+    /// The UID of the namespace kube-system, which lives as long as the cluster. `None` if the user
+    /// may not read that namespace.
     pub uid: Option<Text>,
     pub server: Text,
     pub context: Text,

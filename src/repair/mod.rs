@@ -1,8 +1,9 @@
 //! Repairs.
 //!
-//! The `prepare` function of each repair makes its confirming reads, and returns a [`Repair`]. That
-//! holds a [`Plan`], whose steps hold their own writes. [`Repair::run`] is the only way to send the
-//! writes. It asks for consent, backs up, writes and verifies, so no caller can leave out a step.
+//! The `prepare` function of each repair makes its confirming reads, and returns a [`Repair`]. The
+//! `Repair` holds a [`Plan`], whose steps hold their own writes. [`Repair::run`] is the only way to
+//! send the writes. `run` asks for consent, backs up, writes and verifies, so no caller can leave
+//! out a step.
 
 mod backup;
 mod cluster_id;

@@ -78,7 +78,7 @@ fn swap_in_saved_records(
     candidates
 }
 
-/// Only the warnings need these objects. The record of a node that is gone can bring no fault back.
+/// Only the warnings need these objects. A record whose node is gone cannot bring a fault back.
 fn read_objects_of_records(reader: &Reader, snapshot: &mut Snapshot) {
     reader.discover_record_kinds(snapshot);
 
@@ -235,7 +235,8 @@ impl RestoreRecord {
         })
     }
 
-    /// The version of the record that has this name now, if an interrupted restore left it.
+    /// The resourceVersion of the existing record with this name, if an interrupted restore left
+    /// that record.
     fn half_restored_version(&self, writer: &Writer) -> Result<Option<Text>, RequestError> {
         let snapshot = writer.read_again([self.record.clone()])?;
         let ours = snapshot

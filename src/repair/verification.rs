@@ -10,7 +10,7 @@ use crate::snapshot::Snapshot;
 
 /// Neither method is called in a dry run.
 pub(super) trait Verification {
-    /// Runs between the writes and the showing of their outcomes, which it may correct.
+    /// Runs after the writes and before their outcomes are shown, and may correct the outcomes.
     fn correct_outcomes(&self, _plan: &mut Plan, _context: &Context) {}
 
     /// Runs after the outcomes are shown, even if there was nothing to write.

@@ -17,7 +17,7 @@ use crate::progress::TaskSize;
 use crate::snapshot::{CloudcoreHints, Snapshot};
 
 const WORKERS: usize = 16;
-/// How often a write that does not last is made, before the step counts as failed.
+/// If a write is undone, it is sent this many times in all before the step counts as failed.
 const MOST_WRITES: usize = 3;
 /// After this many steps in a row got no response, the server is taken to be down.
 const UNANSWERED_LIMIT: usize = 32;
@@ -70,9 +70,9 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// Gives every step that has work its outcome.
+    /// Runs every step that has work, and records the step's outcome.
     pub fn run(&self, plan: &mut Plan) {
-        // The actions come from the plan itself, so none can be left out.
+        // The actions come from the plan itself, so no action can be left out.
         let actions: BTreeSet<Action> = plan.steps.iter().map(|step| step.action).collect();
 
         for action in actions {
@@ -139,7 +139,7 @@ impl<'a> Executor<'a> {
             return Ok(Effect::Skipped("there is nothing to write"));
         };
 
-        // `--timeout` bounds the reading. A long repair is bounded step by step.
+        // `--timeout` limits only the reading. In a repair, each step has its own time limit.
         let result = work.perform(&Writer::new(self.client, mode, &self.context));
         self.count_unanswered(result.as_ref().err());
 
@@ -159,7 +159,7 @@ impl<'a> Executor<'a> {
         let (result, detail) = match attempt {
             Ok(Effect::Written) => (done, None),
             Ok(Effect::WrittenWithNote(note)) => (done, Some(note.to_owned())),
-            // This run wrote it, and it has lasted.
+            // This run made the write in an earlier round, and the write has lasted.
             Ok(Effect::AlreadyInPlace(_)) if step.result == done => return,
             Ok(Effect::AlreadyInPlace(reason) | Effect::Skipped(reason)) => {
                 (Outcome::Skipped, Some(reason.to_owned()))

@@ -20,7 +20,7 @@ use crate::words::some_of;
 /// One run of the repair, as the user asked for it.
 pub struct StopGhosts<'a> {
     pub scope: &'a Scope,
-    /// The names of the pods to stop. If it is empty, every ghost pod is stopped.
+    /// The names of the pods to stop. If the list is empty, every ghost pod is stopped.
     pub names: Vec<&'a str>,
     /// A pod whose UID the user gave, because its node may not answer.
     pub named: Option<Ghost>,
@@ -91,7 +91,8 @@ impl StopGhosts<'_> {
             let mut reader = Reader::new(reader.client());
             reader.refresh(snapshot, &BTreeSet::from([ghost.pod.clone()]));
 
-            // The UID was given because the node may not answer, so its silence is no failed read.
+            // The UID was given because the node may not answer, so its silence does not count as a
+            // failed read.
             let mut asked = snapshot.clone();
             reader.probe_again(
                 &mut asked,
@@ -118,7 +119,7 @@ fn find(fleet: &Fleet, scope: &Scope, names: &[&str]) -> Vec<Ghost> {
     ghosts
 }
 
-/// "Nothing to do" must not stand for nodes that gave no list.
+/// Adds notes, so that "Nothing to do" does not hide the nodes that gave no list of their pods.
 fn note_what_was_not_found(
     plan: &mut Plan,
     fleet: &Fleet,

@@ -13,7 +13,7 @@ use crate::words::some_of;
 pub(super) struct AwaitStop {
     /// In the order of the plan's steps.
     pub ghosts: Vec<Ghost>,
-    /// With zero, the nodes are not asked.
+    /// How long to wait for the pods to stop. With zero, the nodes are not asked.
     pub limit: Duration,
 }
 
@@ -32,13 +32,13 @@ impl Verification for AwaitStop {
             .zip(ghosts)
             .filter(|(step, _)| step.result == Outcome::Created);
         let mut running: Vec<&Ghost> = sent.map(|(_, ghost)| ghost).collect();
-        // An answer can get lost, but a node that gave none before is not waited for.
+        // A lost answer is worth waiting for, but only from a node that has answered before.
         let has_answered: BTreeSet<_> = ghosts
             .iter()
             .map(|ghost| ghost.node.clone())
             .filter(|node| snapshot.probe_of(node).and_then(Probe::summary).is_some())
             .collect();
-        // What the nodes listed before the writes says nothing now.
+        // The pod lists from before the writes are out of date.
         snapshot
             .probes
             .get_or_insert_default()
@@ -62,7 +62,8 @@ impl Verification for AwaitStop {
             (!pods.is_empty() && !context.was_interrupted())
                 .then(|| format!("{} to stop", some_of(pods, 5)))
         };
-        // No look fails, and each pod is judged by the last answer of its node.
+        // The result can be ignored: `look` never fails, and each pod is judged by its node's last
+        // answer.
         let _ = context.wait_until(self.limit, look, describe);
 
         for (step, ghost) in plan
@@ -94,7 +95,7 @@ impl Verification for AwaitStop {
     }
 }
 
-/// `None` if the node gave no list of its pods.
+/// Whether the node still runs the ghost pod. `None` if the node gave no list of its pods.
 fn still_runs(snapshot: &Snapshot, ghost: &Ghost) -> Option<bool> {
     let summary = snapshot.probe_of(&ghost.node).and_then(Probe::summary)?;
     Some(summary.pods.iter().any(|pod| pod.uid == ghost.uid))

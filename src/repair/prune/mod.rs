@@ -36,7 +36,7 @@ pub struct Prune {
     pub pending_deletes: PendingDeletes,
     /// How long an ObjectSync gets to clear by itself.
     pub settle: Duration,
-    /// `None` for a new file in the user's state directory.
+    /// Where to write the backup. `None` means a new file in the user's state directory.
     pub backup: Option<PathBuf>,
 }
 
@@ -117,8 +117,8 @@ impl Prune {
         let mut plan = Plan::new("PruneResult", fleet.snapshot, steps);
         plan.untouched = untouched;
 
-        // With permissions in one namespace this read always fails, so it counts only if it
-        // matters.
+        // This read always fails for a user with permissions in only one namespace. So it counts as
+        // a failed read only if a decision needs cloudcore's release.
         if let Some(cause) = &fleet.snapshot.cloudcore.pods_unread
             && fleet.snapshot.cloudcore_version().is_none()
         {
@@ -194,7 +194,7 @@ impl Prune {
                 && self.allows(Some(&resend.resource.kind), Class::UidMismatch)
         };
         let step = |resend: UnfinishedResend| {
-            // A resend that looks done gets the step too: a delete may still be in flight.
+            // A resend that looks done gets the step too, because a delete may still be in flight.
             let reason = if resend.is_still_needed(fleet.snapshot) {
                 "an interrupted run did not get to this"
             } else {

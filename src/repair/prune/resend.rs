@@ -1,4 +1,4 @@
-//! Having the live object sent again, after the record of its older UID is deleted.
+//! Makes cloudcore send the live object again, after the record of its older UID is deleted.
 
 use std::time::Duration;
 
@@ -20,12 +20,13 @@ const LAST_DELETE: Duration = Duration::from_secs(6);
 /// there is nothing more to create.
 pub(super) struct CreateRecord {
     pub resend: UnfinishedResend,
-    /// `None` if an earlier run has deleted it.
+    /// The record of the older UID. `None` if an earlier run has deleted that record.
     pub old_record: Option<ObjectRef>,
 }
 
 impl CreateRecord {
-    /// `existing_version` is that of a record which was created, and did not get its status.
+    /// `existing_version` is the resourceVersion of a record that was created but did not get its
+    /// status.
     fn write(&self, writer: &Writer, existing_version: Option<Text>) -> Result<(), RequestError> {
         let record = self.resend.new_record();
         let version = match existing_version {
@@ -87,7 +88,8 @@ impl Work for CreateRecord {
             existing.map(|record| record.metadata.resource_version.clone()),
         ) {
             Ok(()) => Ok(Effect::Written),
-            // cloudcore got there first, or removed it at once. The next round sees which.
+            // cloudcore created the record first, or removed it at once. The next round finds out
+            // which.
             Err(error) if error.is_conflict() || error.is_not_found() => Ok(Effect::Written),
             Err(error) => Err(error),
         }
@@ -114,7 +116,7 @@ mod tests {
             .record_of_uid("edge-a", "Service", "api", "old", "5")
     }
 
-    /// The new record is there from this second on.
+    /// A cluster in which the new record exists from this second on.
     fn cluster_with_new_record_from(second: u64) -> FakeCluster {
         FakeCluster::new(move |moment| {
             if moment.seconds < second {

@@ -46,7 +46,7 @@ struct Delivery {
     object: ObjectRef,
 }
 
-/// The deliveries that a plan, now carried out, has started and that a node will acknowledge.
+/// The deliveries that the finished plan has started, and that a node will acknowledge.
 fn deliveries(fleet: &Fleet, scope: &Scope, plan: &Plan) -> Vec<Delivery> {
     let done = plan
         .steps

@@ -1,4 +1,4 @@
-//! `resync`: having an object delivered again.
+//! `resync`: makes cloudcore deliver an object again.
 
 mod acknowledgement;
 
@@ -119,7 +119,7 @@ impl<'a> Resync<'a> {
         is_of_object && assessment.is_current() && !assessment.node.is_absent()
     }
 
-    /// An object that was named has been found within `-n` already.
+    /// A named object needs no namespace check, because it was already looked up within `-n`.
     fn is_in_scope(self, assessment: &Assessment, scope: &Scope) -> bool {
         let is_in_namespace =
             self.object().is_some() || scope.namespaces.includes(assessment.object_namespace());
@@ -127,7 +127,7 @@ impl<'a> Resync<'a> {
     }
 }
 
-/// `--all`: sets back every record of the nodes in scope, as for a device that is empty.
+/// `--all`: resets every record of the nodes in scope, as a device with an empty database needs.
 fn plan_for_whole_nodes(fleet: &Fleet, scope: &Scope) -> Plan {
     let records = scope.nodes.names().flat_map(|node| fleet.records_of(node));
     let in_scope =
@@ -204,8 +204,8 @@ fn step_for_whole_node(fleet: &Fleet, assessment: &Assessment) -> Step {
     }
 }
 
-/// cloudcore sends a Device whose record is behind by the route for pods. edgecore stores and
-/// acknowledges it, and does not pass it on.
+/// If a Device's record is behind, cloudcore sends the Device by the route for pods. edgecore
+/// stores and acknowledges the Device, but does not pass it on to the twin.
 fn twin_warning(fleet: &Fleet, assessment: &Assessment) -> Option<String> {
     if !assessment.is_of(&DEVICE) {
         return None;
@@ -360,9 +360,10 @@ impl Work for Annotate {
     }
 
     fn perform(&self, writer: &Writer) -> Result<Effect, RequestError> {
-        // To the nanosecond, because the same value twice would make no new version.
+        // The time has nanoseconds, because writing the same value twice would make no new version.
         let now = jiff::Timestamp::now().to_string();
-        // The UID is a precondition: it cannot be changed.
+        // The UID acts as a precondition: the patch fails on a re-created object, as a UID cannot
+        // change.
         let patch =
             json!({"metadata": {"uid": self.uid, "annotations": {annotation::RESYNC: now}}});
 

@@ -30,7 +30,7 @@ pub struct Repair<'a> {
     planned_on: Cow<'a, Snapshot>,
     /// `None` for a plan from files, which is never carried out.
     client: Option<&'a Client>,
-    /// `None` for a new file in the user's state directory.
+    /// Where to write the backup. `None` means a new file in the user's state directory.
     backup_path: Option<PathBuf>,
     verification: Option<Box<dyn Verification + 'a>>,
 }
