@@ -1,4 +1,5 @@
-//! Reads that should have worked and did not. With any of these, health is unknown.
+//! Reads that should have worked and did not. After any such failure, the fleet's health is
+//! unknown.
 
 use crate::encoding::UNMARKED_UTF16;
 use crate::model::{Kind, Namespaces, Text};
@@ -37,7 +38,7 @@ pub enum ReadFailure {
     #[error("{name}{problem}")]
     File { name: Text, problem: FileProblem },
 
-    /// It failed in the run that saved a snapshot, which keeps only the description.
+    /// A read failed in the run that saved a snapshot. The file keeps only the description.
     #[error("{0}")]
     Saved(Text),
 }
@@ -48,7 +49,7 @@ pub enum Cause {
     /// The user lacks the RBAC permission.
     #[error("forbidden")]
     Forbidden,
-    /// The description is for people. Nothing may decide by it.
+    /// The description is only for people. No code may make a decision from this text.
     #[error("{0}")]
     Other(Text),
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Cause;
 use crate::model::Kind;
 
-/// Reads as `secrets: forbidden`.
+/// Displays as `secrets: forbidden`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gap {
     pub kind: Kind,
@@ -14,13 +14,13 @@ pub struct Gap {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GapReason {
-    /// Nothing asked for them, or the files do not hold them.
+    /// Nothing asked for the objects, or the files do not hold them.
     NotInInput,
     /// Only some namespaces or some objects were read.
     Partial,
     /// The API server does not have the kind. For a custom resource, its CRD is not installed.
     NotServed,
-    /// The tool that made a support bundle could not list them.
+    /// The tool that made a support bundle could not list the objects.
     CollectorFailed,
     /// The objects are listed, but a snapshot file saved nothing apart from their metadata.
     OnlyMetadata,

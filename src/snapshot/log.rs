@@ -11,7 +11,7 @@ pub struct Log {
     /// The name of the log's file or pod.
     pub name: Text,
     pub program: Option<Program>,
-    /// As the program logged it at its last start.
+    /// The release that the program logged at its last start.
     pub release: Option<Text>,
     /// The node that wrote the log, if the log names that node.
     pub node: Option<Text>,

@@ -45,10 +45,10 @@ use crate::model::{Catalog, Kind, Meta, Namespaces, ObjectRef, Text, Time};
 pub struct Snapshot {
     pub objects: Objects,
     pub coverage: Coverage,
-    /// The gaps of coverage inside objects: fields that a snapshot file did not save.
+    /// The fields of objects that a snapshot file did not save, and that are therefore unknown.
     pub unsaved: BTreeSet<Unsaved>,
-    /// The nodes that it was saved for, if it was saved with `--node`. `coverage` then does not
-    /// hold for the pods and records of other nodes.
+    /// The nodes of `--node`, if the snapshot was saved with that flag. `coverage` then does not
+    /// apply to the pods and records of other nodes.
     pub only_nodes: BTreeSet<Text>,
     pub catalog: Catalog,
     /// What logs and watches showed, oldest first.
@@ -56,15 +56,15 @@ pub struct Snapshot {
     pub logs: Vec<Log>,
     pub edge_settings: Vec<EdgecoreSettings>,
     pub edge_stores: Vec<EdgeStore>,
-    /// By node. `None` if no node was asked, and no answer was given in a file.
+    /// The probe of each node. `None` if no node was asked, and no answer was given in a file.
     pub probes: Option<BTreeMap<Text, Probe>>,
-    /// From the journal on this machine. They are never saved.
+    /// The unfinished resends in the journal on this machine. Never saved in a snapshot file.
     pub unfinished_resends: Vec<UnfinishedResend>,
     /// The time zone of log lines that name no zone. The default is UTC.
     pub log_zone: Option<jiff::tz::TimeZone>,
-    /// From the config file. They are never saved.
+    /// The planned downtimes in the config file. Never saved in a snapshot file.
     pub planned_downtime: Vec<crate::model::Window>,
-    /// The patterns of the ignore rules for `node-offline`. They are never saved.
+    /// The patterns of the ignore rules for `node-offline`. Never saved in a snapshot file.
     pub ignored_outages: Vec<wildmatch::WildMatch>,
     /// The time of the state, by the data's own clock.
     pub now: Time,
@@ -137,7 +137,8 @@ impl Snapshot {
         self.get(Record::kind_in(namespace), namespace, &record.name)
     }
 
-    /// Where some namespaced kind was listed in full. Leases do not count: they describe nodes.
+    /// The namespaces in which some namespaced kind was listed in full. Leases do not count,
+    /// because they describe nodes.
     pub fn covered_namespaces(&self) -> BTreeSet<&Namespaces> {
         let resources = self
             .catalog
@@ -166,7 +167,8 @@ impl Snapshot {
         self.objects.nodes().iter().filter(|node| node.is_edge())
     }
 
-    /// Names a node's Lease, if it was read. What was never read need not be read again.
+    /// The reference to a node's Lease. `None` if the Lease was never read, and so need not be read
+    /// again.
     pub fn known_lease(&self, node: &str) -> Option<ObjectRef> {
         if self.lease(node).is_unknown() {
             return None;
@@ -216,7 +218,8 @@ impl Snapshot {
         gap.reason == GapReason::ReadFailed(Cause::Forbidden)
     }
 
-    /// For lists and plans. A refusal to list Secrets is no failed read, but must not go unsaid.
+    /// A note for lists and plans. A refusal to list Secrets is not a failed read, but the user
+    /// must be told.
     pub fn note_on_secrets(&self) -> Option<String> {
         let note = "Secrets were left out, for lack of the role in deploy/secrets.yaml. So the \
                     state of their ObjectSyncs is unknown.";

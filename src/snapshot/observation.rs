@@ -8,7 +8,8 @@ use crate::model::kinds::event::Event;
 use crate::model::kinds::pod::POD;
 use crate::model::{Kind, ObjectRef, Text, Time};
 
-/// One signal, or an unbroken run of the same signal. What the source did not give is `None`.
+/// One signal, or an unbroken run of the same signal. A field that the source did not give is
+/// `None`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(from = "StoredObservation", into = "StoredObservation")]
 pub struct Observation {
@@ -162,7 +163,8 @@ impl Observation {
     }
 }
 
-/// As version 1 of the snapshot file has it: flat, and with the empty string for what is not known.
+/// An observation in the form of version 1 of the snapshot file: flat, and with the empty string
+/// for an unknown value.
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct StoredObservation {

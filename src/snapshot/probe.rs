@@ -10,7 +10,8 @@ use crate::model::{ObjectRef, Text, Time};
 #[serde(rename_all = "camelCase")]
 pub struct Probe {
     pub node: Text,
-    /// When it answered, by the API server's clock. `None` for an answer that was saved in a file.
+    /// When the node answered, by the API server's clock. `None` for an answer that was saved in a
+    /// file.
     pub time: Option<Time>,
     pub answer: Answer,
     /// The pods about which the node and the API disagreed at every look.
@@ -39,7 +40,7 @@ pub enum Answer {
     NoSession,
     SessionClosed,
     TimedOut,
-    /// The summary is that of another node.
+    /// The summary belongs to another node.
     OtherNode,
     NotUnderstood,
 }
@@ -67,9 +68,9 @@ pub struct RunningPod {
     pub namespace: Text,
     pub name: Text,
     pub uid: Text,
-    /// By the device's clock.
+    /// When the pod started, by the device's clock.
     pub started: Option<Time>,
-    /// It comes from a file on the device, and not from the cluster.
+    /// True if the pod comes from a file on the device, and not from the cluster.
     #[serde(rename = "static")]
     pub is_static: bool,
 }

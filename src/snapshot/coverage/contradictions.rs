@@ -1,4 +1,5 @@
-//! A dump does not say that it was made with a selector, or trimmed. The rest of it often does.
+//! A dump does not say that it was trimmed or made with a selector. But its other objects often
+//! show that a list is incomplete.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -22,7 +23,7 @@ const RECENT: Span = Span::MINUTE;
 struct Contradiction {
     kind: &'static Kind,
     namespaces: Namespaces,
-    /// Follows "The input lacks some of the nodes: ".
+    /// The text that follows "The input lacks some of the nodes: ".
     evidence: String,
 }
 
@@ -67,7 +68,7 @@ impl Snapshot {
         }
     }
 
-    /// The kinds of which a dump has shown itself to hold only some objects.
+    /// The kinds whose lists in a dump turned out to be incomplete.
     pub fn partial_kinds(&self) -> impl Iterator<Item = &'static Kind> {
         let may_be_partial = !self.confirmed && self.only_nodes.is_empty();
         [NODE.kind(), POD.kind(), CONFIG_MAP.kind()]
@@ -75,7 +76,7 @@ impl Snapshot {
             .filter(move |kind| may_be_partial && self.coverage.is_filtered(kind))
     }
 
-    /// For each node that the input lacks, its removal, or else its newest Event.
+    /// For each node that the input lacks, the Event of its removal, or else its newest Event.
     fn last_events_of_absent_nodes(&self) -> BTreeMap<&str, &Event> {
         let mut events: Vec<_> = self
             .objects
@@ -101,7 +102,7 @@ impl Snapshot {
     fn missing_node(&self, last_events: &BTreeMap<&str, &Event>) -> Option<Contradiction> {
         let removal_of = |node: &str| last_events.get(node).filter(|event| is_removal(event));
         let is_missing = |node: &&str| self.node(node).is_absent() && removal_of(node).is_none();
-        // A Lease is deleted with its Node, so a list of Leases that lacks it is a second witness.
+        // A Lease is deleted with its Node, so a missing Lease confirms that the Node is gone.
         let has_lost_lease = |node: &str| self.lease(node).is_absent();
 
         let by_lease = self
@@ -150,7 +151,7 @@ impl Snapshot {
     }
 
     fn missing_pods(&self) -> Vec<Contradiction> {
-        // A snapshot of some nodes says itself that it lacks the pods of the others.
+        // A snapshot of chosen nodes already says that it lacks the pods of the other nodes.
         if !self.only_nodes.is_empty() || self.lacks(Unsaved::ReadyReplicas) {
             return Vec::new();
         }
@@ -204,7 +205,8 @@ impl Snapshot {
         contradictions.collect()
     }
 
-    /// The margin is for a device that has not yet learned of its removal.
+    /// Whether the node renewed its Lease well after its removal. The margin is for a device that
+    /// has not yet learned of the removal.
     fn has_renewed_since(&self, node: &str, removed: Option<Time>) -> bool {
         let lease = self.lease(node).present();
         let renewed = lease.and_then(|lease| lease.spec.renew_time);
@@ -289,7 +291,7 @@ mod tests {
             with_lease(without_edge_b(), 9000, json!([])),
             with_lease(removed(2), 3, json!([{"kind": "Node"}])),
             removed(20).pod("logger", "edge-b"),
-            // Another node is missing from the list, but this one is known to be deleted.
+            // Another node is missing from the list, but `edge-b` is known to be deleted.
             removed(600).node("edge-c").without("Node", "edge-a"),
         ];
         for (number, scene) in scenes.iter().enumerate() {

@@ -19,15 +19,16 @@ pub struct Coverage(BTreeMap<Kind, Extent>);
 /// What was read of one kind.
 #[derive(Clone, Debug, Default)]
 struct Extent {
-    /// Where every object was listed.
+    /// The namespaces in which every object was listed.
     listed: BTreeSet<Namespaces>,
-    /// Where they were listed through a filter: enough to run a check, but not to call an object absent.
+    /// The namespaces that were listed through a filter. Such a list is enough to run a check, but
+    /// not to call an object absent.
     filtered: BTreeSet<Namespaces>,
     /// Objects that were requested by name.
     requested: BTreeSet<ObjectRef>,
     /// Objects that could not be read, although their namespace was.
     unreadable: BTreeSet<ObjectRef>,
-    /// Where a list is missing for a known reason.
+    /// The namespaces whose list is missing, each with the reason.
     gaps: BTreeMap<Namespaces, GapReason>,
 }
 
@@ -41,7 +42,7 @@ impl Coverage {
         self.extent_mut(kind).filtered.insert(namespaces);
     }
 
-    /// A list that seemed complete is not, so it counts as a filtered list.
+    /// Turns a list that seemed complete into a filtered list.
     fn mark_partial(&mut self, kind: &Kind, namespaces: Namespaces) {
         let extent = self.extent_mut(kind);
         for list in [namespaces, Namespaces::All] {
@@ -64,7 +65,7 @@ impl Coverage {
             .insert(object.clone());
     }
 
-    /// The first reason that is given for these namespaces stays.
+    /// Records why a list is missing. If these namespaces already have a reason, that reason stays.
     pub fn mark_gap(&mut self, kind: &Kind, namespaces: Namespaces, reason: GapReason) {
         self.extent_mut(kind)
             .gaps
@@ -85,7 +86,7 @@ impl Coverage {
         }
     }
 
-    /// Of namespaced kinds, only this namespace stays covered, and the Leases of nodes.
+    /// Limits the coverage of namespaced kinds to this namespace. The Leases of nodes stay covered.
     pub fn narrow_to(&mut self, catalog: &Catalog, namespace: &str) {
         for (kind, extent) in &mut self.0 {
             if catalog
@@ -117,7 +118,7 @@ impl Coverage {
             .is_some_and(|extent| extent.covers(namespace))
     }
 
-    /// Where every object of this kind was listed.
+    /// The namespaces in which every object of this kind was listed.
     pub fn listed(&self, kind: &Kind) -> impl Iterator<Item = &Namespaces> + use<'_> {
         self.0
             .get(kind)
@@ -147,7 +148,7 @@ impl Coverage {
     }
 
     /// Whether a list of this kind was read in all namespaces, through any filter. A file does not
-    /// say that, but kubectl saves either one namespace or all.
+    /// say so. But kubectl saves either one namespace or all, so two namespaces in a file mean all.
     pub fn spans_all_namespaces(&self, kind: &Kind) -> bool {
         self.0.get(kind).is_some_and(|extent| {
             let is_of_all = extent.covers(None) || extent.filtered.contains(&Namespaces::All);
@@ -192,7 +193,8 @@ impl Coverage {
         })
     }
 
-    /// Why objects of this kind in these namespaces are unknown, given that some are.
+    /// Why objects of this kind in these namespaces are unknown. Call this only if some are
+    /// unknown.
     pub fn gap(&self, kind: &Kind, namespaces: &Namespaces) -> Gap {
         self.known_gap(kind, namespaces).unwrap_or_else(|| Gap {
             kind: kind.clone(),
@@ -215,7 +217,7 @@ impl Coverage {
         if let Some(found) = found {
             return Lookup::Present(found);
         }
-        // A name that was lost or redacted matches nothing, which proves nothing.
+        // A lost or redacted name matches no object, but that does not prove the object absent.
         if name.is_empty() || is_masked(name) {
             return Lookup::Unknown;
         }

@@ -107,7 +107,7 @@ impl StoredExtent {
 
 fn stored_gap(kind: &Kind, reason: GapReason) -> Option<Text> {
     Some(match reason {
-        // These two follow from the rest of the coverage.
+        // These two reasons are not stored, because they follow from the rest of the coverage.
         GapReason::NotInInput | GapReason::Partial => return None,
         GapReason::NotServed if kind.is_record() => CRD_NOT_INSTALLED.into(),
         GapReason::NotServed => NOT_SERVED.into(),
