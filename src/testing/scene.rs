@@ -42,7 +42,7 @@ impl Scene {
             .record("edge-a", "ConfigMap", "settings", "10")
     }
 
-    /// Adds an object, in place of any that has its kind and name.
+    /// Adds an object, and replaces any object with the same kind and name.
     pub fn object(mut self, kind: &str, name: &str, fields: Value) -> Self {
         let resource = Catalog::default().find(kind).unwrap().clone();
         let metadata = json!({
@@ -160,7 +160,7 @@ impl Scene {
         self.patch("Node", node, json!({"status": {"conditions": [ready]}}))
     }
 
-    /// It is connected, and has reported for an hour that it is not ready.
+    /// The node is connected, and has reported for an hour that it is not ready.
     pub fn without_cni(self, node: &str) -> Self {
         let ready = json!({
             "type": "Ready",
@@ -239,7 +239,7 @@ impl Scene {
         self.patch("Pod", pod, json!({"metadata": metadata}))
     }
 
-    /// With one replica, and the ReplicaSet `NAME-5d`.
+    /// A Deployment with one replica, and its ReplicaSet `NAME-5d`.
     pub fn deployment(self, name: &str, pod_spec: Value) -> Self {
         let spec = json!({"replicas": 1, "template": {"spec": pod_spec}});
         let owners = json!([{"kind": "Deployment", "name": name}]);
@@ -356,7 +356,7 @@ impl Scene {
         self
     }
 
-    /// Adds a row to its table `meta_v2`.
+    /// Adds a row to the table `meta_v2` of `edge-a`.
     pub fn edge_serves(mut self, kind: &str, name: &str, version: u64) -> Self {
         self.store().watched.push(edge_row(kind, name, version));
         self
