@@ -1,5 +1,5 @@
-//! The program's own files. Each is written whole or not at all, and never over a file of another
-//! sort.
+//! The program's own files. A file is written whole or not at all, and never replaces a file of
+//! another sort.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -18,14 +18,14 @@ const PRIVATE_MODE: u32 = 0o600;
 /// A sort of file that the program writes.
 #[derive(Clone, Copy)]
 pub struct Sort {
-    /// Such as `a snapshot`.
+    /// The sort's name in messages, such as `a snapshot`.
     pub name: &'static str,
     /// A regular expression for how such a file starts, once it is unpacked.
     pub start: &'static str,
 }
 
-/// Fails if writing a file of this sort to `path` would destroy anything else.
-/// [`replace`] checks this too. Call it first to fail before any long work.
+/// Fails if writing to `path` would destroy a file of another sort. [`replace`] checks this too,
+/// but call this function first to fail before any long work.
 pub fn check_replaceable(path: &Path, sort: Sort) -> io::Result<()> {
     if is_device_or_pipe(path) {
         return Ok(());
@@ -45,7 +45,7 @@ pub fn check_replaceable(path: &Path, sort: Sort) -> io::Result<()> {
     )))
 }
 
-/// Replaces `path` in one step. Other users may read it, as a textfile collector must.
+/// Replaces `path` in one step. Other users may read the file, because a textfile collector must.
 pub fn replace(
     path: &Path,
     sort: Sort,
@@ -127,7 +127,7 @@ fn is_device_or_pipe(path: &Path) -> bool {
         .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
-/// Writes and syncs a temporary file beside `path`, from where a rename is atomic.
+/// Writes and syncs a temporary file beside `path`. A rename within one directory is atomic.
 #[cfg_attr(
     not(unix),
     expect(unused_variables, reason = "modes are a Unix notion")

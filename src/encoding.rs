@@ -5,7 +5,7 @@ use std::io::Read;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// What to say of a file for which [`is_unmarked_utf16`] holds.
+/// The message for a file that [`is_unmarked_utf16`] detects.
 pub const UNMARKED_UTF16: &str =
     "looks like UTF-16 without a byte order mark (convert it to UTF-8)";
 
@@ -21,7 +21,8 @@ pub fn has_byte_order_mark(start: &[u8]) -> bool {
     Encoding::for_bom(start).is_some()
 }
 
-/// Only for the message of a refusal: such a file is never decoded by a guess.
+/// Whether the bytes look like UTF-16 without a byte order mark. The result only chooses the error
+/// message: the encoding of a file is never guessed.
 pub fn is_unmarked_utf16(start: &[u8]) -> bool {
     const CHARACTERS_LOOKED_AT: usize = 8;
 

@@ -1,7 +1,7 @@
 //! `kubectl edge`: finds, explains and repairs faults in KubeEdge fleets.
 //!
-//! The modules are layers. Each imports only those that are listed before it, and only the last one
-//! prints. `tests/it/layers.rs` reads the order from this file, and holds both rules.
+//! The modules are layers. Each layer imports only the layers listed before it, and only the last
+//! layer prints. `tests/it/layers.rs` reads the order from this file, and checks both rules.
 
 // Small tools that know nothing of Kubernetes.
 mod clock;
@@ -59,7 +59,7 @@ mod testing;
 
 use std::process::ExitCode;
 
-/// Of everything that is printed or stored as JSON. It changes only if a field loses its meaning.
+/// The version of all JSON that is printed or stored. It changes only if a field loses its meaning.
 const API_VERSION: &str = "kubectl-edge/v1";
 
 /// Reading a fleet makes millions of small allocations, on several threads.

@@ -8,11 +8,11 @@ use crate::error::Result;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
-/// Returns the last look.
+/// Calls `look` until nothing is missing or the time is up, and returns the last result.
 ///
-/// `look` gets the time that is left. `missing` names what is still missing, if anything is.
-/// `say` gets the lines that tell the user of the wait. A look that fails is tried again, because
-/// the user may be waiting for the cluster itself.
+/// `look` gets the time that is left. `missing` names what is still missing, if anything is. `say`
+/// gets the lines that tell the user of the wait. If `look` fails, it is tried again, because the
+/// user may be waiting for the cluster itself.
 pub fn until<T>(
     clock: &dyn Clock,
     say: impl Fn(&str),
