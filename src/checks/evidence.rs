@@ -97,13 +97,13 @@ impl Finding {
     }
 }
 
-/// Such as `it died of this 4 times in edgecore.log, last at 09:00:00Z (5m ago)`.
+/// Such as `edgecore exited with this error 4 times in edgecore.log, last at 09:00:00Z (5m ago)`.
 pub(super) fn seen(fleet: &Fleet, logged: &Logged) -> String {
     let entry = logged.entry;
-    let what = if entry.is_fatal {
-        "it died of this"
-    } else {
-        "seen"
+    let what = match (entry.is_fatal, logged.log.program) {
+        (false, _) => "seen".to_owned(),
+        (true, Some(_)) => format!("{} exited with this error", entry.program),
+        (true, None) => "the program exited with this error".to_owned(),
     };
     let (times, last) = match entry.count {
         1 => (String::new(), "at"),

@@ -62,7 +62,7 @@ fn healthy_logs_and_settings_are_silent_and_so_is_a_node_that_recovered() {
         .exits(0);
     healthy
         .says("edgecore v1.23.1 on edge-a")
-        .says("0 error lines")
+        .says("0 unrecognized errors")
         .never_says("All is well");
     let of_cloudcore = shell
         .run("edge doctor -f $R/joining/healthy-cloudcore.log -o json")
@@ -91,7 +91,7 @@ fn errors_that_no_rule_knows_are_counted_in_the_last_line() {
     shell
         .run("edge doctor -f edgecore.log")
         .exits(0)
-        .says("no rule knows 1 error line");
+        .says("the logs have 1 unrecognized error");
     shell
         .run("edge doctor -f edgecore.log -f $R/healthy/cluster.json")
         .exits(0)

@@ -14,7 +14,7 @@ use crate::words::{count, some_of};
 pub enum LeftOut {
     #[error("the cluster's state was not given")]
     NoState,
-    #[error("no rule knows {} of the logs", count(*.0 as usize, "error line"))]
+    #[error("the logs have {}", count(*.0 as usize, "unrecognized error"))]
     UnknownErrors(u32),
     #[error("a log runs ahead of the state")]
     LogAhead,

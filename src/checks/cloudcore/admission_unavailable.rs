@@ -14,14 +14,15 @@ pub static CHECK: Check = Check {
         meaning: "kubeedge-admission is installed, and for two minutes none of its pods has been \
             ready. The API server then refuses every write of a Rule, a RuleEndpoint or a \
             NodeUpgradeJob.",
-        mechanism: "The webhooks for those kinds have the failure policy Fail. They stay \
-            registered when their pod stops, and also when its Deployment is scaled to zero.",
-        releases: "Wherever kubeedge-admission is installed. The chart has it from v1.20.0, and \
-            leaves it off.",
+        mechanism: "The webhooks for those kinds have the failure policy Fail. The webhooks stay \
+            registered when the pod of kubeedge-admission stops, and also when its Deployment is \
+            scaled to zero.",
+        releases: "Wherever kubeedge-admission is installed. The Helm chart includes \
+            kubeedge-admission from v1.20.0, and it is off by default.",
         defects: &[],
         look_alikes: "A cluster without kubeedge-admission. A pod that has just been created.",
-        fix: "Correct what keeps its pod from running. To do without it, delete its \
-            ValidatingWebhookConfiguration and its MutatingWebhookConfiguration too.",
+        fix: "Correct the fault that stops the pod. If you remove kubeedge-admission, also delete \
+            its ValidatingWebhookConfiguration and its MutatingWebhookConfiguration.",
         guards: &[],
     },
     needs: &[],
@@ -55,7 +56,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
         let meta = &deployment.metadata;
         fleet.is_older(meta.written.or(meta.created), fleet.thresholds.pod_starting)
     });
-    // A file may have been trimmed of the pod that the Deployment counts.
+    // The Deployment may count a ready pod that the input file leaves out.
     let counts_a_ready_pod =
         deployment.is_some_and(|deployment| deployment.status.ready_replicas > Some(0));
     if pods.is_empty() && (!has_had_time || counts_a_ready_pod) {

@@ -98,8 +98,8 @@ fn from_log(fleet: &Fleet, logged: &Logged, problem: &str, remedy: Remedy) -> Fi
 }
 
 fn from_settings(fleet: &Fleet, bad: &BadKey) -> Finding {
-    // A setting that is only for the certificate does no harm while nodes connect. Any other bad
-    // setting takes the fleet down at cloudcore's next start, which can come at any time.
+    // A setting that only affects the certificate does no harm while nodes connect. Any other bad
+    // setting disconnects all nodes at cloudcore's next start, which can come at any time.
     let is_serving = fleet.snapshot.edge_nodes().any(|node| node.is_connected());
     let severity = if is_serving && bad.is_only_for_the_certificate() {
         Severity::Warning

@@ -9,21 +9,21 @@ use crate::words::some_of;
 pub static CHECK: Check = Check {
     code: Code::CloudcoreCrdMissing,
     explanation: Explanation {
-        severity: "error for the two sync CRDs, and where Devices or requireAuthorization need it; \
-            otherwise info",
-        summary: "A CRD that cloudcore's release needs is not served.",
-        meaning: "Without ObjectSync or ClusterObjectSync, cloudcore opens no port, while its \
-            pod shows as Ready. With requireAuthorization on and no ServiceAccountAccess, it exits \
-            every two minutes. Any other CRD only takes its own feature with it.",
-        mechanism: "Helm installs CRDs once, and never upgrades them. So after an upgrade, a \
-            new CRD or a new version of one is missing.",
-        releases: "All. The Device API changed its version with v1.15.0, and the node jobs with \
-            v1.21.0.",
+        severity: "error for the two sync CRDs, and for a CRD that Devices or requireAuthorization \
+            need; otherwise info",
+        summary: "The cluster lacks a CRD that cloudcore's release needs.",
+        meaning: "Without the CRD ObjectSync or ClusterObjectSync, cloudcore opens no port, \
+            although its pod shows as Ready. If requireAuthorization is on and the CRD \
+            ServiceAccountAccess is missing, cloudcore exits every two minutes. If any other CRD \
+            is missing, only the feature that uses that CRD fails.",
+        mechanism: "Helm installs CRDs once, and never upgrades them. So after an upgrade, a new \
+            CRD or a new version of a CRD is missing.",
+        releases: "All. The Device API changed its version with v1.15.0, and the API of node jobs \
+            with v1.21.0.",
         defects: &[],
         look_alikes: "A cluster without KubeEdge.",
-        fix: "Apply the CRDs of cloudcore's release. cloudcore notices them by itself. \
-            Save the objects of a kind before you change its version, because nothing \
-            converts them.",
+        fix: "Apply the CRDs of cloudcore's release. cloudcore notices them by itself. Before you \
+            change the version of a CRD, save its objects, because nothing converts them.",
         guards: &[],
     },
     needs: &[],

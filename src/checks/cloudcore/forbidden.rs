@@ -11,19 +11,22 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; info if nothing is known to need the permission",
         summary: "cloudcore lacks an RBAC permission.",
-        meaning: "Its log has the API server's refusal, or a SubjectAccessReview says so. What \
-            needs the permission fails without a word anywhere else: pods wait for their \
-            token, or Devices are never sent.",
-        mechanism: "Nodes reach the API only through cloudcore, with its permissions. A role \
-            from an older release lacks what a newer one needs, and some shipped roles have \
-            gaps.",
+        meaning: "cloudcore's log shows that the API server refused a request, or the API server \
+            confirms that the permission is missing. The feature that needs the permission fails, \
+            and no other place shows an error. For example, pods wait for their token, or Devices \
+            are never sent.",
+        mechanism: "Nodes reach the Kubernetes API only through cloudcore, with cloudcore's \
+            permissions. The ClusterRole of an older release lacks permissions that a newer \
+            release needs. Some releases also ship an incomplete ClusterRole.",
         releases: "All. The role of v1.23 lacks devicestatuses, without which no Device is \
-            delivered. From v1.21.1 it also lacks four permissions that requireAuthorization needs. \
-            No role grants impersonate, which cloudHub.authorization needs.",
+            delivered. From v1.21.1 the role also lacks four permissions that requireAuthorization \
+            needs. No role grants impersonate, which cloudHub.authorization needs.",
         defects: &[],
-        look_alikes: "cloudcore watches several kinds whether or not they are used, and logs \
-            each refusal every minute, to no harm.",
-        fix: "Apply the ClusterRole and the binding that the finding prints.",
+        look_alikes: "cloudcore watches several kinds even if they are not used, and logs each \
+            refusal every minute. These refusals do no harm.",
+        fix: "Apply the ClusterRole and the binding that the finding prints, and restart cloudcore \
+            if the finding says so. For impersonate, the finding prints no grant: you can turn \
+            cloudHub.authorization off instead.",
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[],
@@ -86,7 +89,7 @@ fn facts(fleet: &Fleet, missing: &MissingPermission) -> BTreeSet<String> {
 
     let mut reviewed = fleet.snapshot.cloudcore.denials.iter().flatten();
     if reviewed.any(|denial| missing.covers(&denial.resource, &denial.group)) {
-        facts.insert("a SubjectAccessReview says so".into());
+        facts.insert("the API server confirms that the permission is missing".into());
     }
     for (denial, logged) in fleet.logged_denials() {
         if missing.covers(&denial.resource, &denial.group) {

@@ -14,24 +14,26 @@ use crate::words::count;
 pub static CHECK: Check = Check {
     code: Code::CloudcoreMisconfigured,
     explanation: Explanation {
-        severity: "warning; error if cloudcore cannot start or serve with it",
+        severity: "warning; error if the setting stops cloudcore from starting or from serving \
+            nodes",
         summary: "A setting in cloudcore.yaml is wrong, or does not fit this fleet.",
         meaning: "The file does not parse, a value has the wrong type, a port is in use, or \
-            advertiseAddress has no IP address that nodes can dial. Or the sync controller is \
-            off. Or the edge nodes have reached 90% of cloudHub.nodeLimit times the number of \
-            replicas. Or a known client of the metaserver runs on an edge node while the \
-            dynamic controller is off.",
+            advertiseAddress has no IP address that nodes can dial. Or the sync controller is off. \
+            Or the edge nodes have reached 90% of cloudHub.nodeLimit times the number of replicas, \
+            such as 900 nodes with a limit of 500 and two replicas. Or a known client of the \
+            metaserver, such as edgemesh-agent, runs on an edge node while the dynamic controller \
+            is off.",
         mechanism: "Without the sync controller, changes that are made during an outage are \
             never sent. A replica at its node limit refuses new connections. Without the \
             dynamic controller, lists and watches through the metaserver time out.",
         releases: "All. nodeLimit defaults to 1000 up to v1.12, and to 500 from v1.13.0. The \
             Helm chart sets 1000.",
         defects: &[],
-        look_alikes: "A file that does not mention syncController leaves it on. The dynamic \
-            controller is off by default, which is fine while nothing uses the metaserver.",
-        fix: "Change the setting, and restart cloudcore by deleting its pods. That disconnects \
-            the edge nodes for about a minute. With Helm, change the Helm value, because the next \
-            upgrade undoes an edit of the ConfigMap.",
+        look_alikes: "If the file does not mention syncController, the sync controller is on. The \
+            dynamic controller is off by default, which is fine while nothing uses the metaserver.",
+        fix: "Change the setting, and restart cloudcore by deleting its pods. The restart \
+            disconnects the edge nodes for about a minute. With Helm, change the Helm value, \
+            because the next upgrade undoes an edit of the ConfigMap.",
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcoreSettings],

@@ -11,18 +11,19 @@ pub static CHECK: Check = Check {
     code: Code::CloudcoreRolloutStuck,
     explanation: Explanation {
         severity: "warning",
-        summary: "cloudcore's new pod cannot start beside the old one.",
+        summary: "cloudcore's new pod cannot start while the old pod runs.",
         meaning: "A restart or an upgrade of cloudcore has not taken effect. The old pod still \
             runs, with the settings that the ConfigMap had when that pod started.",
-        mechanism: "cloudcore uses host ports. A rolling update starts the new pod before it \
-            stops the old one. If no other node can take the new pod, it waits for those \
-            ports for ever. `kubectl rollout restart` and `helm upgrade` both lead to this.",
+        mechanism: "cloudcore uses host ports. A rolling update starts the new pod before it stops \
+            the old pod. If no other node can take the new pod, the new pod waits for the host \
+            ports forever. `kubectl rollout restart` and `helm upgrade` both lead to this.",
         releases: "All, with the Helm chart's defaults, unless another cloud node is free.",
         defects: &[],
         look_alikes: "A rollout whose old pod is already Terminating.",
-        fix: "Set the Deployment's maxSurge to 0 and maxUnavailable to 1, so that the old \
-            pod stops first. That disconnects the edge nodes for about a minute, and lets \
-            later rollouts finish too.",
+        fix: "Set the Deployment's maxSurge to 0 and maxUnavailable to 1, so that the old pod \
+            stops first. This change disconnects the edge nodes for about a minute, and lets later \
+            rollouts finish too. If the scheduler names another obstacle than the host ports, \
+            correct that obstacle and keep the old pod running.",
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcorePods],

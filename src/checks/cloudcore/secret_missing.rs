@@ -9,18 +9,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A Secret that cloudcore needs at its next start does not exist.",
-        meaning: "The Secret casecret is gone, or a Secret that cloudcore's pod mounts. The fleet \
-            works until cloudcore restarts, and then every node goes offline.",
-        mechanism: "cloudcore reads its Secrets only when it starts. Without casecret it makes a \
-            new certificate authority, which no node knows. Without a Secret that it mounts, its \
-            new pod does not start.",
+        meaning: "The Secret casecret is missing, or a Secret that cloudcore's pod mounts is \
+            missing. The fleet works until cloudcore restarts, and then every node goes offline.",
+        mechanism: "cloudcore reads its Secrets only when it starts. Without casecret, cloudcore \
+            makes a new certificate authority, which no node knows. If a mounted Secret is \
+            missing, cloudcore's new pod does not start.",
         releases: "All. casecret is always in the namespace kubeedge, wherever cloudcore runs.",
         defects: &[],
-        look_alikes: "cloudcore makes cloudcoresecret and tokensecret again by itself. It also \
-            writes casecret again if it has its authority in local files. A file with only some \
-            of the Secrets.",
-        fix: "Put the Secret back from a backup, and keep cloudcore running until then. Without \
-            a backup of casecret, every node must join again.",
+        look_alikes: "cloudcore makes cloudcoresecret and tokensecret again by itself. cloudcore \
+            also writes casecret again if its certificate authority is in local files. An input \
+            file may hold only some of the Secrets.",
+        fix: "Restore the Secret from a backup, and keep cloudcore running until then. Without a \
+            backup of casecret, every node must join again. The Secret cloudcore needs no backup: \
+            create it with a new stream certificate.",
         guards: &[],
     },
     needs: &[Need::CloudcoreSecrets],

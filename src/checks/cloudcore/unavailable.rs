@@ -14,21 +14,21 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "cloudcore is down, or no edge node can reach it.",
-        meaning: "None of cloudcore's pods is ready, or it is scaled to zero, or all edge \
-            nodes went offline within one minute. The offline nodes are then only symptoms. \
-            They keep running their pods, and get no changes.",
-        mechanism: "Edge nodes reach the Kubernetes API only through cloudcore. When it stops, \
-            or when its address, load balancer or certificate authority changes, all their \
-            Leases run out together.",
-        releases: "All. A cloudcore that runs as a host service has no pod, and is judged by \
-            its nodes alone.",
+        meaning: "None of cloudcore's pods is ready, or cloudcore is scaled to zero, or all edge \
+            nodes went offline within one minute. The offline nodes are then only symptoms. The \
+            nodes keep running their pods, and get no changes.",
+        mechanism: "Edge nodes reach the Kubernetes API only through cloudcore. When cloudcore \
+            stops, or when its address, load balancer or certificate authority changes, the Leases \
+            of all edge nodes expire together.",
+        releases: "All. A cloudcore that runs as a host service has no pod, so the check looks \
+            only at the nodes.",
         defects: &[],
         look_alikes: "Nodes that went offline one after another, nodes that are meant to be off, \
             a fleet of one node, and one bad replica among good replicas. If all nodes are at one site, an outage of that \
             site's network looks the same.",
-        fix: "Read cloudcore's log. If RBAC permissions or CRDs are missing, apply those \
-            of its release. Do not delete the Secret casecret to cure a certificate error: \
-            every node must then join again.",
+        fix: "Read cloudcore's log. If RBAC permissions or CRDs are missing, apply the roles and \
+            CRDs of cloudcore's release. Do not delete the Secret casecret to fix a certificate \
+            error: every node must then join again.",
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::NODES],

@@ -14,14 +14,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A service account's permissions have not reached nodes that run its pods.",
-        meaning: "A ServiceAccountAccess lists connected nodes that have no ObjectSync of it. \
-            There the metaserver refuses the pods of that account with status 401 or 403.",
-        mechanism: "cloudcore sends it once, when it adds a node to status.nodeList. If that is \
-            lost, the list still says that the node has it.",
+        meaning: "A ServiceAccountAccess lists connected nodes that have no ObjectSync for it. On \
+            these nodes, the metaserver refuses the pods of the service account with status 401 or \
+            403.",
+        mechanism: "cloudcore sends a ServiceAccountAccess once, when cloudcore adds a node to \
+            status.nodeList. If the message is lost, the list still says that the node has the \
+            object.",
         releases: "From v1.14.0, with the feature gate requireAuthorization.",
         defects: &[],
         look_alikes: "A node that is offline, or that was added in the last two minutes.",
-        fix: "Empty status.nodeList. cloudcore fills it again, and sends the object to each node.",
+        fix: "Empty status.nodeList. cloudcore fills the list again, and sends the object to each \
+            node.",
         guards: &[],
     },
     needs: &[Need::NODES, Need::Custom(SERVICE_ACCOUNT_ACCESS.kind())],

@@ -16,20 +16,21 @@ pub static CHECK: Check = Check {
     code: Code::ControllerOff,
     explanation: Explanation {
         severity: "warning",
-        summary: "Nothing acts on a node job, a NodeGroup, an EdgeApplication or a Rule.",
-        meaning: "The object is over two minutes old and has no status, or its nodes have not \
-            begun. A Rule's status has only the counts and errors of its messages, so a Rule is \
-            judged by cloudcore's settings.",
-        mechanism: "The chart installs every CRD, and leaves their controllers off. Groups and \
-            applications need kubeedge-controller-manager, and Rules need cloudcore's router.",
-        releases: "Node jobs need cloudcore's nodeUpgradeJobController before v1.16.0, and its \
-            taskManager from then. From v1.21.0 they also need the controller manager, and \
-            taskManager in each edgecore.",
+        summary: "No controller acts on a node job, a NodeGroup, an EdgeApplication or a Rule.",
+        meaning: "The object is over two minutes old and has no status, or the nodes of a job have \
+            not begun the job. A Rule's status has only the counts and errors of its messages, so \
+            for a Rule the check reads cloudcore's settings.",
+        mechanism: "The Helm chart installs every CRD, but leaves the controllers off. NodeGroups \
+            and EdgeApplications need kubeedge-controller-manager, and Rules need cloudcore's \
+            router.",
+        releases: "Node jobs need cloudcore's nodeUpgradeJobController before v1.16.0, and \
+            cloudcore's taskManager from v1.16.0. From v1.21.0, node jobs also need \
+            kubeedge-controller-manager, and taskManager in each edgecore.",
         defects: &[],
         look_alikes: "A job that works through its nodes one at a time. Before v1.21.0, a job \
             that selects no Ready edge node gets no status either.",
-        fix: "Turn on what the finding names, and restart cloudcore if it is one of its modules. \
-            Or delete the object.",
+        fix: "Turn on the controller that the finding names. If the controller is a module of \
+            cloudcore, restart cloudcore. Or delete the object.",
         guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[
@@ -65,7 +66,7 @@ fn run(fleet: &Fleet) -> Vec<Finding> {
     for kind in [&NODE_GROUP, &EDGE_APPLICATION] {
         for object in objects.of(kind).iter() {
             let meta = &object.metadata;
-            // A group without nodes gets a finalizer, and no status.
+            // A NodeGroup without nodes gets a finalizer, but no status.
             if object.lacks_status
                 && meta.finalizers.is_empty()
                 && fleet.is_older(meta.created, TIME_TO_ACT)

@@ -12,19 +12,19 @@ use crate::words::some_of;
 pub static CHECK: Check = Check {
     code: Code::DeviceInvalid,
     explanation: Explanation {
-        severity: "error without deviceModelRef; otherwise warning",
+        severity: "error if the Device crashes cloudcore; otherwise warning",
         summary: "A Device crashes cloudcore, or names a model that does not exist.",
         meaning: "A Device that has a node and no deviceModelRef makes cloudcore panic at every \
             start, so the whole fleet goes offline. A Device whose DeviceModel does not exist \
-            reaches its node, where no mapper can use it.",
-        mechanism: "The CRD requires neither the reference nor the model. From v1.16.0 the model \
-            must be in the Device's namespace.",
+            reaches its node, but no mapper can use the Device.",
+        mechanism: "The CRD accepts a Device without a deviceModelRef, and does not check that the \
+            DeviceModel exists. From v1.16.0 the model must be in the Device's namespace.",
         releases: "All.",
         defects: &[&DEVICE_WITHOUT_MODEL],
-        look_alikes: "A Device with no node is a draft, and is left alone. A model may be applied \
-            a moment after its Device.",
-        fix: "Give the Device a model that exists. To stop the crashes at once, take the Device \
-            off its node, and restart cloudcore.",
+        look_alikes: "A Device with no node is a draft, and gives no finding. A model may be \
+            applied a moment after its Device.",
+        fix: "Give the Device a model that exists. To stop the crashes at once, remove the node \
+            from the Device's spec, and restart cloudcore.",
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::DEVICES, Need::DEVICE_MODELS],

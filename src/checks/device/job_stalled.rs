@@ -18,18 +18,19 @@ pub static CHECK: Check = Check {
         severity: "warning",
         summary: "A node job has failed or cannot finish, or has left a node cordoned.",
         meaning: "An upgrade, an image pre-pull or a config update has failed, is past its \
-            timeout, or works on a node that has been offline for two minutes. Or no node has \
-            worked on it for ten minutes, or none has reported on it for a day. Or a node still \
-            has the label and the cordon of an upgrade that is over.",
-        mechanism: "A node reports each step to cloudcore. If edgecore does not come back from \
-            its restart, or a report is lost, the job waits, and so do the nodes behind it.",
+            timeout, or works on a node that has been offline for two minutes. Or, from v1.21.0, \
+            no node has worked on the job for ten minutes, or no node has reported on the job for \
+            a day. Or a node still has the label and the cordon of an upgrade that is over.",
+        mechanism: "A node reports each step to cloudcore. If edgecore does not come back from its \
+            restart, or a report is lost, the job waits, and so do the nodes that come later in \
+            the job.",
         releases: "From v1.12.0. Only v1.12 to v1.15 cordon the node. From v1.21.0 a job has no \
             timeout unless it sets timeoutSeconds.",
         defects: &[],
         look_alikes: "A job that waits for `keadm ctl confirm`. Failures within failureTolerate. \
             A failed upgrade whose nodes have been upgraded since.",
-        fix: "Bring the node back, or correct what its status names. Then delete the job, and \
-            create a new one: a job never runs twice.",
+        fix: "Bring the node back, or correct the error in the job's status. Then delete the job, \
+            and create a new job: a job never runs twice.",
         guards: &[],
     },
     needs: &[
@@ -44,7 +45,7 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// Between the end of one node and the start of the next.
+/// The longest normal time from the end of one node's task to the start of the next task.
 const LONGEST_PAUSE: Span = Span::minutes(10);
 /// A large image can take hours on a slow link.
 const LONGEST_STEP: Span = Span::minutes(24 * 60);
@@ -85,7 +86,7 @@ fn finding(object: ObjectRef, message: String, remedy: Remedy) -> Finding {
     .resting_on([object])
 }
 
-/// Only the status, because the spec can hold a registry's token.
+/// The command shows only the status, because the spec can hold a registry's token.
 fn show_status(fleet: &Fleet, job: &ObjectRef) -> String {
     fleet.kubectl_on(&["get"], job, &["-o", "jsonpath={.status}"])
 }
@@ -192,7 +193,7 @@ fn waits_for_node(fleet: &Fleet, job: &NodeJob, object: &ObjectRef) -> Option<Fi
 
 fn past_timeout(fleet: &Fleet, job: &NodeJob, object: ObjectRef) -> Option<Finding> {
     let timeout = job.timeout()?;
-    // The timeout is for one node, and a dump may not say when the last one began.
+    // The timeout applies to each node, and a dump may not say when the last node began.
     let for_all_nodes = Span::seconds(timeout.as_seconds().saturating_mul(job.batches() as i64));
     let has_not_begun = job.has_phases()
         && job
@@ -226,7 +227,7 @@ fn unfinished(fleet: &Fleet, job: &NodeJob, object: ObjectRef, message: String) 
         .on_nodes(unfinished.map(|task| task.node_name.as_str()))
 }
 
-/// A job of v1.21.0 or later that no timeout will end.
+/// The finding for a job of v1.21.0 or later that makes no progress, and that no timeout will end.
 fn stands_still(fleet: &Fleet, job: &NodeJob, object: ObjectRef) -> Option<Finding> {
     let has_begun = job
         .tasks()
@@ -235,7 +236,7 @@ fn stands_still(fleet: &Fleet, job: &NodeJob, object: ObjectRef) -> Option<Findi
     let at_work: Vec<_> = tasks_in(job, Progress::Running)
         .filter(|task| !fleet.snapshot.node(&task.node_name).is_absent())
         .collect();
-    // `controller-off` is about the nodes that have never answered.
+    // `controller-off` reports the nodes that have never answered.
     let has_other_reason =
         job.requires_confirmation() || at_work.iter().all(|task| task.is_unanswered());
     let (limit, why) = match at_work[..] {

@@ -8,17 +8,18 @@ use crate::snapshot::Lookup;
 pub static CHECK: Check = Check {
     code: Code::DeviceNodeMissing,
     explanation: Explanation {
-        severity: "info; a warning if the node is no edge node",
-        summary: "A Device names a node that does not exist, or is no edge node.",
+        severity: "info; a warning if the node is not an edge node",
+        summary: "A Device names a node that does not exist, or is not an edge node.",
         meaning: "The node has not joined yet, was deleted, or is misspelled. The Device arrives \
-            when a node of that name joins, if it still has its ObjectSync.",
-        mechanism: "cloudcore sends a Device and its model once, and notes that in ObjectSyncs \
-            for the node. Only those make them arrive later, so they are no orphans. But when \
-            any Node is deleted, cloudcore deletes them itself.",
+            when a node of that name joins, if the Device's ObjectSync still exists.",
+        mechanism: "cloudcore sends a Device and its model once, and creates an ObjectSync for \
+            each of them. Only these ObjectSyncs make cloudcore deliver the objects later, so they \
+            are not orphans. But when any Node is deleted, cloudcore itself deletes these \
+            ObjectSyncs.",
         releases: "All.",
         defects: &[],
         look_alikes: "A Device whose node exists and is offline.",
-        fix: "Join the node, or correct the Device. Do not delete its ObjectSyncs.",
+        fix: "Join the node, or correct the Device. Do not delete the Device's ObjectSyncs.",
         guards: &[],
     },
     needs: &[Need::NODES, Need::DEVICES],

@@ -13,17 +13,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A Device has arrived on its node, and does not report.",
-        meaning: "It is meant to report to the cloud, and has not for 10 minutes, or for three of \
-            its cycles if that is longer. Or edgecore's log says that no mapper serves its \
-            protocol.",
+        meaning: "The Device is set to report to the cloud, but has not reported for 10 minutes, \
+            or for three report cycles if that is longer. For example, a Device that reports every \
+            hour gives a finding after three hours. Or edgecore's log says that no mapper serves \
+            the Device's protocol.",
         mechanism: "A mapper on the node talks to the device, and reports through edgecore. \
             Mappers are not API objects, so the cloud sees only that the reports stop.",
         releases: "All. From v1.23.0 the reports are in a DeviceStatus.",
         defects: &[&REPORTS_CREATE_NO_TWIN],
-        look_alikes: "A Device without reportToCloud, and one on an offline node. If its mapper \
+        look_alikes: "A Device without reportToCloud, and a Device on an offline node. If a mapper \
             reports only changes, give the Device the annotation \
             kubectl-edge/ignore=device-silent.",
-        fix: "Run a mapper for its protocol on its node, and read that mapper's log.",
+        fix: "Run a mapper for the Device's protocol on the Device's node, and read the mapper's \
+            log.",
         guards: &[],
     },
     needs: &[Need::NODES, Need::DEVICES, Need::DEVICE_STATUSES],
@@ -42,7 +44,7 @@ const SILENCE: Span = Span::minutes(10);
 const CYCLES_MISSED: i64 = 3;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
-    // Of two findings about one Device the first is kept, and the log says more.
+    // Only the first finding about a Device is kept. The log says more, so its findings come first.
     let logged = fleet.logged(|fault| fault == Fault::NoMapper);
     let of_logs = logged
         .iter()
@@ -71,7 +73,7 @@ fn without_reports<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Option<Finding>
         interval.as_seconds().saturating_mul(CYCLES_MISSED),
     ));
     let expected_since = Time::latest([record.metadata.created, node.state_since()]);
-    // A report has the node's time, which need not be the cluster's.
+    // A report's time comes from the node's clock, which may differ from the cluster's clock.
     let node_time = fleet.last_contact(node).unwrap_or(fleet.now);
     if !matches!(record.acknowledged(), Acknowledged::Version(1..))
         || !fleet.is_older(expected_since, limit)
@@ -124,11 +126,12 @@ fn without_reports<'a>(fleet: &Fleet<'a>, device: &'a Device) -> Option<Finding>
     Some(finding)
 }
 
-/// `None` if the cluster shows that the Device has reported since, or is gone from that node.
+/// `None` if the cluster shows that the Device has reported since the log line, or has left the
+/// node.
 fn without_mapper(fleet: &Fleet, logged: &Logged) -> Option<Finding> {
     let name = logged.values().device.as_deref()?;
 
-    // The line gives no namespace.
+    // The log line gives no namespace.
     let device = fleet.devices().find(|device| {
         device.name() == name
             && logged

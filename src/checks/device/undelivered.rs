@@ -17,15 +17,15 @@ pub static CHECK: Check = Check {
         severity: "error",
         summary: "A Device never reached its node, which is connected.",
         meaning: "The Device is over two minutes old, its node has been connected for a minute, \
-            and there is no ObjectSync of it for that node.",
+            and the Device has no ObjectSync for that node.",
         mechanism: "cloudcore sends a Device when it first sees it, and only then creates its \
-            ObjectSync. If that fails, as for lack of a permission or a CRD, nothing is tried \
-            again until cloudcore restarts.",
+            ObjectSync. If this fails, for example because a permission or a CRD is missing, \
+            cloudcore does not try again until it restarts.",
         releases: "From v1.12.0; older releases keep no ObjectSync of a Device. With the role \
             that v1.23 ships, no Device is delivered.",
         defects: &[],
-        look_alikes: "A Device whose node is offline or does not exist. One whose ObjectSync is \
-            behind is sync-behind.",
+        look_alikes: "A Device whose node is offline or does not exist. A Device whose ObjectSync \
+            is behind is reported as sync-behind.",
         fix: "Repair the cause, if the finding names one. Then restart cloudcore.",
         guards: &[Guard::CloudcoreStart],
     },
@@ -75,7 +75,8 @@ fn remedy(fleet: &Fleet) -> Remedy {
         .look(fleet.kubectl(&["edge", "doctor", "--logs"]))
 }
 
-/// Where the API server was not asked, as for a dump.
+/// The permissions that the release's role is known to lack. Empty if the API server was asked
+/// about the permissions; with a dump, it was not asked.
 fn grants_that_may_be_missing(fleet: &Fleet) -> Vec<MissingPermission> {
     let installation = fleet.installation();
     let (None, Some(release), Some(user)) = (
@@ -101,7 +102,7 @@ fn grants_that_may_be_missing(fleet: &Fleet) -> Vec<MissingPermission> {
 
 fn finding(fleet: &Fleet, device: &Device) -> Option<Finding> {
     let node = fleet.node_of_device(device).present()?;
-    // The last change may have been the one that gave it this node.
+    // The Device may have been given this node in its last change.
     let changed = Time::latest([device.metadata.created, device.metadata.written])?;
     if !fleet.record_of_device(device).is_absent()
         || !node.is_edge()

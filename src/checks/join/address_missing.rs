@@ -16,16 +16,17 @@ use crate::words::some_of;
 pub static CHECK: Check = Check {
     code: Code::CertAddressMissing,
     explanation: Explanation {
-        severity: "error; warning before any node has failed of it",
+        severity: "error; warning if the address was compared only with cloudcore's settings, or \
+            is only in those settings",
         summary: "The address that nodes dial is not in cloudcore's certificate.",
-        meaning: "A node that dials that address refuses cloudcore, with `x509: certificate is \
-            valid for A, not B`.",
+        meaning: "A node that dials the address refuses cloudcore's certificate, with the error \
+            `x509: certificate is valid for A, not B`.",
         mechanism: "cloudcore puts advertiseAddress and dnsNames into its certificate only when \
             the Secret cloudcoresecret does not exist. So a later change of those settings \
             has no effect.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A node that is connected, whatever its file says.",
+        look_alikes: "A node that is connected, whatever its edgecore.yaml says.",
         fix: "Add the address to cloudcore's settings, delete the Secret cloudcoresecret, \
             and restart cloudcore. Never delete casecret: every node would have to join \
             again.",
@@ -121,7 +122,7 @@ fn from_settings(fleet: &Fleet, settings: &EdgecoreSettings) -> Option<Finding> 
 
     let (severity, place) = match certificate {
         Some(_) => (Severity::Error, "cloudcore's certificate"),
-        // The certificate may be older than the settings, and have other addresses.
+        // The certificate may be older than the settings, and may have other addresses.
         None => (
             Severity::Warning,
             "the settings from which cloudcore makes its certificate",

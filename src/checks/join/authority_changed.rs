@@ -16,18 +16,18 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "cloudcore has a new certificate authority, which the nodes do not know.",
-        meaning: "The nodes that joined before the Secret casecret was made went offline as it \
-            was made. Or a log says that a certificate is of an unknown authority.",
-        mechanism: "cloudcore makes a new authority whenever it starts without casecret: after \
-            the Secret or its namespace was deleted, or in a new cluster. The nodes' \
-            certificates are of the old one.",
-        releases: "All. Up to v1.18.2 and v1.19.1, any error in reading casecret at the start \
-            replaces it.",
+        meaning: "The nodes that joined before the Secret casecret was made went offline when \
+            casecret was made. Or a log says that a certificate is signed by an unknown authority.",
+        mechanism: "cloudcore makes a new authority whenever it starts without casecret: after the \
+            Secret or its namespace was deleted, or in a new cluster. The nodes' certificates are \
+            signed by the old authority.",
+        releases: "All. Up to v1.18.2 and v1.19.1, cloudcore replaces casecret after any error in \
+            reading it at startup.",
         defects: &[],
-        look_alikes: "A casecret that was restored from a backup is new too, but its nodes come \
-            back. A proxy that ends TLS gives the same log line.",
-        fix: "Put casecret and cloudcoresecret back from a backup, and restart cloudcore. \
-            Without a backup, every node must join again.",
+        look_alikes: "A casecret that was restored from a backup is new too, but the nodes then \
+            reconnect. A proxy that terminates TLS causes the same log line.",
+        fix: "Restore casecret and cloudcoresecret from a backup, and restart cloudcore. Without a \
+            backup, every node must join again.",
         guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[Need::CloudcoreSecrets],
@@ -37,7 +37,7 @@ pub static CHECK: Check = Check {
 
 inventory::submit!(&CHECK);
 
-/// By then a node that can reconnect has done so.
+/// A node that is able to reconnect does so within this time.
 const TIME_TO_RECONNECT: Span = Span::minutes(2);
 
 /// cloudcore may have been down for this long before it started with the new authority.
@@ -85,7 +85,7 @@ fn from_secret(fleet: &Fleet) -> Option<Finding> {
     };
     let dropped: Vec<_> = older().filter(has_dropped).map(HasMeta::name).collect();
 
-    // If most of the older nodes have got in since, they know this authority.
+    // If most of the older nodes have connected since the authority was made, they know it.
     let let_in = older().filter(|node| {
         node.is_connected()
             || node

@@ -10,13 +10,15 @@ pub static CHECK: Check = Check {
     code: Code::CertExpired,
     explanation: Explanation {
         severity: "error",
-        summary: "A node's certificate, or one of cloudcore's, has run out.",
-        meaning: "A node with an expired certificate never connects again by itself. An \
-            expired stream certificate breaks kubectl logs and exec where the API server \
-            verifies kubelets, as k3s does.",
-        mechanism: "A node's certificate lasts 365 days, and edgecore renews it after 70% to \
-            90% of that. To renew it, it must show the old one, which cloudcore refuses once \
-            it has expired. The Helm chart makes the stream certificate once, for 365 days.",
+        summary: "A node's certificate, or a certificate of cloudcore, has expired.",
+        meaning: "A node with an expired certificate never connects again by itself. A node that \
+            has been offline for longer than its certificate lasts is reported too. An expired \
+            stream certificate breaks kubectl logs and exec where the API server verifies \
+            kubelets, as k3s does.",
+        mechanism: "A node's certificate lasts 365 days, and edgecore renews the certificate after \
+            70% to 90% of that time. For the renewal, edgecore must show the old certificate, and \
+            cloudcore refuses an expired certificate. The Helm chart makes the stream certificate \
+            once, for 365 days.",
         releases: "All. cloudcore's log names the node from v1.18.0.",
         defects: &[],
         look_alikes: "A certificate that is not yet valid means that a clock is wrong: see \

@@ -9,17 +9,18 @@ pub static CHECK: Check = Check {
     code: Code::CertExpiring,
     explanation: Explanation {
         severity: "warning",
-        summary: "A certificate runs out soon, or a node may have missed its renewal.",
+        summary: "A certificate expires soon, or a node may have missed its renewal.",
         meaning: "One of cloudcore's certificates has under 30 days left. Or a node has been \
             offline for a tenth of its certificate's life, which is 37 days by default.",
-        mechanism: "edgecore renews its certificate at a random time after 70% to 90% of its \
-            life, and only while it can reach cloudcore. Nothing in the cluster shows a \
-            node's certificate, so its real date can only be read on the device.",
+        mechanism: "edgecore renews its certificate at a random time after 70% to 90% of the \
+            certificate's life, and only while edgecore can reach cloudcore. Nothing in the \
+            cluster shows a node's certificate, so you can read the real expiry date only on the \
+            device.",
         releases: "All.",
         defects: &[],
         look_alikes: "A node that went offline soon after a renewal has most of a year left.",
-        fix: "Bring the node online before its certificate expires. Replace a stream \
-            certificate as for cert-expired.",
+        fix: "Bring the node online before its certificate expires. To replace the stream \
+            certificate, see cert-expired.",
         guards: &[Guard::CloudcoreStart],
     },
     needs: &[Need::CloudcoreSecrets],

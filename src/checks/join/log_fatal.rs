@@ -8,18 +8,19 @@ pub static CHECK: Check = Check {
     code: Code::LogFatal,
     explanation: Explanation {
         severity: "warning",
-        summary: "A KubeEdge program died, and no rule knows why.",
-        meaning: "Its log has a fatal line, a Go panic or systemd's word that it failed, and \
-            does not show it running again afterwards. The finding gives the time and the \
-            place in the source, and never the text, which can hold a token.",
-        mechanism: "systemd and the kubelet start the program again, so the same death often \
+        summary: "A KubeEdge program exited with an unrecognized error.",
+        meaning: "The log has a fatal line, a Go panic, or a message from systemd that the program \
+            failed. The log does not show the program running again afterwards. The finding gives \
+            the time and the place in the source code. The finding never gives the error's text, \
+            which can hold a token.",
+        mechanism: "systemd and the kubelet start the program again, so the same crash often \
             repeats.",
         releases: "All.",
         defects: &[],
         look_alikes: "`http: panic serving` ends one request, and not the program. A crash that \
             follows a known fault is counted with that fault.",
-        fix: "Read the log at that time, and search KubeEdge's issues for the file's name \
-            and the text.",
+        fix: "Read the log at that time, and search KubeEdge's issues for the name of the source \
+            file and the error's text.",
         guards: &[],
     },
     needs: &[Need::Logs],

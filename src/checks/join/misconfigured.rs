@@ -17,18 +17,18 @@ pub static CHECK: Check = Check {
     code: Code::EdgecoreMisconfigured,
     explanation: Explanation {
         severity: "error; warning if edgecore still runs",
-        summary: "A setting of edgecore is wrong, or something on its node is in the way.",
-        meaning: "edgecore.yaml does not parse, or has a value that edgecore refuses, a key \
-            that this release ignores, or a setting that cloudcore's contradict. Or a kubelet \
-            or kube-proxy runs on the node, or an application finds no metaserver.",
+        summary: "A setting of edgecore is wrong, or something on the node blocks edgecore.",
+        meaning: "edgecore.yaml does not parse, or has a value that edgecore refuses, a key that \
+            this release ignores, or a setting that conflicts with cloudcore's settings. Or a \
+            kubelet or kube-proxy runs on the node, or an application finds no metaserver.",
         mechanism: "edgecore ignores any key that it does not know, and many keys moved with \
-            v1.12.0 and v1.16.0. Several modules work only if their counterpart in cloudcore \
-            is on.",
+            v1.12.0 and v1.16.0. Several modules work only if their counterpart in cloudcore is \
+            on. For example, edgeStream needs cloudStream.",
         releases: "All.",
         defects: &[&defect::KUBE_PROXY_BLOCKS_START],
-        look_alikes: "A key that kubectl-edge does not know is no finding. Neither is an old \
-            key whose value is in force anyway.",
-        fix: "Change what the finding names. edgecore reads its file only when it starts.",
+        look_alikes: "A key that kubectl-edge does not know gives no finding. An old key gives no \
+            finding if its value is in effect anyway.",
+        fix: "Change what the finding names. edgecore reads edgecore.yaml only when it starts.",
         guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },
     needs: &[Need::Logs],

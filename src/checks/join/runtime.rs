@@ -14,16 +14,18 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "edgecore or keadm cannot use the node's container runtime.",
-        meaning: "The runtime's socket is not there, its CRI is off, the two disagree on the \
-            cgroup driver, a cgroup is missing, there is no CNI plugin, or the sandbox image \
-            cannot be pulled.",
-        mechanism: "edgecore has a kubelet built in, and needs what a kubelet needs. keadm runs \
-            a pod to unpack edgecore, so it meets the same faults first.",
+        meaning: "The runtime's socket is missing, the runtime's CRI is off, or edgecore and the \
+            runtime use different cgroup drivers. Or a cgroup is missing, swap is on, there is no \
+            CNI plugin, or the sandbox of an earlier join still exists. Or the sandbox image or \
+            the image that holds edgecore cannot be pulled.",
+        mechanism: "edgecore has a kubelet built in, and needs what a kubelet needs. keadm runs a \
+            pod to unpack edgecore, so keadm meets the same faults first.",
         releases: "All. Docker works without cri-dockerd only before v1.14.0.",
         defects: &[],
-        look_alikes: "Complaints in the first seconds of a start, which later lines show to \
-            have ended.",
-        fix: "The finding has the step for its fault, and the key for that release.",
+        look_alikes: "Errors in the first seconds after a start, if later log lines show that the \
+            errors have ended.",
+        fix: "Follow the step in the finding. The finding names the right setting for the node's \
+            release.",
         guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::Logs],
@@ -164,7 +166,7 @@ fn pull(fleet: &Fleet, remedy: Remedy, image: Option<&str>) -> Remedy {
     remedy.fix(fleet, image.map(|image| Action::PullImage(image.into())))
 }
 
-/// The key or flag that holds a setting. It depends on the program and its release.
+/// The key or flag that holds a setting. The name depends on the program and its release.
 struct Keys {
     minor: Option<u16>,
     is_keadm: bool,

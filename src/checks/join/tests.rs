@@ -24,7 +24,8 @@ const PANIC: &str = "panic: canary\n\ngoroutine 1 \
     +0x1\n\t/go/src/github.com/kubeedge/kubeedge/edge/pkg/edged/edged.go:180 +0x94";
 const DAY: i64 = 86_400;
 
-/// A line that starts with a level and a space gets klog's header, `pace` seconds after the last.
+/// A line that starts with a level and a space gets klog's header, with a time `pace` seconds after
+/// the previous line.
 fn log(pace: i64, lines: &[&str]) -> String {
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {
@@ -51,7 +52,7 @@ fn findings_in(name: &str, text: &str) -> Vec<Finding> {
     findings
 }
 
-/// Each as `ID SEVERITY`, without the object.
+/// Each finding as `ID SEVERITY`, without the object.
 fn found(text: &str) -> Vec<String> {
     let describe = |finding: &Finding| {
         let qualifier = finding.id.splitn(3, ':').nth(2).unwrap_or("-");
@@ -71,7 +72,8 @@ fn every_sample_of_a_fault_gives_its_code() {
         let line = format!("E {}", signature.sample);
         let findings = findings_in("edgecore.log", &log(20, &[&line, &line, &line]));
 
-        // A pod's fault is only the reason of a finding that its status gives.
+        // A pod's fault in a log gives no finding. It only explains a finding from the pod's
+        // status.
         if code_of_signature(signature, fault).area() != checks::Area::Pod {
             let codes: Vec<_> = findings.iter().map(|finding| finding.code).collect();
             assert_eq!(codes, [code_of_signature(signature, fault)], "{line}");
@@ -189,7 +191,7 @@ fn the_first_cause_wins_over_the_crash_and_a_loop_is_counted() {
     assert_eq!(findings.len(), 1);
     assert!(
         findings[0].message.contains("/run/x.sock")
-            && findings[0].evidence[0].starts_with("it died of this 2 times")
+            && findings[0].evidence[0].starts_with("edgecore exited with this error 2 times")
     );
 }
 
@@ -227,7 +229,7 @@ fn a_death_that_no_rule_explains_gives_its_place_and_not_its_text() {
         "cloudcore died at file.go:9."
     );
 
-    // It got this far before it died, too.
+    // The program had also got this far before it exited.
     assert_eq!(
         found(&log(5, &[STARTED, CONNECTED, PANIC, STARTED, CONNECTED])),
         ["log-fatal died warning"]

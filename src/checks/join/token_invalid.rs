@@ -15,19 +15,19 @@ use crate::remedy::Remedy;
 pub static CHECK: Check = Check {
     code: Code::JoinTokenInvalid,
     explanation: Explanation {
-        severity: "error",
-        summary: "A node's join token is of no use, or cloudcore has no fresh one.",
-        meaning: "The token is empty, cut, expired, or of another certificate authority. Or \
-            the Secret tokensecret is no longer refreshed, so that no node can join.",
+        severity: "error; warning for an expired token of a node that may have joined already",
+        summary: "A node's join token is invalid, or cloudcore has no fresh token.",
+        meaning: "The token is empty, is cut short, has expired, or belongs to another certificate \
+            authority. Or the Secret tokensecret is no longer refreshed, so that no node can join.",
         mechanism: "A node shows its token once, to get its certificate. cloudcore makes a new \
-            token every 12 hours, and each lasts 24. It has four parts with dots between \
-            them, and is easily cut when it is copied.",
-        releases: "All. Before v1.18.0, the log does not tell an empty token from a cut one, or \
-            an expired one from a forged one.",
+            token every 12 hours, and each token lasts 24 hours. A token has four parts with dots \
+            between them, and is easily cut short when it is copied.",
+        releases: "All. Before v1.18.0, the log shows the same error for an empty token and an \
+            incomplete token, and the same error for an expired token and a forged token.",
         defects: &[&defect::TOKEN_NOT_SAVED],
-        look_alikes: "An empty or old token in the file of a node that has joined: it is not \
-            needed again. A token that was hidden before the file was shared.",
-        fix: "Give the node a fresh token from `keadm gettoken`. If that one has expired \
+        look_alikes: "An empty or old token in the file of a node that has joined: the node does \
+            not need the token again. A token that was hidden before the file was shared.",
+        fix: "Give the node a fresh token from `keadm gettoken`. If the fresh token has expired \
             too, restart cloudcore.",
         guards: &[Guard::CloudcoreStart, Guard::EdgecoreRestart],
     },

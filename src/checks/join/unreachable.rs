@@ -12,18 +12,18 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning for a node that was connected earlier in its log",
         summary: "A node cannot reach cloudcore's port 10002 or 10000.",
-        meaning: "The port is closed or filtered, cloudcore's name does not resolve, or the \
-            two ports were mixed up.",
-        mechanism: "A node gets its certificate from port 10002 (modules.edgeHub.httpServer), \
-            and then stays connected to port 10000 (modules.edgeHub.websocket.server). The \
-            Helm chart opens both on the host, or as the NodePorts 30002 and 30000 if \
-            hostNetWork is off.",
+        meaning: "The port is closed or filtered, cloudcore's name does not resolve, or the two \
+            ports were mixed up. Or a proxy or the TLS handshake fails.",
+        mechanism: "A node gets its certificate from port 10002 (modules.edgeHub.httpServer), and \
+            then stays connected to port 10000 (modules.edgeHub.websocket.server). The Helm chart \
+            opens both ports on the host, or as the NodePorts 30002 and 30000 if hostNetWork is \
+            off.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A connection that came back later in the log. Errors about port 1883, \
-            which is the MQTT broker, and about 10350, which is edgecore's own.",
-        fix: "Check the address and the port in edgecore.yaml, that cloudcore runs, and \
-            the firewalls between the two.",
+        look_alikes: "A connection that came back later in the log. Errors about port 1883, which \
+            is the MQTT broker, and about port 10350, which is edgecore's own port.",
+        fix: "Check the address and the port in edgecore.yaml. Check that cloudcore runs. Check \
+            the firewalls between the node and cloudcore.",
         guards: &[],
     },
     needs: &[Need::Logs],
@@ -166,7 +166,8 @@ fn correct_the_ports(fleet: &Fleet, dialed: Option<u32>) -> Remedy {
     ))
 }
 
-/// A command that succeeds on a node which can reach this port, and never opens a session.
+/// A command that succeeds if the node can reach this port. The command never opens a session with
+/// cloudcore.
 fn try_port(fleet: &Fleet, endpoint: &str, port: u32) -> String {
     let is_websocket =
         WEBSOCKET_PORTS.contains(&port) || port == fleet.installation().own_port(Port::Websocket);

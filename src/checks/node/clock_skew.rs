@@ -11,13 +11,13 @@ pub static CHECK: Check = Check {
     code: Code::NodeClockSkew,
     explanation: Explanation {
         severity: "warning",
-        summary: "A node's clock is more than five minutes off.",
-        meaning: "Its Lease, or its answer to --probe, has times that far from the API \
-            server's. Or its log finds a certificate not yet valid, and then it cannot \
-            connect at all.",
-        mechanism: "Many devices have no battery for their clock, and start in the past until \
-            they reach a time server. Kubernetes only checks that a Lease changes, so the \
-            node stays Ready. Tokens and certificates are checked against the wrong time.",
+        summary: "A node's clock is wrong by more than five minutes.",
+        meaning: "The time in the node's Lease, or in the node's answer to --probe, differs from \
+            the API server's time by more than five minutes. Or edgecore's log says that a \
+            certificate is not yet valid. In that case, the node cannot connect at all.",
+        mechanism: "Many devices have no battery for their clock, and start with a date in the \
+            past until they reach a time server. Kubernetes only checks that a Lease changes, so \
+            the node stays Ready. Tokens and certificates are checked against the wrong time.",
         releases: "All. An edge node has a Lease from v1.12.0.",
         defects: &[],
         look_alikes: "While kube-controller-manager is down, a node that has died stays Ready \
@@ -92,7 +92,7 @@ fn from_probe(fleet: &Fleet, node: &str) -> Option<Finding> {
     )))
 }
 
-/// `None` if the two are close enough.
+/// `None` if the node's clock is close enough to `now`.
 fn finding(fleet: &Fleet, node: &str, clock: Time, now: Time) -> Option<Finding> {
     let (offset, direction) = if clock > now {
         (clock - now, "ahead")
@@ -105,7 +105,7 @@ fn finding(fleet: &Fleet, node: &str, clock: Time, now: Time) -> Option<Finding>
         .then(|| Finding::of_node(CHECK.code, Severity::Warning, node, message, remedy(fleet)))
 }
 
-/// A node that stays Ready renews its Lease, so the time in that is its clock's.
+/// A node that stays Ready renews its Lease, so the Lease shows the time of the node's clock.
 fn from_lease(fleet: &Fleet, node: &Node, now: Time) -> Option<Finding> {
     let name = node.name();
     let lease = &fleet.snapshot.lease(name).present()?.spec;

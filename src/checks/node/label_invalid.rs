@@ -10,16 +10,16 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A node runs edgecore, but its edge label is missing or not empty.",
-        meaning: "The node is Ready, and the scheduler places pods on it. But cloudcore does \
-            not send them, so they stay Pending.",
+        meaning: "The node is Ready, and the scheduler places pods on it. But cloudcore does not \
+            send the pods to the node, so they stay Pending.",
         mechanism: "cloudcore serves only the nodes that have the label \
             node-role.kubernetes.io/edge with an empty value. No other value matches, not \
             even `true`.",
         releases: "All.",
         defects: &[],
         look_alikes: "An ordinary kubelet on a node that has the edge label.",
-        fix: "Set the label to the empty value. If pods stay Pending after that, delete \
-            them, so that their owner creates new ones.",
+        fix: "Set the label to the empty value. If pods stay Pending after that, delete them, so \
+            that their owner creates new pods.",
         guards: &[],
     },
     needs: &[Need::NODES],

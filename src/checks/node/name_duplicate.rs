@@ -10,14 +10,16 @@ pub static CHECK: Check = Check {
         summary: "Two devices use one node name, and keep taking the session from each other.",
         meaning: "The Node stays Ready. Each device gets only some of the changes, and both \
             run the node's pods.",
-        mechanism: "cloudcore has one session for each name. When a second device connects, it \
-            closes the first, which connects again half a minute later. A disk image that was \
-            cloned, or the name default-edge-node, often leads to this.",
-        releases: "cloudcore logs it from v1.12.0.",
+        mechanism: "cloudcore has one session for each node name. When a second device connects, \
+            cloudcore closes the session of the first device. The first device connects again half \
+            a minute later. A disk image that was cloned, or the name default-edge-node, often \
+            leads to this.",
+        releases: "cloudcore logs this fault from v1.12.0.",
         defects: &[],
-        look_alikes: "A node that reconnects before cloudcore has noticed its loss replaces its \
-            own session, once.",
-        fix: "Stop edgecore on one of the devices, and have it join under a name of its own.",
+        look_alikes: "A node may reconnect before cloudcore has noticed that the old connection is \
+            lost. The node then replaces its own session, but only once.",
+        fix: "Stop edgecore on one of the devices, and join that device again under a different \
+            name.",
         guards: &[],
     },
     needs: &[Need::Logs],

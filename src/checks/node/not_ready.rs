@@ -18,10 +18,10 @@ pub static CHECK: Check = Check {
             its pods when their toleration runs out, by default after 5 minutes.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A node is not Ready for a moment when it joins, and when edgecore starts. \
-            A node that does not report, or that is shutting down, is node-offline. Planned \
-            downtime does not hide this finding, and neither does ignoring node-offline.",
-        fix: "Correct the reason that the finding gives. If it gives none, read \
+        look_alikes: "A node is not Ready for a moment when it joins, and when edgecore starts. A \
+            node that does not report, or that is shutting down, is reported as node-offline. \
+            Planned downtime does not hide this finding, and neither does ignoring node-offline.",
+        fix: "Correct the reason that the finding gives. If the finding gives no reason, read \
             `journalctl -u edgecore` on the device.",
         guards: &[],
     },

@@ -10,8 +10,8 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A node does not report to the cluster.",
-        meaning: "The node is offline, is shutting down, or never joined. The finding says \
-            which. An edge node keeps running its pods while it is offline.",
+        meaning: "The node is offline, is shutting down, or never joined. The finding says which \
+            case applies. An edge node keeps running its pods while it is offline.",
         mechanism: "edgecore renews a Lease through cloudcore every 10 seconds. After 40 to 50 \
             seconds without a renewal, Kubernetes sets Ready to Unknown and taints the node. \
             Changes then wait in the node's ObjectSyncs. Pods are evicted when their \
@@ -20,13 +20,13 @@ pub static CHECK: Check = Check {
             seconds.",
         defects: &[],
         look_alikes: "A heartbeat that is a few minutes old is healthy, because the status is \
-            posted every 5 minutes. A node that is under a minute old may still be joining. \
-            A node that reports Ready=False is connected, and is node-not-ready. \
-            If a device is meant to be off, give its Node the annotation \
-            kubectl-edge/offline-until, or a window in the config file. It is overdue if it has \
-            not come back by the end of that.",
-        fix: "Check the device's power and network, and then read `journalctl -u edgecore` \
-            on it. Do not delete its ObjectSyncs.",
+            posted every 5 minutes. A node that is under a minute old may still be joining. A node \
+            that reports Ready=False is connected, and is reported as node-not-ready. If a device \
+            is meant to be off, give its Node the annotation kubectl-edge/offline-until, or a \
+            window in the config file. The node is overdue if it has not come back by the end of \
+            the planned downtime.",
+        fix: "Check the device's power and network, and then read `journalctl -u edgecore` on the \
+            device. Do not delete the node's ObjectSyncs.",
         guards: &[],
     },
     needs: &[Need::NODES],
@@ -78,7 +78,7 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
     .resting_on(fleet.snapshot.known_lease(name));
 
     match state {
-        // The shutdown is its own cause.
+        // The shutdown explains the finding, so no other finding is its cause.
         NodeState::ShuttingDown => finding.without_a_cause(),
         NodeState::Offline => finding
             .suspecting(Code::NodeClockSkew)

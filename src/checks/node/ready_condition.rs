@@ -16,7 +16,7 @@ pub(super) fn describe(fleet: &Fleet, node: &Node) -> String {
     if let Some(since) = ready.since {
         text += &format!(" since {}", fleet.when(since));
     }
-    // With Unknown, the message is the controller's and always the same.
+    // If the status is Unknown, the message comes from the node controller and is always the same.
     if ready.is_false() && !ready.message.is_empty() {
         text += &format!(": {}", ready.message);
     }

@@ -10,16 +10,17 @@ pub static CHECK: Check = Check {
     code: Code::SiteOffline,
     explanation: Explanation {
         severity: "info; each of its nodes has a warning",
-        summary: "The offline nodes are all, and only, those with one label.",
-        meaning: "That points to what they share, such as a site's uplink or its power, and not \
-            to each device.",
-        mechanism: "The labels of the offline edge nodes are compared with those of the connected \
-            ones. Labels that describe the machine, such as its architecture, do not count.",
+        summary: "All nodes with a certain label are offline, and no other node is offline.",
+        meaning: "The cause is probably something that the nodes share, such as a site's uplink or \
+            power, and not a fault of each device. For example, all three nodes with site=berlin \
+            are offline, and all other nodes are connected.",
+        mechanism: "The labels of the offline edge nodes are compared with the labels of the other \
+            edge nodes. Labels that describe the machine, such as its architecture, do not count.",
         releases: "All.",
         defects: &[],
-        look_alikes: "One offline node. Nodes that are meant to be off are left out. If all nodes \
-            are offline, that is cloudcore-unavailable.",
-        fix: "Check the site's network and power before its devices.",
+        look_alikes: "A single offline node gives no finding. Nodes that are meant to be off are \
+            left out. If all nodes are offline, see cloudcore-unavailable.",
+        fix: "Check the site's network and power before you check the devices.",
         guards: &[],
     },
     needs: &[Need::NODES],

@@ -11,21 +11,23 @@ use crate::remedy::Remedy;
 pub static CHECK: Check = Check {
     code: Code::NodeStateLost,
     explanation: Explanation {
-        severity: "error; warning from the heartbeat alone",
+        severity: "error; warning if an old heartbeat is the only evidence",
         summary: "A device has lost its database, and cloudcore does not know.",
-        meaning: "The device or its disk was replaced, and the Node was kept. The Node stays \
-            Ready and its pods Running, but nothing runs. A probe, edgecore's log or its \
-            database shows it. The API shows only a fresh Lease beside a Ready heartbeat that \
-            is over 12 minutes old.",
-        mechanism: "The node's ObjectSyncs say delivered, so cloudcore sends nothing, not even the \
-            Node. Without that, edgecore dies every half minute. It renews its Lease each time it \
-            is restarted, so nothing ever changes.",
+        meaning: "The device or its disk was replaced, and the Node was kept. The Node stays Ready \
+            and its pods show as Running, but nothing runs. A probe, edgecore's log or edgecore's \
+            database shows the loss. The API shows only a fresh Lease beside a Ready heartbeat \
+            that is over 12 minutes old.",
+        mechanism: "The node's ObjectSyncs say that every object is delivered, so cloudcore sends \
+            nothing, not even the Node object. Without the Node object, edgecore exits every half \
+            minute. edgecore renews its Lease at each restart, so the node stays Ready and the \
+            fault never ends.",
         releases: "From v1.12.0.",
         defects: &[],
         look_alikes: "At its first start, edgecore lacks its Node for some seconds. A \
-            nodeStatusReportFrequency of over 12 minutes gives the old heartbeat.",
-        fix: "`kubectl edge resync --all --node NAME` has the node's objects sent again. A Device \
-            then reaches the node, and not its twin: the plan of that command says what to do.",
+            nodeStatusReportFrequency of over 12 minutes also causes an old heartbeat.",
+        fix: "`kubectl edge resync --all --node NAME` makes cloudcore send the node's objects \
+            again. A Device then reaches the node, but the Device's twin does not. The command's \
+            plan says what to do about the twin.",
         guards: &[],
     },
     needs: &[],
@@ -86,7 +88,7 @@ fn describe(fleet: &Fleet, proof: &LossProof) -> String {
     }
 }
 
-/// Both times are by the device's clock.
+/// The heartbeat and the Lease both have times from the device's clock.
 fn stale_heartbeat(fleet: &Fleet, node: &Node) -> Option<String> {
     let heartbeat = node.ready_condition()?.heartbeat?;
     let renewed = fleet
@@ -142,7 +144,7 @@ fn suspicion(fleet: &Fleet, node: &str, sign: String) -> Finding {
     let mut finding = Finding::of_node(CHECK.code, Severity::Warning, node, message, remedy)
         .fact(sign)
         .resting_on(fleet.snapshot.known_lease(node));
-    // After an outage the Lease comes first, and the status some seconds later.
+    // After an outage, the node renews its Lease first, and posts its status some seconds later.
     finding.may_settle = true;
     finding
 }

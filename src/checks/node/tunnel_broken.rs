@@ -20,13 +20,14 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning; info if no node has a tunnel, and for a shared address from v1.10",
         summary: "kubectl logs and exec cannot reach an edge node.",
-        meaning: "cloudStream is on. But the node's kubelet port is not a tunnel port, or is \
-            that of a cloudcore that is gone, or the node shares its address with another. \
-            From v1.10, a shared address affects only scrapers that connect to it directly. \
-            With --probe, a request through the tunnel failed: the finding says where.",
-        mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 \
-            or above, into the Node. The API server connects to that port at the node's \
-            address, and an iptables rule leads it to cloudcore.",
+        meaning: "cloudStream is on. But the node's kubelet port is not a tunnel port, or is the \
+            tunnel port of a cloudcore replica that is gone. Or the node shares its address with \
+            another node. From v1.10, a shared address affects only metrics scrapers that connect \
+            to the address directly. With --probe, the check also reports a request through the \
+            tunnel that failed, and says where it failed.",
+        mechanism: "When a node's tunnel connects, cloudcore writes its own tunnel port, 10351 or \
+            above, into the Node. The API server connects to that port at the node's address, and \
+            an iptables rule forwards the connection to cloudcore.",
         releases: "From v1.8.0. Old iptables rules are cleaned up from v1.16.6, v1.17.5, \
             v1.18.3 and v1.19.2.",
         defects: &[
@@ -49,7 +50,7 @@ inventory::submit!(&CHECK);
 
 /// How long after a node becomes Ready its tunnel must be up.
 const TIME_TO_CONNECT: Span = Span::MINUTE;
-/// edgecore's own port is the one below.
+/// edgecore's own port is 10350, just below this port.
 pub(super) const FIRST_TUNNEL_PORT: u32 = 10351;
 
 fn run(fleet: &Fleet) -> Vec<Finding> {
@@ -146,9 +147,9 @@ enum Fault<'a> {
 }
 
 struct Tunnels<'a> {
-    /// Of every cloudcore replica that there has been.
+    /// The tunnel ports of all cloudcore replicas, past and present.
     ports: Vec<u32>,
-    /// Of the replicas that run. It is empty if cloudcore does not run as a pod.
+    /// The tunnel ports of the running replicas. Empty if cloudcore does not run as a pod.
     live_ports: Vec<u32>,
     ready_nodes_by_address: HashMap<&'a str, Vec<&'a str>>,
 }
@@ -225,8 +226,8 @@ impl<'a> Tunnels<'a> {
     }
 }
 
-/// The Helm chart turns cloudStream on, and keadm leaves edgeStream off. That is a choice to make,
-/// and no fault of any node.
+/// The Helm chart turns cloudStream on, and keadm leaves edgeStream off. So a fleet without any
+/// tunnel has a choice to make, and no node has a fault.
 fn finding_for_fleet(fleet: &Fleet, nodes: &[&Node]) -> Finding {
     let message = "kubectl logs and exec reach no edge node, because none has opened a tunnel \
         to cloudcore. edgeStream is off by default.";
@@ -306,7 +307,8 @@ fn finding(fleet: &Fleet, node: &Node, tunnels: &Tunnels, fault: Fault) -> Findi
 }
 
 impl Fault<'_> {
-    /// Whether a request would come to this because of it. If not, the request knows better.
+    /// Whether this fault would cause the probe's answer. If not, the answer is the better
+    /// evidence.
     fn fits(&self, answer: &Answer) -> bool {
         match self {
             Self::SharedAddress { .. } => *answer == Answer::OtherNode,

@@ -1,4 +1,4 @@
-//! `tunnel-broken`, from what a request through the tunnel came to.
+//! The `tunnel-broken` findings that come from a failed request through the tunnel.
 
 use serde_json::json;
 
@@ -26,7 +26,7 @@ pub(super) fn findings(fleet: &Fleet, failed: &[(&Node, &Answer)]) -> Vec<Findin
     let mut not_forwarded = Vec::new();
     let mut untrusted = Vec::new();
 
-    // A rule that is missing lets the request go on to the node, whose firewall may drop it.
+    // Without the iptables rule, the request goes on to the node, whose firewall may drop it.
     let has_tunnel_port = |node: &Node| {
         node.kubelet_port()
             .is_some_and(|port| port >= FIRST_TUNNEL_PORT)
@@ -55,7 +55,7 @@ pub(super) fn findings(fleet: &Fleet, failed: &[(&Node, &Answer)]) -> Vec<Findin
     findings
 }
 
-/// As evidence.
+/// The answer, as a line of evidence.
 pub fn describe(answer: &Answer) -> String {
     match answer {
         Answer::Summary(_) => "the node answered through the tunnel".into(),

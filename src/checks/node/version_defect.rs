@@ -12,12 +12,12 @@ pub static CHECK: Check = Check {
     code: Code::VersionDefect,
     explanation: Explanation {
         severity: "warning",
-        summary: "A known defect of the node's release applies to what runs on it.",
+        summary: "A known defect of the node's release affects something that runs on the node.",
         meaning: "Nothing may be broken yet. But the next restart, delete or outage will hit a \
             defect that a later release has fixed.",
         mechanism: "The node's edgecore release is looked up in the table of known defects. A \
-            defect counts only if the node has something that it affects: a pod with a host \
-            port, a pending pod delete, a StatefulSet's pod, or the tunnel. Two defects of \
+            defect counts only if the node has something that the defect affects: a pod with a \
+            host port, a pending pod delete, a StatefulSet's pod, or the tunnel. Two defects of \
             cloudcore are found in its log.",
         releases: "A development build, an unusual version string, or a release newer than the \
             table gives no finding.",

@@ -14,15 +14,15 @@ pub static CHECK: Check = Check {
         severity: "warning; info for a patch release, or for a Kubernetes version outside \
             KubeEdge's table",
         summary: "A node's edgecore does not fit cloudcore's release.",
-        meaning: "edgecore is newer than cloudcore. Or exactly one of them is v1.12.0, which \
-            encodes status patches unlike any later release.",
-        mechanism: "cloudcore translates for older nodes, but not for newer ones. Its release \
-            is taken from its image tag, or from --cloudcore-version.",
+        meaning: "edgecore is newer than cloudcore. Or one of the two programs is v1.12.0 and the \
+            other is newer. v1.12.0 encodes status patches differently from every later release.",
+        mechanism: "cloudcore translates for older nodes, but not for newer nodes. cloudcore's \
+            release is taken from its image tag, or from --cloudcore-version.",
         releases: "A development build, or a release newer than the table, gives no finding.",
         defects: &[],
-        look_alikes: "An edgecore that is older than cloudcore. For a Kubernetes version \
-            outside its table, KubeEdge says only that some features may be missing.",
-        fix: "Upgrade cloudcore first, and the edge nodes after it.",
+        look_alikes: "An edgecore that is older than cloudcore. For a Kubernetes version outside \
+            its compatibility table, KubeEdge says only that some features may be missing.",
+        fix: "Upgrade cloudcore first, and then the edge nodes.",
         guards: &[],
     },
     needs: &[Need::NODES, Need::CloudcoreVersion],

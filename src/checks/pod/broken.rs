@@ -1,5 +1,5 @@
-//! What the checks of pods that do not run share: one finding for each owner and node, which says
-//! whether the workload or the site is the likely cause.
+//! Shared code of the checks for pods that do not run. Each check gives one finding for each owner
+//! and node. The finding says whether the workload or the site is the likely cause.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -15,7 +15,7 @@ use crate::words::{count, some_of};
 pub(super) const NEEDS: &[Need] = &[Need::PODS, Need::NODES];
 pub(super) const OWNERS: Need = Need::List(REPLICA_SET.kind());
 
-/// A pod on a connected edge node that does not run.
+/// A pod that does not run, although its edge node is connected.
 pub(super) struct Broken<'a> {
     pub owner: ObjectRef,
     pub pod: &'a Pod,
@@ -41,7 +41,7 @@ impl Broken<'_> {
     }
 }
 
-/// `diagnose` returns `None` for a pod that is not this check's.
+/// `diagnose` returns `None` for a pod that this check does not report.
 pub(super) fn findings<'a>(
     fleet: &Fleet<'a>,
     code: Code,
@@ -119,7 +119,7 @@ fn finding(code: Code, broken: &Broken, diagnosis: Diagnosis, spread: &Spread) -
     }
 }
 
-/// How far a failure goes among the nodes that run its workload.
+/// How many of a workload's nodes have the failure.
 struct Spread {
     nodes: usize,
     /// Whether the spread points to the workload or to the sites.
@@ -197,7 +197,7 @@ fn points_to_sites(failing: &[&Node], working: &[&Node], total: usize) -> String
     hint
 }
 
-/// What a node can have in common with others. Its architecture is among its labels.
+/// The labels and the release that a node can share with other nodes. The architecture is a label.
 fn traits(node: &Node) -> BTreeSet<String> {
     let labels = node.metadata.labels.iter();
     let mut traits: BTreeSet<_> = labels

@@ -13,18 +13,18 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A pod on an edge node needs a ConfigMap or Secret that does not exist.",
-        meaning: "The pod mounts it or takes variables from it, and has not marked it \
-            optional. The pod may be Running and Ready all the same, with an empty volume or \
-            without those variables.",
+        meaning: "The pod mounts the object or takes environment variables from it, and has not \
+            marked the object as optional. The pod may still be Running and Ready, with an empty \
+            volume or without those variables.",
         mechanism: "When the object does not exist, edgecore stores the API server's error in \
-            its place, and hands that to the kubelet as an empty object. A kubelet on its own \
-            would keep the pod from starting.",
+            place of the object, and gives the kubelet an empty object. An ordinary kubelet would \
+            keep the pod from starting.",
         releases: "On v1.23.1 the pod starts. On v1.12.0 it stays in ContainerCreating.",
         defects: &[],
         look_alikes: "Optional references and image pull Secrets. A pod that is under two \
             minutes old, whose Secret an operator may still create.",
-        fix: "Create the object, or correct its name in the workload. A volume follows \
-            within a minute or so. Variables need a restart of the pod.",
+        fix: "Create the object, or correct its name in the workload. A volume gets the files \
+            within about a minute. Environment variables need a restart of the pod.",
         guards: &[],
     },
     needs: &[Need::PODS, Need::NODES, Need::PodConfig],

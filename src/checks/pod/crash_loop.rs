@@ -10,8 +10,9 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A container on an edge node keeps crashing.",
-        meaning: "It has restarted three times or more, and is not staying up. It may be \
-            caught in CrashLoopBackOff, just after an exit, or in one of its short runs.",
+        meaning: "The container has restarted three times or more, and does not stay up. At the \
+            time of the check, the container may be in CrashLoopBackOff, may have just exited, or \
+            may be running for a short time.",
         mechanism: "The node restarts the container by itself, with pauses of up to five \
             minutes. Between two crashes the pod can show as Running and Ready.",
         releases: "All.",
@@ -19,8 +20,8 @@ pub static CHECK: Check = Check {
         look_alikes: "A container that has since stayed up twice as long as its last run, and \
             at least a minute. Restarts of a device that is switched off at night. A Job that \
             has finished.",
-        fix: "Read the log of the container's last run. `kubectl logs` reaches an edge \
-            node only through the tunnel; without it, read the log on the device.",
+        fix: "Read the log of the container's last run. `kubectl logs` reaches an edge node only \
+            through the tunnel; without the tunnel, read the log on the device.",
         guards: &[],
     },
     needs: broken::NEEDS,

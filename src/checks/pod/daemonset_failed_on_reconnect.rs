@@ -11,11 +11,12 @@ use crate::snapshot::{Observation, Signal};
 pub static CHECK: Check = Check {
     code: Code::DaemonsetPodFailedOnReconnect,
     explanation: Explanation {
-        severity: "error; warning once the pod is replaced",
+        severity: "error; warning once the pod is replaced; info if the pod is gone and only a log \
+            shows the failure",
         summary: "A DaemonSet's pod failed when its edge node came back.",
-        meaning: "The pod ran during the outage, but edgecore rejected it when it started \
-            again. The DaemonSet controller replaces such a pod within seconds, so often only \
-            a FailedDaemonPod Event is left. `kubectl get pods` shows the failed pod as \
+        meaning: "The pod ran during the outage, but edgecore rejected the pod when edgecore \
+            started again. The DaemonSet controller replaces such a pod within seconds, so often \
+            only a FailedDaemonPod Event is left. `kubectl get pods` shows the failed pod as \
             Completed.",
         mechanism: "When edgecore starts, it admits the pods in its database again. A pod can \
             then fail because its own old container holds its host port (NodePorts), because \
@@ -102,7 +103,7 @@ fn from_history(fleet: &Fleet, observation: &Observation) -> Option<Finding> {
     let node = observation.node_name()?;
     let pod = fleet.snapshot.pod(object);
 
-    // A finished pod's own status says more than the history. And if the node is gone, the fault is
+    // A finished pod's own status says more than the history. If the node is gone, the fault is
     // gone too.
     let node_is_gone = fleet.snapshot.node(node).is_absent();
     if pod.present().is_some_and(Pod::has_finished) || node_is_gone {

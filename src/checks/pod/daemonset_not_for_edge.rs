@@ -21,14 +21,14 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A DaemonSet that needs the cloud's network has pods on edge nodes.",
-        meaning: "kube-proxy has a pod on an edge node. Or a CNI plugin, a DNS cache or the \
-            like has one there that does not work.",
-        mechanism: "These DaemonSets tolerate every taint. They expect to reach the API server \
-            directly, which a pod on an edge node cannot do.",
+        meaning: "kube-proxy has a pod on an edge node. Or a similar DaemonSet, such as a CNI \
+            plugin or a DNS cache, has a failing pod on an edge node.",
+        mechanism: "These DaemonSets tolerate every taint. Their pods expect to reach the API \
+            server directly, which a pod on an edge node cannot do.",
         releases: "All.",
         defects: &[&KUBE_PROXY_BLOCKS_START],
         look_alikes: "Variants that are made for the edge, such as kube-flannel-edge-ds, \
-            cilium-kubeedge and edgemesh-agent, and a CNI plugin that runs well there.",
+            cilium-kubeedge and edgemesh-agent, and a CNI plugin that runs well on edge nodes.",
         fix: "Add a node affinity which requires that the label \
             node-role.kubernetes.io/edge does not exist. Make the same change in the chart or \
             the operator that owns the DaemonSet.",
@@ -83,7 +83,8 @@ fn is_kube_proxy(daemon_set: &ObjectRef) -> bool {
     daemon_set.name.starts_with("kube-proxy")
 }
 
-/// A fault of the node says nothing of the DaemonSet. A crash does, even on an offline node.
+/// A pod that fails because of its node says nothing about the DaemonSet. A pod that crashes
+/// counts, even on an offline node.
 fn is_failing(fleet: &Fleet, pod: &Pod, node: &Node) -> bool {
     let health = fleet.health_of(pod);
     let fails_on_a_ready_node = fleet.state_of(node) == NodeState::Ready
@@ -140,7 +141,7 @@ fn would_block_edgecore(kube_proxy: &Pod, node: &Node) -> bool {
 }
 
 fn exclude_edge_nodes(fleet: &Fleet, daemon_set: &ObjectRef) -> Action {
-    // Without its present affinity, a patch could drop that.
+    // If the DaemonSet's current affinity is unknown, a patch could remove that affinity.
     let Some(workload) = fleet.workload(daemon_set) else {
         return Action::EditWorkload(daemon_set.clone());
     };

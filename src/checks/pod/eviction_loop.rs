@@ -13,11 +13,11 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "nodeName keeps sending new pods to an offline node.",
-        meaning: "A workload has more Terminating pods on one offline node than it has \
-            replicas. It gets more for as long as the node is offline.",
-        mechanism: "nodeName in a pod template bypasses the scheduler. So each new pod goes to \
-            the same offline node, and is evicted when its toleration runs out. It cannot be \
-            removed until the node is back.",
+        meaning: "A workload has more Terminating pods on one offline node than it has replicas. \
+            The number grows for as long as the node is offline.",
+        mechanism: "nodeName in a pod template bypasses the scheduler. So each new pod goes to the \
+            same offline node, and is evicted when its toleration runs out. The evicted pod cannot \
+            be removed until the node is back.",
         releases: "All. This is how Kubernetes works.",
         defects: &[],
         look_alikes: "One Terminating pod for each replica is an ordinary eviction.",

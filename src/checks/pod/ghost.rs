@@ -11,14 +11,15 @@ use crate::snapshot::{EdgeObject, EdgeStore, Probe, RunningPod};
 pub static CHECK: Check = Check {
     code: Code::EdgeGhostPod,
     explanation: Explanation {
-        severity: "error; info when the database or the saved summary is outdated",
+        severity: "error; info if the database or the saved summary is outdated, or the node knows \
+            of the delete",
         summary: "A node runs a pod that the cluster has deleted.",
-        meaning: "The node's answer to --probe, or its database, has a pod for which the \
-            cluster has no object and no ObjectSync. The pod keeps running, and starts again \
-            after a reboot.",
-        mechanism: "If a pod is deleted while its node is offline, its ObjectSync makes \
-            cloudcore stop it later. If that ObjectSync is deleted first, as by `kubectl \
-            delete objectsync --all`, nothing ever tells the node.",
+        meaning: "The node's answer to --probe, or the node's database, has a pod for which the \
+            cluster has no object and no ObjectSync. The pod keeps running, and starts again after \
+            a reboot.",
+        mechanism: "If a pod is deleted while its node is offline, the pod's ObjectSync makes \
+            cloudcore stop the pod later. If the ObjectSync is deleted first, for example by \
+            `kubectl delete objectsync --all`, nothing ever tells the node.",
         releases: "All.",
         defects: &[
             &defect::IGNORED_POD_DELETE,
@@ -30,9 +31,9 @@ pub static CHECK: Check = Check {
         look_alikes: "A deleted pod whose delete is still waiting, a static pod, a \
             force-deleted pod that is using its grace period, and a file that was saved \
             before an ordinary delete.",
-        fix: "`kubectl edge stop-ghost-pod` creates the pod's ObjectSync again. cloudcore \
-            sees that the pod is gone, and sends the delete. On the releases where that is \
-            not enough, or stops other pods, the finding says what to do instead.",
+        fix: "`kubectl edge stop-ghost-pod` creates the pod's ObjectSync again. cloudcore sees \
+            that the pod is gone, and sends the delete. On some releases the delete is not enough, \
+            or stops other pods. The finding then says what to do instead.",
         guards: &[Guard::EdgecoreRestart, Guard::LateDelete],
     },
     needs: &[Need::PodsOnDevice, Need::PODS, Need::RECORDS],

@@ -1,4 +1,4 @@
-//! How to stop a ghost pod. That depends on the node's release, and on the pod's namespace.
+//! How to stop a ghost pod. The steps depend on the node's release, and on the pod's namespace.
 
 use serde_json::{Value, json};
 
@@ -13,8 +13,8 @@ use crate::model::kinds::record::OBJECT_SYNC;
 use crate::remedy::{Action, Remedy};
 use crate::snapshot::Lookup;
 
-/// Why a new ObjectSync would not stop this ghost pod, or would harm its successor. What would harm
-/// the node's other pods is a guard of the step.
+/// Why a new ObjectSync would not stop this ghost pod, or would harm a new pod of the same name.
+/// The step's guard covers harm to the node's other pods.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Obstacle {
     #[error(
@@ -59,7 +59,7 @@ pub fn obstacle(fleet: &Fleet, ghost: &Ghost) -> Option<Obstacle> {
     }
 }
 
-/// The step that `stop-ghost-pod` takes, and whose guard it tests.
+/// The step that `stop-ghost-pod` takes. The command also tests this step's guard.
 pub fn stop(ghost: &Ghost) -> Action {
     Action::StopGhostPod {
         pod: ghost.pod.clone(),

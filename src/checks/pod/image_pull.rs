@@ -14,15 +14,15 @@ pub static CHECK: Check = Check {
         summary: "A pod on an edge node cannot get its image.",
         meaning: "A container or an init container has waited for its image for over two \
             minutes, on a node that is connected.",
-        mechanism: "Each edge node pulls images by itself, over its own link and with its own \
-            DNS. cloudcore does not carry them. Edge nodes send no Events by default, so \
-            `kubectl describe` shows little.",
+        mechanism: "Each edge node pulls images by itself, over its own link and with its own DNS. \
+            Images do not go through cloudcore. Edge nodes send no Events by default, so `kubectl \
+            describe` shows little.",
         releases: "All.",
         defects: &[],
         look_alikes: "A pod that has just been created. A pod on an offline node, whose status \
             is out of date.",
-        fix: "If every node fails, correct the image's name or tag, or its pull Secret. If \
-            only some do, check what those sites share: the architecture, DNS, a proxy or a \
+        fix: "If every node fails, correct the image's name or tag, or its pull Secret. If only \
+            some nodes fail, check what their sites share: the architecture, DNS, a proxy or a \
             firewall.",
         guards: &[],
     },

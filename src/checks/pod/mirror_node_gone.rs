@@ -6,19 +6,18 @@ use crate::remedy::Guard;
 pub static CHECK: Check = Check {
     code: Code::MirrorPodNodeGone,
     explanation: Explanation {
-        severity: "warning",
-        summary: "The mirror of a static pod is left over from a deleted node.",
+        severity: "warning; info for a pod that was created just before a dump was saved",
+        summary: "The mirror pod of a static pod is left over from a deleted node.",
         meaning: "The cluster still shows a static pod of a node that does not exist, or is \
             being deleted.",
-        mechanism: "A kubelet creates and removes the mirrors of its static pods, and a drain \
-            leaves them alone. Once the Node is gone, only the pod garbage collector removes \
-            them, after about a minute.",
+        mechanism: "A kubelet creates and removes the mirror pods of its static pods, and a drain \
+            leaves them alone. Once the Node is gone, only the pod garbage collector removes the \
+            mirror pods, after about a minute.",
         releases: "All. This is how Kubernetes works.",
         defects: &[],
         look_alikes: "A dump that has only some of the nodes.",
-        fix: "Wait a minute, and then delete the mirror with --force. A device that is \
-            still on keeps running its pods. To stop a static pod, remove its manifest on the \
-            device.",
+        fix: "Wait a minute, and then delete the mirror pod with --force. A device that is still \
+            on keeps running its pods. To stop a static pod, remove its manifest on the device.",
         guards: &[Guard::LateDelete],
     },
     needs: &[Need::PODS, Need::NODES],

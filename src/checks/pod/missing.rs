@@ -12,16 +12,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "The API says that a pod is Running, and its node does not run it.",
-        meaning: "The node's own list of running pods lacks it, also at a second look.",
-        mechanism: "A node runs what its database holds. If a pod is lost from that, nothing \
-            reports its end, and cloudcore does not send it again, because its ObjectSync \
-            says delivered.",
+        meaning: "The pod is missing from the node's own list of running pods, and is still \
+            missing when the node is asked again.",
+        mechanism: "A node runs the pods that are in its database. If a pod is lost from the \
+            database, nothing reports that the pod has stopped. cloudcore does not send the pod \
+            again, because the ObjectSync says that the pod is delivered.",
         releases: "From v1.4.0, whose tunnel forwards the kubelet's summary.",
         defects: &[],
-        look_alikes: "A pod that has just started or is being deleted, a static pod, and one \
+        look_alikes: "A pod that has just started or is being deleted, a static pod, and a pod \
             whose containers wait to be restarted.",
-        fix: "`kubectl edge resync pod/NAME` has it sent again. If that is not enough, \
-            replace the pod.",
+        fix: "`kubectl edge resync pod/NAME` makes cloudcore send the pod again. If that is not \
+            enough, replace the pod.",
         guards: &[Guard::PodReplacement],
     },
     needs: &[Need::Probe, Need::PODS],

@@ -9,12 +9,12 @@ use crate::snapshot::Lookup;
 pub static CHECK: Check = Check {
     code: Code::PodNodeGone,
     explanation: Explanation {
-        severity: "warning",
+        severity: "warning; info for a pod that was created just before a dump was saved",
         summary: "A pod is bound to a node that does not exist, or is being deleted.",
-        meaning: "No node will report on this pod again. So its status is out of date, and its \
-            owner still counts it.",
+        meaning: "No node will report on this pod again. So the pod's status is out of date, and \
+            the pod's owner still counts it as a replica.",
         mechanism: "Deleting a Node does not delete its pods. The pod garbage collector removes \
-            them after about a minute, unless a finalizer keeps the Node or the pod.",
+            the pods after about a minute, unless a finalizer keeps the Node or the pod.",
         releases: "All. This is how Kubernetes works.",
         defects: &[],
         look_alikes: "A dump that has only some of the nodes.",
@@ -56,7 +56,7 @@ pub(super) fn finding(fleet: &Fleet, code: Code, pod: &Pod) -> Option<Finding> {
         Lookup::Unknown => return None,
     };
 
-    // A dump lists nodes before pods, so a node that has just joined can be missing from it.
+    // A dump lists nodes before pods, so the dump can lack a node that has just joined.
     let is_new = pod
         .metadata
         .created

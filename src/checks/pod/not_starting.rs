@@ -12,17 +12,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "A pod has arrived on its edge node, but does not start.",
-        meaning: "It has been in ContainerCreating, CreateContainerConfigError or the like for \
-            over two minutes, or an init container has run for over ten.",
+        meaning: "The pod has been in ContainerCreating, CreateContainerConfigError or a similar \
+            state for over two minutes. Or an init container has run for over ten minutes.",
         mechanism: "A kubelet reports a failed mount or sandbox as an Event. Edge nodes send no \
             Events by default, so the cause is often only in edgecore's log.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A large image on a slow link is in ContainerCreating too. A pod that \
-            never reached its node is pod-undelivered. A pod with the condition HeldUpgrade \
-            is held on purpose.",
-        fix: "Correct what the finding names. If it names nothing, save edgecore's log on \
-            the device, and give it to doctor with `--live -f`.",
+        look_alikes: "A pod that pulls a large image over a slow link is in ContainerCreating too. \
+            A pod that never reached its node is reported as pod-undelivered. A pod with the \
+            condition HeldUpgrade is held on purpose.",
+        fix: "Correct what the finding names. If the finding names no cause, save edgecore's log \
+            on the device, and give the log to doctor with `--live -f`.",
         guards: &[],
     },
     needs: broken::NEEDS,

@@ -7,8 +7,8 @@ use crate::snapshot::Signal;
 
 /// A failure this soon after the node's return is part of that return.
 const RIGHT_AFTER: Span = Span::minutes(5);
-/// How far apart two signals can be and still be linked. Edge nodes send no Events, so much can
-/// happen unseen in a longer gap.
+/// The longest time between two signals that are still linked. Edge nodes send no Events, so much
+/// can happen unseen in a longer gap.
 const LONGEST_SILENCE: Span = Span::minutes(15);
 /// A margin for comparing times. The pod's status and the node's status arrive in either order, and
 /// their times come from different clocks.
@@ -24,7 +24,7 @@ pub(super) struct PodFailure<'a> {
     pub failed: Option<Time>,
 }
 
-/// An outage whose start or end is known, or both.
+/// An outage of which the start, the end or both are known.
 pub(super) struct Reconnect {
     went_offline: Option<Time>,
     came_back: Option<Time>,
@@ -77,7 +77,7 @@ impl Reconnect {
         was_in_outage && failure.delay_after(came_back) <= RIGHT_AFTER
     }
 
-    /// Whether the outage is the last thing that was heard of the pod before it failed.
+    /// Whether the outage is the last known event of the pod before the pod failed.
     fn is_last_news(&self, failure: &PodFailure, last_sign_of_life: Option<Time>) -> bool {
         let Some(went_offline) = self.went_offline else {
             return false;

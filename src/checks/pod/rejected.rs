@@ -17,17 +17,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "An edge node has rejected a workload's pods.",
-        meaning: "The pods are Failed, with a reason such as NodePorts, NodeAffinity, OutOfcpu \
-            or UnexpectedAdmissionError. Their owner replaces them but does not remove them, \
-            so each restart of edgecore leaves more.",
-        mechanism: "When edgecore starts, it admits the pods in its database again. At that \
-            time it does not know the node's labels and device plugins yet, and the old \
+        meaning: "The pods are Failed, with a reason such as NodePorts, NodeAffinity, OutOfcpu or \
+            UnexpectedAdmissionError. The owner creates new pods but does not remove the failed \
+            pods, so each restart of edgecore leaves more failed pods.",
+        mechanism: "When edgecore starts, it admits the pods in its database again. At that time \
+            edgecore does not know the node's labels and device plugins yet, and the old \
             containers still hold their ports.",
         releases: "Any release can reject a pod because of affinity, resources or devices.",
         defects: &[&defect::HOST_PORT_REJECTION],
         look_alikes: "Failed Jobs, evicted pods, pods that a shutdown ended, and NodeAffinity \
-            after the node's labels have really changed. The pods of a DaemonSet have a code \
-            of their own.",
+            after the node's labels have really changed. The pods of a DaemonSet are reported as \
+            daemonset-pod-failed-on-reconnect.",
         fix: "Delete the failed pods. For host ports, use the Recreate strategy, and \
             upgrade an affected release.",
         guards: &[],
@@ -65,7 +65,7 @@ fn was_wrongly_rejected(pod: &Pod, node: &Node) -> bool {
     match pod.status.reason.as_str() {
         "NodeAffinity" => pod.spec.selects(node),
         "NodePorts" | "UnexpectedAdmissionError" => true,
-        // The kubelet has many more reasons, and begins the message of each in one of two ways.
+        // The kubelet has many more reasons. Each of their messages begins in one of two ways.
         reason => {
             let message = &pod.status.message;
             reason.starts_with("OutOf")

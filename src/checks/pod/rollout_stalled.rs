@@ -16,20 +16,21 @@ pub static CHECK: Check = Check {
     code: Code::RolloutStalled,
     explanation: Explanation {
         severity: "warning",
-        summary: "A rollout cannot go on.",
-        meaning: "Connected nodes keep the old revision, and will go on doing so. Either the \
-            pods on offline nodes use up maxUnavailable, or the new pod needs a host port \
-            that the old pod has.",
-        mechanism: "A controller counts a pod on an offline node as unavailable, and with the \
-            default of 1 then updates no other. A Deployment starts its new pod before it \
-            stops the old one, and at the edge there is often no second node with that port \
-            free.",
-        releases: "All. It is how Kubernetes works.",
+        summary: "A rollout cannot continue.",
+        meaning: "Connected nodes keep the old revision, and will not be updated. Either the pods \
+            on offline nodes use up maxUnavailable, or the new pod needs a host port that the old \
+            pod has.",
+        mechanism: "A controller counts a pod on an offline node as unavailable, so with the \
+            default maxUnavailable of 1, one offline node stops the update of all other pods. A \
+            Deployment starts its new pod before it stops the old pod, and at the edge there is \
+            often no second node with that port free.",
+        releases: "All. This is how Kubernetes works.",
         defects: &[],
-        look_alikes: "A rollout that moves. One that waits for a new pod that fails, which has \
-            a finding of its own. A paused Deployment, and the strategy OnDelete.",
-        fix: "Raise maxUnavailable above the number of offline nodes. For a host port, let \
-            the old pod stop first.",
+        look_alikes: "A rollout that makes progress. A rollout that waits for a failing new pod, \
+            which has its own finding. A paused Deployment, and the strategy OnDelete.",
+        fix: "Bring the offline nodes back. Or, for a DaemonSet, raise maxUnavailable above the \
+            number of offline nodes: with 3 offline nodes, set it to 4. If maxUnavailable is 0, \
+            raise maxSurge instead. For a host port, let the old pod stop first.",
         guards: &[],
     },
     needs: &[Need::PODS, Need::NODES],

@@ -15,20 +15,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error; warning in the first minute",
         summary: "A pod is still Running on a node that has shut down.",
-        meaning: "The node is off, but the cluster says that the pod runs. Nothing replaces \
-            the pod until it is evicted, by default after 5 minutes. It then stays \
-            Terminating.",
+        meaning: "The node is off, but the cluster says that the pod runs. Nothing replaces the \
+            pod until it is evicted, by default after 5 minutes. The pod then stays Terminating.",
         mechanism: "In a graceful shutdown the kubelet stops critical pods last, and gives them \
-            exactly the time that is left. A pod that uses all of it is killed as the machine \
-            goes down, before its final status is written.",
+            exactly the time that is left. A pod that uses all of that time is killed as the \
+            machine goes down, before its final status is written.",
         releases: "All. This is how the kubelet works.",
         defects: &[],
         look_alikes: "The pods of DaemonSets and static pods, which belong to their node. Pods \
             that are Failed with reason Terminated were shut down properly.",
-        fix: "Power the node on. Or delete a Deployment's pod, so that its replacement \
-            starts now. A StatefulSet's pod needs a forced delete, and a pod without an owner \
-            would be lost. To prevent this, give the pod a terminationGracePeriodSeconds \
-            below the kubelet's shutdownGracePeriodCriticalPods, or make it exit on SIGTERM.",
+        fix: "Power the node on. Or delete a Deployment's pod, so that its replacement starts now. \
+            A StatefulSet's pod needs a forced delete, and a pod without an owner would be lost. \
+            To prevent this, give the pod a terminationGracePeriodSeconds below the kubelet's \
+            shutdownGracePeriodCriticalPods, or make the pod exit on SIGTERM.",
         guards: &[Guard::LateDelete, Guard::PodReplacement],
     },
     needs: &[Need::PODS, Need::NODES],

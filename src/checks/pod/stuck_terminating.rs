@@ -13,21 +13,21 @@ use crate::words::some_of;
 pub static CHECK: Check = Check {
     code: Code::PodStuckTerminating,
     explanation: Explanation {
-        severity: "error; warning on an offline edge node",
+        severity: "error; warning if the node is an offline edge node, or is unknown",
         summary: "A pod is Terminating, and nothing will finish the delete.",
-        meaning: "The pod is Terminating on a node that is offline, or is over a minute past \
-            its grace period. It keeps its volumes, and a StatefulSet cannot replace it. The \
-            finding gives the cause: a shutdown, an outage, finalizers, or a node that does \
-            not confirm the delete.",
-        mechanism: "Only the node can confirm that a pod's containers have stopped. The API \
-            server keeps the pod until it does, and until every finalizer is removed.",
-        releases: "All, and any node.",
+        meaning: "The pod is Terminating on a node that is offline, or the pod is over a minute \
+            past its grace period. The pod keeps its volumes, and a StatefulSet cannot replace it. \
+            The finding gives the cause: a shutdown, an outage, finalizers, a node that is not \
+            Ready, or a node that does not confirm the delete.",
+        mechanism: "Only the node can confirm that a pod's containers have stopped. The API server \
+            keeps the pod until the node confirms, and until every finalizer is removed.",
+        releases: "All. This can happen on cloud nodes too.",
         defects: &[
             &defect::STATEFUL_POD_DELETE,
             &defect::STUB_DELETE_DROPS_PODS,
             &defect::RESTART_DROPS_PODS,
         ],
-        look_alikes: "A pod within its grace period, and one whose node came back less than a \
+        look_alikes: "A pod within its grace period, and a pod whose node came back less than a \
             minute ago.",
         fix: "Bring the node back. Use --force or the out-of-service taint only if you \
             know that the machine is off. An offline edge node keeps running its pods, so a \

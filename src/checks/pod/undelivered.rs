@@ -15,19 +15,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "A pod is bound to a Ready edge node, but never arrived there.",
-        meaning: "The pod has been Pending for over two minutes. Its node has never reported \
-            on it, and no ObjectSync says that the node has acknowledged it.",
-        mechanism: "cloudcore sends a pod once, when it is bound, and creates its ObjectSync. \
-            It repeats only what has an ObjectSync, so a pod that missed that moment is never \
-            sent.",
+        meaning: "The pod has been Pending for over two minutes. The node has never reported on \
+            the pod, and no ObjectSync says that the node has acknowledged the pod.",
+        mechanism: "cloudcore sends a pod once, when the pod is bound to a node, and creates an \
+            ObjectSync for the pod. cloudcore retries only objects that have an ObjectSync. So if \
+            cloudcore misses that moment, the pod is never sent.",
         releases: "All. Before v1.10.0, a pod that was created while its node was offline got \
             no ObjectSync.",
         defects: &[],
         look_alikes: "A pod in ContainerCreating, or with an acknowledged ObjectSync, has \
             arrived. A pod with no node waits for the scheduler. A pod with the condition \
             HeldUpgrade is held on purpose.",
-        fix: "Repair the cause, if the finding names one. Then run `kubectl edge resync \
-            pod/NAME`, or delete the pod, so that its owner creates another.",
+        fix: "Repair the cause, if the finding names one. Then run `kubectl edge resync pod/NAME`, \
+            or delete the pod, so that its owner creates a new pod.",
         guards: &[Guard::PodReplacement],
     },
     needs: &[Need::PODS, Need::NODES],
@@ -82,7 +82,7 @@ fn finding(fleet: &Fleet, pod: &Pod, node: &Node) -> Option<Finding> {
     ))
     .fact(record_fact);
 
-    // What could not be read the first time need not be read again.
+    // If the ObjectSync could not be read the first time, a second read is not needed.
     if !record.is_unknown() {
         finding = finding.resting_on([Record::reference_for(
             node,

@@ -15,15 +15,15 @@ pub static CHECK: Check = Check {
         summary: "A healthy pod is still marked as not ready after an outage.",
         meaning: "The node has been Ready for over two minutes, and all the pod's containers \
             are ready. But the pod is still Ready=False, so its Services send it no traffic.",
-        mechanism: "When a node goes offline, Kubernetes marks its pods as not ready. An edge \
-            node sends a pod's status only when it changes there, and on the node nothing has \
-            changed.",
+        mechanism: "When a node goes offline, Kubernetes marks its pods as not ready. An edge node \
+            sends a pod's status only when the status changes on the node. On the node, the pod \
+            was ready all the time, so the node sends nothing.",
         releases: "Reported on several releases. Related fixes are in v1.12.3 and v1.17.2.",
         defects: &[&defect::RESTART_DROPS_PODS],
         look_alikes: "A failing readiness probe, a readiness gate, and the first minutes after \
             a reconnect.",
-        fix: "Delete the pod, so that its owner creates another. For a pod without an \
-            owner, restart edgecore.",
+        fix: "Delete the pod, so that its owner creates a new pod. For a pod without an owner, \
+            restart edgecore.",
         guards: &[Guard::EdgecoreRestart, Guard::PodReplacement],
     },
     needs: &[Need::PODS, Need::NODES],

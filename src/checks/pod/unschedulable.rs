@@ -12,17 +12,17 @@ use crate::words::count;
 pub static CHECK: Check = Check {
     code: Code::PodUnschedulable,
     explanation: Explanation {
-        severity: "warning; info if it only waits for an offline node",
+        severity: "warning; info if the pod only waits for a node that is offline or not Ready",
         summary: "A pod that is meant for edge nodes gets no node.",
         meaning: "The pod has had no node for over two minutes, and its selectors, affinity \
             and tolerations allow only edge nodes.",
-        mechanism: "The scheduler places pods on edge nodes as on any others. It passes over a \
-            node that is offline, that lacks a label, or that has no room or no free host \
-            port.",
+        mechanism: "The scheduler places pods on edge nodes as on any other node. The scheduler \
+            skips a node that is offline or not Ready, that lacks a label, or that has no room or \
+            no free host port.",
         releases: "All.",
         defects: &[],
-        look_alikes: "A pod that a cloud node could take too. A pod with a scheduling gate. A \
-            new pod that waits for the old one's host port is rollout-stalled.",
+        look_alikes: "A pod that a cloud node could take too. A pod with a scheduling gate. A new \
+            pod that waits for the old pod's host port is reported as rollout-stalled.",
         fix: "Correct what the scheduler names: label a node, tolerate its taint, or lower \
             the pod's requests.",
         guards: &[],
@@ -88,7 +88,7 @@ fn candidates<'a>(fleet: &Fleet<'a>, pod: &Pod) -> Vec<&'a Node> {
     }
 }
 
-/// Whether it asks for the edge label, or for a label that only edge nodes have with any value.
+/// Whether the pod asks for the edge label, or for a label key that only edge nodes have.
 fn asks_for_edge_nodes(fleet: &Fleet, spec: &PodSpec) -> bool {
     let is_edge_key = |key: &str| {
         let mut labelled = fleet
@@ -187,8 +187,8 @@ fn finding(fleet: &Fleet, owner: ObjectRef, pods: &[&Pod]) -> Option<Finding> {
     Some(finding)
 }
 
-/// The node whose outage is all that keeps the pod waiting: no other can take it, or it replaces a
-/// pod that was evicted from there.
+/// The node whose outage is the only reason that the pod waits. Either no other node can take the
+/// pod, or the pod replaces a pod that was evicted from this node.
 fn awaited_node<'a>(
     fleet: &Fleet<'a>,
     owner: &ObjectRef,

@@ -11,22 +11,22 @@ pub static CHECK: Check = Check {
         severity: "error; info while the node is offline, or when the age of the change is \
             unknown",
         summary: "A node is behind: it has not acknowledged an update or a first delivery.",
-        meaning: "The object changed, or was first due, over a minute ago, and the node has \
-            been Ready for that long, but it has not acknowledged the change. An ObjectSync \
-            with the status \"0\" has never been delivered.",
+        meaning: "The object changed, or was first due for delivery, over a minute ago. The node \
+            has been Ready for over a minute, but has not acknowledged the change. If an \
+            ObjectSync has the status \"0\", its object has never been delivered.",
         mechanism: "cloudcore sends one message at a time to each node, and writes the \
-            acknowledged version into the ObjectSync. A message that is not acknowledged \
-            blocks the others for 25 seconds. If the write after an acknowledgement fails, \
+            acknowledged version into the ObjectSync. A message that is not acknowledged blocks \
+            the node's other messages for 25 seconds. If the write after an acknowledgement fails, \
             the ObjectSync is behind although the node is up to date.",
         releases: "All.",
         defects: &[&defect::RESTART_DROPS_PODS],
-        look_alikes: "A healthy ObjectSync follows its object by 5 to 10 seconds, and the size \
-            of the gap between the versions means nothing. Leases, CertificateSigningRequests \
-            and, before v1.23.0, Nodes are never acknowledged. The time of a change comes \
-            from managedFields, so save dumps with --show-managed-fields. Before Kubernetes \
-            1.25, the change can be later than that time.",
-        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which \
-            cloudcore sends. If many objects on one node are behind, restart its edgecore.",
+        look_alikes: "A healthy ObjectSync is updated 5 to 10 seconds after its object. The size \
+            of the gap between the versions means nothing. Leases, CertificateSigningRequests and, \
+            before v1.23.0, Nodes are never acknowledged. The time of a change comes from \
+            managedFields, so save dumps with --show-managed-fields. Before Kubernetes 1.25, the \
+            change can be later than that time.",
+        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which cloudcore \
+            sends. If many objects on one node are behind, restart edgecore on that node.",
         guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],

@@ -14,14 +14,15 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "error",
         summary: "The ObjectSync of a deleted Node keeps a healthy node offline.",
-        meaning: "A node has an ObjectSync for a Node that was deleted or re-created. \
-            cloudcore disconnects that node within 5 seconds of each reconnect, so it stays \
-            NotReady although nothing is wrong with it.",
-        mechanism: "cloudcore sends a delete for the Node. It takes any delete of a Node to \
-            mean that the receiving node was deleted, and closes its connection. So the \
-            delete is never acknowledged, and the ObjectSync stays. Such ObjectSyncs come \
-            from applications that watch Nodes through the metaserver. From v1.23.0, each \
-            edge node also has one for its own Node.",
+        meaning: "A node has an ObjectSync for a Node that was deleted or re-created. cloudcore \
+            disconnects that node within 5 seconds of each reconnect, so the node stays offline \
+            (NotReady in kubectl) although it is healthy.",
+        mechanism: "cloudcore sends a delete for the Node. Whenever cloudcore sends a delete for \
+            any Node, cloudcore assumes that the receiving node was deleted, and closes the \
+            connection. For example, the delete of Node edge-b disconnects edge-a. So the delete \
+            is never acknowledged, and the ObjectSync stays. Such ObjectSyncs come from \
+            applications that watch Nodes through the metaserver. From v1.23.0, each edge node \
+            also has an ObjectSync for its own Node.",
         releases: "Only cloudcore's release matters.",
         defects: &[&defect::DISCONNECT_LOOP],
         look_alikes: "A single line `node N is deleted` in cloudcore's log is the ordinary end \

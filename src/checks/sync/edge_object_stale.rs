@@ -11,19 +11,19 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "warning",
         summary: "The ObjectSync says delivered, but the node's copy is missing or older.",
-        meaning: "cloudcore believes that the node is up to date, so it will not send the \
-            object again. While the node is offline, its pods see the old content, or cannot \
-            mount it.",
-        mechanism: "A node deletes everything except pods by name. If an object is re-created \
-            during an outage, the delete of the old one can arrive after the new one, and \
-            remove it. A device that comes back with an older or empty database has the same \
-            problem.",
+        meaning: "cloudcore believes that the node is up to date, so cloudcore will not send the \
+            object again. While the node is offline, the node's pods see the old content, or \
+            cannot mount the object.",
+        mechanism: "A node deletes an object by name, without checking the UID, unless the object \
+            is a pod. If an object is re-created during an outage, the delete of the old object \
+            can arrive after the new object, and then removes the new object. A device that comes \
+            back with an older or empty database has the same problem.",
         releases: "All.",
         defects: &[],
         look_alikes: "A database that was copied before the change was delivered. ObjectSyncs \
             that are newer than the copy are not compared.",
-        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which \
-            cloudcore sends to every node that has it.",
+        fix: "`kubectl edge resync KIND/NAME` gives the object a new version, which cloudcore \
+            sends to every node that has the object.",
         guards: &[],
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],

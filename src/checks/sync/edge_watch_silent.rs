@@ -13,20 +13,20 @@ pub static CHECK: Check = Check {
         severity: "info",
         summary: "An object is delivered, but applications that use the node's metaserver miss \
             it.",
-        meaning: "The node has the object, and pods can mount it. But an application that \
-            watches that kind through the node's metaserver never gets it. While the node is \
-            offline, a list does not show it either. This matters only if such an application \
-            runs on the node.",
-        mechanism: "The node's database has one table for pods (`meta`), and one for the \
-            metaserver (`meta_v2`). An object that a pod asks for is stored only in the \
-            first. When a watch starts, cloudcore does not send that version again, because \
-            the node has acknowledged it.",
-        releases: "All that have the metaserver. No fix is known.",
+        meaning: "The node has the object, and pods can mount it. But an application that watches \
+            that kind through the node's metaserver never gets the object. While the node is \
+            offline, a list does not show the object either. This matters only if such an \
+            application runs on the node.",
+        mechanism: "The node's database has one table for pods (`meta`), and one table for the \
+            metaserver (`meta_v2`). An object that a pod asks for is stored only in `meta`. When a \
+            watch starts, cloudcore does not send that version again, because the node has \
+            acknowledged it.",
+        releases: "All releases that have the metaserver. No fix is known.",
         defects: &[],
-        look_alikes: "From the cluster, this looks exactly like a healthy ObjectSync. Only the \
-            node's database shows it.",
-        fix: "`kubectl edge resync KIND/NAME` changes an annotation on the object, which \
-            sends it to the metaserver. It does not help to set the ObjectSync's status to \
+        look_alikes: "From the cluster, the ObjectSync looks healthy. Only the node's database \
+            shows the fault.",
+        fix: "`kubectl edge resync KIND/NAME` changes an annotation on the object, so cloudcore \
+            sends the object to the metaserver. It does not help to set the ObjectSync's status to \
             \"0\", or to delete the ObjectSync.",
         guards: &[],
     },

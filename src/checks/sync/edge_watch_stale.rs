@@ -11,17 +11,17 @@ pub static CHECK: Check = Check {
     explanation: Explanation {
         severity: "info",
         summary: "A node's metaserver still serves an object that is deleted.",
-        meaning: "The object is gone from the cluster. But applications on the node still get \
-            it from the metaserver: in watches, and in lists while the node is offline.",
+        meaning: "The object is gone from the cluster. But applications on the node still get the \
+            object from the metaserver: in watches, and in lists while the node is offline.",
         mechanism: "A delete that has waited for the node to come back is sent without the \
-            object's kind. The metaserver rejects it, and logs `Object 'Kind' is missing`. \
+            object's kind. The metaserver rejects the delete, and logs `Object 'Kind' is missing`. \
             The node still acknowledges the delete, so cloudcore does not try again.",
-        releases: "All that have the metaserver. No fix is known.",
+        releases: "All releases that have the metaserver. No fix is known.",
         defects: &[&defect::RESTART_DROPS_PODS],
         look_alikes: "An object whose delete is still waiting.",
-        fix: "Nothing in the cluster can remove it. If it misleads an application, stop \
-            edgecore, delete the object's row from the table `meta_v2` of edgecore.db, and \
-            start edgecore again.",
+        fix: "Nothing in the cluster can remove the node's copy. If the copy misleads an \
+            application, stop edgecore, delete the object's row from the table `meta_v2` of \
+            edgecore.db, and start edgecore again.",
         guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::EdgeDatabase, Need::RECORDS],

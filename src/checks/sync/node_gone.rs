@@ -11,15 +11,15 @@ pub static CHECK: Check = Check {
         summary: "An ObjectSync belongs to a node that does not exist.",
         meaning: "The ObjectSync is left over from a deleted node. If a new device joins under \
             that name, the ObjectSync tells cloudcore that the device already has the object.",
-        mechanism: "cloudcore removes a node's ObjectSyncs only when it starts, and when it \
-            sees a Node deleted. It does not forget which ConfigMaps and Secrets the node \
-            used, so the next change to one of them creates an ObjectSync again.",
+        mechanism: "cloudcore removes a node's ObjectSyncs only when it starts, and when it sees a \
+            Node deleted. cloudcore does not forget which ConfigMaps and Secrets the node used, so \
+            the next change to such a ConfigMap or Secret creates an ObjectSync again.",
         releases: "All. ClusterObjectSyncs are removed with their node from v1.16.6, v1.17.5, \
             v1.18.3 and v1.19.2.",
         defects: &[],
-        look_alikes: "A Device or a pod that asks for a node which has not joined yet. Its \
-            ObjectSync is waiting, and gives no finding. Another is a dump that has only some \
-            of the nodes. Without any list of nodes, this check is skipped.",
+        look_alikes: "If a Device or a pod asks for a node that has not joined yet, its ObjectSync \
+            is waiting, and gives no finding. A dump may have only some of the nodes. Without any \
+            list of nodes, this check is skipped.",
         fix: "`kubectl edge prune-objectsync` deletes these ObjectSyncs. If they come \
             back, restart cloudcore.",
         guards: &[Guard::CloudcoreStart],

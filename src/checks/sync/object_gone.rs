@@ -7,14 +7,14 @@ use crate::remedy::Guard;
 pub static CHECK: Check = Check {
     code: Code::SyncObjectGone,
     explanation: Explanation {
-        severity: "warning; info while the node is offline",
+        severity: "warning; info while the node is offline, or if the fault is not proven",
         summary: "An object is deleted, but a node has not acknowledged the delete.",
         meaning: "The object is gone from the cluster, but its ObjectSync remains. The node \
             may still run the pod, or hold the Secret.",
-        mechanism: "cloudcore sends the delete every 5 seconds until the node acknowledges it, \
-            and then removes the ObjectSync. A node does not compare its objects with the \
-            cluster's when it reconnects, so the delete can reach it in no other way. Deletes \
-            of Nodes, Leases and CertificateSigningRequests are never acknowledged.",
+        mechanism: "cloudcore sends the delete every 5 seconds until the node acknowledges it, and \
+            then removes the ObjectSync. A node does not compare its objects with the cluster's \
+            when it reconnects, so the delete can reach the node in no other way. Deletes of \
+            Nodes, Leases and CertificateSigningRequests are never acknowledged.",
         releases: "All. Up to v1.9.1 such an ObjectSync is never removed.",
         defects: &[&defect::IGNORED_POD_DELETE, &defect::RESTART_DROPS_PODS],
         look_alikes: "The first seconds after a delete, and any time while the node is offline. \

@@ -107,9 +107,9 @@ impl<'f> RepeatedDelete<'f> {
         !unjudged.any(|assessment| self.is_of(&assessment.object()))
     }
 
-    /// The node that gets the deletes. The delete's log line names no node. But the same log may
-    /// show that cloudcore keeps failing to remove an ObjectSync of exactly one node, and then that
-    /// node is returned.
+    /// The node that gets the deletes. The log line of a delete names no node. But the same log may
+    /// show that cloudcore keeps failing to remove the ObjectSync of exactly one node. This
+    /// function returns that node.
     pub fn node(&self, fleet: &'f Fleet) -> Option<&'f str> {
         let failures = fleet.history.with_signal(Signal::RecordNotRemoved);
         let mut repeated =

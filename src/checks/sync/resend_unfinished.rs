@@ -8,17 +8,17 @@ pub static CHECK: Check = Check {
     code: Code::SyncResendUnfinished,
     explanation: Explanation {
         severity: "warning",
-        summary: "An interrupted prune has not had an object sent again.",
+        summary: "A prune was interrupted before cloudcore was told to send an object again.",
         meaning: "The object may be missing on the node, and cloudcore will not send it.",
-        mechanism: "prune-objectsync deletes the ObjectSync of an old UID, and then creates one \
-            for the live object. Before the delete it creates a reminder, which is an ObjectSync \
-            named NODE.resend-UID that cloudcore ignores. The reminder is still there, and the \
-            ObjectSync for the live object is not.",
+        mechanism: "prune-objectsync deletes the ObjectSync of an old UID, and then creates an \
+            ObjectSync for the live object. Before the delete, the command creates a reminder, \
+            which is an ObjectSync named NODE.resend-UID that cloudcore ignores. The reminder \
+            still exists, but the ObjectSync for the live object is missing.",
         releases: "All.",
         defects: &[],
         look_alikes: "A prune that is running at this moment.",
-        fix: "Run prune-objectsync again, on any machine. It creates the ObjectSync, and removes \
-            the reminder.",
+        fix: "Run prune-objectsync again, on any machine. The command creates the ObjectSync, and \
+            removes the reminder.",
         guards: &[],
     },
     needs: &[Need::RECORDS, Need::Journal],

@@ -11,24 +11,24 @@ use crate::remedy::Remedy;
 pub static CHECK: Check = Check {
     code: Code::SyncUidMismatch,
     explanation: Explanation {
-        severity: "error; info while the node is offline",
-        summary: "An object was re-created, and a node still has the ObjectSync of the old one.",
-        meaning: "An object with the name in the ObjectSync exists, but it has another UID. \
-            The node may keep the old object, or lose the new one. In a log or a watch, this \
-            shows as the same delete again and again.",
-        mechanism: "cloudcore sends a delete for such an ObjectSync every 5 seconds. Up to \
-            v1.12.0 that delete names the new object, so its acknowledgement never removes \
-            the old ObjectSync, and the deletes never end. Later releases name the old UID. \
-            But a node deletes everything except pods by name, so it can still lose the new \
-            object.",
+        severity: "error; info while the node is offline, or if the fault is not proven",
+        summary: "An object was re-created, and a node still has the ObjectSync of the old object.",
+        meaning: "An object with the name in the ObjectSync exists, but it has another UID. The \
+            node may keep the old object, or lose the new object. In a log or a watch, this shows \
+            as the same delete again and again.",
+        mechanism: "cloudcore sends a delete for such an ObjectSync every 5 seconds. Up to v1.12.0 \
+            that delete names the new object, so its acknowledgement never removes the old \
+            ObjectSync, and the deletes never end. Later releases name the old UID. But a node \
+            deletes an object by name, without checking the UID, unless the object is a pod. So \
+            the node can still lose the new object.",
         releases: "All.",
         defects: &[&ENDLESS_DELETE],
         look_alikes: "Both ObjectSyncs exist for some seconds after an object is re-created, \
             and for as long as the node is offline. Nothing is wrong then. Before v1.6, \
             cloudcore logs the same line for an object that is simply gone.",
-        fix: "`kubectl edge prune-objectsync` deletes the old ObjectSync where that is \
-            safe, and has the new object sent again. It keeps the ObjectSync of an old pod, \
-            because nothing else can stop that pod.",
+        fix: "`kubectl edge prune-objectsync` deletes the old ObjectSync where that is safe, and \
+            makes cloudcore send the new object again. The command keeps the ObjectSync of an old \
+            pod, because nothing else can stop that pod.",
         guards: &[Guard::EdgecoreRestart],
     },
     needs: &[Need::RECORDS, Need::NODES, Need::RecordTargets],

@@ -9,19 +9,19 @@ use crate::remedy::Remedy;
 pub static CHECK: Check = Check {
     code: Code::SyncWedged,
     explanation: Explanation {
-        severity: "error",
+        severity: "error; info if the fault is not proven",
         summary: "An ObjectSync has an invalid status, so cloudcore sends no updates.",
         meaning: "The ObjectSync's status is empty, is not a number, or is ahead of the \
             object's version. The node keeps its old copy of the object, and this does not \
             heal by itself.",
-        mechanism: "cloudcore sends only versions that are newer than the status. If there is \
-            no status, it drops updates and logs nothing. A status that is not a number \
-            crashes it. The status is written after the ObjectSync is created, so a failed \
-            write, or a backup tool that drops the status, leaves it empty.",
+        mechanism: "cloudcore sends only versions that are newer than the status. If there is no \
+            status, cloudcore drops updates and logs nothing. A status that is not a number \
+            crashes cloudcore. The status is written after the ObjectSync is created, so a failed \
+            write, or a backup tool that drops the status, leaves the status empty.",
         releases: "All.",
         defects: &[&defect::EMPTY_STATUS_BLOCKS],
-        look_alikes: "Every ObjectSync has no status for a moment after it is created. In a \
-            dump, an ObjectSync can be ahead because it was listed after its object.",
+        look_alikes: "A new ObjectSync always has no status for a moment. In a dump, an ObjectSync \
+            can be ahead because it was listed after its object.",
         fix: "`kubectl edge resync --wedged` sets each such status to \"0\", which makes \
             cloudcore send the object again. If the status was ahead, also restart cloudcore, \
             which remembers that version.",

@@ -66,8 +66,8 @@ pub(super) fn logs(report: &Report) -> Vec<String> {
             text += &format!(", from {first} to {last}");
         }
         format!(
-            "{text}; {} that no rule knows",
-            count(log.unknown_errors as usize, "error line")
+            "{text}; {}",
+            count(log.unknown_errors as usize, "unrecognized error")
         )
     };
     report.logs.iter().map(describe).collect()
