@@ -18,6 +18,8 @@ mod clock;
 mod collect;
 #[path = "../src/disk.rs"]
 mod disk;
+#[path = "../src/encoding.rs"]
+mod encoding;
 #[path = "../src/error.rs"]
 mod error;
 #[path = "../src/fleet/mod.rs"]
@@ -30,10 +32,14 @@ mod model;
 mod parallel;
 #[path = "../src/progress.rs"]
 mod progress;
+#[path = "../src/remedy/mod.rs"]
+mod remedy;
 #[path = "../src/repair/mod.rs"]
 mod repair;
 #[path = "../src/snapshot/mod.rs"]
 mod snapshot;
+#[path = "../src/wait.rs"]
+mod wait;
 #[path = "../src/words.rs"]
 mod words;
 
