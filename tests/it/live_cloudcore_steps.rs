@@ -59,7 +59,9 @@ fn withheld_for(cluster: &Cluster, reason: &str) -> Value {
         remedy["withheld"].to_string().contains(reason)
     });
 
-    assert_eq!(remedy["withheld"][0]["action"], "restart-cloudcore");
+    // With Helm the change of a setting is a restart, so that step has the guard too.
+    assert_eq!(remedy["withheld"][0]["action"], "set-cloudcore");
+    assert!(!remedy["steps"].to_string().contains("restart-cloudcore"));
     assert!(!remedy["commands"].to_string().contains("kubectl delete"));
     remedy
 }

@@ -299,7 +299,11 @@ fn an_upgrade_is_blocked_until_devices_have_their_crd_and_permission() {
         items
     };
 
-    assert_eq!(blocking(), ["blocks crds", "blocks permissions"]);
+    // The upgrade itself is withheld too, because it restarts cloudcore.
+    assert_eq!(
+        blocking(),
+        ["blocks crds", "blocks order", "blocks permissions"]
+    );
 
     cluster.define_at(DEVICES, "v1beta1", "DeviceStatus", "Namespaced");
     let report = check().exits(1).json();

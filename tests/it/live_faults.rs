@@ -103,9 +103,12 @@ fn a_lasting_fault_on_one_kind_is_status_3_with_its_cause() {
             proxy.fail(path, fault);
 
             let resource = path.trim_start_matches('/');
-            let run = doctor(&cluster, "")
-                .exits(3)
-                .says(&format!("{resource}: {cause}"));
+            // The read-only role may not list Secrets, so that refusal is no failed read.
+            let (status, text) = match (resource, cause) {
+                ("secrets", "forbidden") => (0, "Not a full check: Secrets were left out".into()),
+                _ => (3, format!("{resource}: {cause}")),
+            };
+            let run = doctor(&cluster, "").exits(status).says(&text);
             assert_eq!(run.findings(), NONE);
             assert_nothing_is_pruned(&cluster, &proxy, "");
         }
