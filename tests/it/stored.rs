@@ -68,6 +68,7 @@ fn a_baseline_that_names_its_cluster_still_matches() {
         ["node-not-ready:Node/edge-d"]
     );
     assert!(findings.len() > 10);
+    assert_eq!(report["resolved"], serde_json::json!([]));
 
     shell
         .run(&format!("edge doctor -f $R/shutdown {baseline}"))

@@ -181,10 +181,23 @@ impl Baseline {
             return Vec::new();
         }
 
-        let current_ids: HashSet<_> = current.map(|finding| finding.id.as_str()).collect();
+        let current: Vec<_> = current.collect();
+        let current_ids: HashSet<_> = current.iter().map(|finding| finding.id.as_str()).collect();
+
+        // A node that goes from offline to not Ready, or the other way, has not recovered.
+        let is_of_a_down_node = |code| matches!(code, Code::NodeOffline | Code::NodeNotReady);
+        let down_nodes: HashSet<_> = current
+            .iter()
+            .filter(|finding| is_of_a_down_node(finding.code))
+            .map(|finding| &finding.object)
+            .collect();
+        let is_still_down = |old: &BaselineFinding| {
+            Code::find(&old.code).is_some_and(is_of_a_down_node) && down_nodes.contains(&old.object)
+        };
+
         self.findings()
             .iter()
-            .filter(|old| !current_ids.contains(old.id.as_str()))
+            .filter(|old| !current_ids.contains(old.id.as_str()) && !is_still_down(old))
             .filter(|old| old.is_in(scope) && old.was_checked(snapshot, skipped, asked_for))
             .cloned()
             .collect()
