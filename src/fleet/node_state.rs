@@ -5,12 +5,16 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::Fleet;
+use super::meant_to_be_off::is_annotated_to_ignore;
 use crate::kubeedge::names::RUNTIME_PHRASES;
 use crate::model::kinds::node::{Node, SHUTDOWN_PHRASE};
 use crate::model::kinds::pod::Pod;
 use crate::model::placement::Taint;
 use crate::model::{Condition, HasMeta, Span, Time};
 use crate::snapshot::{Answer, Signal};
+
+/// The code of the finding about a node that is connected and not Ready.
+const NOT_READY_CODE: &str = "node-not-ready";
 
 /// No graceful shutdown takes longer. Contact from a node after this time shows that it came back.
 const LONGEST_SHUTDOWN: Span = Span::minutes(15);
@@ -97,9 +101,14 @@ impl Fleet<'_> {
         }
     }
 
-    /// Whether the node's state is a problem: the node is down, and is not meant to be off.
+    /// Whether the node's state is a problem: the node is down, and no operator has accepted that.
     pub fn is_at_fault(&self, node: &Node) -> bool {
-        self.is_down(node) && self.meant_to_be_off(node).is_none()
+        let is_accepted = if node.is_connected() {
+            is_annotated_to_ignore(&node.metadata, NOT_READY_CODE)
+        } else {
+            self.meant_to_be_off(node).is_some()
+        };
+        self.is_down(node) && !is_accepted
     }
 
     /// Whether the node has not been Ready for longer than a start takes or the threshold allows.
@@ -109,7 +118,7 @@ impl Fleet<'_> {
         match (self.state_of(node), node.ready_condition()) {
             (NodeState::Ready, _) => false,
             (_, None) => self.is_older(node.metadata.created, threshold.max(TIME_TO_START)),
-            (NodeState::NotReady, Some(ready)) => !self.is_starting(node, ready),
+            (NodeState::NotReady, Some(ready)) => !self.is_within_its_start(node, ready),
             (_, Some(ready)) => {
                 threshold == Span::ZERO
                     || ready.since.is_none()
@@ -118,8 +127,13 @@ impl Fleet<'_> {
         }
     }
 
+    /// Whether the node is not Ready yet, and it is too early to call that a fault.
+    pub fn is_starting(&self, node: &Node) -> bool {
+        self.state_of(node) == NodeState::NotReady && !self.is_down(node)
+    }
+
     /// Every node says Ready=False for a moment when it joins, and when its edgecore starts.
-    fn is_starting(&self, node: &Node, ready: &Condition) -> bool {
+    fn is_within_its_start(&self, node: &Node, ready: &Condition) -> bool {
         let is_recent = |time: Option<Time>| {
             time.is_some_and(|time| {
                 self.now - time <= TIME_TO_START && time - self.now <= TIME_TO_START

@@ -124,7 +124,7 @@ mod tests {
     use crate::collect::files;
     use crate::fleet::{Fleet, Nodes, Scope};
     use crate::model::Namespaces;
-    use crate::testing::Scene;
+    use crate::testing::{Scene, ago};
 
     fn verdict(scene: &Scene, scope: &Scope, only: &[String], ignore: &[String]) -> String {
         let options = ReportOptions {
@@ -176,6 +176,22 @@ mod tests {
                 "{verdict}"
             );
         }
+    }
+
+    #[test]
+    fn a_node_that_has_just_joined_and_is_not_ready_is_not_called_well() {
+        let ready =
+            json!({"type": "Ready", "status": "False", "message": "cni plugin not initialized"});
+        let joined =
+            json!({"metadata": {"creationTimestamp": ago(20)}, "status": {"conditions": [ready]}});
+        let scene = Scene::healthy().patch("Node", "edge-a", joined);
+
+        let verdict = verdict(&scene, &Scope::default(), &[], &[]);
+        assert!(
+            verdict.starts_with("No problems found in what was checked")
+                && verdict.contains("are not Ready yet (edge-a)"),
+            "{verdict}"
+        );
     }
 
     #[test]

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::analysis::trace::{Delivery, DeliveryState};
 use crate::analysis::{HasProblem, SyncState};
-use crate::fleet::{Fleet, PodHealth, Revision, Rollout};
+use crate::fleet::{Fleet, NodeState, PodHealth, Revision, Rollout};
 use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::Pod;
 use crate::model::{HasMeta, ObjectRef, Span, Text, Time, label};
@@ -88,7 +88,9 @@ impl<'a> RowMaker<'_, 'a> {
                 RolloutState::Starting
             },
             reason: Some(match node {
-                Some(node) if !node.is_ready() => "no pod, because the node is not Ready".into(),
+                Some(node) if self.fleet.state_of(node) != NodeState::Ready => {
+                    "no pod, because the node is not Ready".into()
+                }
                 _ => "no pod yet".into(),
             }),
             is_scheduled: false,
@@ -156,7 +158,7 @@ impl<'a> RowMaker<'_, 'a> {
             Some(Lookup::Present(node)) if fleet.is_down(node) => {
                 return because(RolloutState::Failing, "the node is not Ready");
             }
-            Some(Lookup::Present(node)) if !node.is_ready() => {
+            Some(Lookup::Present(node)) if fleet.is_starting(node) => {
                 return because(RolloutState::Starting, "the node is not Ready yet");
             }
             Some(Lookup::Absent) => {

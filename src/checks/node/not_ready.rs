@@ -45,16 +45,17 @@ fn finding(fleet: &Fleet, node: &Node) -> Finding {
 
     // If only a probe shows the fault, the condition's time is when the node became Ready.
     let since = node.state_since().filter(|_| !node.is_ready());
-    let duration = since
-        .map(|since| format!(" for {}", fleet.now - since))
-        .unwrap_or_default();
+    let not_ready = match since {
+        Some(since) => format!("has not been ready for {}", fleet.now - since),
+        None => "is not ready".to_owned(),
+    };
     let because = match reason {
         NotReadyReason::Runtime => ": its container runtime does not work",
         NotReadyReason::NetworkPlugin => ": its network plugin (CNI) is not set up",
         NotReadyReason::DiskFull => ": its disk is full",
         NotReadyReason::Other => "",
     };
-    let message = format!("Node {name} is connected, but has not been ready{duration}{because}.");
+    let message = format!("Node {name} is connected, but {not_ready}{because}.");
 
     let remedy = remedy(node, reason).look(looks::describe(fleet, &node.reference()));
     let mut finding = Finding::of_node(CHECK.code, Severity::Error, name, message, remedy)
@@ -92,6 +93,7 @@ mod tests {
 
     use super::CHECK;
     use crate::checks::Severity;
+    use crate::fleet::Fleet;
     use crate::testing::{Scene, ago};
 
     fn saying(message: &str, seconds: i64) -> Scene {
@@ -142,6 +144,22 @@ mod tests {
             saying("container runtime is down", 5).codes(),
             [CHECK.code.name()]
         );
+    }
+
+    #[test]
+    fn the_ignore_annotation_also_takes_the_node_off_the_lists_of_problems() {
+        for (value, is_at_fault) in [
+            ("true", false),
+            ("node-not-ready", false),
+            ("node-offline", true),
+        ] {
+            let annotated = json!({"metadata": {"annotations": {"kubectl-edge/ignore": value}}});
+            let scene = saying("something new", 300).patch("Node", "edge-a", annotated);
+            let snapshot = scene.snapshot();
+
+            let node = snapshot.node("edge-a").present().unwrap();
+            assert_eq!(Fleet::new(&snapshot).is_at_fault(node), is_at_fault);
+        }
     }
 
     #[test]

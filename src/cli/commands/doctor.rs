@@ -285,7 +285,8 @@ fn refuse_credentials(connection: &ConnectionOptions) -> Result<()> {
 /// What `--wait` is still waiting for.
 fn what_fails(report: &Report) -> Option<String> {
     if report.exit() == Exit::Success {
-        return None;
+        let starting = report.starting_nodes();
+        return (!starting.is_empty()).then(|| format!("the start of {}", some_of(starting, 3)));
     }
 
     let findings = report
