@@ -5,6 +5,7 @@
 //! send the writes. `run` asks for consent, backs up, writes and verifies, so no caller can leave
 //! out a step.
 
+mod action;
 mod backup;
 mod cluster_id;
 mod executor;
@@ -19,8 +20,9 @@ pub mod prune;
 pub mod restore;
 pub mod resync;
 
+pub use action::{Action, Outcome};
 pub use backup::Backup;
-pub use plan::{Action, Outcome, Plan, Step};
+pub use plan::{Plan, Step};
 pub use run::{DryRun, Repair};
 pub use terminal::Terminal;
 

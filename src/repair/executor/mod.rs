@@ -1,5 +1,6 @@
 //! Carrying out a plan. The executor knows no repair: it runs whatever work the steps hold.
 
+mod mode;
 mod work;
 mod writer;
 
@@ -7,6 +8,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
+pub use mode::Mode;
 pub use work::{Effect, Work};
 pub use writer::{FIELD_MANAGER, Writer};
 
@@ -25,13 +27,6 @@ const UNANSWERED_LIMIT: usize = 32;
 const WEIGHT_OF_TIMEOUT: usize = 4;
 /// How soon a wait notices Ctrl-C.
 const WAIT_SLICE: Duration = Duration::from_millis(100);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mode {
-    Apply,
-    /// The server checks each write, and stores none.
-    ServerDryRun,
-}
 
 pub struct Executor<'a> {
     client: &'a Client,
