@@ -8,7 +8,7 @@ use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::pattern;
+use super::pattern::pattern;
 use super::year::PLACEHOLDER_YEAR;
 use crate::kubeedge::Program;
 use crate::model::{Text, Time};

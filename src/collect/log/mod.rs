@@ -6,12 +6,13 @@ mod fold;
 mod history;
 mod line;
 mod matcher;
+mod pattern;
 mod year;
 
 use std::collections::HashMap;
 
 pub use line::{is_journal_record, is_json_line, program_named};
-use regex::bytes::{Regex, RegexBuilder};
+pub use pattern::pattern;
 pub use year::{Year, parse_zone, put_in_order};
 
 use self::faults::FaultTracker;
@@ -21,14 +22,6 @@ use crate::kubeedge::Program;
 use crate::kubeedge::signatures::Meaning;
 use crate::model::{ObjectRef, Span, Text, Time};
 use crate::snapshot::{Log, Observation, Signal, Snapshot, Source};
-
-/// Compiles a regular expression for text that need not be valid UTF-8.
-pub fn pattern(source: &'static str) -> Regex {
-    RegexBuilder::new(source)
-        .unicode(false)
-        .build()
-        .expect("patterns are constants, and the tests use each of them")
-}
 
 /// Turns the lines of one log into observations and faults.
 #[derive(Clone)]
