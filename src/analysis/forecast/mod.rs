@@ -1,6 +1,7 @@
 //! What an outage would do to the pods, by Kubernetes' rules and KubeEdge's defects.
 
 mod eviction_limits;
+mod outage;
 mod simulator;
 mod taint_queue;
 
@@ -8,6 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
+pub use outage::Outage;
 pub use simulator::AffectedPod;
 
 use self::eviction_limits::{EvictionLimits, Zone};
@@ -17,7 +19,6 @@ use super::MissingData;
 use crate::API_VERSION;
 use crate::error::Exit;
 use crate::fleet::Fleet;
-use crate::model::kinds::node::Node;
 use crate::model::kinds::pod::POD;
 use crate::model::{HasMeta, Namespaces, Span, Text, Time};
 use crate::snapshot::Snapshot;
@@ -25,17 +26,6 @@ use crate::words::count;
 
 const EVICTION_NOTE: &str =
     "An evicted pod keeps running on its offline edge node. It is stopped when the node is back.";
-
-pub struct Outage<'a> {
-    pub nodes: Vec<&'a Node>,
-    pub length: Span,
-    /// The time from a node's last contact until Kubernetes taints the node.
-    pub detection: Span,
-    /// How many nodes of one zone Kubernetes taints in a second.
-    pub eviction_rate: f64,
-    /// The pods of other namespaces are left out of the forecast.
-    pub namespaces: &'a Namespaces,
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
