@@ -1,6 +1,5 @@
 //! A node's `/stats/summary`, as `kubectl get --raw` saves it.
 
-use super::Gathered;
 use crate::collect::{json, summary};
 use crate::model::HasMeta;
 use crate::snapshot::{Answer, FileProblem, Probe, ReadFailure, Snapshot};
@@ -13,48 +12,40 @@ pub(super) struct UnnamedAnswer {
     answer: Answer,
 }
 
-impl Gathered {
-    /// Returns whether the document was meant to be a summary.
-    pub(super) fn add_summary(&mut self, file: &str, document: &[u8]) -> bool {
-        let has_node_name = json::member(document, "node")
-            .and_then(|node| json::member(node, "nodeName"))
-            .is_some();
-        if !has_node_name {
-            return false;
-        }
-
-        match summary::parse(document) {
-            Some((node, summary)) => self
-                .snapshot
-                .add_saved_probe(Probe::from_file(node, Answer::Summary(summary))),
-            None => self.add_problem(file, FileProblem::InvalidSummary),
-        }
-        true
-    }
-
-    /// Returns whether the line is what edgecore answers in place of a summary.
-    pub(super) fn add_error_of_node(&mut self, file: &str, line: &[u8]) -> bool {
-        let Some(answer) = summary::fault_of_node(line) else {
-            return false;
-        };
-        self.answers.push(UnnamedAnswer {
+impl UnnamedAnswer {
+    /// `None` unless the line is what edgecore answers in place of a summary.
+    pub fn of_error(file: &str, line: &[u8]) -> Option<Self> {
+        summary::fault_of_node(line).map(|answer| Self {
             file: file.into(),
             answer,
-        });
-        true
+        })
     }
 
-    /// A closed tunnel answers with nothing. Returns whether the file is named like a summary.
-    pub(super) fn add_empty_summary(&mut self, file: &str) -> bool {
-        let is_summary = base_name(file).contains("summary");
-        if is_summary {
-            self.answers.push(UnnamedAnswer {
-                file: file.into(),
-                answer: Answer::SessionClosed,
-            });
-        }
-        is_summary
+    /// A closed tunnel answers with nothing. `None` unless the file is named like a summary.
+    pub fn of_empty_file(file: &str) -> Option<Self> {
+        base_name(file).contains("summary").then(|| Self {
+            file: file.into(),
+            answer: Answer::SessionClosed,
+        })
     }
+}
+
+/// Returns whether the document was meant to be a summary.
+pub(super) fn add_summary(snapshot: &mut Snapshot, file: &str, document: &[u8]) -> bool {
+    let has_node_name = json::member(document, "node")
+        .and_then(|node| json::member(node, "nodeName"))
+        .is_some();
+    if !has_node_name {
+        return false;
+    }
+
+    match summary::parse(document) {
+        Some((node, summary)) => {
+            snapshot.add_saved_probe(Probe::from_file(node, Answer::Summary(summary)))
+        }
+        None => snapshot.add_failure(ReadFailure::of_file(file, FileProblem::InvalidSummary)),
+    }
+    true
 }
 
 /// Assigns each answer to the edge node whose name is in the file's name. The longest match wins.

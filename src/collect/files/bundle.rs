@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::Gathered;
 use super::place::Uncollected;
 use crate::model::kinds::metadata_only::CUSTOM_RESOURCE_DEFINITION;
 use crate::model::kinds::record::{CLUSTER_OBJECT_SYNC, OBJECT_SYNC};
 use crate::model::{Kind, Namespaces, ObjectRef, Text};
-use crate::snapshot::{GapReason, Snapshot};
+use crate::snapshot::{Coverage, GapReason, Snapshot};
 
 /// What is known of the support bundle that is being read.
 #[derive(Clone, Default)]
@@ -19,17 +18,20 @@ pub struct Bundle {
     pub is_truncated: bool,
 }
 
-impl Gathered {
-    pub(super) fn note_collector_error(&mut self, uncollected: &Uncollected) {
+impl Bundle {
+    pub(super) fn note_collector_error(
+        &mut self,
+        uncollected: &Uncollected,
+        coverage: &mut Coverage,
+    ) {
         let kinds: &[&Kind] = match uncollected {
             Uncollected::Kind(kind) => &[kind],
             Uncollected::CustomResources => {
-                self.bundle.lacks_custom_resources = true;
+                self.lacks_custom_resources = true;
                 &[&OBJECT_SYNC, &CLUSTER_OBJECT_SYNC]
             }
         };
 
-        let coverage = &mut self.snapshot.coverage;
         for kind in kinds {
             coverage.mark_gap(kind, Namespaces::All, GapReason::CollectorFailed);
         }
@@ -38,19 +40,16 @@ impl Gathered {
     /// Marks the records as listed, where the bundle allows that conclusion. A bundle has no file
     /// for a CRD without objects. So a missing file means "no objects", but only if no error could
     /// explain it.
-    pub(super) fn close_bundle(&mut self) {
-        let bundle = std::mem::take(&mut self.bundle);
-        let snapshot = &mut self.snapshot;
-
+    pub(super) fn close(self, snapshot: &mut Snapshot) {
         let may_lack_files =
-            bundle.lacks_custom_resources || bundle.is_truncated || !snapshot.failures.is_empty();
-        if bundle.namespaces.is_empty() || may_lack_files {
+            self.lacks_custom_resources || self.is_truncated || !snapshot.failures.is_empty();
+        if self.namespaces.is_empty() || may_lack_files {
             return;
         }
 
         snapshot.objects.sort();
         if has_crd(snapshot, &OBJECT_SYNC) {
-            for namespace in bundle.namespaces {
+            for namespace in self.namespaces {
                 snapshot
                     .coverage
                     .mark_listed(&OBJECT_SYNC, Namespaces::Only(namespace));

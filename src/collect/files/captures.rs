@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use super::Gathered;
 use crate::collect::saved::Head;
 use crate::error::{Error, Result};
 use crate::model::kinds::record::OBJECT_SYNC;
@@ -18,13 +17,13 @@ const SAME_MOMENT: Span = Span::MINUTE;
 #[derive(Clone)]
 pub(super) struct Capture {
     file: String,
-    time: Option<Time>,
-    objects: Objects,
-    source: CaptureSource,
+    pub time: Option<Time>,
+    pub objects: Objects,
+    pub source: CaptureSource,
 }
 
 #[derive(Clone)]
-enum CaptureSource {
+pub(super) enum CaptureSource {
     Snapshot(Box<Head>),
     Dump(Coverage),
 }
@@ -114,54 +113,29 @@ impl Capture {
     }
 }
 
-impl Gathered {
-    /// Adds the captures to the snapshot, except a capture that a newer capture supersedes.
-    pub(super) fn merge_captures(&mut self) -> Result<()> {
-        let mut captures = std::mem::take(&mut self.captures);
-        captures.sort_by_key(|capture| std::cmp::Reverse(capture.time));
+/// The captures that no newer capture supersedes, newest first. Each of the others gets a note.
+pub(super) fn without_superseded(
+    mut captures: Vec<Capture>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Capture>> {
+    captures.sort_by_key(|capture| std::cmp::Reverse(capture.time));
 
-        let mut kept: Vec<Capture> = Vec::new();
-        for capture in captures {
-            match kept.iter().find(|newer| newer.supersedes(&capture)) {
-                Some(newer) if newer.is_of_another_cluster(&capture) => {
-                    let cause = format!(
-                        "{} and {} have no node in common, so they are of different clusters",
-                        capture.file, newer.file
-                    );
-                    return Err(Error::new(cause, "check one cluster at a time"));
-                }
-                Some(newer) => self.snapshot.notes.push(format!(
-                    "{} was left out, because {} shows the fleet at a later time.",
+    let mut kept: Vec<Capture> = Vec::new();
+    for capture in captures {
+        match kept.iter().find(|newer| newer.supersedes(&capture)) {
+            Some(newer) if newer.is_of_another_cluster(&capture) => {
+                let cause = format!(
+                    "{} and {} have no node in common, so they are of different clusters",
                     capture.file, newer.file
-                )),
-                None => kept.push(capture),
+                );
+                return Err(Error::new(cause, "check one cluster at a time"));
             }
-        }
-
-        for capture in kept.into_iter().rev() {
-            self.add_capture(capture);
-        }
-        Ok(())
-    }
-
-    fn add_capture(&mut self, capture: Capture) {
-        self.snapshot.objects.merge(capture.objects);
-
-        match capture.source {
-            CaptureSource::Dump(coverage) => {
-                self.snapshot.coverage.merge(coverage);
-                self.has_unconfirmed_objects = true;
-            }
-            CaptureSource::Snapshot(head) => {
-                head.add_to(&mut self.snapshot);
-
-                // Each snapshot was confirmed on its own, so a mix of two snapshots is not
-                // confirmed.
-                if self.captured_at.is_some() {
-                    self.snapshot.confirmed = false;
-                }
-                self.captured_at = Time::latest([self.captured_at, capture.time]);
-            }
+            Some(newer) => notes.push(format!(
+                "{} was left out, because {} shows the fleet at a later time.",
+                capture.file, newer.file
+            )),
+            None => kept.push(capture),
         }
     }
+    Ok(kept)
 }

@@ -5,9 +5,12 @@ use std::mem;
 
 use super::answers::{self, UnnamedAnswer};
 use super::bundle::Bundle;
-use super::captures::Capture;
+use super::captures::{self, Capture, CaptureSource};
+use super::database;
 use super::dump_command::ask_for_a_dump;
-use crate::collect::log::{self, Year};
+use super::place::{Place, Uncollected};
+use super::rotation::Rotated;
+use crate::collect::log::{self, LogReader, Year};
 use crate::error::{Error, Result};
 use crate::model::kinds::event::EVENT;
 use crate::model::{ObjectRef, Time};
@@ -28,10 +31,10 @@ pub struct Gathered {
     /// The objects whose last event in a watch was their deletion.
     pub(super) deleted_in_watch: HashSet<ObjectRef>,
     pub(super) bundle: Bundle,
-    pub(super) rotated: super::rotation::Rotated,
+    pub(super) rotated: Rotated,
     /// The databases by file name. They are read last, because a `-wal` file may come after its
     /// database.
-    pub(super) databases: BTreeMap<String, super::database::Files>,
+    pub(super) databases: BTreeMap<String, database::Files>,
     /// The snapshots and dumps that are not merged yet. Empty once every file is read.
     pub(super) captures: Vec<Capture>,
     /// When the newest of the saved snapshots was captured.
@@ -95,6 +98,80 @@ impl Gathered {
     pub(super) fn add_problem(&mut self, file: &str, problem: FileProblem) {
         self.snapshot
             .add_failure(ReadFailure::of_file(file, problem));
+    }
+
+    /// Returns whether the document was meant to be a summary.
+    pub(super) fn add_summary(&mut self, file: &str, document: &[u8]) -> bool {
+        answers::add_summary(&mut self.snapshot, file, document)
+    }
+
+    /// Returns whether the line is what edgecore answers in place of a summary.
+    pub(super) fn add_error_of_node(&mut self, file: &str, line: &[u8]) -> bool {
+        self.add_answer(UnnamedAnswer::of_error(file, line))
+    }
+
+    /// Returns whether the empty file is named like a summary.
+    pub(super) fn add_empty_summary(&mut self, file: &str) -> bool {
+        self.add_answer(UnnamedAnswer::of_empty_file(file))
+    }
+
+    fn add_answer(&mut self, answer: Option<UnnamedAnswer>) -> bool {
+        let is_answer = answer.is_some();
+        self.answers.extend(answer);
+        is_answer
+    }
+
+    pub(super) fn note_collector_error(&mut self, uncollected: &Uncollected) {
+        self.bundle
+            .note_collector_error(uncollected, &mut self.snapshot.coverage);
+    }
+
+    /// Returns the reader of an older part of the same log, or else a new reader.
+    pub(super) fn open_log(&mut self, place: &Place) -> LogReader {
+        self.rotated.open_log(place)
+    }
+
+    pub(super) fn close_log(&mut self, place: &Place, log: LogReader) {
+        self.rotated.close_log(place, log, &mut self.snapshot);
+    }
+
+    pub(super) fn close_rotated_logs(&mut self) {
+        mem::take(&mut self.rotated).close_all(&mut self.snapshot);
+    }
+
+    pub(super) fn close_bundle(&mut self) {
+        mem::take(&mut self.bundle).close(&mut self.snapshot);
+    }
+
+    /// Adds the captures to the snapshot, except a capture that a newer capture supersedes.
+    pub(super) fn merge_captures(&mut self) -> Result<()> {
+        let kept =
+            captures::without_superseded(mem::take(&mut self.captures), &mut self.snapshot.notes)?;
+        for capture in kept.into_iter().rev() {
+            self.add_capture(capture);
+        }
+        Ok(())
+    }
+
+    fn add_capture(&mut self, capture: Capture) {
+        self.snapshot.objects.merge(capture.objects);
+
+        match capture.source {
+            CaptureSource::Dump(coverage) => {
+                self.snapshot.coverage.merge(coverage);
+                self.has_unconfirmed_objects = true;
+            }
+            CaptureSource::Snapshot(head) => {
+                head.add_to(&mut self.snapshot);
+
+                // Each snapshot was confirmed on its own, so a mix of two snapshots is not
+                // confirmed.
+                if self.captured_at.is_some() {
+                    self.snapshot.confirmed = false;
+                }
+                self.captured_at = Time::latest([self.captured_at, capture.time]);
+            }
+        }
     }
 
     /// Only a saved snapshot can be confirmed, and only if no dump was mixed into it.

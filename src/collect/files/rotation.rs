@@ -6,11 +6,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Gathered;
 use super::place::Place;
 use crate::collect::log::{LogReader, pattern};
-
-use crate::snapshot::FileProblem;
+use crate::snapshot::{FileProblem, ReadFailure, Snapshot};
 
 /// `a.log.2.gz`, `a.log-20260131` and the kubelet's `0.log.20260131-090000`.
 static SUFFIXED: LazyLock<Regex> =
@@ -77,11 +75,11 @@ pub struct Rotated {
     newest: HashMap<String, i64>,
 }
 
-impl Gathered {
+impl Rotated {
     /// Returns the reader of an older part of the same log, or else a new reader.
     pub(super) fn open_log(&mut self, place: &Place) -> LogReader {
         let part = Part::of(&place.name);
-        let open = &mut self.rotated.open;
+        let open = &mut self.open;
         match open
             .iter()
             .position(|(older, _)| older.log == part.log && older.position < part.position)
@@ -91,39 +89,38 @@ impl Gathered {
         }
     }
 
-    pub(super) fn close_log(&mut self, place: &Place, log: LogReader) {
+    pub(super) fn close_log(&mut self, place: &Place, log: LogReader, snapshot: &mut Snapshot) {
         if log.lines() == 0 {
             return;
         }
 
         let part = Part::of(&place.name);
-        let newest = self
-            .rotated
-            .newest
-            .entry(part.log.clone())
-            .or_insert(part.position);
+        let newest = self.newest.entry(part.log.clone()).or_insert(part.position);
         // An archive has its files in any order.
         if *newest > part.position {
             let older = log.finish();
             // Only later lines show whether a fault has ended, and the newer part with those lines
             // was already read.
             if older.log.as_ref().is_some_and(|log| !log.faults.is_empty()) {
-                self.add_problem(&place.name, FileProblem::PackedAfterNewerPart);
+                snapshot.add_failure(ReadFailure::of_file(
+                    &place.name,
+                    FileProblem::PackedAfterNewerPart,
+                ));
             }
-            return older.add_before_newer_part(&mut self.snapshot);
+            return older.add_before_newer_part(snapshot);
         }
         *newest = part.position;
 
         if part.position < i64::MAX {
-            self.rotated.open.push((part, log));
+            self.open.push((part, log));
         } else {
-            log.finish().add_to(&mut self.snapshot);
+            log.finish().add_to(snapshot);
         }
     }
 
-    pub(super) fn close_rotated_logs(&mut self) {
-        for (_, log) in std::mem::take(&mut self.rotated).open {
-            log.finish().add_to(&mut self.snapshot);
+    pub(super) fn close_all(self, snapshot: &mut Snapshot) {
+        for (_, log) in self.open {
+            log.finish().add_to(snapshot);
         }
     }
 }
