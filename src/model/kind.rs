@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Text, registry};
+use super::Text;
 
 /// A kind and its API group, without a version.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
@@ -33,17 +33,6 @@ impl Kind {
         Self {
             group: group.into(),
             name: name.into(),
-        }
-    }
-
-    /// The kind for a name without a group, as in a log. A registered kind gets its registered
-    /// group.
-    pub fn named(name: &str) -> Self {
-        let registered =
-            registry::registrations().find(|registration| registration.kind.name == name);
-        match registered {
-            Some(registration) => registration.kind.clone(),
-            None => Self::new("", name),
         }
     }
 

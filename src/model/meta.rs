@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::registry::ApiObject;
-use super::{Kind, Labels, List, ObjectRef, Span, Text, Time, empty_as_none, nullable};
+use super::{Kind, Labels, List, Span, Text, Time, empty_as_none, nullable};
 
 /// The annotations that the program reads or writes.
 pub mod annotation {
@@ -78,10 +77,6 @@ pub struct MetadataOnly {
     pub metadata: Meta,
 }
 
-impl ApiObject for MetadataOnly {
-    const IS_METADATA_ONLY: bool = true;
-}
-
 pub trait HasMeta {
     fn meta(&self) -> &Meta;
 
@@ -137,9 +132,9 @@ pub struct Meta {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
-struct OwnerReference {
-    kind: Text,
-    name: Text,
+pub(super) struct OwnerReference {
+    pub kind: Text,
+    pub name: Text,
     controller: Option<bool>,
 }
 
@@ -159,22 +154,12 @@ impl Meta {
         self.uid.is_empty()
     }
 
-    /// The owner that is the object's controller, or else the first owner.
-    pub fn owner(&self) -> Option<ObjectRef> {
-        let owner = self.owner_reference()?;
-        Some(ObjectRef::new(
-            &Kind::named(&owner.kind),
-            self.namespace(),
-            &owner.name,
-        ))
-    }
-
     pub fn is_owned_by(&self, kind: &Kind) -> bool {
         self.owner_reference()
             .is_some_and(|owner| owner.kind == kind.name)
     }
 
-    fn owner_reference(&self) -> Option<&OwnerReference> {
+    pub(super) fn owner_reference(&self) -> Option<&OwnerReference> {
         let controller = self
             .owner_references
             .iter()

@@ -19,6 +19,7 @@ mod pod_spec;
 mod redact;
 mod reference;
 pub mod registry;
+mod scheduling;
 mod selector;
 pub mod settings;
 mod table;

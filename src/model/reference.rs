@@ -72,6 +72,18 @@ impl ObjectRef {
     }
 }
 
+impl Meta {
+    /// The owner that is the object's controller, or else the first owner.
+    pub fn owner(&self) -> Option<ObjectRef> {
+        let owner = self.owner_reference()?;
+        Some(ObjectRef::new(
+            &Kind::named(&owner.kind),
+            self.namespace(),
+            &owner.name,
+        ))
+    }
+}
+
 /// `ConfigMap plant/settings`.
 impl fmt::Display for ObjectRef {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

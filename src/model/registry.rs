@@ -3,34 +3,18 @@
 //! Storing, merging, looking up, saving and listing all follow from the registration, so there is
 //! no second place in which a kind could be forgotten.
 
+mod api_object;
 #[cfg(test)]
 pub mod canary;
 pub mod fields;
 
-use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+pub use api_object::ApiObject;
 
 use self::fields::{Field, FieldTree};
-use super::{AnyTable, HasMeta, Kind, MetadataOnly, Resource, Table};
-
-/// The type that holds the objects of a kind.
-pub trait ApiObject:
-    HasMeta + Clone + Debug + DeserializeOwned + Serialize + Send + Sync + 'static
-{
-    /// Whether the server needs to send only the metadata of these objects.
-    const IS_METADATA_ONLY: bool = false;
-
-    /// The strings that `snapshot --anonymize` may keep, and the fields that are maps. Every other
-    /// string is replaced. The metadata is already declared for all kinds.
-    const FIELDS: &'static [Field] = &[];
-
-    /// Runs once after parsing, to drop what no check reads. `json` is the whole object.
-    fn finish_parsing(&mut self, _json: &[u8]) {}
-}
+use super::{AnyTable, Kind, MetadataOnly, Resource, Table};
 
 /// How the API server names a kind.
 pub struct ApiNames {
@@ -130,6 +114,18 @@ impl Registration {
         Resource {
             short_names: short_names.iter().map(|name| (*name).into()).collect(),
             ..Resource::guess(&api_version, self.kind.clone(), namespaced)
+        }
+    }
+}
+
+impl Kind {
+    /// The kind for a name without a group, as in a log. A registered kind gets its registered
+    /// group.
+    pub fn named(name: &str) -> Self {
+        let registered = registrations().find(|registration| registration.kind.name == name);
+        match registered {
+            Some(registration) => registration.kind.clone(),
+            None => Self::new("", name),
         }
     }
 }
