@@ -242,5 +242,8 @@ fn the_fixes_that_delete_a_pod_clear_their_findings() {
         {"type": "ContainersReady", "status": "True"},
     ]);
     cluster.set_status(&unready, &json!({"conditions": conditions}));
-    find_and_fix(shell, "pod-unready-after-reconnect", &["replace-pod"]);
+    // The API server sets the pod's age, so the test cannot make the pod older than the threshold.
+    shell.write("at-once.yaml", "thresholds: {podUnready: 0s}");
+    let at_once = "pod-unready-after-reconnect --config at-once.yaml";
+    find_and_fix(shell, at_once, &["replace-pod"]);
 }
