@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn each_command_fits_on_one_line() {
         for line in grouped_list(&Cli::command()).lines() {
-            assert!(line.len() <= 100, "{line}");
+            assert!(line.len() <= 80, "{line}");
         }
     }
 }

@@ -27,11 +27,11 @@ use crate::error::{Exit, Result};
 #[command(arg_required_else_help = true, max_term_width = 100)]
 #[command(after_help = "\
 Examples:
-  kubectl edge doctor                 Show what is wrong, why, and how to fix it
-  kubectl edge doctor --demo          Try doctor on a built-in recording, with no cluster
-  kubectl edge trace cm/settings      Check whether an object has reached its nodes
-  kubectl edge rollout ds/agent       Check whether a new revision runs on its nodes
-  kubectl edge explain glossary       Look up the words that this plugin uses
+  kubectl edge doctor              Show what is wrong, why, and how to fix it
+  kubectl edge doctor --demo       Try doctor on a recording, with no cluster
+  kubectl edge trace cm/settings   Check whether an object has reached its nodes
+  kubectl edge rollout ds/agent    Check whether a new revision is Ready
+  kubectl edge explain glossary    Look up the words that this plugin uses
 
 `kubectl edge COMMAND --help` shows the flags of a command, with examples.
 

@@ -2,7 +2,7 @@
 
 use super::Screen;
 use super::page::{Page, Tone};
-use crate::remedy::{Place, Remedy, Role, Step};
+use crate::remedy::{Action, Place, Remedy, Role, Step};
 
 const MOST_COMMANDS: usize = 8;
 
@@ -90,10 +90,16 @@ pub(super) fn commands(remedy: &Remedy, is_wide: bool) -> Vec<Commands<'_>> {
             .collect();
         let total = shown.len();
 
+        // A release has few CRDs, and cloudcore needs all of them.
+        let applies_crds = steps
+            .iter()
+            .any(|step| matches!(step.action, Action::ApplyCrd { .. }));
+        let most = if applies_crds { total } else { MOST_COMMANDS };
+
         if !is_wide {
             let short = shown
                 .iter()
-                .take(MOST_COMMANDS)
+                .take(most)
                 .take_while(|command| command.len() <= LONGEST_COMMAND);
             let room = if is_cut && title != SEE_MORE {
                 0

@@ -90,8 +90,9 @@ pub(super) fn edit(fleet: &Fleet, key: Option<&str>) -> Spelling {
                     && !(value.ends_with("advertiseAddress") && path.ends_with("dnsNames"))
             });
             with_helm(&helm, helm.edit_values(&in_force)).in_an_editor().note(format!(
-                "In the editor, correct the Helm value {value}. If it is right or not there, only \
-                 the ConfigMap was edited, and the upgrade undoes that edit."
+                "In the editor, correct the Helm value {value}. If that value is already correct \
+                 or is not in the file, change nothing. The mistake is then only in the ConfigMap, \
+                 and `helm upgrade` writes the ConfigMap again."
             ))
         }
         (None, Some(value))

@@ -137,12 +137,13 @@ pub(super) fn order(upgrade: &Upgrade, others: &[Item]) -> Item {
     let message = format!(
         "The order is CRDs, cloudcore, and then edgecore on {nodes}. No edgecore may be newer than cloudcore."
     );
-    let when = if others.iter().any(|item| item.level <= Level::Unknown) {
-        "Only when nothing above blocks or is unknown, and the CRDs are applied"
+    let advice = if others.iter().any(|item| item.level <= Level::Unknown) {
+        "Do not run these commands yet. First solve each BLOCKS item and check each UNKNOWN item \
+         above. Then apply the CRDs, and then upgrade cloudcore."
     } else {
-        "When the CRDs are applied"
+        "When the CRDs are applied, upgrade cloudcore."
     };
-    let remedy = Remedy::new(format!("{when}, upgrade cloudcore."))
+    let remedy = Remedy::new(advice)
         .fix(fleet, [Action::UpgradeCloudcore(to)]);
     match remedy.withheld.first() {
         Some(withheld) => {

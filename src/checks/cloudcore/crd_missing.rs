@@ -77,15 +77,15 @@ fn finding(fleet: &Fleet, missing: &Missing) -> Option<Finding> {
         Some(release) => {
             let crds = Crd::of_release(release).filter(|crd| missing.contains_key(&crd.name()));
             Remedy::new(format!(
-                "Apply them from KubeEdge {release}. If an older version of one holds objects, \
-                 save those first."
+                "Apply the {noun} from KubeEdge {release}. If the cluster has an older version of \
+                 such a CRD, first save the objects of that kind."
             ))
             .fix(fleet, crds.map(|crd| Action::ApplyCrd { crd, release }))
         }
-        None => Remedy::new(
-            "Apply them from build/crds in the source of cloudcore's release. With \
-             --cloudcore-version, doctor prints the commands.",
-        ),
+        None => Remedy::new(format!(
+            "Apply the {noun} from build/crds in the source of cloudcore's release. With \
+             --cloudcore-version, doctor prints the commands."
+        )),
     };
 
     let describe = |logged: &Option<Logged>| match logged {

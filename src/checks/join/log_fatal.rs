@@ -69,13 +69,13 @@ fn finding(fleet: &Fleet, logged: &Logged) -> Finding {
         }
         Program::Keadm => (
             format!(
-                "keadm failed to set up cloudcore or {subject}, and its output does not say why."
+                "keadm failed to set up cloudcore or {subject}. This plugin does not recognize the error."
             ),
             Remedy::new(
-                "Read its last error. If that is a timeout, the cause is in the log of the \
-                 program that it started. After a join, give that to doctor; after keadm \
-                 init, run `kubectl edge doctor --logs`. keadm refuses a second join until you \
-                 stop edgecore and move /etc/kubeedge away.",
+                "Read the last lines of keadm's output. If they show a timeout, the cause is in \
+                 the log of the program that keadm started. After a join, give edgecore's log to \
+                 doctor; after keadm init, run `kubectl edge doctor --logs`. keadm refuses a \
+                 second join until you stop edgecore and move /etc/kubeedge away.",
             )
             .look_on_device("journalctl -u edgecore --no-pager"),
         ),

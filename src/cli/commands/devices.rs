@@ -17,7 +17,7 @@ use crate::model::kinds::device::{DEVICE, Device};
 use crate::output;
 use crate::snapshot::{GapReason, Snapshot};
 
-/// List KubeEdge's Devices, or describe a Device
+/// List the Devices, or describe a Device
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -17,7 +17,7 @@ use crate::model::{HasMeta, Namespaces, Selector};
 use crate::output;
 use crate::snapshot::Snapshot;
 
-/// Show which pods an outage would break, and how to protect them
+/// Show which pods an outage would break, and what to do
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

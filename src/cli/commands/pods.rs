@@ -15,7 +15,7 @@ use crate::model::HasMeta;
 use crate::model::kinds::pod::{POD, Pod};
 use crate::snapshot::{Lookup, Snapshot};
 
-/// List the pods on edge nodes, and mark outdated statuses
+/// List edge pods, and mark outdated statuses
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -17,7 +17,7 @@ use crate::model::kinds::workload::REPLICA_SET;
 use crate::output;
 use crate::words::some_of;
 
-/// Check whether a workload's new revision is Ready on its nodes
+/// Check whether a workload's new revision is Ready
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

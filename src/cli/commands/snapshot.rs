@@ -17,7 +17,7 @@ use crate::error::{Error, Exit, Result, plain};
 use crate::fleet::Nodes;
 use crate::snapshot::Snapshot;
 
-/// Save the state of the fleet, without secrets, for a bug report
+/// Save the fleet's state, without secrets, for a bug report
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -14,7 +14,7 @@ use crate::model::ObjectRef;
 use crate::model::kinds::pod::POD;
 use crate::repair::ghost::StopGhosts;
 
-/// Stop deleted pods that a node still runs
+/// Stop deleted pods that still run
 #[derive(Args)]
 #[command(after_help = "\
 This command probes the nodes as `doctor --probe` does, before and after the repair.

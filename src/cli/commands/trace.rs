@@ -24,7 +24,7 @@ use crate::words::some_of;
 #[command(after_help = "\
 Examples:
   kubectl edge trace cm/settings -n plant
-  kubectl apply -f agent.yaml && kubectl edge trace ds/agent --wait 5m --skip-offline
+  kubectl edge trace ds/agent --wait 5m --skip-offline
 
 Exit status: 0 arrived on every node, 1 not yet, 2 could not run, 3 unknown because a read failed.")]
 pub struct TraceArgs {

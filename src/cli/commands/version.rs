@@ -8,7 +8,7 @@ use crate::kubeedge::release::COMPATIBILITY;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Show this plugin's version, and the newest KubeEdge that it knows
+/// Show the plugin's version and the newest KubeEdge it knows
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -54,7 +54,8 @@ pub(super) fn restart(fleet: &Fleet, nodes: &[Text]) -> Outcome {
         if may_empty_volumes && !node.is_some_and(|node| fleet.knows_pods_on(node)) {
             outcome.doubt(
                 "The node's pods were not all read. If it runs any, reboot the device instead: a \
-                 restart can empty their ConfigMap and emptyDir volumes. Do neither while a pod is held.",
+                 restart can empty their ConfigMap and emptyDir volumes. If a pod is held, do not \
+                 restart edgecore and do not reboot.",
                 None,
             );
         }
@@ -225,8 +226,8 @@ fn test_blank_pods(outcome: &mut Outcome, fleet: &Fleet, node: &str) {
         if fleet.has_defect(node, &POD_ROW_BLANKED) && running.next().is_some() {
             outcome.doubt(
                 "If cloudcore has lost the API server since edgecore last started, look at the \
-                 node's database first. A pod that the query prints would stop, so have it sent \
-                 again with `kubectl edge resync`.",
+                 node's database first. If the query prints a pod, run `kubectl edge resync` for \
+                 that pod before you restart edgecore. Otherwise the restart stops that pod.",
                 Some((Place::Device, LIST_BLANK_PODS.into())),
             );
         }

@@ -23,14 +23,14 @@ use crate::server::{self, Answer};
 
 const PAUSE_BEFORE_NEW_WATCH: Duration = Duration::from_secs(10);
 
-/// Run doctor regularly, and serve Prometheus metrics and a web page
+/// Run doctor regularly, and serve metrics and a web page
 #[derive(Args)]
 #[command(after_help = "\
 The paths are /metrics, /report.json, /healthz, and / for the web page. There is no password.
 
 Examples:
   kubectl edge serve
-  kubectl edge serve --metrics-listen 0.0.0.0:9781 --interval 2m --group-by region")]
+  kubectl edge serve --metrics-listen 0.0.0.0:9781 --group-by region")]
 pub struct ServeArgs {
     /// The address to listen on. PORT or :PORT means that port on the loopback address
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9780", value_parser = parse_address)]
