@@ -143,8 +143,7 @@ pub(super) fn order(upgrade: &Upgrade, others: &[Item]) -> Item {
     } else {
         "When the CRDs are applied, upgrade cloudcore."
     };
-    let remedy = Remedy::new(advice)
-        .fix(fleet, [Action::UpgradeCloudcore(to)]);
+    let remedy = Remedy::new(advice).fix(fleet, [Action::UpgradeCloudcore(to)]);
     match remedy.withheld.first() {
         Some(withheld) => {
             let message = format!(

@@ -187,7 +187,8 @@ fn add_address(fleet: &Fleet, address: &str) -> Remedy {
     } else {
         DNS_NAMES
     };
-    let edit = format!("{before} Put {address} into {key}, and keep the addresses that other nodes dial.");
+    let edit =
+        format!("{before} Put {address} into {key}, and keep the addresses that other nodes dial.");
     renew_server(
         fleet,
         &edit,

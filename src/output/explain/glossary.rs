@@ -120,6 +120,14 @@ pub(super) static TERMS: &[Term] = &[
         summary: "A pod that still runs on a node, although it is deleted in the cluster.",
         detail: "See the code `edge-ghost-pod`.",
     },
+    Term {
+        name: "held",
+        aliases: &["held-pod", "hold"],
+        summary: "edgecore does not start the pod until someone releases the pod.",
+        detail: "From v1.22.0, the annotation edge.kubeedge.io/hold-upgrade asks for this. A held \
+            pod stays Pending. If edgecore restarts while a pod is held, releasing that pod with \
+            keadm stops every other pod on the node.",
+    },
     // The states of a node.
     Term {
         name: "connected",
@@ -232,6 +240,19 @@ pub(super) static TERMS: &[Term] = &[
         summary: "One problem, with its evidence and its fix.",
         detail: "The code of a finding says which check found the problem. Each check belongs to \
             an area, such as `sync`.",
+    },
+    Term {
+        name: "guard",
+        aliases: &["guards"],
+        summary: "A test of whether a step of a fix would do harm now.",
+        detail: "The plugin runs the guards before it prints a fix. `kubectl edge explain CODE` \
+            lists the guards of that code's fix.",
+    },
+    Term {
+        name: "withheld",
+        aliases: &[],
+        summary: "The fix is not printed, because a guard found that it would do harm now.",
+        detail: "The report says what to do first. Do that, and then run `doctor` again.",
     },
     Term {
         name: "skipped",

@@ -65,7 +65,13 @@ fn draw_remarks(page: &mut Page, report: &Report, screen: Screen) {
     }
     page.left_out(2, resolved.len() - shown);
     if !report.ignored.is_empty() {
-        page.labelled(Tone::Faint, "Ignored:", &describe_ignored(report, screen));
+        let mut codes = report.ignored.iter().map(|finding| finding.code);
+        let label = if codes.all(|code| report.asked_for.contains(&code)) {
+            "Ignored:"
+        } else {
+            "Ignored or outside --only:"
+        };
+        page.labelled(Tone::Faint, label, &describe_ignored(report, screen));
     }
 
     for failure in &report.failed_reads {
