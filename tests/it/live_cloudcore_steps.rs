@@ -99,10 +99,10 @@ fn a_restart_is_withheld_until_a_new_cloudcore_would_work() {
         configure(
             cluster,
             "kubeedge",
-            "modules:\n  syncController: {enable: false}\n  cloudHub:\n    advertiseAddress: [hub.example]\n",
+            "modules:\n  syncController: {enable: false}\n  cloudHub:\n    advertiseAddress: 192.0.2.1\n",
         );
         let remedy = withheld_for(cluster, "advertiseAddress");
-        edit_with(shell, "KUBE_EDITOR", "s/hub.example/192.0.2.1/");
+        edit_with(shell, "KUBE_EDITOR", "s/192.0.2.1/[&]/");
         paste(shell, &remedy, &["edit-cloudcore"]);
         assert!(cluster.cloudcore_yaml("kubeedge").contains("[192.0.2.1]"));
 

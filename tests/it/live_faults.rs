@@ -43,15 +43,20 @@ fn doctor(cluster: &Cluster, flags: &str) -> Run {
 }
 
 fn assert_nothing_is_pruned(cluster: &Cluster, proxy: &Proxy, flags: &str) {
+    let run = prune_without_writes(cluster, proxy, flags);
+    assert!([2, 3].contains(&run.status), "{run:?}");
+}
+
+fn prune_without_writes(cluster: &Cluster, proxy: &Proxy, flags: &str) -> Run {
     let prune = "edge prune-objectsync --kubeconfig proxied --settle 0 --yes";
     let run = cluster
         .shell
         .run(&format!("{prune} --include-pending-deletes {flags}"));
 
-    assert!([2, 3].contains(&run.status), "{run:?}");
     for request in proxy.take_requests() {
         assert!(request.starts_with("GET"), "{request}");
     }
+    run
 }
 
 #[test]
@@ -104,11 +109,18 @@ fn a_lasting_fault_on_one_kind_is_status_3_with_its_cause() {
 
             let resource = path.trim_start_matches('/');
             // The read-only role may not list Secrets, so that refusal is no failed read.
-            let (status, text) = match (resource, cause) {
-                ("secrets", "forbidden") => (0, "Not a full check: Secrets were left out".into()),
-                _ => (3, format!("{resource}: {cause}")),
-            };
-            let run = doctor(&cluster, "").exits(status).says(&text);
+            if (resource, cause) == ("secrets", "forbidden") {
+                let note = "Secrets were left out";
+                assert_eq!(doctor(&cluster, "").exits(0).says(note).findings(), NONE);
+                prune_without_writes(&cluster, &proxy, "")
+                    .exits(0)
+                    .says(note);
+                continue;
+            }
+
+            let run = doctor(&cluster, "")
+                .exits(3)
+                .says(&format!("{resource}: {cause}"));
             assert_eq!(run.findings(), NONE);
             assert_nothing_is_pruned(&cluster, &proxy, "");
         }
