@@ -9,6 +9,7 @@ use super::answers::is_current;
 use super::probe::{connected_nodes, keep_proof_of_loss, may_be_asked};
 use super::{ReadPlan, Reader, Recent};
 use crate::fleet::{Fleet, Nodes, Scope, Thresholds};
+use crate::model::kinds::node::Node;
 use crate::model::{HasMeta, Span, Text};
 use crate::snapshot::{
     Answer, Cause, ContainerSign, OptionalSource, Probe, ReadFailure, Snapshot, WhyUnread,
@@ -19,9 +20,8 @@ const PERIOD: Duration = Duration::from_secs(300);
 /// A request that hangs is cancelled, and that can cost the node its tunnel. But a link can heal
 /// with no sign in the API, so such a node must be asked again at some time.
 const PERIOD_AFTER_A_HANG: Duration = Duration::from_secs(900);
-/// A runtime that is only restarted leaves the node Ready. For a whole period, the node's answer would
-/// then last long enough to raise an alert.
-const PERIOD_WHILE_IN_DOUBT: Duration = Duration::from_secs(60);
+/// A node whose runtime stays down turns NotReady within this time.
+const TIME_TO_TURN_NOT_READY: Span = Span::MINUTE;
 /// A node whose last answer is older counts as not asked.
 const OLDEST_ANSWER: Span = Span::minutes(15);
 
@@ -37,8 +37,23 @@ struct Turn {
     at: Instant,
     /// From an earlier turn, if this turn gave no answer.
     answer: Option<Probe>,
+    /// Whether `answer` is the second in a row that says that the runtime is down.
+    is_runtime_down_again: bool,
     /// Why this turn gave no answer.
     setbacks: Setbacks,
+}
+
+impl Turn {
+    /// The answer, unless it met a runtime that was only being restarted, as the node has stayed
+    /// Ready since. Kept for a whole period, that answer would raise an alert.
+    fn answer_that_counts(&self, node: &Node, snapshot: &Snapshot) -> Option<&Probe> {
+        let answer = self.answer.as_ref()?;
+        let met_a_restart = answer.answer == Answer::RuntimeDown
+            && !self.is_runtime_down_again
+            && node.is_ready()
+            && (answer.time).is_some_and(|time| snapshot.now - time >= TIME_TO_TURN_NOT_READY);
+        (!met_a_restart && is_current(answer, snapshot, OLDEST_ANSWER)).then_some(answer)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -121,8 +136,8 @@ impl Rotation {
 
     /// The nodes to ask now, and the nodes that are due too but must wait.
     ///
-    /// A node that has had no turn, or whose answer is in doubt, is asked at once. Of the other nodes,
-    /// a round asks only its share, so that the requests spread over the period.
+    /// A node that has had no turn is asked at once. Of the other nodes, a round asks only its share,
+    /// so that the requests spread over the period.
     fn choose(
         &self,
         snapshot: &Snapshot,
@@ -140,11 +155,7 @@ impl Rotation {
                 true => PERIOD_AFTER_A_HANG,
                 false => PERIOD,
             };
-            let is_in_doubt = node.is_ready()
-                && (turn.answer.as_ref()).is_some_and(|it| it.answer == Answer::RuntimeDown);
-            if is_in_doubt && now - turn.at >= PERIOD_WHILE_IN_DOUBT {
-                chosen.insert(name);
-            } else if now - turn.at >= period {
+            if now - turn.at >= period {
                 due.push((turn.at, name));
             }
         }
@@ -170,22 +181,32 @@ impl Rotation {
             let node = probed.node(name).present();
             let can_be_asked = node.is_some_and(|node| may_be_asked(node, plan.probe));
 
-            let (answer, setbacks) = match probed.probe_of(name) {
+            let turn = match probed.probe_of(name) {
                 Some(answer) => {
                     let mut answer = answer.clone();
                     let earlier = earlier.and_then(|turn| turn.answer);
                     let earlier = earlier.filter(|it| is_current(it, probed, OLDEST_ANSWER));
                     keep_proof_of_loss(&mut answer, earlier.as_ref());
-                    (Some(answer), Setbacks::default())
+
+                    let is_down = |probe: &Probe| probe.answer == Answer::RuntimeDown;
+                    Turn {
+                        at: now,
+                        is_runtime_down_again: is_down(&answer)
+                            && earlier.is_some_and(|it| is_down(&it)),
+                        answer: Some(answer),
+                        setbacks: Setbacks::default(),
+                    }
                 }
                 // No request was sent, so the node has not had its turn.
                 None if !can_be_asked || (earlier.is_none() && setbacks.is_empty()) => continue,
-                None => (earlier.and_then(|turn| turn.answer), setbacks.clone()),
-            };
-            let turn = Turn {
-                at: now,
-                answer,
-                setbacks,
+                None => Turn {
+                    at: now,
+                    is_runtime_down_again: earlier
+                        .as_ref()
+                        .is_some_and(|it| it.is_runtime_down_again),
+                    answer: earlier.and_then(|turn| turn.answer),
+                    setbacks: setbacks.clone(),
+                },
             };
             self.turns.insert(name.clone(), turn);
         }
@@ -209,12 +230,12 @@ impl Rotation {
     fn add_to(&self, snapshot: &mut Snapshot, scope: &Scope) {
         snapshot.container_signs.clone_from(&self.container_signs);
 
-        let connected = connected_nodes(snapshot, scope);
-        let turns = Vec::from_iter(connected.filter_map(|node| self.turns.get(node.name())));
-        for turn in turns {
-            if let Some(answer) = &turn.answer
-                && is_current(answer, snapshot, OLDEST_ANSWER)
-            {
+        let turns = connected_nodes(snapshot, scope).filter_map(|node| {
+            let turn = self.turns.get(node.name())?;
+            Some((turn, turn.answer_that_counts(node, snapshot)))
+        });
+        for (turn, answer) in Vec::from_iter(turns) {
+            if let Some(answer) = answer {
                 snapshot.add_probe(answer.clone());
             }
             for why in &turn.setbacks.unread {
@@ -258,8 +279,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::client::Client;
     use crate::client::fake::{FakeRequest, FakeResponse, FakeTransport};
+    use crate::client::{Client, Request};
     use crate::clock::{Clock, FakeClock};
     use crate::collect::live::{Want, fake};
     use crate::testing::{NOW, Scene};
@@ -287,15 +308,19 @@ mod tests {
             let scene = scene.clone();
             move |request: &FakeRequest| {
                 if !request.url.contains("/proxy/") {
-                    return fake::list(&scene, &request.url);
+                    let now = NOW + Span::from(clock.elapsed());
+                    return fake::list(&scene, &request.url).dated(now);
                 }
                 let node = request.url.split('/').nth(4).unwrap();
                 let minute = clock.elapsed().as_secs() / 60;
                 requests.lock().unwrap().push((minute, node.to_owned()));
-                respond(minute, node).dated(NOW + Span::from(clock.elapsed()))
+                respond(minute, node)
             }
         });
         let client = Client::fake(transport, Arc::clone(&clock));
+        // An answer gets its time from the server's clock, which the client learns from a list.
+        let nodes = Request::get("/api/v1/nodes", client.deadline());
+        client.json::<serde_json::Value>(&nodes).unwrap();
 
         let mut plan = ReadPlan::default();
         plan.add_probe(Want::IfAllowed);
@@ -354,19 +379,56 @@ mod tests {
         );
     }
 
+    fn runtime_down() -> FakeResponse {
+        FakeResponse::text(
+            "Internal Error: failed to get imageFs stats: rpc error: code = Unavailable",
+        )
+    }
+
+    fn minutes_with_runtime_down(snapshots: &[Snapshot]) -> Vec<usize> {
+        let is_down = |minute: &usize| {
+            let probe = snapshots[*minute].probe_of("edge-0");
+            probe.is_some_and(|probe| probe.answer == Answer::RuntimeDown)
+        };
+        (0..snapshots.len()).filter(is_down).collect()
+    }
+
     #[test]
     fn a_runtime_that_was_only_restarted_is_down_for_one_check() {
-        let (snapshots, _) = rotate(9, |minute, node| match (minute, node) {
-            (5, "edge-0") => FakeResponse::text(
-                "Internal Error: failed to get imageFs stats: rpc error: code = Unavailable",
-            ),
+        let (snapshots, requests) = rotate(12, |minute, node| match (minute, node) {
+            (5, "edge-0") => runtime_down(),
             _ => healthy(node),
         });
 
-        let is_down = |minute: &usize| {
-            snapshots[*minute].probe_of("edge-0").unwrap().answer == Answer::RuntimeDown
-        };
-        assert_eq!(Vec::from_iter((0..9).filter(is_down)), [5]);
+        assert_eq!(minutes_with_runtime_down(&snapshots), [5]);
+        assert!(snapshots[9].probe_of("edge-0").is_none());
+        let turns = requests.iter().filter(|(_, node)| node == "edge-0");
+        let minutes = BTreeSet::from_iter(turns.map(|(minute, _)| *minute));
+        assert_eq!(Vec::from_iter(minutes), [0, 5, 10]);
+    }
+
+    #[test]
+    fn a_turn_without_an_answer_does_not_confirm_that_the_runtime_is_down() {
+        let (snapshots, _) = rotate(14, |minute, node| match (minute, node) {
+            (5, "edge-0") => runtime_down(),
+            (10, "edge-0") => FakeResponse::status(403),
+            _ => healthy(node),
+        });
+
+        assert_eq!(minutes_with_runtime_down(&snapshots), [5]);
+    }
+
+    #[test]
+    fn a_runtime_that_is_down_at_two_turns_stays_down_though_the_node_is_ready() {
+        let (snapshots, _) = rotate(17, |minute, node| match (minute, node) {
+            (5..=14, "edge-0") => runtime_down(),
+            _ => healthy(node),
+        });
+
+        assert_eq!(
+            minutes_with_runtime_down(&snapshots),
+            [5, 10, 11, 12, 13, 14]
+        );
     }
 
     #[test]
