@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::analysis::report::{ClusterReport, Report};
 use crate::cli::global::{Color, Global};
-use crate::cli::terminal;
+use crate::cli::{crash, terminal};
 use crate::disk;
 use crate::error::{Error, Exit, Result, plain};
 use crate::output::Screen;
@@ -31,35 +31,31 @@ pub struct OutputFlags {
 
 impl OutputFlags {
     /// Runs a command that writes its reports, and returns the exit status.
-    pub fn run(
-        &self,
-        global: &Global,
-        command: impl FnOnce() -> Result<Vec<ClusterReport>>,
-    ) -> Result<u8> {
+    pub fn run(&self, global: &Global, command: impl FnOnce() -> Result<Vec<ClusterReport>>) -> u8 {
         if self.output_file.is_some() && global.color != Color::Always {
             colored::control::set_override(false);
         }
 
-        let destination = self.destination(false);
-        let result = destination
-            .check()
-            .and_then(|()| command().inspect_err(|error| destination.mark_stale(error)));
+        let (format, destination) = (self.output, self.destination(false));
+        let result = destination.check().and_then(|()| {
+            let on_panic = destination.clone();
+            crash::end_with(move |error| {
+                on_panic.mark_stale(error);
+                on_panic.could_not_run(error, format)
+            });
+            command().inspect_err(|error| destination.mark_stale(error))
+        });
 
-        match (result, self.output) {
-            (Ok(clusters), ReportFormat::Nagios) => Ok(nagios::Status::of(&clusters) as u8),
-            (Ok(clusters), _) => {
+        match result {
+            Ok(clusters) if format == ReportFormat::Nagios => nagios::Status::of(&clusters) as u8,
+            Ok(clusters) => {
                 let worst = clusters.iter().map(ClusterReport::exit).max();
-                Ok(worst.unwrap_or(Exit::CouldNotRun).status())
+                worst.unwrap_or(Exit::CouldNotRun).status()
             }
-            (Err(error), ReportFormat::Nagios) => {
+            Err(error) => {
                 terminal::say(format!("error: {error}"));
-                if destination == Destination::Stdout {
-                    // If this line cannot be written either, the exit status still reports the failure.
-                    let _ = terminal::print(nagios::unknown(&error.to_string()));
-                }
-                Ok(nagios::Status::Unknown as u8)
+                destination.could_not_run(&error, format)
             }
-            (Err(error), _) => Err(error),
         }
     }
 
@@ -92,7 +88,7 @@ impl OutputFlags {
 }
 
 /// Where the report goes.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Destination {
     Stdout,
     File(PathBuf, ReportFormat),
@@ -116,6 +112,18 @@ impl Destination {
             return Ok(());
         };
         disk::check_replaceable(path, format.sort()).map_err(|error| cannot_write(path, &error))
+    }
+
+    /// Returns the exit status for this error. Nagios also expects a line on stdout.
+    fn could_not_run(&self, error: &Error, format: ReportFormat) -> u8 {
+        if format != ReportFormat::Nagios {
+            return Exit::CouldNotRun.status();
+        }
+        if *self == Self::Stdout {
+            // If this line cannot be written either, the exit status still reports the failure.
+            let _ = terminal::print(nagios::unknown(&error.to_string()));
+        }
+        nagios::Status::Unknown as u8
     }
 
     /// Marks the report file as stale, so that its readers do not take it for the present state.
@@ -142,4 +150,49 @@ fn cannot_write(path: &Path, error: &io::Error) -> Error {
         format!("cannot write {}: {}", path.display(), plain(error)),
         "name another file with --output-file",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::global::GlobalFlags;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        report: OutputFlags,
+        #[command(flatten)]
+        global: GlobalFlags,
+    }
+
+    fn panic_with_flags(flags: &[&str]) {
+        let flags = Flags::parse_from([&["doctor"], flags].concat());
+        let global = Global::resolve(&flags.global);
+        flags.report.run(&global, || panic!());
+    }
+
+    #[test]
+    fn a_panic_is_unknown_to_nagios() {
+        let output = crash::in_a_child_process(&[], || panic_with_flags(&["-o", "nagios"]));
+
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(3));
+        assert!(stdout.contains("UNKNOWN"), "{stdout}");
+    }
+
+    #[test]
+    fn a_panic_marks_the_report_file_as_stale() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("report");
+
+        let output = crash::in_a_child_process(&[("REPORT", path.to_str().unwrap())], || {
+            panic_with_flags(&["--output-file", &std::env::var("REPORT").unwrap()])
+        });
+
+        let report = std::fs::read_to_string(path).unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(report.contains("the program has panicked"), "{report}");
+    }
 }

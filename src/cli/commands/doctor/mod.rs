@@ -79,7 +79,7 @@ pub fn run(args: &DoctorArgs, global: &Global) -> Result<u8> {
         let checkup = Doctor::new(args, global)?.checkup;
         return watch::run(checkup, args.report.output, global);
     }
-    args.report.run(global, || Doctor::new(args, global)?.run())
+    Ok(args.report.run(global, || Doctor::new(args, global)?.run()))
 }
 
 /// The flags and the config file, resolved once.

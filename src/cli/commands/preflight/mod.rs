@@ -61,7 +61,7 @@ impl VerdictFlags {
         read: impl FnOnce() -> Result<(Snapshot, Facts)>,
         judge: impl FnOnce(&Fleet, &Facts) -> Checklist,
     ) -> Result<u8> {
-        self.report.run(global, || {
+        let status = self.report.run(global, || {
             let options = ReportOptions {
                 ignores: Ignores::new(&[], &self.ignore)?,
                 fail_on: self.fail_on,
@@ -72,6 +72,7 @@ impl VerdictFlags {
             let report = Report::of_preflight(&fleet, &options, judge(&fleet, &facts));
             self.report
                 .write_one(report, &self.report.destination(false))
-        })
+        });
+        Ok(status)
     }
 }
