@@ -185,6 +185,7 @@ async fn stdout_of(mut command: Command, output: &PluginOutput) -> io::Result<Op
 async fn relay_lines(stderr: ChildStderr, progress: Arc<dyn Progress>) {
     let mut lines = BufReader::new(stderr.take(LARGEST_OUTPUT)).lines();
     while let Ok(Some(line)) = lines.next_line().await {
-        progress.notice(&line);
+        // Printing can block, and the sockets must not wait for that.
+        tokio::task::block_in_place(|| progress.notice(&line));
     }
 }

@@ -1,17 +1,17 @@
 //! The real transport: kube's HTTP stack, used from plain threads.
 
-use std::io::{self, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use bytes::{Buf, Bytes};
 use flate2::read::MultiGzDecoder;
 use http::HeaderValue;
 use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING};
-use http_body_util::BodyExt;
 use tokio::runtime::Runtime;
+use tokio::time::timeout;
 
 use super::RequestError;
+use super::body::BlockingBody;
+use super::connector::client_for;
 use super::credentials::{self, Credentials};
 use super::error::is_certificate_that_only_go_accepts;
 use super::exec_plugin::PluginOutput;
@@ -83,19 +83,13 @@ impl Transport for HttpTransport {
         let end = Instant::now() + limits.total;
 
         let sending = client.send(request.map(Into::into));
-        let response = wait_for(self.runtime, limits.total.min(limits.idle), sending)
-            .ok_or(RequestError::TimedOut)??;
+        let waiting = async { timeout(limits.total.min(limits.idle), sending).await };
+        let response = (self.runtime.block_on(waiting)).map_err(|_| RequestError::TimedOut)??;
 
         let encoding = response.headers().get(CONTENT_ENCODING);
         let is_packed = encoding.is_some_and(|encoding| encoding == "gzip");
         Ok(response.map(|stream| -> Body {
-            let body = BlockingBody {
-                runtime: self.runtime,
-                stream,
-                chunk: Bytes::new(),
-                end,
-                idle_timeout: limits.idle,
-            };
+            let body = BlockingBody::new(self.runtime, stream, end, limits.idle);
             // kube could unpack the body too, but only with one asynchronous call for every 4 KiB.
             if is_packed {
                 Box::new(MultiGzDecoder::new(body))
@@ -129,7 +123,7 @@ fn log_in(target: &Target, time_limit: Duration, plugin_output: &PluginOutput) -
     config.auth_info = user;
 
     let _context = runtime()?.enter();
-    let client = kube::Client::try_from(config).map_err(|error| match error {
+    let client = client_for(config).map_err(|error| match error {
         // The text of this error can quote a token, so it is not shown.
         kube::Error::Auth(_) => Error::new(
             "the credentials in the kubeconfig cannot be loaded",
@@ -151,55 +145,9 @@ fn log_in(target: &Target, time_limit: Duration, plugin_output: &PluginOutput) -
     Ok(Session { client, expires })
 }
 
-/// Runs `future` and returns its result, or `None` if the time ran out.
-fn wait_for<T>(
-    runtime: &Runtime,
-    time_limit: Duration,
-    future: impl Future<Output = T>,
-) -> Option<T> {
-    runtime.block_on(async { tokio::time::timeout(time_limit, future).await.ok() })
-}
-
-struct BlockingBody {
-    runtime: &'static Runtime,
-    stream: kube::client::Body,
-    /// The bytes that have arrived and have not been read yet.
-    chunk: Bytes,
-    end: Instant,
-    idle_timeout: Duration,
-}
-
-impl Read for BlockingBody {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.chunk.is_empty() {
-            // Check the total limit here: if the server never stops sending, the wait below never
-            // times out.
-            let time_left = self.end.saturating_duration_since(Instant::now());
-            if time_left.is_zero() {
-                return Err(io::ErrorKind::TimedOut.into());
-            }
-
-            match wait_for(
-                self.runtime,
-                time_left.min(self.idle_timeout),
-                self.stream.frame(),
-            ) {
-                Some(Some(Ok(frame))) => self.chunk = frame.into_data().unwrap_or_default(),
-                Some(Some(Err(_))) => return Err(io::ErrorKind::ConnectionAborted.into()),
-                Some(None) => return Ok(0),
-                None => return Err(io::ErrorKind::TimedOut.into()),
-            }
-        }
-
-        let length = buffer.len().min(self.chunk.len());
-        self.chunk.copy_to_slice(&mut buffer[..length]);
-        Ok(length)
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::io::{BufRead, BufReader, Write};
+    use std::io::{BufRead, BufReader, Read, Write};
     use std::net::TcpListener;
     use std::path::Path;
 
@@ -211,6 +159,8 @@ mod tests {
     use crate::client::{Client, ConnectionOptions, Request};
     use crate::clock::SystemClock;
     use crate::progress::Silent;
+
+    const MINUTE: Duration = Duration::from_secs(60);
 
     /// Serves on loopback. `respond` gets the head of each request in lower case, and gives the
     /// status with any headers, and the body.
@@ -231,7 +181,7 @@ mod tests {
         server
     }
 
-    fn get_version(directory: &Path, server: &str, user: Value) -> Result<Value, RequestError> {
+    fn transport_to(directory: &Path, server: &str, user: Value) -> HttpTransport {
         let kubeconfig = directory.join("config");
         let content = json!({
             "current-context": "test",
@@ -248,12 +198,15 @@ mod tests {
         let mut target = Target::resolve(&options).unwrap();
         target.config.disable_compression = false;
 
-        let transport = HttpTransport::new(target, Duration::from_secs(60), None).unwrap();
+        HttpTransport::new(target, MINUTE, None).unwrap()
+    }
+
+    fn get_version(directory: &Path, server: &str, user: Value) -> Result<Value, RequestError> {
         let client = Client::with_transport(
-            Box::new(transport),
+            Box::new(transport_to(directory, server, user)),
             Arc::new(SystemClock),
             Arc::new(Silent),
-            &options,
+            &ConnectionOptions::default(),
         );
         client.json(&Request::get("/version", client.deadline()))
     }
@@ -272,6 +225,24 @@ mod tests {
             get_version(directory.path(), &server, json!({})).unwrap(),
             json!({"major": "1"})
         );
+    }
+
+    #[test]
+    fn a_body_that_is_cut_gives_all_its_bytes_and_then_keeps_failing() {
+        fn bytes() -> Vec<u8> {
+            (0..100_000).flat_map(u32::to_le_bytes).collect()
+        }
+        let server = serve(|_| ("200 OK\r\nContent-Length: 400001", bytes()));
+        let directory = tempfile::tempdir().unwrap();
+        let transport = transport_to(directory.path(), &server, json!({}));
+
+        let (total, idle) = (MINUTE, MINUTE);
+        let response = transport.send(http::Request::default(), TimeLimits { total, idle });
+        let (mut body, mut received) = (response.unwrap().into_body(), Vec::new());
+
+        assert!(body.read_to_end(&mut received).is_err());
+        assert!(received == bytes());
+        assert!(body.read(&mut [0]).is_err());
     }
 
     #[test]

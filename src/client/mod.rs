@@ -4,6 +4,8 @@
 //! policy allows. It never prints.
 
 mod api;
+mod body;
+mod connector;
 mod credentials;
 mod error;
 mod exec_plugin;

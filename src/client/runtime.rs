@@ -12,7 +12,8 @@ const INTERRUPTED: i32 = 130;
 
 static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     Builder::new_multi_thread()
-        .worker_threads(2)
+        // A second thread would mostly be woken in vain, which costs more than it helps.
+        .worker_threads(1)
         .enable_all()
         .build()
 });
@@ -30,7 +31,8 @@ pub fn runtime() -> Result<&'static Runtime> {
 pub fn on_interrupt(handler: impl FnOnce() + Send + 'static) -> Result<()> {
     runtime()?.spawn(async {
         if tokio::signal::ctrl_c().await.is_ok() {
-            handler();
+            // It prints, which can block, and the sockets must not wait for that.
+            tokio::task::block_in_place(handler);
             let _ = tokio::signal::ctrl_c().await;
             std::process::exit(INTERRUPTED);
         }
