@@ -29,8 +29,11 @@ impl<T: ApiObject> Table<T> {
         index: None,
     };
 
-    pub fn push(&mut self, object: T) {
-        self.objects_mut().push(Box::new(object));
+    pub fn push(&mut self, mut object: T) -> &T {
+        if let Some(previous) = self.objects.last() {
+            object.share_with(previous);
+        }
+        self.objects_mut().push_mut(Box::new(object))
     }
 
     pub fn get(&self, namespace: Option<&str>, name: &str) -> Option<&T> {
@@ -132,11 +135,7 @@ pub trait AnyTable: Any + Debug + Send + Sync {
 
 impl<T: ApiObject> AnyTable for Table<T> {
     fn add(&mut self, json: &[u8]) -> Result<&Meta, InvalidObject> {
-        let mut object: T = parse_object(json)?;
-        if let Some(previous) = self.objects.last() {
-            object.share_with(previous);
-        }
-        Ok(self.objects_mut().push_mut(Box::new(object)).meta())
+        Ok(self.push(parse_object(json)?).meta())
     }
 
     fn merge(&mut self, other: Box<dyn AnyTable>) {

@@ -172,6 +172,10 @@ impl Serialize for Time {
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Protobuf has Unix seconds.
+        if !deserializer.is_human_readable() {
+            return i64::deserialize(deserializer).map(Self);
+        }
         Text::deserialize(deserializer)?
             .parse()
             .map_err(de::Error::custom)

@@ -148,9 +148,24 @@ impl Reader<'_> {
         input: &mut Input,
         task: &dyn Task,
     ) -> Result<Page, RequestError> {
-        let keeps_json = self.keeps_whole_records && kind.is_record();
         let mut listing = Listing::default();
+        if *kind == POD && protobuf::is_next(input) {
+            let pods = listing.objects.of_mut(&POD);
+            let head = protobuf::pod_list(input, |pod| {
+                task.advance();
+                match pod {
+                    Ok(pod) => _ = pods.push(pod),
+                    Err(invalid) => listing.invalid.push(invalid),
+                }
+            })?;
+            listing.resource_version = head.resource_version;
+            return Ok(Page {
+                listing,
+                continue_token: head.continue_token,
+            });
+        }
 
+        let keeps_json = self.keeps_whole_records && kind.is_record();
         let mut on_item = |item: &[u8]| {
             task.advance();
             let added = if keeps_json {
@@ -167,14 +182,6 @@ impl Reader<'_> {
             added
         };
 
-        if protobuf::is_next(input) {
-            let head = protobuf::pod_list(input, on_item)?;
-            listing.resource_version = head.resource_version;
-            return Ok(Page {
-                listing,
-                continue_token: head.continue_token,
-            });
-        }
         let document = json::document(input, &mut |_, item| on_item(item))?;
 
         // Reading to the end also lets the connection be used again.

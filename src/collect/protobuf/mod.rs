@@ -1,16 +1,16 @@
 //! A list of pods as protobuf, which costs the API server half of what JSON does.
-//!
-//! Each pod is passed on as JSON, so that the model needs only one parser.
 
+mod message;
 mod pod;
-mod to_json;
 
 use prost::Message;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
 use super::input::{Input, Stop};
 use super::limits;
-use crate::model::{InvalidObject, Text};
+use crate::model::kinds::pod::Pod;
+use crate::model::registry::ApiObject;
+use crate::model::{HasMeta, InvalidObject, MetadataOnly, Text};
 
 /// The `Accept` header for pods. A server that has no protobuf for pods sends JSON.
 pub const ACCEPT: &str = "application/vnd.kubernetes.protobuf,application/json";
@@ -50,13 +50,13 @@ pub fn is_next(input: &mut Input) -> bool {
     input.peek(MAGIC.len()).starts_with(MAGIC)
 }
 
-/// Calls `on_item` with each pod as JSON. Only one pod is in memory at a time, however long the
+/// Calls `on_item` with each pod. Only the bytes of one pod are in memory at a time, however long the
 /// list is.
 pub fn pod_list(
     input: &mut Input,
-    mut on_item: impl FnMut(&[u8]) -> Result<(), InvalidObject>,
+    mut on_item: impl FnMut(Result<Pod, InvalidObject>),
 ) -> Result<Head, Stop> {
-    input.take(MAGIC.len());
+    take(input, MAGIC.len())?;
     let mut is_pod_list = false;
     let mut head = None;
 
@@ -76,10 +76,9 @@ pub fn pod_list(
 fn items(
     input: &mut Input,
     mut left: usize,
-    on_item: &mut impl FnMut(&[u8]) -> Result<(), InvalidObject>,
+    on_item: &mut impl FnMut(Result<Pod, InvalidObject>),
 ) -> Result<Head, Stop> {
     let mut meta = ListMeta::default();
-    let mut json = Vec::new();
     while left > 0 {
         let (tag, length, header_length) = field_header(input)?;
         left = left
@@ -88,18 +87,31 @@ fn items(
 
         match tag {
             LIST_META => meta = decode(input, length)?,
-            ITEMS => {
-                json.clear();
-                to_json::write_object(pod::POD, take(input, length)?, &mut json)
-                    .ok_or_else(malformed)?;
-                on_item(&json).map_err(|_| malformed())?;
-            }
+            ITEMS => on_item(parse_pod(take(input, length)?)),
             _ => drop(take(input, length)?),
         }
     }
     Ok(Head {
         resource_version: Text::optional(&meta.resource_version),
         continue_token: Text::optional(&meta.continue_token),
+    })
+}
+
+/// A pod that does not fit the model is named if possible, so that it spoils no other pod.
+fn parse_pod(bytes: &[u8]) -> Result<Pod, InvalidObject> {
+    if let Ok(mut pod) = message::parse::<Pod>(pod::POD, bytes)
+        && !pod.name().is_empty()
+    {
+        // A pod needs nothing more from its JSON.
+        pod.finish_parsing(&[]);
+        return Ok(pod);
+    }
+
+    let named: MetadataOnly = message::parse(pod::NAMES, bytes).unwrap_or_default();
+    Err(InvalidObject::Shape {
+        name: Text::optional(named.name()),
+        namespace: named.metadata.namespace,
+        problem: "a field has a value of the wrong type",
     })
 }
 
@@ -141,6 +153,50 @@ fn decode<T: Message + Default>(input: &mut Input, length: usize) -> Result<T, S
 fn malformed() -> Stop {
     Stop::Syntax {
         line: 1,
-        problem: "malformed protobuf".into(),
+        problem: message::Malformed.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn field(number: u8, content: &[u8]) -> Vec<u8> {
+        [&[number << 3 | 2, content.len() as u8], content].concat()
+    }
+
+    fn pod(name: &str, restarts: i64) -> Vec<u8> {
+        let mut container = vec![5 << 3];
+        prost::encoding::encode_varint(restarts.cast_unsigned(), &mut container);
+
+        let names = [field(1, name.as_bytes()), field(3, b"plant")].concat();
+        field(
+            2,
+            &[field(1, &names), field(3, &field(8, &container))].concat(),
+        )
+    }
+
+    #[test]
+    fn a_pod_that_does_not_fit_the_model_is_named_and_the_others_are_read() {
+        let items = [pod("a", 0), pod("b", -1), pod("", 0), pod("d", 2)].concat();
+        let list = [MAGIC, &field(1, &field(2, b"PodList")), &field(2, &items)].concat();
+
+        let mut seen = Vec::new();
+        let read = pod_list(&mut Input::new(&mut list.as_slice()), |pod| {
+            seen.push(match pod {
+                Ok(pod) => Ok(pod.name().to_owned()),
+                Err(InvalidObject::Shape {
+                    namespace, name, ..
+                }) => Err(namespace.zip(name)),
+                Err(other) => panic!("{other:?}"),
+            });
+        });
+
+        assert!(read.is_ok());
+        let named = Some(("plant".into(), "b".into()));
+        assert_eq!(
+            seen,
+            [Ok("a".into()), Err(named), Err(None), Ok("d".into())]
+        );
     }
 }

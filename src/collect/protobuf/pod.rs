@@ -1,7 +1,7 @@
 //! The fields of a pod that the model has, by their numbers in Kubernetes' `generated.proto`.
 
-use super::to_json::Field;
-use super::to_json::Type::{
+use super::message::Field;
+use super::message::Type::{
     Bool, Inline, ListOf, ListOfTexts, MapOfTexts, NonZero, Number, Object, Text, Timestamp,
 };
 
@@ -10,6 +10,10 @@ pub const POD: &[Field] = &[
     Field(2, "spec", Object(SPEC)),
     Field(3, "status", Object(STATUS)),
 ];
+
+/// Only what names a pod.
+pub const NAMES: &[Field] = &[Field(1, "metadata", Object(NAME_AND_NAMESPACE))];
+const NAME_AND_NAMESPACE: &[Field] = &[Field(1, "name", Text), Field(3, "namespace", Text)];
 
 const META: &[Field] = &[
     Field(1, "name", Text),
