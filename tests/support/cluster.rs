@@ -28,7 +28,7 @@ pub struct Cluster {
 impl Cluster {
     /// Starts a cluster without KubeEdge's CRDs.
     pub fn bare() -> Self {
-        // Try twice: another test can take a free port before the server binds it.
+        // Try twice: another process can take a free port before the server binds it.
         if let Ok(cluster) = Self::try_to_start() {
             return cluster;
         }

@@ -1,9 +1,12 @@
 //! Servers that end with the test, and waiting without fixed pauses.
 
 use std::fs::File;
+use std::iter::repeat_with;
 use std::net::TcpListener;
+use std::ops::Range;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 /// Runs its arguments as a command, and kills that command when stdin closes.
@@ -55,10 +58,20 @@ impl Drop for Server {
     }
 }
 
-/// A loopback port on which nothing listens at this moment.
+/// A loopback port on which nothing listens, and which this process hands out only once.
+///
+/// It is below the ports that the system chooses from, so that nothing takes it by chance before its
+/// server starts, or while its server is stopped.
 pub fn free_port() -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.local_addr().unwrap().port()
+    const PORTS: Range<u32> = 12_000..32_000;
+    static HANDED_OUT: AtomicU32 = AtomicU32::new(0);
+
+    // Two processes start far from each other.
+    let start = std::process::id() % 20 * 1000;
+    let offsets = repeat_with(|| start + HANDED_OUT.fetch_add(1, Ordering::Relaxed));
+    let ports = offsets.map(|offset| (PORTS.start + offset % PORTS.len() as u32) as u16);
+    let is_free = |port: &u16| TcpListener::bind(("127.0.0.1", *port)).is_ok();
+    ports.take(PORTS.len()).find(is_free).unwrap()
 }
 
 /// Whether the condition becomes true before the time limit.
