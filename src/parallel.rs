@@ -66,6 +66,11 @@ pub fn join<R>(thread: thread::ScopedJoinHandle<R>) -> R {
         .unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
+/// Frees a large value on another thread, which the program does not wait for when it ends.
+pub fn drop_aside(value: impl Send + 'static) {
+    thread::spawn(|| drop(value));
+}
+
 /// How many requests may be open, when some of them may hang.
 #[derive(Clone, Copy)]
 pub struct Pace {

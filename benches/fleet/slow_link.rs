@@ -56,7 +56,7 @@ pub fn compare(cluster: &Cluster, expected: &[String]) {
         speedup(doctor.seconds, kubectl),
         megabytes()
     );
-    print_row("`doctor --settle 0` on that link", doctor, &ratio);
+    print_row("`doctor` on the API alone, on that link", doctor, &ratio);
 }
 
 fn carry(from: &TcpStream, to: &TcpStream, wire: &Arc<Wire>) {

@@ -61,9 +61,9 @@ fn is_unprintable(character: char) -> bool {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        // Nearly every text is a plain name, for which one pass is enough.
+        // Nearly every text is a plain name. Without an early exit, many bytes are tested at once.
         let is_plain = |byte| matches!(byte, b' '..=b'>' | b'A'..=b'~');
-        if text.bytes().all(is_plain) {
+        if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
             return Self(CompactString::new(text));
         }
         Self(CompactString::new(printable(&without_credentials(text))))

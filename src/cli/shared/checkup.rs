@@ -18,6 +18,7 @@ use crate::collect::live::{ReadPlan, Want};
 use crate::error::Result;
 use crate::fleet::{Fleet, Thresholds};
 use crate::model::Selector;
+use crate::parallel;
 use crate::snapshot::Snapshot;
 
 #[derive(Args)]
@@ -184,11 +185,14 @@ impl Checkup {
         let snapshot = self.read(source, settle)?;
         accept(&snapshot)?;
 
-        Ok(Report::new(
-            &Fleet::with_thresholds(&snapshot, self.config.thresholds),
-            &source.scope,
-            &self.options,
-        ))
+        let fleet = Fleet::with_thresholds(&snapshot, self.config.thresholds);
+        let report = Report::new(&fleet, &source.scope, &self.options);
+
+        drop(fleet);
+        if let Cow::Owned(snapshot) = snapshot {
+            parallel::drop_aside(snapshot);
+        }
+        Ok(report)
     }
 
     /// Reads the source, whose nodes must have been selected, and confirms what looks wrong.

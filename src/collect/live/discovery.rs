@@ -161,7 +161,7 @@ pub(super) fn is_of_device_group(record: &Record) -> bool {
 /// The API versions of the kinds that records name and the catalog lacks.
 fn unresolved_api_versions(snapshot: &Snapshot) -> Vec<Text> {
     let specs = snapshot.objects.records().map(|record| &record.spec);
-    let spellings: BTreeSet<_> = specs
+    let spellings: foldhash::HashSet<_> = specs
         .map(|spec| (spec.object_api_version.as_deref(), &spec.object_kind))
         .collect();
 
